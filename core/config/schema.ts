@@ -1,0 +1,66 @@
+import { z } from "zod";
+import type { Tool } from "../runtime/tool.ts";
+
+export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];
+
+const text = z.string().min(1);
+const transport = z.enum(["stdio", "http", "websocket"]);
+
+const policySchema = z.strictObject({
+  /** Toolset names, or `"all"`. */
+  toolsets: z.union([z.literal("all"), z.array(text)]).optional(),
+  readOnly: z.boolean().optional(),
+  /** The only folders or files that may be written. */
+  writePaths: z.array(text).optional(),
+  /** Folders, files or globs that do not exist as far as the client can tell. */
+  hiddenPaths: z.array(text).optional(),
+});
+
+const clientSchema = policySchema.extend({ transport: transport.optional(), token: text.optional() });
+
+export const configSchema = policySchema.extend({
+  /** The vault's folder, or its name in Obsidian's own vault list. */
+  vault: text.optional(),
+  vaults: z.record(text, text).optional(),
+  defaultVault: text.optional(),
+  scan: z.enum(["recursive", "root"]).default("recursive"),
+  tagStyle: z.enum(["line", "frontmatter"]).default("line"),
+  attachmentsDir: text.optional(),
+  /** The daily note of a vault that has no Daily Notes settings. */
+  daily: z
+    .strictObject({ prefix: text.default("日記"), tags: z.array(text).default(["Diary"]) })
+    .prefault({}),
+  hideSecrets: z.boolean().default(false),
+  /** Folders outside the vault that `save_attachment` may copy any file from. */
+  importDirs: z.array(text).default([]),
+  /** Tools, or the files, folders and npm packages that export them. */
+  plugins: z.array(z.union([text, z.custom<Tool>((value) => typeof value === "object")])).default([]),
+  transports: z.array(transport).min(1).default(["http", "websocket"]),
+  host: text.default("127.0.0.1"),
+  port: z.int().min(0).max(65535).default(7391),
+  /** Where `stdio` looks for the resident process. */
+  url: z.url({ protocol: /^(https?|wss?)$/ }).optional(),
+  token: text.optional(),
+  allowedHosts: z.array(text).default([]),
+  clients: z.record(text, clientSchema).default({}),
+  /** Where the undo journal and tokens are kept. */
+  stateDir: text.optional(),
+});
+
+export type Policy = z.output<typeof policySchema>;
+export type ClientConfig = z.output<typeof clientSchema>;
+export type TransportName = z.output<typeof transport>;
+export type MynoteConfig = z.input<typeof configSchema>;
+
+/** A checked config: defaults filled in, and every path absolute. */
+export interface Config extends Omit<z.output<typeof configSchema>, "vault"> {
+  /** Real paths by name. */
+  vaults: Record<string, string>;
+  defaultVault: string;
+  stateDir: string;
+}
+
+/** Gives a config file its types. */
+export function defineConfig(config: MynoteConfig): MynoteConfig {
+  return config;
+}

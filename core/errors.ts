@@ -1,0 +1,49 @@
+/** The codes that the product raises. Plugins may use their own as well. */
+export type ErrorCode =
+  | "INVALID_ARGUMENT"
+  | "INVALID_CONFIG"
+  | "INVALID_PATH"
+  | "INVALID_YAML"
+  | "INVALID_QUERY"
+  | "FILE_NOT_FOUND"
+  | "HEADING_NOT_FOUND"
+  | "TEXT_NOT_FOUND"
+  | "UNKNOWN_TOOL"
+  | "AMBIGUOUS"
+  | "ALREADY_EXISTS"
+  | "CONFLICT"
+  | "FORBIDDEN"
+  | "WOULD_TRUNCATE"
+  | "SECRET_CHANGED"
+  | "NOT_UTF8"
+  | "ICLOUD_PLACEHOLDER"
+  | "TOO_LARGE"
+  | "UNSUPPORTED"
+  | "TIMEOUT"
+  | "CANCELLED"
+  | "VAULT_UNAVAILABLE"
+  | "IO_ERROR"
+  | "TOOL_FAILED"
+  | (string & {});
+
+/** A failure that the caller can act on. The message names the cause and how to recover. */
+export class MynoteError extends Error {
+  override readonly name = "MynoteError";
+  readonly code: ErrorCode;
+  /** Facts for the caller, such as `candidates` or `headings`; they are sent beside the message. */
+  readonly details: Record<string, unknown>;
+
+  constructor(code: ErrorCode, message: string, details: Record<string, unknown> = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,2 @@
+export { applySplices } from "./splice.ts";
+export type * from "./types.ts";

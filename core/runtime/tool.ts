@@ -1,0 +1,58 @@
+import type { z } from "zod";
+import type { Vault } from "../vault/vault.ts";
+
+/** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
+export type Effect = "read" | "write" | "destructive";
+
+export interface Logger {
+  info(message: string): void;
+  warn(message: string): void;
+  error(message: string): void;
+}
+
+export interface ToolContext {
+  readonly vault: Vault;
+  /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
+  readonly call: <Result = Record<string, unknown>>(tool: string, args?: object) => Promise<Result>;
+  /** Writes to standard error, so it cannot corrupt stdio. */
+  readonly log: Logger;
+  /** Fires when the client cancels or the call runs out of time. */
+  readonly signal: AbortSignal;
+  readonly progress: (done: number, total?: number, message?: string) => void;
+  /** Reads a file from outside the vault, if this client may import it. */
+  readonly importFile: (path: string) => Promise<Buffer>;
+}
+
+export type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
+
+export interface Tool<
+  Name extends string = string,
+  Input extends z.ZodRawShape = z.ZodRawShape,
+  Result = unknown,
+> {
+  readonly name: Name;
+  readonly description: string;
+  /** A tool with no toolset is always on. */
+  readonly toolset?: string;
+  readonly effect: Effect;
+  readonly input: Input;
+  /** Other names that callers use for an argument, such as `{ path: "file_path" }`. */
+  readonly aliases?: Readonly<Record<string, string>>;
+  /** A text argument that is kept when the call fails. The tool gains `draft`, which sends it again by id. */
+  readonly draft?: string;
+  /** The built-in tool that this one takes the place of; `true` for the one with the same name. */
+  readonly replaces?: string | true;
+  /** Reaches beyond the vault, such as to the web. */
+  readonly openWorld?: boolean;
+  /** How long a call may take; 60 seconds by default. */
+  readonly timeoutMs?: number;
+  /** A string is sent as plain text and anything else as JSON. */
+  run(args: Arguments<Input>, context: ToolContext): Result | Promise<Result>;
+}
+
+/** Declares a tool. It does nothing else: default-export the result from a file in a tools folder. */
+export function defineTool<const Name extends string, Input extends z.ZodRawShape, Result>(
+  tool: Tool<Name, Input, Result>,
+): Tool<Name, Input, Result> {
+  return tool;
+}

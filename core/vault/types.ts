@@ -1,0 +1,126 @@
+import type { ParsedNote } from "../markdown/types.ts";
+
+interface FileFacts {
+  readonly path: string;
+  /** The last segment, with its extension. */
+  readonly name: string;
+  /** The last segment, without its extension. */
+  readonly title: string;
+  readonly size: number;
+  readonly mtimeMs: number;
+  readonly birthtimeMs: number;
+}
+
+/** A `.md` file as it was at one moment, with its secrets masked. A change makes a new object. */
+export interface Note extends FileFacts {
+  readonly kind: "note";
+  /** The whole text, with any BOM, frontmatter and tag line. */
+  readonly text: string;
+  /** The text below the frontmatter and the tag line. */
+  readonly body: string;
+  readonly hash: string;
+  readonly tags: readonly string[];
+  readonly properties: Readonly<Record<string, unknown>>;
+  readonly parsed: ParsedNote;
+  /** False when some bytes could not be decoded; such a note cannot be edited. */
+  readonly isUtf8: boolean;
+}
+
+/** A `.canvas` or `.base` file, with its secrets masked. */
+export interface DataFile extends FileFacts {
+  readonly kind: "canvas" | "base";
+  readonly text: string;
+}
+
+/** Any other file, and any note that could not be read: links to it still resolve. */
+export interface Attachment extends FileFacts {
+  readonly kind: "attachment";
+}
+
+export type VaultFile = Note | DataFile | Attachment;
+
+/** Data derived from the files that one policy can see. The vault feeds it and keeps it current. */
+export interface VaultIndex {
+  /** Adds a file, or replaces the one at its path. Must be cheap: leave the rest to `work`. */
+  set(file: VaultFile): void;
+  delete(path: string): void;
+  /** Does a millisecond or so of pending work. Returns false when none is left. */
+  work?(): boolean;
+}
+
+export interface Found {
+  readonly path: string;
+  /** Other files that the name fits. */
+  readonly ambiguous?: readonly string[];
+}
+
+export interface Saved {
+  readonly note: Note;
+  /** Absent when the note was created. */
+  readonly before?: Note;
+  /** The id for `undo`; absent when the text was already as asked. */
+  readonly change?: string;
+}
+
+export interface FileFilter {
+  /** Includes subfolders. A folder that does not exist is an error. */
+  readonly folder?: string;
+  /** Matched against the path below `folder`. */
+  readonly glob?: string;
+}
+
+export interface VaultOptions {
+  readonly name: string;
+  readonly readOnly: boolean;
+  /** Absent when the whole vault may be written. */
+  readonly writePaths?: readonly string[];
+  readonly hideSecrets: boolean;
+  readonly scan: "recursive" | "root";
+  readonly tagStyle: "line" | "frontmatter";
+  readonly attachmentsDir?: string;
+  readonly daily: { readonly prefix: string; readonly tags: readonly string[] };
+}
+
+/** A vault as one client may use it. Containment, the client's policy and secret masking are applied. */
+export interface VaultAccess {
+  readonly options: VaultOptions;
+
+  /** Finds a note by path, name or alias. With `anyKind`, other files too. */
+  find(name: string, options?: { anyKind?: boolean; forWrite?: boolean }): Promise<Found>;
+  /** Reads a note, by path, name or alias, as it is on disk now. */
+  read(note: string): Promise<Note>;
+  /** The file at exactly this path as it is on disk now, if there is one. */
+  file(path: string): Promise<VaultFile | undefined>;
+  /** An attachment's bytes. */
+  readBytes(path: string): Promise<Buffer>;
+  /** One of Obsidian's settings files, such as `daily-notes.json`, parsed. */
+  setting(name: string): Promise<unknown>;
+
+  /** Files of every kind, in no set order. */
+  list(filter?: FileFilter): Promise<VaultFile[]>;
+  notes(filter?: FileFilter): Promise<Note[]>;
+  folders(): Promise<string[]>;
+  /** A folder's path in its own spelling; the root for no name. Throws FILE_NOT_FOUND. */
+  folder(name: string | undefined): Promise<string>;
+  /** How many files or folders could not be read; undefined for none. */
+  skipped(): Promise<number | undefined>;
+  /** The one current instance of an index. Its `work` is finished first, or with `wait: false` goes on behind. */
+  index<T extends VaultIndex>(type: new () => T, options?: { wait?: boolean }): Promise<T>;
+
+  /** Replaces a note's whole text with what `transform` returns, which may run more than once. */
+  update(
+    note: string,
+    transform: (note: Note) => string,
+    options?: { expectedHash?: string },
+  ): Promise<Saved>;
+  /** Like `update`, for an exact path; `transform` gets undefined when there is no such note yet. */
+  write(
+    path: string,
+    transform: (note: Note | undefined) => string,
+    options?: { expectedHash?: string },
+  ): Promise<Saved>;
+  /** Makes a new note. A taken path is an error or, with `numbered`, gains `-2`, `-3` and so on. */
+  create(path: string, text: string, options?: { numbered?: boolean }): Promise<Saved>;
+  /** Makes a new file that is no note; a taken path gains a number. */
+  attach(path: string, bytes: Buffer): Promise<{ path: string; change: string }>;
+}

@@ -1,0 +1,3 @@
+import type { VaultAccess } from "./types.ts";
+
+export type Vault = VaultAccess;

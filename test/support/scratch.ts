@@ -1,0 +1,49 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+export type Files = Record<string, string | Uint8Array>;
+
+const made: string[] = [];
+process.on("exit", () => made.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
+
+/** A new folder that holds `files` and is removed when the test process ends. */
+export function scratch(files: Files = {}) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "mynote-test-")));
+  made.push(folder);
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function writeFiles(folder: string, files: Files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+}
+
+/** Every file below a folder, dot-files included: text where it is UTF-8, else bytes. */
+export function readFiles(folder: string): Files {
+  const files: Files = {};
+  for (const entry of fs.readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const file = path.join(entry.parentPath, entry.name);
+    const bytes = fs.readFileSync(file);
+    const name = path.relative(folder, file).replaceAll(path.sep, "/");
+    files[name] = Buffer.from(bytes.toString()).equals(bytes) ? bytes.toString() : bytes;
+  }
+  return files;
+}
+
+/** Retries an assertion until it holds, for things that happen in the background. */
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 15_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  }
+}

@@ -1,0 +1,8 @@
+import { z } from "mynote-mcp";
+
+export const note = z.string().describe("Path, name or alias");
+export const folder = z.string().optional();
+export const expectedHash = z.string().optional().describe("Fail if the note changed since this hash");
+export const dryRun = z.boolean().optional();
+export const offset = z.int().min(0).optional();
+export const limit = z.int().min(1).optional();
