@@ -1,0 +1,45 @@
+import { Containment } from "./containment.ts";
+import { readFile, readSetting, statFile } from "./read.ts";
+import { Spellings } from "./spellings.ts";
+import type { Store, StoreOptions } from "./types.ts";
+import { walk } from "./walk.ts";
+import { Watcher } from "./watch.ts";
+import { openWriting } from "./writing.ts";
+
+/** Opens a vault's folder. Nothing is read, watched or written until it is asked for. */
+export function openStore(options: StoreOptions): Store {
+  const { recursive, warn } = options;
+  let watcher: Watcher | undefined;
+  const spellings = new Spellings(() => watcher?.isComplete ?? false);
+  const vault = new Containment(options.root, spellings);
+  const writing = openWriting(vault, spellings, options);
+
+  function onFolder(diskPath: string): void {
+    watcher?.add(diskPath);
+    spellings.forget(vault.placeOf(diskPath));
+  }
+
+  return {
+    root: vault.root,
+    locate: (path) => vault.locate(path),
+    stat: (path) => statFile(vault, path),
+    read: (path, maxBytes) => readFile(vault, path, maxBytes),
+    readSetting: (name) => readSetting(vault, name),
+    async walk(folder) {
+      const listing = await walk(vault, folder, { recursive, onFolder });
+      if (watcher && folder === "") watcher.fileCount = listing.files.length;
+      return listing;
+    },
+    watch(onChange) {
+      watcher?.close();
+      watcher = new Watcher(vault, spellings, { recursive, warn, onChange });
+    },
+    exclusive: (work) => writing.exclusive(work),
+    recover: () => writing.recover(),
+    changes: () => writing.changes(),
+    async close() {
+      watcher?.close();
+      await writing.close();
+    },
+  };
+}
