@@ -45,6 +45,10 @@ export const configSchema = policySchema.extend({
   clients: z.record(text, clientSchema).default({}),
   /** Where the undo journal and tokens are kept. */
   stateDir: text.optional(),
+  /** Where compiled plugins are kept. It may be deleted at any time. */
+  cacheDir: text.optional(),
+  /** Obsidian's Local REST API plugin, for the `app` toolset. */
+  obsidian: z.strictObject({ apiKey: text.optional(), apiUrl: z.url().optional() }).default({}),
 });
 
 export type Policy = z.output<typeof policySchema>;
@@ -58,6 +62,7 @@ export interface Config extends Omit<z.output<typeof configSchema>, "vault"> {
   vaults: Record<string, string>;
   defaultVault: string;
   stateDir: string;
+  cacheDir: string;
 }
 
 /** Gives a config file its types. */

@@ -13,7 +13,14 @@ export interface Logger {
 export interface ToolContext {
   readonly vault: Vault;
   /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
-  readonly call: <Result = Record<string, unknown>>(tool: string, args?: object) => Promise<Result>;
+  readonly call: {
+    <Result = Record<string, unknown>>(name: string, args?: object): Promise<Result>;
+    /** A tool given as a value is part of the calling one, so its toolset need not be on. */
+    <Input extends z.ZodRawShape, Result>(
+      tool: Tool<string, Input, Result>,
+      args: z.input<z.ZodObject<Input>>,
+    ): Promise<Result>;
+  };
   /** Writes to standard error, so it cannot corrupt stdio. */
   readonly log: Logger;
   /** Fires when the client cancels or the call runs out of time. */

@@ -9,6 +9,8 @@ interface FileFacts {
   readonly size: number;
   readonly mtimeMs: number;
   readonly birthtimeMs: number;
+  /** Matched by the vault's "Excluded files" setting: links reach it, but searches and counts leave it out. */
+  readonly excluded: boolean;
 }
 
 /** A `.md` file as it was at one moment, with its secrets masked. A change makes a new object. */
@@ -67,6 +69,7 @@ export interface FileFilter {
   readonly folder?: string;
   /** Matched against the path below `folder`. */
   readonly glob?: string;
+  readonly withExcluded?: boolean;
 }
 
 export interface VaultOptions {
@@ -81,10 +84,7 @@ export interface VaultOptions {
   readonly daily: { readonly prefix: string; readonly tags: readonly string[] };
 }
 
-/** A vault as one client may use it. Containment, the client's policy and secret masking are applied. */
-export interface VaultAccess {
-  readonly options: VaultOptions;
-
+export interface VaultReader {
   /** Finds a note by path, name or alias. With `anyKind`, other files too. */
   find(name: string, options?: { anyKind?: boolean; forWrite?: boolean }): Promise<Found>;
   /** Reads a note, by path, name or alias, as it is on disk now. */
@@ -104,9 +104,12 @@ export interface VaultAccess {
   folder(name: string | undefined): Promise<string>;
   /** How many files or folders could not be read; undefined for none. */
   skipped(): Promise<number | undefined>;
+  unreadable(): Promise<{ path: string; reason: string }[]>;
   /** The one current instance of an index. Its `work` is finished first, or with `wait: false` goes on behind. */
   index<T extends VaultIndex>(type: new () => T, options?: { wait?: boolean }): Promise<T>;
+}
 
+export interface VaultWriter {
   /** Replaces a note's whole text with what `transform` returns, which may run more than once. */
   update(
     note: string,

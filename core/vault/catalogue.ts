@@ -1,0 +1,131 @@
+import { hasCode, messageOf } from "../errors.ts";
+import { MAX_NOTE_BYTES } from "../limits.ts";
+import { folderOf, nameOf } from "../paths.ts";
+import type { FileStat, Store } from "../store/types.ts";
+import { AttachmentFile, decode, type Decoded, isSameFile, kindOf } from "./files.ts";
+import type { VaultFile } from "./types.ts";
+
+export type ChangeListener = (path: string, file: VaultFile | undefined, before: VaultFile | undefined) => void;
+
+/** File times are coarse: a file this fresh can change again and keep its version. */
+const SETTLED_MS = 2500;
+
+const NO_STAT = { size: 0, mtimeMs: 0, birthtimeMs: 0 };
+
+/** Every file of a vault, in memory and masked. The Scanner decides when to look at the disk. */
+export class Catalogue {
+  readonly files = new Map<string, VaultFile>();
+  readonly folders = new Set<string>();
+  /** Why a file or folder could not be read. */
+  readonly problems = new Map<string, string>();
+  isExcluded: (path: string) => boolean = () => false;
+
+  readonly #store: Store;
+  readonly #hideSecrets: boolean;
+  readonly #versions = new Map<string, FileStat["version"]>();
+  /** Paths by lower-case name. It is filled from the listing, before any file has been read. */
+  readonly #namesakes = new Map<string, string[]>();
+  readonly #listeners = new Set<ChangeListener>();
+
+  constructor(store: Store, hideSecrets: boolean) {
+    this.#store = store;
+    this.#hideSecrets = hideSecrets;
+  }
+
+  subscribe(listener: ChangeListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  named(nameKey: string): readonly string[] {
+    return this.#namesakes.get(nameKey) ?? [];
+  }
+
+  /** Makes a path known by name. */
+  announce(path: string): void {
+    const key = nameOf(path).toLowerCase();
+    const paths = this.#namesakes.get(key);
+    if (!paths) this.#namesakes.set(key, [path]);
+    else if (!paths.includes(path)) paths.push(path);
+  }
+
+  addFolder(path: string): void {
+    for (let folder = path; folder && !this.folders.has(folder); folder = folderOf(folder)) {
+      this.folders.add(folder);
+    }
+  }
+
+  /** Reads a note, canvas or base afresh and records it. */
+  open(path: string): Decoded {
+    const kind = kindOf(path);
+    if (kind === "attachment") throw new TypeError(`${path} is not a text file`);
+    const snapshot = this.#store.read(path, MAX_NOTE_BYTES);
+    const options = { hideSecrets: this.#hideSecrets, excluded: this.isExcluded(path) };
+    const decoded = decode(path, kind, snapshot, options);
+    const file = this.#record(decoded.file, snapshot);
+    return file === decoded.file ? decoded : { ...decoded, file };
+  }
+
+  /** The file as it is on disk now. Throws if it is there and cannot be read. */
+  current(path: string): VaultFile | undefined {
+    const version = this.#versions.get(path);
+    const isText = kindOf(path) !== "attachment";
+    try {
+      if (version === undefined && isText) return this.open(path).file;
+      const stat = this.#store.stat(path);
+      if (!stat) return this.remove(path);
+      const known = this.files.get(path);
+      if (stat.version === version && known?.excluded === this.isExcluded(path)) return known;
+      if (isText) return this.open(path).file;
+      return this.#record(new AttachmentFile(path, stat, this.isExcluded(path)), stat);
+    } catch (error) {
+      if (hasCode(error, "FILE_NOT_FOUND")) return this.remove(path);
+      this.markUnreadable(path, messageOf(error));
+      throw error;
+    }
+  }
+
+  /** Like `current`, for scans: one unreadable file is counted and stops nothing. */
+  refresh(path: string): void {
+    try {
+      this.current(path);
+    } catch {
+      // Recorded in `problems`.
+    }
+  }
+
+  /** The file stays listed, so that links to it resolve. */
+  markUnreadable(path: string, reason: string): void {
+    this.#record(new AttachmentFile(path, NO_STAT, this.isExcluded(path)), undefined);
+    this.problems.set(path, reason);
+  }
+
+  remove(path: string): undefined {
+    const key = nameOf(path).toLowerCase();
+    const others = this.named(key).filter((other) => other !== path);
+    if (others.length > 0) this.#namesakes.set(key, others);
+    else this.#namesakes.delete(key);
+    this.#versions.delete(path);
+    this.problems.delete(path);
+    const before = this.files.get(path);
+    if (!this.files.delete(path)) return;
+    for (const listener of this.#listeners) listener(path, undefined, before);
+  }
+
+  /** Keeps the old object when nothing changed, and with it all that was parsed and indexed. */
+  #record<File extends VaultFile>(file: File, stat: FileStat | undefined): File {
+    const { path } = file;
+    if (stat && Math.abs(Date.now() - stat.mtimeMs) > SETTLED_MS) this.#versions.set(path, stat.version);
+    else this.#versions.delete(path);
+    this.problems.delete(path);
+    const before = this.files.get(path);
+    if (before && isSameFile(before, file)) return before as File;
+    if (!before) {
+      this.announce(path);
+      this.addFolder(folderOf(path));
+    }
+    this.files.set(path, file);
+    for (const listener of this.#listeners) listener(path, file, before);
+    return file;
+  }
+}

@@ -1,0 +1,129 @@
+import { isUtf8 } from "node:buffer";
+import { MynoteError } from "../errors.ts";
+import { contentHash } from "../hash.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
+import type { Masked, ParsedNote } from "../markdown/types.ts";
+import { extensionOf, nameOf, titleOf } from "../paths.ts";
+import type { FileStat, Snapshot } from "../store/types.ts";
+import type { Attachment, DataFile, Note, VaultFile } from "./types.ts";
+
+export function kindOf(path: string): VaultFile["kind"] {
+  const extension = extensionOf(path);
+  if (extension === "md") return "note";
+  return extension === "canvas" || extension === "base" ? extension : "attachment";
+}
+
+export function notUtf8(path: string): MynoteError {
+  return new MynoteError(
+    "NOT_UTF8",
+    `${path} is not UTF-8 text, so it was left as it is. Save it as UTF-8 in a text editor first.`,
+    { path },
+  );
+}
+
+class Facts {
+  readonly path: string;
+  readonly size: number;
+  readonly mtimeMs: number;
+  readonly birthtimeMs: number;
+  readonly excluded: boolean;
+
+  constructor(path: string, stat: Omit<FileStat, "version">, excluded: boolean) {
+    this.path = path;
+    this.size = stat.size;
+    this.mtimeMs = stat.mtimeMs;
+    this.birthtimeMs = stat.birthtimeMs;
+    this.excluded = excluded;
+  }
+
+  get name(): string {
+    return nameOf(this.path);
+  }
+
+  get title(): string {
+    return titleOf(this.path);
+  }
+}
+
+export class AttachmentFile extends Facts implements Attachment {
+  readonly kind = "attachment";
+}
+
+class NoteFile extends Facts implements Note {
+  readonly kind = "note";
+  readonly text: string;
+  readonly isUtf8: boolean;
+  #parsed: ParsedNote | undefined;
+  #hash: string | undefined;
+
+  constructor(path: string, stat: FileStat, excluded: boolean, text: string, isUtf8: boolean) {
+    super(path, stat, excluded);
+    this.text = text;
+    this.isUtf8 = isUtf8;
+  }
+
+  get parsed(): ParsedNote {
+    return (this.#parsed ??= parseNote(this.text));
+  }
+
+  /** Of the masked text, so that it cannot confirm a guess at a secret. */
+  get hash(): string {
+    return (this.#hash ??= contentHash(this.text));
+  }
+
+  get body(): string {
+    return this.text.slice(this.parsed.bodyStart);
+  }
+
+  get tags(): readonly string[] {
+    return this.parsed.tagNames;
+  }
+
+  get properties(): Readonly<Record<string, unknown>> {
+    return this.parsed.properties;
+  }
+}
+
+/** A text file as tools see it, with what is needed to write it back. */
+export interface Decoded {
+  readonly file: Note | DataFile;
+  readonly bytes: Buffer;
+  /** The real text, secrets included. */
+  readonly raw: string;
+  readonly isUtf8: boolean;
+  /** Present in secret mode. */
+  readonly masked: Masked | undefined;
+}
+
+export function decode(
+  path: string,
+  kind: "note" | "canvas" | "base",
+  snapshot: Snapshot,
+  { hideSecrets, excluded }: { hideSecrets: boolean; excluded: boolean },
+): Decoded {
+  const { bytes } = snapshot;
+  const valid = isUtf8(bytes);
+  // In another encoding the masker cannot see the markers.
+  if (hideSecrets && !valid) throw notUtf8(path);
+  const raw = bytes.toString();
+  const masked = hideSecrets ? maskSecrets(raw, kind) : undefined;
+  const text = masked?.text ?? raw;
+  // The real size would give away a secret's length.
+  const stat = masked ? { ...snapshot, size: Buffer.byteLength(text) } : snapshot;
+  const file =
+    kind === "note"
+      ? new NoteFile(path, stat, excluded, text, valid)
+      : Object.assign(new Facts(path, stat, excluded), { kind, text });
+  return { file, bytes, raw, isUtf8: valid, masked };
+}
+
+export function isSameFile(a: VaultFile, b: VaultFile): boolean {
+  return (
+    a.kind === b.kind &&
+    a.size === b.size &&
+    a.mtimeMs === b.mtimeMs &&
+    a.excluded === b.excluded &&
+    (a.kind === "attachment" || b.kind === "attachment" || a.text === b.text)
+  );
+}

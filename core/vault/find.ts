@@ -1,0 +1,131 @@
+import { distance } from "fastest-levenshtein";
+import { MynoteError } from "../errors.ts";
+import { nameKey, nameOf, titleOf, withNoteExtension } from "../paths.ts";
+import { kindOf } from "./files.ts";
+import type { Gate } from "./gate.ts";
+import type { Found, VaultFile, VaultIndex } from "./types.ts";
+
+const MAX_CANDIDATES = 20;
+const MAX_SUGGESTIONS = 5;
+
+class AliasIndex implements VaultIndex {
+  readonly #pending = new Map<string, VaultFile>();
+  readonly #aliasesByPath = new Map<string, readonly string[]>();
+  readonly #pathsByAlias = new Map<string, Set<string>>();
+
+  set(file: VaultFile): void {
+    this.delete(file.path);
+    this.#pending.set(file.path, file);
+  }
+
+  delete(path: string): void {
+    for (const alias of this.#aliasesByPath.get(path) ?? []) {
+      const paths = this.#pathsByAlias.get(alias);
+      if (paths?.delete(path) && paths.size === 0) this.#pathsByAlias.delete(alias);
+    }
+    this.#aliasesByPath.delete(path);
+    this.#pending.delete(path);
+  }
+
+  work(): boolean {
+    let budget = 64;
+    for (const [path, file] of this.#pending) {
+      if (budget-- === 0) return true;
+      this.#pending.delete(path);
+      const aliases = file.kind === "note" ? file.parsed.aliases.map(nameKey) : [];
+      if (aliases.length > 0) this.#aliasesByPath.set(path, aliases);
+      for (const alias of aliases) {
+        this.#pathsByAlias.set(alias, (this.#pathsByAlias.get(alias) ?? new Set<string>()).add(path));
+      }
+    }
+    return false;
+  }
+
+  paths(alias: string): string[] {
+    return [...(this.#pathsByAlias.get(nameKey(alias)) ?? [])];
+  }
+}
+
+/** Finds a file by path, then by name, then by alias. A missing one never resolves to a similar one. */
+export async function find(
+  gate: Gate,
+  request: string,
+  { anyKind = false, forWrite = false }: { anyKind?: boolean; forWrite?: boolean } = {},
+): Promise<Found> {
+  const name = request.trim().replace(/^\[\[([^[\]|#]+)\]\]$/, "$1");
+  if (name === "") throw new MynoteError("INVALID_ARGUMENT", "Name a note by its path, name or alias.");
+  const spellings = [...new Set([...(anyKind ? [name] : []), withNoteExtension(name)])];
+  const exists = (path: string): boolean => ["file", "placeholder"].includes(gate.locate(path).kind);
+
+  let invalid: unknown;
+  let exact: string | undefined;
+  try {
+    for (const spelling of spellings) {
+      const { path, kind } = gate.locate(spelling);
+      if (kind !== "file" && kind !== "placeholder") continue;
+      // A bare name is a root note's path too, but it may fit other notes as well.
+      if (spelling === name || /[\\/]/.test(name) || !forWrite) return { path };
+      exact = path;
+      break;
+    }
+  } catch (error) {
+    if (!(error instanceof MynoteError) || error.code !== "INVALID_PATH") throw error;
+    // An alias such as ".NET" is no valid path.
+    invalid = error;
+  }
+
+  const byName = (): string[] => {
+    for (const spelling of invalid ? [] : spellings) {
+      const key = nameKey(spelling).replaceAll("\\", "/");
+      const fits = (path: string): boolean => `/${path.toLowerCase()}`.endsWith(`/${key}`) && exists(path);
+      const paths = gate.catalogue.named(nameOf(key)).filter(fits);
+      if (paths.length > 0) return paths;
+    }
+    return [];
+  };
+
+  await gate.vault.scanner.listed();
+  let paths = [...new Set([...(exact ? [exact] : []), ...byName()])];
+  if (paths.length === 0) paths = (await (await gate.view()).index(AliasIndex)).paths(name).filter(exists);
+  if (paths.length === 0 && !invalid) {
+    await gate.vault.scanner.relist();
+    paths = byName();
+  }
+
+  const [path, ...others] = paths.sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  if (path === undefined) throw invalid ?? (await notFound(gate, name, anyKind));
+  if (others.length === 0) return { path };
+  if (!forWrite) return { path, ambiguous: others.slice(0, MAX_CANDIDATES) };
+  throw new MynoteError("AMBIGUOUS", `"${name}" fits ${paths.length} files. Give the full path of one.`, {
+    candidates: paths.slice(0, MAX_CANDIDATES),
+  });
+}
+
+async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<MynoteError> {
+  const other = gate.locate(name);
+  if (other.kind === "folder" || other.kind === "file") {
+    const what = other.kind === "folder" ? "a folder" : "not a note: only .md files are";
+    return new MynoteError("INVALID_PATH", `${other.path || "/"} is ${what}. Name a note instead.`);
+  }
+  const path = anyKind && kindOf(name) !== "note" && /\.\w+$/.test(name) ? name : withNoteExtension(name);
+  const files = (await gate.view()).files().filter((file) => anyKind || file.kind === "note");
+  const candidates = similarPaths(nameKey(titleOf(path)), files);
+  const advice = candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
+  return new MynoteError("FILE_NOT_FOUND", `No note has the path, name or alias "${name}". ${advice}`, {
+    path,
+    candidates: candidates.length > 0 ? candidates : undefined,
+  });
+}
+
+function similarPaths(title: string, files: readonly VaultFile[]): string[] {
+  const tolerance = Math.max(1, Math.floor(title.length / 3));
+  const scored: { path: string; gap: number }[] = [];
+  for (const { path, title: otherTitle } of files) {
+    const other = otherTitle.toLowerCase();
+    const gap = Math.abs(other.length - title.length) <= tolerance ? distance(title, other) : Infinity;
+    if (gap <= tolerance) scored.push({ path, gap });
+    else if (other.includes(title)) scored.push({ path, gap: tolerance + other.length });
+  }
+  scored.sort((a, b) => a.gap - b.gap || (a.path < b.path ? -1 : 1));
+  return scored.slice(0, MAX_SUGGESTIONS).map(({ path }) => path);
+}

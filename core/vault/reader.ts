@@ -1,0 +1,77 @@
+import picomatch from "picomatch";
+import { MynoteError } from "../errors.ts";
+import { MAX_ATTACHMENT_BYTES } from "../limits.ts";
+import { isWithin } from "../paths.ts";
+import { kindOf } from "./files.ts";
+import { find } from "./find.ts";
+import type { Gate } from "./gate.ts";
+import { parseSetting } from "./settings.ts";
+import type { FileFilter, Note, VaultFile, VaultReader } from "./types.ts";
+
+const MAX_GLOB_LENGTH = 1000;
+
+export function missingFile(path: string): MynoteError {
+  return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
+}
+
+/** A test of the paths below a folder. Letter case is ignored, as in links. */
+export function globTest(glob: string): (path: string) => boolean {
+  if (glob.length > MAX_GLOB_LENGTH) {
+    throw new MynoteError("TOO_LARGE", `A glob may have at most ${MAX_GLOB_LENGTH} characters.`);
+  }
+  const matches = picomatch(glob.normalize("NFC").replace(/^\.?\/(?=.)/, ""), { nocase: true });
+  return (path) => matches(path);
+}
+
+export function reader(gate: Gate): VaultReader {
+  const folder = async (name: string | undefined): Promise<string> => {
+    if (!name || name === "/" || name === ".") return "";
+    const { path, kind } = gate.locate(name);
+    if (kind === "folder") return path;
+    throw new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
+  };
+
+  const list = async (filter: FileFilter = {}): Promise<VaultFile[]> => {
+    const base = await folder(filter.folder);
+    const matches = filter.glob ? globTest(filter.glob) : undefined;
+    const view = await gate.view();
+    return view
+      .files()
+      .filter(
+        ({ path, excluded }) =>
+          (filter.withExcluded || !excluded) &&
+          isWithin(path, base) &&
+          (!matches || matches(base ? path.slice(base.length + 1) : path)),
+      );
+  };
+
+  return {
+    find: (name, options) => find(gate, name, options),
+    async read(note) {
+      const { path } = await find(gate, note);
+      const file = kindOf(path) === "note" ? gate.catalogue.current(path) : undefined;
+      if (file?.kind !== "note") throw missingFile(path);
+      return file;
+    },
+    async file(request) {
+      const { path, kind } = gate.locate(request);
+      return kind === "file" || kind === "placeholder" ? gate.catalogue.current(path) : undefined;
+    },
+    async readBytes(request) {
+      const { path, kind } = gate.locate(request);
+      if (kind === "missing" || kind === "folder") throw missingFile(path);
+      if (kindOf(path) !== "attachment") {
+        throw new MynoteError("INVALID_PATH", `${path} is a text file of the vault. Read it as text.`, { path });
+      }
+      return gate.store.read(path, MAX_ATTACHMENT_BYTES).bytes;
+    },
+    setting: async (name) => parseSetting(name, gate.store.readSetting(name)),
+    list,
+    notes: async (filter) => (await list(filter)).filter((file): file is Note => file.kind === "note"),
+    folders: async () => (await gate.view()).folders(),
+    folder,
+    skipped: async () => (await gate.view()).problems().length || undefined,
+    unreadable: async () => (await gate.view()).problems().map(([path, reason]) => ({ path, reason })),
+    index: async (type, options) => gate.whileIndexing((await gate.view()).index(type, options?.wait)),
+  };
+}

@@ -1,0 +1,177 @@
+import { hasCode, messageOf } from "../errors.ts";
+import { extensionOf, isWithin } from "../paths.ts";
+import { forEachInSlices } from "../slices.ts";
+import type { Listing, Location, Store } from "../store/types.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { exclusionTest, parseSetting } from "./settings.ts";
+
+/** `.obsidian/` is not watched, so its one setting that affects every file is polled when used. */
+const SETTINGS_POLL_MS = 200;
+
+/** Keeps a catalogue in step with the disk. */
+export class Scanner {
+  /** How many files the first listing found. */
+  total = 0;
+  isLoaded = false;
+
+  readonly #store: Store;
+  readonly #catalogue: Catalogue;
+  readonly #warn: (message: string) => void;
+  #listed: Promise<Listing> | undefined;
+  #loaded: Promise<void> | undefined;
+  /** Updates run one after another; a query waits for the last, so it never sees half of one. */
+  #updates: Promise<void> = Promise.resolve();
+  #needsRescan = false;
+  #isWatching = false;
+  #isClosed = false;
+  #appSettings: string | undefined;
+  #settingsReadAt = -Infinity;
+
+  constructor(store: Store, catalogue: Catalogue, warn: (message: string) => void) {
+    this.#store = store;
+    this.#catalogue = catalogue;
+    this.#warn = warn;
+  }
+
+  /** Resolves when every file is known by name. */
+  listed(): Promise<Listing> {
+    return (this.#listed ??= this.#list().catch((error: unknown) => {
+      this.#listed = undefined;
+      throw error;
+    }));
+  }
+
+  /** Resolves when the catalogue is complete, and holds every change noticed so far. */
+  async ready(): Promise<void> {
+    if (!this.isLoaded) {
+      await (this.#loaded ??= this.#load().finally(() => (this.#loaded = undefined)));
+    }
+    await this.#updates;
+    if (this.#exclusionsChanged() || this.#needsRescan) await this.update([""]);
+  }
+
+  /** Looks again at these files and folders. */
+  update(paths: Iterable<string>): Promise<void> {
+    const update = this.#updates.then(() => this.#reconcile(new Set(paths)));
+    this.#updates = update.catch(() => {
+      this.#needsRescan = true;
+    });
+    return update;
+  }
+
+  /** Learns the names of files that the watcher has not reported yet. */
+  async relist(): Promise<void> {
+    const { files } = await this.#store.walk("");
+    await forEachInSlices(files, (path) => {
+      if (this.#catalogue.files.has(path)) return;
+      if (this.isLoaded) this.#refresh(path);
+      else this.#catalogue.announce(path);
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async #list(): Promise<Listing> {
+    if (!this.#isWatching) {
+      this.#isWatching = true;
+      // A failed update is tried again, and reported, by the next query.
+      this.#store.watch((paths) => void this.update(paths).catch(() => {}));
+    }
+    await this.#store.recover().catch((error: unknown) => this.#warn(messageOf(error)));
+    this.#exclusionsChanged();
+    const listing = await this.#store.walk("");
+    this.total = listing.files.length;
+    await forEachInSlices(listing.files, (path) => this.#catalogue.announce(path));
+    return listing;
+  }
+
+  async #load(): Promise<void> {
+    await this.#absorb(await this.listed());
+    this.isLoaded = true;
+    // The listing itself is no longer needed.
+    this.#listed = Promise.resolve({ files: [], folders: [], skipped: [] });
+  }
+
+  async #absorb({ files, folders, skipped }: Listing): Promise<void> {
+    for (const folder of folders) this.#catalogue.addFolder(folder);
+    await forEachInSlices(files, (path) => this.#refresh(path));
+    for (const { path, reason } of skipped) {
+      if (this.#catalogue.files.has(path) && this.#locate(path) === "file") continue;
+      if (extensionOf(path) && !this.#catalogue.folders.has(path)) this.#catalogue.markUnreadable(path, reason);
+      else this.#catalogue.problems.set(path, reason);
+    }
+  }
+
+  async #reconcile(paths: ReadonlySet<string>): Promise<void> {
+    if (paths.has("")) {
+      await this.#reconcileFolder("", true);
+      this.#needsRescan = false;
+      return;
+    }
+    const folders = new Map<string, boolean>();
+    await forEachInSlices(paths, (path) => {
+      const isFolder = this.#reconcileFile(path) === "folder";
+      if (isFolder || this.#catalogue.folders.has(path)) folders.set(path, isFolder);
+    });
+    const done: string[] = [];
+    for (const folder of [...folders.keys()].sort()) {
+      if (done.some((parent) => isWithin(folder, parent))) continue;
+      await this.#reconcileFolder(folder, folders.get(folder)!);
+      done.push(folder);
+    }
+  }
+
+  #reconcileFile(path: string): Location["kind"] {
+    const kind = this.#locate(path);
+    if (kind === "file") this.#refresh(path);
+    else if (kind === "placeholder") this.#catalogue.markUnreadable(path, "iCloud has not downloaded it");
+    else this.#catalogue.remove(path);
+    return kind;
+  }
+
+  async #reconcileFolder(folder: string, exists: boolean): Promise<void> {
+    const { files, folders, problems } = this.#catalogue;
+    const listing = exists ? await this.#store.walk(folder) : { files: [], folders: [], skipped: [] };
+    const present = new Set([...listing.files, ...listing.folders, ...listing.skipped.map(({ path }) => path)]);
+    if (exists) present.add(folder);
+    const isGone = (path: string): boolean => isWithin(path, folder) && !present.has(path);
+    // Each is checked once more, as it may have been made since the walk passed.
+    await forEachInSlices(files.keys(), (path) => void (isGone(path) && this.#reconcileFile(path)));
+    for (const path of folders) if (isGone(path) && this.#locate(path) !== "folder") folders.delete(path);
+    for (const path of problems.keys()) if (isWithin(path, folder) && !files.has(path)) problems.delete(path);
+    if (exists) this.#catalogue.addFolder(folder);
+    await this.#absorb(listing);
+  }
+
+  /** A path that now leads elsewhere, as a link or in another letter case, is missing. */
+  #locate(path: string): Location["kind"] {
+    try {
+      const location = this.#store.locate(path);
+      return location.path === path ? location.kind : "missing";
+    } catch (error) {
+      if (hasCode(error, "VAULT_UNAVAILABLE")) throw error;
+      return "missing";
+    }
+  }
+
+  #refresh(path: string): void {
+    if (!this.#isClosed) this.#catalogue.refresh(path);
+  }
+
+  #exclusionsChanged(): boolean {
+    if (performance.now() - this.#settingsReadAt < SETTINGS_POLL_MS) return false;
+    this.#settingsReadAt = performance.now();
+    try {
+      const text = this.#store.readSetting("app.json");
+      if (text === this.#appSettings) return false;
+      this.#appSettings = text;
+      this.#catalogue.isExcluded = exclusionTest(parseSetting("app.json", text));
+      return true;
+    } catch (error) {
+      this.#warn(messageOf(error));
+      return false;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { messageOf, MynoteError } from "../errors.ts";
+import { nameKey } from "../paths.ts";
+
+/** Parses one of Obsidian's settings files. An empty one counts as absent. */
+export function parseSetting(name: string, text: string | undefined): unknown {
+  const json = text?.trim();
+  try {
+    return json ? JSON.parse(json) : undefined;
+  } catch (error) {
+    throw new MynoteError("INVALID_CONFIG", `The vault's .obsidian/${name} is not JSON: ${messageOf(error)}`);
+  }
+}
+
+/** The test behind Obsidian's "Excluded files": each filter is a `/regex/` or a literal path prefix. */
+export function exclusionTest(appSettings: unknown): (path: string) => boolean {
+  const filters = (appSettings as { userIgnoreFilters?: unknown } | null | undefined)?.userIgnoreFilters;
+  const tests = (Array.isArray(filters) ? filters : []).flatMap((filter) =>
+    typeof filter === "string" && filter.trim() ? filterTest(filter.trim()) : [],
+  );
+  return (path) => tests.some((test) => test(path));
+}
+
+function filterTest(filter: string): ((path: string) => boolean)[] {
+  if (!/^\/.+\/$/.test(filter)) {
+    const prefix = nameKey(filter);
+    return [(path) => path.toLowerCase().startsWith(prefix)];
+  }
+  try {
+    const pattern = new RegExp(filter.slice(1, -1).normalize("NFC"), "i");
+    return [(path) => pattern.test(path)];
+  } catch {
+    return [];
+  }
+}
