@@ -2,7 +2,7 @@ import { folderOf, nameKey, nameOf } from "../paths.ts";
 
 export interface Resolution {
   readonly path: string;
-  /** The other files that the link fits, best first. */
+  /** The other files that the link fits, shortest first. */
   readonly ambiguous?: string[];
 }
 
@@ -11,9 +11,17 @@ interface Entry {
   readonly key: string;
 }
 
+interface Lookup {
+  /** The files that have the name asked for. */
+  readonly namesakes: readonly Entry[];
+  /** The key that a path must end with. */
+  readonly wanted: string;
+  readonly best: Entry;
+}
+
 /** Finds the file that a link leads to, as Obsidian does. The result never depends on the order of `add`. */
 export class LinkResolver {
-  /** Files by their name's key, each list in order of preference. */
+  /** Files by their name's key. Each list is sorted by key, so that a folder's files lie together. */
   readonly #byName = new Map<string, Entry[]>();
 
   constructor(paths: Iterable<string> = []) {
@@ -21,48 +29,61 @@ export class LinkResolver {
   }
 
   add(path: string): void {
-    const key = nameKey(path);
+    const key = keyOf(path);
     const namesakes = this.#byName.get(nameOf(key));
     if (!namesakes) {
       this.#byName.set(nameOf(key), [{ path, key }]);
       return;
     }
-    const position = positionOf(namesakes, path);
+    const position = positionOf(namesakes, key, path);
     if (namesakes[position]?.path !== path) namesakes.splice(position, 0, { path, key });
   }
 
   delete(path: string): void {
-    const name = nameKey(nameOf(path));
-    const namesakes = this.#byName.get(name) ?? [];
-    const position = positionOf(namesakes, path);
+    const key = keyOf(path);
+    const namesakes = this.#byName.get(nameOf(key)) ?? [];
+    const position = positionOf(namesakes, key, path);
     if (namesakes[position]?.path === path) namesakes.splice(position, 1);
-    if (namesakes.length === 0) this.#byName.delete(name);
+    if (namesakes.length === 0) this.#byName.delete(nameOf(key));
   }
 
   /** `target` is a link's path, without subpath or label. `from` is the path of the file that holds it. */
   resolve(target: string, from: string): Resolution | undefined {
     if (target === "") return { path: from };
-    let wanted = nameKey(target);
+    const lookup = this.#lookUp(target, from);
+    if (!lookup) return undefined;
+    const { namesakes, wanted, best } = lookup;
+    const isFullPath = target.includes("/") && best.key === wanted;
+    const others = namesakes.filter(
+      (entry) => entry !== best && (isFullPath ? entry.key === wanted : entry.key.endsWith(wanted)),
+    );
+    if (others.length === 0) return { path: best.path };
+    return { path: best.path, ambiguous: others.sort(byLength).map(({ path }) => path) };
+  }
+
+  /** Like `resolve`, without the cost of listing namesakes. */
+  pathOf(target: string, from: string): string | undefined {
+    return target === "" ? from : this.#lookUp(target, from)?.best.path;
+  }
+
+  #lookUp(target: string, from: string): Lookup | undefined {
+    let wanted = keyOf(target);
     if (!nameOf(wanted).includes(".") || !this.#byName.has(nameOf(wanted))) wanted += ".md";
     const namesakes = this.#byName.get(nameOf(wanted));
     if (!namesakes) return undefined;
-    const isBare = !wanted.includes("/");
-    if (isBare && namesakes.length === 1) return { path: namesakes[0]!.path };
+    if (namesakes.length === 1 && !wanted.includes("/")) return { namesakes, wanted, best: namesakes[0]! };
 
-    const folder = nameKey(folderOf(from));
+    const folder = keyOf(folderOf(from));
     if (isRelative(wanted)) wanted = expand(wanted, folder);
     const isRooted = wanted.startsWith("/");
     if (isRooted) wanted = wanted.slice(1);
 
-    let fits = namesakes.filter(({ key }) => key.endsWith(wanted));
-    const exact = fits.filter(({ key }) => key === wanted);
-    if (isRooted || (exact.length > 0 && !isBare)) fits = exact;
-    // Where the disk tells letter cases apart, twins that Obsidian confuses are told apart by spelling.
-    const twin = exact.find(({ path }) => path === target || path === `${target}.md`);
-    const best = twin ?? exact[0] ?? fits.find(({ key }) => key.startsWith(folder)) ?? fits[0];
-    if (!best) return undefined;
-    if (fits.length === 1) return { path: best.path };
-    return { path: best.path, ambiguous: fits.filter((fit) => fit !== best).map(({ path }) => path) };
+    const exact = startingWith(namesakes, wanted).filter(({ key }) => key === wanted);
+    // Where the disk keeps names apart that differ only in letter case, the link's own spelling decides.
+    const spelled = target.replace(/^\//, "");
+    let best = exact.find(({ path }) => path === spelled || path === `${spelled}.md`) ?? exact[0];
+    if (!isRooted) best ??= shortest(startingWith(namesakes, folder), wanted) ?? shortest(namesakes, wanted);
+    return best && { namesakes, wanted, best };
   }
 }
 
@@ -72,22 +93,45 @@ export function isRelative(target: string): boolean {
 
 /** What a link's target and every file that it could lead to have in common. */
 export function stemKey(pathOrTarget: string): string {
-  let stem = nameKey(nameOf(pathOrTarget));
+  let stem = keyOf(nameOf(pathOrTarget));
   while (stem.endsWith(".md")) stem = stem.slice(0, -3);
   return stem;
 }
 
-/** Shorter paths come first, and equal lengths go by code unit. */
-function positionOf(entries: readonly Entry[], path: string): number {
+/** Σ has two lower cases, chosen by what follows it, so a name would differ with and without `.md`. */
+export function keyOf(text: string): string {
+  return nameKey(text).replaceAll("ς", "σ");
+}
+
+function positionOf(entries: readonly Entry[], key: string, path: string): number {
   let low = 0;
   let high = entries.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    const other = entries[middle]!.path;
-    if (other.length === path.length ? other < path : other.length < path.length) low = middle + 1;
+    const other = entries[middle]!;
+    if (other.key === key ? other.path < path : other.key < key) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+function startingWith(entries: readonly Entry[], prefix: string): Entry[] {
+  const start = positionOf(entries, prefix, "");
+  let end = start;
+  while (entries[end]?.key.startsWith(prefix)) end++;
+  return entries.slice(start, end);
+}
+
+function byLength(a: Entry, b: Entry): number {
+  return a.path.length - b.path.length;
+}
+
+function shortest(entries: readonly Entry[], suffix: string): Entry | undefined {
+  let best: Entry | undefined;
+  for (const entry of entries) {
+    if ((!best || byLength(entry, best) < 0) && entry.key.endsWith(suffix)) best = entry;
+  }
+  return best;
 }
 
 function expand(target: string, folder: string): string {
