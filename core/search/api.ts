@@ -1,1 +1,1 @@
-export {};
+export { compileRegex, guardRegex, guardRegexOver } from "./regex.ts";
