@@ -41,7 +41,7 @@ export class MynoteError extends Error {
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+  return codes.includes((error as { code?: string } | null | undefined)?.code ?? "");
 }
 
 export function messageOf(error: unknown): string {

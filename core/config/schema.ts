@@ -35,6 +35,8 @@ export const configSchema = policySchema.extend({
   importDirs: z.array(text).default([]),
   /** Tools, or the files, folders and npm packages that export them. */
   plugins: z.array(z.union([text, z.custom<Tool>((value) => typeof value === "object")])).default([]),
+  /** Folders of tool files that need not exist yet. The command line sets this to the user's own. */
+  toolFolders: z.array(text).default([]),
   transports: z.array(transport).min(1).default(["http", "websocket"]),
   host: text.default("127.0.0.1"),
   port: z.int().min(0).max(65535).default(7391),

@@ -5,7 +5,11 @@ import type { FileStat, Store } from "../store/types.ts";
 import { AttachmentFile, decode, type Decoded, isSameFile, kindOf } from "./files.ts";
 import type { VaultFile } from "./types.ts";
 
-export type ChangeListener = (path: string, file: VaultFile | undefined, before: VaultFile | undefined) => void;
+export type ChangeListener = (
+  path: string,
+  file: VaultFile | undefined,
+  before: VaultFile | undefined,
+) => void;
 
 /** File times are coarse: a file this fresh can change again and keep its version. */
 const SETTLED_MS = 2500;

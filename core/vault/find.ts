@@ -110,7 +110,8 @@ async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<Myn
   const path = anyKind && kindOf(name) !== "note" && /\.\w+$/.test(name) ? name : withNoteExtension(name);
   const files = (await gate.view()).files().filter((file) => anyKind || file.kind === "note");
   const candidates = similarPaths(nameKey(titleOf(path)), files);
-  const advice = candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
+  const advice =
+    candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
   return new MynoteError("FILE_NOT_FOUND", `No note has the path, name or alias "${name}". ${advice}`, {
     path,
     candidates: candidates.length > 0 ? candidates : undefined,

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { MynoteError } from "../errors.ts";
 import { folderOf } from "../paths.ts";
+import type { Effect } from "../runtime/tool.ts";
 import type { Change, ChangeOrigin, Location, Step, Store, Writer } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { OpenVault } from "./open.ts";
@@ -10,6 +11,7 @@ import type { View } from "./view.ts";
 /** The tool call on whose behalf the vault is used. */
 export interface Visit {
   readonly tool: string;
+  readonly effect?: Effect;
   readonly client: string | undefined;
   /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
   readonly history: string[] | undefined;
@@ -33,6 +35,7 @@ export class Gate {
   readonly policy: PathPolicy;
   readonly visit: Visit;
   #origin: ChangeOrigin | undefined;
+  #writing: Promise<void> = Promise.resolve();
 
   constructor(vault: OpenVault, policy: PathPolicy, visit: Visit) {
     this.vault = vault;
@@ -49,8 +52,9 @@ export class Gate {
     return this.vault.catalogue;
   }
 
-  /** Everything that one call writes is one change. */
-  get changeId(): string | undefined {
+  /** Waits for a write under way. Everything that one call writes is one change, whose id this gives. */
+  async settled(): Promise<string | undefined> {
+    await this.#writing.catch(() => {});
     return this.#origin?.id;
   }
 
@@ -86,6 +90,10 @@ export class Gate {
   /** Runs `work` under the vault's write lock. The caller checks each path against the policy. */
   exclusive<Result>(work: (commit: Commit) => Promise<Result>): Promise<Result> {
     this.policy.assertNotReadOnly();
+    if (this.visit.effect === "read") {
+      // Clients let such a tool run unasked, on the strength of its annotation.
+      throw new MynoteError("FORBIDDEN", `${this.visit.tool} declares effect "read", so it cannot write.`);
+    }
     return this.store.exclusive((writer) => work(this.#commit(writer)));
   }
 
@@ -101,11 +109,15 @@ export class Gate {
   }
 
   #commit(writer: Writer): Commit {
-    const change = async (steps: Change["steps"], write: (origin: ChangeOrigin) => Promise<void>): Promise<string> => {
+    const change = async (
+      steps: Change["steps"],
+      write: (origin: ChangeOrigin) => Promise<void>,
+    ): Promise<string> => {
       const { tool, client, history, isOver } = this.visit;
-      if (isOver()) throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
+      if (isOver())
+        throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
       const origin = this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
-      await write(origin);
+      await (this.#writing = write(origin));
       if (!this.#origin && history && history.push(origin.id) > MAX_HISTORY) history.shift();
       this.#origin = origin;
       await this.#absorb(steps);

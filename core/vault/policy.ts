@@ -76,7 +76,8 @@ export class PathPolicy {
     const refuse = (reason: string): never => {
       throw new MynoteError("FORBIDDEN", `${path} cannot be written: ${reason}`, { path });
     };
-    if (isAgentInstructions(path)) refuse("CLAUDE.md and AGENTS.md instruct agents, so only people edit them.");
+    if (isAgentInstructions(path))
+      refuse("CLAUDE.md and AGENTS.md instruct agents, so only people edit them.");
     if (!this.isInWritePaths(path)) {
       refuse(`this client may write only in: ${this.writePaths?.join(", ") || "(nowhere)"}.`);
     }

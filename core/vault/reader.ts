@@ -61,7 +61,9 @@ export function reader(gate: Gate): VaultReader {
       const { path, kind } = gate.locate(request);
       if (kind === "missing" || kind === "folder") throw missingFile(path);
       if (kindOf(path) !== "attachment") {
-        throw new MynoteError("INVALID_PATH", `${path} is a text file of the vault. Read it as text.`, { path });
+        throw new MynoteError("INVALID_PATH", `${path} is a text file of the vault. Read it as text.`, {
+          path,
+        });
       }
       return gate.store.read(path, MAX_ATTACHMENT_BYTES).bytes;
     },

@@ -99,7 +99,8 @@ export class Scanner {
     await forEachInSlices(files, (path) => this.#refresh(path));
     for (const { path, reason } of skipped) {
       if (this.#catalogue.files.has(path) && this.#locate(path) === "file") continue;
-      if (extensionOf(path) && !this.#catalogue.folders.has(path)) this.#catalogue.markUnreadable(path, reason);
+      if (extensionOf(path) && !this.#catalogue.folders.has(path))
+        this.#catalogue.markUnreadable(path, reason);
       else this.#catalogue.problems.set(path, reason);
     }
   }
@@ -134,7 +135,11 @@ export class Scanner {
   async #reconcileFolder(folder: string, exists: boolean): Promise<void> {
     const { files, folders, problems } = this.#catalogue;
     const listing = exists ? await this.#store.walk(folder) : { files: [], folders: [], skipped: [] };
-    const present = new Set([...listing.files, ...listing.folders, ...listing.skipped.map(({ path }) => path)]);
+    const present = new Set([
+      ...listing.files,
+      ...listing.folders,
+      ...listing.skipped.map(({ path }) => path),
+    ]);
     if (exists) present.add(folder);
     const isGone = (path: string): boolean => isWithin(path, folder) && !present.has(path);
     // Each is checked once more, as it may have been made since the walk passed.

@@ -21,10 +21,16 @@ function assertFits(path: string, bytes: Uint8Array, limit: number): void {
 
 function checkedText(text: unknown): string {
   if (typeof text !== "string") {
-    throw new MynoteError("INVALID_ARGUMENT", "A transform must return the note's whole text, synchronously.");
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      "A transform must return the note's whole text, synchronously.",
+    );
   }
   if (!text.isWellFormed()) {
-    throw new MynoteError("INVALID_ARGUMENT", "The text holds half of a surrogate pair, which cannot be saved.");
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      "The text holds half of a surrogate pair, which cannot be saved.",
+    );
   }
   return text;
 }
@@ -37,7 +43,12 @@ function numbered(path: string, number: number): string {
 
 export function writer(gate: Gate): VaultWriter {
   /** Reads, checks the hash, transforms, restores the secrets and saves, under a lock that is already held. */
-  async function save(commit: Commit, request: string, transform: Transform, expectedHash?: string): Promise<Saved> {
+  async function save(
+    commit: Commit,
+    request: string,
+    transform: Transform,
+    expectedHash?: string,
+  ): Promise<Saved> {
     for (let attempt = 1; ; attempt++) {
       const { path, kind } = gate.locateForWrite(request);
       if (kindOf(path) !== "note" || kind === "folder") {
@@ -74,11 +85,15 @@ export function writer(gate: Gate): VaultWriter {
     if (known?.kind === "note" && known.text === text) return known;
     const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = known ?? {};
     const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
-    return decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded }).file as Note;
+    return decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
+      .file as Note;
   }
 
   /** Calls `create` with the first free path of `name`, `name-2`, `name-3` and so on. */
-  async function atFreePath<Result>(request: string, create: (path: string) => Promise<Result>): Promise<Result> {
+  async function atFreePath<Result>(
+    request: string,
+    create: (path: string) => Promise<Result>,
+  ): Promise<Result> {
     for (let number = 1, races = 0; ; number++) {
       const { path, kind } = gate.locateForWrite(numbered(request, number));
       if (kind !== "missing") continue;

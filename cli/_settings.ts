@@ -1,0 +1,144 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse as parseEnv } from "dotenv";
+import { readPort, readToolsets, settingsIn, VARIABLE_NAMES } from "../core/config/environment.ts";
+import { absolutePath, type Environment, userFolders } from "../core/config/folders.ts";
+import type { MynoteConfig } from "../core/config/schema.ts";
+import { hasVault, isBareName, resolveVaults } from "../core/config/vaults.ts";
+import { MynoteError } from "../core/errors.ts";
+import { packageRoot } from "../core/package.ts";
+import { readConfigFile } from "./_config-file.ts";
+
+export interface SettingFlags {
+  readonly vault?: string;
+  readonly config?: string;
+  readonly port?: string;
+  readonly host?: string;
+  readonly toolsets?: string;
+  readonly readOnly?: boolean;
+}
+
+export interface Settings {
+  readonly input: MynoteConfig;
+  readonly sources: {
+    readonly configFile?: string;
+    readonly envFile?: string;
+    /** The flag, variable or file that gave each setting. */
+    readonly settings: Readonly<Record<string, string>>;
+  };
+}
+
+type Layer = [source: string, settings: MynoteConfig];
+
+const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((extension) => `mynote.config.${extension}`);
+
+/** A file that was asked for must exist. Otherwise look in the trusted folders, never the working one. */
+function chooseFile(explicit: string | undefined, what: string, candidates: string[]): string | undefined {
+  if (!explicit) return candidates.find(existsSync);
+  if (existsSync(explicit)) return explicit;
+  throw new MynoteError("INVALID_CONFIG", `The ${what} ${explicit} does not exist.`);
+}
+
+function readEnvFile(file: string): Environment {
+  const text = readFileSync(file, "utf8");
+  if (/[\0\uFFFD]/.test(text))
+    throw new MynoteError("INVALID_CONFIG", `${file} is not UTF-8. Save it as UTF-8.`);
+  const variables = parseEnv(text);
+  // A misspelt MYNOTE_READONLY would otherwise leave the vault open in silence.
+  const unknown = Object.keys(variables).find(
+    (name) => /^mynote_/i.test(name) && !VARIABLE_NAMES.includes(name),
+  );
+  if (unknown) throw new MynoteError("INVALID_CONFIG", `Unknown variable ${unknown} in ${file}.`);
+  return variables;
+}
+
+/** Makes the paths of a file's settings relative to that file, as the working directory is the client's. */
+function anchored(settings: MynoteConfig, file: string): MynoteConfig {
+  const path = (value: unknown): unknown =>
+    typeof value === "string" ? absolutePath(value, dirname(file)) : value;
+  const paths = (value: unknown): unknown => (Array.isArray(value) ? value.map(path) : value);
+  const vault = (value: unknown): unknown =>
+    typeof value === "string" && isBareName(value) ? value : path(value);
+  const rules: Record<string, (value: unknown) => unknown> = {
+    vault,
+    vaults: (value) =>
+      Object.fromEntries(Object.entries(value ?? {}).map(([name, root]) => [name, vault(root)])),
+    importDirs: paths,
+    toolFolders: paths,
+    stateDir: path,
+    cacheDir: path,
+  };
+  const entries = Object.entries(settings).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, rules[key]?.(value) ?? value]),
+  ) as MynoteConfig;
+}
+
+function flagLayers({ vault, port, host, toolsets, readOnly }: SettingFlags): Layer[] {
+  const layers: Layer[] = [];
+  // At a prompt, a bare name may well be a folder right here.
+  if (vault !== undefined)
+    layers.push(["--vault", { vault: existsSync(vault) ? absolutePath(vault) : vault }]);
+  if (port !== undefined) layers.push(["--port", readPort(port, "--port")]);
+  if (host !== undefined) layers.push(["--host", { host }]);
+  if (toolsets !== undefined) layers.push(["--toolsets", readToolsets(toolsets, "--toolsets")]);
+  if (readOnly) layers.push(["--read-only", { readOnly }]);
+  return layers;
+}
+
+/** Later layers win. Naming a vault picks it among the configured ones, or else takes their place. */
+function merge(layers: readonly Layer[]): { input: MynoteConfig; settings: Record<string, string> } {
+  let input: MynoteConfig = {};
+  const settings: Record<string, string> = {};
+  for (const [source, layer] of layers) {
+    const { vaults, obsidian } = input;
+    const named = layer.vaults ? undefined : (layer.vault ?? layer.defaultVault);
+    input = { ...input, ...layer };
+    if (named !== undefined) {
+      const isAmongThem = vaults && (layer.vault === undefined || Object.hasOwn(vaults, named));
+      if (isAmongThem) input = { ...input, vault: undefined, defaultVault: named };
+      else input = { ...input, vault: named, vaults: undefined, defaultVault: undefined };
+    }
+    if (layer.obsidian) input.obsidian = { ...obsidian, ...layer.obsidian };
+    for (const key of Object.keys(layer)) settings[key] = source;
+  }
+  return { input, settings };
+}
+
+/** Within one environment, a vault's path says more than its name. */
+function variableLayers(env: Environment): Layer[] {
+  return settingsIn(env).reverse();
+}
+
+/** Merges the settings. Precedence: flag, environment, `.env`, config file. */
+export async function loadSettings(flags: SettingFlags, env: Environment = process.env): Promise<Settings> {
+  const folders = userFolders(env);
+  const trusted = [folders.config, packageRoot];
+  const envFile = chooseFile(
+    env.MYNOTE_ENV_FILE && absolutePath(env.MYNOTE_ENV_FILE),
+    "MYNOTE_ENV_FILE",
+    trusted.map((folder) => join(folder, ".env")),
+  );
+  const fromFile = envFile ? readEnvFile(envFile) : {};
+  const named = flags.config || env.MYNOTE_CONFIG;
+  const configFile = chooseFile(
+    named
+      ? absolutePath(named)
+      : fromFile.MYNOTE_CONFIG && absolutePath(fromFile.MYNOTE_CONFIG, dirname(envFile!)),
+    "config file",
+    trusted.flatMap((folder) => CONFIG_NAMES.map((name) => join(folder, name))),
+  );
+
+  const toolFolders = [join(folders.config, "tools")];
+  const layers: Layer[] = [["default", { stateDir: folders.state, cacheDir: folders.cache, toolFolders }]];
+  if (configFile)
+    layers.push([configFile, anchored(await readConfigFile(configFile, folders.cache), configFile)]);
+  for (const [name, settings] of variableLayers(fromFile)) {
+    layers.push([`${name} in ${envFile}`, anchored(settings, envFile!)]);
+  }
+  const { input, settings } = merge([...layers, ...variableLayers(env), ...flagLayers(flags)]);
+
+  // Obsidian's vault list is found through the environment, which the rest of the product does not read.
+  const vaults = hasVault(input) ? { ...resolveVaults(input, env), vault: undefined } : {};
+  return { input: { ...input, ...vaults }, sources: { configFile, envFile, settings } };
+}

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { MynoteError } from "../errors.ts";
+import { withNoteExtension } from "../paths.ts";
+import { type JsonSchema, jsonSchemaOf } from "./schema.ts";
+import type { Tool } from "./tool.ts";
+
+const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
+
+/** Optional arguments that name something, so an empty string can only be a caller's filler. */
+const NAMING = new Set(
+  `${NOTE_NAMES.join(" ")} heading section block folder glob prefix template view base this source sourcePath base64
+  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault`.split(/\s+/),
+);
+
+function invalid(message: string): MynoteError {
+  return new MynoteError("INVALID_ARGUMENT", message);
+}
+
+/** `expected_hash`, `expectedHash` and `ExpectedHash` share one spelling. */
+function spelling(name: string): string {
+  return name.replaceAll("_", "").toLowerCase();
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Undoes what clients do to values: JSON sent as a string, and one item in place of a list. */
+function coerce(value: unknown, schema: JsonSchema): unknown {
+  if (schema.type === undefined || schema.type === "string") return value;
+  if (schema.type !== "array") return typeof value === "string" ? parseJson(value) : value;
+  const parsed = typeof value === "string" ? parseJson(value) : value;
+  return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schema.items ?? {}));
+}
+
+export function asRecord(raw: unknown): Record<string, unknown> {
+  const value = (typeof raw === "string" ? parseJson(raw.trim() || "{}") : raw) ?? {};
+  if (typeof value === "object" && !Array.isArray(value)) return value as Record<string, unknown>;
+  throw invalid("The arguments must be a JSON object.");
+}
+
+/** One tool's arguments: how they are listed, normalised and checked. */
+export class Parameters {
+  readonly schema: JsonSchema;
+  readonly #tool: string;
+  readonly #validator: z.ZodObject;
+  readonly #names = new Map<string, string>();
+
+  /** `added` are the arguments that the pipeline handles on the tool's behalf. */
+  constructor(tool: Pick<Tool, "name" | "input" | "aliases" | "draft">, added: z.ZodRawShape) {
+    this.#tool = tool.name;
+    this.#validator = z.object({ ...tool.input, ...added });
+    this.schema = jsonSchemaOf(this.#validator);
+    // A draft may stand in for it.
+    this.schema.required = this.schema.required?.filter((name) => name !== tool.draft);
+    if (!this.schema.required?.length) delete this.schema.required;
+
+    const own = Object.keys(this.#validator.shape);
+    const noteName = ["note", "path", "file_path"].find((name) => own.includes(name));
+    if (noteName) for (const name of NOTE_NAMES) this.#names.set(spelling(name), noteName);
+    for (const [alias, name] of Object.entries(tool.aliases ?? {})) this.#names.set(spelling(alias), name);
+    for (const name of own) this.#names.set(spelling(name), name);
+  }
+
+  /** Gives each argument its own name and type, and drops the absent ones. */
+  normalise(raw: Record<string, unknown>): Record<string, unknown> {
+    const { properties = {}, required = [] } = this.schema;
+    const args: Record<string, unknown> = {};
+    for (const [key, value] of Object.entries(raw)) {
+      const name = Object.hasOwn(properties, key) ? key : this.#names.get(spelling(key));
+      const schema = name === undefined ? undefined : properties[name];
+      if (name === undefined || schema === undefined) {
+        const valid = Object.keys(properties).join(", ") || "no arguments";
+        throw invalid(`Unknown argument "${key.slice(0, 100)}". ${this.#tool} takes: ${valid}.`);
+      }
+      // Where any value goes, null may be the value that is meant.
+      if (value === undefined || (value === null && schema.type !== undefined && !this.#needsNull(name)))
+        continue;
+      const isText =
+        schema.type === undefined || (schema.type === "string" && !schema.enum && !NAMING.has(name));
+      if (value === "" && !isText && !required.includes(name)) continue;
+      const coerced = coerce(value, schema);
+      if (name in args && !isSame(args[name], coerced)) {
+        throw invalid(`"${key}" is another name for "${name}", and the two differ. Give only one.`);
+      }
+      args[name] = coerced;
+    }
+    return args;
+  }
+
+  validate(args: Record<string, unknown>): Record<string, unknown> {
+    const parsed = this.#validator.safeParse(args);
+    if (parsed.success) return parsed.data;
+    const problems = parsed.error.issues.slice(0, 10).map(({ path, message }) => {
+      const isMissing = path.length === 1 && !(path[0]! in args);
+      return isMissing ? `${String(path[0])} is required` : `${path.join(".")}: ${message}`;
+    });
+    throw invalid(`${this.#tool}: ${problems.join("; ")}.`);
+  }
+
+  /** True for an argument that must be given and may be null. */
+  #needsNull(name: string): boolean {
+    const type = this.#validator.shape[name] as z.ZodType;
+    return Boolean(this.schema.required?.includes(name)) && z.safeParse(type, null).success;
+  }
+}
+
+/** A caller may send both a note's `filename` and its `title`. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a !== "string" || typeof b !== "string") return a === b;
+  return withNoteExtension(a) === withNoteExtension(b);
+}

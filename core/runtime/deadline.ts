@@ -1,0 +1,76 @@
+import { runInNewContext } from "node:vm";
+import { hasCode, MynoteError } from "../errors.ts";
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+/** How long a plugin may keep the whole process busy before its first `await`. */
+const MAX_BLOCKING_MS = 5000;
+
+/** The life of one call. It ends when the client cancels or the time is up, whatever the tool is doing. */
+export class Deadline {
+  #reason: MynoteError | undefined;
+  #controller: AbortController | undefined;
+
+  get isOver(): boolean {
+    return this.#reason !== undefined;
+  }
+
+  /** Made on demand, as few tools ask for it. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#reason) this.#controller.abort(this.#reason);
+    return this.#controller.signal;
+  }
+
+  /** `settle` waits for writes under way, so that the caller hears of the end only when nothing more can change. */
+  race<Result>(
+    run: () => Promise<Result>,
+    options: {
+      tool: string;
+      timeoutMs?: number;
+      signal?: AbortSignal;
+      settle: () => Promise<string | undefined>;
+    },
+  ): Promise<Result> {
+    const { tool, timeoutMs = DEFAULT_TIMEOUT_MS, signal, settle } = options;
+    return new Promise((resolve, reject) => {
+      const cleanUp = (): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", cancel);
+      };
+      const end = (code: string, message: string): void => {
+        cleanUp();
+        this.#reason = new MynoteError(code, message);
+        this.#controller?.abort(this.#reason);
+        void settle().then((change) =>
+          reject(
+            new MynoteError(code, change ? `${message} It had already made a change.` : message, { change }),
+          ),
+        );
+      };
+      const cancel = (): void => end("CANCELLED", `${tool} was cancelled.`);
+      const timer = setTimeout(
+        () => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`),
+        timeoutMs,
+      );
+      if (signal?.aborted) return cancel();
+      signal?.addEventListener("abort", cancel);
+      run()
+        .finally(cleanUp)
+        .then(resolve, (error: unknown) => void (this.isOver || reject(error)));
+    });
+  }
+}
+
+/** Stops a plugin that spins without ever yielding, which no timer could. */
+export function withoutSpinning<Result>(tool: string, run: () => Result): Result {
+  try {
+    return runInNewContext("run()", { run }, { timeout: MAX_BLOCKING_MS }) as Result;
+  } catch (error) {
+    if (!hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT")) throw error;
+    throw new MynoteError(
+      "TIMEOUT",
+      `${tool} kept the server busy for ${MAX_BLOCKING_MS / 1000} s and was stopped.`,
+    );
+  }
+}

@@ -1,0 +1,11 @@
+import type { Logger } from "./tool.ts";
+
+function write(message: string): void {
+  process.stderr.write(`mynote-mcp: ${message}\n`);
+}
+
+export const stderrLogger: Logger = {
+  info: write,
+  warn: (message) => write(`warning: ${message}`),
+  error: (message) => write(`error: ${message}`),
+};

@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti } from "jiti";
+import { absolutePath } from "../config/folders.ts";
+import { messageOf, MynoteError } from "../errors.ts";
+
+/** Loads the user's TypeScript and JavaScript, in which "mynote-mcp" is this running copy. */
+export class ModuleLoader {
+  readonly #cacheDir: string;
+  #jiti: Promise<Jiti> | undefined;
+
+  constructor(cacheDir: string) {
+    this.#cacheDir = join(cacheDir, "compiled");
+  }
+
+  /** A file's default export, from its text as it is now. */
+  async load(file: string): Promise<unknown> {
+    const jiti = await this.#compiler();
+    try {
+      // Always compiled, because Node would keep the first version of a module that it imported itself.
+      const options = { filename: file, async: true, forceTranspile: true };
+      const exports = (await jiti.evalModule(readFileSync(file, "utf8"), options)) as { default?: unknown };
+      return exports.default;
+    } catch (error) {
+      const cause = messageOf(error).replace(/\s*\n\s*/g, " ");
+      throw new MynoteError("INVALID_CONFIG", `${file} could not be loaded: ${cause}`);
+    }
+  }
+
+  /** The path of a plugin given as a file, a folder or an npm package, looked for from `base`. */
+  async locate(plugin: string, base: string): Promise<string> {
+    const path = absolutePath(plugin, base);
+    if (existsSync(path)) return path;
+    const jiti = await this.#compiler();
+    // The second place finds a package that was installed globally, beside this one.
+    for (const parentURL of [pathToFileURL(join(base, "_")).href, import.meta.url]) {
+      const url = /^[@\w]/.test(plugin) ? jiti.esmResolve(plugin, { parentURL, try: true }) : undefined;
+      if (url?.startsWith("file:")) return fileURLToPath(url);
+    }
+    throw new MynoteError(
+      "INVALID_CONFIG",
+      `The plugin "${plugin}" is no file, folder or package in ${base}.`,
+    );
+  }
+
+  #compiler(): Promise<Jiti> {
+    return (this.#jiti ??= this.#createCompiler());
+  }
+
+  async #createCompiler(): Promise<Jiti> {
+    const [{ createJiti }, api] = await Promise.all([import("jiti"), import("../api.ts")]);
+    let fsCache: string | false = this.#cacheDir;
+    try {
+      mkdirSync(this.#cacheDir, { recursive: true, mode: 0o700 });
+    } catch {
+      fsCache = false;
+    }
+    return createJiti(join(dirname(this.#cacheDir), "_"), {
+      fsCache,
+      moduleCache: false,
+      tryNative: false,
+      virtualModules: { "mynote-mcp": api, zod: { ...api.z, z: api.z, default: api.z } },
+    });
+  }
+}

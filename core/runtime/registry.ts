@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { messageOf, MynoteError } from "../errors.ts";
+import { Parameters } from "./arguments.ts";
+import type { Tool } from "./tool.ts";
+import type { ToolListing } from "./types.ts";
+
+export interface Registered {
+  readonly tool: Tool;
+  /** The file that it came from, for messages. */
+  readonly source: string;
+  readonly isBuiltIn: boolean;
+}
+
+const toolShape = z.looseObject({
+  name: z.string().regex(/^[\w-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -"),
+  description: z.string().min(1),
+  toolset: z.string().optional(),
+  effect: z.enum(["read", "write", "destructive"]),
+  input: z.record(
+    z.string(),
+    z.custom((value) => "_zod" in Object(value), "must be a zod schema; input is a plain object of them"),
+  ),
+  run: z.custom((value) => typeof value === "function", "must be a function"),
+});
+
+function broken(source: string, cause: string): MynoteError {
+  return new MynoteError("INVALID_CONFIG", `The plugin ${source} is broken: ${cause}.`);
+}
+
+/** The tools in a module's default export: one, or a list. */
+export function toolsIn(exported: unknown, source: string): Registered[] {
+  if (exported === undefined) throw broken(source, "it must `export default defineTool({ ... })`");
+  return [exported].flat().map((tool) => {
+    const { error } = toolShape.safeParse(tool);
+    if (error)
+      throw broken(
+        source,
+        error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "),
+      );
+    try {
+      new Parameters(tool as Tool, {});
+    } catch (cause) {
+      throw broken(source, `input: ${messageOf(cause)}`);
+    }
+    return { tool: tool as Tool, source, isBuiltIn: false };
+  });
+}
+
+/** Tools by name. A plugin takes a built-in's place only by saying so, and no two tools share a name. */
+export function register(
+  builtIns: readonly Registered[],
+  plugins: readonly Registered[],
+): Map<string, Registered> {
+  const tools = new Map<string, Registered>();
+  const add = (entry: Registered): void => {
+    const holder = tools.get(entry.tool.name);
+    if (holder) {
+      const remedy = holder.isBuiltIn ? "Rename it, or set `replaces: true`" : "Rename one of them";
+      throw broken(entry.source, `the name ${entry.tool.name} is taken by ${holder.source}. ${remedy}`);
+    }
+    tools.set(entry.tool.name, entry);
+  };
+  const replacing = (entry: Registered): Registered => {
+    const { tool, source } = entry;
+    const name = tool.replaces === true ? tool.name : tool.replaces!;
+    const original = tools.get(name);
+    if (!original?.isBuiltIn)
+      throw broken(source, `it replaces ${name}, which is no built-in or is already replaced`);
+    tools.delete(name);
+    // Otherwise a tool whose toolset is off would come back through its replacement.
+    return { ...entry, tool: { ...tool, toolset: tool.toolset ?? original.tool.toolset } };
+  };
+  const all = [...builtIns, ...plugins];
+  for (const entry of all) if (entry.isBuiltIn && !entry.tool.replaces) add(entry);
+  for (const entry of all) if (entry.tool.replaces) add(replacing(entry));
+  for (const entry of all) if (!entry.isBuiltIn && !entry.tool.replaces) add(entry);
+  return tools;
+}
+
+export function listingOf(tool: Tool, { schema }: Parameters): ToolListing {
+  // The protocol's defaults are the cautious ones (writes, destructive, open world), so only the rest is sent.
+  const annotations: Record<string, boolean> =
+    tool.effect === "read" ? { readOnlyHint: true } : { destructiveHint: tool.effect === "destructive" };
+  annotations.openWorldHint = tool.openWorld === true;
+  return {
+    name: tool.name,
+    description: tool.description,
+    inputSchema: { ...schema, type: "object" },
+    annotations,
+  };
+}

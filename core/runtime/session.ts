@@ -1,0 +1,133 @@
+import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
+import { MynoteError } from "../errors.ts";
+import { Gate, type Visit } from "../vault/gate.ts";
+import { PathPolicy } from "../vault/policy.ts";
+import { type Vault, vaultHandle } from "../vault/vault.ts";
+import { Call } from "./call.ts";
+import type { Instance } from "./instance.ts";
+import { listingOf, type Registered } from "./registry.ts";
+import { asMynoteError, errorReply, successReply } from "./reply.ts";
+import type { Tool } from "./tool.ts";
+import type { Caller, CallOptions, Session, ToolListing, ToolReply } from "./types.ts";
+
+const NOTICE_DELAY_MS = 50;
+
+export class ClientSession implements Session {
+  readonly instance: Instance;
+  readonly caller: Caller;
+  readonly policy: PathPolicy;
+  readonly #layers: readonly Policy[];
+  readonly #histories = new Map<string, string[]>();
+
+  constructor(instance: Instance, caller: Caller) {
+    const { config } = instance;
+    const { client, policy } = caller;
+    if (client !== undefined && !Object.hasOwn(config.clients, client)) {
+      const known = Object.keys(config.clients).join(", ") || "none";
+      throw new MynoteError("INVALID_CONFIG", `Unknown client "${client}". The config names: ${known}.`);
+    }
+    this.instance = instance;
+    this.caller = caller;
+    this.#layers = [
+      config,
+      ...(client === undefined ? [] : [config.clients[client]!]),
+      ...(policy ? [policy] : []),
+    ];
+    this.policy = new PathPolicy(this.#layers, config.scan);
+  }
+
+  /** Whose drafts are whose. */
+  get owner(): unknown {
+    return this.caller.stateless ? (this.caller.client ?? "") : this;
+  }
+
+  listTools(): ToolListing[] {
+    return [...this.instance.plugins.tools.values()].flatMap((entry) => {
+      const tool = this.#offered(entry.tool);
+      return tool ? listingOf(tool, this.instance.parametersOf(tool)) : [];
+    });
+  }
+
+  async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
+    const entry = this.tool(name);
+    try {
+      return successReply(await this.#run(entry, args, options));
+    } catch (error) {
+      return errorReply(asMynoteError(error, name));
+    }
+  }
+
+  async call(name: string, args: unknown, options: CallOptions = {}): Promise<unknown> {
+    return this.#run(this.tool(name), args, options);
+  }
+
+  vault(name?: string): Vault {
+    return vaultHandle(this.gate(name, { tool: "vault", isOver: () => false, progress: undefined }));
+  }
+
+  onFilesChanged(listener: (paths: string[], listChanged: boolean) => void): () => void {
+    const { catalogue, scanner } = this.instance.vault(undefined);
+    const paths = new Set<string>();
+    let listChanged = false;
+    let timer: NodeJS.Timeout | undefined;
+    const flush = (): void => {
+      const batch = [[...paths], listChanged] as const;
+      paths.clear();
+      listChanged = false;
+      timer = undefined;
+      listener([...batch[0]], batch[1]);
+    };
+    const stop = catalogue.subscribe((path, file, before) => {
+      if ((!scanner.isLoaded && !before) || this.policy.isHidden(path)) return;
+      paths.add(path);
+      listChanged ||= !file || !before;
+      timer ??= setTimeout(flush, NOTICE_DELAY_MS).unref();
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }
+
+  /** The tool as this client is offered it. */
+  tool(name: string): Registered {
+    const entry = this.instance.plugins.tools.get(name);
+    const tool = entry && this.#offered(entry.tool);
+    if (entry && tool) return { ...entry, tool };
+    let reason = "";
+    if (entry)
+      reason = this.isOn(entry.tool.toolset)
+        ? ": this client is read-only"
+        : `: its toolset, ${entry.tool.toolset}, is off`;
+    throw new MynoteError("UNKNOWN_TOOL", `Unknown tool ${name.slice(0, 100)}${reason}.`);
+  }
+
+  hasTool(name: string): boolean {
+    const entry = this.instance.plugins.tools.get(name);
+    return entry !== undefined && this.#offered(entry.tool) !== undefined;
+  }
+
+  /** Toolsets choose what is offered, so with none set for the vault a client may pick any. */
+  isOn(toolset: string | undefined): boolean {
+    if (toolset === undefined) return true;
+    const lists = this.#layers.flatMap(({ toolsets }) => (toolsets ? [toolsets] : []));
+    if (lists.length === 0) return DEFAULT_TOOLSETS.includes(toolset);
+    return lists.every((toolsets) => toolsets === "all" || toolsets.includes(toolset));
+  }
+
+  gate(name: string | undefined, visit: Omit<Visit, "client" | "history">): Gate {
+    const vault = this.instance.vault(name);
+    const { client, stateless } = this.caller;
+    if (!stateless && !this.#histories.has(vault.name)) this.#histories.set(vault.name, []);
+    return new Gate(vault, this.policy, { ...visit, client, history: this.#histories.get(vault.name) });
+  }
+
+  #offered(tool: Tool): Tool | undefined {
+    if (!this.isOn(tool.toolset)) return undefined;
+    return this.policy.readOnly && tool.effect !== "read" ? undefined : tool;
+  }
+
+  #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {
+    return this.instance.track(() => new Call(this, entry, options).start(args));
+  }
+}
