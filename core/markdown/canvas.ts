@@ -1,0 +1,109 @@
+import { messageOf } from "../errors.ts";
+import { textStart } from "./lines.ts";
+import type { QuotedString } from "./quoted.ts";
+import { matchAt } from "./spans.ts";
+
+/** A JSON string. Its span lies inside the quotes, so splice in `JSON.stringify(text).slice(1, -1)`. */
+export type CanvasString = QuotedString;
+
+export interface CanvasNode {
+  readonly id?: string;
+  readonly type?: string;
+  readonly url?: string;
+  readonly text?: CanvasString;
+  readonly file?: CanvasString;
+  readonly subpath?: CanvasString;
+  readonly label?: CanvasString;
+  readonly background?: CanvasString;
+}
+
+export interface CanvasEdge {
+  readonly id?: string;
+  readonly fromNode?: string;
+  readonly toNode?: string;
+  readonly label?: CanvasString;
+}
+
+export interface Canvas {
+  readonly nodes: readonly CanvasNode[];
+  readonly edges: readonly CanvasEdge[];
+  /** Why the text is not valid JSON. Such a canvas has no nodes or edges. */
+  readonly problem?: string;
+}
+
+type Fields = Map<string, CanvasString>;
+
+const STRING_END = /["\\\n]/g;
+
+/** Reads a JSON Canvas file. Never throws. */
+export function parseCanvas(text: string): Canvas {
+  try {
+    if (text.trim() !== "") JSON.parse(text.slice(textStart(text)));
+  } catch (error) {
+    return { nodes: [], edges: [], problem: messageOf(error) };
+  }
+  const lists = listsOf(text);
+  const nodes = (lists.get("nodes") ?? []).map((fields) => ({
+    id: fields.get("id")?.value,
+    type: fields.get("type")?.value,
+    url: fields.get("url")?.value,
+    text: fields.get("text"),
+    file: fields.get("file"),
+    subpath: fields.get("subpath"),
+    label: fields.get("label"),
+    background: fields.get("background"),
+  }));
+  const edges = (lists.get("edges") ?? []).map((fields) => ({
+    id: fields.get("id")?.value,
+    fromNode: fields.get("fromNode")?.value,
+    toNode: fields.get("toNode")?.value,
+    label: fields.get("label"),
+  }));
+  return { nodes, edges };
+}
+
+/** Every string of a JSON text, in order. In broken JSON, a string may end with its line and stay undecoded. */
+export function* jsonStrings(text: string): Generator<CanvasString> {
+  for (let start = text.indexOf('"') + 1; start > 0;) {
+    let stop = matchAt(STRING_END, text, start);
+    while (stop?.[0] === "\\") stop = matchAt(STRING_END, text, stop.index + 2);
+    const end = stop?.index ?? text.length;
+    yield { start, end, ...decode(text.slice(start, end)) };
+    start = text.indexOf('"', end + 1) + 1;
+  }
+}
+
+function decode(written: string): Pick<CanvasString, "value" | "quote"> {
+  try {
+    return { value: written.includes("\\") ? (JSON.parse(`"${written}"`) as string) : written, quote: '"' };
+  } catch {
+    return { value: written, quote: "" };
+  }
+}
+
+/** The string fields of the objects in each top-level list of valid JSON. `JSON.parse` gives no offsets. */
+function listsOf(text: string): Map<string, Fields[]> {
+  const lists = new Map<string, Fields[]>();
+  const open: string[] = [];
+  const isAt = (path: string): boolean => open.length === path.length && open.join("") === path;
+  let list: Fields[] = [];
+  let key = "";
+  let at = 0;
+  for (const string of jsonStrings(text)) {
+    let isValue = false;
+    for (; at < string.start - 1; at++) {
+      const char = text[at]!;
+      if (char === ":" || char === ",") isValue = char === ":";
+      if (char === "}" || char === "]") open.pop();
+      if (char !== "{" && char !== "[") continue;
+      open.push(char);
+      isValue = false;
+      if (isAt("{[")) lists.set(key, (list = []));
+      if (isAt("{[{")) list.push(new Map());
+    }
+    if (!isValue) key = string.value;
+    else if (isAt("{[{")) list.at(-1)?.set(key, string);
+    at = string.end + 1;
+  }
+  return lists;
+}

@@ -1,0 +1,120 @@
+import { findConstructs } from "./constructs.ts";
+import { type LinkDraft, readMarkdownLink, readWikilink } from "./link-syntax.ts";
+import type { Construct, Micromark } from "./micromark.ts";
+import { PLACEHOLDER } from "./placeholder.ts";
+import type { Prose } from "./prose.ts";
+import { blank, finder, matchAt, spanAt } from "./spans.ts";
+import { TAG_CHARACTER } from "./tag-names.ts";
+import type { Region, Span, Tag } from "./types.ts";
+
+/** What Obsidian indexes in prose. Each list is in order, but for `regions`. */
+export interface Inline {
+  readonly links: LinkDraft[];
+  readonly tags: Tag[];
+  readonly regions: Region[];
+}
+
+/** Overwrites code, HTML and link destinations, so that nothing is found in them. */
+const HIDDEN = "\x01";
+const SPECIAL = /[\\$#%[]/g;
+const TAG_NAME = new RegExp(`${TAG_CHARACTER}+`, "y");
+const MATH_CLOSER = /(?<![\s\\])\$(?!\d)/g;
+
+/** Adds the links, tags and regions of one stretch of prose to `found`. */
+export function scanInline(
+  { start: base, source, isRow }: Prose,
+  micromark: Micromark,
+  blockComments: readonly Span[],
+  found: Inline,
+): void {
+  const hidden: Span[] = [];
+  const markdownLinks = new Map<number, Construct>();
+  for (const construct of findConstructs(source, micromark)) {
+    const { kind, start, end, resourceStart } = construct;
+    if (resourceStart === undefined) {
+      hidden.push(construct);
+      if (kind === "code" || kind === "html")
+        found.regions.push({ kind, start: base + start, end: base + end });
+      continue;
+    }
+    const bracket = kind === "image" ? start + 1 : start;
+    // `[[Note]](aside)` is a wikilink followed by text.
+    if (source[bracket + 1] === "[" && source[resourceStart - 2] === "]") continue;
+    hidden.push({ start: resourceStart, end });
+    markdownLinks.set(bracket, construct);
+  }
+  let visible = blank(source, hidden, HIDDEN);
+  if (visible.includes("[SECRET:")) visible = visible.replace(PLACEHOLDER, (all) => "?".repeat(all.length));
+
+  const nextNewline = finder(visible, "\n");
+  const nextOpener = finder(visible, "[[");
+  const nextCloser = finder(visible, "]]");
+  const nextMathCloser = finder(visible, MATH_CLOSER);
+  let commentEnd = 0;
+  let labelEnd = 0;
+  let escaped = -1;
+  /** Where the last wikilink, formula or comment marker ended: a tag may begin there. */
+  let runStart = 0;
+  const isCommented = (at: number): boolean =>
+    at < commentEnd || spanAt(blockComments, base + at) !== undefined;
+
+  for (let at = 0; matchAt(SPECIAL, visible, at);) {
+    const start = SPECIAL.lastIndex - 1;
+    at = start + 1;
+    switch (visible[start]) {
+      case "\\":
+        escaped = at++;
+        break;
+      case "[": {
+        const construct = markdownLinks.get(start);
+        let link: LinkDraft | undefined;
+        if (construct) {
+          link = readMarkdownLink(source, construct, base);
+          labelEnd = Math.max(labelEnd, construct.end);
+        } else if (visible[at] === "[" && nextCloser(at) < Math.min(nextOpener(at), nextNewline(at))) {
+          const embed = visible[start - 1] === "!" && escaped !== start - 1;
+          runStart = at = nextCloser(at) + 2;
+          link = readWikilink(source, { start: embed ? start - 1 : start, end: at }, base);
+        }
+        if (!link) break;
+        link.commented = isCommented(start);
+        found.links.push(link);
+        break;
+      }
+      case "$": {
+        let end = 0;
+        if (visible[at] === "$") end = visible.indexOf("$$", ++at) + 2;
+        else if (/\S/.test(visible[at] ?? "") && nextMathCloser(at) < nextNewline(at))
+          end = nextMathCloser(at) + 1;
+        if (end <= at) break;
+        found.regions.push({ kind: "math", start: base + start, end: base + end });
+        runStart = at = end;
+        break;
+      }
+      case "%": {
+        if (visible[at] !== "%") break;
+        runStart = ++at;
+        if (isCommented(start)) break;
+        const closer = visible.indexOf("%%", at);
+        if (closer < 0 || closer > nextNewline(at)) break;
+        commentEnd = closer + 2;
+        found.regions.push({ kind: "comment", start: base + start, end: base + commentEnd });
+        break;
+      }
+      default: {
+        if (start < labelEnd) break;
+        const before = visible.slice(Math.max(start - 4, 0), start);
+        const underscores = /(?:^|\s)(_+)$/.exec(before)?.[1];
+        const begins =
+          start === runStart || /(?:[\s\x01*]|==|~~)$/.test(before) || (isRow && before.endsWith("|"));
+        if (!begins && !underscores) break;
+        let name = matchAt(TAG_NAME, visible, at)?.[0] ?? "";
+        if (underscores) name = name.endsWith(underscores) ? name.slice(0, -underscores.length) : name;
+        if (!/\D/.test(name)) break;
+        const end = base + at + name.length;
+        found.tags.push({ start: base + at, end, name, place: "body", commented: isCommented(start) });
+        at += name.length;
+      }
+    }
+  }
+}

@@ -1,0 +1,313 @@
+import { type HtmlEnd, htmlBlockEnd } from "./html.ts";
+import { Micromark } from "./micromark.ts";
+import { finder, isSpaceOrTab, matchAt } from "./spans.ts";
+import type { Span } from "./types.ts";
+
+/** Quotes and lists nest this deep; further markers are text. */
+export const MAX_NESTING = 100;
+
+export type NodeKind =
+  | "quote"
+  | "item"
+  | "paragraph"
+  | "atx"
+  | "setext"
+  | "rule"
+  | "fenced"
+  | "indented"
+  | "html"
+  | "math"
+  | "secret";
+
+/** A block, from its first mark to the end of its last line that is not blank. */
+export interface Node {
+  kind: NodeKind;
+  readonly start: number;
+  end: number;
+  readonly parent: Node | undefined;
+  /** A heading's level, a fence's length, or the columns by which an item's content is indented. */
+  size: number;
+  /** Where a fence's content, or the text above an underline, ends. */
+  contentEnd: number;
+}
+
+/** A note's blocks in order, each container before its content. */
+export interface Layout {
+  readonly nodes: readonly Node[];
+  /** The `%%` comments that span lines. */
+  readonly comments: readonly Span[];
+  readonly micromark: Micromark;
+}
+
+const RULE = /(?:\*[ \t]*\*[ \t]*\*[* \t]*|-[ \t]*-[ \t]*-[- \t]*|_[ \t]*_[ \t]*_[_ \t]*)(?:\r?\n|$)/y;
+const UNDERLINE = /(?:=+|-+)[ \t]*(?:\r?\n|$)/y;
+const ATX = /#{1,6}(?=[ \t\n]|\r\n|$)/y;
+const FENCE = /`{3,}(?=[^`\n]*(?:\n|$))|~{3,}/y;
+const CLOSING_FENCE = /(`+|~+)[ \t]*(?:\r?\n|$)/y;
+const ITEM_MARKER = /(?:[-+*]|\d{1,9}[.)])(?=[ \t\n]|\r\n|$)/y;
+const BLANK_REST = /[ \t]*(?:\r?\n|$)/y;
+const COMMENT_OPENER = /%%[^%\n]*(?:\n|$)/y;
+const SECRET_TITLE = /\[![ \t]*secret[ \t]*[\]|]/iy;
+
+/**
+ * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's `$$` and `%%` blocks.
+ * With `sealSecrets`, a secret callout is one node whose content has no effect on what follows it.
+ */
+export function scanLayout(text: string, from: number, sealSecrets = false): Layout {
+  return new Scanner(text, sealSecrets).scan(from);
+}
+
+class Scanner {
+  readonly nodes: Node[] = [];
+  readonly comments: Span[] = [];
+  readonly micromark = new Micromark();
+  readonly #text: string;
+  readonly #sealSecrets: boolean;
+  readonly #nextDollars: (from: number) => number;
+  readonly #containers: Node[] = [];
+  #leaf: Node | undefined;
+  #htmlEnd: HtmlEnd = "blank";
+  /** The open paragraph holds a `$$` that is not closed before this offset. */
+  #math = { open: false, countedTo: 0 };
+  /** The line's next character that is not a space, and its column. */
+  #at = 0;
+  #column = 0;
+  /** The columns that containers have taken from this line. */
+  #taken = 0;
+  #end = 0;
+  /** How many open containers this line continues. */
+  #matched = 0;
+
+  constructor(text: string, sealSecrets: boolean) {
+    this.#text = text;
+    this.#sealSecrets = sealSecrets;
+    this.#nextDollars = finder(text, "$$");
+  }
+
+  scan(from: number): Layout {
+    const text = this.#text;
+    let afterBlank = false;
+    for (let start = from; start < text.length;) {
+      const newline = text.indexOf("\n", start);
+      const next = newline < 0 ? text.length : newline + 1;
+      this.#end = newline < 0 ? next : text.charCodeAt(newline - 1) === 13 ? newline - 1 : newline;
+      this.#at = start;
+      this.#column = this.#taken = 0;
+      this.#advance(0);
+      const blank = this.#at >= this.#end;
+      if (!blank || !afterBlank) this.#line(start);
+      if (this.#leaf?.kind === "fenced") this.#leaf.contentEnd = next;
+      afterBlank = blank;
+      start = next;
+    }
+    this.#matched = 0;
+    this.#closeUnmatched();
+    return this;
+  }
+
+  #line(start: number): void {
+    this.#continueContainers();
+    const continued = this.#matched === this.#containers.length;
+    if (continued && this.#continueVerbatim(start)) return;
+    const interrupting = continued && this.#leaf?.kind === "paragraph";
+    while (this.#openContainer(interrupting));
+    if (this.#at >= this.#end) {
+      this.#closeUnmatched();
+      if (this.#leaf?.kind !== "indented") this.#leaf = undefined;
+      return;
+    }
+    const leaf = this.#leaf;
+    const flowing = leaf?.kind === "paragraph" || leaf?.kind === "secret";
+    if (this.#openLeaf(flowing)) return;
+    if (flowing) leaf.end = this.#end;
+    else this.#leaf = this.#add("paragraph");
+    if (this.#text.charCodeAt(this.#at) === 37) this.#openComment();
+  }
+
+  /** Steps over a marker and the spaces after it. */
+  #advance(markerLength: number): void {
+    this.#at += markerLength;
+    this.#column += markerLength;
+    for (let code; isSpaceOrTab((code = this.#text.charCodeAt(this.#at))); this.#at++) {
+      this.#column += code === 9 ? 4 - (this.#column % 4) : 1;
+    }
+  }
+
+  #takeQuoteMarker(): void {
+    const markerEnd = this.#column + 1;
+    this.#advance(1);
+    this.#taken = Math.min(markerEnd + 1, this.#column);
+  }
+
+  #continueContainers(): void {
+    for (this.#matched = 0; this.#matched < this.#containers.length; this.#matched++) {
+      const container = this.#containers[this.#matched]!;
+      const indent = this.#column - this.#taken;
+      if (container.kind === "quote") {
+        if (indent > 3 || this.#text.charCodeAt(this.#at) !== 62) return;
+        this.#takeQuoteMarker();
+        container.end = this.#end;
+      } else if (this.#at >= this.#end) {
+        // An item may begin with one blank line, but not two.
+        if (this.nodes.at(-1) === container) return;
+      } else if (indent >= container.size) {
+        this.#taken += container.size;
+      } else return;
+    }
+  }
+
+  /** Gives the line to an open block whose content is not Markdown. */
+  #continueVerbatim(lineStart: number): boolean {
+    const leaf = this.#leaf;
+    if (!leaf || leaf.kind === "paragraph") return false;
+    const blank = this.#at >= this.#end;
+    const indented = this.#column - this.#taken > 3;
+    if (leaf.kind === "indented" && !blank && !indented) return false;
+    if (!blank) leaf.end = this.#end;
+    let closes = false;
+    if (leaf.kind === "fenced" && !indented && this.#text[this.#at] === this.#text[leaf.start]) {
+      closes = (matchAt(CLOSING_FENCE, this.#text, this.#at)?.[1]?.length ?? 0) >= leaf.size;
+      if (closes) leaf.contentEnd = lineStart;
+    } else if (leaf.kind === "html") {
+      closes = this.#htmlEnd === "blank" ? blank : this.#htmlEnd.test(this.#rest());
+    } else if (leaf.kind === "math") {
+      closes = this.#nextDollars(this.#at) < this.#end;
+    }
+    if (closes) this.#leaf = undefined;
+    return true;
+  }
+
+  #openContainer(interrupting: boolean): boolean {
+    const text = this.#text;
+    const code = text.charCodeAt(this.#at);
+    if (code > 62 || code < 42 || this.#column - this.#taken > 3 || this.#matched >= MAX_NESTING)
+      return false;
+    let container: Node;
+    if (code === 62) {
+      container = this.#add("quote");
+      this.#takeQuoteMarker();
+    } else {
+      const marker = matchAt(ITEM_MARKER, text, this.#at)?.[0];
+      if (!marker || matchAt(RULE, text, this.#at)) return false;
+      if (interrupting) {
+        const startsAtOne = marker.length === 1 || (marker.length === 2 && code === 49);
+        if (!startsAtOne || matchAt(BLANK_REST, text, this.#at + marker.length)) return false;
+      }
+      container = this.#add("item");
+      const markerEnd = this.#column + marker.length;
+      this.#advance(marker.length);
+      const content = this.#at >= this.#end || this.#column - markerEnd > 4 ? markerEnd + 1 : this.#column;
+      container.size = content - this.#taken;
+      this.#taken = content;
+    }
+    this.#matched = this.#containers.push(container);
+    return true;
+  }
+
+  /** Starts any block but a paragraph. `flowing` says that the line could continue one. */
+  #openLeaf(flowing: boolean): boolean {
+    const text = this.#text;
+    const at = this.#at;
+    const char = text[at];
+    if (char === "[" && this.#sealSecrets && this.#containers[this.#matched - 1]?.kind === "quote") {
+      if (matchAt(SECRET_TITLE, text, at)) return Boolean((this.#leaf = this.#add("secret")));
+    }
+    if (this.#column - this.#taken > 3) {
+      if (!flowing) this.#leaf = this.#add("indented");
+      return !flowing;
+    }
+    switch (char) {
+      case "#": {
+        const level = matchAt(ATX, text, at)?.[0].length;
+        if (level) this.#add("atx").size = level;
+        return Boolean(level);
+      }
+      case "`":
+      case "~": {
+        const length = matchAt(FENCE, text, at)?.[0].length;
+        if (length) (this.#leaf = this.#add("fenced")).size = length;
+        return Boolean(length);
+      }
+      case "<":
+        return this.#openHtml(flowing);
+      case "$":
+        return !this.#sealSecrets && this.#openMath();
+      case "=":
+        return this.#underline(1);
+      case "-":
+      case "*":
+      case "_":
+        if (char === "-" && this.#underline(2)) return true;
+        return Boolean(matchAt(RULE, text, at) && this.#add("rule"));
+      default:
+        return false;
+    }
+  }
+
+  #underline(level: number): boolean {
+    const leaf = this.#leaf;
+    if (leaf?.kind !== "paragraph" || this.#matched < this.#containers.length) return false;
+    if (!matchAt(UNDERLINE, this.#text, this.#at)) return false;
+    Object.assign(leaf, { kind: "setext", size: level, contentEnd: leaf.end, end: this.#end });
+    this.#leaf = undefined;
+    return true;
+  }
+
+  #openHtml(flowing: boolean): boolean {
+    const line = this.#rest();
+    const end = htmlBlockEnd(line, flowing, this.micromark);
+    if (!end) return false;
+    const node = this.#add("html");
+    if (end === "blank" || !end.test(line)) this.#leaf = node;
+    this.#htmlEnd = end;
+    return true;
+  }
+
+  #openMath(): boolean {
+    if (!this.#text.startsWith("$$", this.#at)) return false;
+    if (this.#leaf?.kind === "paragraph") {
+      // This `$$` may close one that began in the middle of an earlier line.
+      const { start } = this.#leaf;
+      const { open, countedTo } =
+        this.#math.countedTo > start ? this.#math : { open: false, countedTo: start };
+      const odd = this.#text.slice(countedTo, this.#at).split("$$").length % 2 === 0;
+      this.#math = { open: open !== odd, countedTo: this.#at };
+      if (this.#math.open) return false;
+    }
+    const closer = this.#nextDollars(this.#at + 2);
+    if (closer < this.#end || closer === Infinity) return false;
+    this.#leaf = this.#add("math");
+    return true;
+  }
+
+  #openComment(): void {
+    const start = this.#at;
+    if (start < (this.comments.at(-1)?.end ?? 0) || !matchAt(COMMENT_OPENER, this.#text, start)) return;
+    const closer = this.#text.indexOf("%%", this.#end);
+    this.comments.push({ start, end: closer < 0 ? this.#text.length : closer + 2 });
+  }
+
+  #rest(): string {
+    return this.#text.slice(this.#at, this.#end);
+  }
+
+  #add(kind: NodeKind): Node {
+    this.#closeUnmatched();
+    this.#leaf = undefined;
+    const parent = this.#matched > 0 ? this.#containers[this.#matched - 1] : undefined;
+    const node = { kind, start: this.#at, end: this.#end, parent, size: 0, contentEnd: this.#end };
+    this.nodes.push(node);
+    return node;
+  }
+
+  #closeUnmatched(): void {
+    let inner = this.nodes[this.nodes.length - 1];
+    while (this.#containers.length > this.#matched) {
+      const container = this.#containers.pop()!;
+      container.end = Math.max(container.end, inner!.end);
+      if (container.parent) container.parent.end = Math.max(container.parent.end, container.end);
+      inner = container;
+      this.#leaf = undefined;
+    }
+  }
+}

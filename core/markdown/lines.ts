@@ -1,0 +1,52 @@
+import type { Span } from "./types.ts";
+
+/** Where the text starts, after any byte order mark. */
+export function textStart(text: string): number {
+  return text.charCodeAt(0) === 0xfeff ? 1 : 0;
+}
+
+/** The start of the line that holds an offset. */
+export function lineStart(text: string, offset: number): number {
+  return (offset > 0 && text.lastIndexOf("\n", offset - 1) + 1) || textStart(text);
+}
+
+/** The end of the line that holds an offset, before its line ending. */
+export function lineEnd(text: string, offset: number): number {
+  const newline = text.indexOf("\n", offset);
+  if (newline < 0) return text.length;
+  return newline > offset && text.charCodeAt(newline - 1) === 13 ? newline - 1 : newline;
+}
+
+/** The start of the next line, or the text's end. */
+export function nextLine(text: string, offset: number): number {
+  return text.indexOf("\n", offset) + 1 || text.length;
+}
+
+/** Each line of a span, without its line ending. */
+export function linesOf(text: string, { start, end }: Span): Span[] {
+  const lines: Span[] = [];
+  for (let at = start; at < end; at = nextLine(text, at)) {
+    lines.push({ start: at, end: Math.min(lineEnd(text, at), end) });
+  }
+  return lines;
+}
+
+/** The offset after every `\n`, with 0 first. */
+export function lineStarts(text: string): Uint32Array {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return Uint32Array.from(starts);
+}
+
+/** Gives the line of offsets that never go back, without building a table of lines. */
+export function lineCounter(text: string): (offset: number) => number {
+  let line = 1;
+  let newline = text.indexOf("\n");
+  return (offset) => {
+    while (newline >= 0 && newline < offset) {
+      line++;
+      newline = text.indexOf("\n", newline + 1);
+    }
+    return line;
+  };
+}

@@ -1,0 +1,73 @@
+import { decodeString } from "micromark-util-decode-string";
+import type { Construct } from "./micromark.ts";
+import { shift } from "./spans.ts";
+import type { Link, Span } from "./types.ts";
+
+/** A link whose place in its note is still to be filled in. */
+export type LinkDraft = { -readonly [Key in keyof Link]: Link[Key] };
+
+/** Reads the wikilink at a span of `source`, which itself begins at `base` in the note. */
+export function readWikilink(source: string, { start, end }: Span, base: number): LinkDraft | undefined {
+  const embed = source[start] === "!";
+  const innerStart = start + (embed ? 3 : 2);
+  const inner = source.slice(innerStart, end - 2);
+  const pipe = inner.indexOf("|");
+  let written = pipe < 0 ? inner : inner.slice(0, pipe);
+  if (written.endsWith("\\")) written = written.slice(0, -1);
+  const link = draft("wiki", embed, shift({ start, end }, base), written, base + innerStart, clean);
+  if (link && pipe >= 0) link.label = inner.slice(pipe + 1).trim();
+  return link;
+}
+
+/** Reads a Markdown link or image; undefined when it does not lead into the vault. */
+export function readMarkdownLink(source: string, construct: Construct, base: number): LinkDraft | undefined {
+  const { destination, start, resourceStart = 0 } = construct;
+  if (!destination) return undefined;
+  const written = source.slice(destination.start, destination.end);
+  if (written.includes(":") && !/^\.\.?\//.test(written)) return undefined;
+  const embed = construct.kind === "image";
+  const decodable = decodeUri(written) !== undefined;
+  if (!decodable && !embed) return undefined;
+  const link = draft("markdown", embed, shift(construct, base), written, base + destination.start, (part) => {
+    const unescaped = decodeString(part);
+    return clean((decodable && decodeUri(unescaped)) || unescaped);
+  });
+  const label = source.slice(start + (embed ? 2 : 1), resourceStart - 1);
+  if (link && label) link.label = label;
+  return link;
+}
+
+function draft(
+  syntax: Link["syntax"],
+  embed: boolean,
+  { start, end }: Span,
+  written: string,
+  writtenStart: number,
+  decode: (part: string) => string,
+): LinkDraft | undefined {
+  // In a Markdown destination, the `#` of `&#39;` starts no subpath.
+  const hash = syntax === "wiki" ? written.indexOf("#") : written.search(/(?<!&)#|#(?!\w{1,8};)/);
+  const path = hash < 0 ? written : written.slice(0, hash);
+  const target = decode(path);
+  if (!target && hash < 0) return undefined;
+  const targetStart = writtenStart + path.length - path.trimStart().length;
+  const targetSpan = { start: targetStart, end: targetStart + path.trim().length };
+  const link: LinkDraft = { start, end, syntax, embed, target, targetSpan, line: 0, commented: false };
+  if (hash >= 0) {
+    link.subpath = decode(written.slice(hash));
+    link.subpathSpan = { start: writtenStart + hash, end: writtenStart + written.trimEnd().length };
+  }
+  return link;
+}
+
+function clean(part: string): string {
+  return /[^ -~]/.test(part) ? part.replaceAll("\u00a0", " ").trim().normalize("NFC") : part.trim();
+}
+
+function decodeUri(text: string): string | undefined {
+  try {
+    return decodeURI(text);
+  } catch {
+    return undefined;
+  }
+}

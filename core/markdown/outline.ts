@@ -1,0 +1,105 @@
+import type { Layout, Node } from "./layout.ts";
+import { lineCounter, lineEnd, lineStart } from "./lines.ts";
+import { holdsProse, isTable } from "./prose.ts";
+import { isSpaceOrTab, matchAt, spanAt, trimSpan } from "./spans.ts";
+import type { Block, Heading, Span, Task } from "./types.ts";
+
+const CHECKBOX = /\[([^\r\n])\](?=[ \t\r\n]|$)/uy;
+
+/** Headings in quotes, lists and comments name no section. */
+export function findHeadings(text: string, { nodes, comments }: Layout, bodyStart: number): Heading[] {
+  const headings: Heading[] = [];
+  const open: { level: number; sectionEnd: number }[] = [];
+  const lineAt = lineCounter(text);
+  for (const node of nodes) {
+    if ((node.kind !== "atx" && node.kind !== "setext") || node.parent || node.start < bodyStart) continue;
+    if (spanAt(comments, node.start) || (node.kind === "setext" && isTable(text, node))) continue;
+    const start = lineStart(text, node.start);
+    const textSpan = node.kind === "atx" ? atxText(text, node) : trimSpan(text, node.start, node.contentEnd);
+    const heading = {
+      start,
+      end: node.end,
+      level: node.size,
+      text: text.slice(textSpan.start, textSpan.end),
+      textSpan,
+      line: lineAt(start),
+      sectionEnd: text.length,
+    };
+    while (open.length > 0 && open[open.length - 1]!.level >= heading.level) open.pop()!.sectionEnd = start;
+    open.push(heading);
+    headings.push(heading);
+  }
+  return headings;
+}
+
+function atxText(text: string, node: Node): Span {
+  const span = trimSpan(text, node.start + node.size, node.end);
+  let closing = span.end;
+  while (closing > span.start && text[closing - 1] === "#") closing--;
+  const isClosed = closing < span.end && isSpaceOrTab(text.charCodeAt(closing - 1));
+  return isClosed ? trimSpan(text, span.start, closing) : span;
+}
+
+export function findTasks(text: string, { nodes, comments }: Layout): Task[] {
+  const tasks: Task[] = [];
+  const lineAt = lineCounter(text);
+  nodes.forEach((node, index) => {
+    const item = node.parent;
+    if (item?.kind !== "item" || nodes[index - 1] !== item || !holdsProse(node)) return;
+    const mark = matchAt(CHECKBOX, text, node.start)?.[1];
+    if (!mark || spanAt(comments, node.start)) return;
+    const start = lineStart(text, node.start);
+    if (start > item.start) return;
+    const end = lineEnd(text, node.start);
+    const markSpan = { start: node.start + 1, end: node.start + 1 + mark.length };
+    tasks.push({
+      start,
+      end,
+      mark,
+      markSpan,
+      text: text.slice(markSpan.end + 1, end).trim(),
+      line: lineAt(start),
+    });
+  });
+  return tasks;
+}
+
+export function findBlocks(text: string, { nodes }: Layout, lineAt: (offset: number) => number): Block[] {
+  const blocks: Block[] = [];
+  /** For each container, what an id on a line of its own would name: its latest child, or whole list. */
+  const previous = new Map<Node | undefined, Span & { isList: boolean }>();
+  for (const node of nodes) {
+    const above = previous.get(node.parent);
+    const isList = node.kind === "item";
+    previous.set(node.parent, {
+      start: isList && above?.isList ? above.start : node.start,
+      end: node.end,
+      isList,
+    });
+    const idSpan = holdsProse(node) ? trailingId(text, node) : undefined;
+    if (!idSpan) continue;
+    const named = idSpan.start === node.start && above ? above : ownerOf(node);
+    const start =
+      node.parent?.kind === "quote" && named === node ? named.start : lineStart(text, named.start);
+    const id = text.slice(idSpan.start + 1, idSpan.end);
+    blocks.push({ start, end: named.end, id, idSpan, line: lineAt(start) });
+  }
+  return blocks;
+}
+
+function trailingId(text: string, node: Node): Span | undefined {
+  const { end } = trimSpan(text, node.start, node.kind === "setext" ? node.contentEnd : node.end);
+  let start = end - 1;
+  while (start > node.start && /[A-Za-z\d-]/.test(text[start]!)) start--;
+  if (text[start] !== "^" || start === end - 1) return undefined;
+  const standsApart = start === node.start || /(?:\s|\]\])$/.test(text.slice(Math.max(start - 2, 0), start));
+  return standsApart ? { start, end } : undefined;
+}
+
+/** An id names its list item, without the items below it, or the quote that it ends. */
+function ownerOf(paragraph: Node): Span {
+  if (paragraph.parent?.kind === "item") return { start: paragraph.parent.start, end: paragraph.end };
+  let owner = paragraph;
+  while (owner.parent?.kind === "quote" && owner.parent.end === paragraph.end) owner = owner.parent;
+  return owner;
+}

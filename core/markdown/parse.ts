@@ -1,0 +1,166 @@
+import { bodyLinks, bodyRegions, bodyTags, numberLines } from "./body.ts";
+import { afterTagLine, findFrontmatter, findTagLine, markdownStart } from "./head.ts";
+import { type Layout, scanLayout } from "./layout.ts";
+import { lineCounter, lineEnd, lineStarts, textStart } from "./lines.ts";
+import { findBlocks, findHeadings, findTasks } from "./outline.ts";
+import { aliasesIn, propertyLinks, propertyTags, readYaml, tagNamesIn } from "./properties.ts";
+import { compact, countWhile, NONE } from "./spans.ts";
+import { distinctTags } from "./tag-names.ts";
+import type {
+  Block,
+  Frontmatter,
+  Heading,
+  Link,
+  ParsedNote,
+  Region,
+  Span,
+  Tag,
+  Task,
+  YamlProblem,
+} from "./types.ts";
+
+const NO_PROPERTIES = Object.freeze({});
+
+/** Costs nothing until a facet is read, and never throws. */
+export function parseNote(text: string): ParsedNote {
+  return new LazyNote(text);
+}
+
+/**
+ * A whole vault of these stays in memory, so each keeps only the facets that were read. The layout that they
+ * come from is several times their size, and is scanned again instead. Null is "looked for, and absent".
+ */
+class LazyNote implements ParsedNote {
+  readonly text: string;
+  #frontmatter?: Frontmatter | null;
+  #properties?: Readonly<Record<string, unknown>>;
+  #yamlProblem?: YamlProblem;
+  #aliases?: readonly string[];
+  #tagLine?: Span | null;
+  #headings?: readonly Heading[];
+  #blocks?: readonly Block[];
+  #links?: readonly Link[];
+  #tags?: readonly Tag[];
+  #tagNames?: readonly string[];
+  #tasks?: readonly Task[];
+  #regions?: readonly Region[];
+  #lineStarts?: Uint32Array;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  get eol(): "\n" | "\r\n" {
+    return this.text[this.text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  }
+
+  get frontmatter(): Frontmatter | undefined {
+    if (this.#frontmatter === undefined) this.#frontmatter = findFrontmatter(this.text) ?? null;
+    return this.#frontmatter ?? undefined;
+  }
+
+  get properties(): Readonly<Record<string, unknown>> {
+    return this.#properties ?? this.#readProperties();
+  }
+
+  get yamlProblem(): YamlProblem | undefined {
+    if (!this.#properties) this.#readProperties();
+    return this.#yamlProblem;
+  }
+
+  get aliases(): readonly string[] {
+    return (this.#aliases ??= compact(aliasesIn(this.properties)));
+  }
+
+  get tagLine(): Span | undefined {
+    if (this.#tagLine === undefined) this.#tagLine = findTagLine(this.text, this.frontmatter) ?? null;
+    return this.#tagLine ?? undefined;
+  }
+
+  get bodyStart(): number {
+    return this.tagLine ? afterTagLine(this.text, this.tagLine) : this.#markdownStart();
+  }
+
+  get headings(): readonly Heading[] {
+    return (this.#headings ??= compact(findHeadings(this.text, this.#layout(), this.bodyStart)));
+  }
+
+  get blocks(): readonly Block[] {
+    return (this.#blocks ??= this.text.includes("^")
+      ? compact(findBlocks(this.text, this.#layout(), (offset) => this.lineAt(offset)))
+      : NONE);
+  }
+
+  get links(): readonly Link[] {
+    if (this.#links) return this.#links;
+    const { text, frontmatter } = this;
+    const links = (frontmatter ? propertyLinks(text, frontmatter) : []).concat(
+      bodyLinks(text, this.#markdownStart()),
+    );
+    numberLines(text, links);
+    return (this.#links = links.length > 0 ? links : NONE);
+  }
+
+  get tags(): readonly Tag[] {
+    if (this.#tags) return this.#tags;
+    const { text, frontmatter, bodyStart } = this;
+    const below = bodyTags(text, this.#markdownStart()).map((tag): Tag =>
+      tag.start < bodyStart ? { ...tag, place: "line" } : tag,
+    );
+    return (this.#tags = compact((frontmatter ? propertyTags(text, frontmatter) : []).concat(below)));
+  }
+
+  get tagNames(): readonly string[] {
+    if (this.#tagNames) return this.#tagNames;
+    const names = tagNamesIn(this.properties);
+    for (const tag of bodyTags(this.text, this.#markdownStart())) if (!tag.commented) names.push(tag.name);
+    return (this.#tagNames = compact(names.length > 1 ? distinctTags(names) : names));
+  }
+
+  get tasks(): readonly Task[] {
+    return (this.#tasks ??= /[ \t]\[[^\n]{1,2}\]/.test(this.text)
+      ? compact(findTasks(this.text, this.#layout()))
+      : NONE);
+  }
+
+  get regions(): readonly Region[] {
+    return (this.#regions ??= compact(bodyRegions(this.text, this.#markdownStart())));
+  }
+
+  /** A final line ending starts no further line, and an empty text has one line. */
+  get lineCount(): number {
+    return this.#lines().length - (this.text.endsWith("\n") ? 1 : 0);
+  }
+
+  lineAt(offset: number): number {
+    return countWhile(this.#lines(), (start) => start <= offset) || 1;
+  }
+
+  lineSpan(line: number): Span {
+    const start = line <= 1 ? textStart(this.text) : (this.#lines()[line - 1] ?? this.text.length);
+    return { start, end: lineEnd(this.text, start) };
+  }
+
+  #lines(): Uint32Array {
+    return (this.#lineStarts ??= lineStarts(this.text));
+  }
+
+  #markdownStart(): number {
+    return markdownStart(this.text, this.frontmatter);
+  }
+
+  #layout(): Layout {
+    return scanLayout(this.text, this.#markdownStart());
+  }
+
+  #readProperties(): Readonly<Record<string, unknown>> {
+    const { text, frontmatter } = this;
+    if (!frontmatter) return (this.#properties = NO_PROPERTIES);
+    const { properties, problem } = readYaml(text, frontmatter);
+    if (problem) {
+      const offset = Math.min(frontmatter.yaml.start + problem.offset, frontmatter.yaml.end - 1);
+      this.#yamlProblem = { line: lineCounter(text)(offset), message: problem.message };
+    }
+    return (this.#properties = properties);
+  }
+}

@@ -1,0 +1,149 @@
+import { MynoteError } from "../errors.ts";
+import { headingKey } from "./headings.ts";
+import type { Block, Heading, ParsedNote } from "./types.ts";
+
+export interface FindOptions {
+  /** Refuses a name that fits several places, where a read takes the first. */
+  readonly forWrite?: boolean;
+  /** The note's path, for the details of an error. */
+  readonly path?: string;
+}
+
+/** The most headings or ids that an error lists. */
+const MAX_LISTED = 100;
+const MAX_NAME_LENGTH = 2000;
+
+/** From strict to loose. The first under which anything fits decides. */
+const COMPARISONS: readonly ((text: string) => string)[] = [
+  (text) => text.normalize("NFC"),
+  (text) => text.normalize("NFKC").replace(/\s+/g, " ").toLowerCase(),
+  (text) => headingKey(text.normalize("NFKC")),
+];
+
+/** Every heading that `Heading`, `## Heading`, `Parent > Child` or `Parent::Child` fits best. */
+export function matchSections({ headings }: ParsedNote, name: string): Heading[] {
+  const whole = name.trim();
+  const separators = whole.length > MAX_NAME_LENGTH ? [] : [...whole.matchAll(/::|>/g)];
+  for (const keyOf of COMPARISONS) {
+    const fits = fitting(headings, whole, keyOf);
+    const byWholeName = headings.filter((heading) => fits(heading, 0, whole.length));
+    if (byWholeName.length > 0) return byWholeName;
+    const byPath = matchPath(headings, whole.length, separators, fits);
+    if (byPath.length > 0) return byPath;
+  }
+  return [];
+}
+
+/** Throws HEADING_NOT_FOUND with the note's headings, or AMBIGUOUS with the candidates and their lines. */
+export function findSection(note: ParsedNote, name: string, { forWrite, path }: FindOptions = {}): Heading {
+  const matches = matchSections(note, name);
+  const [first] = matches;
+  if (!first) {
+    const advice = note.headings.length > 0 ? "Use one of the listed headings." : "The note has no headings.";
+    throw new MynoteError("HEADING_NOT_FOUND", `No heading matches "${name}". ${advice}`, {
+      ...(path && { path }),
+      headings: note.headings.slice(0, MAX_LISTED).map(({ level, text }) => `${"#".repeat(level)} ${text}`),
+    });
+  }
+  if (forWrite && matches.length > 1) {
+    const candidates = matches
+      .slice(0, MAX_LISTED)
+      .map((heading) => ({ heading: headingPath(note, heading), line: heading.line }));
+    throw new MynoteError(
+      "AMBIGUOUS",
+      `"${name}" fits ${matches.length} headings, at lines ${linesOf(candidates)}. ` +
+        'Name one as "Parent > Child" or with its #s, or edit by line.',
+      { ...(path && { path }), candidates },
+    );
+  }
+  return first;
+}
+
+/** A heading's name with those of its parents: `Parent > Child`. */
+export function headingPath({ headings }: ParsedNote, heading: Heading): string {
+  return headings
+    .filter(({ start, sectionEnd }) => start <= heading.start && heading.start < sectionEnd)
+    .map(({ text }) => text)
+    .join(" > ");
+}
+
+/** Takes `id`, `^id` or `#^id`, in any case. Throws BLOCK_NOT_FOUND with the note's ids, or AMBIGUOUS. */
+export function findBlock(note: ParsedNote, id: string, { forWrite, path }: FindOptions = {}): Block {
+  const wanted = id.trim().replace(/^#?\^/, "");
+  const matches = note.blocks.filter((block) => block.id.toLowerCase() === wanted.toLowerCase());
+  const [first] = matches;
+  if (!first) {
+    const advice = note.blocks.length > 0 ? "Use one of the listed ids." : "The note has no block ids.";
+    throw new MynoteError("BLOCK_NOT_FOUND", `No block has the id ^${wanted}. ${advice}`, {
+      ...(path && { path }),
+      blocks: note.blocks.slice(0, MAX_LISTED).map((block) => block.id),
+    });
+  }
+  if (forWrite && matches.length > 1) {
+    const candidates = matches.slice(0, MAX_LISTED).map((block) => ({ block: block.id, line: block.line }));
+    throw new MynoteError(
+      "AMBIGUOUS",
+      `${matches.length} blocks have the id ^${wanted}, at lines ${linesOf(candidates)}. Edit by line instead.`,
+      { ...(path && { path }), candidates },
+    );
+  }
+  return first;
+}
+
+function linesOf(candidates: readonly { line: number }[]): string {
+  return candidates.map(({ line }) => line).join(", ");
+}
+
+/** Whether a heading fits the part of the name between two offsets. */
+type Fits = (heading: Heading, start: number, end: number) => boolean;
+
+function fitting(headings: readonly Heading[], name: string, keyOf: (text: string) => string): Fits {
+  const keys = new Map(headings.map((heading) => [heading, keyOf(heading.text)]));
+  const parts = new Map<number, { key: string; level: number | undefined }>();
+  return (heading, start, end) => {
+    const slot = start * (name.length + 1) + end;
+    let part = parts.get(slot);
+    if (!part) {
+      const written = name.slice(start, end).trim();
+      const level = /^#{1,6}(?=\s|$)/.exec(written)?.[0].length;
+      const text = written.slice(level).trim();
+      // Punctuation alone has an empty loose key, which must not fit other punctuation.
+      parts.set(slot, (part = { key: keyOf(text) || text, level }));
+    }
+    return (
+      (keys.get(heading) || heading.text) === part.key && (part.level ?? heading.level) === heading.level
+    );
+  };
+}
+
+/**
+ * Any separator may instead be part of a heading's own text, so every way of reading the name is followed.
+ * A path may skip levels, but one that skips none is preferred.
+ */
+function matchPath(
+  headings: readonly Heading[],
+  length: number,
+  separators: RegExpExecArray[],
+  fits: Fits,
+): Heading[] {
+  const direct: Heading[] = [];
+  const skipping: Heading[] = [];
+  if (separators.length === 0 || separators.length > 20) return direct;
+  /** For each enclosing heading, the offsets where the rest of the name may start, and whether none was skipped. */
+  const parents: { level: number; rests: Map<number, boolean> }[] = [];
+  for (const heading of headings) {
+    while ((parents.at(-1)?.level ?? 0) >= heading.level) parents.pop();
+    const inherited = parents.at(-1)?.rests ?? new Map<number, boolean>();
+    const rests = new Map([...inherited.keys()].map((start) => [start, false]));
+    for (const [start, isDirect] of [[0, true] as const, ...inherited]) {
+      if (start > 0 && fits(heading, start, length)) (isDirect ? direct : skipping).push(heading);
+      for (const { index, 0: separator } of separators) {
+        const rest = index + separator.length;
+        if (index > start && fits(heading, start, index))
+          rests.set(rest, isDirect || rests.get(rest) === true);
+      }
+    }
+    parents.push({ level: heading.level, rests });
+  }
+  return [...new Set(direct.length > 0 ? direct : skipping)];
+}

@@ -1,0 +1,120 @@
+import { isAlias, isMap, isScalar, isSeq, type ParsedNode, parseDocument, type Scalar } from "yaml";
+import { messageOf } from "../errors.ts";
+import { nextLine } from "./lines.ts";
+import { PLACEHOLDER } from "./placeholder.ts";
+import type { PropertyString, YamlReading } from "./yaml-plain.ts";
+
+/** The most characters of frontmatter that the `yaml` package is given. */
+export const MAX_YAML_LENGTH = 256 * 1024;
+const MAX_DEPTH = 64;
+/** The most values and characters that aliases may expand to. */
+const MAX_EXPANSION = 4 * MAX_YAML_LENGTH;
+
+/** A template's `{{date}}` and a secret's placeholder are text, though YAML reads their brackets as collections. */
+const TEXT_IN_BRACKETS = new RegExp(String.raw`\{\{[^{}\n]*\}\}|${PLACEHOLDER.source}`, "g");
+const SHIELDED = "{}[],:#";
+/** The first of Unicode's noncharacters, which are set aside for a program's own use. */
+const SHIELD = 0xfdd0;
+
+class Problem extends Error {
+  readonly offset: number;
+
+  constructor(offset: number, message: string) {
+    super(message);
+    this.offset = offset;
+  }
+}
+
+/** Reads any frontmatter as YAML 1.2. */
+export function readFullYaml(source: string): YamlReading {
+  try {
+    if (source.length > MAX_YAML_LENGTH) {
+      throw new Problem(
+        0,
+        `Frontmatter that is not a flat list of properties is limited to ${MAX_YAML_LENGTH} characters`,
+      );
+    }
+    // The package's own checks of keys and aliases take quadratic time, so `convert` does them.
+    const options = { uniqueKeys: false, prettyErrors: false, resolveKnownTags: false, schema: "core" };
+    const { contents, errors } = parseDocument(shield(source), options);
+    if (errors[0]) throw new Problem(errors[0].pos[0], errors[0].message);
+    if (contents === null || (isScalar(contents) && contents.value === null))
+      return { properties: {}, strings: [] };
+    if (!isMap(contents)) throw new Problem(contents.range[0], "Frontmatter must be `name: value` pairs");
+    return convert(source, contents);
+  } catch (error) {
+    const offset = error instanceof Problem ? error.offset : 0;
+    return { properties: {}, strings: [], problem: { offset, message: unshield(messageOf(error)) } };
+  }
+}
+
+function shield(source: string): string {
+  return source.replace(TEXT_IN_BRACKETS, (text) =>
+    text.replace(/[{}[\],:#]/g, (char) => String.fromCharCode(SHIELD + SHIELDED.indexOf(char))),
+  );
+}
+
+function unshield(text: string): string {
+  return text.replace(/[\ufdd0-\ufdd6]/g, (char) => SHIELDED[char.charCodeAt(0) - SHIELD]!);
+}
+
+function convert(source: string, root: ParsedNode): YamlReading {
+  const strings: PropertyString[] = [];
+  const anchors = new Map<string, { value: unknown; size: number }>();
+  let size = 0;
+
+  /** `property` is undefined for the root and within keys. */
+  function visit(
+    node: ParsedNode | null,
+    property: string | undefined,
+    depth: number,
+    level: number,
+  ): unknown {
+    if (!node) return null;
+    const [offset] = node.range;
+    if (level > MAX_DEPTH) throw new Problem(offset, `Properties may nest ${MAX_DEPTH} levels deep`);
+    if (isAlias(node)) {
+      const anchor = anchors.get(node.source);
+      if (!anchor) throw new Problem(offset, `The alias *${node.source} names no finished anchor above it`);
+      size += anchor.size;
+      if (size > MAX_EXPANSION) throw new Problem(offset, "Aliases expand to too much data");
+      return anchor.value;
+    }
+    const sizeBefore = size++;
+    let value: unknown;
+    if (isSeq(node)) {
+      value = node.items.map((item) => visit(item, property, depth + 1, level + 1));
+    } else if (isMap(node)) {
+      const entries = new Map<string, unknown>();
+      for (const pair of node.items) {
+        const key = visit(pair.key, undefined, 0, level + 1) ?? "";
+        const name = typeof key === "string" ? key : JSON.stringify(key);
+        if (entries.has(name))
+          throw new Problem(pair.key?.range[0] ?? offset, `The name "${name}" is used twice`);
+        const isRoot = node === root;
+        entries.set(name, visit(pair.value, isRoot ? name : property, isRoot ? 0 : depth + 2, level + 1));
+      }
+      value = Object.fromEntries(entries);
+    } else if (typeof node.value === "string") {
+      const text = unshield(node.value);
+      if (property !== undefined) strings.push({ ...writtenAs(source, node), value: text, property, depth });
+      size += text.length;
+      value = text;
+    } else value = node.value;
+    if (node.anchor) anchors.set(node.anchor, { value, size: size - sizeBefore });
+    return value;
+  }
+
+  return { properties: visit(root, undefined, 0, 0) as Record<string, unknown>, strings };
+}
+
+function writtenAs(
+  source: string,
+  { type, range }: Scalar.Parsed,
+): Pick<PropertyString, "start" | "end" | "quote"> {
+  const [start, end] = range;
+  if (type === "PLAIN") return { start, end, quote: "" };
+  if (type === "QUOTE_DOUBLE") return { start: start + 1, end: end - 1, quote: '"' };
+  if (type === "QUOTE_SINGLE") return { start: start + 1, end: end - 1, quote: "'" };
+  return { start: nextLine(source, start), end, quote: "" };
+}
