@@ -26,9 +26,13 @@ export const configSchema = policySchema.extend({
   scan: z.enum(["recursive", "root"]).default("recursive"),
   tagStyle: z.enum(["line", "frontmatter"]).default("line"),
   attachmentsDir: text.optional(),
-  /** The daily note of a vault that has no Daily Notes settings. */
+  /** The daily note of a vault that has no Daily Notes settings, and the language of dates ("ja"). */
   daily: z
-    .strictObject({ prefix: text.default("日記"), tags: z.array(text).default(["Diary"]) })
+    .strictObject({
+      prefix: text.default("日記"),
+      tags: z.array(text).default(["Diary"]),
+      locale: text.optional(),
+    })
     .prefault({}),
   hideSecrets: z.boolean().default(false),
   /** Folders outside the vault that `save_attachment` may copy any file from. */

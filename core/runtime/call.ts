@@ -102,8 +102,12 @@ export class Call {
     let gate = this.#gates.get(vault);
     if (!gate) {
       const { name, effect } = this.#entry.tool;
-      const isOver = (): boolean => this.#deadline.isOver;
-      gate = this.#session.gate(vault, { tool: name, effect, isOver, progress: this.#options.onProgress });
+      gate = this.#session.gate(vault, {
+        tool: name,
+        effect,
+        deadline: this.#deadline,
+        progress: this.#options.onProgress,
+      });
       this.#gates.set(vault, gate);
     }
     return gate;

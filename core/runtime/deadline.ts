@@ -57,7 +57,9 @@ export class Deadline {
       signal?.addEventListener("abort", cancel);
       run()
         .finally(cleanUp)
-        .then(resolve, (error: unknown) => void (this.isOver || reject(error)));
+        .then(resolve, (error: unknown) => {
+          if (!this.isOver) reject(error);
+        });
     });
   }
 }

@@ -36,7 +36,9 @@ export class Instance implements Runtime {
 
   warm(): void {
     for (const { scanner } of this.#vaults.values()) {
-      scanner.ready().catch((error: unknown) => void (this.#closing ?? this.log.warn(messageOf(error))));
+      scanner.ready().catch((error: unknown) => {
+        if (!this.#closing) this.log.warn(messageOf(error));
+      });
     }
   }
 

@@ -94,7 +94,9 @@ export class Plugins {
       const matters = (name: string | null): boolean =>
         folder === target || target.startsWith(join(folder, name ?? ""));
       try {
-        const watcher = watch(folder, { persistent: false }, (_, name) => void (matters(name) && onEvent()));
+        const watcher = watch(folder, { persistent: false }, (_, name) => {
+          if (matters(name)) onEvent();
+        });
         return watcher.on("error", onEvent);
       } catch (error) {
         this.#log.warn(`Plugins in ${target} will not reload: ${messageOf(error)}`);

@@ -4,10 +4,11 @@ import { Gate, type Visit } from "../vault/gate.ts";
 import { PathPolicy } from "../vault/policy.ts";
 import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { Call } from "./call.ts";
+import { Deadline } from "./deadline.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
 import { asMynoteError, errorReply, successReply } from "./reply.ts";
-import type { Tool } from "./tool.ts";
+import type { Effect, Tool } from "./tool.ts";
 import type { Caller, CallOptions, Session, ToolListing, ToolReply } from "./types.ts";
 
 const NOTICE_DELAY_MS = 50;
@@ -48,6 +49,13 @@ export class ClientSession implements Session {
     });
   }
 
+  toolNames(effect?: Effect): string[] {
+    const offered = [...this.instance.plugins.tools.values()].flatMap(
+      ({ tool }) => this.#offered(tool) ?? [],
+    );
+    return offered.filter((tool) => effect === undefined || tool.effect === effect).map(({ name }) => name);
+  }
+
   async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
     const entry = this.tool(name);
     try {
@@ -62,7 +70,7 @@ export class ClientSession implements Session {
   }
 
   vault(name?: string): Vault {
-    return vaultHandle(this.gate(name, { tool: "vault", isOver: () => false, progress: undefined }));
+    return vaultHandle(this.gate(name, { tool: "vault", deadline: new Deadline(), progress: undefined }));
   }
 
   onFilesChanged(listener: (paths: string[], listChanged: boolean) => void): () => void {
@@ -71,11 +79,10 @@ export class ClientSession implements Session {
     let listChanged = false;
     let timer: NodeJS.Timeout | undefined;
     const flush = (): void => {
-      const batch = [[...paths], listChanged] as const;
+      timer = undefined;
+      listener([...paths], listChanged);
       paths.clear();
       listChanged = false;
-      timer = undefined;
-      listener([...batch[0]], batch[1]);
     };
     const stop = catalogue.subscribe((path, file, before) => {
       if ((!scanner.isLoaded && !before) || this.policy.isHidden(path)) return;

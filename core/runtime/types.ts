@@ -1,6 +1,6 @@
 import type { Config, Policy } from "../config/schema.ts";
 import type { Vault } from "../vault/vault.ts";
-import type { Logger } from "./tool.ts";
+import type { Effect, Logger } from "./tool.ts";
 
 /** One entry of `tools/list`. */
 export interface ToolListing {
@@ -37,6 +37,8 @@ export interface Caller {
 /** One client's use of the product. Cheap to make, and holds nothing that needs closing. */
 export interface Session {
   listTools(): ToolListing[];
+  /** Much cheaper than `listTools`. */
+  toolNames(effect?: Effect): string[];
   /** Reports a tool's failure in the reply. Throws only UNKNOWN_TOOL. */
   callTool(name: string, args: unknown, options?: CallOptions): Promise<ToolReply>;
   /** The tool's own value, uncut. Throws a MynoteError. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { MynoteError } from "../errors.ts";
 import { folderOf } from "../paths.ts";
+import type { Deadline } from "../runtime/deadline.ts";
 import type { Effect } from "../runtime/tool.ts";
 import type { Change, ChangeOrigin, Location, Step, Store, Writer } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
@@ -15,8 +16,8 @@ export interface Visit {
   readonly client: string | undefined;
   /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
   readonly history: string[] | undefined;
-  /** Whether the call was cancelled or ran out of time, after which it may not write. */
-  readonly isOver: () => boolean;
+  /** Once the call is cancelled or out of time, it may not write. */
+  readonly deadline: Deadline;
   readonly progress: ((done: number, total?: number, message?: string) => void) | undefined;
 }
 
@@ -97,6 +98,16 @@ export class Gate {
     return this.store.exclusive((writer) => work(this.#commit(writer)));
   }
 
+  /** Gives up on a tool's own promise when its call ends, so that it cannot keep the lock for ever. */
+  untilOver<Result>(wait: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const { signal } = this.visit.deadline;
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      wait.then(resolve, reject);
+    });
+  }
+
   /** Reports progress for as long as a long wait lasts. */
   whileIndexing<Result>(wait: Promise<Result>): Promise<Result> {
     const { progress } = this.visit;
@@ -113,8 +124,8 @@ export class Gate {
       steps: Change["steps"],
       write: (origin: ChangeOrigin) => Promise<void>,
     ): Promise<string> => {
-      const { tool, client, history, isOver } = this.visit;
-      if (isOver())
+      const { tool, client, history, deadline } = this.visit;
+      if (deadline.isOver)
         throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
       const origin = this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
       await (this.#writing = write(origin));

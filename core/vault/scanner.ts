@@ -143,7 +143,9 @@ export class Scanner {
     if (exists) present.add(folder);
     const isGone = (path: string): boolean => isWithin(path, folder) && !present.has(path);
     // Each is checked once more, as it may have been made since the walk passed.
-    await forEachInSlices(files.keys(), (path) => void (isGone(path) && this.#reconcileFile(path)));
+    await forEachInSlices(files.keys(), (path) => {
+      if (isGone(path)) this.#reconcileFile(path);
+    });
     for (const path of folders) if (isGone(path) && this.#locate(path) !== "folder") folders.delete(path);
     for (const path of problems.keys()) if (isWithin(path, folder) && !files.has(path)) problems.delete(path);
     if (exists) this.#catalogue.addFolder(folder);

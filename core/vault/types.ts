@@ -81,7 +81,7 @@ export interface VaultOptions {
   readonly scan: "recursive" | "root";
   readonly tagStyle: "line" | "frontmatter";
   readonly attachmentsDir?: string;
-  readonly daily: { readonly prefix: string; readonly tags: readonly string[] };
+  readonly daily: { readonly prefix: string; readonly tags: readonly string[]; readonly locale?: string };
 }
 
 export interface VaultReader {
@@ -118,7 +118,8 @@ export interface VaultWriter {
   ): Promise<Saved>;
   /** Like `update`, for an exact path; `transform` gets undefined when there is no such note yet. */
   write(
-    path: string,
+    /** A function is asked while the write lock is held, for a path that depends on what exists. */
+    path: string | (() => Promise<string>),
     transform: (note: Note | undefined) => string,
     options?: { expectedHash?: string },
   ): Promise<Saved>;

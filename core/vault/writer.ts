@@ -35,6 +35,16 @@ function checkedText(text: unknown): string {
   return text;
 }
 
+/** An edit is a function of the text alone, so its errors do not know which note they are about. */
+function withPathInErrors(path: string, edit: () => string): string {
+  try {
+    return edit();
+  } catch (error) {
+    if (error instanceof MynoteError) error.details.path ??= path;
+    throw error;
+  }
+}
+
 function numbered(path: string, number: number): string {
   if (number === 1) return path;
   const end = extensionOf(path) ? path.lastIndexOf(".") : path.length;
@@ -61,7 +71,7 @@ export function writer(gate: Gate): VaultWriter {
         const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
         throw new MynoteError("CONFLICT", message, { path });
       }
-      const text = checkedText(transform(before));
+      const text = checkedText(withPathInErrors(path, () => transform(before)));
       if (before && text === before.text) return { note: before, before };
 
       const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
@@ -123,7 +133,10 @@ export function writer(gate: Gate): VaultWriter {
       return gate.exclusive((commit) => save(commit, path, existing, options?.expectedHash));
     },
     write: async (path, transform, options) =>
-      gate.exclusive((commit) => save(commit, withNoteExtension(path), transform, options?.expectedHash)),
+      gate.exclusive(async (commit) => {
+        const request = typeof path === "string" ? path : await gate.untilOver(path());
+        return save(commit, withNoteExtension(request), transform, options?.expectedHash);
+      }),
     create: async (request, text, options) =>
       gate.exclusive((commit) => {
         const create = (path: string): Promise<Saved> => save(commit, path, onlyNew(text));
