@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { hasCode, MynoteError } from "../errors.ts";
-import { isWithin, joinPath } from "../paths.ts";
+import { folderOf, isWithin, joinPath } from "../paths.ts";
 import { explain, invalidPath, isAbsent, vaultUnavailable } from "./errors.ts";
 import { behindPlaceholder, placeholderFor } from "./names.ts";
 import { identityOf, probe } from "./probe.ts";
@@ -44,6 +44,12 @@ export class Containment {
 
   assertAvailable(): void {
     if (!probe(this.root)?.isDirectory()) throw vaultUnavailable();
+  }
+
+  /** True for a folder that is reached through no link. */
+  isRealFolder(diskPath: string): boolean {
+    const isFolder = probe(this.placeOf(diskPath))?.isDirectory() ?? false;
+    return isFolder && (diskPath === "" || this.isRealFolder(folderOf(diskPath)));
   }
 
   locate(input: string): Location {

@@ -1,6 +1,24 @@
+import { extensionOf, titleOf } from "../paths.ts";
 import { invalidPath } from "./errors.ts";
 
-export const MAX_NAME_BYTES = 255;
+export const TRASH = ".trash";
+
+const MAX_NAME_BYTES = 255;
+
+/** True for a path with no empty part, and no dot-name but the vault's own trash. */
+export function isStorable(path: string): boolean {
+  return path
+    .split(process.platform === "win32" ? /[\\/]/ : "/")
+    .every((name, index) => /^[^.\0][^\0]*$/.test(name) || (index === 0 && name === TRASH));
+}
+
+/** Puts `suffix` before the extension, shortening the title if the name would grow too long. */
+export function withSuffix(name: string, suffix: string): string {
+  const title = titleOf(name);
+  const ending = suffix + (extensionOf(name) ? name.slice(title.length) : "");
+  const room = new Uint8Array(Math.max(MAX_NAME_BYTES - Buffer.byteLength(ending), 4));
+  return title.slice(0, new TextEncoder().encodeInto(title, room).read) + ending;
+}
 
 /** The hidden file that iCloud leaves in place of one that it has not downloaded. */
 export function placeholderFor(name: string): string {

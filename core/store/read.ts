@@ -72,7 +72,17 @@ export function readSetting(vault: Containment, name: string): string | undefine
   }
 }
 
-export function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
+/** A whole file that is known to be of a bearable size. */
+export function bytesAt(place: string): Buffer {
+  const descriptor = fs.openSync(place, READ_FLAGS);
+  try {
+    return readBytes(descriptor, fs.fstatSync(descriptor).size);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
   const descriptor = fs.openSync(place, READ_FLAGS);
   try {
     const stats = fs.fstatSync(descriptor);

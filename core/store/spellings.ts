@@ -1,17 +1,18 @@
 import fs from "node:fs";
 import { nameKey } from "../paths.ts";
-import { isFresh, probe, stampOf } from "./probe.ts";
+import { identityOf, isFresh, probe, stampOf } from "./probe.ts";
 
 /** Smaller folders are quicker to list again than to keep current. */
 const MIN_KEPT_NAMES = 64;
 const MAX_KEPT_FOLDERS = 256;
 /** Network drives accept a watcher and then stay silent, so even a watched folder is listed now and then. */
 const TRUST_MS = 30_000;
-const MIN_TRUSTED_NAMES = 2000;
+const MIN_TRUSTED_NAMES = 500;
 
 interface Names {
   /** May still hold names that are gone. */
   readonly byKey: Map<string, string[]>;
+  readonly identity: string;
   readonly listedCount: number;
   readonly listedAtMs: number;
   stamp: string | undefined;
@@ -69,7 +70,8 @@ export class Spellings {
   #namesIn(folder: string): Names {
     const stats = fs.statSync(folder);
     const kept = this.#folders.get(folder);
-    if (kept && (kept.stamp === stampOf(stats) || this.#trusts(kept))) return kept;
+    const identity = identityOf(stats);
+    if (kept?.identity === identity && (kept.stamp === stampOf(stats) || this.#trusts(kept))) return kept;
 
     const stamp = isFresh(stats) ? undefined : stampOf(stats);
     const byKey = new Map<string, string[]>();
@@ -77,7 +79,7 @@ export class Spellings {
       const key = nameKey(name);
       byKey.set(key, byKey.get(key)?.concat(name) ?? [name]);
     }
-    const names = { byKey, listedCount: byKey.size, listedAtMs: Date.now(), stamp };
+    const names = { byKey, identity, listedCount: byKey.size, listedAtMs: Date.now(), stamp };
     this.#folders.delete(folder);
     if (byKey.size >= MIN_KEPT_NAMES) this.#folders.set(folder, names);
     if (this.#folders.size > MAX_KEPT_FOLDERS) this.#folders.delete(this.#folders.keys().next().value!);

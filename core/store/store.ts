@@ -1,10 +1,12 @@
 import { Containment } from "./containment.ts";
+import { Journal } from "./journal.ts";
+import { Latecomers } from "./latecomers.ts";
 import { readFile, readSetting, statFile } from "./read.ts";
 import { Spellings } from "./spellings.ts";
 import type { Store, StoreOptions } from "./types.ts";
 import { walk } from "./walk.ts";
 import { Watcher } from "./watch.ts";
-import { openWriting } from "./writing.ts";
+import { Writing } from "./writing.ts";
 
 /** Opens a vault's folder. Nothing is read, watched or written until it is asked for. */
 export function openStore(options: StoreOptions): Store {
@@ -12,7 +14,8 @@ export function openStore(options: StoreOptions): Store {
   let watcher: Watcher | undefined;
   const spellings = new Spellings(() => watcher?.isComplete ?? false);
   const vault = new Containment(options.root, spellings);
-  const writing = openWriting(vault, spellings, options);
+  const journal = new Journal(options.stateDir, vault.root);
+  const writing = new Writing({ vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn });
 
   function onFolder(diskPath: string): void {
     watcher?.add(diskPath);
@@ -36,7 +39,7 @@ export function openStore(options: StoreOptions): Store {
     },
     exclusive: (work) => writing.exclusive(work),
     recover: () => writing.recover(),
-    changes: () => writing.changes(),
+    changes: () => journal.changes(),
     async close() {
       watcher?.close();
       await writing.close();

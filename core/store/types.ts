@@ -35,7 +35,10 @@ export interface Listing {
   readonly skipped: Skipped[];
 }
 
-/** No step replaces a file that it has not read. Missing parent folders are made, and undo removes them. */
+/**
+ * No step replaces a file that it has not read. Missing parent folders are made, and undo removes them.
+ * `move` and `trash` take a file or a whole folder, `remove` a file, and `rmdir` an empty folder.
+ */
 export type Step =
   | { readonly kind: "create"; readonly path: string; readonly bytes: Buffer }
   | {
@@ -46,6 +49,8 @@ export type Step =
       readonly bytes: Buffer;
       /** Text that both versions hold and that the journal must not copy. */
       readonly secrets?: readonly string[];
+      /** No error names this file, and the journal passes the mark on so that no listing does. */
+      readonly silent?: true;
     }
   | { readonly kind: "move"; readonly path: string; readonly to: string }
   | { readonly kind: "trash" | "remove" | "mkdir" | "rmdir"; readonly path: string };
@@ -58,10 +63,20 @@ export interface ChangeOrigin {
   readonly client?: string;
 }
 
+/** A return from the trash shows as `create`. Parent folders that came or went on the way do not show. */
+export interface ChangeStep {
+  readonly kind: Step["kind"];
+  readonly path: string;
+  readonly to?: string;
+  readonly silent?: true;
+}
+
 export interface Change extends ChangeOrigin {
   readonly timeMs: number;
-  readonly steps: readonly { readonly kind: Step["kind"]; readonly path: string; readonly to?: string }[];
+  readonly steps: readonly ChangeStep[];
   readonly undone: boolean;
+  /** The id of the change that this one took back. */
+  readonly undoes?: string;
 }
 
 export interface Writer {

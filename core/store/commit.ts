@@ -1,0 +1,138 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { hasCode } from "../errors.ts";
+import { folderOf, nameOf } from "../paths.ts";
+import { flushFolders, moveToFreeName } from "./disk.ts";
+import { alreadyExists, changedMeanwhile, reasonOf } from "./errors.ts";
+import { Intent } from "./intent.ts";
+import type { Origin } from "./journal.ts";
+import { blame, pathsOf, stepOf } from "./operations.ts";
+import { allEnded, concurrently, inTurns, patiently } from "./pacing.ts";
+import type { Task } from "./plan.ts";
+import { bytesAt } from "./read.ts";
+import { rollBack } from "./roll-back.ts";
+import { type Displaced, reinstate, stage, swapIn } from "./save.ts";
+import type { Site } from "./site.ts";
+
+/** Carries out planned tasks, all or none. Needs the vault's lock. */
+export async function commit(site: Site, tasks: readonly Task[], origin: Origin): Promise<void> {
+  const [first] = tasks;
+  if (!first) return;
+  const { vault, journal, spellings } = site;
+  const operations = tasks.map(({ operation }) => operation);
+  journal.prepare();
+
+  await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, tasks)]), async () => {
+    const intent = await blaming(first, () => Intent.begin(vault, journal.folder, operations));
+    try {
+      await blaming(first, () => carryOut(site, tasks, origin, intent));
+    } catch (error) {
+      await rollBack(site, intent).catch((fault: unknown) => {
+        site.warn(`A failed change will be rolled back before the next one: ${reasonOf(fault)}.`);
+      });
+      throw error;
+    }
+    try {
+      await patiently(() => journal.publish(intent.header.token, origin.id));
+      await allEnded([flushFolders([journal.folder]), settle(site, tasks, intent)]);
+      await intent.end();
+      journal.pruneIfDue();
+    } catch (fault) {
+      site.warn(`A change was saved, but tidying up after it failed: ${reasonOf(fault)}.`);
+    }
+  });
+}
+
+async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, intent: Intent): Promise<void> {
+  const { token, folder, operations } = intent.header;
+  // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
+  const isCompound = tasks.length > 1;
+  await allEnded([
+    concurrently(tasks.entries(), async ([index, task]) => {
+      if (task.after) await blaming(task, () => stage(intent.staged(index), task, isCompound));
+    }),
+    site.journal.draft(
+      token,
+      origin,
+      operations,
+      tasks.flatMap(({ literals }) => literals ?? []),
+    ),
+  ]);
+
+  await inTurns(tasks, async (task, index) => {
+    intent.markStarted();
+    if (isCompound && index === 0) {
+      const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
+      await allEnded([intent.flush(), flushFolders(folders)]);
+    }
+    await blaming(task, () => patiently(() => apply(site, task, index, intent)));
+  });
+  await flushFolders(foldersOf(site, tasks));
+  if (!isCompound) return;
+  intent.markCommitted();
+  await intent.flush();
+}
+
+function apply({ vault, spellings }: Site, { operation, before }: Task, index: number, intent: Intent): void {
+  const place = vault.placeOf(operation.path);
+  const target = pathsOf(operation).at(-1)!;
+  const path = target.normalize("NFC");
+  try {
+    switch (operation.kind) {
+      case "replace":
+        return swapIn(place, intent.staged(index), intent.aside(index), before!, path);
+      case "remove":
+        fs.renameSync(place, intent.aside(index));
+        if (!bytesAt(intent.aside(index)).equals(before!)) throw changedMeanwhile(path);
+        return;
+      case "rmdir":
+        return fs.rmdirSync(place);
+      case "mkdir":
+        fs.mkdirSync(place, operation.mode);
+        break;
+      case "create":
+        moveToFreeName(intent.staged(index), place);
+        break;
+      case "move":
+        moveToFreeName(place, vault.placeOf(operation.to));
+    }
+  } catch (error) {
+    if (hasCode(error, "ENOTEMPTY")) throw changedMeanwhile(path);
+    throw hasCode(error, "EEXIST") ? alreadyExists(path) : error;
+  }
+  spellings.notice(vault.placeOf(folderOf(target)), nameOf(target));
+}
+
+/** Disposes of the displaced files, once nothing can call for them any more. */
+async function settle({ vault, latecomers }: Site, tasks: readonly Task[], intent: Intent): Promise<void> {
+  const removed = new Set(
+    tasks.flatMap(({ operation, entry }) => (operation.kind === "remove" ? [entry] : [])),
+  );
+  await concurrently(tasks.entries(), async ([index, task]) => {
+    if (!task.before) return;
+    const displaced: Displaced = {
+      aside: intent.aside(index),
+      before: task.before,
+      diskPath: task.entry.diskPath,
+    };
+    const { aside, before, diskPath } = displaced;
+    if (!removed.has(task.entry) && (await reinstate(displaced, task, vault.placeOf(diskPath), latecomers)))
+      return;
+    await patiently(() => latecomers.guard(aside, before, diskPath, () => fs.unlinkSync(aside)));
+  });
+  latecomers.sweep();
+}
+
+/** The folders whose entries change, by their names during the commit and after it. */
+function foldersOf({ vault }: Site, tasks: readonly Task[]): Set<string> {
+  const paths = tasks.flatMap(({ operation, entry }) => [...pathsOf(operation), entry.diskPath]);
+  return new Set(paths.map((path) => vault.placeOf(folderOf(path))));
+}
+
+async function blaming<T>({ operation }: Task, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw blame(error, stepOf(operation) ?? operation);
+  }
+}

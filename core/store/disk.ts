@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import { hasCode } from "../errors.ts";
+import { nameKey } from "../paths.ts";
+import { isAbsent } from "./errors.ts";
+import { concurrently } from "./pacing.ts";
+import { identityOf, probe } from "./probe.ts";
+
+/** Waits until what was written through a descriptor is on the disk. */
+export function flush(descriptor: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    // Some network and virtual drives have no way to be asked.
+    fs.fsync(descriptor, (error) =>
+      !error || hasCode(error, "EINVAL", "ENOTSUP") ? resolve() : reject(error),
+    );
+  });
+}
+
+/** Waits until the names in these folders are on the disk. Windows cannot open a folder for this. */
+export async function flushFolders(places: Iterable<string>): Promise<void> {
+  if (process.platform === "win32") return;
+  await concurrently(places, async (place) => {
+    if (probe(place)?.isDirectory()) await withFile(place, "r", undefined, flush);
+  });
+}
+
+export async function withFile(
+  place: string,
+  flags: string | number,
+  mode: number | undefined,
+  use: (descriptor: number) => Promise<void>,
+): Promise<void> {
+  const descriptor = fs.openSync(place, flags, mode);
+  try {
+    await use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function removeIfPresent(place: string): void {
+  try {
+    fs.unlinkSync(place);
+  } catch (error) {
+    if (!isAbsent(error)) throw error;
+  }
+}
+
+/** Gives a file a second name. False where there are no hard links, which systems report in many ways. */
+export function tryLink(place: string, other: string): boolean {
+  try {
+    fs.linkSync(place, other);
+    return true;
+  } catch (error) {
+    if (hasCode(error, "EEXIST", "ENOENT", "ENOSPC", "EDQUOT")) throw error;
+    return false;
+  }
+}
+
+/** Renames a file or folder, but fails with EEXIST rather than replace anything. */
+export function moveToFreeName(from: string, to: string): void {
+  const stats = fs.lstatSync(from);
+  const isRespelling = nameKey(from) === nameKey(to);
+  if (stats.isFile() && !isRespelling && tryLink(from, to)) {
+    try {
+      // An editor that saved by rename just now has put a newer file at `from`, and that one must go along.
+      if (isSameFile(from, to)) fs.unlinkSync(from);
+      else fs.renameSync(from, to);
+    } catch (error) {
+      if (probe(from)) fs.unlinkSync(to);
+      throw error;
+    }
+    return;
+  }
+  if (probe(to) && !(isRespelling && isSameFile(from, to))) {
+    throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
+  }
+  fs.renameSync(from, to);
+}
+
+export function isSameFile(place: string, other: string): boolean {
+  const [left, right] = [probe(place), probe(other)];
+  return left !== undefined && right !== undefined && identityOf(left) === identityOf(right);
+}
