@@ -39,7 +39,7 @@ export function guardRegex<Result>(regex: RegExp, text: string, job: (text: stri
   return runBatch(regex, [text], job)[0]!;
 }
 
-/** `guardRegex` for many texts, letting other calls run in between. `job` may run twice for a text. */
+/** `guardRegex` for many texts, letting other calls run in between. */
 export async function guardRegexOver<Result>(
   regex: RegExp,
   texts: readonly string[],
@@ -110,14 +110,14 @@ function rehearse(regex: RegExp, texts: readonly string[], timeout: number): voi
   );
 }
 
-/** Bun reports "no match" when it gives up, and only the time taken shows that. One slow run may be chance. */
+/** Bun reports "no match" when it gives up, and only the time taken shows that. */
 function unlessAbandoned<Result>(regex: RegExp, text: string, job: (text: string) => Result): Result {
-  for (let attempt = 0; attempt < 2; attempt++) {
-    const start = performance.now();
-    const result = job(text);
-    if (performance.now() - start < BUN_GIVES_UP_MS + text.length / 10_000) return result;
-  }
-  throw runaway(regex);
+  const [start, usage] = [performance.now(), process.cpuUsage()];
+  const result = job(text);
+  // Either clock alone can mislead: one runs while the process waits, the other counts every thread.
+  const spentMs = Math.min(performance.now() - start, process.cpuUsage(usage).user / 1000);
+  if (spentMs > BUN_GIVES_UP_MS + text.length / 10_000) throw runaway(regex);
+  return result;
 }
 
 function runaway(regex: RegExp): MynoteError {

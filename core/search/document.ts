@@ -1,0 +1,54 @@
+import { parseNote } from "../markdown/parse.ts";
+import type { ParsedNote } from "../markdown/types.ts";
+import { type NoteName, parseNoteName } from "../notes/naming.ts";
+import type { VaultFile } from "../vault/types.ts";
+
+/** A file as search sees it. Only notes and canvases have text. */
+export class Document {
+  readonly file: VaultFile;
+  #canvas: ParsedNote | undefined;
+  #name: NoteName | null | undefined;
+  #dateMs: number | undefined;
+
+  constructor(file: VaultFile) {
+    this.file = file;
+  }
+
+  get hasText(): boolean {
+    return this.file.kind === "note" || this.file.kind === "canvas";
+  }
+
+  get text(): string {
+    return this.file.kind === "note" ? this.file.text : this.parsed.text;
+  }
+
+  get parsed(): ParsedNote {
+    const { file } = this;
+    if (file.kind === "note") return file.parsed;
+    return (this.#canvas ??= parseNote(file.kind === "canvas" ? canvasText(file.text) : ""));
+  }
+
+  /** The prefix and date in the file's name. */
+  get name(): NoteName | undefined {
+    if (this.#name === undefined) this.#name = parseNoteName(this.file.title) ?? null;
+    return this.#name ?? undefined;
+  }
+
+  /** The time in the file's name or, where there is none, that of its last change. */
+  get dateMs(): number {
+    if (this.#dateMs !== undefined) return this.#dateMs;
+    const { name } = this;
+    // `-2` after a name marks a later note of the same minute.
+    return (this.#dateMs = name ? Date.parse(`${name.date}T${name.time ?? "00:00"}`) + name.sequence : this.file.mtimeMs);
+  }
+}
+
+/** Text with the same lines, whatever the editor that saved it. */
+export function plainText(text: string): string {
+  const bare = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+  return bare.includes("\r") ? bare.replaceAll("\r\n", "\n") : bare;
+}
+
+function canvasText(_json: string): string {
+  return "";
+}

@@ -1,0 +1,176 @@
+import type { Span } from "../markdown/types.ts";
+import { forEachInSlices } from "../slices.ts";
+import { blocksOf, sectionsOf } from "./blocks.ts";
+import { type Document, plainText } from "./document.ts";
+import { fold, plainlyHolds } from "./fold.ts";
+import type { Field, Leaf, Query } from "./query.ts";
+import { guardRegexOver } from "./regex.ts";
+import { isTagWithin } from "./tags.ts";
+
+/** A verdict that waits for regular expressions is a function; those run later, together, under a guard. */
+type Verdict = boolean | (() => boolean);
+type Judge = (leaf: Leaf) => Verdict;
+
+interface Scope {
+  readonly judge: Judge;
+  /** The part of the note to which `line:` and the like are confined. */
+  readonly span?: Span;
+}
+
+/** The items whose documents match a query, found by reading them. */
+export async function matching<Item>(
+  query: Query,
+  items: readonly Item[],
+  documentOf: (item: Item) => Document,
+  signal?: AbortSignal,
+): Promise<Item[]> {
+  const evaluator = new Evaluator();
+  const verdicts: Verdict[] = [];
+  await forEachInSlices(items, (item) => {
+    if (verdicts.length % 256 === 0) signal?.throwIfAborted();
+    verdicts.push(evaluator.judge(query, documentOf(item)));
+  });
+  for (const [regex, batch] of evaluator.batches) {
+    batch.found = await guardRegexOver(regex, batch.texts, (text) => regex.test(text), signal);
+  }
+  return items.filter((_, index) => settle(verdicts[index]!));
+}
+
+class Evaluator {
+  readonly batches = new Map<RegExp, { texts: string[]; found: boolean[] }>();
+
+  judge(query: Query, document: Document): Verdict {
+    return this.#evaluate(query, document, { judge: this.#inTexts([document.file.title, document.text]) });
+  }
+
+  #evaluate(query: Query, document: Document, scope: Scope): Verdict {
+    switch (query.type) {
+      case "and":
+      case "or":
+        return combine(query.parts, (part) => this.#evaluate(part, document, scope), query.type === "or");
+      case "not": {
+        const verdict = this.#evaluate(query.part, document, scope);
+        return typeof verdict === "boolean" ? !verdict : () => !verdict();
+      }
+      case "field":
+        return some(this.#scopes(query.field, document, scope.span), (inner) =>
+          this.#evaluate(query.part, document, inner),
+        );
+      case "property":
+        return some(Object.entries(document.parsed.properties), ([key, value]) => {
+          const named = this.#evaluate(query.key, document, { judge: this.#inValue(key, true) });
+          if (named === false || !query.value) return named;
+          const valued = this.#evaluate(query.value, document, { judge: this.#inValue(value, false) });
+          return combine([named, valued], (verdict) => verdict, false);
+        });
+      default:
+        return scope.judge(query);
+    }
+  }
+
+  #scopes(field: Field, document: Document, outer: Span | undefined): Scope[] {
+    if (field === "file") return [{ judge: this.#inTexts([document.file.name]), span: outer }];
+    if (field === "path") return [{ judge: this.#inTexts([document.file.path]), span: outer }];
+    if (field === "tag") return [{ judge: this.#inTags(document, outer), span: outer }];
+    return spansOf(field, document, outer)
+      .filter((span) => !outer || (span.start < outer.end && span.end > outer.start))
+      .map((span) => {
+        const start = Math.max(span.start, outer?.start ?? 0);
+        const end = Math.min(span.end, outer?.end ?? Infinity);
+        return { judge: this.#inTexts([document.text.slice(start, end)]), span: { start, end } };
+      });
+  }
+
+  #inTexts(texts: readonly string[]): Judge {
+    let folded: string[] | undefined;
+    return (leaf) => {
+      if (leaf.type === "compare") return false;
+      if (leaf.type === "regex") return some(texts, (text) => this.#test(leaf.regex, text));
+      if (leaf.matchCase) return texts.some((text) => plainText(text).normalize().includes(leaf.text));
+      if (!folded && texts.some((text) => plainlyHolds(text, leaf.folded))) return true;
+      return (folded ??= texts.map(fold)).some((text) => text.includes(leaf.folded));
+    };
+  }
+
+  #inTags({ parsed }: Document, span: Span | undefined): Judge {
+    const names = span
+      ? parsed.tags.filter((tag) => !tag.commented && tag.start >= span.start && tag.end <= span.end).map((tag) => tag.name)
+      : parsed.tagNames;
+    return (leaf) => {
+      if (leaf.type === "text") return names.some((name) => leaf.text === "" || isTagWithin(name, leaf.text));
+      return this.#inTexts(names.flatMap((name) => [name, `#${name}`]))(leaf);
+    };
+  }
+
+  /** A list matches where any of its items does. Quotes ask for the whole of a value, as `isName` always does. */
+  #inValue(value: unknown, isName: boolean): Judge {
+    const texts = scalarsOf(value);
+    return (leaf) => {
+      if (leaf.type === "compare") return texts.some((text) => compares(text, leaf.operator, leaf.operand));
+      if (leaf.type === "regex") return this.#inTexts(texts)(leaf);
+      if (isName || leaf.quoted) {
+        return texts.some((text) => (leaf.matchCase ? text.normalize() === leaf.text : fold(text) === leaf.folded));
+      }
+      if (leaf.text === "null") return value === null;
+      if (leaf.text === "EMPTY") return texts.every((text) => text === "");
+      if (leaf.text === "TRUE" || leaf.text === "FALSE") return value === (leaf.text === "TRUE");
+      return this.#inTexts(texts)(leaf);
+    };
+  }
+
+  #test(regex: RegExp, text: string): Verdict {
+    if (!this.batches.has(regex)) this.batches.set(regex, { texts: [], found: [] });
+    const batch = this.batches.get(regex)!;
+    const index = batch.texts.push(plainText(text).normalize()) - 1;
+    return () => batch.found[index]!;
+  }
+}
+
+function spansOf(field: Field, document: Document, outer: Span | undefined): readonly Span[] {
+  if (field === "content") return [{ start: 0, end: document.text.length }];
+  const { parsed } = document;
+  if (field === "section") return sectionsOf(parsed);
+  if (field === "block") return blocksOf(parsed);
+  if (field === "line") {
+    const [first, last] = outer ? [parsed.lineAt(outer.start), parsed.lineAt(outer.end)] : [1, parsed.lineCount];
+    return Array.from({ length: last - first + 1 }, (_, index) => parsed.lineSpan(first + index));
+  }
+  return parsed.tasks
+    .filter((task) => field === "task" || (task.mark === " ") === (field === "task-todo"))
+    .map((task) => ({ start: Math.min(task.markSpan.end + 2, task.end), end: task.end }));
+}
+
+function scalarsOf(value: unknown, seen = new Set<unknown>()): string[] {
+  if (value === null || value === undefined || seen.has(value)) return [];
+  if (typeof value !== "object") return [String(value as string)];
+  seen.add(value);
+  return Object.values(value).flatMap((item) => scalarsOf(item, seen));
+}
+
+/** Numbers compare as numbers, and other text, such as ISO dates, by its characters. */
+function compares(text: string, operator: string, operand: string): boolean {
+  if (text.trim() === "") return false;
+  const isNumeric = !Number.isNaN(Number(operand));
+  const [left, right] = isNumeric ? [Number(text), Number(operand)] : [fold(text), fold(operand)];
+  return (operator.endsWith("=") && left === right) || (operator.startsWith("<") ? left < right : left > right);
+}
+
+function some<Item>(items: readonly Item[], judge: (item: Item) => Verdict): Verdict {
+  return combine(items, judge, true);
+}
+
+/** OR when one `true` is decisive, AND when one `false` is. */
+function combine<Item>(items: readonly Item[], judge: (item: Item) => Verdict, decisive: boolean): Verdict {
+  const waiting: (() => boolean)[] = [];
+  for (const item of items) {
+    const verdict = judge(item);
+    if (verdict === decisive) return decisive;
+    if (typeof verdict !== "boolean") waiting.push(verdict);
+  }
+  if (waiting.length === 0) return !decisive;
+  return () => waiting.some((verdict) => verdict() === decisive) === decisive;
+}
+
+function settle(verdict: Verdict): boolean {
+  return typeof verdict === "boolean" ? verdict : verdict();
+}

@@ -1,0 +1,90 @@
+import { MynoteError } from "../errors.ts";
+import { MAX_QUERY_LENGTH, type Query, type TextQuery, allOf, parseQuery, regexQuery, textQuery } from "./query.ts";
+import { DENSE, KATAKANA, runsOf } from "./tokens.ts";
+
+export const MATCH_MODES = ["all", "phrase", "regex", "ranked"] as const;
+export type MatchMode = (typeof MATCH_MODES)[number];
+
+/** One way to read a query. */
+export interface Plan {
+  readonly match: MatchMode;
+  /** What every result satisfies. */
+  readonly required: Query;
+  /** For `ranked`: the words of which a result needs only some. */
+  readonly wanted: readonly TextQuery[];
+  /** Set for a lone word: a result must have all of its parts, in some form. */
+  readonly isLoneWord?: boolean;
+}
+
+const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
+const EASTERN_QUESTION = /(?:(?:です|ます|でした|ました|でしょう|だろう|の|何|どこ|いつ|誰)か|教えて(?:ください)?|.[吗嗎])。?$/;
+
+/** The readings of a query, to be tried in order until one finds something. */
+export function plansFor(query: string | undefined, match: MatchMode | undefined): Plan[] {
+  if (query !== undefined && query.length > MAX_QUERY_LENGTH) {
+    throw new MynoteError(
+      "INVALID_QUERY",
+      `The query has ${query.length} characters, and the limit is ${MAX_QUERY_LENGTH}. Keep its main words.`,
+    );
+  }
+  const source = query?.trim() ?? "";
+  if (!query || !source) return [exact("all", allOf([]))];
+  if (match === "regex") return [exact(match, regexQuery(query))];
+  if (match === "phrase") return [exact(match, textQuery(query))];
+  const parsed = parseQuery(source);
+  if (match === "all") return [exact(match, parsed)];
+  if (match === "ranked" || isQuestion(source)) {
+    const plan = ranked(parsed, hasOperator);
+    return [plan.wanted.length > 0 ? plan : exact("all", parsed)];
+  }
+
+  const plans = [exact("all", parsed)];
+  const parts = partsOf(parsed);
+  // Pasted text may have been read as syntax, such as `commit -m` or `[WIP]`.
+  if (!hasOperator(parsed) && parts.some((part) => part.type !== "text")) {
+    plans.push(exact("phrase", textQuery(source)));
+  }
+  const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
+  const [first, second] = loose.wanted;
+  if (first) plans.push({ ...loose, isLoneWord: !second && !isUnspaced(first.folded) });
+  return plans;
+}
+
+function exact(match: MatchMode, required: Query): Plan {
+  return { match, required, wanted: [] };
+}
+
+function ranked(query: Query, isRequired: (part: Query) => boolean): Plan {
+  const required: Query[] = [];
+  const wanted: TextQuery[] = [];
+  const visit = (part: Query): void => {
+    if (isRequired(part)) required.push(part);
+    else if ("parts" in part) part.parts.forEach(visit);
+    else if (part.type === "property") visit(part.key);
+    else if (part.type === "text" && runsOf(part.folded).length > 0) wanted.push(part);
+    else if (part.type !== "text") required.push(part);
+  };
+  partsOf(query).forEach(visit);
+  return { match: "ranked", required: allOf(required), wanted };
+}
+
+function partsOf(query: Query): readonly Query[] {
+  return query.type === "and" ? query.parts.flatMap(partsOf) : [query];
+}
+
+/** Whether it holds syntax that nobody writes by accident. */
+function hasOperator(query: Query): boolean {
+  if ("parts" in query) return query.parts.some(hasOperator);
+  if (query.type === "not") return hasOperator(query.part);
+  if (query.type === "property") return query.value !== undefined;
+  return query.type === "field" || (query.type === "text" && query.matchCase);
+}
+
+function isUnspaced(folded: string): boolean {
+  return runsOf(folded).some(({ script }) => script === DENSE || script === KATAKANA);
+}
+
+function isQuestion(source: string): boolean {
+  if (/[?？؟]$/.test(source)) return /\s/.test(source) || isUnspaced(source);
+  return ENGLISH_QUESTION.test(source) || EASTERN_QUESTION.test(source);
+}

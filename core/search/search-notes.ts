@@ -1,0 +1,105 @@
+import { page } from "../runtime/page.ts";
+import type { Vault } from "../vault/vault.ts";
+import type { Document } from "./document.ts";
+import type { SearchFilters } from "./filters.ts";
+import { findMatches } from "./find.ts";
+import { type SortOrder, firstInOrder, mostRelevant } from "./order.ts";
+import { type MatchMode, plansFor } from "./plan.ts";
+import { soughtLeaves } from "./query.ts";
+import { type Sought, characterStart, placeIn } from "./snippet.ts";
+
+const MAX_SEARCH_LIMIT = 500;
+const DEFAULT_LIMIT = 50;
+const RANKED_LIMIT = 10;
+/** A hit aims at this many characters in all; its snippet gets what the other fields leave. */
+const HIT_CHARS = 250;
+const SNIPPET_CHARS = { least: 60, most: 160 };
+const MAX_HEADING_CHARS = 200;
+const MAX_HIT_TAGS = 20;
+
+export interface SearchOptions extends SearchFilters {
+  readonly query?: string;
+  /** Unset, `all` is tried first, and a question or a query with no such match is `ranked`. */
+  readonly match?: MatchMode;
+  /** Relevance by default; `date` when there is nothing to be relevant to. */
+  readonly sort?: SortOrder;
+  readonly limit?: number;
+  readonly offset?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface SearchHit {
+  path: string;
+  /** Only for a note at the vault's root. */
+  filename?: string;
+  title: string;
+  prefix?: string;
+  datetime?: string;
+  date?: string;
+  time?: string;
+  tags?: string[];
+  snippet?: string;
+  line?: number;
+  heading?: string;
+}
+
+export interface SearchResult {
+  match: MatchMode;
+  total: number;
+  count: number;
+  limit: number;
+  truncated: boolean;
+  next?: { offset: number };
+  results: SearchHit[];
+  skipped?: number;
+}
+
+/** One page of the notes and canvases that match a query and filters. */
+export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
+  const matches = await findMatches(vault, plansFor(options.query, options.match), options);
+  const { plan, ids, documents, terms } = matches;
+  const isRanked = plan.match === "ranked";
+  const limit = Math.min(options.limit ?? (isRanked ? RANKED_LIMIT : DEFAULT_LIMIT), MAX_SEARCH_LIMIT);
+  const { offset = 0, sort = "relevance" } = options;
+  // One more than the page, which tells whether another follows.
+  const count = offset + limit + 1;
+  const first =
+    sort === "relevance" && terms.length > 0
+      ? mostRelevant(ids, count, documents, matches)
+      : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
+  const sought = { leaves: isRanked ? [] : soughtLeaves(plan.required), terms };
+  const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought));
+  return {
+    match: plan.match,
+    total: ids.length,
+    count: items.length,
+    limit,
+    truncated: next !== undefined,
+    next,
+    results: items,
+    skipped: await vault.skipped(),
+  };
+}
+
+function hitOf(document: Document, sought: Sought): SearchHit {
+  const { path, name, title } = document.file;
+  if (!document.hasText) return { path, title };
+  const { prefix, datetime, date, time } = document.name ?? {};
+  const tags = document.parsed.tagNames.slice(0, MAX_HIT_TAGS);
+  const place = placeIn(document, sought, SNIPPET_CHARS.least * 1.5);
+  const hit: SearchHit = {
+    path,
+    filename: path === name ? name : undefined,
+    title,
+    prefix,
+    datetime,
+    date,
+    time,
+    tags: tags.length > 0 ? tags : undefined,
+    line: place.line,
+    heading: place.heading?.slice(0, characterStart(place.heading, MAX_HEADING_CHARS)),
+  };
+  const room = HIT_CHARS - JSON.stringify(hit).length;
+  hit.snippet = place.excerpt(Math.min(Math.max(room, SNIPPET_CHARS.least), SNIPPET_CHARS.most)) || undefined;
+  return hit;
+}

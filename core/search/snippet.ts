@@ -1,0 +1,113 @@
+import { headingAbove } from "./blocks.ts";
+import { type Document, plainText } from "./document.ts";
+import { foldWithOffsets } from "./fold.ts";
+import { type Hit, bestCluster, hitsIn } from "./proximity.ts";
+import type { Leaf } from "./query.ts";
+import { guardRegex } from "./regex.ts";
+import type { Term } from "./score.ts";
+import { WORD, scriptAt } from "./tokens.ts";
+
+/** A long note is read in pieces of about this size, until one has a match. */
+const PIECE_CHARS = 20_000;
+const MAX_LEAF_HITS = 200;
+/** How far a cut may move to fall between words. */
+const SLACK = 12;
+/** Units that are whole characters wherever they stand: Latin, kana and common ideographs. */
+const SIMPLE = /^[\n -\u02ff\u3001\u3002\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$/;
+
+/** What to show: exact matches of `leaves` or, if there are none to look for, the best gathering of `terms`. */
+export interface Sought {
+  readonly leaves: readonly Leaf[];
+  readonly terms: readonly Term[];
+}
+
+export interface Place {
+  readonly line?: number;
+  readonly heading?: string;
+  /** The note's own text around the place, on one line, in about `width` units. */
+  excerpt(width: number): string;
+}
+
+/** The best place to show of a document: in its body if anything matches there, else its head, else its start. */
+export function placeIn(document: Document, sought: Sought, width: number): Place {
+  const { parsed } = document;
+  const clean = sought.leaves.some((leaf) => leaf.type === "regex") ? (text: string) => plainText(text).normalize() : plainText;
+  const text = clean(document.text);
+  const bodyStart = clean(document.text.slice(0, parsed.bodyStart)).length;
+  const inBody = locate(text, bodyStart, text.length, sought, width);
+  const match = inBody ?? locate(text, 0, bodyStart, sought, width);
+  if (!match) {
+    const start = bodyStart + Math.max(text.slice(bodyStart).search(/\S/), 0);
+    return { excerpt: (room) => cut(text, start, start, start, room) };
+  }
+  const excerpt = (room: number): string => cut(text, inBody ? bodyStart : 0, match.start, match.end, room);
+  if (document.file.kind !== "note") return { excerpt };
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < match.start; at = text.indexOf("\n", at + 1)) line++;
+  return { line, heading: headingAbove(parsed, line), excerpt };
+}
+
+function locate(text: string, from: number, to: number, sought: Sought, width: number): { start: number; end: number } | undefined {
+  const { leaves, terms } = sought;
+  const regex = leaves.find((leaf) => leaf.type === "regex")?.regex;
+  const match = regex && guardRegex(regex, text.slice(from, to), (part) => regex.exec(part));
+  if (match) return { start: from + match.index, end: from + match.index + match[0].length };
+  const words = leaves.flatMap((leaf) => (leaf.type === "text" && leaf.folded ? leaf.folded : []));
+  if (leaves.length > 0 ? words.length === 0 : terms.length === 0) return undefined;
+
+  const lengths = leaves.length > 0 ? words.map((word) => word.length) : terms.map(({ probe }) => probe.word.length);
+  // Exact matches are all equally good, so the first piece with one will do. Pieces overlap by a match.
+  const step = leaves.length > 0 ? PIECE_CHARS : to - from;
+  for (let start = from; start < to; start += step) {
+    const folded = foldWithOffsets(text.slice(start, Math.min(start + step + 4 * Math.max(...lengths), to)));
+    const hits = leaves.length > 0 ? wordHits(folded.text, words) : hitsIn(folded.text, terms);
+    const cluster = bestCluster(hits, width * 0.7);
+    if (!cluster) continue;
+    const last = hits[cluster.last]!;
+    return {
+      start: start + folded.sourceOffset(hits[cluster.first]!.offset),
+      end: start + folded.sourceOffset(last.offset + lengths[last.term]!),
+    };
+  }
+  return undefined;
+}
+
+/** A long word is likelier to be the rare one, and a match at a word's start the one meant. */
+function wordHits(folded: string, words: readonly string[]): Hit[] {
+  const hits: Hit[] = [];
+  words.forEach((word, term) => {
+    const limit = hits.length + MAX_LEAF_HITS;
+    for (let at = folded.indexOf(word); at >= 0 && hits.length < limit; at = folded.indexOf(word, at + word.length)) {
+      const isInside = at > 0 && scriptAt(folded, at - 1) === WORD;
+      hits.push({ offset: at, term, weight: isInside ? word.length / 2 : word.length });
+    }
+  });
+  return hits.sort((a, b) => a.offset - b.offset);
+}
+
+/** About `width` units that hold the match, from the start of its line if that is near. */
+function cut(text: string, floor: number, matchStart: number, matchEnd: number, width: number): string {
+  const lead = Math.max(Math.floor((width - (matchEnd - matchStart)) / 2), 0);
+  let start = Math.max(Math.min(matchStart - lead, text.length - width), floor);
+  const lineBreak = text.slice(start, matchStart).lastIndexOf("\n");
+  start += lineBreak + 1;
+  const startsLine = start === floor || text[start - 1] === "\n";
+  if (!startsLine) start += text.slice(start - 1, Math.min(start + SLACK, matchStart)).indexOf(" ") + 1 || 1;
+  if (!startsLine) start = characterStart(text, start - 1);
+  let end = Math.min(start + width, text.length);
+  if (end < text.length) {
+    const earliest = Math.max(end - SLACK, Math.min(matchEnd, end));
+    const space = text.slice(earliest, end + 1).search(/\s\S*$/);
+    end = space >= 0 ? earliest + space : characterStart(text, end);
+  }
+  const shown = text.slice(start, end).replace(/[ \t\n]+/g, " ").trim();
+  const endsLine = end === text.length || text[end] === "\n";
+  return shown && `${startsLine ? "" : "…"}${shown}${endsLine ? "" : "…"}`;
+}
+
+/** The start of the character, as a reader sees it, that holds `offset`. */
+export function characterStart(text: string, offset: number): number {
+  if (offset >= text.length || SIMPLE.test(text.slice(Math.max(offset - 1, 0), offset + 1))) return offset;
+  const from = Math.max(offset - 256, 0);
+  return from + new Intl.Segmenter().segment(text.slice(from, offset + 2)).containing(offset - from)!.index;
+}

@@ -1,0 +1,27 @@
+import { MATCH_MODES, SORT_ORDERS, defineTool, searchNotes, z } from "mynote-mcp";
+import { folder, limit, offset } from "./_arguments.ts";
+
+export default defineTool({
+  name: "search_notes",
+  description:
+    "Find notes by words (all must occur) or by a question (ranked), in any language. " +
+    'Takes "phrase", OR, -word, /regex/, file:, path:, tag:, line:, section:, task:, [property:value]. ' +
+    "With no query, newest first.",
+  toolset: "notes",
+  effect: "read",
+  input: {
+    query: z.string().optional(),
+    match: z.enum(MATCH_MODES).optional(),
+    tags: z.array(z.string()).optional(),
+    tagMode: z.enum(["and", "or"]).optional(),
+    from: z.string().optional().describe("Date in the file name, YYYY-MM-DD"),
+    to: z.string().optional(),
+    modifiedSince: z.string().optional(),
+    prefix: z.string().optional().describe("Start of the file name"),
+    folder,
+    sort: z.enum(SORT_ORDERS).optional(),
+    limit,
+    offset,
+  },
+  run: (options, { vault, signal }) => searchNotes(vault, { ...options, signal }),
+});
