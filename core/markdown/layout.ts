@@ -47,7 +47,7 @@ const CLOSING_FENCE = /(`+|~+)[ \t]*(?:\r?\n|$)/y;
 const ITEM_MARKER = /(?:[-+*]|\d{1,9}[.)])(?=[ \t\n]|\r\n|$)/y;
 const BLANK_REST = /[ \t]*(?:\r?\n|$)/y;
 const COMMENT_OPENER = /%%[^%\n]*(?:\n|$)/y;
-const SECRET_TITLE = /\[![ \t]*secret[ \t]*[\]|]/iy;
+export const SECRET_TITLE = /\[![ \t]*secret[ \t]*[\]|]/iy;
 
 /**
  * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's `$$` and `%%` blocks.

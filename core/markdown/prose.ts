@@ -18,8 +18,7 @@ export function holdsProse({ kind }: Node): boolean {
 
 /** CommonMark sees a table as a paragraph. */
 export function isTable(text: string, { start, end }: Span): boolean {
-  const source = text.slice(start, end);
-  return source.includes("|") && DELIMITER_ROW.test(source);
+  return tableStart(text.slice(start, end)) !== undefined;
 }
 
 export function proseOf(text: string, node: Node): Prose[] {
@@ -27,10 +26,18 @@ export function proseOf(text: string, node: Node): Prose[] {
   let source = text.slice(start, node.kind === "setext" ? node.contentEnd : node.end);
   if (!source.includes("\n")) return [{ start, source, isRow: false }];
   if (node.parent) source = source.replace(/\n[ \t>]+/g, (prefix) => "\n".padEnd(prefix.length));
-  if (!isTable(text, node)) return [{ start, source, isRow: false }];
-  return linesOf(source, { start: 0, end: source.length }).map((row) => ({
+  const table = tableStart(source);
+  if (table === undefined) return [{ start, source, isRow: false }];
+  const rows = linesOf(source, { start: table, end: source.length }).map((row) => ({
     start: start + row.start,
     source: source.slice(row.start, row.end),
     isRow: true,
   }));
+  return table > 0 ? [{ start, source: source.slice(0, table), isRow: false }, ...rows] : rows;
+}
+
+/** Where the header row begins. */
+function tableStart(source: string): number | undefined {
+  const delimiter = source.includes("|") ? source.search(DELIMITER_ROW) : -1;
+  return delimiter < 0 ? undefined : source.lastIndexOf("\n", delimiter - 1) + 1;
 }

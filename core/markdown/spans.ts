@@ -78,3 +78,14 @@ export function blank(text: string, spans: readonly Span[], filler: string): str
   }
   return result + text.slice(copied);
 }
+
+/** Puts spans in order and joins those that overlap. A joined span keeps the first one's other fields. */
+export function mergeSpans<T extends Span>(spans: readonly T[]): T[] {
+  const merged: T[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = merged.at(-1);
+    if (!last || span.start >= last.end) merged.push(span);
+    else if (span.end > last.end) merged[merged.length - 1] = { ...last, end: span.end };
+  }
+  return merged;
+}

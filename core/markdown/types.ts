@@ -114,7 +114,7 @@ export interface ParsedNote {
 /** A text with its secrets replaced by `[SECRET:N]`. */
 export interface Masked {
   readonly text: string;
-  /** The real text of `[SECRET:1]`, `[SECRET:2]` and so on, markers included. */
+  /** The real text behind each placeholder, in order, markers included. */
   readonly secrets: readonly string[];
   /** Puts the secrets back into an edited text. Throws SECRET_CHANGED if one is lost or would show. */
   restore(edited: string): string;

@@ -1,0 +1,125 @@
+import { jsonStrings, parseCanvas } from "./canvas.ts";
+import { findFrontmatter, markdownStart } from "./head.ts";
+import { findHighlights, type Marker, type Pairing, pairMarkers } from "./highlights.ts";
+import { type Node, SECRET_TITLE, scanLayout } from "./layout.ts";
+import { lineEnd, lineStart } from "./lines.ts";
+import { holdsProse, proseOf } from "./prose.ts";
+import { sourceMapper } from "./quoted.ts";
+import { finder, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
+import type { Span } from "./types.ts";
+
+export type SecretFileKind = "note" | "canvas" | "base";
+
+export interface Secret extends Span {
+  readonly kind: "highlight" | "callout";
+  /**
+   * The part of its surroundings that decides whether the secret's own text stays hidden: a callout's enclosing
+   * quotes and lists, or the markers and backticks of a paragraph in which some are unpaired. Else empty.
+   */
+  readonly setting: string;
+}
+
+const ANY_SECRET_TITLE = new RegExp(SECRET_TITLE.source, "gi");
+const QUOTE_PREFIX = /^[-+*\d.)> \t]*$/;
+const BLANK_LINE = /\r?\n[ \t]*(?:\r?\n|$)/g;
+const UNQUOTED_LINE = /\r?\n(?![ \t]*>|[ \t]+\S)/g;
+const NEXT_YAML_VALUE = /\n(?=\S|[ \t]*-\s)/g;
+
+/** The spans of a file's secrets, in order. */
+export function findSecrets(text: string, kind: SecretFileKind): Secret[] {
+  if (kind === "canvas") return inCanvas(text);
+  if (!text.includes("==") && !matchAt(ANY_SECRET_TITLE, text, 0)) return [];
+  // An editor shows a lone carriage return as a line break.
+  const lines = text.replace(/\r(?!\n)/g, "\n");
+  return mergeSpans(kind === "note" ? inNote(lines) : inData(lines, kind));
+}
+
+function inNote(text: string): Secret[] {
+  const frontmatter = findFrontmatter(text);
+  const secrets = frontmatter ? inData(text.slice(0, frontmatter.yaml.end), "note") : [];
+  const from = markdownStart(text, frontmatter);
+  const { nodes, micromark } = scanLayout(text, from, true);
+  const nextMarker = finder(text, "==");
+  const decided: Span[] = [];
+  for (const node of nodes) {
+    if (node.kind === "secret" || node.kind === "fenced") decided.push(node);
+    if (node.kind === "secret") secrets.push(calloutOf(text, node));
+    // Obsidian is lenient about how far a list's content is indented, so what looks like code there may be prose.
+    const mayHighlight =
+      holdsProse(node) || node.kind === "html" || (node.kind === "indented" && node.parent);
+    if (!mayHighlight || nextMarker(node.start) >= node.end) continue;
+    for (const prose of proseOf(text, node)) {
+      addHighlights(secrets, prose.source, prose.start, findHighlights(prose, micromark));
+    }
+  }
+  const isCallout = (prefix: string, at: number): boolean =>
+    QUOTE_PREFIX.test(prefix) && !spanAt(decided, at);
+  return secrets.concat(looseCallouts(text, from, BLANK_LINE, isCallout));
+}
+
+function calloutOf(text: string, node: Node): Secret {
+  const quote = node.parent!;
+  let setting = "";
+  for (let outer = quote.parent; outer; outer = outer.parent) setting += `${outer.kind}${outer.size}`;
+  return { kind: "callout", start: text.lastIndexOf(">", node.start), end: quote.end, setting };
+}
+
+/** What looks like a secret callout where Markdown sees no quote, as in HTML, YAML or an over-indented list. */
+function looseCallouts(
+  text: string,
+  from: number,
+  ending: RegExp,
+  isCallout: (prefix: string, at: number) => boolean,
+): Secret[] {
+  const secrets: Secret[] = [];
+  for (let at = from, title; (title = matchAt(ANY_SECRET_TITLE, text, at));) {
+    const line = lineStart(text, title.index);
+    const prefix = text.slice(line, title.index).trimEnd();
+    at = lineEnd(text, title.index);
+    if (!prefix.endsWith(">") || !isCallout(prefix, title.index)) continue;
+    at = matchAt(ending, text, at)?.index ?? text.length;
+    secrets.push({
+      kind: "callout",
+      start: line + prefix.length - 1,
+      end: at,
+      setting: `loose${ending.source}`,
+    });
+  }
+  return secrets;
+}
+
+/** YAML or broken JSON, where backticks make no code and a highlight stays within one value. */
+function inData(text: string, kind: SecretFileKind): Secret[] {
+  const secrets = looseCallouts(text, 0, UNQUOTED_LINE, () => true);
+  let start = 0;
+  for (const source of text.split(NEXT_YAML_VALUE)) {
+    const isOperator = kind === "base" ? (marker: Marker) => isComparison(source, marker) : undefined;
+    if (source.includes("==")) addHighlights(secrets, source, start, pairMarkers(source, { isOperator }));
+    start += source.length + 1;
+  }
+  return secrets;
+}
+
+/** In a base, `status=="done"` and `a==1 && b==2` are expressions. */
+function isComparison(source: string, { start, end }: Marker): boolean {
+  if (!/[^\s"'(]/.test(source[start - 1] ?? " ")) return false;
+  return matchAt(/["']|[\w.]+\)* *(?:&&|\|\||, *["'])/y, source, end) !== null;
+}
+
+function inCanvas(text: string): Secret[] {
+  const secrets: Secret[] = [];
+  for (const string of jsonStrings(text)) {
+    const inner = findSecrets(string.value, "note");
+    if (inner.length === 0) continue;
+    const toSource = sourceMapper(text, string);
+    for (const secret of inner) secrets.push({ ...secret, ...toSource(secret) });
+  }
+  return parseCanvas(text).problem ? mergeSpans(secrets.concat(inData(text, "canvas"))) : secrets;
+}
+
+function addHighlights(secrets: Secret[], source: string, base: number, { spans, doubtful }: Pairing): void {
+  spans.forEach((span, index) => {
+    const setting = doubtful && index === 0 ? source.match(/`+|={2,}/g)!.join(" ") : "";
+    secrets.push({ kind: "highlight", ...shift(span, base), setting });
+  });
+}
