@@ -56,7 +56,7 @@ export class Call {
       const args = parameters.validate(given);
       const chosen = !("vault" in tool.input) && typeof args.vault === "string" ? args.vault : vault;
       const run = (): unknown => tool.run(args, this.#context(chosen, depth));
-      const result = await (isBuiltIn ? run() : withoutSpinning(tool.name, run));
+      const result = await (isBuiltIn ? run() : withoutSpinning(tool, run));
       if (draft) instance.drafts.discard(draft);
       return result;
     } catch (thrown) {

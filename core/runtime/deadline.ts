@@ -1,5 +1,6 @@
-import { runInNewContext } from "node:vm";
-import { hasCode, MynoteError } from "../errors.ts";
+import { MynoteError } from "../errors.ts";
+import { interruptAfter } from "../interrupt.ts";
+import type { Tool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
@@ -65,14 +66,8 @@ export class Deadline {
 }
 
 /** Stops a plugin that spins without ever yielding, which no timer could. */
-export function withoutSpinning<Result>(tool: string, run: () => Result): Result {
-  try {
-    return runInNewContext("run()", { run }, { timeout: MAX_BLOCKING_MS }) as Result;
-  } catch (error) {
-    if (!hasCode(error, "ERR_SCRIPT_EXECUTION_TIMEOUT")) throw error;
-    throw new MynoteError(
-      "TIMEOUT",
-      `${tool} kept the server busy for ${MAX_BLOCKING_MS / 1000} s and was stopped.`,
-    );
-  }
+export function withoutSpinning<Result>({ name, timeoutMs = Infinity }: Tool, run: () => Result): Result {
+  const limit = Math.min(timeoutMs, MAX_BLOCKING_MS);
+  const message = `${name} kept the server busy for ${limit / 1000} s and was stopped.`;
+  return interruptAfter(limit, run, () => new MynoteError("TIMEOUT", message));
 }
