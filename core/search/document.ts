@@ -1,3 +1,5 @@
+import { parseCanvas } from "../markdown/canvas.ts";
+import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { type NoteName, parseNoteName } from "../notes/naming.ts";
@@ -45,10 +47,13 @@ export class Document {
 
 /** Text with the same lines, whatever the editor that saved it. */
 export function plainText(text: string): string {
-  const bare = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+  const bare = text.slice(textStart(text));
   return bare.includes("\r") ? bare.replaceAll("\r\n", "\n") : bare;
 }
 
-function canvasText(_json: string): string {
-  return "";
+/** What a canvas shows, without the JSON around it. The first line is blank, so no card reads as frontmatter. */
+function canvasText(json: string): string {
+  const { nodes, edges } = parseCanvas(json);
+  const shown = nodes.flatMap(({ text, label, file, url }) => [text?.value, label?.value, file?.value, url]);
+  return `\n${[...shown, ...edges.map((edge) => edge.label?.value)].filter(Boolean).join("\n\n")}`;
 }

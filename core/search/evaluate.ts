@@ -1,3 +1,4 @@
+import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Span } from "../markdown/types.ts";
 import { forEachInSlices } from "../slices.ts";
 import { blocksOf, sectionsOf } from "./blocks.ts";
@@ -5,7 +6,6 @@ import { type Document, plainText } from "./document.ts";
 import { fold, plainlyHolds } from "./fold.ts";
 import type { Field, Leaf, Query } from "./query.ts";
 import { guardRegexOver } from "./regex.ts";
-import { isTagWithin } from "./tags.ts";
 
 /** A verdict that waits for regular expressions is a function; those run later, together, under a guard. */
 type Verdict = boolean | (() => boolean);

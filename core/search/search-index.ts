@@ -1,4 +1,4 @@
-import { forEachInSlices } from "../slices.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import { withRoom } from "./byte-lists.ts";
 import { Document } from "./document.ts";
@@ -8,6 +8,8 @@ import { Postings } from "./postings.ts";
 import type { Probe } from "./probes.ts";
 
 const CHARS_PER_STEP = 30_000;
+/** Several slices' worth, since each pause hands a slice to the background indexing. */
+const CHARS_PER_SCAN_TURN = 4_000_000;
 /** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
 const WASTE_ALLOWED = 4_000_000;
 const BYTES_PER_ENTRY = 100;
@@ -83,16 +85,18 @@ export class SearchIndex implements VaultIndex {
     });
     const mentions = new Map<Probe, Mentions>();
     for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#postings.find(probe));
-    if (mentions.size > 0 && this.#indexed < count) {
-      await forEachInSlices(range(this.#indexed, count), (id) => {
-        signal?.throwIfAborted();
-        const document = frozen.documents[id];
-        if (!document?.hasText) return;
-        const [title, text] = [fold(document.file.title), fold(document.text)];
-        scanDocument(id, title, text, mentions);
-        frozen.lengths[id] = text.length;
-        frozen.titleLengths[id] = title.length;
-      });
+    for (let id = mentions.size > 0 ? this.#indexed : count, chars = 0; id < count; id++) {
+      const document = frozen.documents[id];
+      if (!document?.hasText) continue;
+      const [title, text] = [fold(document.file.title), fold(document.text)];
+      scanDocument(id, title, text, mentions);
+      frozen.lengths[id] = text.length;
+      frozen.titleLengths[id] = title.length;
+      chars += (text.length + BYTES_PER_ENTRY) * (1 + mentions.size / 4);
+      if (chars < CHARS_PER_SCAN_TURN) continue;
+      chars = 0;
+      await nextTurn();
+      signal?.throwIfAborted();
     }
     return { ...frozen, mentions };
   }
@@ -120,8 +124,4 @@ export class SearchIndex implements VaultIndex {
 
 function weightOf(document: Document): number {
   return BYTES_PER_ENTRY + (document.hasText ? document.file.size : 0);
-}
-
-function* range(start: number, end: number): Generator<number> {
-  for (let value = start; value < end; value++) yield value;
 }

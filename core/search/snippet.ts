@@ -1,3 +1,4 @@
+import { lineCounter } from "../markdown/lines.ts";
 import { headingAbove } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { foldWithOffsets } from "./fold.ts";
@@ -42,8 +43,7 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   }
   const excerpt = (room: number): string => cut(text, inBody ? bodyStart : 0, match.start, match.end, room);
   if (document.file.kind !== "note") return { excerpt };
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < match.start; at = text.indexOf("\n", at + 1)) line++;
+  const line = lineCounter(text)(match.start);
   return { line, heading: headingAbove(parsed, line), excerpt };
 }
 

@@ -1,4 +1,4 @@
-import { isWithin, nameKey } from "../paths.ts";
+import { tagKey } from "../markdown/tag-names.ts";
 import { forEachInSlices } from "../slices.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -9,11 +9,6 @@ export interface TagCount {
   readonly tag: string;
   /** How many notes have it. */
   readonly count: number;
-}
-
-/** Whether `name` is the tag asked for, with or without its `#`, or is nested under it. */
-export function isTagWithin(name: string, asked: string): boolean {
-  return isWithin(nameKey(name), nameKey(asked.trim().replace(/^[#＃]|\/$/g, "")) || "#");
 }
 
 /** The tags of the vault or of one folder, most used first. */
@@ -32,7 +27,7 @@ class TagTally {
 
   add(tags: readonly string[], change: 1 | -1): void {
     for (const tag of tags) {
-      const key = nameKey(tag);
+      const key = tagKey(tag);
       const spellings = this.#spellings.get(key) ?? new Map<string, number>();
       const count = (spellings.get(tag) ?? 0) + change;
       if (count > 0) spellings.set(tag, count);
