@@ -41,7 +41,9 @@ export class Document {
     if (this.#dateMs !== undefined) return this.#dateMs;
     const { name } = this;
     // `-2` after a name marks a later note of the same minute.
-    return (this.#dateMs = name ? Date.parse(`${name.date}T${name.time ?? "00:00"}`) + name.sequence : this.file.mtimeMs);
+    return (this.#dateMs = name
+      ? Date.parse(`${name.date}T${name.time ?? "00:00"}`) + name.sequence
+      : this.file.mtimeMs);
   }
 }
 

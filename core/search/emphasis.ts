@@ -27,13 +27,13 @@ export class Emphasis {
   constructor(text: string) {
     const bodyStart = text.startsWith("---\n") ? text.indexOf("\n---", 3) + 1 : 0;
     const head = text.slice(0, Math.max(bodyStart - 1, 0));
-    for (let match; (match = NAMED_PROPERTY.exec(head)); ) {
+    for (let match; (match = NAMED_PROPERTY.exec(head));) {
       const end = NAMED_PROPERTY.lastIndex;
       this.#stretches.push(end - match[2]!.length, end, PROPERTY_EMPHASIS[match[1]!]!);
     }
     let fence: string | undefined;
     MARKED_LINE.lastIndex = bodyStart;
-    for (let match; (match = MARKED_LINE.exec(text)); ) {
+    for (let match; (match = MARKED_LINE.exec(text));) {
       if (fence !== undefined) fence = match[1] === fence ? undefined : fence;
       else if (match[1]) fence = match[1];
       else this.#stretches.push(match.index, MARKED_LINE.lastIndex, HEADING_EMPHASIS);

@@ -94,7 +94,9 @@ class Evaluator {
 
   #inTags({ parsed }: Document, span: Span | undefined): Judge {
     const names = span
-      ? parsed.tags.filter((tag) => !tag.commented && tag.start >= span.start && tag.end <= span.end).map((tag) => tag.name)
+      ? parsed.tags
+          .filter((tag) => !tag.commented && tag.start >= span.start && tag.end <= span.end)
+          .map((tag) => tag.name)
       : parsed.tagNames;
     return (leaf) => {
       if (leaf.type === "text") return names.some((name) => leaf.text === "" || isTagWithin(name, leaf.text));
@@ -109,7 +111,9 @@ class Evaluator {
       if (leaf.type === "compare") return texts.some((text) => compares(text, leaf.operator, leaf.operand));
       if (leaf.type === "regex") return this.#inTexts(texts)(leaf);
       if (isName || leaf.quoted) {
-        return texts.some((text) => (leaf.matchCase ? text.normalize() === leaf.text : fold(text) === leaf.folded));
+        return texts.some((text) =>
+          leaf.matchCase ? text.normalize() === leaf.text : fold(text) === leaf.folded,
+        );
       }
       if (leaf.text === "null") return value === null;
       if (leaf.text === "EMPTY") return texts.every((text) => text === "");
@@ -132,7 +136,9 @@ function spansOf(field: Field, document: Document, outer: Span | undefined): rea
   if (field === "section") return sectionsOf(parsed);
   if (field === "block") return blocksOf(parsed);
   if (field === "line") {
-    const [first, last] = outer ? [parsed.lineAt(outer.start), parsed.lineAt(outer.end)] : [1, parsed.lineCount];
+    const [first, last] = outer
+      ? [parsed.lineAt(outer.start), parsed.lineAt(outer.end)]
+      : [1, parsed.lineCount];
     return Array.from({ length: last - first + 1 }, (_, index) => parsed.lineSpan(first + index));
   }
   return parsed.tasks
@@ -152,7 +158,9 @@ function compares(text: string, operator: string, operand: string): boolean {
   if (text.trim() === "") return false;
   const isNumeric = !Number.isNaN(Number(operand));
   const [left, right] = isNumeric ? [Number(text), Number(operand)] : [fold(text), fold(operand)];
-  return (operator.endsWith("=") && left === right) || (operator.startsWith("<") ? left < right : left > right);
+  return (
+    (operator.endsWith("=") && left === right) || (operator.startsWith("<") ? left < right : left > right)
+  );
 }
 
 function some<Item>(items: readonly Item[], judge: (item: Item) => Verdict): Verdict {

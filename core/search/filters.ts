@@ -43,7 +43,11 @@ export function tagQuery({ tags = [], tagMode = "and" }: SearchFilters): Query |
   // No tag holds a space or a comma, so "#a #b" can only mean two.
   const names = tags.flatMap((tag) => tag.split(/[\s,]+/)).filter(Boolean);
   if (names.length === 0) return undefined;
-  return { type: "field", field: "tag", part: { type: tagMode, parts: names.map((name) => textQuery(name)) } };
+  return {
+    type: "field",
+    field: "tag",
+    part: { type: tagMode, parts: names.map((name) => textQuery(name)) },
+  };
 }
 
 function bound(text: string | undefined, name: string): string | undefined {
@@ -56,7 +60,8 @@ function dateTest(from: string | undefined, to: string | undefined): Test {
   if (from && to && isBefore(to, from)) {
     throw new MynoteError("INVALID_ARGUMENT", `from (${from}) is later than to (${to}). Swap them.`);
   }
-  return ({ name }) => name !== undefined && !(from && isBefore(name.datetime, from)) && !(to && isBefore(to, name.datetime));
+  return ({ name }) =>
+    name !== undefined && !(from && isBefore(name.datetime, from)) && !(to && isBefore(to, name.datetime));
 }
 
 /** A date with no time stands for its whole day, and so is neither before nor after a time on that day. */

@@ -28,9 +28,16 @@ export async function findMatches(
   const index = await vault.index(SearchIndex, { wait: false });
   const probes = new Probes();
   const prepared = plans.map((plan) => {
-    const sought = soughtLeaves(plan.required).flatMap((leaf) => (leaf.type === "text" ? probes.within(leaf.folded) : []));
+    const sought = soughtLeaves(plan.required).flatMap((leaf) =>
+      leaf.type === "text" ? probes.within(leaf.folded) : [],
+    );
     const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
-    return { plan, wanted, scored: [...wanted, ...sought], needed: [...wanted, ...probesFor(plan.required, probes)] };
+    return {
+      plan,
+      wanted,
+      scored: [...wanted, ...sought],
+      needed: [...wanted, ...probesFor(plan.required, probes)],
+    };
   });
 
   let none: Matches | undefined;
@@ -47,7 +54,10 @@ export async function findMatches(
       wanted.length > 0 || test
         ? (id: number) => (wanted.length === 0 || isWanted(id)) && (!test || test(documents[id]!))
         : undefined;
-    const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, { accepts, signal });
+    const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
+      accepts,
+      signal,
+    });
     const matches = { ...scores, plan, ids, documents };
     if (ids.length > 0) return matches;
     none ??= matches;

@@ -84,7 +84,7 @@ function foldInto(text: string, shifts: number[] | undefined): string {
   let target = fits ? scratch.target : new Uint16Array(length);
   Buffer.from(source.buffer).write(text, "utf16le");
   let written = 0;
-  for (let read = 0; ; ) {
+  for (let read = 0; ;) {
     const run = foldSimpleRun(source, read, length, target, written);
     read += run;
     written += run;
@@ -112,7 +112,13 @@ function foldInto(text: string, shifts: number[] | undefined): string {
   return Buffer.from(target.buffer).toString("utf16le", 0, written * 2);
 }
 
-function foldSimpleRun(source: Uint16Array, start: number, end: number, target: Uint16Array, at: number): number {
+function foldSimpleRun(
+  source: Uint16Array,
+  start: number,
+  end: number,
+  target: Uint16Array,
+  at: number,
+): number {
   let read = start;
   for (; read < end; read++) {
     const unit = simpleFolds[source[read]!]!;

@@ -14,7 +14,12 @@ type Compare = (a: number, b: number) => number;
 const REREAD_CHARS = 40_000;
 
 /** The first `count` ids by relevance. The best few are read again, to see how close their words stand. */
-export function mostRelevant(ids: readonly number[], count: number, documents: Documents, { scores, terms }: Scores): number[] {
+export function mostRelevant(
+  ids: readonly number[],
+  count: number,
+  documents: Documents,
+  { scores, terms }: Scores,
+): number[] {
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
   const best = firstBy(ids, Math.max(count, T.depth), byScore);
   if (terms.length > 1 && best.length > 1) {
@@ -22,7 +27,10 @@ export function mostRelevant(ids: readonly number[], count: number, documents: D
       const { text, file } = documents[id]!;
       const inFolder = new Map(hitsIn(fold(folderOf(file.path)), terms).map((hit) => [hit.term, hit.weight]));
       for (const weight of inFolder.values()) scores[id]! += T.folder * weight;
-      scores[id]! += proximityScore(hitsIn(fold(`${file.title}\n${text.slice(0, REREAD_CHARS)}`), terms), terms);
+      scores[id]! += proximityScore(
+        hitsIn(fold(`${file.title}\n${text.slice(0, REREAD_CHARS)}`), terms),
+        terms,
+      );
     }
     best.sort(byScore);
   }
@@ -30,10 +38,19 @@ export function mostRelevant(ids: readonly number[], count: number, documents: D
 }
 
 /** The first `count` ids by name, or newest first. */
-export function firstInOrder(ids: readonly number[], count: number, documents: Documents, order: Exclude<SortOrder, "relevance">): number[] {
+export function firstInOrder(
+  ids: readonly number[],
+  count: number,
+  documents: Documents,
+  order: Exclude<SortOrder, "relevance">,
+): number[] {
   if (order === "name") {
     const { compare } = new Intl.Collator("en", { numeric: true });
-    return firstBy(ids, count, (a, b) => compare(documents[a]!.file.title, documents[b]!.file.title) || byPath(documents, a, b));
+    return firstBy(
+      ids,
+      count,
+      (a, b) => compare(documents[a]!.file.title, documents[b]!.file.title) || byPath(documents, a, b),
+    );
   }
   const times = new Float64Array(documents.length);
   for (const id of ids) {

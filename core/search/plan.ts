@@ -1,5 +1,13 @@
 import { MynoteError } from "../errors.ts";
-import { MAX_QUERY_LENGTH, type Query, type TextQuery, allOf, parseQuery, regexQuery, textQuery } from "./query.ts";
+import {
+  MAX_QUERY_LENGTH,
+  type Query,
+  type TextQuery,
+  allOf,
+  parseQuery,
+  regexQuery,
+  textQuery,
+} from "./query.ts";
 import { DENSE, KATAKANA, runsOf } from "./tokens.ts";
 
 export const MATCH_MODES = ["all", "phrase", "regex", "ranked"] as const;
@@ -17,7 +25,8 @@ export interface Plan {
 }
 
 const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
-const EASTERN_QUESTION = /(?:(?:です|ます|でした|ました|でしょう|だろう|の|何|どこ|いつ|誰)か|教えて(?:ください)?|.[吗嗎])。?$/;
+const EASTERN_QUESTION =
+  /(?:(?:です|ます|でした|ました|でしょう|だろう|の|何|どこ|いつ|誰)か|教えて(?:ください)?|.[吗嗎])。?$/;
 
 /** The readings of a query, to be tried in order until one finds something. */
 export function plansFor(query: string | undefined, match: MatchMode | undefined): Plan[] {

@@ -77,7 +77,7 @@ export class Postings {
     const totals = this.#totals;
     const touched = this.#touched;
     const worth = verdict >> 1;
-    for (let index = 0, id = -1; index < count; ) {
+    for (let index = 0, id = -1; index < count;) {
       const head = values[index++]!;
       id += head >> 2;
       const at = id * 4;

@@ -83,7 +83,8 @@ export class Probe {
   /** How much of the word its other forms share. */
   #stableLength(): number {
     const { word } = this;
-    if (this.script === KATAKANA) return word.length > 3 && word.endsWith("ー") ? word.length - 1 : word.length;
+    if (this.script === KATAKANA)
+      return word.length > 3 && word.endsWith("ー") ? word.length - 1 : word.length;
     if (this.#stem === undefined) return this.#isInflected() ? Math.max(4, word.length - 2) : word.length;
     // A stem may end in a letter that some forms lack: "studi" for study, "hope" for hoping.
     const root = this.#stem.replace(/(?<=...)[ei]$/, "");
@@ -123,7 +124,9 @@ export class Probes {
   within(text: string): Probe[] {
     return runsOf(text).flatMap(({ text: run, script }) => {
       if (script !== DENSE) return this.#get(run, script, STOP_WORD.test(run) ? SHARES.stopWord : 1);
-      return slices(run, Math.min(run.length, 2)).map((gram) => this.#get(gram, DENSE, denseShare(gram, run)));
+      return slices(run, Math.min(run.length, 2)).map((gram) =>
+        this.#get(gram, DENSE, denseShare(gram, run)),
+      );
     });
   }
 

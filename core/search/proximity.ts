@@ -27,7 +27,8 @@ export function hitsIn(folded: string, terms: readonly Term[]): Hit[] {
   terms.forEach(({ probe, weight }, term) => {
     const limit = hits.length + MAX_HITS;
     probe.scan(folded, (offset, verdict) => {
-      if (verdict > 1 && hits.length < limit) hits.push({ offset, term, weight: (weight * (verdict >> 1)) / FULL });
+      if (verdict > 1 && hits.length < limit)
+        hits.push({ offset, term, weight: (weight * (verdict >> 1)) / FULL });
     });
   });
   return terms.length > 1 ? hits.sort((a, b) => a.offset - b.offset) : hits;

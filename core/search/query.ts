@@ -5,7 +5,18 @@ import { compileRegex } from "./regex.ts";
 export const MAX_QUERY_LENGTH = 2000;
 export const MAX_QUERY_DEPTH = 32;
 
-const FIELDS = ["file", "path", "content", "tag", "line", "block", "section", "task", "task-todo", "task-done"] as const;
+const FIELDS = [
+  "file",
+  "path",
+  "content",
+  "tag",
+  "line",
+  "block",
+  "section",
+  "task",
+  "task-todo",
+  "task-done",
+] as const;
 export type Field = (typeof FIELDS)[number];
 
 export interface TextQuery {
@@ -115,7 +126,9 @@ class Parser {
       );
     }
     const start = this.#at;
-    const query = this.#strays.has(start) ? undefined : this.#structure({ ...context, depth: context.depth + 1 });
+    const query = this.#strays.has(start)
+      ? undefined
+      : this.#structure({ ...context, depth: context.depth + 1 });
     if (query) return query;
     this.#strays.add(start);
     this.#at = start;
@@ -123,7 +136,8 @@ class Parser {
   }
 
   #structure(context: Context): Query | undefined {
-    if (this.#take(/-(?!-)/y)) return this.#atBoundary(context) ? undefined : { type: "not", part: this.#term(context) };
+    if (this.#take(/-(?!-)/y))
+      return this.#atBoundary(context) ? undefined : { type: "not", part: this.#term(context) };
     const operator = context.inProperty ? undefined : this.#take(OPERATOR)?.[1]!.toLowerCase();
     if (operator) {
       if (!this.#skipToTerm(context)) return undefined;
@@ -131,9 +145,11 @@ class Parser {
       return { type: "field", field: operator as Field, part: this.#term(context) };
     }
     const phrase = this.#take(PHRASE);
-    if (phrase) return textQuery(phrase[2] ?? phrase[1]!.replace(/\\(["\\])/g, "$1"), true, context.matchCase);
+    if (phrase)
+      return textQuery(phrase[2] ?? phrase[1]!.replace(/\\(["\\])/g, "$1"), true, context.matchCase);
     const comparison = context.inProperty && this.#take(COMPARISON);
-    if (comparison) return { type: "compare", operator: comparison[1]!, operand: comparison[2] ?? comparison[3]! };
+    if (comparison)
+      return { type: "compare", operator: comparison[1]!, operand: comparison[2] ?? comparison[3]! };
     const pattern = this.#take(REGEX);
     if (pattern) return this.#atBoundary(context) ? regexQuery(pattern[1]!, context.matchCase) : undefined;
     if (this.#take(/\(/y)) return this.#enclosed({ ...context, closers: ")" }, /\)/y);

@@ -1,7 +1,19 @@
 import { FULL, type Probe } from "./probes.ts";
 import { type Corpus, WITH_TEXT } from "./search-index.ts";
 
-export const T = { k1: 1.2, b: 0.75, emphasis: 1, titleTf: 2, titleCover: 1, window: 0.4, pair: 0.3, folder: 0.3, span: 160, denseSpan: 50, depth: 20 };
+export const T = {
+  k1: 1.2,
+  b: 0.75,
+  emphasis: 1,
+  titleTf: 2,
+  titleCover: 1,
+  window: 0.4,
+  pair: 0.3,
+  folder: 0.3,
+  span: 160,
+  denseSpan: 50,
+  depth: 20,
+};
 
 /** A probe of the query with what a match of it is worth in this vault. */
 export interface Term {

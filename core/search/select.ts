@@ -10,7 +10,9 @@ const [NO, MAYBE, YES] = [0, 1, 2];
 export function probesFor(query: Query, probes: Probes): Probe[] {
   if (query.type === "text") return probes.within(query.folded);
   if ("parts" in query) return query.parts.flatMap((part) => probesFor(part, probes));
-  return query.type === "not" || (query.type === "field" && isInText(query.field)) ? probesFor(query.part, probes) : [];
+  return query.type === "not" || (query.type === "field" && isInText(query.field))
+    ? probesFor(query.part, probes)
+    : [];
 }
 
 /** The ids of the documents that match. Only those that the index leaves in doubt are read. */
@@ -64,7 +66,8 @@ function boundsOf(query: Query, corpus: Corpus, probes: Probes, inPart: boolean)
   const bounds = first ? boundsOf(first, corpus, probes, inPart) : new Uint8Array(size).fill(YES);
   for (const part of rest) {
     const other = boundsOf(part, corpus, probes, inPart);
-    if (query.type === "and") for (let id = 0; id < size; id++) bounds[id] = Math.min(bounds[id]!, other[id]!);
+    if (query.type === "and")
+      for (let id = 0; id < size; id++) bounds[id] = Math.min(bounds[id]!, other[id]!);
     else for (let id = 0; id < size; id++) bounds[id] = Math.max(bounds[id]!, other[id]!);
   }
   return bounds;

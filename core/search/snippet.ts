@@ -32,7 +32,9 @@ export interface Place {
 /** The best place to show of a document: in its body if anything matches there, else its head, else its start. */
 export function placeIn(document: Document, sought: Sought, width: number): Place {
   const { parsed } = document;
-  const clean = sought.leaves.some((leaf) => leaf.type === "regex") ? (text: string) => plainText(text).normalize() : plainText;
+  const clean = sought.leaves.some((leaf) => leaf.type === "regex")
+    ? (text: string) => plainText(text).normalize()
+    : plainText;
   const text = clean(document.text);
   const bodyStart = clean(document.text.slice(0, parsed.bodyStart)).length;
   const inBody = locate(text, bodyStart, text.length, sought, width);
@@ -47,7 +49,13 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   return { line, heading: headingAbove(parsed, line), excerpt };
 }
 
-function locate(text: string, from: number, to: number, sought: Sought, width: number): { start: number; end: number } | undefined {
+function locate(
+  text: string,
+  from: number,
+  to: number,
+  sought: Sought,
+  width: number,
+): { start: number; end: number } | undefined {
   const { leaves, terms } = sought;
   const regex = leaves.find((leaf) => leaf.type === "regex")?.regex;
   const match = regex && guardRegex(regex, text.slice(from, to), (part) => regex.exec(part));
@@ -55,7 +63,8 @@ function locate(text: string, from: number, to: number, sought: Sought, width: n
   const words = leaves.flatMap((leaf) => (leaf.type === "text" && leaf.folded ? leaf.folded : []));
   if (leaves.length > 0 ? words.length === 0 : terms.length === 0) return undefined;
 
-  const lengths = leaves.length > 0 ? words.map((word) => word.length) : terms.map(({ probe }) => probe.word.length);
+  const lengths =
+    leaves.length > 0 ? words.map((word) => word.length) : terms.map(({ probe }) => probe.word.length);
   // Exact matches are all equally good, so the first piece with one will do. Pieces overlap by a match.
   const step = leaves.length > 0 ? PIECE_CHARS : to - from;
   for (let start = from; start < to; start += step) {
@@ -77,7 +86,11 @@ function wordHits(folded: string, words: readonly string[]): Hit[] {
   const hits: Hit[] = [];
   words.forEach((word, term) => {
     const limit = hits.length + MAX_LEAF_HITS;
-    for (let at = folded.indexOf(word); at >= 0 && hits.length < limit; at = folded.indexOf(word, at + word.length)) {
+    for (
+      let at = folded.indexOf(word);
+      at >= 0 && hits.length < limit;
+      at = folded.indexOf(word, at + word.length)
+    ) {
       const isInside = at > 0 && scriptAt(folded, at - 1) === WORD;
       hits.push({ offset: at, term, weight: isInside ? word.length / 2 : word.length });
     }
@@ -100,7 +113,10 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
     const space = text.slice(earliest, end + 1).search(/\s\S*$/);
     end = space >= 0 ? earliest + space : characterStart(text, end);
   }
-  const shown = text.slice(start, end).replace(/[ \t\n]+/g, " ").trim();
+  const shown = text
+    .slice(start, end)
+    .replace(/[ \t\n]+/g, " ")
+    .trim();
   const endsLine = end === text.length || text[end] === "\n";
   return shown && `${startsLine ? "" : "…"}${shown}${endsLine ? "" : "…"}`;
 }

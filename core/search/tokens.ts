@@ -43,7 +43,7 @@ export function runEnd(text: string, offset: number, script: Script): number {
 /** The runs of one script in folded text, without the gaps. */
 export function runsOf(text: string): { text: string; script: Script }[] {
   const runs = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const script = scriptAt(text, start);
     const end = runEnd(text, start, script);
     if (script !== GAP) runs.push({ text: text.slice(start, end), script });
@@ -54,7 +54,7 @@ export function runsOf(text: string): { text: string; script: Script }[] {
 
 /** Visits the tokens of folded text in order. A dense run's last token has one unit. */
 export function forEachToken(text: string, visit: (start: number, end: number) => void): void {
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const script = scriptAt(text, start);
     const end = runEnd(text, start + 1, script);
     if (script === DENSE) for (let at = start; at < end; at++) visit(at, Math.min(at + 2, end));

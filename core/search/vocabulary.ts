@@ -104,7 +104,8 @@ export class Vocabulary {
     const mask = slots.length - 1;
     for (let token = 0; token < this.size; token++) {
       let hash = 0;
-      for (let at = this.#starts[token]!; at < this.#starts[token + 1]!; at++) hash = mix(hash, this.#units[at]!);
+      for (let at = this.#starts[token]!; at < this.#starts[token + 1]!; at++)
+        hash = mix(hash, this.#units[at]!);
       let slot = hash & mask;
       while (slots[slot] !== 0) slot = (slot + 1) & mask;
       slots[slot] = token + 1;

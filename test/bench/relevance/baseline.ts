@@ -5,7 +5,11 @@ const [K1, B] = [1.2, 0.75];
 const FIELD_WEIGHTS = [3, 2, 1];
 
 function tokensOf(text: string) {
-  const runs = text.normalize("NFKC").toLowerCase().match(/[\u3040-\u30ff\u3400-\u9fff]+|[a-z\d\u00df-\u024f]+/g) ?? [];
+  const runs =
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\u3040-\u30ff\u3400-\u9fff]+|[a-z\d\u00df-\u024f]+/g) ?? [];
   return runs.flatMap((run) =>
     run < "\u3040" || run.length === 1 ? run : Array.from(run.slice(1), (unit, at) => run[at] + unit),
   );
@@ -33,7 +37,8 @@ export function baseline(notes: Record<string, string>) {
     for (const token of new Set(tokensOf(query))) {
       const counts = postings.get(token) ?? new Map();
       const rarity = Math.log(1 + (paths.length - counts.size + 0.5) / (counts.size + 0.5));
-      for (const [path, count] of counts) scores.set(path, (scores.get(path) ?? 0) + (rarity * count) / (count + K1));
+      for (const [path, count] of counts)
+        scores.set(path, (scores.get(path) ?? 0) + (rarity * count) / (count + K1));
     }
     return [...scores].sort((a, b) => b[1] - a[1]).map(([path]) => path);
   };

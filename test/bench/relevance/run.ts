@@ -20,7 +20,8 @@ const rows: Record<string, object> = {};
 async function measure(notes: Record<string, string>, sets: Record<string, Question[]>) {
   let close!: () => unknown;
   const v = await openVault({ after: (fn) => (close = fn) }, notes);
-  const search = async (query: string) => (await v.call("search_notes", { query })).results.map((hit: any) => hit.path);
+  const search = async (query: string) =>
+    (await v.call("search_notes", { query })).results.map((hit: any) => hit.path);
   const plain = baseline(notes);
   for (const [name, questions] of Object.entries(sets)) {
     rows[name] = {
@@ -35,7 +36,10 @@ async function measure(notes: Record<string, string>, sets: Record<string, Quest
 for (const file of positionals) {
   const { notes, queries } = JSON.parse(gunzipSync(fs.readFileSync(file)).toString());
   const size = Math.min(Number(values.sample), queries.length);
-  const evenlySpaced = Array.from({ length: size }, (_, at) => queries[Math.floor((at * queries.length) / size)]);
+  const evenlySpaced = Array.from(
+    { length: size },
+    (_, at) => queries[Math.floor((at * queries.length) / size)],
+  );
   await measure(notes, { [path.basename(file)]: evenlySpaced });
 }
 
@@ -49,5 +53,6 @@ for (const language of values["help-vault"] ? ["en", "ja"] : []) {
   await measure(notes, Object.fromEntries(sets));
 }
 
-if (Object.keys(rows).length === 0) throw new Error("Name a judged set, or the help vault with --help-vault.");
+if (Object.keys(rows).length === 0)
+  throw new Error("Name a judged set, or the help vault with --help-vault.");
 console.table(rows);
