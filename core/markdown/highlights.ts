@@ -96,7 +96,8 @@ export function findHighlights(prose: Prose, micromark: Micromark): Pairing {
   const opaque = opaqueSpans(prose, micromark, doubtful);
   const mayDiffer = spans.some(({ start, end }) => {
     const around = spanAt(opaque, start);
-    return (around && !spanAt(spans, around.start)) || (isRow && source.slice(start, end).includes("|"));
+    const compares = around && !spanAt(spans, around.start) && /[\w)\]}=]/.test(source[start - 1] ?? "");
+    return compares || (isRow && source.slice(start, end).includes("|"));
   });
   if (!doubtful && !mayDiffer) return { spans, doubtful };
 

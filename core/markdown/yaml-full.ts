@@ -48,7 +48,8 @@ export function readFullYaml(source: string): YamlReading {
   }
 }
 
-function shield(source: string): string {
+/** The source with those brackets replaced, at the same offsets. */
+export function shield(source: string): string {
   return source.replace(TEXT_IN_BRACKETS, (text) =>
     text.replace(/[{}[\],:#]/g, (char) => String.fromCharCode(SHIELD + SHIELDED.indexOf(char))),
   );
