@@ -1,8 +1,20 @@
 import type { Gate } from "../gate.ts";
+import type { Organizer } from "./types.ts";
 
-/** The changes that span files. */
-export interface Organizer {}
+export type { Organizer } from "./types.ts";
 
-export function organizer(_gate: Gate): Organizer {
-  return {};
+/** Each part loads when first used, which keeps it out of the start-up time. */
+export function organizer(gate: Gate): Organizer {
+  return {
+    move: async (from, to, options = {}) => (await import("./move.ts")).move(gate, from, to, options),
+    remove: async (name, options = {}) => (await import("./remove.ts")).remove(gate, name, options),
+    renameTag: async (from, to, options = {}) =>
+      (await import("./rename-tag.ts")).renameTag(gate, from, to, options),
+    renameHeading: async (note, from, to, options = {}) =>
+      (await import("./rename-heading.ts")).renameHeading(gate, note, from, to, options),
+    undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
+    changes: async () => (await import("./undo.ts")).changes(gate),
+    makeFolder: async (path) => (await import("./folders.ts")).makeFolder(gate, path),
+    removeFolder: async (path) => (await import("./folders.ts")).removeFolder(gate, path),
+  };
 }

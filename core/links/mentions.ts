@@ -1,0 +1,58 @@
+import type { Span } from "../markdown/types.ts";
+import type { Note } from "../vault/types.ts";
+import { byPlace, Place } from "./place.ts";
+
+/** A letter or digit of a script that sets words apart. Others, and Korean with its particles, match anywhere. */
+const WORD_CHARACTER = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{M}\p{N}]`;
+
+/** Links that leave the vault, which the parser does not list, and bare addresses. */
+const EXTERNAL_LINK = /\[[^[\]\n]*\]\([^()\n]*\)|(?::\/\/|\bwww\.)[!-~]+/g;
+
+/** The lines of other notes that name a note, by its title or an alias, in plain text. */
+export function unlinkedMentions(note: Note, notes: readonly Note[]): Place[] {
+  const names = [note.title, ...note.parsed.aliases].map((name) => name.trim()).filter(Boolean);
+  if (names.length === 0) return [];
+  const spellings = [...new Set(names.flatMap((name) => [name.normalize("NFC"), name.normalize("NFD")]))];
+  const anywhere = new RegExp(spellings.map(escapeRegExp).join("|"), "iu");
+  const asWords = new RegExp(spellings.map(wordPattern).join("|"), "giu");
+  return notes
+    .filter((other) => other.path !== note.path && !other.excluded && anywhere.test(other.text))
+    .flatMap((other) => mentionsIn(other, asWords))
+    .sort(byPlace);
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}
+
+function wordPattern(name: string): string {
+  const before = new RegExp(`^${WORD_CHARACTER}`, "u").test(name) ? `(?<!${WORD_CHARACTER})` : "";
+  const after = new RegExp(`${WORD_CHARACTER}$`, "u").test(name) ? `(?!${WORD_CHARACTER})` : "";
+  // A combining mark makes another letter: か is not in a decomposed が.
+  return String.raw`${before}${escapeRegExp(name)}${after}(?![\u3099\u309A])`;
+}
+
+function mentionsIn(note: Note, pattern: RegExp): Place[] {
+  const places: Place[] = [];
+  let covered: Span[] | undefined;
+  let next = 0;
+  for (const { index } of note.text.matchAll(pattern)) {
+    covered ??= notPlainText(note);
+    while (next < covered.length && covered[next]!.end <= index) next++;
+    if (next < covered.length && covered[next]!.start <= index) continue;
+    const line = note.parsed.lineAt(index);
+    if (places.at(-1)?.line !== line) places.push(new Place(note.path, line, note.text, index));
+  }
+  return places;
+}
+
+function notPlainText({ text, parsed }: Note): Span[] {
+  const external = [...text.matchAll(EXTERNAL_LINK)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
+  const frontmatter = parsed.frontmatter ? [parsed.frontmatter] : [];
+  return [...frontmatter, ...parsed.regions, ...parsed.links, ...parsed.tags, ...external].sort(
+    (a, b) => a.start - b.start,
+  );
+}

@@ -1,0 +1,82 @@
+import { extensionOf, nameOf } from "../paths.ts";
+import { firstThatResolves, type LinkFormat, relativePath } from "./generate.ts";
+import { isRelative, keyOf, LinkResolver, stemKey } from "./resolver.ts";
+
+/** Spells the way to `path` from the file `from`, with its extension. Later spellings are fallbacks. */
+type Style = (path: string, from: string) => string[];
+
+export interface Retargeted {
+  /** What the link must now say. */
+  readonly target: string;
+  /** The file that it led to before the move. */
+  readonly leadsTo: string;
+  /** The old link gave less of that file's path than the new one may. */
+  readonly wasPartial: boolean;
+}
+
+/** The vault's links before and after some files move. */
+export class Relocation {
+  /** Only a link with one of these stems, or one in a file that moves, can be affected. */
+  readonly stems = new Set<string>();
+  readonly #moves: ReadonlyMap<string, string>;
+  readonly #before: LinkResolver;
+  readonly #after: LinkResolver;
+  readonly #format: LinkFormat;
+
+  /** `format` is the vault's setting. It tells styles apart where they are spelled alike. */
+  constructor(paths: readonly string[], moves: ReadonlyMap<string, string>, format: LinkFormat) {
+    this.#moves = moves;
+    this.#format = format;
+    this.#before = new LinkResolver(paths);
+    this.#after = new LinkResolver(paths.map((path) => this.newPath(path)));
+    for (const [from, to] of moves) this.stems.add(stemKey(from)).add(stemKey(to));
+  }
+
+  newPath(path: string): string {
+    return this.#moves.get(path) ?? path;
+  }
+
+  /** Undefined when a link in the file `source` is still right as it stands, or never led anywhere. */
+  retarget(target: string, source: string): Retargeted | undefined {
+    if (target === "" || !(this.#moves.has(source) || this.stems.has(stemKey(target)))) return undefined;
+    const leadsTo = this.#before.pathOf(target, source);
+    if (leadsTo === undefined) return undefined;
+    const path = this.newPath(leadsTo);
+    const from = this.newPath(source);
+    const hasExtension = keyOf(nameOf(target)) === keyOf(nameOf(leadsTo));
+    const whole = hasExtension ? target : `${target}.md`;
+    const { style, wasPartial } = this.#styleOf(whole, leadsTo, source);
+    const spellings = style(path, from);
+    const isSpelledAlike = spellings[0] === style(leadsTo, source)[0];
+    if (isSpelledAlike && this.#after.pathOf(target, from) === path) return undefined;
+    const keepsExtension = hasExtension && extensionOf(leadsTo) === "md";
+    const next = firstThatResolves(this.#after, path, from, spellings, keepsExtension) ?? path;
+    return next === target ? undefined : { target: next, leadsTo, wasPartial };
+  }
+
+  #styleOf(target: string, path: string, from: string): { style: Style; wasPartial: boolean } {
+    if (target.startsWith("/")) return { style: rooted, wasPartial: false };
+    if (target.startsWith("./")) return { style: dotted, wasPartial: false };
+    const segments = target.split("/").length;
+    const fitsRelative = keyOf(target) === keyOf(relativePath(path, from));
+    const fitsAbsolute = keyOf(target) === keyOf(path);
+    if (isRelative(target) || (fitsRelative && this.#format === "relative")) {
+      return { style: relative, wasPartial: false };
+    }
+    if (fitsAbsolute && (segments > 1 || this.#format === "absolute"))
+      return { style: absolute, wasPartial: false };
+    if (fitsRelative && segments > 1) return { style: relative, wasPartial: false };
+    return { style: (to) => [to.split("/").slice(-segments).join("/")], wasPartial: !fitsAbsolute };
+  }
+}
+
+const rooted: Style = (path) => [`/${path}`];
+
+const absolute: Style = (path) => [path];
+
+const dotted: Style = (path, from) => {
+  const way = relativePath(path, from);
+  return [isRelative(way) ? way : `./${way}`];
+};
+
+const relative: Style = (path, from) => [relativePath(path, from), ...dotted(path, from)];

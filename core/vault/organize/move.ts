@@ -1,0 +1,89 @@
+import { MynoteError } from "../../errors.ts";
+import { linkStyleOf } from "../../links/generate.ts";
+import { mayLinkTo } from "../../links/may-link.ts";
+import { Relocation } from "../../links/retarget.ts";
+import { forEachInSlices } from "../../slices.ts";
+import type { Gate } from "../gate.ts";
+import { parseSetting } from "../settings.ts";
+import type { View } from "../view.ts";
+import { destinationOf } from "./destination.ts";
+import { Plan, withWholeView } from "./plan.ts";
+import { openIf, type Repair, repairLinks } from "./repair.ts";
+import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
+import type { DryRun, Moved } from "./types.ts";
+
+export function move(gate: Gate, request: string, destination: string, options: DryRun): Promise<Moved> {
+  return withWholeView(gate, async (whole, commit) => {
+    const subject = await findSubject(gate, whole, request);
+    const { path: from, leftInPlace } = subject;
+    const to = destinationOf(gate, subject, destination);
+    const moved = (path: string): string => to + path.slice(from.length);
+    const moves = new Map(subject.files.map((path) => [path, moved(path)]));
+    for (const path of [...moves.keys(), ...subject.parts]) {
+      gate.policy.assertWritable(path);
+      gate.policy.assertWritable(moved(path));
+    }
+
+    const plan = new Plan(gate);
+    const files = whole.files();
+    const { format } = linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
+    const relocation = new Relocation(
+      files.map((file) => file.path),
+      moves,
+      format,
+    );
+    const mayLink = mayLinkTo(relocation.stems);
+    await forEachInSlices(files, (file) => {
+      const opened = openIf(gate, file, (text) => moves.has(file.path) || mayLink(text));
+      if (!opened) return;
+      const { text, count } = repairLinks(gate, opened, repairFor(gate, relocation, file.path));
+      plan.edit(opened, text, { count, silent: count === 0, listedAs: relocation.newPath(file.path) });
+    });
+    for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
+    if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
+
+    const outcome = await plan.commit(commit, options);
+    return {
+      from,
+      to,
+      files: subject.isFolder ? moves.size : undefined,
+      ...plan.tally,
+      leftInPlace,
+      ...outcome,
+    };
+  });
+}
+
+async function findSubject(gate: Gate, whole: View, request: string): Promise<Subject> {
+  if (endsWithSlash(request)) return findFolder(gate, whole, request);
+  const path = folderAt(gate, request);
+  if (path === undefined) return findFile(gate, request);
+  const twin = gate.locate(`${path}.md`);
+  if (twin.kind === "missing") return findFolder(gate, whole, request);
+  throw new MynoteError(
+    "AMBIGUOUS",
+    `"${request}" is both a note and a folder. Give one of the candidates.`,
+    {
+      candidates: [twin.path, `${path}/`],
+    },
+  );
+}
+
+function repairFor(gate: Gate, relocation: Relocation, path: string): Repair {
+  return {
+    rewriter: ({ target }) => relocation.retarget(target, path),
+    shownRewriter:
+      (count) =>
+      ({ target }) => {
+        const next = relocation.retarget(target, path);
+        if (!next) return undefined;
+        if (!gate.policy.isHidden(next.leadsTo)) count();
+        else if (next.wasPartial) {
+          // Keeping this link right would spell out a hidden path in a note that the caller can read.
+          const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
+          throw new MynoteError("FORBIDDEN", message, { path });
+        }
+        return next;
+      },
+  };
+}

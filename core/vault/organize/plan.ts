@@ -1,0 +1,125 @@
+import { hasCode, MynoteError } from "../../errors.ts";
+import { MAX_NOTE_BYTES } from "../../limits.ts";
+import { compareText } from "../../links/place.ts";
+import type { Step } from "../../store/types.ts";
+import { type Decoded, notUtf8 } from "../files.ts";
+import type { Commit, Gate } from "../gate.ts";
+import { isAgentInstructions } from "../policy.ts";
+import type { View } from "../view.ts";
+import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
+
+const MAX_NAMED = 20;
+
+interface EditFacts {
+  readonly count: number;
+  /** It only repairs links that the caller cannot see. No reply may depend on it, so no policy refuses it. */
+  readonly silent?: boolean;
+  /** The file's path once the change is made. */
+  readonly listedAs?: string;
+}
+
+/** Collects the steps of one change, checks each against the policy, and commits them together. */
+export class Plan {
+  readonly #gate: Gate;
+  readonly #edits: Step[] = [];
+  readonly #steps: Step[] = [];
+  readonly #updated: FileCount[] = [];
+  readonly #notUpdated: FileCount[] = [];
+  readonly #forbidden: string[] = [];
+  readonly #silent: string[] = [];
+
+  constructor(gate: Gate) {
+    this.#gate = gate;
+  }
+
+  /** Adds a step that the caller has checked. It runs after every edit. */
+  add(step: Step): void {
+    this.#steps.push(step);
+  }
+
+  /** Replaces a file's real text. `count` is of the links or tags that the caller can see change. */
+  edit(
+    opened: Decoded,
+    text: string,
+    { count, silent = false, listedAs = opened.file.path }: EditFacts,
+  ): void {
+    const { path } = opened.file;
+    if (text === opened.raw) return;
+    if (isAgentInstructions(path)) {
+      if (count > 0) this.#notUpdated.push({ path, count });
+      return;
+    }
+    if (!opened.isUtf8) {
+      if (silent) return;
+      throw notUtf8(path);
+    }
+    const bytes = Buffer.from(text);
+    if (silent) this.#silent.push(path);
+    else if (!this.#gate.policy.isInWritePaths(path)) this.#forbidden.push(path);
+    else if (bytes.length > MAX_NOTE_BYTES) {
+      throw new MynoteError("TOO_LARGE", `${path} would pass the size limit for a note.`, { path });
+    }
+    if (count > 0) this.#updated.push({ path: listedAs, count });
+    const { secrets } = opened.masked ?? {};
+    this.#edits.push({
+      kind: "replace",
+      path,
+      before: opened.bytes,
+      bytes,
+      secrets,
+      ...(silent && { silent }),
+    });
+  }
+
+  get tally(): Omit<Rewritten, keyof Outcome> {
+    const byPath = (a: FileCount, b: FileCount): number => compareText(a.path, b.path);
+    return {
+      count: this.#updated.reduce((sum, { count }) => sum + count, 0),
+      updated: this.#updated.toSorted(byPath),
+      notUpdated: this.#notUpdated.toSorted(byPath),
+    };
+  }
+
+  async commit(commit: Commit, { dryRun }: DryRun): Promise<Outcome> {
+    const [path] = this.#forbidden.sort();
+    if (path !== undefined) {
+      const allowed = this.#gate.policy.writePaths?.join(", ");
+      throw new MynoteError(
+        "FORBIDDEN",
+        `${path} would have to change too, but this client may write only in: ${allowed}. Nothing was changed.`,
+        { path, paths: this.#forbidden.slice(0, MAX_NAMED), total: this.#forbidden.length },
+      );
+    }
+    if (dryRun) return { dryRun };
+    const steps = [...this.#edits, ...this.#steps];
+    if (steps.length === 0) return {};
+    return { change: await withoutNaming(this.#silent, () => commit.apply(steps)) };
+  }
+}
+
+/** Runs `write`, and keeps the paths in `unnamed` out of its error. */
+export async function withoutNaming<Result>(
+  unnamed: readonly string[],
+  write: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await write();
+  } catch (error) {
+    if (!(error instanceof MynoteError)) throw error;
+    const told = `${error.message} ${Object.values(error.details).flat().join(" ")}`;
+    if (!unnamed.some((path) => told.includes(path))) throw error;
+    const cause = hasCode(error, "CONFLICT") ? "has been edited since" : "could not be written";
+    throw new MynoteError(error.code, `A file that this involves ${cause}. Nothing was changed.`);
+  }
+}
+
+/** Runs `work` under the write lock, on every file as it is on disk now. */
+export async function withWholeView<Result>(
+  gate: Gate,
+  work: (whole: View, commit: Commit) => Promise<Result>,
+): Promise<Result> {
+  gate.policy.assertNotReadOnly();
+  // The first reading of a large vault is slow, and needs no lock.
+  await gate.view();
+  return gate.exclusive(async (commit) => work(await gate.wholeView(), commit));
+}

@@ -1,0 +1,95 @@
+export interface DryRun {
+  /** Runs every check and reports what would happen, but changes nothing. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface Outcome {
+  /** The id for `undo`; absent for a dry run, and when there was nothing to change. */
+  readonly change?: string | undefined;
+  readonly dryRun?: true | undefined;
+}
+
+/** How many links or tags of one file are concerned. */
+export interface FileCount {
+  readonly path: string;
+  readonly count: number;
+}
+
+export interface Rewritten extends Outcome {
+  /** How many links or tags were rewritten. */
+  readonly count: number;
+  /** The files that hold them, by the paths that they have afterwards. */
+  readonly updated: readonly FileCount[];
+  /** CLAUDE.md and AGENTS.md files that hold such links or tags, which a person must change. */
+  readonly notUpdated: readonly FileCount[];
+}
+
+export interface Moved extends Rewritten {
+  readonly from: string;
+  readonly to: string;
+  /** For a folder, how many files moved. */
+  readonly files?: number | undefined;
+  /** The CLAUDE.md and AGENTS.md files of a folder. */
+  readonly leftInPlace: readonly string[];
+}
+
+export interface DanglingLink {
+  readonly path: string;
+  readonly line: number;
+  readonly text: string;
+  /** A namesake of the deleted file that takes the link over. */
+  readonly nowLeadsTo?: string | undefined;
+}
+
+export interface Removed extends Outcome {
+  readonly path: string;
+  readonly trashed: boolean;
+  /** For a folder, how many files went. */
+  readonly files?: number | undefined;
+  readonly dangling: readonly DanglingLink[];
+  readonly leftInPlace: readonly string[];
+}
+
+export interface RenamedHeading extends Rewritten {
+  readonly path: string;
+  readonly line: number;
+  readonly from: string;
+  readonly to: string;
+}
+
+export interface ChangeSummary {
+  readonly change: string;
+  readonly tool: string;
+  readonly client?: string | undefined;
+  /** ISO 8601. */
+  readonly time: string;
+  readonly undone?: true | undefined;
+  readonly paths: readonly string[];
+}
+
+export interface Undone extends Outcome {
+  /** The id of the change that was taken back. */
+  readonly undid: string;
+  readonly tool: string;
+  readonly paths: readonly string[];
+}
+
+/** The changes that span files. Each checks the policy for every file first, and is all or nothing. */
+export interface Organizer {
+  /** Moves or renames a note, another file or a folder, and keeps every link pointing at the same file. */
+  move(from: string, to: string, options?: DryRun): Promise<Moved>;
+  /** Moves a file, or a folder named with a trailing `/`, to the vault's `.trash/`. */
+  remove(name: string, options?: DryRun & { readonly permanent?: boolean | undefined }): Promise<Removed>;
+  /** Renames a tag, and those nested below it, in every note. */
+  renameTag(from: string, to: string, options?: DryRun): Promise<Rewritten & { from: string; to: string }>;
+  /** Renames a heading and the links to it. */
+  renameHeading(note: string, from: string, to: string, options?: DryRun): Promise<RenamedHeading>;
+  /** Takes back a change; by default the latest of this session that still stands. */
+  undo(change?: string, options?: DryRun): Promise<Undone>;
+  /** The changes in the journal, newest first. */
+  changes(): Promise<ChangeSummary[]>;
+  /** Makes a folder and its parents. One that is there already is no error, and no change. */
+  makeFolder(path: string): Promise<{ path: string; change?: string }>;
+  /** Removes an empty folder. */
+  removeFolder(path: string): Promise<{ path: string; change: string }>;
+}

@@ -1,0 +1,21 @@
+import { defineTool, PAGE_BYTES, z } from "mynote-mcp";
+import { dryRun, note } from "./_arguments.ts";
+import { brief } from "./_lists.ts";
+
+export default defineTool({
+  name: "delete_note",
+  description:
+    "Move a note, attachment or `folder/` to the vault's .trash, and list the links left dangling.",
+  toolset: "organize",
+  effect: "destructive",
+  input: { note, permanent: z.boolean().optional().describe("Skip the trash"), dryRun },
+  async run({ note, permanent, dryRun }, { vault }) {
+    const { dangling, leftInPlace, ...removed } = await vault.remove(note, { permanent, dryRun });
+    return {
+      ...removed,
+      dangling: brief(dangling, PAGE_BYTES / 2),
+      leftInPlace: brief(leftInPlace),
+      skipped: await vault.skipped(),
+    };
+  },
+});

@@ -1,0 +1,37 @@
+import { defineTool, LinkGraph, page, unlinkedMentions, z } from "mynote-mcp";
+import { limit, note, offset } from "./_arguments.ts";
+
+export default defineTool({
+  name: "get_backlinks",
+  description: "List the links to a note or attachment, with their lines.",
+  toolset: "graph",
+  effect: "read",
+  input: {
+    note,
+    unlinkedMentions: z.boolean().optional().describe("Also lines that name it without a link"),
+    limit,
+    offset,
+  },
+  async run(args, { vault }) {
+    const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
+    const links = (await vault.index(LinkGraph)).backlinks(path);
+    const file = args.unlinkedMentions ? await vault.file(path) : undefined;
+    const mentions = file?.kind === "note" ? unlinkedMentions(file, await vault.notes()) : [];
+
+    // One offset runs through the links and then the mentions.
+    const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());
+    const linksShown = Math.max(links.length - (args.offset ?? 0), 0);
+    return {
+      path,
+      ambiguous,
+      total: links.length,
+      backlinks: items.slice(0, linksShown),
+      unlinkedMentions: args.unlinkedMentions
+        ? { total: mentions.length, items: items.slice(linksShown) }
+        : undefined,
+      truncated,
+      next,
+      skipped: await vault.skipped(),
+    };
+  },
+});

@@ -1,0 +1,23 @@
+import { defineTool, LinkGraph, page } from "mynote-mcp";
+import { limit, note, offset } from "./_arguments.ts";
+import { namesakes } from "./_lists.ts";
+
+export default defineTool({
+  name: "get_outgoing_links",
+  description: "List the links, embeds and property links in a note or canvas, and the file each leads to.",
+  toolset: "graph",
+  effect: "read",
+  input: { note, limit, offset },
+  async run(args, { vault }) {
+    const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
+    const graph = await vault.index(LinkGraph);
+    // Throws when the note cannot be read, which must not pass for having no links.
+    await vault.file(path);
+    const { items, ...rest } = page(graph.outgoing(path), args, (link) => ({
+      ...link,
+      ambiguous: namesakes(link.ambiguous),
+      unresolved: link.path === undefined || undefined,
+    }));
+    return { path, ambiguous, ...rest, links: items };
+  },
+});

@@ -1,0 +1,28 @@
+import { defineTool, LinkGraph, neighborsOf, page, toMermaid, z } from "mynote-mcp";
+import { limit, note, offset } from "./_arguments.ts";
+
+export default defineTool({
+  name: "graph_neighbors",
+  description: "List the files within `depth` links of a note, nearest first, and the links between them.",
+  toolset: "graph",
+  effect: "read",
+  input: {
+    note,
+    depth: z.int().min(1).default(1),
+    direction: z.enum(["in", "out", "both"]).default("both"),
+    format: z.enum(["json", "mermaid"]).optional(),
+    limit,
+    offset,
+  },
+  async run(args, { vault }) {
+    const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
+    const neighbors = neighborsOf(await vault.index(LinkGraph), path, args.depth, args.direction);
+    const { items, ...rest } = page(neighbors, args, (neighbor) => neighbor);
+    const edges = items.flatMap((neighbor) => neighbor.edges);
+    const graph =
+      args.format === "mermaid"
+        ? { mermaid: toMermaid(path, edges) }
+        : { nodes: items.map((neighbor) => ({ path: neighbor.path, depth: neighbor.depth })), edges };
+    return { path, ambiguous, ...rest, ...graph, skipped: await vault.skipped() };
+  },
+});

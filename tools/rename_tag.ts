@@ -1,0 +1,21 @@
+import { defineTool, z } from "mynote-mcp";
+import { dryRun } from "./_arguments.ts";
+import { brief } from "./_lists.ts";
+
+export default defineTool({
+  name: "rename_tag",
+  description: "Rename a tag and its nested tags in every note.",
+  toolset: "organize",
+  effect: "destructive",
+  input: { from: z.string().min(1), to: z.string(), dryRun },
+  async run({ from, to, dryRun }, { vault }) {
+    const { count, updated, notUpdated, ...renamed } = await vault.renameTag(from, to, { dryRun });
+    return {
+      ...renamed,
+      tagsRenamed: count,
+      updated: brief(updated),
+      notUpdated: brief(notUpdated),
+      skipped: await vault.skipped(),
+    };
+  },
+});

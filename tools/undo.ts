@@ -1,0 +1,30 @@
+import { defineTool, page, z } from "mynote-mcp";
+import { dryRun, offset } from "./_arguments.ts";
+import { brief } from "./_lists.ts";
+
+const CHANGES_LISTED = 20;
+const PATH_BYTES_PER_CHANGE = 600;
+
+export default defineTool({
+  name: "undo",
+  description: "Take back any write, byte for byte. Default: your latest; repeat to go further back.",
+  toolset: "organize",
+  effect: "destructive",
+  input: {
+    change: z.string().optional().describe("The id that a write returned"),
+    list: z.boolean().optional().describe("Only list recent changes"),
+    offset,
+    dryRun,
+  },
+  async run({ change, list, offset, dryRun }, { vault }) {
+    if (list) {
+      const { items, ...rest } = page(await vault.changes(), { offset, limit: CHANGES_LISTED }, (entry) => ({
+        ...entry,
+        paths: brief(entry.paths, PATH_BYTES_PER_CHANGE),
+      }));
+      return { ...rest, changes: items };
+    }
+    const { paths, ...undone } = await vault.undo(change, { dryRun });
+    return { ...undone, paths: brief(paths) };
+  },
+});
