@@ -1,1 +1,10 @@
-export {};
+export { appendToNote } from "./append.ts";
+export { editNote } from "./edit-note.ts";
+export { overwriteNote } from "./overwrite.ts";
+export { editPart, type Target } from "./part.ts";
+export type { Edited, EditMode } from "./place.ts";
+export { editProperty, setProperties } from "./properties.ts";
+export { MIN_FUZZY_THRESHOLD, replaceText } from "./replace.ts";
+export { describeEdit, type EditReport } from "./report.ts";
+export { editTags } from "./tags.ts";
+export * from "../tasks/api.ts";

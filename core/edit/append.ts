@@ -1,0 +1,63 @@
+import { MynoteError } from "../errors.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { findSection, matchSections } from "../markdown/section.ts";
+import type { Heading, ParsedNote } from "../markdown/types.ts";
+import { blockOf, type Edited } from "./place.ts";
+import { addToBody, editSection, withoutHeading } from "./section.ts";
+
+const MAX_LEVEL = 6;
+const MAX_HEADING_LENGTH = 1000;
+
+export interface Appended extends Edited {
+  /** The heading that the text went under, as the note spells it. */
+  readonly heading?: string;
+  readonly createdHeading?: true;
+}
+
+/** Adds a block at the end of a note or of a section. A heading that the note lacks is created. */
+export function appendToNote(parsed: ParsedNote, content: string, heading?: string): Appended {
+  const name = heading?.trim();
+  if (!name) return addToBody(parsed, "append", content);
+  if (matchSections(parsed, name).length > 0) {
+    const section = findSection(parsed, name, { forWrite: true });
+    return { ...editSection(parsed, section, "append", content), heading: section.text };
+  }
+  if (name.length > MAX_HEADING_LENGTH || /[\r\n]/.test(name)) {
+    throw new MynoteError("INVALID_ARGUMENT", `heading must be one line of at most ${MAX_HEADING_LENGTH} characters.`);
+  }
+  const { parent, names } = missingPart(parsed, name);
+  const lines = headingLines(names, parent);
+  const created = parseNote(lines.at(-1)!).headings[0]!;
+  const block = [...lines, blockOf(withoutHeading(content, created))].join("\n\n");
+  const edited = parent ? editSection(parsed, parent, "append", block) : addToBody(parsed, "append", block);
+  return { ...edited, heading: created.text, createdHeading: true };
+}
+
+/** Splits `Parent > Child` into the deepest heading that exists and the names to create below it. */
+function missingPart(parsed: ParsedNote, name: string): { parent?: Heading; names: string[] } {
+  // A bare `>` or `::` is more often part of a title, as in `a -> b`, unless what precedes it is a heading.
+  for (const { index, 0: separator } of [...name.matchAll(/::|(?<![-=])>/g)].slice(0, MAX_LEVEL).reverse()) {
+    const above = name.slice(0, index);
+    if (matchSections(parsed, above).length === 0) continue;
+    const parent = findSection(parsed, above, { forWrite: true });
+    return { parent, names: name.slice(index + separator.length).split(separator === "::" ? "::" : " > ") };
+  }
+  return { names: name.split(" > ") };
+}
+
+function headingLines(names: readonly string[], parent: Heading | undefined): string[] {
+  let above = parent?.level ?? 0;
+  return names.map((name) => {
+    const marks = /^#{1,6}(?=\s|$)/.exec(name.trim())?.[0].length;
+    const text = name.trim().slice(marks).trim();
+    const level = marks ?? Math.max(above + 1, 2);
+    if (text === "" || level <= above || level > MAX_LEVEL) {
+      throw new MynoteError(
+        "INVALID_ARGUMENT",
+        `Cannot create the heading "${name.trim()}": it needs a name, and a level below its parent's, down to ${MAX_LEVEL}.`,
+      );
+    }
+    above = level;
+    return `${"#".repeat(level)} ${text}`;
+  });
+}

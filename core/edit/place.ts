@@ -1,0 +1,104 @@
+import { MynoteError } from "../errors.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
+import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
+import { filledLines, lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
+import { missingCloser } from "./open-region.ts";
+
+export type EditMode = "replace" | "prepend" | "append";
+
+export interface Edited {
+  readonly text: string;
+  /** Something that the edit had to do beyond what was asked. */
+  readonly warning?: string;
+}
+
+/** A list item's indentation, marker and the space after it. */
+export const LIST_MARKER = /^[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)/;
+const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
+export const ATX_HEADING = /^ {0,3}#{1,6}(?:[ \t]|$)/;
+const TABLE_ROW = /^[ \t]*\|/;
+const TABLE_RULE = /^[ \t]*\|[-:| \t]*-[ \t:|]*$/;
+
+/** The content without blank lines around it. There must be some. */
+export function blockOf(content: string): string {
+  const block = trimBlankLines(content);
+  if (block === "") throw new MynoteError("INVALID_ARGUMENT", "content is empty, so there is nothing to add.");
+  return block;
+}
+
+/** Puts a block below the line that ends at `offset`. */
+export function insertBelow(parsed: ParsedNote, offset: number, block: string): Edited {
+  const { text, eol } = parsed;
+  const isInRegion = parsed.regions.some(({ start, end }) => start < offset && end >= offset);
+  const closer = isInRegion ? missingCloser(text.slice(0, offset)) : undefined;
+  const isTight = !closer && continues(text, offset, block);
+  const below = nextLine(text, offset);
+  if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
+  const warning = closer && `The note left a block open, so a closing ${closer} was added above the new text.`;
+
+  if (!closer && !isTight && /^(?:\r?\n){2,}$/.test(text.slice(offset))) {
+    return { text: text + withEol(`${block}\n`, eol) };
+  }
+  const above = closer ? `\n${closer}\n\n` : isTight ? "\n" : "\n\n";
+  const inserted = above + block + gapBefore(text, below, block);
+  return { text: replaceSpan(text, { start: offset, end: offset }, inserted, eol), warning };
+}
+
+/** Puts a block above the line that starts at `offset`. The caller sees to what stands above that. */
+export function insertAbove({ text, eol }: ParsedNote, offset: number, block: string): Edited {
+  if (filledLines(text, { start: offset, end: text.length })) refuseUnclosed(block);
+  // Frontmatter can end the note without a line ending.
+  const isMidLine = lineStart(text, offset) !== offset;
+  const inserted = isMidLine ? `\n${block}` : `${block}\n${gapBefore(text, offset, block)}`;
+  return { text: replaceSpan(text, { start: offset, end: offset }, inserted, eol) };
+}
+
+/** Replaces whole lines with a block that does not run into the line below. */
+export function replaceLines({ text, eol }: ParsedNote, span: Span, block: string): Edited {
+  if (withEol(text.slice(span.start, span.end), "\n") === withEol(block, "\n")) return { text };
+  const below = nextLine(text, span.end);
+  if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
+  // A `#` heading ends any block but HTML, so it can stay as close as it was.
+  const endsInHtml = /^ {0,3}</m.test(block.split(/\n[ \t\r]*\n/).at(-1)!);
+  const gap = ATX_HEADING.test(lineAround(text, below)) && !endsInHtml ? "" : gapBefore(text, below, block);
+  return { text: replaceSpan(text, span, block + gap, eol) };
+}
+
+export function isListItem(line: string): boolean {
+  return LIST_MARKER.test(line) && !RULE.test(line);
+}
+
+/** The blank line that a block needs, if any, above the line that starts at `offset`. */
+function gapBefore(text: string, offset: number, block: string): string {
+  const line = text.slice(offset, lineEnd(text, offset));
+  return line.trim() === "" || continues(block, block.length, line) ? "" : "\n";
+}
+
+/** Whether `next` goes on with the list or table whose last line ends at `offset`. */
+function continues(text: string, offset: number, next: string): boolean {
+  const [first = "", second = ""] = next.split(/\r?\n/, 2);
+  if (TABLE_ROW.test(first)) return TABLE_ROW.test(lineAround(text, offset)) && !TABLE_RULE.test(second);
+  // An indented lone dash would underline the item above it.
+  return isListItem(first) && !/^[ \t]+-[ \t]*$/.test(first) && endsInList(text, offset);
+}
+
+function endsInList(text: string, offset: number): boolean {
+  let isIndented = false;
+  for (let start = lineStart(text, offset); ; start = lineStart(text, start - 1)) {
+    const line = text.slice(start, lineEnd(text, start));
+    if (isListItem(line)) return true;
+    const isBlank = line.trim() === "";
+    if (isBlank ? !isIndented : /^(?:[#>|<]|```|~~~|===)/.test(line) || RULE.test(line)) return false;
+    if (!isBlank) isIndented = /^[ \t]/.test(line);
+    if (text[start - 1] !== "\n") return false;
+  }
+}
+
+function refuseUnclosed(block: string): void {
+  const closer = missingCloser(`\n${block}`);
+  if (!closer) return;
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    `content opens a block that it never closes, which would swallow the rest of the note. End it with ${closer}.`,
+  );
+}

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMap, parseDocument } from "yaml";
+import { MynoteError } from "../errors.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { shield } from "../markdown/yaml-full.ts";
+import { applySplices } from "../markdown/splice.ts";
+import type { ParsedNote } from "../markdown/types.ts";
+import { textStart } from "../markdown/lines.ts";
+import type { EditMode } from "./place.ts";
+import { spliceKeys } from "./yaml-splices.ts";
+
+/** Sets and removes top-level properties, and keeps every other character of the note. */
+export function setProperties(
+  parsed: ParsedNote,
+  set: Readonly<Record<string, unknown>>,
+  remove: readonly string[] = [],
+): string {
+  refuseInvalidYaml(parsed);
+  const changes = new Map(Object.entries(set));
+  if (changes.has("")) throw new MynoteError("INVALID_ARGUMENT", "A property's name cannot be empty.");
+  const both = remove.find((key) => changes.has(key));
+  if (both !== undefined) {
+    throw new MynoteError("INVALID_ARGUMENT", `"${both}" is both set and removed. Name it only once.`);
+  }
+  const expected = new Map([...Object.entries(parsed.properties), ...changes]);
+  for (const key of remove) expected.delete(key);
+  const holdsExpected = ({ properties }: ParsedNote): boolean =>
+    isDeepStrictEqual(new Map(Object.entries(properties)), expected);
+  if (holdsExpected(parsed)) return parsed.text;
+
+  const span = parsed.frontmatter?.yaml;
+  const yaml = span ? parsed.text.slice(span.start, span.end) : "";
+  const { contents } = parseDocument(shield(yaml), { keepSourceTokens: true, uniqueKeys: false, resolveKnownTags: false });
+  const map = isMap(contents) ? contents : undefined;
+  const source = { text: yaml, eol: parsed.eol, map, values: parsed.properties };
+  const edited = parseNote(withYaml(parsed, applySplices(yaml, spliceKeys(source, changes, new Set(remove)))));
+  if (edited.yamlProblem || !holdsExpected(edited)) {
+    throw new MynoteError(
+      "UNSUPPORTED",
+      "The properties would not read back as given, as happens when YAML anchors tie them together. Nothing was changed; edit the frontmatter as text instead.",
+    );
+  }
+  return edited.text;
+}
+
+/** Replaces one property, or adds to its list or text. A missing property is created. */
+export function editProperty(parsed: ParsedNote, key: string, mode: EditMode, value: unknown): string {
+  const old = Object.hasOwn(parsed.properties, key) ? parsed.properties[key] : null;
+  if (mode === "replace" || old === null) return setProperties(parsed, { [key]: value });
+  const parts = mode === "append" ? [old, value] : [value, old];
+  if (Array.isArray(old) || Array.isArray(value)) return setProperties(parsed, { [key]: parts.flat() });
+  if (typeof old === "string" && typeof value === "string") return setProperties(parsed, { [key]: parts.join("") });
+  throw new MynoteError("INVALID_ARGUMENT", `Cannot ${mode} to "${key}": that takes a list, or text added to text. Replace it instead.`);
+}
+
+export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {
+  if (!yamlProblem) return;
+  throw new MynoteError(
+    "INVALID_YAML",
+    `The frontmatter is not valid YAML at line ${yamlProblem.line}: ${yamlProblem.message}. Fix that line as text first.`,
+    { line: yamlProblem.line },
+  );
+}
+
+function withYaml({ text, frontmatter, eol }: ParsedNote, yaml: string): string {
+  if (!frontmatter) {
+    const start = textStart(text);
+    return applySplices(text, [{ start, end: start, text: `---${eol}${yaml}---${eol}` }]);
+  }
+  if (yaml === "") {
+    const bare = applySplices(text, [{ start: frontmatter.start, end: frontmatter.end, text: "" }]);
+    // The empty block stays where the body's own `---` lines would take its place.
+    if (!parseNote(bare).frontmatter) return bare;
+  }
+  return applySplices(text, [{ ...frontmatter.yaml, text: yaml }]);
+}

@@ -1,0 +1,162 @@
+import { MynoteError } from "../errors.ts";
+import { applySplices } from "../markdown/splice.ts";
+import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
+import { type Folded, foldSpelling } from "./fold.ts";
+import { findSimilar, type SimilarText } from "./fuzzy.ts";
+import { clip, countNewlines, inPlaceOf } from "./lines.ts";
+
+/** The time that a fuzzy search takes grows with the note's length times this. */
+export const MAX_FUZZY_LENGTH = 1000;
+export const MIN_FUZZY_THRESHOLD = 0.5;
+const DEFAULT_FUZZY_THRESHOLD = 0.8;
+const NEAREST_LENGTH = 160;
+const SHOWN_LENGTH = 400;
+const SHOWN_LINES = 20;
+
+export interface ReplaceOptions {
+  /** How often `oldText` must occur; 1 by default. */
+  readonly count?: number | "all";
+  /** When `oldText` does not occur, takes the one stretch that is clearly most like it. */
+  readonly fuzzy?: boolean;
+  /** The least similarity of a fuzzy match. Giving it turns `fuzzy` on. */
+  readonly fuzzyThreshold?: number;
+}
+
+export interface ShownMatch {
+  readonly line: number;
+  readonly text: string;
+  readonly similarity: number;
+}
+
+export interface Replaced {
+  readonly text: string;
+  readonly count: number;
+  /** What a fuzzy match replaced. */
+  readonly matched?: ShownMatch;
+}
+
+/** Replaces literal text, whichever line endings and Unicode form the note has. */
+export function replaceText(
+  parsed: ParsedNote,
+  oldText: string,
+  newText: string,
+  { count = 1, fuzzyThreshold, fuzzy = fuzzyThreshold !== undefined }: ReplaceOptions = {},
+): Replaced {
+  if (oldText === "" || !oldText.isWellFormed()) {
+    throw new MynoteError("INVALID_ARGUMENT", "oldText must hold at least one character, and only whole ones.");
+  }
+  const note = foldSpelling(parsed.text);
+  const wanted = foldSpelling(oldText).text;
+  const apply = (splices: Splice[]): string =>
+    applySplices(
+      parsed.text,
+      splices.map((splice) => {
+        const start = note.sourceOffset(splice.start);
+        const end = note.sourceOffset(splice.end);
+        return { start, end, text: inPlaceOf(parsed.text.slice(start, end), splice.text, parsed.eol) };
+      }),
+    );
+
+  const found = occurrences(note.text, wanted);
+  if (found.length === 0) {
+    if (!fuzzy || count !== 1) throw notFound(parsed, note, wanted, "oldText is not in the note.");
+    const match = clearWinner(parsed, note, wanted, fuzzyThreshold ?? DEFAULT_FUZZY_THRESHOLD);
+    const splice = withOuterWhitespace(note.text, match, wanted, newText.replaceAll("\r\n", "\n"));
+    return { text: apply([splice]), count: 1, matched: show(parsed, note, match) };
+  }
+  if (count !== "all" && found.length !== count) {
+    throw new MynoteError(
+      found.length > count ? "AMBIGUOUS" : "TEXT_NOT_FOUND",
+      `Expected ${count} of oldText but found ${found.length}. Add surrounding text to single one out, or set count to ${found.length}.`,
+      {
+        count: found.length,
+        lines: found.slice(0, SHOWN_LINES).map(({ start }) => parsed.lineAt(note.sourceOffset(start))),
+      },
+    );
+  }
+  return { text: apply(found.map((span) => ({ ...span, text: newText }))), count: found.length };
+}
+
+function occurrences(text: string, wanted: string): Span[] {
+  const found: Span[] = [];
+  for (let start = text.indexOf(wanted); start >= 0; start = text.indexOf(wanted, start + wanted.length)) {
+    found.push({ start, end: start + wanted.length });
+  }
+  return found;
+}
+
+function clearWinner(parsed: ParsedNote, note: Folded, wanted: string, threshold: number): SimilarText {
+  if (!(threshold >= MIN_FUZZY_THRESHOLD && threshold <= 1)) {
+    throw new MynoteError("INVALID_ARGUMENT", `fuzzyThreshold must be from ${MIN_FUZZY_THRESHOLD} to 1.`);
+  }
+  if (wanted.length > MAX_FUZZY_LENGTH) {
+    throw new MynoteError(
+      "TOO_LARGE",
+      `oldText is not in the note, and a fuzzy match takes at most ${MAX_FUZZY_LENGTH} characters, not ${wanted.length}. Replace it in smaller pieces.`,
+    );
+  }
+  const matches = findSimilar(note.text, wanted, threshold);
+  const [best, second] = matches;
+  if (!best || best.similarity < threshold - 1e-9) {
+    throw notFound(parsed, note, wanted, `Nothing in the note is like oldText at a threshold of ${threshold}.`);
+  }
+  if (second && second.edits <= 2 * best.edits) {
+    throw new MynoteError(
+      "AMBIGUOUS",
+      "Several places are about equally like oldText. Copy the one you mean, with enough text around it.",
+      { candidates: matches.map((match) => show(parsed, note, match)) },
+    );
+  }
+  return best;
+}
+
+function notFound(parsed: ParsedNote, note: Folded, wanted: string, cause: string): MynoteError {
+  const sample = wanted.trim().slice(0, NEAREST_LENGTH);
+  const nearest = findSimilar(note.text, sample, MIN_FUZZY_THRESHOLD).slice(0, 3);
+  if (nearest.length === 0) {
+    return new MynoteError("TEXT_NOT_FOUND", `${cause} Read the note again and copy the text from it.`);
+  }
+  // Only the start of a long oldText was looked for, and the difference may lie further on.
+  const rest = wanted.trim().length - sample.length;
+  const candidates = nearest.map((match) => show(parsed, note, { ...match, end: match.end + rest }));
+  return new MynoteError(
+    "TEXT_NOT_FOUND",
+    `${cause} The nearest text is on line ${candidates[0]!.line}; copy it exactly if it is the one you mean.`,
+    { candidates },
+  );
+}
+
+function show(parsed: ParsedNote, note: Folded, { start, end, similarity }: SimilarText): ShownMatch {
+  return {
+    line: parsed.lineAt(note.sourceOffset(start)),
+    text: clip(note.text.slice(start, end), SHOWN_LENGTH).toWellFormed(),
+    similarity: Math.round(similarity * 100) / 100,
+  };
+}
+
+/**
+ * A fuzzy match leaves out the whitespace around `wanted`. Where `newText` has the same, the note keeps
+ * its own; otherwise the note's is replaced too, so that deleting a line takes its line ending along.
+ */
+function withOuterWhitespace(note: string, match: Span, wanted: string, newText: string): Splice {
+  const lead = wanted.slice(0, wanted.length - wanted.trimStart().length);
+  const trail = wanted.slice(wanted.trimEnd().length);
+  let { start, end } = match;
+  let text = newText;
+  if (text.startsWith(lead)) text = text.slice(lead.length);
+  else start -= whitespaceRun(note, start - 1, -1, countNewlines(lead), lead[0] !== "\n");
+  if (text.endsWith(trail)) text = text.slice(0, text.length - trail.length);
+  else end += whitespaceRun(note, end, 1, countNewlines(trail), !trail.endsWith("\n"));
+  return { start, end, text };
+}
+
+/** The length of the whitespace from `from` through `newlines` line endings and, if asked, the spaces beyond. */
+function whitespaceRun(text: string, from: number, step: 1 | -1, newlines: number, beyond: boolean): number {
+  let length = 0;
+  for (let left = newlines; left > 0 || beyond; length++) {
+    const character = text[from + length * step];
+    if (character === "\n" && left > 0) left--;
+    else if (character !== " " && character !== "\t" && character !== "\u3000") break;
+  }
+  return length;
+}

@@ -1,0 +1,154 @@
+import { isDeepStrictEqual } from "node:util";
+import { isCollection, isMap, isNode, isPair, isScalar, isSeq, type Pair, type YAMLMap, type YAMLSeq } from "yaml";
+import type { Span, Splice } from "../markdown/types.ts";
+import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
+import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
+import { filledLines } from "./lines.ts";
+import { blockYaml, flowYaml, isFilledCollection, type Quote } from "./yaml-text.ts";
+
+/** Frontmatter's YAML, with the nodes and the values that it parses to. */
+export interface YamlSource {
+  readonly text: string;
+  readonly eol: string;
+  readonly map: YAMLMap | undefined;
+  readonly values: Readonly<Record<string, unknown>>;
+}
+
+/** The smallest splices that set and remove top-level keys. */
+export function spliceKeys(
+  source: YamlSource,
+  set: ReadonlyMap<string, unknown>,
+  remove: ReadonlySet<string>,
+): Splice[] {
+  const pairs = new Map(source.map?.items.map((pair) => [keyOf(pair), pair]));
+  const changed = [...set].filter(([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], value));
+  const added = [...set].filter(([key]) => !pairs.has(key));
+  if (source.map?.flow) return spliceFlowMap(source, source.map, new Map(changed), added, remove);
+
+  const { text } = source;
+  const indent = source.map ? indentAt(text, startOf(source.map)) : "";
+  const filled = filledLines(text, { start: 0, end: text.length });
+  const end = Math.max(filled ? nextLine(text, filled.end) : text.length, source.map?.range?.[1] ?? 0);
+  return [
+    ...changed.flatMap(([key, value]) => spliceValue(source, pairs.get(key)!, key, value)),
+    ...[...pairs].filter(([key]) => remove.has(key)).map(([, pair]) => ({ ...linesOf(text, startOf(pair), pair), text: "" })),
+    ...added.map(([key, value]) => {
+      const lines = isFilledCollection(value)
+        ? `${blockYaml(key)}:\n${indented(blockYaml(value), nestingOf(source, value))}`
+        : blockYaml(new Map([[key, value]]));
+      return { start: end, end, text: asLines(source, lines, indent) };
+    }),
+  ];
+}
+
+function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown): Splice[] {
+  const { text, eol } = source;
+  const old = pair.value;
+  const oldValue = source.values[key];
+  if (isSeq(old) && Array.isArray(oldValue) && Array.isArray(value) && value.length > 0) {
+    const quote = quoteOf(old.items.at(-1));
+    if (old.flow) return [spliceFlowItems(text, old, planItems(oldValue, value, (item) => flowYaml(item, quote)))];
+    const dashes = dashesOf(old);
+    const indent = indentAt(text, dashes[0]!);
+    return spliceItemLines(
+      old.items.map((item, index) => linesOf(text, dashes[index]!, item)),
+      planItems(oldValue, value, (item) => asLines(source, blockYaml([item], quote), indent)),
+    );
+  }
+
+  const start = text.indexOf(":", endOf(text, pair.key)) + 1;
+  const valueEnd = Math.max(endOf(text, old), start);
+  const isBlock = isCollection(old) ? !old.flow : isScalar(old) && old.type?.startsWith("BLOCK") === true;
+  const commentFrom = isBlock ? start : valueEnd;
+  const comment = /(?<![ \t])[ \t]+#.*/.exec(text.slice(commentFrom, lineEnd(text, commentFrom)))?.[0] ?? "";
+  const end = lineEnd(text, valueEnd);
+  if (isFilledCollection(value) && !(isMap(old) && old.flow)) {
+    const indent = isBlock && isMap(old) ? indentAt(text, startOf(old)) : indentAt(text, start - 1) + nestingOf(source, value);
+    return [{ start, end, text: comment + eol + asLines(source, blockYaml(value), indent).slice(0, -eol.length) }];
+  }
+  const gap = /^[ \t]+(?=[^\s#])/.exec(text.slice(start, end))?.[0] ?? " ";
+  const spelled = isFilledCollection(value) ? flowYaml(value) : blockYaml(value, quoteOf(old));
+  return [{ start, end, text: gap + spelled + comment }];
+}
+
+/** Frontmatter between braces is JSON as a rule, and what is added keeps it so. */
+function spliceFlowMap(
+  { text }: YamlSource,
+  map: YAMLMap,
+  changed: ReadonlyMap<string, unknown>,
+  added: readonly [string, unknown][],
+  remove: ReadonlySet<string>,
+): Splice[] {
+  const first = map.items[0];
+  const colon = first && text[endOf(text, first.key) + 1] !== " " && quoteOf(first.key) ? ":" : ": ";
+  const kept = map.items.flatMap((pair, index): Plan => {
+    const key = keyOf(pair);
+    if (remove.has(key)) return [];
+    if (!changed.has(key)) return [index];
+    const keyText = text.slice(startOf(pair), endOf(text, pair.key));
+    return [keyText + (quoteOf(pair.key) ? colon : ": ") + JSON.stringify(changed.get(key))];
+  });
+  const fresh = added.map(([key, value]) => JSON.stringify(key) + colon + JSON.stringify(value));
+  return [spliceFlowItems(text, map, [...kept, ...fresh])];
+}
+
+function spliceFlowItems(text: string, collection: YAMLMap | YAMLSeq, plan: Plan): Splice {
+  const inside = startOf(collection) + 1;
+  const items = collection.items.map((item) => ({ start: startOf(item), end: endOf(text, item) }));
+  const [first, second] = items;
+  if (!first) return { start: inside, end: inside, text: plan.join(", ") };
+  if (plan.length === 0) return { start: inside, end: endOf(text, collection) - 1, text: "" };
+  const gap = second && text.slice(first.end, second.start);
+  const lineBreak = /\r?\n[ \t]*$/.exec(text.slice(inside, first.start))?.[0];
+  return rejoinItems(text, items, plan, gap && gap.trim() === "," ? gap : `,${lineBreak ?? " "}`);
+}
+
+function keyOf({ key }: Pair): string {
+  return String(isScalar(key) ? (key.value as string | number | boolean | null) ?? "" : key);
+}
+
+function startOf(node: unknown): number {
+  if (isPair(node)) return startOf(node.key);
+  return isNode(node) ? node.range![0] : 0;
+}
+
+/** Where a node's own text ends. The parser's range for a block also takes in the lines that follow. */
+function endOf(text: string, node: unknown): number {
+  if (isPair(node)) return Math.max(endOf(text, node.key), endOf(text, node.value));
+  if (isCollection(node) && !node.flow) return endOf(text, node.items.at(-1));
+  if (!isNode(node)) return 0;
+  const [start, end] = node.range!;
+  return isScalar(node) && node.type?.startsWith("BLOCK") ? filledLines(text, { start, end })!.end : end;
+}
+
+function linesOf(text: string, start: number, node: unknown): Span {
+  return { start: lineStart(text, start), end: nextLine(text, Math.max(endOf(text, node), start)) };
+}
+
+function dashesOf({ srcToken }: YAMLSeq): number[] {
+  if (srcToken?.type !== "block-seq") return [];
+  return srcToken.items.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind").map(({ offset }) => offset));
+}
+
+function quoteOf(node: unknown): Quote | undefined {
+  return isScalar(node) && (node.type === "QUOTE_DOUBLE" || node.type === "QUOTE_SINGLE") ? node.type : undefined;
+}
+
+/** How much deeper than its key a value goes: lists follow the note's first list. */
+function nestingOf({ text, map }: YamlSource, value: unknown): string {
+  const list = map?.items.find((pair) => isSeq(pair.value) && !pair.value.flow);
+  if (!Array.isArray(value) || !list) return "  ";
+  return indentAt(text, startOf(list.value)).slice(indentAt(text, startOf(list)).length);
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^ */.exec(text.slice(lineStart(text, offset), offset))![0];
+}
+
+function indented(lines: string, indent: string): string {
+  return indent + lines.replaceAll("\n", `\n${indent}`);
+}
+
+function asLines({ eol }: YamlSource, lines: string, indent: string): string {
+  return indented(lines, indent).replaceAll("\n", eol) + eol;
+}

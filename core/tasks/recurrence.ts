@@ -1,0 +1,47 @@
+import type { RRule } from "rrule";
+
+const DAY_MS = 86_400_000;
+
+export type Rules = typeof RRule;
+
+export async function loadRules(): Promise<Rules> {
+  // Node loads the package's CommonJS build, whose names show only on the default export.
+  const loaded: { RRule?: Rules; default?: { RRule: Rules } } = await import("rrule");
+  return loaded.RRule ?? loaded.default!.RRule;
+}
+
+/** The time of a `YYYY-MM-DD` day's start in UTC, or NaN when the calendar has no such day. */
+export function timeOf(day: string): number {
+  const time = Date.parse(`${day}T00:00:00Z`);
+  return !Number.isNaN(time) && dayOf(time) === day ? time : Number.NaN;
+}
+
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function localToday(): string {
+  const now = new Date();
+  return dayOf(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate()));
+}
+
+/** The first day after `from` that a rule such as `every 2 weeks on Monday` names, if it names one. */
+export function nextDay(rules: Rules, rule: string, from: number): number | undefined {
+  const dtstart = new Date(from);
+  try {
+    const options = rules.parseText(rule);
+    if (options?.freq === undefined) return undefined;
+    const namesDays = Object.keys(options).some((option) => option.startsWith("by"));
+    if (!namesDays && (options.freq === rules.MONTHLY || options.freq === rules.YEARLY)) {
+      // A month that lacks the day gives its last one, where the bare rule would skip that month.
+      options.bymonthday = [dtstart.getUTCDate(), -1];
+      options.bysetpos = 1;
+      if (options.freq === rules.YEARLY) options.bymonth = dtstart.getUTCMonth() + 1;
+    }
+    const next = new rules({ ...options, dtstart }).after(new Date(from + DAY_MS - 1));
+    return next ? timeOf(dayOf(next.getTime())) : undefined;
+  } catch {
+    // The parser throws on words that it does not know.
+    return undefined;
+  }
+}

@@ -1,0 +1,24 @@
+import { defineTool, describeEdit, editNote, editPart, z } from "mynote-mcp";
+import { expectedHash, note } from "./_arguments.ts";
+
+export default defineTool({
+  name: "edit_section",
+  description: "Replace, prepend or append to one heading's section, ^block or line; with none of them, the body.",
+  toolset: "edit",
+  effect: "write",
+  input: {
+    note,
+    heading: z.string().optional().describe("Heading, or Parent > Child"),
+    block: z.string().optional(),
+    line: z.int().min(1).optional(),
+    mode: z.enum(["replace", "prepend", "append"]),
+    content: z.string(),
+    expectedHash,
+  },
+  aliases: { section: "heading" },
+  draft: "content",
+  async run({ note, mode, content, expectedHash, ...target }, { vault }) {
+    const { saved, outcome } = await editNote(vault, note, (parsed) => editPart(parsed, target, mode, content), expectedHash);
+    return { ...describeEdit(saved), ...outcome };
+  },
+});

@@ -1,0 +1,30 @@
+import { defineTool, listTasks, MynoteError, page, PRIORITIES, TASK_STATUSES, z } from "mynote-mcp";
+import { folder, limit, offset } from "./_arguments.ts";
+
+const DEFAULT_LIMIT = 100;
+
+export default defineTool({
+  name: "list_tasks",
+  description: "List checkbox tasks, unfinished and earliest due first. Reads Tasks and Dataview fields.",
+  toolset: "explore",
+  effect: "read",
+  input: {
+    status: z.enum(TASK_STATUSES).optional(),
+    dueBefore: z.string().optional().describe("YYYY-MM-DD, exclusive"),
+    dueAfter: z.string().optional(),
+    priority: z.enum(PRIORITIES).optional(),
+    tags: z.array(z.string()).optional(),
+    folder,
+    note: z.string().optional(),
+    limit,
+    offset,
+  },
+  async run({ note, folder, limit = DEFAULT_LIMIT, offset, ...filter }, { vault }) {
+    if (note !== undefined && folder !== undefined) {
+      throw new MynoteError("INVALID_ARGUMENT", "Give note or folder, not both.");
+    }
+    const notes = note === undefined ? await vault.notes({ folder }) : [await vault.read(note)];
+    const { items, ...paging } = page(listTasks(notes, filter), { limit, offset }, (task) => task);
+    return { ...paging, tasks: items, skipped: note === undefined ? await vault.skipped() : undefined };
+  },
+});

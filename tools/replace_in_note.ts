@@ -1,0 +1,23 @@
+import { defineTool, describeEdit, editNote, MIN_FUZZY_THRESHOLD, replaceText, z } from "mynote-mcp";
+import { expectedHash, note } from "./_arguments.ts";
+
+export default defineTool({
+  name: "replace_in_note",
+  description: "Replace literal text, which must occur exactly count times (default 1). fuzzy tolerates typos.",
+  toolset: "edit",
+  effect: "write",
+  input: {
+    note,
+    oldText: z.string(),
+    newText: z.string(),
+    count: z.int().min(1).optional(),
+    fuzzy: z.boolean().optional(),
+    fuzzyThreshold: z.number().min(MIN_FUZZY_THRESHOLD).max(1).optional(),
+    expectedHash,
+  },
+  draft: "newText",
+  async run({ note, oldText, newText, expectedHash, ...options }, { vault }) {
+    const { saved, outcome } = await editNote(vault, note, (parsed) => replaceText(parsed, oldText, newText, options), expectedHash);
+    return { ...describeEdit(saved), ...outcome };
+  },
+});

@@ -1,0 +1,21 @@
+import { defineTool, describeEdit, editNote, editTags, MynoteError, z } from "mynote-mcp";
+import { expectedHash, note } from "./_arguments.ts";
+
+const tags = z.array(z.string()).optional();
+
+export default defineTool({
+  name: "update_tags",
+  description: "Change the tags in a note's tag line or frontmatter; the body is untouched. setTags replaces them all.",
+  toolset: "notes",
+  effect: "write",
+  input: { note, addTags: tags, removeTags: tags, setTags: tags, expectedHash },
+  async run({ note, addTags, removeTags, setTags, expectedHash }, { vault }) {
+    if (!addTags && !removeTags && !setTags) {
+      throw new MynoteError("INVALID_ARGUMENT", "Give addTags, removeTags or setTags.");
+    }
+    const change = { add: addTags, remove: removeTags, set: setTags };
+    const { saved, outcome } = await editNote(vault, note, (parsed) => editTags(parsed, change, vault.options.tagStyle), expectedHash);
+    const { name: filename, title } = saved.note;
+    return { ...describeEdit(saved), filename, title, changed: saved.change !== undefined, ...outcome };
+  },
+});

@@ -1,0 +1,21 @@
+import { defineTool, describeEdit, editNote, loadRules, TASK_STATUSES, updateTask, z } from "mynote-mcp";
+import { expectedHash, note } from "./_arguments.ts";
+
+export default defineTool({
+  name: "update_task",
+  description: "Set a task's status. Done dates and recurrence follow the Tasks plugin.",
+  toolset: "explore",
+  effect: "write",
+  input: {
+    note,
+    line: z.int().min(1),
+    status: z.enum(TASK_STATUSES),
+    expectedText: z.string().optional().describe("Its text from list_tasks; fail if it changed"),
+    expectedHash,
+  },
+  async run({ note, expectedHash, ...change }, { vault }) {
+    const rules = await loadRules();
+    const { saved, outcome } = await editNote(vault, note, (parsed) => updateTask(parsed, change, rules), expectedHash);
+    return { ...describeEdit(saved), ...outcome };
+  },
+});
