@@ -8,7 +8,12 @@ export default defineTool({
   effect: "write",
   input: { note, content: z.string(), heading: z.string().optional(), expectedHash },
   async run({ note, content, heading, expectedHash }, { vault }) {
-    const { saved, outcome } = await editNote(vault, note, (parsed) => appendToNote(parsed, content, heading), expectedHash);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => appendToNote(parsed, content, heading),
+      expectedHash,
+    );
     return { ...describeEdit(saved), filename: saved.note.name, title: saved.note.title, ...outcome };
   },
 });

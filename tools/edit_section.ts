@@ -3,7 +3,8 @@ import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({
   name: "edit_section",
-  description: "Replace, prepend or append to one heading's section, ^block or line; with none of them, the body.",
+  description:
+    "Replace, prepend or append to one heading's section, ^block or line; with none of them, the body.",
   toolset: "edit",
   effect: "write",
   input: {
@@ -18,7 +19,12 @@ export default defineTool({
   aliases: { section: "heading" },
   draft: "content",
   async run({ note, mode, content, expectedHash, ...target }, { vault }) {
-    const { saved, outcome } = await editNote(vault, note, (parsed) => editPart(parsed, target, mode, content), expectedHash);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => editPart(parsed, target, mode, content),
+      expectedHash,
+    );
     return { ...describeEdit(saved), ...outcome };
   },
 });

@@ -3,7 +3,8 @@ import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({
   name: "replace_in_note",
-  description: "Replace literal text, which must occur exactly count times (default 1). fuzzy tolerates typos.",
+  description:
+    "Replace literal text, which must occur exactly count times (default 1). fuzzy tolerates typos.",
   toolset: "edit",
   effect: "write",
   input: {
@@ -17,7 +18,12 @@ export default defineTool({
   },
   draft: "newText",
   async run({ note, oldText, newText, expectedHash, ...options }, { vault }) {
-    const { saved, outcome } = await editNote(vault, note, (parsed) => replaceText(parsed, oldText, newText, options), expectedHash);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => replaceText(parsed, oldText, newText, options),
+      expectedHash,
+    );
     return { ...describeEdit(saved), ...outcome };
   },
 });

@@ -14,7 +14,9 @@ export default defineTool({
   },
   async run({ note, set, remove, expectedHash }, { vault }) {
     if (!set && !remove) throw new MynoteError("INVALID_ARGUMENT", "Give set, remove or both.");
-    const saved = await vault.update(note, ({ parsed }) => setProperties(parsed, set ?? {}, remove), { expectedHash });
+    const saved = await vault.update(note, ({ parsed }) => setProperties(parsed, set ?? {}, remove), {
+      expectedHash,
+    });
     const had = (saved.before ?? saved.note).properties;
     const absent = remove?.filter((key) => !Object.hasOwn(had, key));
     return { ...describeEdit(saved), notFound: absent?.length ? absent : undefined };

@@ -5,7 +5,8 @@ const tags = z.array(z.string()).optional();
 
 export default defineTool({
   name: "update_tags",
-  description: "Change the tags in a note's tag line or frontmatter; the body is untouched. setTags replaces them all.",
+  description:
+    "Change the tags in a note's tag line or frontmatter; the body is untouched. setTags replaces them all.",
   toolset: "notes",
   effect: "write",
   input: { note, addTags: tags, removeTags: tags, setTags: tags, expectedHash },
@@ -14,7 +15,12 @@ export default defineTool({
       throw new MynoteError("INVALID_ARGUMENT", "Give addTags, removeTags or setTags.");
     }
     const change = { add: addTags, remove: removeTags, set: setTags };
-    const { saved, outcome } = await editNote(vault, note, (parsed) => editTags(parsed, change, vault.options.tagStyle), expectedHash);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => editTags(parsed, change, vault.options.tagStyle),
+      expectedHash,
+    );
     const { name: filename, title } = saved.note;
     return { ...describeEdit(saved), filename, title, changed: saved.change !== undefined, ...outcome };
   },

@@ -15,7 +15,12 @@ export default defineTool({
   },
   async run({ note, expectedHash, ...change }, { vault }) {
     const rules = await loadRules();
-    const { saved, outcome } = await editNote(vault, note, (parsed) => updateTask(parsed, change, rules), expectedHash);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => updateTask(parsed, change, rules),
+      expectedHash,
+    );
     return { ...describeEdit(saved), ...outcome };
   },
 });

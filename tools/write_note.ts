@@ -3,7 +3,8 @@ import { expectedHash } from "./_arguments.ts";
 
 export default defineTool({
   name: "write_note",
-  description: "Create a note at a path. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
+  description:
+    "Create a note at a path. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
   toolset: "edit",
   effect: "destructive",
   input: {
@@ -20,7 +21,11 @@ export default defineTool({
       (note) => {
         if (!note) return content;
         if (overwrite) return overwriteNote(note.parsed, content, { raw, force });
-        throw new MynoteError("ALREADY_EXISTS", `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`, { path: note.path });
+        throw new MynoteError(
+          "ALREADY_EXISTS",
+          `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`,
+          { path: note.path },
+        );
       },
       { expectedHash },
     );

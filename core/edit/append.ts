@@ -23,7 +23,10 @@ export function appendToNote(parsed: ParsedNote, content: string, heading?: stri
     return { ...editSection(parsed, section, "append", content), heading: section.text };
   }
   if (name.length > MAX_HEADING_LENGTH || /[\r\n]/.test(name)) {
-    throw new MynoteError("INVALID_ARGUMENT", `heading must be one line of at most ${MAX_HEADING_LENGTH} characters.`);
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `heading must be one line of at most ${MAX_HEADING_LENGTH} characters.`,
+    );
   }
   const { parent, names } = missingPart(parsed, name);
   const lines = headingLines(names, parent);

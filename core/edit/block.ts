@@ -3,7 +3,16 @@ import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Block, ParsedNote } from "../markdown/types.ts";
 import { lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
-import { blockOf, type Edited, type EditMode, insertAbove, insertBelow, isListItem, LIST_MARKER, replaceLines } from "./place.ts";
+import {
+  blockOf,
+  type Edited,
+  type EditMode,
+  insertAbove,
+  insertBelow,
+  isListItem,
+  LIST_MARKER,
+  replaceLines,
+} from "./place.ts";
 import { refuseTruncation } from "./truncation.ts";
 
 /** What stands before a block's own text on its first line. */
@@ -27,9 +36,12 @@ export function editBlock(parsed: ParsedNote, block: Block, mode: EditMode, cont
   const at = mode === "prepend" ? lineStart(text, block.start) : endWithChildren(text, block, lead);
   if (isSibling || lead.quote) {
     const gap = isSibling ? "\n" : `\n${lead.quote.trimEnd()}\n`;
-    return { text: replaceSpan(text, { start: at, end: at }, mode === "prepend" ? lines + gap : gap + lines, eol) };
+    return {
+      text: replaceSpan(text, { start: at, end: at }, mode === "prepend" ? lines + gap : gap + lines, eol),
+    };
   }
-  const isBelowText = mode === "prepend" && block.line > 1 && at !== parsed.bodyStart && lineAround(text, at - 1).trim() !== "";
+  const isBelowText =
+    mode === "prepend" && block.line > 1 && at !== parsed.bodyStart && lineAround(text, at - 1).trim() !== "";
   if (isBelowText) return insertBelow(parsed, parsed.lineSpan(block.line - 1).end, lines);
   return mode === "prepend" ? insertAbove(parsed, at, lines) : insertBelow(parsed, at, lines);
 }
@@ -38,22 +50,37 @@ function replaceBlock(parsed: ParsedNote, block: Block, lead: Lead, content: str
   const { text } = parsed;
   const { id, idSpan } = block;
   const start = lineStart(text, block.start);
-  const end = start + text.slice(start, idSpan.start).replace(/(?<=\n)[ \t>]+$/, "").trimEnd().length;
+  const end =
+    start +
+    text
+      .slice(start, idSpan.start)
+      .replace(/(?<=\n)[ \t>]+$/, "")
+      .trimEnd().length;
   const given = withoutId(withEol(trimBlankLines(content), "\n"), id);
   if (given === withEol(text.slice(block.start, end), "\n")) return { text };
   if (given === "") {
-    throw new MynoteError("INVALID_ARGUMENT", `A block cannot be empty and keep ^${id}. To delete both, replace them as text.`);
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `A block cannot be empty and keep ^${id}. To delete both, replace them as text.`,
+    );
   }
   refuseTruncation(text.slice(start, end), content, "block");
-  const lines = lead.marker && !isListItem(unquoted(given.split("\n", 1)[0]!)) ? asItem(given, lead) : nested(given, lead);
+  const lines =
+    lead.marker && !isListItem(unquoted(given.split("\n", 1)[0]!))
+      ? asItem(given, lead)
+      : nested(given, lead);
   const span = { start, end: lineEnd(text, idSpan.end) };
   const withId = lines + text.slice(end, span.end);
   const edit = (block: string): Edited =>
-    lead.quote || lead.marker ? { text: replaceSpan(text, span, block, parsed.eol) } : replaceLines(parsed, span, block);
+    lead.quote || lead.marker
+      ? { text: replaceSpan(text, span, block, parsed.eol) }
+      : replaceLines(parsed, span, block);
   // Some blocks, such as a code fence or a table, take their id on a line of its own.
   const isApart = idSpan.start > block.end;
   const lastLine = lineAround(lines, lines.length);
-  const holdsId = !/^[ \t>]*\|/.test(lastLine) && parseNote(`\n${withId.trimStart()}`).blocks.some((each) => each.id === id);
+  const holdsId =
+    !/^[ \t>]*\|/.test(lastLine) &&
+    parseNote(`\n${withId.trimStart()}`).blocks.some((each) => each.id === id);
   if (isApart || holdsId) return edit(withId);
   const inside = lead.quote + lead.indent + " ".repeat(lead.marker.length);
   return edit(`${lines}\n${inside.trimEnd()}\n${inside}^${id}`);
@@ -63,7 +90,10 @@ function leadOf(text: string, block: Block): Lead {
   const line = lineAround(text, block.start);
   const rest = unquoted(line);
   const holdsId = block.idSpan.end <= block.end;
-  const isItem = holdsId && isListItem(rest) && !/\n[ \t>]*(?:[-*+]|\d+[.)])[ \t]/.test(text.slice(block.start, block.end));
+  const isItem =
+    holdsId &&
+    isListItem(rest) &&
+    !/\n[ \t>]*(?:[-*+]|\d+[.)])[ \t]/.test(text.slice(block.start, block.end));
   const isInQuote = isItem || lineStart(text, block.start) !== block.start;
   const quote = isInQuote ? line.slice(0, line.length - rest.length) : "";
   const indent = isItem ? /^[ \t]*/.exec(rest)![0] : "";
@@ -96,7 +126,9 @@ function withoutId(content: string, id: string): string {
   const trimmed = content.trimEnd();
   const hasId = trimmed.toLowerCase().endsWith(`^${id.toLowerCase()}`);
   const rest = trimmed.slice(0, -id.length - 1);
-  return hasId && /(?:^|\s|\]\])$/.test(rest.slice(-2)) ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd() : trimmed;
+  return hasId && /(?:^|\s|\]\])$/.test(rest.slice(-2))
+    ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd()
+    : trimmed;
 }
 
 /** The end of the id's line or, for a list item, of the last line nested in it. */
@@ -106,7 +138,8 @@ function endWithChildren(text: string, block: Block, { quote, indent, marker }: 
   for (let start = nextLine(text, end); start < text.length; start = nextLine(text, start)) {
     const line = lineAround(text, start);
     if (line.trim() === quote.trim()) continue;
-    if (!line.startsWith(quote) || /^[ \t]*/.exec(line.slice(quote.length))![0].length <= indent.length) break;
+    if (!line.startsWith(quote) || /^[ \t]*/.exec(line.slice(quote.length))![0].length <= indent.length)
+      break;
     end = start + line.length;
   }
   return end;

@@ -24,7 +24,7 @@ export function foldSpelling(source: string): Folded {
     text,
     sourceOffset(offset) {
       let low = 0;
-      for (let high = foldedEnds.length; low < high; ) {
+      for (let high = foldedEnds.length; low < high;) {
         const middle = (low + high) >>> 1;
         if (foldedEnds[middle]! <= offset) low = middle + 1;
         else high = middle;

@@ -9,7 +9,10 @@ import { refuseTruncation } from "./truncation.ts";
 export function editLine(parsed: ParsedNote, line: number, mode: EditMode, content: string): Edited {
   const { text, eol, lineCount } = parsed;
   if (!Number.isInteger(line) || line < 1 || line > lineCount) {
-    throw new MynoteError("INVALID_ARGUMENT", `There is no line ${line}: the note has lines 1 to ${lineCount}.`);
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `There is no line ${line}: the note has lines 1 to ${lineCount}.`,
+    );
   }
   if (line === 1 && mode === "prepend" && parsed.frontmatter) {
     throw new MynoteError(

@@ -44,7 +44,8 @@ export function inPlaceOf(old: string, content: string, eol: string): string {
   const lines = withEol(content, eol).split(/(?<=\n)/);
   const shared = Math.min(oldLines.length, lines.length);
   let head = 0;
-  for (; head < shared && withEol(oldLines[head]!, eol) === lines[head]; head++) lines[head] = oldLines[head]!;
+  for (; head < shared && withEol(oldLines[head]!, eol) === lines[head]; head++)
+    lines[head] = oldLines[head]!;
   for (let back = 1; back <= shared - head && withEol(oldLines.at(-back)!, eol) === lines.at(-back); back++) {
     lines[lines.length - back] = oldLines.at(-back)!;
   }

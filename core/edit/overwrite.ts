@@ -13,7 +13,11 @@ export interface OverwriteOptions {
 }
 
 /** Replaces a note's text. Its frontmatter and its tag line each stay, unless `content` brings its own. */
-export function overwriteNote(parsed: ParsedNote, content: string, { raw, force }: OverwriteOptions = {}): string {
+export function overwriteNote(
+  parsed: ParsedNote,
+  content: string,
+  { raw, force }: OverwriteOptions = {},
+): string {
   const text = raw ? content : underHead(parsed, content.slice(textStart(content)));
   if (!force && text !== parsed.text) refuseTruncation(parsed.text, content, "note");
   return text;
@@ -31,15 +35,28 @@ function underHead(old: ParsedNote, content: string): string {
     given.tagLine ? inPlaceOf(tagLine, given.tagLine, eol) : tagLine,
     inPlaceOf(text.slice(old.bodyStart), given.body, eol),
   ];
-  return text.slice(0, bom) + parts.filter(Boolean).reduce((above, part) => (above === "" || above.endsWith("\n") ? above : above + eol) + part, "");
+  return (
+    text.slice(0, bom) +
+    parts
+      .filter(Boolean)
+      .reduce((above, part) => (above === "" || above.endsWith("\n") ? above : above + eol) + part, "")
+  );
 }
 
-function partsOf(given: ParsedNote, old: ParsedNote): { frontmatter?: string; tagLine?: string; body: string } {
+function partsOf(
+  given: ParsedNote,
+  old: ParsedNote,
+): { frontmatter?: string; tagLine?: string; body: string } {
   const { text, frontmatter, bodyStart } = given;
   // A body can itself open with lines that look like a head. Written back, they are still the body.
   const head = withEol(text.slice(0, bodyStart), "\n");
-  if (withEol(old.text.slice(old.bodyStart, old.bodyStart + 2 * head.length), "\n").startsWith(head)) return { body: text };
+  if (withEol(old.text.slice(old.bodyStart, old.bodyStart + 2 * head.length), "\n").startsWith(head))
+    return { body: text };
   if (old.frontmatter && !old.yamlProblem) refuseInvalidYaml(given);
   const end = frontmatter?.end ?? 0;
-  return { frontmatter: text.slice(0, end), tagLine: text.slice(end, bodyStart), body: text.slice(bodyStart) };
+  return {
+    frontmatter: text.slice(0, end),
+    tagLine: text.slice(end, bodyStart),
+    body: text.slice(bodyStart),
+  };
 }

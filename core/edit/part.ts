@@ -14,12 +14,19 @@ export interface Target {
   readonly line?: number;
 }
 
-export function editPart(parsed: ParsedNote, { heading, block, line }: Target, mode: EditMode, content: string): Edited {
+export function editPart(
+  parsed: ParsedNote,
+  { heading, block, line }: Target,
+  mode: EditMode,
+  content: string,
+): Edited {
   if ([heading, block, line].filter((target) => target !== undefined).length > 1) {
     throw new MynoteError("INVALID_ARGUMENT", "Give only one of heading, block and line.");
   }
-  if (heading !== undefined) return editSection(parsed, findSection(parsed, heading, { forWrite: true }), mode, content);
-  if (block !== undefined) return editBlock(parsed, findBlock(parsed, block, { forWrite: true }), mode, content);
+  if (heading !== undefined)
+    return editSection(parsed, findSection(parsed, heading, { forWrite: true }), mode, content);
+  if (block !== undefined)
+    return editBlock(parsed, findBlock(parsed, block, { forWrite: true }), mode, content);
   if (line !== undefined) return editLine(parsed, line, mode, content);
   if (mode !== "replace") return addToBody(parsed, mode, content);
   const keepsLastEol = parsed.text.endsWith("\n") && content !== "" && !content.endsWith("\n");

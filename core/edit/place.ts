@@ -22,7 +22,8 @@ const TABLE_RULE = /^[ \t]*\|[-:| \t]*-[ \t:|]*$/;
 /** The content without blank lines around it. There must be some. */
 export function blockOf(content: string): string {
   const block = trimBlankLines(content);
-  if (block === "") throw new MynoteError("INVALID_ARGUMENT", "content is empty, so there is nothing to add.");
+  if (block === "")
+    throw new MynoteError("INVALID_ARGUMENT", "content is empty, so there is nothing to add.");
   return block;
 }
 
@@ -34,7 +35,8 @@ export function insertBelow(parsed: ParsedNote, offset: number, block: string): 
   const isTight = !closer && continues(text, offset, block);
   const below = nextLine(text, offset);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
-  const warning = closer && `The note left a block open, so a closing ${closer} was added above the new text.`;
+  const warning =
+    closer && `The note left a block open, so a closing ${closer} was added above the new text.`;
 
   if (!closer && !isTight && /^(?:\r?\n){2,}$/.test(text.slice(offset))) {
     return { text: text + withEol(`${block}\n`, eol) };

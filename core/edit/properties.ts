@@ -30,10 +30,16 @@ export function setProperties(
 
   const span = parsed.frontmatter?.yaml;
   const yaml = span ? parsed.text.slice(span.start, span.end) : "";
-  const { contents } = parseDocument(shield(yaml), { keepSourceTokens: true, uniqueKeys: false, resolveKnownTags: false });
+  const { contents } = parseDocument(shield(yaml), {
+    keepSourceTokens: true,
+    uniqueKeys: false,
+    resolveKnownTags: false,
+  });
   const map = isMap(contents) ? contents : undefined;
   const source = { text: yaml, eol: parsed.eol, map, values: parsed.properties };
-  const edited = parseNote(withYaml(parsed, applySplices(yaml, spliceKeys(source, changes, new Set(remove)))));
+  const edited = parseNote(
+    withYaml(parsed, applySplices(yaml, spliceKeys(source, changes, new Set(remove)))),
+  );
   if (edited.yamlProblem || !holdsExpected(edited)) {
     throw new MynoteError(
       "UNSUPPORTED",
@@ -49,8 +55,12 @@ export function editProperty(parsed: ParsedNote, key: string, mode: EditMode, va
   if (mode === "replace" || old === null) return setProperties(parsed, { [key]: value });
   const parts = mode === "append" ? [old, value] : [value, old];
   if (Array.isArray(old) || Array.isArray(value)) return setProperties(parsed, { [key]: parts.flat() });
-  if (typeof old === "string" && typeof value === "string") return setProperties(parsed, { [key]: parts.join("") });
-  throw new MynoteError("INVALID_ARGUMENT", `Cannot ${mode} to "${key}": that takes a list, or text added to text. Replace it instead.`);
+  if (typeof old === "string" && typeof value === "string")
+    return setProperties(parsed, { [key]: parts.join("") });
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    `Cannot ${mode} to "${key}": that takes a list, or text added to text. Replace it instead.`,
+  );
 }
 
 export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {

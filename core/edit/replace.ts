@@ -43,7 +43,10 @@ export function replaceText(
   { count = 1, fuzzyThreshold, fuzzy = fuzzyThreshold !== undefined }: ReplaceOptions = {},
 ): Replaced {
   if (oldText === "" || !oldText.isWellFormed()) {
-    throw new MynoteError("INVALID_ARGUMENT", "oldText must hold at least one character, and only whole ones.");
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      "oldText must hold at least one character, and only whole ones.",
+    );
   }
   const note = foldSpelling(parsed.text);
   const wanted = foldSpelling(oldText).text;
@@ -98,7 +101,12 @@ function clearWinner(parsed: ParsedNote, note: Folded, wanted: string, threshold
   const matches = findSimilar(note.text, wanted, threshold);
   const [best, second] = matches;
   if (!best || best.similarity < threshold - 1e-9) {
-    throw notFound(parsed, note, wanted, `Nothing in the note is like oldText at a threshold of ${threshold}.`);
+    throw notFound(
+      parsed,
+      note,
+      wanted,
+      `Nothing in the note is like oldText at a threshold of ${threshold}.`,
+    );
   }
   if (second && second.edits <= 2 * best.edits) {
     throw new MynoteError(

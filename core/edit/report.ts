@@ -46,7 +46,8 @@ export function describeChange(before: string, after: string): Difference | unde
     tail++;
   }
   const start = lineStart(after, head);
-  const linesOf = (text: string): string[] => text.slice(start, lineEnd(text, text.length - tail)).split(/\r?\n/);
+  const linesOf = (text: string): string[] =>
+    text.slice(start, lineEnd(text, text.length - tail)).split(/\r?\n/);
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
   const removed = missingFrom(newLines, oldLines);
   const added = missingFrom(oldLines, newLines);
@@ -54,9 +55,12 @@ export function describeChange(before: string, after: string): Difference | unde
     const text = trimBlankLines(indexes.map((index) => lines[index]).join("\n"));
     // A long first line is shown from just before its change.
     const skip = indexes[0] === 0 && head - start > SHOWN_LENGTH / 2 ? head - start - LEAD_LENGTH : 0;
-    return clip(skip ? `…${text.slice(skip).replace(/^[\udc00-\udfff]/, "")}` : text, SHOWN_LENGTH) || undefined;
+    return (
+      clip(skip ? `…${text.slice(skip).replace(/^[\udc00-\udfff]/, "")}` : text, SHOWN_LENGTH) || undefined
+    );
   };
-  const first = added.find((index) => newLines[index] !== "") ?? removed.find((index) => oldLines[index] !== "");
+  const first =
+    added.find((index) => newLines[index] !== "") ?? removed.find((index) => oldLines[index] !== "");
   return {
     line: countNewlines(after.slice(0, start)) + 1 + (first ?? 0),
     removed: show(oldLines, removed),

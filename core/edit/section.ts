@@ -15,7 +15,8 @@ export function editSection(parsed: ParsedNote, heading: Heading, mode: EditMode
     const block = trimBlankLines(own);
     if (filled) {
       const edited = block === "" ? emptied(text, heading, filled) : replaceLines(parsed, filled, block);
-      if (edited.text !== text) refuseTruncation(text.slice(heading.start, heading.sectionEnd), content, "section");
+      if (edited.text !== text)
+        refuseTruncation(text.slice(heading.start, heading.sectionEnd), content, "section");
       return edited;
     }
     if (block === "") return { text };
@@ -30,8 +31,13 @@ export function addToBody(parsed: ParsedNote, mode: "prepend" | "append", conten
   const { text, bodyStart, tagLine } = parsed;
   const block = blockOf(content);
   const filled = filledLines(text, { start: bodyStart, end: text.length });
-  if (filled) return mode === "prepend" ? insertAbove(parsed, filled.start, block) : insertBelow(parsed, filled.end, block);
-  return tagLine ? insertBelow(parsed, lineEnd(text, tagLine.end), block) : insertAbove(parsed, lastLineStart(parsed), block);
+  if (filled)
+    return mode === "prepend"
+      ? insertAbove(parsed, filled.start, block)
+      : insertBelow(parsed, filled.end, block);
+  return tagLine
+    ? insertBelow(parsed, lineEnd(text, tagLine.end), block)
+    : insertAbove(parsed, lastLineStart(parsed), block);
 }
 
 function lastLineStart({ text, bodyStart }: ParsedNote): number {
@@ -48,6 +54,8 @@ export function withoutHeading(content: string, heading: Heading): string {
   const sample = `\n${trimBlankLines(content)}`;
   const [first] = parseNote(sample).headings;
   const isOwn =
-    first?.line === 2 && first.level === heading.level && nameKey(first.text).replaceAll("\r", "") === nameKey(heading.text).replaceAll("\r", "");
+    first?.line === 2 &&
+    first.level === heading.level &&
+    nameKey(first.text).replaceAll("\r", "") === nameKey(heading.text).replaceAll("\r", "");
   return isOwn ? sample.slice(nextLine(sample, first.end)) : content;
 }

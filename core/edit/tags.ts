@@ -28,26 +28,37 @@ export interface Tagged extends Edited {
 /** Edits the tags where the note keeps them. `style` decides for a note that has no such place, or both. */
 export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | "frontmatter"): Tagged {
   const { frontmatter, text } = parsed;
-  if (frontmatter && /^\W*tags\W*:/im.test(text.slice(frontmatter.start, frontmatter.end))) refuseInvalidYaml(parsed);
+  if (frontmatter && /^\W*tags\W*:/im.test(text.slice(frontmatter.start, frontmatter.end)))
+    refuseInvalidYaml(parsed);
   const wanted = wantedTags(headTags(parsed), change);
   const keys = Object.keys(parsed.properties).filter((key) => key.toLowerCase() === "tags");
   const inProperties = tagNamesIn(parsed.properties);
   const onLine = lineTags(parsed).map(({ name }) => name);
-  const usesLine = parsed.tagLine ? style === "line" || inProperties.length === 0 : style === "line" && keys.length === 0;
+  const usesLine = parsed.tagLine
+    ? style === "line" || inProperties.length === 0
+    : style === "line" && keys.length === 0;
 
   /** A place keeps those of its tags that are still wanted; the chosen one also takes the new ones. */
   const share = (own: readonly string[], isChosen: boolean, elsewhere: readonly string[]): string[] => {
     const [here, there, all] = [own, elsewhere, wanted].map((names) => new Set(names.map(tagKey)));
-    const belongs = (name: string): boolean => here!.has(tagKey(name)) || (isChosen && !there!.has(tagKey(name)));
+    const belongs = (name: string): boolean =>
+      here!.has(tagKey(name)) || (isChosen && !there!.has(tagKey(name)));
     if (change.set) return wanted.filter(belongs);
     const fresh = wanted.filter((name) => belongs(name) && !here!.has(tagKey(name)));
     return [...own.filter((name) => all!.has(tagKey(name))), ...fresh];
   };
   const line = withTagLine(parsed, share(onLine, usesLine, inProperties));
-  const edited = parseNote(withTagProperty(parseNote(line.text), keys, share(inProperties, !usesLine, onLine)));
+  const edited = parseNote(
+    withTagProperty(parseNote(line.text), keys, share(inProperties, !usesLine, onLine)),
+  );
   const inBody = edited.tags.filter(({ place, commented }) => place === "body" && !commented);
   const bodyTags = distinctTags(inBody.map(({ name }) => name)).slice(0, MAX_BODY_TAGS);
-  return { ...line, text: edited.text, tags: headTags(edited), bodyTags: bodyTags.length > 0 ? bodyTags : undefined };
+  return {
+    ...line,
+    text: edited.text,
+    tags: headTags(edited),
+    bodyTags: bodyTags.length > 0 ? bodyTags : undefined,
+  };
 }
 
 function headTags(parsed: ParsedNote): string[] {
@@ -66,7 +77,9 @@ function lineTags({ text, tagLine }: ParsedNote): (Span & { name: string })[] {
 function wantedTags(current: readonly string[], { add = [], remove = [], set }: TagChange): string[] {
   const spellings = new Map(current.map((name) => [tagKey(name), name]));
   const cleaned = (names: readonly string[]): string[] =>
-    names.filter((name) => name.trim() !== "").map((name) => (spellings.has(tagKey(name)) ? name.replace(/^#/, "") : asTag(name)));
+    names
+      .filter((name) => name.trim() !== "")
+      .map((name) => (spellings.has(tagKey(name)) ? name.replace(/^#/, "") : asTag(name)));
   if (set) return distinctTags(cleaned(set));
   const unwanted = new Set(remove.flatMap((name) => [name, cleanTag(name) ?? name]).map(tagKey));
   return distinctTags([...current, ...cleaned(add)]).filter((name) => !unwanted.has(tagKey(name)));
@@ -75,7 +88,10 @@ function wantedTags(current: readonly string[], { add = [], remove = [], set }: 
 function asTag(input: string): string {
   const name = cleanTag(input);
   if (name !== undefined) return name;
-  throw new MynoteError("INVALID_ARGUMENT", `"${input}" cannot be a tag: a tag needs a letter or another character that is not a digit or punctuation.`);
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    `"${input}" cannot be a tag: a tag needs a letter or another character that is not a digit or punctuation.`,
+  );
 }
 
 function withTagLine(parsed: ParsedNote, names: readonly string[]): Edited {
@@ -90,7 +106,11 @@ function withTagLine(parsed: ParsedNote, names: readonly string[]): Edited {
   }
   if (names.length === 0) return withoutTagLine(parsed, tagLine);
   const old = lineTags(parsed);
-  const plan = planItems(old.map(({ name }) => name), names, (name) => `#${name}`);
+  const plan = planItems(
+    old.map(({ name }) => name),
+    names,
+    (name) => `#${name}`,
+  );
   return { text: applySplices(text, [rejoinItems(text, old, plan, " ")]) };
 }
 
@@ -99,8 +119,15 @@ function withoutTagLine({ text, eol, bodyStart }: ParsedNote, tagLine: Span): Ed
   const keepsBody = (edited: string): boolean => parseNote(edited).bodyStart <= above.length;
   if (keepsBody(above + body)) return { text: above + body };
   return keepsBody(above + eol + body)
-    ? { text: above + eol + body, warning: "A blank line was left at the top, or the body's first lines would be read as tags or frontmatter." }
-    : { text: above + body, warning: "The body's first line holds only tags, so it is now the note's tag line." };
+    ? {
+        text: above + eol + body,
+        warning:
+          "A blank line was left at the top, or the body's first lines would be read as tags or frontmatter.",
+      }
+    : {
+        text: above + body,
+        warning: "The body's first line holds only tags, so it is now the note's tag line.",
+      };
 }
 
 /** Items that are no tags, such as a template's `{{x}}`, stay; so does each wanted tag's own spelling. */

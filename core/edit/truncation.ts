@@ -6,7 +6,11 @@ import { jsonBytes } from "../runtime/page.ts";
  * Text that is longer than one reply is read in pages. Replacing it with what fits in one reply is most
  * often an agent writing back the only page that it saw.
  */
-export function refuseTruncation(old: string, content: string, what: "note" | "section" | "block" | "line"): void {
+export function refuseTruncation(
+  old: string,
+  content: string,
+  what: "note" | "section" | "block" | "line",
+): void {
   if (jsonBytes(content) > PAGE_BYTES || jsonBytes(old) <= PAGE_BYTES) return;
   throw new MynoteError(
     "WOULD_TRUNCATE",

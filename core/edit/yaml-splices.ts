@@ -1,5 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { isCollection, isMap, isNode, isPair, isScalar, isSeq, type Pair, type YAMLMap, type YAMLSeq } from "yaml";
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  type Pair,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import type { Span, Splice } from "../markdown/types.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
@@ -21,7 +31,9 @@ export function spliceKeys(
   remove: ReadonlySet<string>,
 ): Splice[] {
   const pairs = new Map(source.map?.items.map((pair) => [keyOf(pair), pair]));
-  const changed = [...set].filter(([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], value));
+  const changed = [...set].filter(
+    ([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], value),
+  );
   const added = [...set].filter(([key]) => !pairs.has(key));
   if (source.map?.flow) return spliceFlowMap(source, source.map, new Map(changed), added, remove);
 
@@ -31,7 +43,9 @@ export function spliceKeys(
   const end = Math.max(filled ? nextLine(text, filled.end) : text.length, source.map?.range?.[1] ?? 0);
   return [
     ...changed.flatMap(([key, value]) => spliceValue(source, pairs.get(key)!, key, value)),
-    ...[...pairs].filter(([key]) => remove.has(key)).map(([, pair]) => ({ ...linesOf(text, startOf(pair), pair), text: "" })),
+    ...[...pairs]
+      .filter(([key]) => remove.has(key))
+      .map(([, pair]) => ({ ...linesOf(text, startOf(pair), pair), text: "" })),
     ...added.map(([key, value]) => {
       const lines = isFilledCollection(value)
         ? `${blockYaml(key)}:\n${indented(blockYaml(value), nestingOf(source, value))}`
@@ -47,7 +61,14 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
   const oldValue = source.values[key];
   if (isSeq(old) && Array.isArray(oldValue) && Array.isArray(value) && value.length > 0) {
     const quote = quoteOf(old.items.at(-1));
-    if (old.flow) return [spliceFlowItems(text, old, planItems(oldValue, value, (item) => flowYaml(item, quote)))];
+    if (old.flow)
+      return [
+        spliceFlowItems(
+          text,
+          old,
+          planItems(oldValue, value, (item) => flowYaml(item, quote)),
+        ),
+      ];
     const dashes = dashesOf(old);
     const indent = indentAt(text, dashes[0]!);
     return spliceItemLines(
@@ -63,8 +84,13 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
   const comment = /(?<![ \t])[ \t]+#.*/.exec(text.slice(commentFrom, lineEnd(text, commentFrom)))?.[0] ?? "";
   const end = lineEnd(text, valueEnd);
   if (isFilledCollection(value) && !(isMap(old) && old.flow)) {
-    const indent = isBlock && isMap(old) ? indentAt(text, startOf(old)) : indentAt(text, start - 1) + nestingOf(source, value);
-    return [{ start, end, text: comment + eol + asLines(source, blockYaml(value), indent).slice(0, -eol.length) }];
+    const indent =
+      isBlock && isMap(old)
+        ? indentAt(text, startOf(old))
+        : indentAt(text, start - 1) + nestingOf(source, value);
+    return [
+      { start, end, text: comment + eol + asLines(source, blockYaml(value), indent).slice(0, -eol.length) },
+    ];
   }
   const gap = /^[ \t]+(?=[^\s#])/.exec(text.slice(start, end))?.[0] ?? " ";
   const spelled = isFilledCollection(value) ? flowYaml(value) : blockYaml(value, quoteOf(old));
@@ -104,7 +130,7 @@ function spliceFlowItems(text: string, collection: YAMLMap | YAMLSeq, plan: Plan
 }
 
 function keyOf({ key }: Pair): string {
-  return String(isScalar(key) ? (key.value as string | number | boolean | null) ?? "" : key);
+  return String(isScalar(key) ? ((key.value as string | number | boolean | null) ?? "") : key);
 }
 
 function startOf(node: unknown): number {
@@ -127,11 +153,15 @@ function linesOf(text: string, start: number, node: unknown): Span {
 
 function dashesOf({ srcToken }: YAMLSeq): number[] {
   if (srcToken?.type !== "block-seq") return [];
-  return srcToken.items.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind").map(({ offset }) => offset));
+  return srcToken.items.flatMap(({ start }) =>
+    start.filter(({ type }) => type === "seq-item-ind").map(({ offset }) => offset),
+  );
 }
 
 function quoteOf(node: unknown): Quote | undefined {
-  return isScalar(node) && (node.type === "QUOTE_DOUBLE" || node.type === "QUOTE_SINGLE") ? node.type : undefined;
+  return isScalar(node) && (node.type === "QUOTE_DOUBLE" || node.type === "QUOTE_SINGLE")
+    ? node.type
+    : undefined;
 }
 
 /** How much deeper than its key a value goes: lists follow the note's first list. */

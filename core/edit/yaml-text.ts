@@ -34,6 +34,10 @@ function spell(value: unknown, quote: Quote | undefined, style: "block" | "flow"
     },
   });
   return document
-    .toString({ ...OPTIONS, singleQuote: quote === "QUOTE_SINGLE" ? null : false, collectionStyle: style === "flow" ? "flow" : "any" })
+    .toString({
+      ...OPTIONS,
+      singleQuote: quote === "QUOTE_SINGLE" ? null : false,
+      collectionStyle: style === "flow" ? "flow" : "any",
+    })
     .slice(0, -1);
 }

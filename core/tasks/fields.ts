@@ -1,8 +1,17 @@
 import type { Span } from "../markdown/types.ts";
 
 export type FieldName =
-  | "due" | "scheduled" | "start" | "created" | "done" | "cancelled"
-  | "recurrence" | "onCompletion" | "id" | "dependsOn" | "priority";
+  | "due"
+  | "scheduled"
+  | "start"
+  | "created"
+  | "done"
+  | "cancelled"
+  | "recurrence"
+  | "onCompletion"
+  | "id"
+  | "dependsOn"
+  | "priority";
 
 /** A field of the Tasks plugin. Offsets are into the text that was searched. */
 export interface Field extends Span {
@@ -17,7 +26,11 @@ export type Priority = (typeof PRIORITIES)[number];
 
 const DATE = /\d{4}-\d\d-\d\d/;
 const PRIORITY_SIGNS: Readonly<Record<string, Priority>> = {
-  "🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest",
+  "🔺": "highest",
+  "⏫": "high",
+  "🔼": "medium",
+  "🔽": "low",
+  "⏬": "lowest",
 };
 
 const FIELDS: readonly { name: FieldName; signs: string[]; key: string; value: RegExp }[] = [
@@ -47,7 +60,12 @@ export function findFields(text: string): Field[] {
   return fields
     .toReversed()
     .filter((field) => {
-      isAtEnd &&= field.end <= end && text.slice(field.end, end).split(/[\s,]+/).every((word) => word === "" || word[0] === "#");
+      isAtEnd &&=
+        field.end <= end &&
+        text
+          .slice(field.end, end)
+          .split(/[\s,]+/)
+          .every((word) => word === "" || word[0] === "#");
       end = field.start;
       return isAtEnd || field.format === "dataview";
     })
@@ -73,7 +91,16 @@ function emojiFields(text: string): Field[] {
     const priority = PRIORITY_SIGNS[sign];
     const format = "emoji";
     if (priority) {
-      return [{ name: "priority", value: priority, start, valueStart: start, end: start + found.trimEnd().length, format }];
+      return [
+        {
+          name: "priority",
+          value: priority,
+          start,
+          valueStart: start,
+          end: start + found.trimEnd().length,
+          format,
+        },
+      ];
     }
     const field = FIELDS.find((known) => known.signs.includes(sign))!;
     const valueStart = start + found.length;
@@ -91,7 +118,16 @@ function inlineFields(text: string): Field[] {
     if (!field || !match) return [];
     const end = start + found.length;
     const value = field.name === "priority" ? match[0].toLowerCase() : match[0].trimEnd();
-    return [{ name: field.name, value, start, valueStart: end - 1 - raw!.length + match.index, end, format: "dataview" }];
+    return [
+      {
+        name: field.name,
+        value,
+        start,
+        valueStart: end - 1 - raw!.length + match.index,
+        end,
+        format: "dataview",
+      },
+    ];
   });
 }
 

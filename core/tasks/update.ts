@@ -41,16 +41,24 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
   const isCompleted = status === "done" && oldStatus !== "done";
   const rule = isCompleted ? valueOf(fields, "recurrence") : undefined;
   const next = rule && nextOccurrence(rest, fields, rule, today, rules);
-  const isDeleted = isCompleted && valueOf(fields, "onCompletion")?.toLowerCase() === "delete" && (!rule || !!next);
+  const isDeleted =
+    isCompleted && valueOf(fields, "onCompletion")?.toLowerCase() === "delete" && (!rule || !!next);
 
   const tasks = [
     ...(next ? [{ mark: MARKS.open, text: next }] : []),
-    ...(isDeleted ? [] : [{ mark: MARKS[status], text: stamped(rest, fields, status, today, dateFormat(parsed, fields)) }]),
+    ...(isDeleted
+      ? []
+      : [{ mark: MARKS[status], text: stamped(rest, fields, status, today, dateFormat(parsed, fields)) }]),
   ];
   const lead = parsed.text.slice(task.start, task.markSpan.start);
   const facts = tasks.map((each, index) => factsOf({ ...each, line: line + index }));
   return {
-    text: editLine(parsed, line, "replace", tasks.map(({ mark, text }) => `${lead}${mark}]${text}`).join("\n")).text,
+    text: editLine(
+      parsed,
+      line,
+      "replace",
+      tasks.map(({ mark, text }) => `${lead}${mark}]${text}`).join("\n"),
+    ).text,
     task: isDeleted ? undefined : facts.at(-1),
     nextTask: next ? facts[0] : undefined,
     warning: isDeleted
@@ -65,7 +73,10 @@ function expectedTask(parsed: ParsedNote, { line, expectedText }: TaskChange): T
   const task = parsed.tasks.find((each) => each.line === line);
   if (expectedText === undefined) {
     if (task) return task;
-    throw new MynoteError("TEXT_NOT_FOUND", `Line ${line} is not a task. List the note's tasks for their lines.`);
+    throw new MynoteError(
+      "TEXT_NOT_FOUND",
+      `Line ${line} is not a task. List the note's tasks for their lines.`,
+    );
   }
   const expected = foldSpelling(expectedText.trim()).text;
   const isExpected = (each: Task): boolean =>
@@ -92,14 +103,29 @@ function dateFormat(parsed: ParsedNote, fields: readonly Field[]): Field["format
   return parsed.tasks.flatMap(({ text }) => findFields(text)).find(({ name }) => name === "done")?.format;
 }
 
-function stamped(text: string, fields: readonly Field[], status: TaskStatus, today: string, format?: Field["format"]): string {
-  const bare = withoutFields(text, fields.filter(({ name }) => name === "done" || name === "cancelled"));
+function stamped(
+  text: string,
+  fields: readonly Field[],
+  status: TaskStatus,
+  today: string,
+  format?: Field["format"],
+): string {
+  const bare = withoutFields(
+    text,
+    fields.filter(({ name }) => name === "done" || name === "cancelled"),
+  );
   if (!format || (status !== "done" && status !== "cancelled")) return bare;
   const end = endOfFields(bare);
   return applySplices(bare, [{ start: end, end, text: spellField(status, today, format) }]);
 }
 
-function nextOccurrence(text: string, fields: readonly Field[], rule: string, today: string, rules: Rules): string | undefined {
+function nextOccurrence(
+  text: string,
+  fields: readonly Field[],
+  rule: string,
+  today: string,
+  rules: Rules,
+): string | undefined {
   const dates = MOVING_DATES.flatMap((name) => fields.find((field) => field.name === name) ?? []);
   if (dates.some(({ value }) => Number.isNaN(timeOf(value)))) return undefined;
   const reference = timeOf(dates[0]?.value ?? today);
