@@ -1,0 +1,32 @@
+import type { TransportName } from "../core/config/schema.ts";
+import { MynoteError } from "../core/errors.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
+import { type Flags, UsageError } from "./_commands.ts";
+import { loadSettings } from "./_settings.ts";
+
+/** The settings for this run, not yet checked. `--demo` puts the sample in the place of every vault. */
+export async function loadLaunch(flags: Flags): Promise<Launch> {
+  const { config, port, host, toolsets, client, demo } = flags;
+  if (demo && flags.vault !== undefined) throw new UsageError("Give either --demo or --vault.");
+  const sample = demo ? (await import("./_demo.ts")).copySample() : undefined;
+  const vault = sample?.vault ?? flags.vault;
+  const { input, sources } = await loadSettings({
+    vault,
+    config,
+    port,
+    host,
+    toolsets,
+    readOnly: flags["read-only"],
+  });
+  if (client !== undefined && !Object.hasOwn(input.clients ?? {}, client)) {
+    const known = Object.keys(input.clients ?? {}).join(", ") || "none";
+    throw new MynoteError("INVALID_CONFIG", `Unknown client "${client}". The config names: ${known}.`);
+  }
+  const stateDir = sample?.stateDir ?? input.stateDir;
+  return { input: { ...input, stateDir }, configFile: sources.configFile, client };
+}
+
+/** The transport that the config fixes for `--client`, if it does. */
+export function clientTransport({ input, client }: Launch): TransportName | undefined {
+  return client === undefined ? undefined : input.clients?.[client]?.transport;
+}

@@ -1,0 +1,48 @@
+import { Writable } from "node:stream";
+import { stderrLogger } from "../core/runtime/log.ts";
+
+/** Gives the only way to standard output. Whatever else is printed there goes to standard error instead. */
+export function claimStdout(): Writable {
+  const { stdout, stderr } = process;
+  const write = stdout.write.bind(stdout);
+  const output = new Writable({
+    decodeStrings: false,
+    write: (chunk: string, _encoding, done) => void write(chunk, done),
+  });
+  stdout.write = stderr.write.bind(stderr);
+  // Bun's console does not go through process.stdout.
+  Object.assign(console, new console.Console(stderr));
+  // A reader that has gone is no crash: the write's callback reports it to whoever cares.
+  for (const stream of [stdout, stderr, output]) stream.on("error", () => {});
+  return output;
+}
+
+/** Logs what a plugin throws outside any call, which would otherwise end the process for every client. */
+export function surviveStrayErrors(): void {
+  const report = (error: unknown): void => {
+    const cause = error instanceof Error ? error.stack : String(error);
+    stderrLogger.error(`Carrying on after an error outside any call: ${cause}`);
+  };
+  process.on("uncaughtException", report).on("unhandledRejection", report);
+}
+
+/** Resolves on the first signal to stop. A second one, unless it is an echo, ends the process at once. */
+export function stopRequested(): Promise<void> {
+  // npm passes on to its child the Ctrl-C that the terminal has already sent it.
+  const ECHO_MS = 500;
+  return new Promise((resolve) => {
+    let askedAt: number | undefined;
+    const stop = (): void => {
+      askedAt ??= Date.now();
+      if (Date.now() - askedAt > ECHO_MS) process.exit(1);
+      resolve();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}
+
+/** Ends the process once its output is written, whatever timers or sockets a plugin has left. */
+export async function exit(output: Writable, status: number): Promise<never> {
+  await Promise.all([output, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  process.exit(status);
+}

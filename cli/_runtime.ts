@@ -1,0 +1,50 @@
+import { resolveConfig } from "../core/config/resolve.ts";
+import { createRuntime } from "../core/runtime/runtime.ts";
+import type { Runtime, Session } from "../core/runtime/types.ts";
+import { builtins } from "../tools/_index.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
+import type { Backend } from "../transports/bridge/relay.ts";
+import { Connection } from "../transports/connection.ts";
+import type { Send } from "../transports/messages.ts";
+import { surviveStrayErrors } from "./_process.ts";
+
+export async function openRuntime({ input }: Launch): Promise<Runtime> {
+  const config = resolveConfig(input);
+  surviveStrayErrors();
+  return createRuntime(config, builtins);
+}
+
+/** For a command that does one thing and ends, and so has no latest change or draft. */
+export async function withSession<Result>(
+  launch: Launch,
+  use: (session: Session) => Result | Promise<Result>,
+): Promise<Result> {
+  const runtime = await openRuntime(launch);
+  try {
+    return await use(runtime.connect({ client: launch.client, local: true, stateless: true }));
+  } finally {
+    await runtime.close();
+  }
+}
+
+/** Serves a stdio client from a runtime of its own, which reads nothing of the vault before its first reply. */
+export async function inProcess(launch: Launch, send: Send): Promise<Backend> {
+  const runtime = await openRuntime(launch);
+  const session = runtime.connect({ client: launch.client, local: true });
+  let warming: NodeJS.Immediate | undefined;
+  const connection = new Connection(runtime, session, (message) => {
+    send(message);
+    warming ??= setImmediate(() => {
+      runtime.warm();
+      runtime.watchPlugins();
+    });
+  });
+  return {
+    receive: (message) => connection.receive(message),
+    async close() {
+      clearImmediate(warming);
+      connection.close();
+      await runtime.close();
+    },
+  };
+}

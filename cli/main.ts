@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { messageOf } from "../core/errors.ts";
+import { VERSION } from "../core/package.ts";
+import { stderrLogger } from "../core/runtime/log.ts";
+import { parseCommandLine, usage, UsageError } from "./_commands.ts";
+import { claimStdout, exit } from "./_process.ts";
+
+// Before any config file or plugin can run and print.
+const output = claimStdout();
+
+async function main(): Promise<number | void> {
+  const { command, flags, operands } = parseCommandLine(process.argv.slice(2));
+  if (flags.version) return void output.write(`${VERSION}\n`);
+  if (flags.help) return void output.write(usage());
+  const { run } = await command.load();
+  return run({ flags, operands, output });
+}
+
+void main()
+  .catch((error: unknown) => {
+    stderrLogger.error(messageOf(error));
+    return error instanceof UsageError ? 2 : 1;
+  })
+  .then((status) => exit(output, status ?? 0));

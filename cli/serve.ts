@@ -1,0 +1,51 @@
+import type { Writable } from "node:stream";
+import type { TransportName } from "../core/config/schema.ts";
+import { MynoteError } from "../core/errors.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
+import { Connection } from "../transports/connection.ts";
+import { withinGrace } from "../transports/grace.ts";
+import { lineWriter, readLines } from "../transports/lines.ts";
+import { startResident } from "../transports/resident.ts";
+import type { Invocation } from "./_commands.ts";
+import { demoAdvice } from "./_demo.ts";
+import { clientTransport, loadLaunch } from "./_launch.ts";
+import { stopRequested } from "./_process.ts";
+import { openRuntime } from "./_runtime.ts";
+
+const NETWORK: readonly TransportName[] = ["http", "websocket"];
+
+export async function run({ flags }: Invocation): Promise<void> {
+  return serveNetwork(await loadLaunch(flags), { isDemo: flags.demo });
+}
+
+/** Runs the resident process until a signal stops it. Given `stdout`, it serves a stdio client as well. */
+export async function serveNetwork(
+  launch: Launch,
+  { isDemo, stdout }: { isDemo?: boolean; stdout?: Writable },
+): Promise<void> {
+  const fixed = clientTransport(launch);
+  if (fixed === "stdio") {
+    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over stdio.`);
+  }
+  const runtime = await openRuntime(launch);
+  const stop = stopRequested();
+  try {
+    const named = NETWORK.filter((name) => (fixed ? [fixed] : runtime.config.transports).includes(name));
+    const transports = named.length > 0 ? named : NETWORK;
+    const resident = await startResident(runtime, launch, transports);
+    const vaults = Object.keys(runtime.config.vaults).join(", ");
+    runtime.log.info(`Serving ${vaults} at ${resident.url} (${transports.join(", ")})`);
+    if (isDemo) process.stderr.write(demoAdvice(resident.url));
+
+    const stdio = stdout && new Connection(runtime, runtime.connect({ local: true }), lineWriter(stdout));
+    if (stdio) void readLines(process.stdin, stdout, (message) => stdio.receive(message));
+    runtime.warm();
+    runtime.watchPlugins();
+
+    await stop;
+    await Promise.all([resident.close(), withinGrace([stdio?.settled()])]);
+    stdio?.close();
+  } finally {
+    await runtime.close();
+  }
+}

@@ -1,0 +1,38 @@
+// Clients start this for every session, so it loads the runtime and the SDKs only if it must serve by itself.
+import type { Writable } from "node:stream";
+import { MynoteError } from "../core/errors.ts";
+import { stderrLogger } from "../core/runtime/log.ts";
+import { findResident } from "../transports/bridge/find.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
+import { type OpenBackend, Relay } from "../transports/bridge/relay.ts";
+import { withinGrace } from "../transports/grace.ts";
+import { lineWriter, readLines } from "../transports/lines.ts";
+import type { Invocation } from "./_commands.ts";
+import { clientTransport, loadLaunch } from "./_launch.ts";
+import { stopRequested } from "./_process.ts";
+
+export async function run({ flags, output }: Invocation): Promise<void> {
+  return serveStdio(await loadLaunch(flags), output);
+}
+
+/** Serves one client until its input ends and every call is answered, or a signal comes. */
+export async function serveStdio(launch: Launch, output: Writable): Promise<void> {
+  const fixed = clientTransport(launch) ?? "stdio";
+  if (fixed !== "stdio") {
+    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
+  }
+  const open: OpenBackend = async (events) =>
+    (await findResident(launch, events, stderrLogger)) ??
+    (await import("./_runtime.ts")).inProcess(launch, events.onMessage);
+  const relay = await Relay.start(open, lineWriter(output));
+
+  const stop = stopRequested().then(() => {
+    process.stdin.pause();
+    return withinGrace([relay.settled()]);
+  });
+  const end = readLines(process.stdin, output, (message) => relay.receive(message)).then(() =>
+    relay.settled(),
+  );
+  await Promise.race([stop, end]);
+  await relay.close();
+}

@@ -1,0 +1,50 @@
+import { MynoteError } from "../core/errors.ts";
+import type { ToolListing } from "../core/runtime/types.ts";
+import type { Invocation } from "./_commands.ts";
+import { loadLaunch } from "./_launch.ts";
+import { withSession } from "./_runtime.ts";
+
+interface Property {
+  type?: string;
+  enum?: unknown[];
+  description?: string;
+}
+
+/** Lists the tools that a client with these settings gets, or describes one. */
+export async function run({ flags, operands: [name], output }: Invocation): Promise<void> {
+  const tools = await withSession(await loadLaunch(flags), (session) => session.listTools());
+  const tool = tools.find((listed) => listed.name === name);
+  if (name !== undefined && !tool) {
+    throw new MynoteError(
+      "UNKNOWN_TOOL",
+      `Unknown tool ${name}. \`mynote-mcp tools\` lists those that are on.`,
+    );
+  }
+  if (flags.json) output.write(`${JSON.stringify(tool ?? tools, null, 2)}\n`);
+  else output.write(tool ? describe(tool) : table(tools.map(summaryOf)));
+}
+
+function summaryOf({ name, annotations, description }: ToolListing): string[] {
+  const writes = annotations.destructiveHint === false ? "write" : "destructive";
+  return [name, annotations.readOnlyHint ? "read" : writes, description.split(/(?<=\.)\s|\n/, 1)[0]!];
+}
+
+function describe({ name, description, inputSchema }: ToolListing): string {
+  const { properties = {}, required = [] } = inputSchema as {
+    properties?: Record<string, Property>;
+    required?: string[];
+  };
+  const rows = Object.entries(properties).map(([key, property]) => [
+    `  ${key}${required.includes(key) ? "" : "?"}`,
+    property.enum?.join("|") ?? property.type ?? "",
+    property.description ?? "",
+  ]);
+  return `${name}: ${description}\n\n${table(rows)}`;
+}
+
+function table(rows: string[][]): string {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]!.length));
+  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
+  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  "));
+  return lines.map((line) => `${line.trimEnd()}\n`).join("");
+}

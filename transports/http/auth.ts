@@ -1,0 +1,81 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import type { Config, TransportName } from "../../core/config/schema.ts";
+import type { Caller } from "../../core/runtime/types.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Who a request comes from. */
+export interface Identity {
+  /** The same for every request of one holder of credentials. Sessions are bound to it. */
+  readonly key: string;
+  readonly caller: Caller;
+}
+
+/** Throws a Refusal for a request that may not use the transport. */
+export type Authenticate = (headers: IncomingHttpHeaders, transport: TransportName) => Promise<Identity>;
+
+/** One source of bearer tokens. Gives undefined for a token that is not its own. */
+type Verifier = (token: string) => Identity | undefined | Promise<Identity | undefined>;
+
+export function tokensOf(config: Config): string[] {
+  return [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
+}
+
+export function requiresToken(config: Config): boolean {
+  return tokensOf(config).length > 0;
+}
+
+/** `defaultClient` gives its policy to callers that have no client's token. */
+export function createAuthenticator(config: Config, defaultClient?: string): Authenticate {
+  const verifiers: Verifier[] = [configuredTokens(config, defaultClient)];
+  const needsToken = requiresToken(config);
+  const anonymous: Identity = { key: "local", caller: { client: defaultClient, local: true } };
+
+  async function identify(authorization: string | undefined): Promise<Identity> {
+    const token = /^Bearer +(.+)$/i.exec(authorization ?? "")?.[1];
+    if (token === undefined) throw unauthorized("Send the header `Authorization: Bearer TOKEN`.", "");
+    for (const verify of verifiers) {
+      const identity = await verify(token);
+      if (identity) return identity;
+    }
+    throw unauthorized("The token is not valid.", ', error="invalid_token"');
+  }
+
+  return async (headers, transport) => {
+    const identity = needsToken ? await identify(headers.authorization) : anonymous;
+    const { client } = identity.caller;
+    const only = client === undefined ? undefined : config.clients[client]?.transport;
+    if (only && only !== transport) throw new Refusal(403, `This client may connect only over ${only}.`);
+    return identity;
+  };
+}
+
+function configuredTokens(config: Config, defaultClient: string | undefined): Verifier {
+  const holders = [
+    { key: "token", token: config.token, client: defaultClient },
+    ...Object.entries(config.clients).map(([client, { token }]) => ({
+      key: `clients.${client}.token`,
+      token,
+      client,
+    })),
+  ].filter((holder) => holder.token !== undefined);
+
+  const known = holders.map(({ key, token, client }) => {
+    return { digest: digestOf(token!), identity: { key, caller: { client, local: false } } };
+  });
+
+  // Digests are of one length, and every one is compared, so the time taken says nothing about any token.
+  return (token) => {
+    const digest = digestOf(token);
+    return known.filter((entry) => timingSafeEqual(entry.digest, digest))[0]?.identity;
+  };
+}
+
+function digestOf(token: string): Buffer {
+  return createHash("sha256").update(token).digest();
+}
+
+function unauthorized(message: string, detail: string): Refusal {
+  const headers = { "www-authenticate": `Bearer realm="mynote-mcp"${detail}` };
+  return new Refusal(401, `Unauthorized. ${message}`, { headers });
+}

@@ -1,0 +1,69 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import type { Config } from "../../core/config/schema.ts";
+import { MynoteError } from "../../core/errors.ts";
+import { isLoopback, plainAddress } from "../loopback.ts";
+import { requiresToken, tokensOf } from "./auth.ts";
+import { Refusal } from "./refusal.ts";
+
+const PROXY_HEADER = /^(forwarded|x-forwarded-.*|x-real-ip|via)$/;
+const SET_A_TOKEN = "Set MYNOTE_TOKEN to a long random secret.";
+
+/** The parts of a request that the guard judges. */
+export interface Arrival {
+  readonly headers: IncomingHttpHeaders;
+  readonly socket: { readonly remoteAddress?: string };
+}
+
+/** Stops start-up when the config would open the vault to the network with no token. */
+export function checkExposure(config: Config): void {
+  const names = config.allowedHosts.map((entry) => {
+    const name = hostnameOf(entry);
+    if (name && !name.includes("*")) return name;
+    throw new MynoteError("INVALID_CONFIG", `allowedHosts: "${entry}" is not a host name.`);
+  });
+  if (tokensOf(config).some((token) => /[^ -~]|^ | $/.test(token))) {
+    throw new MynoteError("INVALID_CONFIG", "A token must be printable ASCII, with no space at either end.");
+  }
+  if (requiresToken(config)) return;
+  if (!isLoopback(config.host)) {
+    throw new MynoteError("INVALID_CONFIG", `Listening on ${config.host} needs a token. ${SET_A_TOKEN}`);
+  }
+  const outside = names.find((name) => !isLoopback(name));
+  if (outside) throw new MynoteError("INVALID_CONFIG", `Allowing ${outside} needs a token. ${SET_A_TOKEN}`);
+}
+
+/** Makes the check that every route and upgrade passes first. It keeps out web pages, DNS rebinding and all. */
+export function createGuard(config: Config): (request: Arrival) => void {
+  const allowed = new Set(config.allowedHosts.map(hostnameOf));
+  const hasToken = requiresToken(config);
+  // No DNS answer can make a page's host a bare address, so one is safe wherever a token is needed.
+  const isOwn = (name: string): boolean =>
+    isLoopback(name) || name === config.host.toLowerCase() || (hasToken && isIP(plainAddress(name)) !== 0);
+
+  return ({ headers, socket }) => {
+    const host = URL.parse(`http://${headers.host ?? ""}`);
+    if (!host || host.username || !(isOwn(host.hostname) || allowed.has(host.hostname))) {
+      throw new Refusal(403, "Invalid Host header. To use this name, add it to MYNOTE_ALLOWED_HOSTS.");
+    }
+    if (headers.origin !== undefined) {
+      const origin = URL.parse(headers.origin);
+      // Browsers let any page open a WebSocket, so another port of this machine is a stranger too.
+      const isSame =
+        origin?.port === host.port &&
+        (origin.hostname === host.hostname || (isLoopback(origin.hostname) && isLoopback(host.hostname)));
+      if (!origin || !(isSame || (!isLoopback(origin.hostname) && allowed.has(origin.hostname)))) {
+        throw new Refusal(403, "Invalid Origin header. Pages of other sites may not use this server.");
+      }
+    }
+    if (hasToken) return;
+    if (!isLoopback(socket.remoteAddress) || Object.keys(headers).some((name) => PROXY_HEADER.test(name))) {
+      throw new Refusal(403, `With no token, proxied and remote requests are refused. ${SET_A_TOKEN}`);
+    }
+  };
+}
+
+/** Takes a name with or without a scheme and a port. */
+function hostnameOf(entry: string): string | undefined {
+  return URL.parse(entry.includes("://") ? entry : `http://${entry}`)?.hostname;
+}

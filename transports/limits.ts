@@ -1,0 +1,23 @@
+/** Requests that one connection or session may have unanswered. */
+export const MAX_PENDING_REQUESTS = 4096;
+
+/** Unsent bytes at which a connection stops being read, until its client catches up. */
+export const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+
+/** Open sockets of every kind in the resident process. */
+export const MAX_SOCKETS = 1024;
+
+export const MAX_WEBSOCKETS = 256;
+
+/** HTTP sessions for one token. Past it, the one that has been idle longest makes way. */
+export const MAX_SESSIONS = 512;
+
+/** Notes that one connection or session may subscribe to. */
+export const MAX_SUBSCRIPTIONS = 4096;
+
+export const SESSION_IDLE_MS = 30 * 60_000;
+
+export const HEARTBEAT_MS = 30_000;
+
+/** How long a shutdown waits for calls in flight before it cancels them. */
+export const SHUTDOWN_GRACE_MS = 10_000;

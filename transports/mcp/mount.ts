@@ -1,0 +1,74 @@
+import { hasCode, messageOf } from "../../core/errors.ts";
+import { VERSION } from "../../core/package.ts";
+import type { CallOptions, Session } from "../../core/runtime/types.ts";
+import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";
+import { completePath, listResources, listTemplates, readResource } from "./resources.ts";
+
+export const SERVER_INFO = { name: "mynote-mcp", version: VERSION };
+
+export const CAPABILITIES = {
+  tools: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  prompts: {},
+  logging: {},
+};
+
+/** What a handler needs of its SDK's request context. */
+export interface Exchange {
+  readonly signal: AbortSignal;
+  readonly progressToken: Id | undefined;
+  notify(notification: {
+    method: "notifications/progress";
+    params: { progressToken: Id; progress: number; total?: number; message?: string };
+  }): Promise<void>;
+}
+
+/** Each method's parameters, as both SDKs give them after checking. */
+interface Parameters {
+  "tools/list": unknown;
+  "tools/call": { name: string; arguments?: unknown };
+  "resources/list": { cursor?: string } | undefined;
+  "resources/templates/list": unknown;
+  "resources/read": { uri: string };
+  "completion/complete": { ref: { uri?: string }; argument: { value: string } };
+  "prompts/list": unknown;
+}
+
+export type Method = keyof Parameters;
+
+export type Register = <Name extends Method>(
+  method: Name,
+  handler: (params: Parameters[Name], exchange: Exchange) => object | Promise<object>,
+) => void;
+
+/** Serves a session's tools and notes through either SDK. */
+export function mount(session: Session, register: Register): void {
+  register("tools/list", () => ({ tools: session.listTools() }));
+  register("tools/call", async (params, exchange) => {
+    try {
+      return await session.callTool(params.name, params.arguments ?? {}, callOptions(exchange));
+    } catch (error) {
+      throw hasCode(error, "UNKNOWN_TOOL") ? new ProtocolError(INVALID_PARAMS, messageOf(error)) : error;
+    }
+  });
+  register("resources/list", (params) => listResources(session, params?.cursor));
+  register("resources/templates/list", () => listTemplates(session));
+  register("resources/read", ({ uri }) => readResource(session, uri));
+  register("completion/complete", ({ ref, argument }) => completePath(session, ref.uri, argument.value));
+  // Clients ask for prompts whatever the capabilities say, and some report an error as a broken server.
+  register("prompts/list", () => ({ prompts: [] }));
+}
+
+export function callOptions(exchange: Exchange): CallOptions {
+  const { signal, progressToken } = exchange;
+  if (progressToken === undefined) return { signal };
+  return {
+    signal,
+    onProgress(progress, total, message) {
+      const params = { progressToken, progress, total, message };
+      // A client that has gone needs no progress.
+      exchange.notify({ method: "notifications/progress", params }).catch(() => {});
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { TransportName } from "../core/config/schema.ts";
+import { hasCode, messageOf, MynoteError } from "../core/errors.ts";
+import type { Runtime } from "../core/runtime/types.ts";
+import { helloOf, type Launch } from "./bridge/hello.ts";
+import { BridgeHost } from "./bridge/host.ts";
+import { BRIDGE_PROTOCOL } from "./bridge/protocol.ts";
+import { Endpoint } from "./endpoint.ts";
+import { health } from "./http/health.ts";
+import { Refusal } from "./http/refusal.ts";
+import { MAX_SOCKETS } from "./limits.ts";
+import { authorityOf, plainAddress } from "./loopback.ts";
+
+const MCP_PATH = "/mcp";
+const LOOPBACK_OF_ANY: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+/** Longer than clients and proxies keep an idle socket, so that no request is sent into a closing one. */
+const KEEP_ALIVE_MS = 125_000;
+
+type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export interface Resident {
+  /** The MCP endpoint. */
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+/** Listens on the configured port for Streamable HTTP, WebSockets, bridges and health checks. */
+export async function startResident(
+  runtime: Runtime,
+  launch: Launch,
+  transports: readonly TransportName[],
+): Promise<Resident> {
+  const endpoint = new Endpoint(runtime, { transports, client: launch.client });
+  const bridges = new BridgeHost(runtime, helloOf(launch));
+  const checkHealth: Route = (request, response) => health(runtime, endpoint.authenticate, request, response);
+  /** The routes beside the MCP endpoint. Each runs behind the guard. */
+  const routes = new Map<string, Route>([
+    ["/health", checkHealth],
+    ["/healthz", checkHealth],
+  ]);
+
+  const server = createServer({ noDelay: true, keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const path = pathOf(request);
+    if (path === MCP_PATH) void endpoint.handleRequest(request, response);
+    else
+      void endpoint.guardRequest(request, response, () => (routes.get(path) ?? notFound)(request, response));
+  });
+  server.maxConnections = MAX_SOCKETS;
+  server.on("upgrade", (request, socket, head) => {
+    if (pathOf(request) !== MCP_PATH) void endpoint.guardUpgrade(request, socket, notFound);
+    else if (request.headers.upgrade !== BRIDGE_PROTOCOL) void endpoint.handleUpgrade(request, socket, head);
+    else void endpoint.guardUpgrade(request, socket, () => bridges.accept(request));
+  });
+
+  const host = plainAddress(runtime.config.host);
+  await once(server.listen(runtime.config.port, host), "listening").catch((error: unknown) => {
+    throw cannotListen(error, authorityOf(host, runtime.config.port));
+  });
+  const { address: bound, port } = server.address() as AddressInfo;
+  const address = LOOPBACK_OF_ANY[bound] ?? bound;
+  bridges.publish(address, port);
+
+  return {
+    url: `http://${authorityOf(address, port)}${MCP_PATH}`,
+    async close() {
+      const closing = Promise.all([bridges.close(), endpoint.close()]);
+      server.close();
+      await closing;
+      server.closeAllConnections();
+    },
+  };
+}
+
+function pathOf(request: IncomingMessage): string {
+  return request.url!.split("?", 1)[0]!.replace(/\/$/, "");
+}
+
+function notFound(): never {
+  throw new Refusal(404, `Not found. MCP is served at ${MCP_PATH}.`);
+}
+
+function cannotListen(error: unknown, authority: string): MynoteError {
+  const message = hasCode(error, "EADDRINUSE")
+    ? `${authority} is in use (EADDRINUSE). If mynote-mcp is already running, use that one; else choose another port with --port or MYNOTE_PORT.`
+    : `Cannot listen on ${authority}: ${messageOf(error)}`;
+  return new MynoteError("INVALID_CONFIG", message);
+}
