@@ -43,7 +43,7 @@ export async function serveNetwork(
     runtime.watchPlugins();
 
     await stop;
-    await Promise.all([resident.close(), withinGrace([stdio?.settled()])]);
+    await Promise.all([resident.close(), withinGrace(stdio?.settled())]);
     stdio?.close();
   } finally {
     await runtime.close();

@@ -28,7 +28,7 @@ export async function serveStdio(launch: Launch, output: Writable): Promise<void
 
   const stop = stopRequested().then(() => {
     process.stdin.pause();
-    return withinGrace([relay.settled()]);
+    return withinGrace(relay.settled());
   });
   const end = readLines(process.stdin, output, (message) => relay.receive(message)).then(() =>
     relay.settled(),

@@ -66,7 +66,7 @@ export class Endpoint {
   /** Refuses newcomers, lets the calls in flight finish, then ends every session and WebSocket. */
   async close(): Promise<void> {
     this.#isClosing = true;
-    await withinGrace([this.#http.settled(), this.#webSockets.settled()]);
+    await withinGrace(Promise.all([this.#http.settled(), this.#webSockets.settled()]));
     await Promise.all([this.#http.close(), this.#webSockets.close()]);
   }
 

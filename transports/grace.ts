@@ -1,10 +1,10 @@
 import { SHUTDOWN_GRACE_MS } from "./limits.ts";
 
 /** Waits for work in flight, but no longer than a shutdown may take. Gives whether it all finished. */
-export async function withinGrace(work: Iterable<Promise<unknown> | undefined>): Promise<boolean> {
+export async function withinGrace(work: Promise<unknown> | undefined): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
   const expired = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, SHUTDOWN_GRACE_MS, false)));
-  const finished = await Promise.race([Promise.allSettled(work).then(() => true), expired]);
+  const finished = await Promise.race([Promise.resolve(work).then(() => true), expired]);
   clearTimeout(timer);
   return finished;
 }

@@ -14,7 +14,9 @@ export async function findResident(
   log: Logger,
 ): Promise<Backend | undefined> {
   const { input } = launch;
-  const without = (reason: string): undefined => void log.info(`Serving in-process: ${reason}.`);
+  const without = (reason: string): undefined => {
+    log.info(`Serving in-process: ${reason}.`);
+  };
   const url = input.url === undefined ? undefined : URL.parse(input.url);
   // Serving in-process checks the settings, and reports these by name.
   if (url === null || !(input.vaults ?? input.vault)) return undefined;

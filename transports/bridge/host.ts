@@ -68,10 +68,9 @@ export class BridgeHost {
     if (this.#port !== undefined) removeRecord(this.#port, this.#secret);
     await Promise.all(
       [...this.#connections].map(async ([socket, connection]) => {
-        if (await withinGrace([connection?.settled()]))
-          lineWriter(socket)({ jsonrpc: "2.0", method: GOODBYE });
+        if (await withinGrace(connection?.settled())) lineWriter(socket)({ jsonrpc: "2.0", method: GOODBYE });
         connection?.close();
-        if (!socket.destroyed) await withinGrace([new Promise<void>((resolve) => socket.end(resolve))]);
+        if (!socket.destroyed) await withinGrace(new Promise<void>((resolve) => socket.end(resolve)));
       }),
     );
   }

@@ -1,6 +1,6 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { runtimeFolder } from "../../core/store/runtime-folder.ts";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { userFolders } from "../../core/config/folders.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
 export interface ResidentRecord {
@@ -21,7 +21,11 @@ export function readRecord(port: number): ResidentRecord | undefined {
 }
 
 export function writeRecord(port: number, record: ResidentRecord): void {
-  writeFileSync(fileFor(port), JSON.stringify(record), { mode: 0o600 });
+  const file = fileFor(port);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // The mode applies only to a new file.
+  rmSync(file, { force: true });
+  writeFileSync(file, JSON.stringify(record), { mode: 0o600, flag: "wx" });
 }
 
 /** Leaves alone a record that a later process has written. */
@@ -29,6 +33,7 @@ export function removeRecord(port: number, secret: string): void {
   if (readRecord(port)?.secret === secret) rmSync(fileFor(port), { force: true });
 }
 
+/** Clients strip the XDG variables when they start a server, so those must not move it. */
 function fileFor(port: number): string {
-  return join(runtimeFolder(), `resident-${port}.json`);
+  return join(userFolders({}).state, `resident-${port}.json`);
 }
