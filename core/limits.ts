@@ -1,5 +1,7 @@
 const MEGABYTE = 1024 * 1024;
 
+export const DEFAULT_PORT = 7391;
+
 /** The most UTF-8 bytes in one reply's text; clients cut or warn beyond it. */
 export const MAX_REPLY_BYTES = 25_000;
 

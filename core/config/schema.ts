@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DEFAULT_PORT } from "../limits.ts";
 import type { Tool } from "../runtime/tool.ts";
 
 export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];
@@ -43,7 +44,7 @@ export const configSchema = policySchema.extend({
   toolFolders: z.array(text).default([]),
   transports: z.array(transport).min(1).default(["http", "websocket"]),
   host: text.default("127.0.0.1"),
-  port: z.int().min(0).max(65535).default(7391),
+  port: z.int().min(0).max(65535).default(DEFAULT_PORT),
   /** Where `stdio` looks for the resident process. */
   url: z.url({ protocol: /^(https?|wss?)$/ }).optional(),
   token: text.optional(),

@@ -29,7 +29,9 @@ function broken(source: string, cause: string): MynoteError {
 
 /** The tools in a module's default export: one, or a list. */
 export function toolsIn(exported: unknown, source: string): Registered[] {
-  if (exported === undefined) throw broken(source, "it must `export default defineTool({ ... })`");
+  if (!Array.isArray(exported) && !("name" in Object(exported))) {
+    throw broken(source, "it must `export default defineTool({ ... })`");
+  }
   return [exported].flat().map((tool) => {
     const { error } = toolShape.safeParse(tool);
     if (error)
