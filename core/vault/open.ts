@@ -20,7 +20,7 @@ export class OpenVault {
     this.name = name;
     this.config = config;
     this.#warn = warn;
-    this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
+    this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, recursive: true, warn });
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
   }
