@@ -1,4 +1,4 @@
-import { hasCode, MynoteError } from "../../errors.ts";
+import { MynoteError } from "../../errors.ts";
 import { MAX_NOTE_BYTES } from "../../limits.ts";
 import { compareText } from "../../links/place.ts";
 import type { Step } from "../../store/types.ts";
@@ -9,6 +9,7 @@ import type { View } from "../view.ts";
 import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
 
 const MAX_NAMED = 20;
+const LINK_PATH = /\[\[[^\]|]*|\]\([^)]*/;
 
 interface EditFacts {
   readonly count: number;
@@ -26,7 +27,6 @@ export class Plan {
   readonly #updated: FileCount[] = [];
   readonly #notUpdated: FileCount[] = [];
   readonly #forbidden: string[] = [];
-  readonly #silent: string[] = [];
 
   constructor(gate: Gate) {
     this.#gate = gate;
@@ -54,13 +54,15 @@ export class Plan {
       throw notUtf8(path);
     }
     const bytes = Buffer.from(text);
-    if (silent) this.#silent.push(path);
-    else if (!this.#gate.policy.isInWritePaths(path)) this.#forbidden.push(path);
-    else if (bytes.length > MAX_NOTE_BYTES) {
+    if (!silent && !this.#gate.policy.isInWritePaths(path)) this.#forbidden.push(path);
+    if (!silent && bytes.length > MAX_NOTE_BYTES) {
       throw new MynoteError("TOO_LARGE", `${path} would pass the size limit for a note.`, { path });
     }
     if (count > 0) this.#updated.push({ path: listedAs, count });
-    const { secrets } = opened.masked ?? {};
+    // The journal leaves out what both versions hold, which of a rewritten secret is all but its links' paths.
+    const secrets = opened.masked?.secrets.flatMap((secret) =>
+      text.includes(secret) ? secret : secret.split(LINK_PATH),
+    );
     this.#edits.push({
       kind: "replace",
       path,
@@ -93,23 +95,7 @@ export class Plan {
     if (dryRun) return { dryRun };
     const steps = [...this.#edits, ...this.#steps];
     if (steps.length === 0) return {};
-    return { change: await withoutNaming(this.#silent, () => commit.apply(steps)) };
-  }
-}
-
-/** Runs `write`, and keeps the paths in `unnamed` out of its error. */
-export async function withoutNaming<Result>(
-  unnamed: readonly string[],
-  write: () => Promise<Result>,
-): Promise<Result> {
-  try {
-    return await write();
-  } catch (error) {
-    if (!(error instanceof MynoteError)) throw error;
-    const told = `${error.message} ${Object.values(error.details).flat().join(" ")}`;
-    if (!unnamed.some((path) => told.includes(path))) throw error;
-    const cause = hasCode(error, "CONFLICT") ? "has been edited since" : "could not be written";
-    throw new MynoteError(error.code, `A file that this involves ${cause}. Nothing was changed.`);
+    return { change: await commit.apply(steps) };
   }
 }
 

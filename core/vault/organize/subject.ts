@@ -11,6 +11,8 @@ export interface Subject {
   readonly isFolder: boolean;
   /** Every file that goes. */
   readonly files: readonly string[];
+  /** Every folder that goes, parents first. */
+  readonly folders: readonly string[];
   /** The fewest files and folders that hold them. A folder that goes whole takes its dot-files along. */
   readonly parts: readonly string[];
   /** The agent instructions that stay. Hidden files stay too, but are not listed. */
@@ -29,7 +31,7 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
       path,
     });
   }
-  return { path, isFolder: false, files: [path], parts: [path], leftInPlace: [] };
+  return { path, isFolder: false, files: [path], folders: [], parts: [path], leftInPlace: [] };
 }
 
 export function findFolder(gate: Gate, whole: View, name: string): Subject {
@@ -46,7 +48,8 @@ export function findFolder(gate: Gate, whole: View, name: string): Subject {
     .map((file) => file.path)
     .filter(isInside)
     .sort();
-  const entries = [...files, ...whole.folders().filter(isInside).sort()];
+  const folders = whole.folders().filter(isInside).sort();
+  const entries = [...files, ...folders];
   const pinned = new Set<string>();
   for (const entry of entries.filter(stays)) {
     for (let part = entry; isInside(part) && !pinned.has(part); part = folderOf(part)) pinned.add(part);
@@ -55,6 +58,7 @@ export function findFolder(gate: Gate, whole: View, name: string): Subject {
     path,
     isFolder: true,
     files: files.filter((file) => !pinned.has(file)),
+    folders: folders.filter((folder) => !pinned.has(folder)),
     parts: pinned.has(path)
       ? entries.filter((entry) => !pinned.has(entry) && pinned.has(folderOf(entry)))
       : [path],

@@ -1,10 +1,7 @@
 import { MynoteError } from "../../errors.ts";
-import type { Change } from "../../store/types.ts";
+import type { Change, ChangeStep } from "../../store/types.ts";
 import type { Gate } from "../gate.ts";
-import { withoutNaming } from "./plan.ts";
 import type { ChangeSummary, DryRun, Undone } from "./types.ts";
-
-type ChangeStep = Change["steps"][number];
 
 export function changes(gate: Gate): ChangeSummary[] {
   return [...gate.store.changes()].flatMap((change) => {
@@ -21,17 +18,9 @@ export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Pr
   return gate.exclusive(async (commit) => {
     const change = id === undefined ? latestChange(gate) : changeWithId(gate, id);
     await assertMayUndo(gate, change);
-    const paths = shownPaths(gate, change);
-    const shown = new Set(paths);
-    const unnamed = change.steps.flatMap(pathsOf).filter((path) => !shown.has(path));
-    const earlier = new Set(gate.visit.history);
-    const made = await withoutNaming(unnamed, () => commit.undo(change, { dryRun }));
-    const undone = { undid: change.id, tool: change.tool, paths };
-    if (dryRun) return { ...undone, dryRun };
-    // Otherwise the next undo would take back this one, instead of the change before.
-    const position = gate.visit.history?.lastIndexOf(made) ?? -1;
-    if (!earlier.has(made) && position >= 0) gate.visit.history?.splice(position, 1);
-    return { ...undone, change: made };
+    const made = await commit.undo(change, { dryRun });
+    const outcome = dryRun ? { dryRun } : { change: made };
+    return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), ...outcome };
   });
 }
 
@@ -53,7 +42,7 @@ function latestChange(gate: Gate): Change {
   }
   const own = new Set(history);
   for (const change of own.size > 0 ? gate.store.changes() : []) {
-    if (own.has(change.id) && !change.undone) return change;
+    if (own.has(change.id) && !change.undone && change.undoes === undefined) return change;
   }
   throw new MynoteError(
     "INVALID_ARGUMENT",
@@ -77,9 +66,9 @@ function changeWithId(gate: Gate, id: string): Change {
 async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
   const steps = change.steps.filter((step) => !step.silent);
   const paths = steps.flatMap(pathsOf);
-  for (const { path, to } of steps) {
-    if (to === undefined || gate.store.locate(to).kind !== "folder") continue;
-    // A folder goes back with whatever it holds now.
+  for (const { kind, path, to = path } of steps) {
+    if ((kind !== "move" && kind !== "create") || gate.store.locate(to).kind !== "folder") continue;
+    // A folder goes back, or to the trash, with whatever it holds now.
     const { files, folders } = await gate.store.walk(to);
     for (const inner of [...files, ...folders]) paths.push(inner, path + inner.slice(to.length));
   }
