@@ -93,7 +93,7 @@ function isUnspaced(folded: string): boolean {
   return runsOf(folded).some(({ script }) => script === DENSE || script === KATAKANA);
 }
 
-function isQuestion(source: string): boolean {
+export function isQuestion(source: string): boolean {
   if (/[?？؟]$/.test(source)) return /\s/.test(source) || isUnspaced(source);
   return ENGLISH_QUESTION.test(source) || EASTERN_QUESTION.test(source);
 }

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { MynoteError, messageOf } from "../errors.ts";
+import { MynoteError, hasCode, messageOf } from "../errors.ts";
+import { interruptAfter } from "../interrupt.ts";
 
 const MAX_SOURCE_LENGTH = 2000;
 const TIME_LIMIT_MS = 1000;
@@ -62,9 +63,11 @@ function runBatch<Result>(regex: RegExp, texts: readonly string[], job: (text: s
   const { repeats, choices, repeatsGroup } = shapeOf(regex.source);
   const paths = texts.reduce((sum, text) => sum + (text.length + 1) ** (repeats + 1), 0);
   const isSmall = paths * 2 ** choices * regex.source.length <= HARMLESS_STEPS;
-  if (isSmall && !repeatsGroup) return texts.map((text) => job(text));
-  if (process.versions.bun === undefined)
-    return interruptible(regex, timeout, () => texts.map((text) => job(text)));
+  const runAll = (): Result[] => texts.map((text) => job(text));
+  if (isSmall && !repeatsGroup) return runAll();
+  if (process.versions.bun === undefined) {
+    return interruptAfter(timeout, runAll, () => runaway(regex));
+  }
   if (!isSmall) rehearse(regex, texts, timeout);
   return texts.map((text) => (repeatsGroup ? unlessAbandoned(regex, text, job) : job(text)));
 }
@@ -77,15 +80,6 @@ function shapeOf(source: string): { repeats: number; choices: number; repeatsGro
     choices: signs.match(/[|?]/g)?.length ?? 0,
     repeatsGroup: /\)[*+{]/.test(signs),
   };
-}
-
-function interruptible<Result>(regex: RegExp, timeout: number, job: () => Result): Result {
-  try {
-    return process.getBuiltinModule("node:vm").runInNewContext("job()", { job }, { timeout }) as Result;
-  } catch (error) {
-    // The error comes from the other context, so it is no instance of this one's Error.
-    throw (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? runaway(regex) : error;
-  }
 }
 
 /** Nothing interrupts a match under Bun, so it is tried first in a process that can be killed. */
@@ -103,7 +97,7 @@ function rehearse(regex: RegExp, texts: readonly string[], timeout: number): voi
       timeout,
     });
   if (status === 0) return;
-  if ((error as { code?: string } | undefined)?.code === "ETIMEDOUT") throw runaway(regex);
+  if (hasCode(error, "ETIMEDOUT")) throw runaway(regex);
   throw new MynoteError(
     "TOOL_FAILED",
     `Could not try ${regex}: ${error?.message ?? `exit status ${status}`}.`,

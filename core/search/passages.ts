@@ -1,0 +1,60 @@
+import type { ParsedNote, Span } from "../markdown/types.ts";
+import { blocksOf } from "./blocks.ts";
+import { characterStart } from "./snippet.ts";
+
+const SENTENCE_END = /[。!?！？][」』）"']*|\.["')]*(?=\s)|\n/g;
+
+/**
+ * Cuts a note's body into passages of at most `most` units. A heading always starts one and keeps
+ * the text below it; other blocks are joined until a passage has `enough`.
+ */
+export function passagesOf(parsed: ParsedNote, enough: number, most: number): Span[] {
+  const headingLines = new Set(parsed.headings.map((heading) => heading.line));
+  const passages: { start: number; end: number }[] = [];
+  let afterHeading = false;
+  for (const block of blocksOf(parsed)) {
+    const isHeading = headingLines.has(parsed.lineAt(block.start));
+    for (const { start, end } of piecesOf(parsed.text, block, most)) {
+      const last = passages.at(-1);
+      const hasRoom = last && !isHeading && last.end - last.start < enough && end - last.start <= most;
+      if (last && (hasRoom || (afterHeading && end - last.start <= most * 1.25))) last.end = end;
+      else passages.push({ start, end });
+      afterHeading = isHeading;
+    }
+  }
+  return passages;
+}
+
+/** Widens a span to whole sentences, as far as `within` allows. */
+export function wholeSentences(text: string, span: Span, within: Span): Span {
+  const ends = sentenceEnds(text, within);
+  const start = ends.findLast((end) => end <= span.start) ?? within.start;
+  return trimmed(text, start, ends.find((end) => end >= span.end) ?? within.end);
+}
+
+/** A block that is too long is cut after a sentence, or failing that between any two characters. */
+function piecesOf(text: string, block: Span, most: number): Span[] {
+  const pieces: Span[] = [];
+  let { start } = block;
+  while (block.end - start > most) {
+    const limit = start + most;
+    const end =
+      sentenceEnds(text, { start: start + most / 4, end: limit }).at(-1) ?? characterStart(text, limit);
+    pieces.push(trimmed(text, start, end));
+    start = end;
+  }
+  pieces.push(pieces.length > 0 ? trimmed(text, start, block.end) : block);
+  return pieces.filter((piece) => piece.start < piece.end);
+}
+
+function sentenceEnds(text: string, { start, end }: Span): number[] {
+  return Array.from(
+    text.slice(start, end).matchAll(SENTENCE_END),
+    (match) => start + match.index + match[0].length,
+  );
+}
+
+function trimmed(text: string, start: number, end: number): Span {
+  const part = text.slice(start, end);
+  return { start: end - part.trimStart().length, end: start + part.trimEnd().length };
+}

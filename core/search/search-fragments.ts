@@ -1,0 +1,183 @@
+import { MynoteError } from "../errors.ts";
+import type { Span } from "../markdown/types.ts";
+import { page } from "../runtime/page.ts";
+import { forEachInSlices } from "../slices.ts";
+import type { Vault } from "../vault/vault.ts";
+import { headingAbove } from "./blocks.ts";
+import { Document, plainText } from "./document.ts";
+import { findMatches } from "./find.ts";
+import {
+  type Scored,
+  type Strategy,
+  mostInformative,
+  passagesFor,
+  scorePassage,
+  termsWithin,
+} from "./fragment-scores.ts";
+import { mostRelevant } from "./order.ts";
+import { type Plan, isQuestion, plansFor } from "./plan.ts";
+import { Probes } from "./probes.ts";
+import type { Term } from "./score.ts";
+
+export const FRAGMENT_STRATEGIES = ["auto", "adaptive", "proximity", "semantic"] as const;
+
+const DEFAULT_FRAGMENTS = 5;
+const MAX_FRAGMENTS = 50;
+/** Passages are taken from this many of the best notes, whatever page is asked for. */
+const NOTES_READ = 50;
+
+export interface FragmentOptions {
+  /** May be left out with `note`, for the passages that sum it up. */
+  readonly query?: string;
+  readonly note?: string;
+  readonly folder?: string;
+  readonly strategy?: (typeof FRAGMENT_STRATEGIES)[number];
+  readonly maxFragments?: number;
+  readonly offset?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface Fragment {
+  id: string;
+  path: string;
+  heading?: string;
+  content: string;
+  /** From 0 to 1, relative to the best fragment. */
+  score: number;
+  /** Absent for a canvas. */
+  lineStart?: number;
+  lineEnd?: number;
+}
+
+export interface FragmentResult {
+  strategy: Strategy;
+  total: number;
+  truncated?: true;
+  next?: { offset: number };
+  fragments: Fragment[];
+  /** With `note`: the length of its whole text. */
+  originalContentLength?: number;
+  skipped?: number;
+}
+
+interface Candidate extends Scored {
+  readonly document: Document;
+}
+
+/** The best passages of one note, or of the vault, best first. */
+export async function searchFragments(vault: Vault, options: FragmentOptions): Promise<FragmentResult> {
+  const { query = "", note, offset = 0, signal } = options;
+  const limit = Math.min(options.maxFragments ?? DEFAULT_FRAGMENTS, MAX_FRAGMENTS);
+  const plan = plansFor(query, "ranked")[0]!;
+  if (plan.wanted.length === 0 && (query.trim() !== "" || note === undefined)) {
+    throw new MynoteError(
+      "INVALID_QUERY",
+      "Give a query with words to look for, or only a note to get its main passages.",
+    );
+  }
+  const strategy =
+    !options.strategy || options.strategy === "auto" ? strategyFor(query, plan) : options.strategy;
+
+  const document = note === undefined ? undefined : new Document(await vault.read(note));
+  const candidates = document
+    ? await inNote(document, plan, strategy, signal)
+    : await inVault(vault, plan, strategy, options);
+  candidates.sort((a, b) => b.score - a.score);
+  let rank = offset;
+  const { items, ...rest } = page(candidates, { offset, limit }, (candidate) =>
+    fragmentOf(candidate, rank++, candidates[0]!.score),
+  );
+  const about = document
+    ? { originalContentLength: document.text.length }
+    : { skipped: await vault.skipped() };
+  return { strategy, ...rest, fragments: items, ...about };
+}
+
+/** A word or two are best counted, a few more should stand together, and a sentence needs a whole section. */
+function strategyFor(query: string, { wanted }: Plan): Strategy {
+  // Written without spaces, a word takes about three characters.
+  const words = wanted.reduce((sum, { folded }) => {
+    const unspaced = folded.match(/[\u0e00-\u0eff\u3041-\u309f\u3400-\u9fff]/g)?.length ?? 0;
+    return sum + Math.max(folded.split(" ").length, Math.round(unspaced / 3));
+  }, 0);
+  if (words > 5 || isQuestion(query.trim())) return "semantic";
+  return words > 2 ? "proximity" : "adaptive";
+}
+
+async function inNote(
+  document: Document,
+  plan: Plan,
+  strategy: Strategy,
+  signal?: AbortSignal,
+): Promise<Candidate[]> {
+  const passages = passagesFor(document.parsed, strategy);
+  if (plan.wanted.length === 0) {
+    return (await mostInformative(document.text, passages, MAX_FRAGMENTS)).map((scored) => ({
+      ...scored,
+      document,
+    }));
+  }
+  const probes = new Probes();
+  const terms = await termsWithin(
+    document.text,
+    passages,
+    plan.wanted.flatMap((word) => probes.around(word.folded)),
+  );
+  return candidatesIn(document, passages, terms, strategy, signal);
+}
+
+async function inVault(
+  vault: Vault,
+  plan: Plan,
+  strategy: Strategy,
+  { folder, signal }: FragmentOptions,
+): Promise<Candidate[]> {
+  const matches = await findMatches(vault, [plan], { folder, signal });
+  const { documents, scores, terms } = matches;
+  const best = mostRelevant(matches.ids, NOTES_READ, documents, matches);
+  const candidates: Candidate[] = [];
+  for (const id of best) {
+    const document = documents[id]!;
+    // The same words mean more in a note that is about them.
+    const standing = 1 + scores[id]! / (scores[best[0]!]! || 1);
+    for (const found of await candidatesIn(
+      document,
+      passagesFor(document.parsed, strategy),
+      terms,
+      strategy,
+      signal,
+    )) {
+      candidates.push({ ...found, score: found.score * standing });
+    }
+  }
+  return candidates;
+}
+
+async function candidatesIn(
+  document: Document,
+  passages: readonly Span[],
+  terms: readonly Term[],
+  strategy: Strategy,
+  signal?: AbortSignal,
+): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  await forEachInSlices(passages, (passage) => {
+    signal?.throwIfAborted();
+    for (const scored of scorePassage(document.parsed, passage, terms, strategy))
+      candidates.push({ ...scored, document });
+  });
+  return candidates;
+}
+
+function fragmentOf({ document, start, end, score }: Candidate, rank: number, bestScore: number): Fragment {
+  const { parsed, file } = document;
+  const lineStart = parsed.lineAt(start);
+  return {
+    id: `file:${file.path}:frag${rank}`,
+    path: file.path,
+    heading: headingAbove(parsed, lineStart),
+    content: plainText(parsed.text.slice(start, end)),
+    score: bestScore > 0 ? Math.round((score / bestScore) * 1000) / 1000 : 1,
+    ...(file.kind === "note" && { lineStart, lineEnd: parsed.lineAt(end - 1) }),
+  };
+}

@@ -1,0 +1,21 @@
+import { FRAGMENT_STRATEGIES, defineTool, searchFragments, z } from "mynote-mcp";
+import { folder, limit, note, offset } from "./_arguments.ts";
+
+export default defineTool({
+  name: "search_fragments",
+  description:
+    "Get the best passages for a query, with line ranges, from the vault or one note. " +
+    "With only a note, its main passages.",
+  toolset: "explore",
+  effect: "read",
+  input: {
+    query: z.string().optional(),
+    note: note.optional(),
+    folder,
+    strategy: z.enum(FRAGMENT_STRATEGIES).optional(),
+    maxFragments: limit,
+    offset,
+  },
+  aliases: { limit: "maxFragments" },
+  run: (options, { vault, signal }) => searchFragments(vault, { ...options, signal }),
+});
