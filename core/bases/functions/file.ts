@@ -1,0 +1,47 @@
+import { folderOf, isWithin, nameKey } from "../../paths.ts";
+import type { VaultFile } from "../../vault/types.ts";
+import { equals, isTagWithin } from "../compare.ts";
+import { fileValue } from "../files.ts";
+import { type LinkValue, toText, type Value } from "../values.ts";
+import { asLink, asText } from "./arguments.ts";
+import type { Call, Methods } from "./types.ts";
+
+function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolean {
+  if (other === null) return false;
+  const { files, thisFile, budget } = call.query;
+  const link = asLink(other, call);
+  // Asking who links to the target answers for every row at once, but leaves out excluded files and itself.
+  if (link.file && link.file.path !== source.path && source !== thisFile && !source.excluded) {
+    return files.sources(link.file).has(source.path);
+  }
+  const { all } = files.links(source);
+  budget.spend(all.length);
+  if (link.file) return all.some((own) => equals(own, link));
+  return all.some((own) => !own.file && nameKey(own.target.split("#", 1)[0]!) === nameKey(link.target));
+}
+
+function hasTag(file: VaultFile, wanted: Value[], { query }: Call): boolean {
+  const tags = file.kind === "note" ? file.tags : [];
+  const parents = wanted.flat().filter((tag) => tag !== null);
+  query.budget.spend(tags.length * parents.length);
+  return parents.some((parent) => tags.some((tag) => isTagWithin(tag, asText(parent))));
+}
+
+function inFolder(file: VaultFile, [folder = null]: Value[]): boolean {
+  if (folder === null) return false;
+  const wanted = asText(folder).split("/").filter(Boolean).join("/");
+  return isWithin(nameKey(folderOf(file.path)), nameKey(wanted));
+}
+
+export const FILE_METHODS: Methods<VaultFile> = {
+  asLink: [0, 1, (file, [label = null], { query }) => ({ ...query.files.linkTo(file), label: toText(label) || undefined })],
+  hasLink: [1, 1, hasLink],
+  hasProperty: [1, 1, (file, [name], { query }) => query.files.propertyName(file, asText(name)) !== undefined],
+  hasTag: [1, Infinity, hasTag],
+  inFolder: [1, 1, inFolder],
+};
+
+export const LINK_METHODS: Methods<LinkValue> = {
+  asFile: [0, 0, ({ file }) => (file ? fileValue(file) : null)],
+  linksTo: [1, 1, ({ file }, args, call) => file !== undefined && hasLink(file, args, call)],
+};
