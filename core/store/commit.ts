@@ -2,9 +2,10 @@ import fs from "node:fs";
 import nodePath from "node:path";
 import { hasCode } from "../errors.ts";
 import { folderOf, nameOf } from "../paths.ts";
+import { startsWith } from "./delta.ts";
 import { flushFolders, moveToFreeName } from "./disk.ts";
 import { alreadyExists, changedMeanwhile, reasonOf } from "./errors.ts";
-import { Intent } from "./intent.ts";
+import { Intent, newToken } from "./intent.ts";
 import type { Origin } from "./journal.ts";
 import { blame, pathsOf, stepOf } from "./operations.ts";
 import { allEnded, concurrently, inTurns, patiently } from "./pacing.ts";
@@ -17,7 +18,7 @@ import type { Site } from "./site.ts";
 /** Carries out planned tasks, all or none. Needs the vault's lock. */
 export async function commit(site: Site, tasks: readonly Task[], origin: Origin): Promise<void> {
   const [first] = tasks;
-  if (!first) return;
+  if (!first) return recordIdleUndo(site, origin);
   const { vault, journal, spellings } = site;
   const operations = tasks.map(({ operation }) => operation);
   journal.prepare();
@@ -43,6 +44,14 @@ export async function commit(site: Site, tasks: readonly Task[], origin: Origin)
   });
 }
 
+/** An undo that finds nothing left to do must still mark its change as undone. */
+async function recordIdleUndo({ journal }: Site, origin: Origin): Promise<void> {
+  if (origin.undoes === undefined) return;
+  const token = newToken();
+  await journal.draft(token, origin, [], []);
+  journal.publish(token);
+}
+
 async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, intent: Intent): Promise<void> {
   const { token, folder, operations } = intent.header;
   // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
@@ -65,7 +74,16 @@ async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, inte
       const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
       await allEnded([intent.flush(), flushFolders(folders)]);
     }
-    await blaming(task, () => patiently(() => apply(site, task, index, intent)));
+    await blaming(task, async () => {
+      try {
+        await patiently(() => apply(site, task, index, intent));
+      } catch (error) {
+        // Whatever is at its path is not ours, so the rollback must leave that alone.
+        intent.started = index;
+        throw error;
+      }
+      await patiently(() => assertNothingSlippedIn(task, intent.aside(index)));
+    });
   });
   await flushFolders(foldersOf(site, tasks));
   if (!isCompound) return;
@@ -82,9 +100,7 @@ function apply({ vault, spellings }: Site, { operation, before }: Task, index: n
       case "replace":
         return swapIn(place, intent.staged(index), intent.aside(index), before!, path);
       case "remove":
-        fs.renameSync(place, intent.aside(index));
-        if (!bytesAt(intent.aside(index)).equals(before!)) throw changedMeanwhile(path);
-        return;
+        return fs.renameSync(place, intent.aside(index));
       case "rmdir":
         return fs.rmdirSync(place);
       case "mkdir":
@@ -101,6 +117,14 @@ function apply({ vault, spellings }: Site, { operation, before }: Task, index: n
     throw hasCode(error, "EEXIST") ? alreadyExists(path) : error;
   }
   spellings.notice(vault.placeOf(folderOf(target)), nameOf(target));
+}
+
+/** A write can land between the last look and the rename. One that only appends is carried over later. */
+function assertNothingSlippedIn({ operation, before, after }: Task, aside: string): void {
+  if (!before) return;
+  const displaced = bytesAt(aside);
+  const isHarmless = after ? startsWith(displaced, before) : displaced.equals(before);
+  if (!isHarmless) throw changedMeanwhile(operation.path.normalize("NFC"));
 }
 
 /** Disposes of the displaced files, once nothing can call for them any more. */

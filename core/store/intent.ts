@@ -56,7 +56,7 @@ export class Intent {
   static begin(vault: Containment, stateFolder: string, operations: Operation[]): Intent {
     const header: Header = {
       version: VERSION,
-      token: randomBytes(6).toString("hex"),
+      token: newToken(),
       scope: lockScope(vault.root),
       marks: marksOf(vault),
       folder: commonFolder(operations),
@@ -165,6 +165,10 @@ export class Intent {
   #temporary(name: string): string {
     return this.#vault.placeOf(joinPath(this.header.folder, `.mynote-${this.header.token}-${name}.tmp`));
   }
+}
+
+export function newToken(): string {
+  return randomBytes(6).toString("hex");
 }
 
 function marksOf({ root }: Containment): string[] {

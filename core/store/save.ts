@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { commonHead, startsWith } from "./delta.ts";
+import { commonHead } from "./delta.ts";
 import { flush, isSameFile, removeIfPresent, tryLink, withFile } from "./disk.ts";
 import { changedMeanwhile } from "./errors.ts";
 import type { Latecomers } from "./latecomers.ts";
@@ -47,8 +47,6 @@ export function swapIn(place: string, staged: string, aside: string, before: Buf
   const isAsKept = isLinked ? isSameFile(place, aside) : bytesAt(place).equals(before);
   if (!isAsRead || !isAsKept || stampOf(fs.lstatSync(place)) !== stampOf(stats)) throw changedMeanwhile(path);
   fs.renameSync(staged, place);
-  // A write may have slipped in after the last look. If it only appended, it is carried over later.
-  if (!startsWith(bytesAt(aside), before)) throw changedMeanwhile(path);
 }
 
 export interface Displaced {

@@ -10,7 +10,7 @@ import { Writing } from "./writing.ts";
 
 /** Opens a vault's folder. Nothing is read, watched or written until it is asked for. */
 export function openStore(options: StoreOptions): Store {
-  const { recursive, warn } = options;
+  const { warn } = options;
   let watcher: Watcher | undefined;
   const spellings = new Spellings(() => watcher?.isComplete ?? false);
   const vault = new Containment(options.root, spellings);
@@ -29,13 +29,13 @@ export function openStore(options: StoreOptions): Store {
     read: (path, maxBytes) => readFile(vault, path, maxBytes),
     readSetting: (name) => readSetting(vault, name),
     async walk(folder) {
-      const listing = await walk(vault, folder, { recursive, onFolder });
+      const listing = await walk(vault, folder, onFolder);
       if (watcher && folder === "") watcher.fileCount = listing.files.length;
       return listing;
     },
     watch(onChange) {
       watcher?.close();
-      watcher = new Watcher(vault, spellings, { recursive, warn, onChange });
+      watcher = new Watcher(vault, spellings, { warn, onChange });
     },
     exclusive: (work) => writing.exclusive(work),
     recover: () => writing.recover(),

@@ -121,7 +121,5 @@ export interface StoreOptions {
   readonly root: string;
   /** The user's state folder for this product; the journal lives below it. */
   readonly stateDir: string;
-  /** False for `scan: "root"`: walk and watch the root folder alone. */
-  readonly recursive: boolean;
   readonly warn: (message: string) => void;
 }

@@ -10,26 +10,24 @@ import type { Listing } from "./types.ts";
 
 const ENTRIES_PER_TURN = 4096;
 
-export interface WalkOptions {
-  readonly recursive: boolean;
-  /** Called with each folder's disk path just before the folder is listed. */
-  readonly onFolder: (diskPath: string) => void;
-}
-
-export async function walk(vault: Containment, start: string, options: WalkOptions): Promise<Listing> {
+/** `onFolder` gets each folder's disk path just before the folder is listed. */
+export async function walk(
+  vault: Containment,
+  start: string,
+  onFolder: (diskPath: string) => void,
+): Promise<Listing> {
   const { default: glob } = await import("fast-glob");
   const listing: Listing = { files: [], folders: [], skipped: [] };
   vault.assertAvailable();
-  const diskStart = start && !options.recursive ? undefined : vault.spell(start);
+  const diskStart = vault.spell(start);
   if (diskStart === undefined || !probe(vault.placeOf(diskStart))?.isDirectory()) return listing;
 
   async function list(place: string): Promise<fs.Dirent[]> {
     const diskPath = vault.diskPathOf(place)!;
-    options.onFolder(diskPath);
+    onFolder(diskPath);
     try {
       const entries = await fs.promises.readdir(place, { withFileTypes: true });
-      const subfolders = await sortInto(listing, place, diskPath.normalize("NFC"), entries);
-      return options.recursive ? subfolders : [];
+      return await sortInto(listing, place, diskPath.normalize("NFC"), entries);
     } catch (error) {
       if (diskPath === "") throw vaultUnavailable();
       if (!isAbsent(error))

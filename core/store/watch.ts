@@ -17,7 +17,6 @@ const RESCAN_MS_PER_FILE = 0.25;
 const WATCHES_TREES = process.platform === "darwin" || process.platform === "win32";
 
 export interface WatchOptions {
-  readonly recursive: boolean;
   readonly warn: (message: string) => void;
   readonly onChange: (paths: string[]) => void;
 }
@@ -61,7 +60,7 @@ export class Watcher {
     const earlier = this.#folders.get(diskPath);
     this.#folders.delete(diskPath);
     try {
-      const options = { persistent: false, recursive: WATCHES_TREES && this.#options.recursive };
+      const options = { persistent: false, recursive: WATCHES_TREES };
       const handle = fs.watch(this.#vault.placeOf(diskPath), options, (_, name) =>
         this.#onEvent(diskPath, name),
       );
