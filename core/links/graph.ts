@@ -1,5 +1,5 @@
 import { parseNote } from "../markdown/parse.ts";
-import { isWithin } from "../paths.ts";
+import { isWithin, titleOf } from "../paths.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "./file-links.ts";
 import { byPlace, compareText, Place } from "./place.ts";
@@ -101,7 +101,13 @@ export class LinkGraph implements VaultIndex {
   backlinks(path: string): Backlink[] {
     this.#finish();
     const edges = [...(this.#edgesByStem.get(stemKey(path)) ?? [])];
-    return edges.filter((edge) => edge.path !== path && this.#follow(edge) === path).sort(byPlace);
+    // Most links to a much-linked note give its bare name, which without namesakes needs resolving only once.
+    const title = titleOf(path);
+    const found = this.resolve(title);
+    const sureTarget = found?.path === path && !found.ambiguous ? title : undefined;
+    return edges
+      .filter((edge) => edge.path !== path && (edge.wanted === sureTarget || this.#follow(edge) === path))
+      .sort(byPlace);
   }
 
   /** The other files that a file links to, each once, in the order of their first links. */

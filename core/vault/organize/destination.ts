@@ -5,14 +5,14 @@ import { kindOf } from "../files.ts";
 import type { Gate } from "../gate.ts";
 import { endsWithSlash, type Subject } from "./subject.ts";
 
-/** Where a move leads: into a folder that exists or ends with `/`, else to the path given. */
-export function destinationOf(gate: Gate, subject: Subject, request: string): string {
+/** Where a move leads: into a folder that exists or that alone of the two ends with `/`, else to that path. */
+export function destinationOf(gate: Gate, subject: Subject, from: string, request: string): string {
   const to = request.trim();
   if (to === "")
     throw new MynoteError("INVALID_ARGUMENT", 'Give the new path, or "/" for the top of the vault.');
   const place = gate.locate(to);
   const isInto =
-    place.kind === "folder" ? place.path !== subject.path : endsWithSlash(to) && !subject.isFolder;
+    place.kind === "folder" ? place.path !== subject.path : endsWithSlash(to) && !endsWithSlash(from);
   const wanted = isInto ? `${to}/${nameOf(subject.path)}`.replace(/^\/+/, "") : withExtension(subject, to);
 
   const { path: located, kind } = gate.locateForWrite(wanted);

@@ -16,7 +16,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
   return withWholeView(gate, async (whole, commit) => {
     const subject = await findSubject(gate, whole, request);
     const { path: from, leftInPlace } = subject;
-    const to = destinationOf(gate, subject, destination);
+    const to = destinationOf(gate, subject, request, destination);
     const moved = (path: string): string => to + path.slice(from.length);
     const moves = new Map(subject.files.map((path) => [path, moved(path)]));
     for (const path of [...moves.keys(), ...subject.parts]) {

@@ -166,6 +166,10 @@ moves(
   },
 );
 
+moves("a folder moves into a new one", { "d/a.md": "" }, "d", "e/", { "d/a.md": null, "e/d/a.md": "" });
+
+moves("two trailing slashes rename", { "d/a.md": "" }, "d/", "e/", { "d/a.md": null, "e/a.md": "" });
+
 test("a refused move changes nothing, and its dry run is refused too", async (t) => {
   const files = {
     "a.md": "A",
