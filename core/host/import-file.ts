@@ -50,6 +50,7 @@ export async function importFile(sourcePath: string, policy: ImportPolicy): Prom
 async function mayImport(file: string, { local, importDirs, vaultRoots }: ImportPolicy): Promise<boolean> {
   const inOwnVault = vaultRoots.filter((root) => contains(root, file));
   for (const folder of await Promise.all(importDirs.map(realPathSoFar))) {
+    if (folder === undefined) continue;
     // Listing a folder above a served vault must not open a way round that vault's hidden paths and secrets.
     if (contains(folder, file) && inOwnVault.every((root) => root !== folder && contains(root, folder))) {
       return true;
@@ -65,11 +66,13 @@ function contains(folder: string, file: string): boolean {
 }
 
 /** Follows links in the part of a path that exists, so that a missing file is judged like a present one. */
-async function realPathSoFar(file: string): Promise<string> {
+async function realPathSoFar(file: string): Promise<string | undefined> {
   const missing: string[] = [];
   for (let known = file; known !== path.dirname(known); known = path.dirname(known)) {
     const real = await fs.realpath(known).catch(() => undefined);
     if (real !== undefined) return path.join(real, ...missing);
+    // A link that leads nowhere is refused like one that leads somewhere closed.
+    if ((await fs.lstat(known).catch(() => undefined))?.isSymbolicLink()) return undefined;
     missing.unshift(path.basename(known));
   }
   return file;

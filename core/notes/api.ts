@@ -1,2 +1,15 @@
+export { saveAttachment } from "./attachments.ts";
+export { decodeBase64 } from "./base64.ts";
+export { composeNote } from "./compose.ts";
+export { createNote } from "./create.ts";
+export { appendToDaily, findDailyNote } from "./daily.ts";
 export { localDate, localDateTime, parseDateArgument } from "./dates.ts";
-export { type NoteName, noteFilename, parseNoteName } from "./naming.ts";
+export { DESCRIPTIONS_PATH, type Descriptions, readDescriptions, withDescription } from "./descriptions.ts";
+export { FILE_SORTS } from "./file-order.ts";
+export { type NoteInfo, noteInfo } from "./info.ts";
+export { FILE_KINDS, listNotes, type NoteList } from "./list.ts";
+export { type NoteName, parseNoteName } from "./naming.ts";
+export { type Overview, vaultOverview } from "./overview.ts";
+export { type Readings, readOne, readSeveral } from "./read/several.ts";
+export type { Reading } from "./read/types.ts";
+export { PERIODS } from "./settings.ts";

@@ -1,0 +1,123 @@
+import { parseNote } from "../markdown/parse.ts";
+import { applySplices } from "../markdown/splice.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
+import { nameKey } from "../paths.ts";
+import type { Vault } from "../vault/vault.ts";
+
+export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
+
+const HEADER = ["| パス | 説明 |", "| --- | --- |"];
+const DIVIDER_CELL = /^:?-+:?$/;
+
+/** Gives a folder's description, if it has one. */
+export type Descriptions = (folder: string) => string | undefined;
+
+interface Row extends Span {
+  readonly line: number;
+  /** Each between its pipes, padding included. */
+  readonly cells: readonly Span[];
+}
+
+interface Table {
+  readonly rows: readonly Row[];
+  /** The end of its last line, before the line ending. */
+  readonly end: number;
+}
+
+/** A description is a nicety, so a file that cannot be read gives none rather than failing a listing. */
+export async function readDescriptions(vault: Vault): Promise<Descriptions> {
+  const file = await vault.file(DESCRIPTIONS_PATH).catch(() => undefined);
+  return file?.kind === "note" ? descriptionsIn(file.parsed) : () => undefined;
+}
+
+export function descriptionsIn(note: ParsedNote): Descriptions {
+  const byFolder = new Map<string, string>();
+  for (const row of findTable(note)?.rows.toReversed() ?? []) {
+    byFolder.set(folderKeyOf(note, row), unescapeCell(cellText(note, row.cells[1])));
+  }
+  return (folder) => byFolder.get(folderKey(folder)) || undefined;
+}
+
+/**
+ * The text of the descriptions file with one folder's row set or, for an empty description, removed.
+ * `text` is empty when there is no such file yet. No other row changes.
+ */
+export function withDescription(text: string, folder: string, description: string): string {
+  const note = parseNote(text);
+  const { eol } = note;
+  const table = findTable(note);
+  const rows = table?.rows.filter((row) => folderKeyOf(note, row) === folderKey(folder)) ?? [];
+  const cell = escapeCell(description.trim());
+  if (cell === "") {
+    const removals = rows.map(({ line, end }) => ({ start: note.lineSpan(line - 1).end, end, text: "" }));
+    return applySplices(text, removals);
+  }
+  const newRow = `| ${escapeCell(trimSlashes(folder))}/ | ${cell} |`;
+  const [row] = rows;
+  if (row) {
+    const old = row.cells[1];
+    if (old && cellText(note, old) === cell) return text;
+    return applySplices(text, [old ? { ...old, text: ` ${cell} ` } : { ...row, text: newRow }]);
+  }
+  if (table) return applySplices(text, [{ start: table.end, end: table.end, text: eol + newRow }]);
+  const gap = text.trim() === "" || text.endsWith(eol + eol) ? "" : text.endsWith("\n") ? eol : eol + eol;
+  return text + gap + [...HEADER, newRow, ""].join(eol);
+}
+
+function findTable(note: ParsedNote): Table | undefined {
+  const isExample = ({ start }: Span): boolean =>
+    note.regions.some((region) => region.start <= start && start < region.end);
+  for (let line = 1; line < note.lineCount; line++) {
+    const header = rowAt(note, line);
+    if (!header || cellText(note, header.cells[0]) !== "パス" || cellText(note, header.cells[1]) !== "説明")
+      continue;
+    const divider = rowAt(note, line + 1);
+    if (!divider?.cells.every((cell) => DIVIDER_CELL.test(cellText(note, cell))) || isExample(header))
+      continue;
+    const rows: Row[] = [];
+    for (let row = rowAt(note, line + 2); row; row = rowAt(note, row.line + 1)) rows.push(row);
+    return { rows, end: (rows.at(-1) ?? divider).end };
+  }
+  return undefined;
+}
+
+function rowAt(note: ParsedNote, line: number): Row | undefined {
+  if (line > note.lineCount) return undefined;
+  const { start, end } = note.lineSpan(line);
+  const cells: Span[] = [];
+  let cellStart = start;
+  for (const { 0: sign, index } of note.text.slice(start, end).matchAll(/\\.|\|/g)) {
+    if (sign !== "|") continue;
+    cells.push({ start: cellStart, end: start + index });
+    cellStart = start + index + 1;
+  }
+  if (cells.length === 0) return undefined;
+  // The outer pipes are optional.
+  if (cellText(note, cells[0]) === "") cells.shift();
+  if (cellText(note, { start: cellStart, end }) !== "") cells.push({ start: cellStart, end });
+  return { start, end, line, cells };
+}
+
+function cellText(note: ParsedNote, cell: Span | undefined): string {
+  return cell ? note.text.slice(cell.start, cell.end).trim() : "";
+}
+
+function folderKeyOf(note: ParsedNote, row: Row): string {
+  return folderKey(unescapeCell(cellText(note, row.cells[0]).replace(/^`(.*)`$/, "$1")));
+}
+
+function folderKey(folder: string): string {
+  return nameKey(trimSlashes(folder));
+}
+
+function trimSlashes(folder: string): string {
+  return folder.split("/").filter(Boolean).join("/");
+}
+
+function escapeCell(text: string): string {
+  return text.replace(/[\\|<]/g, "\\$&").replace(/\r\n?|\n/g, "<br>");
+}
+
+function unescapeCell(text: string): string {
+  return text.replace(/\\([\\|<])|<br ?\/?>/gi, (_whole, escaped?: string) => escaped ?? "\n");
+}

@@ -1,0 +1,81 @@
+import { folderOf } from "../paths.ts";
+import type { VaultFile, VaultIndex } from "../vault/types.ts";
+
+export const FILE_SORTS = ["modified", "created", "path", "size"] as const;
+export type Sort = (typeof FILE_SORTS)[number];
+
+type Compare = (a: VaultFile, b: VaultFile) => number;
+
+const byPath: Compare = (a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0);
+const COMPARE: Record<Sort, Compare> = {
+  modified: (a, b) => b.mtimeMs - a.mtimeMs || byPath(a, b),
+  created: (a, b) => createdMs(b) - createdMs(a) || byPath(a, b),
+  path: byPath,
+  size: (a, b) => b.size - a.size || byPath(a, b),
+};
+
+/** Past this many changes between two listings, sorting afresh is cheaper than moving entries. */
+const MAX_MOVES = 500;
+
+/** Some file systems record no creation time. */
+export function createdMs(file: VaultFile): number {
+  return file.birthtimeMs || file.mtimeMs;
+}
+
+/** Keeps the vault's files sorted, in each order that has been asked for, and counts the notes per folder. */
+export class FileOrder implements VaultIndex {
+  readonly #files = new Map<string, VaultFile>();
+  readonly #orders = new Map<Sort, VaultFile[]>();
+  readonly #noteCounts = new Map<string, number>();
+  #moves = 0;
+
+  set(file: VaultFile): void {
+    this.delete(file.path);
+    this.#files.set(file.path, file);
+    this.#count(file, 1);
+    for (const [sort, files] of this.#orders) files.splice(positionOf(files, file, COMPARE[sort]), 0, file);
+  }
+
+  delete(path: string): void {
+    if (++this.#moves > MAX_MOVES && this.#orders.size > 0) this.#orders.clear();
+    const file = this.#files.get(path);
+    if (!file) return;
+    this.#files.delete(path);
+    this.#count(file, -1);
+    for (const [sort, files] of this.#orders) files.splice(positionOf(files, file, COMPARE[sort]), 1);
+  }
+
+  /** Every file, excluded ones too. The list is live: use it before the next `await`. */
+  sorted(sort: Sort): readonly VaultFile[] {
+    this.#moves = 0;
+    let files = this.#orders.get(sort);
+    if (!files) this.#orders.set(sort, (files = [...this.#files.values()].sort(COMPARE[sort])));
+    return files;
+  }
+
+  /** The notes in a folder and below it, without excluded ones. */
+  noteCount(folder: string): number {
+    return this.#noteCounts.get(folder) ?? 0;
+  }
+
+  #count(file: VaultFile, step: number): void {
+    if (file.kind !== "note" || file.excluded) return;
+    let folder = file.path;
+    do {
+      folder = folderOf(folder);
+      const count = this.noteCount(folder) + step;
+      if (count > 0) this.#noteCounts.set(folder, count);
+      else this.#noteCounts.delete(folder);
+    } while (folder !== "");
+  }
+}
+
+function positionOf(files: readonly VaultFile[], file: VaultFile, compare: Compare): number {
+  let low = 0;
+  for (let high = files.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (compare(files[middle]!, file) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

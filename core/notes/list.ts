@@ -1,0 +1,123 @@
+import { clip } from "../edit/lines.ts";
+import { PAGE_BYTES } from "../limits.ts";
+import { folderOf, isWithin } from "../paths.ts";
+import { jsonBytes, type Page, page } from "../runtime/page.ts";
+import { globTest } from "../vault/reader.ts";
+import type { VaultFile } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { localDateTime } from "./dates.ts";
+import { type Descriptions, readDescriptions } from "./descriptions.ts";
+import { createdMs, FileOrder, type Sort } from "./file-order.ts";
+import { unlessEmpty, within } from "./within.ts";
+
+export const FILE_KINDS = ["note", "attachment", "canvas", "base", "all"] as const;
+
+const DEFAULT_LIMIT = 50;
+const FOLDERS_BYTES = 6000;
+const DESCRIPTION_LENGTH = 300;
+
+export interface ListRequest {
+  readonly folder?: string;
+  /** Matched against the path below `folder`. */
+  readonly glob?: string;
+  readonly kind?: (typeof FILE_KINDS)[number];
+  readonly sort?: Sort;
+  readonly modifiedSince?: Date;
+  readonly includeExcluded?: boolean;
+  readonly offset?: number;
+  readonly limit?: number;
+}
+
+export interface ListedFile {
+  readonly path: string;
+  readonly modified: string;
+  readonly created?: string;
+  readonly size: number;
+}
+
+export interface FolderSummary {
+  /** Ends in `/`. */
+  readonly path: string;
+  readonly notes: number;
+  readonly description?: string;
+}
+
+export interface NoteList extends Omit<Page<ListedFile>, "items"> {
+  /** The folder's own. */
+  readonly description?: string;
+  readonly notes: ListedFile[];
+  readonly folders?: FolderSummary[];
+  readonly totalFolders?: number;
+  /** How many more files match but are held back by the vault's "Excluded files" setting. */
+  readonly excluded?: number;
+}
+
+/** One page of a folder's files. The first page of an unfiltered listing also names its subfolders. */
+export async function listNotes(vault: Vault, request: ListRequest): Promise<NoteList> {
+  const { sort = "modified", offset, limit = DEFAULT_LIMIT } = request;
+  const folder = await vault.folder(request.folder);
+  const { files, excluded } = matching((await vault.index(FileOrder)).sorted(sort), {
+    ...request,
+    folder,
+    sort,
+  });
+
+  const descriptions = await readDescriptions(vault);
+  const isBrowsing = !offset && !request.glob && !request.modifiedSince;
+  const inside = isBrowsing ? await subfolders(vault, folder, descriptions, DESCRIPTION_LENGTH) : [];
+  const folders = unlessEmpty(within(inside, FOLDERS_BYTES));
+  const maxBytes = PAGE_BYTES - jsonBytes(folders);
+  const { total, items, ...rest } = page(files, { offset, limit, maxBytes }, (file) => ({
+    path: file.path,
+    modified: localDateTime(file.mtimeMs),
+    created: sort === "created" ? localDateTime(createdMs(file)) : undefined,
+    size: file.size,
+  }));
+  return {
+    description: clip(descriptions(folder) ?? "", DESCRIPTION_LENGTH) || undefined,
+    total,
+    notes: items,
+    ...rest,
+    folders,
+    totalFolders: inside.length || undefined,
+    excluded: excluded || undefined,
+  };
+}
+
+/** The folders directly inside `parent`, the fullest first. Descriptions are cut to `descriptionLength`. */
+export async function subfolders(
+  vault: Vault,
+  parent: string,
+  descriptions: Descriptions,
+  descriptionLength: number,
+): Promise<FolderSummary[]> {
+  const order = await vault.index(FileOrder);
+  return (await vault.folders())
+    .filter((folder) => folderOf(folder) === parent)
+    .map((folder) => {
+      const description = clip(descriptions(folder) ?? "", descriptionLength) || undefined;
+      return { path: `${folder}/`, notes: order.noteCount(folder), description };
+    })
+    .sort((a, b) => b.notes - a.notes || (a.path < b.path ? -1 : 1));
+}
+
+function matching(
+  sorted: readonly VaultFile[],
+  { folder = "", glob, kind = "note", sort, modifiedSince, includeExcluded }: ListRequest,
+): { files: VaultFile[]; excluded: number } {
+  const matchesGlob = glob ? globTest(glob) : undefined;
+  const since = modifiedSince?.getTime();
+  const files: VaultFile[] = [];
+  let excluded = 0;
+  for (const file of sorted) {
+    if (since !== undefined && file.mtimeMs < since) {
+      if (sort === "modified") break;
+      continue;
+    }
+    if ((kind !== "all" && file.kind !== kind) || !isWithin(file.path, folder)) continue;
+    if (matchesGlob && !matchesGlob(file.path.slice(folder ? folder.length + 1 : 0))) continue;
+    if (file.excluded && !includeExcluded) excluded++;
+    else files.push(file);
+  }
+  return { files, excluded };
+}

@@ -1,0 +1,60 @@
+import { nameKey } from "../paths.ts";
+import type { VaultFile, VaultIndex } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { localDate } from "./dates.ts";
+import { cleanPrefix, noteFilename, parseNoteName } from "./naming.ts";
+
+const MINUTE_MS = 60_000;
+
+/** The notes at the vault's root that have a date in their name, by that date. */
+class DatedRootNotes implements VaultIndex {
+  readonly #byDate = new Map<string, Set<string>>();
+
+  set({ path }: VaultFile): void {
+    const date = dateOf(path);
+    if (date) this.#byDate.set(date, (this.#byDate.get(date) ?? new Set<string>()).add(path));
+  }
+
+  delete(path: string): void {
+    this.#byDate.get(dateOf(path) ?? "")?.delete(path);
+  }
+
+  on(date: string): Iterable<string> {
+    return this.#byDate.get(date) ?? [];
+  }
+}
+
+/**
+ * Returns a way to get the path of the day's newest `<prefix> YYYY-MM-DD *.md` at the root, or of the one to
+ * make. That way is quick enough to run under the write lock, so that writers who race agree on one note.
+ */
+export async function stampedDailyPath(
+  vault: Vault,
+  prefix: string,
+  date: Date,
+): Promise<() => Promise<string>> {
+  const index = await vault.index(DatedRootNotes);
+  const day = localDate(date);
+  const stem = nameKey(`${cleanPrefix(prefix)} ${day}`);
+  const isOfDay = (path: string): boolean =>
+    nameKey(path).startsWith(stem) && /[ .]/.test(path[stem.length]!);
+  return async () => {
+    const now = new Date();
+    const fresh = noteFilename(prefix, localDate(now) === day ? now : date);
+    // Another process may have made the note too recently for the index to know.
+    const recent = [noteFilename(prefix, new Date(now.getTime() - MINUTE_MS)), fresh];
+    const paths = [...new Set([...index.on(day), ...recent])].filter(isOfDay);
+    const files = await Promise.all(paths.map((path) => vault.file(path)));
+    return files.filter((file) => file !== undefined).sort(newestFirst)[0]?.path ?? fresh;
+  };
+}
+
+function dateOf(path: string): string | undefined {
+  return path.includes("/") || !/\.md$/i.test(path) ? undefined : parseNoteName(path.slice(0, -3))?.date;
+}
+
+function newestFirst(a: VaultFile, b: VaultFile): number {
+  const [first, second] = [parseNoteName(a.title)!, parseNoteName(b.title)!];
+  if (first.datetime !== second.datetime) return first.datetime < second.datetime ? 1 : -1;
+  return second.sequence - first.sequence || b.mtimeMs - a.mtimeMs;
+}

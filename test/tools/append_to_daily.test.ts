@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { localDate } from "../../core/notes/dates.ts";
+import { openVault } from "../support/vault.ts";
+
+const date = "2027-03-09";
+const json = JSON.stringify;
+const DAILY = ".obsidian/daily-notes.json";
+const PERIODIC = ".obsidian/plugins/periodic-notes/data.json";
+
+test("with no settings, today's 日記 note is made once and then appended to", async (t) => {
+  const v = await openVault(t);
+  const first = await v.call("append_to_daily", { content: "one" });
+  const second = await v.call("append_to_daily", { content: "two", heading: "Log" });
+  assert.match(first.filename, new RegExp(`^日記 ${first.date} \\d{4}\\.md$`));
+  assert.deepEqual(
+    [first.created, first.prefix, second.created, second.path],
+    [true, "日記", false, first.path],
+  );
+  assert.match(v.files()[first.path] as string, /^#Diary\n\none\n+## Log\n+two\n$/);
+  assert.equal((await v.call("read_note", { date: "today" })).hash, second.hash);
+});
+
+test("a prefix picks the newest root note of that day, whatever the settings", async (t) => {
+  const names = [
+    "Log 2027-03-09 0800",
+    "Log 2027-03-09 2100-2",
+    "Log 2027-03-09 2100-10",
+    "Log 2027-03-10 0100",
+    "Logs 2027-03-09 2300",
+    "a/Log 2027-03-09 2300",
+  ];
+  const v = await openVault(t, {
+    [DAILY]: "{}",
+    ...Object.fromEntries(names.map((name) => [`${name}.md`, ""])),
+  });
+  assert.equal(
+    (await v.call("append_to_daily", { content: "x", prefix: "Log", date })).title,
+    "Log 2027-03-09 2100-10",
+  );
+  const made = await v.call("append_to_daily", { content: "x", prefix: "W/ork", date, tags: ["job"] });
+  assert.equal(v.files()["Work 2027-03-09 0000.md"], "#job\n\nx\n");
+  assert.equal(made.prefix, "Work");
+});
+
+test("the daily note follows the vault's settings", async (t) => {
+  const v = await openVault(t, {
+    [DAILY]: json({ folder: "Daily", format: "YYYY/MM-DD", template: "T/Day" }),
+    "T/Day.md": "# {{title}}\n\n## Log\n\n## Later\n{{date}}\n",
+  });
+  assert.equal((await v.fail("read_note", { date })).path, "Daily/2027/03-09.md");
+  await v.call("append_to_daily", { date, heading: "Log", content: "- met" });
+  const { body } = await v.call("read_note", { date });
+  assert.match(
+    body,
+    new RegExp(`^# 2027/03-09\\n\\n## Log\\n+- met\\n+## Later\\n${localDate(new Date())}\\n$`),
+  );
+});
+
+test("the path comes from whichever plugin is switched on", async (t) => {
+  const old = json({ daily: { enabled: true, folder: "/P/" }, weekly: { enabled: true, folder: "W" } });
+  const sets = json({
+    daily: { enabled: true, folder: "stale" },
+    activeCalendarSet: "b",
+    weekStart: "monday",
+    calendarSets: [
+      { id: "a" },
+      { id: "b", day: { enabled: true, folder: "B" }, week: { enabled: true, format: "[wk] MM-DD" } },
+    ],
+  });
+  const core = { [DAILY]: json({ folder: "D" }) };
+  const cases: [Record<string, string>, string, string][] = [
+    [{ ...core, [PERIODIC]: old }, "day", "P/2027-03-09.md"],
+    [{ [PERIODIC]: old }, "week", "W/2027-W11.md"],
+    [{ [PERIODIC]: sets }, "day", "B/2027-03-09.md"],
+    [{ [PERIODIC]: sets }, "week", "wk 03-08.md"],
+    [{ [PERIODIC]: json({ weekly: { enabled: true, format: "GGGG-[W]WW" } }) }, "week", "2027-W10.md"],
+    [{ ...core, [PERIODIC]: old, ".obsidian/community-plugins.json": "[]" }, "day", "D/2027-03-09.md"],
+    [
+      { ...core, ".obsidian/core-plugins.json": json({ "daily-notes": false }) },
+      "day",
+      "日記 2027-03-09 0000.md",
+    ],
+    [{ ...core, ".obsidian/core-plugins.json": json(["graph"]) }, "day", "日記 2027-03-09 0000.md"],
+    [
+      { [DAILY]: "{}", ".obsidian/app.json": json({ newFileLocation: "folder", newFileFolderPath: "In" }) },
+      "day",
+      "In/2027-03-09.md",
+    ],
+    [{}, "month", "2027-03.md"],
+    [{}, "quarter", "2027-Q1.md"],
+    [{}, "year", "2027.md"],
+  ];
+  for (const [files, period, path] of cases) {
+    const v = await openVault(t, files);
+    assert.equal((await v.call("append_to_daily", { content: "x", date, period })).path, path);
+    assert.equal((await v.call("read_note", { date, period })).path, path);
+  }
+  const rootOnly = await openVault(t, core, { scan: "root" });
+  assert.equal(
+    (await rootOnly.call("append_to_daily", { content: "x", date })).path,
+    "日記 2027-03-09 0000.md",
+  );
+});
+
+test("names of days are in the language of the vault's other daily notes, or of the config", async (t) => {
+  const files = { [DAILY]: json({ folder: "D", format: "YYYY-MM-DD(ddd)" }) };
+  const pathIn = async (more: object, config = {}) =>
+    (
+      await (
+        await openVault(t, { ...files, ...more }, config)
+      ).call("append_to_daily", { content: "x", date })
+    ).path;
+  assert.equal(await pathIn({}), "D/2027-03-09(Tue).md");
+  assert.equal(await pathIn({ "D/2027-03-08(月).md": "", "D/index 1.md": "" }), "D/2027-03-09(火).md");
+  assert.equal(await pathIn({}, { daily: { locale: "ja-JP" } }), "D/2027-03-09(火).md");
+});
+
+test("a missing template costs no text, and a folder outside the vault is refused", async (t) => {
+  const v = await openVault(t, { [DAILY]: json({ template: "Gone" }) });
+  assert.match((await v.call("append_to_daily", { content: "kept", date })).warning, /Gone/);
+  assert.equal(v.files()["2027-03-09.md"], "kept\n");
+  v.write({ [DAILY]: json({ folder: "../out" }) });
+  assert.equal((await v.fail("append_to_daily", { content: "x" })).code, "INVALID_PATH");
+  assert.equal(
+    (await v.fail("append_to_daily", { content: "x", prefix: "a", period: "week" })).code,
+    "INVALID_ARGUMENT",
+  );
+});
+
+test("racing first appends from two instances make one note, even as the minute ends", async (t) => {
+  for (const files of [{}, { [DAILY]: json({ template: "T" }), "T.md": "top\n" }]) {
+    const one = await openVault(t, files);
+    const two = await openVault(t, {}, { vault: one.root });
+    let now = new Date(2027, 2, 9, 8, 59, 59).getTime();
+    const clock = t.mock.method(
+      globalThis,
+      "Date",
+      class extends Date {
+        constructor(...args: []) {
+          super(...((args.length > 0 ? args : [(now += 400)]) as []));
+        }
+      },
+    );
+    const lines = Array.from({ length: 20 }, (_, index) => `entry${index}`);
+    const replies = await Promise.all(
+      lines.map((content, index) => [one, two][index % 2].call("append_to_daily", { content })),
+    );
+    clock.mock.restore();
+    assert.equal(new Set(replies.map(({ path }) => path)).size, 1);
+    assert.equal(replies.filter(({ created }) => created).length, 1);
+    const text = one.files()[replies[0].path] as string;
+    assert.deepEqual(text.match(/entry\d+/g)?.toSorted(), lines.toSorted());
+    assert.equal(text.match(/top|#Diary/g)?.length, 1);
+  }
+});

@@ -1,0 +1,13 @@
+import { defineTool, vaultOverview } from "mynote-mcp";
+
+export default defineTool({
+  name: "vault_overview",
+  description:
+    "Start here: folders, common tags and properties, templates, bases, daily notes, recent changes and what you may write.",
+  toolset: "explore",
+  effect: "read",
+  input: {},
+  async run(_args, { vault }) {
+    return { ...(await vaultOverview(vault)), skipped: await vault.skipped() };
+  },
+});
