@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "./errors.ts";
-import { runtimeFolder } from "./runtime-folder.ts";
 
 export const LOCK_TIMEOUT_MS = 30_000;
 
@@ -66,7 +65,7 @@ async function tryLock(name: string, folder?: string): Promise<Release | undefin
     // Some network drives have no locks.
     if (!hasCode(error, "ENOTSUP", "EOPNOTSUPP")) throw error;
   }
-  return tryFlock(`${runtimeFolder()}/${name}.lock`, fs.constants.O_CREAT);
+  return tryFlock(`/tmp/${name}-${process.getuid?.()}.lock`, fs.constants.O_CREAT | fs.constants.O_NOFOLLOW);
 }
 
 async function tryListen(path: string): Promise<Release | undefined> {

@@ -79,11 +79,17 @@ export interface Change extends ChangeOrigin {
   readonly undoes?: string;
 }
 
+export interface UndoOptions {
+  readonly dryRun?: boolean;
+  /** Sees each file that the undo would rewrite or, without `restored`, remove. It may refuse by throwing. */
+  readonly check?: (path: string, current: Buffer, restored: Buffer | undefined) => void;
+}
+
 export interface Writer {
   /** Journals and applies the steps in order: all of them or, after an error or a kill, none. */
   commit(steps: readonly Step[], origin: ChangeOrigin): Promise<void>;
   /** Restores every byte as a new change, or throws CONFLICT with `details.paths` and changes nothing. */
-  undo(id: string, origin: ChangeOrigin, options?: { dryRun?: boolean }): Promise<void>;
+  undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<void>;
 }
 
 export interface Store {

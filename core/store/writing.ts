@@ -1,6 +1,7 @@
 import { MynoteError } from "../errors.ts";
 import { commit } from "./commit.ts";
 import { lockVault } from "./lock.ts";
+import { inTurns } from "./pacing.ts";
 import { planSteps } from "./plan-steps.ts";
 import { planUndo } from "./plan-undo.ts";
 import { hasUnfinished, recover } from "./recover.ts";
@@ -65,6 +66,9 @@ export class Writing {
         undo: (id, origin, options) =>
           write(async (tree) => {
             const { tasks } = await planUndo(tree, id, journal.recorded(id));
+            await inTurns(tasks, ({ operation, before, after }) => {
+              if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
+            });
             if (!options?.dryRun) await commit(site, tasks, { ...origin, undoes: id });
           }),
       });
