@@ -8,7 +8,7 @@ import type { Span } from "./types.ts";
 /** Spans count from the start of the source. */
 export interface Pairing {
   readonly spans: Span[];
-  /** A marker or a backtick was left without its partner, so the text can be read in several ways. */
+  /** The text can be read in several ways, as when a marker or a backtick has no partner. */
   readonly doubtful: boolean;
 }
 
@@ -93,13 +93,17 @@ export function findHighlights(prose: Prose, micromark: Micromark): Pairing {
   const { spans, doubtful } = pairMarkers(source, { code: true });
   if (spans.length === 0) return { spans, doubtful };
 
+  // As in `$a==b$` or a cell's `x==1`, what opened a highlight here may be a comparison that Obsidian never pairs.
+  const enclosure = isRow ? 0 : blank(source, spans, "x").search(/[$<]|\]\(/);
+  const mayCompare =
+    spans.length > 1 &&
+    enclosure >= 0 &&
+    spans.some(({ start }) => start > enclosure && /[\w)\]}]/.test(source[start - 1]!));
+  if (!doubtful && !mayCompare) return { spans, doubtful };
+
   const opaque = opaqueSpans(prose, micromark, doubtful);
-  const mayDiffer = spans.some(({ start, end }) => {
-    const around = spanAt(opaque, start);
-    const compares = around && !spanAt(spans, around.start) && /[\w)\]}=]/.test(source[start - 1] ?? "");
-    return compares || (isRow && source.slice(start, end).includes("|"));
-  });
-  if (!doubtful && !mayDiffer) return { spans, doubtful };
+  const isEnclosed = ({ start }: Span): boolean => !spanAt(spans, (spanAt(opaque, start) ?? { start }).start);
+  if (!doubtful && !isRow && !spans.some(isEnclosed)) return { spans, doubtful: true };
 
   const visible = blank(source, opaque, "x");
   const all = [...spans];
@@ -109,7 +113,7 @@ export function findHighlights(prose: Prose, micromark: Micromark): Pairing {
     if (doubtful || !other.doubtful) for (const span of other.spans) all.push(shift(span, offset));
     offset += cell.length + 1;
   }
-  return { spans: mergeSpans(all), doubtful };
+  return { spans: mergeSpans(all), doubtful: true };
 }
 
 /** The formulas, HTML tags and link destinations, in which Obsidian sees no marker. */

@@ -71,8 +71,8 @@ function restore(edited: string, masked: string, hidden: readonly Hidden[], kind
 }
 
 const STRAY_MARKS =
-  "The edit leaves an unpaired == or backtick in a paragraph with a secret, which could expose it. " +
-  "Pair it, put it in code, or move it to another paragraph.";
+  "An unpaired ==, backtick, $ or < near a secret could expose it. " +
+  "Put it in code or in another paragraph, and leave a space before each placeholder.";
 
 function checkIds(edited: string, masked: string, hidden: readonly Hidden[], uses: readonly Use[]): void {
   const counts = new Map(hidden.map(({ id }) => [id, 0]));

@@ -1,14 +1,26 @@
-import { isAlias, isMap, isScalar, isSeq, type ParsedNode, parseDocument, type Scalar } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  parseDocument,
+  Parser,
+  type Scalar,
+} from "yaml";
 import { messageOf } from "../errors.ts";
 import { nextLine } from "./lines.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
 import type { PropertyString, YamlReading } from "./yaml-plain.ts";
 
-/** The most characters of frontmatter that the `yaml` package is given. */
-export const MAX_YAML_LENGTH = 256 * 1024;
+const MAX_LENGTH = 1024 * 1024;
+/** Marks, spaces and values all count: a `name: value` line has seven. */
+const MAX_TOKENS = 50_000;
 const MAX_DEPTH = 64;
+const TOO_DEEP = `YAML may nest ${MAX_DEPTH} levels deep`;
 /** The most values and characters that aliases may expand to. */
-const MAX_EXPANSION = 4 * MAX_YAML_LENGTH;
+const MAX_EXPANSION = 2 * MAX_LENGTH;
 
 /** A template's `{{date}}` and a secret's placeholder are text, though YAML reads their brackets as collections. */
 const TEXT_IN_BRACKETS = new RegExp(String.raw`\{\{[^{}\n]*\}\}|${PLACEHOLDER.source}`, "g");
@@ -28,12 +40,8 @@ class Problem extends Error {
 /** Reads any frontmatter as YAML 1.2. */
 export function readFullYaml(source: string): YamlReading {
   try {
-    if (source.length > MAX_YAML_LENGTH) {
-      throw new Problem(
-        0,
-        `Frontmatter that is not a flat list of properties is limited to ${MAX_YAML_LENGTH} characters`,
-      );
-    }
+    const excess = findYamlExcess(source);
+    if (excess) return { properties: {}, strings: [], problem: excess };
     // The package's own checks of keys and aliases take quadratic time, so `convert` does them.
     const options = { uniqueKeys: false, prettyErrors: false, resolveKnownTags: false, schema: "core" };
     const { contents, errors } = parseDocument(shield(source), options);
@@ -46,6 +54,28 @@ export function readFullYaml(source: string): YamlReading {
     const offset = error instanceof Problem ? error.offset : 0;
     return { properties: {}, strings: [], problem: { offset, message: unshield(messageOf(error)) } };
   }
+}
+
+/**
+ * The limit, if any, that YAML passes. Ask before parsing: the package is slow on many small tokens, and it
+ * recurses until the stack runs out, which aborts the process if V8 is then compiling a regular expression.
+ */
+export function findYamlExcess(source: string): YamlReading["problem"] {
+  if (source.length > MAX_LENGTH)
+    return { offset: 0, message: `YAML is limited to ${MAX_LENGTH} characters` };
+  // Every level takes at least one of these characters.
+  if (source.length < MAX_TOKENS / 2 && (source.match(/[-:?[{]/g)?.length ?? 0) <= MAX_DEPTH)
+    return undefined;
+  const parser = new Parser();
+  let tokens = 0;
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > MAX_DEPTH + 2) return { offset: parser.offset, message: TOO_DEEP };
+    if (++tokens > MAX_TOKENS)
+      return { offset: parser.offset, message: `YAML is limited to ${MAX_TOKENS} tokens` };
+  }
+  return undefined;
 }
 
 /** The source with those brackets replaced, at the same offsets. */
@@ -61,8 +91,9 @@ function unshield(text: string): string {
 
 function convert(source: string, root: ParsedNode): YamlReading {
   const strings: PropertyString[] = [];
-  const anchors = new Map<string, { value: unknown; size: number }>();
+  const anchors = new Map<string, { value: unknown; size: number; height: number }>();
   let size = 0;
+  let deepest = 0;
 
   /** `property` is undefined for the root and within keys. */
   function visit(
@@ -73,15 +104,18 @@ function convert(source: string, root: ParsedNode): YamlReading {
   ): unknown {
     if (!node) return null;
     const [offset] = node.range;
-    if (level > MAX_DEPTH) throw new Problem(offset, `Properties may nest ${MAX_DEPTH} levels deep`);
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
       if (!anchor) throw new Problem(offset, `The alias *${node.source} names no finished anchor above it`);
       size += anchor.size;
+      deepest = Math.max(deepest, level + anchor.height);
+      if (deepest > MAX_DEPTH) throw new Problem(offset, TOO_DEEP);
       if (size > MAX_EXPANSION) throw new Problem(offset, "Aliases expand to too much data");
       return anchor.value;
     }
     const sizeBefore = size++;
+    const deepestBefore = deepest;
+    deepest = level;
     let value: unknown;
     if (isSeq(node)) {
       value = node.items.map((item) => visit(item, property, depth + 1, level + 1));
@@ -102,7 +136,8 @@ function convert(source: string, root: ParsedNode): YamlReading {
       size += text.length;
       value = text;
     } else value = node.value;
-    if (node.anchor) anchors.set(node.anchor, { value, size: size - sizeBefore });
+    if (node.anchor) anchors.set(node.anchor, { value, size: size - sizeBefore, height: deepest - level });
+    deepest = Math.max(deepest, deepestBefore);
     return value;
   }
 
