@@ -1,3 +1,5 @@
+import { nextLine } from "../markdown/lines.ts";
+
 /** How many mentions in running text one mention in each of these places is worth, whatever the note's length. */
 const HEADING_EMPHASIS = 1;
 const PROPERTY_EMPHASIS: Readonly<Record<string, number>> = {
@@ -11,8 +13,6 @@ const PROPERTY_EMPHASIS: Readonly<Record<string, number>> = {
 };
 
 const NAMED_PROPERTY = /\n(title|alias|aliases|tags?|description|summary):(.*(?:\n[ -].*){0,100})/g;
-/** A fence, or a line that starts with a heading's marks or a tag. */
-const MARKED_LINE = /(?:^|\n)(?:(```|~~~)|#.*)/g;
 
 /**
  * Tells what the words at each offset of a folded note are worth beyond a plain mention. It goes by
@@ -32,11 +32,13 @@ export class Emphasis {
       this.#stretches.push(end - match[2]!.length, end, PROPERTY_EMPHASIS[match[1]!]!);
     }
     let fence: string | undefined;
-    MARKED_LINE.lastIndex = bodyStart;
-    for (let match; (match = MARKED_LINE.exec(text));) {
-      if (fence !== undefined) fence = match[1] === fence ? undefined : fence;
-      else if (match[1]) fence = match[1];
-      else this.#stretches.push(match.index, MARKED_LINE.lastIndex, HEADING_EMPHASIS);
+    for (let start = bodyStart, end; start < text.length; start = end) {
+      end = nextLine(text, start);
+      const first = text[start];
+      if (first === "#" && !fence) this.#stretches.push(start, end, HEADING_EMPHASIS);
+      else if ((first === "`" || first === "~") && text.startsWith(first.repeat(3), start)) {
+        fence = fence === first ? undefined : (fence ?? first);
+      }
     }
   }
 

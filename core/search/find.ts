@@ -2,11 +2,14 @@ import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { type SearchFilters, fileTest, tagQuery } from "./filters.ts";
 import type { Plan } from "./plan.ts";
-import { Probes } from "./probes.ts";
+import { type Probe, Probes } from "./probes.ts";
 import { allOf, soughtLeaves } from "./query.ts";
 import { type Scores, scoreDocuments } from "./score.ts";
-import { SearchIndex } from "./search-index.ts";
+import { type Corpus, SearchIndex } from "./search-index.ts";
 import { probesFor, select } from "./select.ts";
+
+/** With more, finishing the index is quicker than scanning the notes that it lacks. */
+const MOST_PROBES_TO_SCAN = 4;
 
 export interface Matches extends Scores {
   /** The reading of the query that gave them. */
@@ -25,42 +28,48 @@ export async function findMatches(
   const { signal } = options;
   const tags = tagQuery(options);
   const test = await fileTest(vault, options);
-  const index = await vault.index(SearchIndex, { wait: false });
   const probes = new Probes();
-  const prepared = plans.map((plan) => {
+  let none: Matches | undefined;
+  let corpus: Corpus | undefined;
+  for (const plan of plans) {
+    const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
+    const needed = [...wanted, ...probesFor(plan.required, probes)];
+    if (!corpus || hasUnknown(needed, corpus)) {
+      const index = await vault.index(SearchIndex, { wait: new Set(needed).size > MOST_PROBES_TO_SCAN });
+      corpus = await index.lookUp(needed, signal);
+    }
+    const { documents } = corpus;
+    const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
+      among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.isLoneWord) : undefined,
+      accepts: test,
+      signal,
+    });
     const sought = soughtLeaves(plan.required).flatMap((leaf) =>
       leaf.type === "text" ? probes.within(leaf.folded) : [],
     );
-    const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
-    return {
-      plan,
-      wanted,
-      scored: [...wanted, ...sought],
-      needed: [...wanted, ...probesFor(plan.required, probes)],
-    };
-  });
-
-  let none: Matches | undefined;
-  let corpus;
-  for (const { plan, wanted, scored, needed } of prepared) {
-    const known = corpus?.mentions;
-    if (!corpus || needed.some((probe) => !known?.has(probe))) corpus = await index.lookUp(needed, signal);
-    const { documents } = corpus;
-    const scores = scoreDocuments(corpus, scored);
-    const telling = new Set(wanted.filter((probe) => probe.isTelling)).size;
-    const isWanted = (id: number): boolean =>
-      telling === 0 ? scores.scores[id]! > 0 : scores.telling[id]! >= (plan.isLoneWord ? telling : 1);
-    const accepts =
-      wanted.length > 0 || test
-        ? (id: number) => (wanted.length === 0 || isWanted(id)) && (!test || test(documents[id]!))
-        : undefined;
-    const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
-      accepts,
-      signal,
-    });
-    const matches = { ...scores, plan, ids, documents };
+    const matches = { ...scoreDocuments(corpus, ids, [...wanted, ...sought]), plan, ids, documents };
     if (ids.length > 0) return matches;
     none ??= matches;
   }
   return none!;
+}
+
+function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {
+  return probes.some((probe) => !mentions.has(probe));
+}
+
+/** Marks the documents that have some (or all) of the probes that tell of a subject, if any do. */
+function touchedBy(wanted: readonly Probe[], corpus: Corpus, needsAll = false): Uint8Array {
+  const telling = wanted.filter((probe) => probe.isTelling);
+  const probes = new Set(telling.length > 0 ? telling : wanted);
+  const counts = new Uint16Array(corpus.states.length);
+  const touched = new Uint8Array(counts.length);
+  const enough = needsAll ? probes.size : 1;
+  for (const probe of probes) {
+    const { size, ids, worth, title } = corpus.mentions.get(probe)!;
+    for (let index = 0; index < size; index++) {
+      if (worth[index]! + title[index]! > 0 && ++counts[ids[index]!]! === enough) touched[ids[index]!] = 1;
+    }
+  }
+  return touched;
 }

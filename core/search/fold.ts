@@ -32,7 +32,7 @@ const SCRATCH_UNITS = 1 << 18;
 /** The one unit that a UTF-16 unit always folds to; 0 when that is not known or not so simple. */
 const simpleFolds = new Uint16Array(0x10000);
 const otherFolds = new Map<number, string>();
-const scratch = { source: new Uint16Array(SCRATCH_UNITS), target: new Uint16Array(SCRATCH_UNITS) };
+const scratch = { source: unitBuffer(SCRATCH_UNITS), target: unitBuffer(SCRATCH_UNITS) };
 
 export interface Folded {
   readonly text: string;
@@ -79,10 +79,13 @@ function standsAlone(unit: number): boolean {
 /** `shifts` gains a pair of folded and original offsets after each character that changed its length. */
 function foldInto(text: string, shifts: number[] | undefined): string {
   const length = text.length;
+  if (Buffer.byteLength(text) === length && !text.includes("\r")) return text.toLowerCase();
   const fits = length <= SCRATCH_UNITS;
-  const source = fits ? scratch.source : new Uint16Array(length);
-  let target = fits ? scratch.target : new Uint16Array(length);
-  Buffer.from(source.buffer).write(text, "utf16le");
+  const input = fits ? scratch.source : unitBuffer(length);
+  let output = fits ? scratch.target : unitBuffer(length);
+  input.bytes.write(text, "utf16le");
+  const source = input.units;
+  let target = output.units;
   let written = 0;
   for (let read = 0; ;) {
     const run = foldSimpleRun(source, read, length, target, written);
@@ -102,14 +105,20 @@ function foldInto(text: string, shifts: number[] | undefined): string {
       } else if (ACCENT.test(folded)) folded = "";
     }
     if (written + folded.length + length - read > target.length) {
-      const larger = new Uint16Array(target.length * 2);
-      larger.set(target);
-      target = larger;
+      output = unitBuffer(target.length * 2);
+      output.units.set(target);
+      target = output.units;
     }
     for (let index = 0; index < folded.length; index++) target[written++] = folded.charCodeAt(index);
     if (written - read !== drift) shifts?.push(written, read);
   }
-  return Buffer.from(target.buffer).toString("utf16le", 0, written * 2);
+  return output.bytes.toString("utf16le", 0, written * 2);
+}
+
+/** Copying a string in and out through bytes is much quicker than reading it unit by unit. */
+function unitBuffer(length: number): { units: Uint16Array; bytes: Buffer } {
+  const units = new Uint16Array(length);
+  return { units, bytes: Buffer.from(units.buffer) };
 }
 
 function foldSimpleRun(
@@ -119,9 +128,10 @@ function foldSimpleRun(
   target: Uint16Array,
   at: number,
 ): number {
+  const folds = simpleFolds;
   let read = start;
   for (; read < end; read++) {
-    const unit = simpleFolds[source[read]!]!;
+    const unit = folds[source[read]!]!;
     if (unit === 0) break;
     target[at++] = unit;
   }

@@ -1,7 +1,8 @@
 import { ByteLists, withRoom } from "./byte-lists.ts";
 import { Emphasis } from "./emphasis.ts";
 import { Mentions } from "./mentions.ts";
-import type { Probe } from "./probes.ts";
+import { EXACT, type Probe } from "./probes.ts";
+import { ShortPieces } from "./short-pieces.ts";
 import { forEachToken } from "./tokens.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -14,6 +15,7 @@ const IN_TITLE = 1;
 export class Postings {
   readonly #vocabulary = new Vocabulary();
   readonly #lists = new ByteLists();
+  readonly #shortPieces = new ShortPieces();
   #documents = 0;
   /** Running totals, all zero between calls: two for each token in `add`, four for each document in `find`. */
   #totals = new Int32Array(1 << 10);
@@ -21,6 +23,8 @@ export class Postings {
 
   add(id: number, title: string, text: string): void {
     this.#documents = id + 1;
+    this.#shortPieces.add(id, title);
+    this.#shortPieces.add(id, text);
     let distinct = 0;
     const tally = (token: number, count: number, emphasis: number): void => {
       const at = token * 2;
@@ -52,8 +56,14 @@ export class Postings {
   }
 
   find(probe: Probe): Mentions {
-    const totals = (this.#totals = withRoom(this.#totals, this.#documents * 4));
-    const touched = (this.#touched = withRoom(this.#touched, this.#documents));
+    this.#totals = withRoom(this.#totals, this.#documents * 4);
+    this.#touched = withRoom(this.#touched, this.#documents);
+    return this.#drain(
+      ShortPieces.covers(probe.word) ? this.#gatherShort(probe.word) : this.#gatherAll(probe),
+    );
+  }
+
+  #gatherAll(probe: Probe): number {
     let size = 0;
     let current = 0;
     const spell = (): string => this.#vocabulary.spell(current);
@@ -62,6 +72,24 @@ export class Postings {
       const verdict = probe.judge(length, at, spell);
       if (verdict > 0) size = this.#gather(token, verdict, size);
     });
+    return size;
+  }
+
+  /** So short a word is worth nothing inside another, so it is enough to know that it is there. */
+  #gatherShort(word: string): number {
+    const token = this.#vocabulary.numberOf(word);
+    let size = token < 0 ? 0 : this.#gather(token, EXACT, 0);
+    const [totals, touched] = [this.#totals, this.#touched];
+    this.#shortPieces.forEachHolder(word, (id) => {
+      if (totals[id * 4 + 2] === 0) touched[size++] = id;
+      totals[id * 4 + 2]! |= 1;
+    });
+    return size;
+  }
+
+  #drain(size: number): Mentions {
+    const totals = this.#totals;
+    const touched = this.#touched;
     const mentions = new Mentions(size);
     for (let index = 0; index < size; index++) {
       const at = touched[index]! * 4;

@@ -3,6 +3,8 @@ import { DENSE, KATAKANA, type Script, runEnd, runStart, runsOf } from "./tokens
 
 /** What a mention of the very word is worth. Worths are whole numbers, so that sums are exact in any order. */
 export const FULL = 8;
+/** The verdict on the very word. */
+export const EXACT = FULL * 2 + 1;
 const SAME_STEM = 7;
 const NEAR_FORM = 4;
 const AS_PREFIX = 3;
@@ -42,19 +44,14 @@ export class Probe {
     return this.share > 0.5 && (this.script !== DENSE || this.word.length > 1 || this.share === 1);
   }
 
-  /** How many units of a text one match accounts for, with the space after it. */
-  get reach(): number {
-    return this.word.length + 1;
-  }
-
   /**
    * Judges a token whose first `needle` is `at` units in: twice its worth, plus 1 if it holds the whole
    * word. `spell` gives the token's text, which most verdicts do without.
    */
   judge(length: number, at: number, spell: () => string): number {
-    if (this.script === DENSE) return FULL * 2 + 1;
+    if (this.script === DENSE) return EXACT;
     if (this.needle === this.word) {
-      if (length === this.word.length) return FULL * 2 + 1;
+      if (length === this.word.length) return EXACT;
       if (at > 0 || this.word.length < 3) return this.#worthInside() * 2 + 1;
     }
     const token = spell();

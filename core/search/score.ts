@@ -1,3 +1,4 @@
+import type { Mentions } from "./mentions.ts";
 import { FULL, type Probe } from "./probes.ts";
 import { type Corpus, WITH_TEXT } from "./search-index.ts";
 
@@ -25,8 +26,6 @@ export interface Scores {
   readonly terms: readonly Term[];
   /** By document id. */
   readonly scores: Float64Array;
-  /** How many telling probes each document has. */
-  readonly telling: Uint16Array;
 }
 
 export function rarity(holders: number, total: number): number {
@@ -43,10 +42,23 @@ export function lengthFactor(length: number, average: number): number {
 }
 
 /** BM25F over the text, its emphasised lines and the title, plus how much of the title the query covers. */
-export function scoreDocuments(corpus: Corpus, probes: readonly Probe[]): Scores {
-  const { states, lengths, titleLengths } = corpus;
-  const scores = new Float64Array(states.length);
-  const telling = new Uint16Array(states.length);
+export function scoreDocuments(corpus: Corpus, ids: readonly number[], probes: readonly Probe[]): Scores {
+  const scores = new Float64Array(corpus.states.length);
+  const { total, factors } = lengthFactors(corpus, ids);
+  const terms = [...new Set(probes)].map((probe) => {
+    const mentions = corpus.mentions.get(probe)!;
+    const term = { probe, weight: probe.share * rarity(holdersOf(mentions, corpus.states), total) };
+    addScores(scores, term, mentions, factors, corpus.titleLengths);
+    return term;
+  });
+  return { terms, scores };
+}
+
+/** The factors are 0 for documents that are not to be scored. */
+function lengthFactors(
+  { states, lengths }: Corpus,
+  ids: readonly number[],
+): { total: number; factors: Float32Array } {
   let total = 0;
   let chars = 0;
   for (let id = 0; id < states.length; id++) {
@@ -55,24 +67,38 @@ export function scoreDocuments(corpus: Corpus, probes: readonly Probe[]): Scores
     chars += lengths[id]!;
   }
   const average = chars / total || 1;
-  const terms = [...new Set(probes)].map((probe) => {
-    const { size, ids, worth, emphasis, title } = corpus.mentions.get(probe)!;
-    let held = 0;
-    for (let index = 0; index < size; index++) {
-      if (states[ids[index]!] === WITH_TEXT) held += Math.min(worth[index]! + title[index]!, FULL);
-    }
-    const weight = probe.share * rarity(held / FULL, total);
-    const isTelling = Number(probe.isTelling);
-    const { reach } = probe;
-    for (let index = 0; index < size; index++) {
-      const id = ids[index]!;
-      const inTitle = title[index]! / FULL;
-      const inText = worth[index]! / lengthFactor(lengths[id]!, average) + emphasis[index]! * T.emphasis;
-      const cover = inTitle === 0 ? 0 : inTitle * Math.min(reach / (titleLengths[id]! + 1), 1);
-      scores[id]! += weight * saturate(inText / FULL + inTitle * T.titleTf) + weight * cover * T.titleCover;
-      if (worth[index]! + title[index]! > 0) telling[id]! += isTelling;
-    }
-    return { probe, weight };
-  });
-  return { terms, scores, telling };
+  const factors = new Float32Array(states.length);
+  for (let index = 0; index < ids.length; index++)
+    factors[ids[index]!] = lengthFactor(lengths[ids[index]!]!, average);
+  return { total, factors };
+}
+
+/** A document with only a weak form of the word counts as part of a holder. */
+function holdersOf({ size, ids, worth, title }: Mentions, states: Uint8Array): number {
+  let held = 0;
+  for (let index = 0; index < size; index++) {
+    if (states[ids[index]!] === WITH_TEXT) held += Math.min(worth[index]! + title[index]!, FULL);
+  }
+  return held / FULL;
+}
+
+function addScores(
+  scores: Float64Array,
+  { probe, weight }: Term,
+  mentions: Mentions,
+  factors: Float32Array,
+  titleLengths: Int32Array,
+): void {
+  const { size, ids, worth, emphasis, title } = mentions;
+  // With the space after it, in the title as in the word.
+  const reach = probe.word.length + 1;
+  for (let index = 0; index < size; index++) {
+    const id = ids[index]!;
+    const factor = factors[id]!;
+    if (factor === 0) continue;
+    const inTitle = title[index]! / FULL;
+    const inText = (worth[index]! / factor + emphasis[index]! * T.emphasis) / FULL;
+    const cover = inTitle === 0 ? 0 : inTitle * Math.min(reach / (titleLengths[id]! + 1), 1);
+    scores[id]! += weight * (saturate(inText + inTitle * T.titleTf) + cover * T.titleCover);
+  }
 }

@@ -7,9 +7,9 @@ import { type Mentions, scanDocument } from "./mentions.ts";
 import { Postings } from "./postings.ts";
 import type { Probe } from "./probes.ts";
 
-const CHARS_PER_STEP = 30_000;
-/** Several slices' worth, since each pause hands a slice to the background indexing. */
-const CHARS_PER_SCAN_TURN = 4_000_000;
+const CHARS_PER_STEP = 10_000;
+/** Several slices long, since each pause hands a slice to the background indexing. */
+const SCAN_TURN_MS = 30;
 /** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
 const WASTE_ALLOWED = 4_000_000;
 const BYTES_PER_ENTRY = 100;
@@ -85,17 +85,20 @@ export class SearchIndex implements VaultIndex {
     });
     const mentions = new Map<Probe, Mentions>();
     for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#postings.find(probe));
-    for (let id = mentions.size > 0 ? this.#indexed : count, chars = 0; id < count; id++) {
+    for (
+      let id = mentions.size > 0 ? this.#indexed : count, turnStart = performance.now();
+      id < count;
+      id++
+    ) {
       const document = frozen.documents[id];
       if (!document?.hasText) continue;
       const [title, text] = [fold(document.file.title), fold(document.text)];
       scanDocument(id, title, text, mentions);
       frozen.lengths[id] = text.length;
       frozen.titleLengths[id] = title.length;
-      chars += (text.length + BYTES_PER_ENTRY) * (1 + mentions.size / 4);
-      if (chars < CHARS_PER_SCAN_TURN) continue;
-      chars = 0;
+      if (performance.now() - turnStart < SCAN_TURN_MS) continue;
       await nextTurn();
+      turnStart = performance.now();
       signal?.throwIfAborted();
     }
     return { ...frozen, mentions };

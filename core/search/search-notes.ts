@@ -12,8 +12,8 @@ const MAX_SEARCH_LIMIT = 500;
 const DEFAULT_LIMIT = 50;
 const RANKED_LIMIT = 10;
 /** A hit aims at this many characters in all; its snippet gets what the other fields leave. */
-const HIT_CHARS = 250;
-const SNIPPET_CHARS = { least: 60, most: 160 };
+const HIT_CHARS = 235;
+const SNIPPET_CHARS = { least: 50, most: 160 };
 const MAX_HEADING_CHARS = 200;
 const MAX_HIT_TAGS = 20;
 

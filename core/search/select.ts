@@ -1,4 +1,6 @@
+import type { Document } from "./document.ts";
 import { matching } from "./evaluate.ts";
+import type { Mentions } from "./mentions.ts";
 import type { Probe, Probes } from "./probes.ts";
 import type { Query, TextQuery } from "./query.ts";
 import { type Corpus, NAME_ONLY, WITH_TEXT } from "./search-index.ts";
@@ -15,29 +17,51 @@ export function probesFor(query: Query, probes: Probes): Probe[] {
     : [];
 }
 
+interface Narrowing {
+  /** By id: 0 for a document to leave out. */
+  readonly among?: Uint8Array;
+  readonly accepts?: (document: Document) => boolean;
+  readonly signal?: AbortSignal;
+}
+
 /** The ids of the documents that match. Only those that the index leaves in doubt are read. */
 export async function select(
   query: Query,
   corpus: Corpus,
   probes: Probes,
-  { accepts, signal }: { accepts?: (id: number) => boolean; signal?: AbortSignal },
+  narrowing: Narrowing,
 ): Promise<number[]> {
   const { states, documents } = corpus;
+  const { among, accepts, signal } = narrowing;
   const bounds = boundsOf(query, corpus, probes, false);
+  const candidates = (state: number, bound: number): number[] => {
+    const ids = idsWith(states, state, bounds, bound, among);
+    return accepts ? ids.filter((id) => accepts(documents[id]!)) : ids;
+  };
+  const read = (part: Query, ids: number[]): Promise<number[]> =>
+    matching(part, ids, (id) => documents[id]!, signal);
   const byName = nameQuery(query);
-  const sure: number[] = [];
-  const unsure: number[] = [];
-  const attachments: number[] = [];
-  for (let id = 0; id < states.length; id++) {
-    const isCandidate = states[id] === WITH_TEXT ? bounds[id] !== NO : byName && states[id] === NAME_ONLY;
-    if (!isCandidate || (accepts && !accepts(id))) continue;
-    (states[id] === NAME_ONLY ? attachments : bounds[id] === YES ? sure : unsure).push(id);
-  }
+  const sure = candidates(WITH_TEXT, YES);
+  const unsure = candidates(WITH_TEXT, MAYBE);
   if (unsure.length === 0 && !byName) return sure;
-  return sure.concat(
-    await matching(query, unsure, (id) => documents[id]!, signal),
-    byName ? await matching(byName, attachments, (id) => documents[id]!, signal) : [],
-  );
+  // The index has no words of an attachment, so its bound means nothing.
+  const attachments = byName ? [NO, MAYBE, YES].flatMap((bound) => candidates(NAME_ONLY, bound)) : [];
+  return sure.concat(await read(query, unsure), byName ? await read(byName, attachments) : []);
+}
+
+function idsWith(
+  states: Uint8Array,
+  state: number,
+  bounds: Uint8Array,
+  bound: number,
+  among: Uint8Array | undefined,
+): number[] {
+  const ids: number[] = [];
+  for (let id = 0; id < bounds.length; id++) {
+    if (bounds[id] === bound && states[id] === state && (among === undefined || among[id] !== 0))
+      ids.push(id);
+  }
+  return ids;
 }
 
 function isInText(field: string): boolean {
@@ -64,25 +88,25 @@ function boundsOf(query: Query, corpus: Corpus, probes: Probes, inPart: boolean)
   if (!("parts" in query)) return new Uint8Array(size).fill(MAYBE);
   const [first, ...rest] = query.parts;
   const bounds = first ? boundsOf(first, corpus, probes, inPart) : new Uint8Array(size).fill(YES);
-  for (const part of rest) {
-    const other = boundsOf(part, corpus, probes, inPart);
-    if (query.type === "and")
-      for (let id = 0; id < size; id++) bounds[id] = Math.min(bounds[id]!, other[id]!);
-    else for (let id = 0; id < size; id++) bounds[id] = Math.max(bounds[id]!, other[id]!);
-  }
+  for (const part of rest) merge(bounds, boundsOf(part, corpus, probes, inPart), query.type === "or");
   return bounds;
+}
+
+function merge(bounds: Uint8Array, other: Uint8Array, takesGreater: boolean): void {
+  for (let id = 0; id < bounds.length; id++)
+    if (other[id]! > bounds[id]! === takesGreater) bounds[id] = other[id]!;
 }
 
 function textBounds(query: TextQuery, corpus: Corpus, probes: Probes, inPart: boolean): Uint8Array {
   const size = corpus.states.length;
   const needed = probes.within(query.folded);
   const isExact = !inPart && !query.matchCase && needed[0]?.word === query.folded;
-  let bounds = new Uint8Array(size).fill(isExact ? YES : MAYBE);
-  for (const probe of needed) {
-    const { ids, holds, size: count } = corpus.mentions.get(probe)!;
-    const kept = new Uint8Array(size);
-    for (let index = 0; index < count; index++) if (holds[index]) kept[ids[index]!] = bounds[ids[index]!]!;
-    bounds = kept;
-  }
-  return bounds;
+  const bounds = new Uint8Array(size).fill(isExact ? YES : MAYBE);
+  return needed.reduce<Uint8Array>((kept, probe) => whereHeld(kept, corpus.mentions.get(probe)!), bounds);
+}
+
+function whereHeld(bounds: Uint8Array, { size, ids, holds }: Mentions): Uint8Array {
+  const kept = new Uint8Array(bounds.length);
+  for (let index = 0; index < size; index++) if (holds[index]) kept[ids[index]!] = bounds[ids[index]!]!;
+  return kept;
 }

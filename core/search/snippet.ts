@@ -1,4 +1,5 @@
 import { lineCounter } from "../markdown/lines.ts";
+import type { Span } from "../markdown/types.ts";
 import { headingAbove } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { foldWithOffsets } from "./fold.ts";
@@ -6,10 +7,8 @@ import { type Hit, bestCluster, hitsIn } from "./proximity.ts";
 import type { Leaf } from "./query.ts";
 import { guardRegex } from "./regex.ts";
 import type { Term } from "./score.ts";
-import { WORD, scriptAt } from "./tokens.ts";
 
-/** A long note is read in pieces of about this size, until one has a match. */
-const PIECE_CHARS = 20_000;
+const PIECE_CHARS = 8000;
 const MAX_LEAF_HITS = 200;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
@@ -37,8 +36,8 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     : plainText;
   const text = clean(document.text);
   const bodyStart = clean(document.text.slice(0, parsed.bodyStart)).length;
-  const inBody = locate(text, bodyStart, text.length, sought, width);
-  const match = inBody ?? locate(text, 0, bodyStart, sought, width);
+  const inBody = locate(text, { start: bodyStart, end: text.length }, sought, width);
+  const match = inBody ?? locate(text, { start: 0, end: bodyStart }, sought, width);
   if (!match) {
     const start = bodyStart + Math.max(text.slice(bodyStart).search(/\S/), 0);
     return { excerpt: (room) => cut(text, start, start, start, room) };
@@ -49,39 +48,56 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   return { line, heading: headingAbove(parsed, line), excerpt };
 }
 
-function locate(
-  text: string,
-  from: number,
-  to: number,
-  sought: Sought,
-  width: number,
-): { start: number; end: number } | undefined {
-  const { leaves, terms } = sought;
-  const regex = leaves.find((leaf) => leaf.type === "regex")?.regex;
-  const match = regex && guardRegex(regex, text.slice(from, to), (part) => regex.exec(part));
-  if (match) return { start: from + match.index, end: from + match.index + match[0].length };
+function locate(text: string, within: Span, { leaves, terms }: Sought, width: number): Span | undefined {
+  const part = text.slice(within.start, within.end);
   const words = leaves.flatMap((leaf) => (leaf.type === "text" && leaf.folded ? leaf.folded : []));
-  if (leaves.length > 0 ? words.length === 0 : terms.length === 0) return undefined;
+  const span =
+    leaves.length === 0
+      ? bestGathering(
+          part,
+          terms.map(({ probe }) => probe.word),
+          (folded) => hitsIn(folded, terms),
+          width,
+        )
+      : (firstMatch(part, leaves) ?? bestGathering(part, words, (folded) => wordHits(folded, words), width));
+  return span && { start: within.start + span.start, end: within.start + span.end };
+}
 
-  const lengths =
-    leaves.length > 0 ? words.map((word) => word.length) : terms.map(({ probe }) => probe.word.length);
-  // Exact matches are all equally good, so the first piece with one will do. Pieces overlap by a match.
-  const step = leaves.length > 0 ? PIECE_CHARS : to - from;
-  for (let start = from; start < to; start += step) {
-    const folded = foldWithOffsets(text.slice(start, Math.min(start + step + 4 * Math.max(...lengths), to)));
-    const hits = leaves.length > 0 ? wordHits(folded.text, words) : hitsIn(folded.text, terms);
-    const cluster = bestCluster(hits, width * 0.7);
-    if (!cluster) continue;
-    const last = hits[cluster.last]!;
-    return {
-      start: start + folded.sourceOffset(hits[cluster.first]!.offset),
-      end: start + folded.sourceOffset(last.offset + lengths[last.term]!),
-    };
+function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
+  for (const leaf of leaves) {
+    const match = leaf.type === "regex" && guardRegex(leaf.regex, text, () => leaf.regex.exec(text));
+    if (match) return { start: match.index, end: match.index + match[0].length };
   }
   return undefined;
 }
 
-/** A long word is likelier to be the rare one, and a match at a word's start the one meant. */
+/** Reads piece by piece, until every word has been seen. */
+function bestGathering(
+  text: string,
+  words: readonly string[],
+  find: (folded: string) => Hit[],
+  width: number,
+): Span | undefined {
+  let best: (Span & { weight: number }) | undefined;
+  const seen = new Set<number>();
+  const overlap = width + 4 * Math.max(...words.map((word) => word.length));
+  for (let start = 0; start < text.length && seen.size < words.length; start += PIECE_CHARS) {
+    const folded = foldWithOffsets(text.slice(start, start + PIECE_CHARS + overlap));
+    const hits = find(folded.text);
+    for (const hit of hits) seen.add(hit.term);
+    const cluster = bestCluster(hits, width * 0.7);
+    if (!cluster || (best && best.weight >= cluster.weight)) continue;
+    const last = hits[cluster.last]!;
+    best = {
+      start: start + folded.sourceOffset(hits[cluster.first]!.offset),
+      end: start + folded.sourceOffset(last.offset + words[last.term]!.length),
+      weight: cluster.weight,
+    };
+  }
+  return best;
+}
+
+/** A long word is likelier to be the rare one, and a match inside a word or an address is seldom the one meant. */
 function wordHits(folded: string, words: readonly string[]): Hit[] {
   const hits: Hit[] = [];
   words.forEach((word, term) => {
@@ -91,7 +107,7 @@ function wordHits(folded: string, words: readonly string[]): Hit[] {
       at >= 0 && hits.length < limit;
       at = folded.indexOf(word, at + word.length)
     ) {
-      const isInside = at > 0 && scriptAt(folded, at - 1) === WORD;
+      const isInside = at > 0 && /[\w/.=%-]/.test(folded[at - 1]!);
       hits.push({ offset: at, term, weight: isInside ? word.length / 2 : word.length });
     }
   });
@@ -108,7 +124,10 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
   if (!startsLine) start += text.slice(start - 1, Math.min(start + SLACK, matchStart)).indexOf(" ") + 1 || 1;
   if (!startsLine) start = characterStart(text, start - 1);
   let end = Math.min(start + width, text.length);
-  if (end < text.length) {
+  const earliestStop = Math.min(Math.max(matchEnd, start + width / 2), end) | 0;
+  const paragraphEnd = text.slice(earliestStop, end + 2).indexOf("\n\n");
+  if (paragraphEnd >= 0) end = earliestStop + paragraphEnd;
+  else if (end < text.length) {
     const earliest = Math.max(end - SLACK, Math.min(matchEnd, end));
     const space = text.slice(earliest, end + 1).search(/\s\S*$/);
     end = space >= 0 ? earliest + space : characterStart(text, end);

@@ -21,11 +21,16 @@ export class Vocabulary {
     return this.#slots[slot] === 0 ? this.#add(text, start, end, slot) : this.#slots[slot]! - 1;
   }
 
+  /** A token's number, or -1. */
+  numberOf(token: string): number {
+    return this.#slots[this.#slotOf(token, 0, token.length)]! - 1;
+  }
+
   /** Visits each token that holds `needle`, a piece of one script, with its length and where the needle is. */
   forEachHolding(needle: string, visit: (token: number, length: number, at: number) => void): void {
     const isDense = scriptAt(needle, 0) === DENSE;
     if (isDense && needle.length === 2) {
-      const token = this.#slots[this.#slotOf(needle, 0, 2)]! - 1;
+      const token = this.numberOf(needle);
       if (token >= 0) visit(token, 2, 0);
       return;
     }
