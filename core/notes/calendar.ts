@@ -3,6 +3,10 @@ import { MynoteError } from "../errors.ts";
 
 export const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
+/** The tokens that come out as words: names of months and days, ordinals, and a locale's own formats. */
+const WORDED_TOKEN = /MMM|dd|[DMQWdw]o|[AaLl]/;
+const LITERAL_OR_TOKEN = /\[([^[\]]*)\]|(([YMDQEedWwGgHhmsAaLl])\3*o?)|./gsu;
+
 /** Turns a date into a Moment in one language, with that language's weeks. */
 export type Calendar = (date: Date) => moment.Moment;
 
@@ -30,6 +34,19 @@ export async function calendarFor(locale = "en", weekStart = ""): Promise<Calend
 /** A format's tokens, without its `[literal]` parts. */
 export function tokensOf(format: string): string {
   return format.replace(/\[[^[\]]*\]/g, " ");
+}
+
+export function hasWords(format: string): boolean {
+  return WORDED_TOKEN.test(tokensOf(format));
+}
+
+/** Matches what `format` could give in any language. */
+export function namePattern(format: string): RegExp {
+  const source = format.replace(LITERAL_OR_TOKEN, (whole, literal?: string, token?: string) => {
+    if (token) return hasWords(token) ? "[^/]{1,40}" : "\\d{1,4}";
+    return (literal ?? whole).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  });
+  return new RegExp(`^${source}$`);
 }
 
 /** The language in which `format` gave the first of `names` that it fits at all. English wins a tie. */

@@ -5,7 +5,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { joinPath, withNoteExtension } from "../paths.ts";
 import type { Saved } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { type Calendar, calendarFor, localeOfNames, tokensOf } from "./calendar.ts";
+import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
 import { withTags } from "./compose.ts";
 import { localDate, parseDateArgument } from "./dates.ts";
 import { cleanPrefix } from "./naming.ts";
@@ -13,8 +13,6 @@ import { defaultPeriodSettings, type Period, type PeriodSettings, periodSettings
 import { stampedDailyPath } from "./stamped-daily.ts";
 import { coreVariables, expandTemplate, periodicVariables, readTemplate } from "./templates.ts";
 
-/** The tokens that come out as words: names of months and days, ordinals, and a locale's own formats. */
-const WORDED_TOKEN = /MMM|dd|[DMQWdw]o|[AaLl]/;
 const NAMES_TO_COMPARE = 12;
 
 export interface DayRequest {
@@ -46,7 +44,7 @@ interface DailyNote {
   readonly prefix?: string;
   readonly defaultTags: readonly string[];
   readonly path: () => Promise<string>;
-  /** The text that the note starts with. */
+  /** The text to start from, should the note have to be made. */
   readonly template: () => Promise<string>;
 }
 
@@ -128,7 +126,10 @@ async function periodNote(
     date,
     defaultTags: [],
     path: async () => path,
-    template: async () => (template ? expandTemplate(await readTemplate(vault, template), variables) : ""),
+    async template() {
+      if (!template || (await vault.file(path))) return "";
+      return expandTemplate(await readTemplate(vault, withNoteExtension(template)), variables);
+    },
   };
 }
 
@@ -140,13 +141,13 @@ function startOfPeriod(date: moment.Moment, period: Period, format: string): mom
 async function calendarOf(vault: Vault, settings: PeriodSettings): Promise<Calendar> {
   const { format, weekStart } = settings;
   const locale = vault.options.daily.locale ?? settings.locale;
-  if (locale || !WORDED_TOKEN.test(tokensOf(format))) return calendarFor(locale, weekStart);
+  if (locale || !hasWords(format)) return calendarFor(locale, weekStart);
   const folder = await vault.folder(settings.folder).catch(() => undefined);
   if (folder === undefined) return calendarFor(undefined, weekStart);
-  const depth = format.split("/").length;
+  const pattern = namePattern(format);
   const names = (await vault.notes({ folder, withExcluded: true }))
     .map(({ path, mtimeMs }) => ({ name: path.slice(folder ? folder.length + 1 : 0, -3), mtimeMs }))
-    .filter(({ name }) => /\d/.test(name) && name.split("/").length === depth)
+    .filter(({ name }) => pattern.test(name))
     .sort((a, b) => b.mtimeMs - a.mtimeMs)
     .slice(0, NAMES_TO_COMPARE)
     .map(({ name }) => name);

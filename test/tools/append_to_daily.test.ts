@@ -111,8 +111,9 @@ test("names of days are in the language of the vault's other daily notes, or of 
         await openVault(t, { ...files, ...more }, config)
       ).call("append_to_daily", { content: "x", date })
     ).path;
+  const others = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`D/0 memo ${index}.md`, ""]));
   assert.equal(await pathIn({}), "D/2027-03-09(Tue).md");
-  assert.equal(await pathIn({ "D/2027-03-08(月).md": "", "D/index 1.md": "" }), "D/2027-03-09(火).md");
+  assert.equal(await pathIn({ "D/2027-03-08(月).md": "", ...others }), "D/2027-03-09(火).md");
   assert.equal(await pathIn({}, { daily: { locale: "ja-JP" } }), "D/2027-03-09(火).md");
 });
 

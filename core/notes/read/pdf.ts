@@ -7,6 +7,8 @@ import { fittingEnd, type WindowRequest } from "./window.ts";
 const PAGE_FRAME_BYTES = 30;
 /** Scanned pages have no text, so bytes alone would not end a reply. */
 const MAX_PAGES = 100;
+/** Other calls wait while a page is read, so a slow PDF gives fewer pages in one reply. */
+const TIME_SHARE_MS = 2000;
 
 /** A PDF's text by page. `offset` and `limit` count pages; a link's `#page=3` asks for that page alone. */
 export async function readPdf(
@@ -28,7 +30,12 @@ export async function readPdf(
   );
   const pages: { page: number; text: string }[] = [];
   let next: Reading["next"] = last < totalPages ? { offset: last + 1 } : undefined;
+  const deadline = performance.now() + TIME_SHARE_MS;
   for (let page = first, spare = maxBytes; page <= last; page++) {
+    if (page > first && performance.now() > deadline) {
+      next = { offset: page };
+      break;
+    }
     const whole = pdf.pageText(page);
     const start = page === first ? (request.column ?? 0) : 0;
     spare -= PAGE_FRAME_BYTES;
