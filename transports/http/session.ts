@@ -24,18 +24,18 @@ export class HttpSession {
   readonly id = randomUUID();
   readonly #connection: Connection;
   readonly #onClose: () => void;
-  readonly #idleTimer: NodeJS.Timeout;
   /** The HTTP request that awaits each reply. */
   readonly #awaiting = new Map<Id, StreamableHTTPServerTransport>();
   #notices: StreamableHTTPServerTransport | undefined;
   #openResponses = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #isClosed = false;
 
   constructor(runtime: Runtime, caller: Caller, onClose: () => void) {
     this.#connection = new Connection(runtime, runtime.connect(caller), (message, relatedRequestId) =>
       this.#send(message, relatedRequestId),
     );
     this.#onClose = onClose;
-    this.#idleTimer = setTimeout(() => this.isIdle && this.close(), SESSION_IDLE_MS).unref();
   }
 
   get isIdle(): boolean {
@@ -67,6 +67,7 @@ export class HttpSession {
   }
 
   close(): void {
+    this.#isClosed = true;
     clearTimeout(this.#idleTimer);
     this.#connection.close();
     for (const id of this.#awaiting.keys()) this.#abandon(id, "The session has ended.");
@@ -76,9 +77,10 @@ export class HttpSession {
 
   #open(response: ServerResponse, enableJsonResponse: boolean): StreamableHTTPServerTransport {
     this.#openResponses++;
+    clearTimeout(this.#idleTimer);
     response.setHeader("mcp-session-id", this.id).once("close", () => {
       this.#openResponses--;
-      this.#idleTimer.refresh();
+      if (this.isIdle && !this.#isClosed) this.#idleTimer = setTimeout(() => this.close(), SESSION_IDLE_MS).unref();
     });
     return new StreamableHTTPServerTransport({ enableJsonResponse });
   }

@@ -1,0 +1,205 @@
+// Drives the built program, each time with a home folder and a port of its own.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import http from "node:http";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { Client as Client2, StreamableHTTPClientTransport as Http2 } from "@modelcontextprotocol/client";
+import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
+import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { WebSocketClientTransport } from "@modelcontextprotocol/sdk/client/websocket.js";
+import { WebSocket } from "ws";
+import { eventually, type Files, readFiles, scratch } from "./scratch.ts";
+
+// The SDK's WebSocket transport wants the global, which Node 20 lacks.
+globalThis.WebSocket = WebSocket;
+
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const MODERN = "2026-07-28";
+export const CLIENT_INFO = { name: "test", version: "1" };
+export const INITIALIZE = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: CLIENT_INFO };
+export const ENVELOPE = {
+  "io.modelcontextprotocol/protocolVersion": MODERN,
+  "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
+  "io.modelcontextprotocol/clientCapabilities": {},
+};
+
+type Test = { after(fn: () => unknown): void };
+export type Sdk = "1.x" | "2.x" | "2.x auto" | "2.x modern";
+
+/** A vault and a user. `config` is the source of the config file's object; `tools` are the user's plugins. */
+export function site(files: Files = {}, { config = "{}", tools = {} as Files, env = {} } = {}) {
+  const vault = scratch(files);
+  const home = scratch({
+    // These two hide the checkout's own settings.
+    "config/mynote/.env": "",
+    "config/mynote/mynote.config.ts": `import { defineConfig } from "mynote-mcp";\nexport default defineConfig(${config});\n`,
+    ...Object.fromEntries(Object.entries(tools).map(([name, text]) => [`config/mynote/tools/${name}`, text])),
+  });
+  return {
+    vault,
+    home,
+    toolsFolder: path.join(home, "config/mynote/tools"),
+    files: () => readFiles(vault),
+    env: {
+      PATH: process.env.PATH,
+      HOME: home,
+      USERPROFILE: home,
+      XDG_CONFIG_HOME: path.join(home, "config"),
+      MYNOTE_VAULT_PATH: vault,
+      MYNOTE_PORT: "0",
+      ...env,
+    } as Record<string, string>,
+  };
+}
+
+export type Site = ReturnType<typeof site>;
+
+/** The source of a plugin file. `run` is the body of an async function of `(args, context)`. */
+export function plugin(name: string, effect: string, run: string) {
+  return `import { defineTool, z } from "mynote-mcp";
+export default defineTool({ name: "${name}", description: "For a test.", effect: "${effect}",
+  input: { text: z.string().optional() }, async run(args, context) { ${run} } });\n`;
+}
+
+export function start(t: Test, place: Site, args: string[], env = {}) {
+  const child = spawn(process.execPath, [CLI, ...args], { env: { ...place.env, ...env }, cwd: place.home });
+  const exited = once(child, "close").then(([status]) => status as number | null);
+  const output = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+  child.stdin.on("error", () => {});
+  const stop = (signal: NodeJS.Signals = "SIGTERM") => (child.kill(signal), exited);
+  t.after(() => stop("SIGKILL"));
+  const logged = (pattern: RegExp) =>
+    eventually(() => pattern.exec(output.stderr) ?? assert.fail(`No ${pattern} in: ${output.stderr}`));
+  return { child, exited, output, stop, logged };
+}
+
+/** Runs a command to its end. */
+export async function run(t: Test, place: Site, args: string[], { env = {}, input = "" } = {}) {
+  const { child, exited, output } = start(t, place, args, env);
+  child.stdin.end(input);
+  return { status: await exited, ...output };
+}
+
+export async function serve(t: Test, place: Site, args = ["serve"], env = {}) {
+  const started = start(t, place, args, env);
+  const [url, port] = await started.logged(/http:\/\/\S+:(\d+)\/mcp/);
+  return { ...started, url, port };
+}
+
+/** A stdio process that is spoken to in bare JSON-RPC. */
+export function rawStdio(t: Test, place: Site, args = ["stdio"], env = {}) {
+  const started = start(t, place, args, env);
+  const messages: any[] = [];
+  createInterface(started.child.stdout).on("line", (line) => messages.push(JSON.parse(line)));
+  const find = (fits: (message: any) => boolean) =>
+    eventually(() => messages.find(fits) ?? assert.fail(`No such message. ${started.output.stderr}`));
+  const send = (message: object) => started.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  let lastId = 0;
+  const request = (method: string, params?: object) => {
+    const id = ++lastId;
+    send({ id, method, params });
+    return find((message) => message.id === id);
+  };
+  const call = async (name: string, args = {}, _meta?: object) =>
+    valueOf((await request("tools/call", { name, arguments: args, _meta })).result);
+  return { ...started, messages, find, send, request, call };
+}
+
+/** The parsed text of a tool's result. */
+export function valueOf(result: any) {
+  return JSON.parse(result.content[0].text);
+}
+
+/** Connects one of the SDKs' clients to a URL (http or ws), or over stdio to a new process. */
+export async function connect(
+  t: Test,
+  sdk: Sdk,
+  target: { url: string; token?: string } | { place: Site; args?: string[] },
+) {
+  const mode = { "2.x auto": "auto", "2.x modern": { pin: MODERN } }[sdk];
+  const client: any =
+    sdk === "1.x" ? new Client1(CLIENT_INFO) : new Client2(CLIENT_INFO, mode && { versionNegotiation: { mode } });
+  let transport;
+  let stderr = "";
+  if ("place" in target) {
+    const options = { command: process.execPath, args: [CLI, ...(target.args ?? ["stdio"])] };
+    transport = new (sdk === "1.x" ? Stdio1 : Stdio2)({ ...options, env: target.place.env, stderr: "pipe" });
+    transport.stderr.on("data", (text) => (stderr += text));
+  } else if (target.url.startsWith("ws")) {
+    transport = new WebSocketClientTransport(new URL(target.url));
+  } else {
+    const headers = target.token ? { authorization: `Bearer ${target.token}` } : {};
+    transport = new (sdk === "1.x" ? Http1 : Http2)(new URL(target.url), { requestInit: { headers } });
+  }
+  const notices: any[] = [];
+  client.fallbackNotificationHandler = async (notice) => notices.push(notice);
+  t.after(() => client.close());
+  await client.connect(transport);
+  const callTool = (name: string, args = {}, options?: object) =>
+    client.callTool({ name, arguments: args }, ...(sdk === "1.x" ? [undefined, options] : [options]));
+  return {
+    client,
+    notices,
+    callTool,
+    stderr: () => stderr,
+    toolNames: async (): Promise<string[]> => (await client.listTools()).tools.map((tool) => tool.name),
+    call: async (name: string, args = {}, options?: object) => {
+      const result = await callTool(name, args, options);
+      assert.ok(!result.isError, `${name} failed: ${result.content[0].text}`);
+      return valueOf(result);
+    },
+  };
+}
+
+export const ROUTES = ["stdio", "bridge", "http", "websocket"] as const;
+
+/** Connects over one of the four routes. All but `stdio` lead to `resident`. */
+export async function connectOver(t: Test, sdk: Sdk, route: string, place: Site, resident: { url: string; port: string }) {
+  if (route === "http") return connect(t, sdk, { url: resident.url });
+  if (route === "websocket") return connect(t, sdk, { url: resident.url.replace("http", "ws") });
+  const peer = await connect(t, sdk, { place, args: ["stdio", "--port", route === "bridge" ? resident.port : "0"] });
+  await eventually(() => assert.match(peer.stderr(), route === "bridge" ? /Bridged/ : /in-process/));
+  return peer;
+}
+
+/** One HTTP exchange with any headers, which `fetch` does not allow. An object body is sent as JSON-RPC. */
+export async function exchange(url: string, { method = "", headers = {}, body = undefined as unknown } = {}) {
+  const defaults = { accept: "application/json, text/event-stream", "content-type": "application/json" };
+  const request = http.request(url, { method: method || (body ? "POST" : "GET"), headers: { ...defaults, ...headers } });
+  const isMessage = body?.constructor === Object;
+  request.end(isMessage ? JSON.stringify({ jsonrpc: "2.0", ...(body as object) }) : body);
+  const [response] = await once(request, "response");
+  const text = Buffer.concat(await response.toArray()).toString();
+  const json = text && response.headers["content-type"]?.includes("json") ? JSON.parse(text) : undefined;
+  return { status: response.statusCode as number, headers: response.headers, text, json };
+}
+
+/** Opens an HTTP session, and gives the headers that go on with it. */
+export async function openSession(url: string, headers = {}) {
+  const reply = await exchange(url, { headers, body: { id: 0, method: "initialize", params: INITIALIZE } });
+  assert.equal(reply.status, 200, reply.text);
+  return { ...headers, "mcp-session-id": reply.headers["mcp-session-id"] };
+}
+
+/** An open WebSocket, or the HTTP status that refused it. */
+export function openSocket(t: Test, url: string, options = {}): Promise<any> {
+  const socket = new WebSocket(url.replace("http", "ws"), "mcp", options);
+  t.after(() => socket.terminate());
+  return new Promise((resolve, reject) => {
+    socket.on("open", () => resolve(socket)).on("error", reject);
+    socket.on("unexpected-response", (_, response) => resolve(response.statusCode));
+  });
+}
+
+/** A stand-in for a test's context, for what several tests share. Pass `end` to `after`. */
+export function shared() {
+  const cleanups: (() => unknown)[] = [];
+  return { after: (fn: () => unknown) => void cleanups.push(fn), end: () => Promise.all(cleanups.map((fn) => fn())) };
+}
