@@ -14,7 +14,10 @@ test("help and version need no vault", async (t) => {
 });
 
 test("a mistake gives one line that names it, and a failing status", async (t) => {
-  const place = site({}, { config: `{ clients: { web: { transport: "http" }, pipe: { transport: "stdio" } } }` });
+  const place = site(
+    {},
+    { config: `{ clients: { web: { transport: "http" }, pipe: { transport: "stdio" } } }` },
+  );
   const { port } = await serve(t, place);
   const cases: [string[], object, number, RegExp][] = [
     [["frobnicate"], {}, 2, /Unknown command "frobnicate"/],
@@ -45,8 +48,14 @@ test("tools lists what the settings allow, and describes one", async (t) => {
   const { stdout } = await run(t, place, ["tools", "--read-only"]);
   assert.match(stdout, /^mine +read +For a test\.$/m);
   assert.doesNotMatch(stdout, /create_note/);
-  assert.match((await run(t, place, ["tools", "create_note"])).stdout, /^ {2}prefix +string[^]*^ {2}tags\? +array/m);
-  assert.equal(JSON.parse((await run(t, place, ["tools", "mine", "--json"])).stdout).inputSchema.type, "object");
+  assert.match(
+    (await run(t, place, ["tools", "create_note"])).stdout,
+    /^ {2}prefix +string[^]*^ {2}tags\? +array/m,
+  );
+  assert.equal(
+    JSON.parse((await run(t, place, ["tools", "mine", "--json"])).stdout).inputSchema.type,
+    "object",
+  );
 });
 
 test("call prints the reply, takes arguments from standard input, and fails with the tool", async (t) => {
@@ -78,7 +87,12 @@ test("with no command and no vault, a scratch copy of the sample is served, with
 
 test("--demo leaves the configured vault alone", async (t) => {
   const place = site({ "Welcome.md": "mine\n" });
-  const result = await run(t, place, ["call", "append_to_note", '{"note":"Welcome","content":"x"}', "--demo"]);
+  const result = await run(t, place, [
+    "call",
+    "append_to_note",
+    '{"note":"Welcome","content":"x"}',
+    "--demo",
+  ]);
   assert.equal(result.status, 0);
   assert.deepEqual(place.files(), { "Welcome.md": "mine\n" });
 });

@@ -17,7 +17,11 @@ test("health names the vault, behind the same guard as every route", async (t) =
   }
   assert.equal((await exchange(url.replace("/mcp", "/other"))).status, 404);
   assert.equal(await openSocket(t, url.replace("/mcp", "/other")), 404);
-  for (const headers of [{ host: "evil.example" }, { origin: "https://evil.example" }, { forwarded: "for=_x" }]) {
+  for (const headers of [
+    { host: "evil.example" },
+    { origin: "https://evil.example" },
+    { forwarded: "for=_x" },
+  ]) {
     for (const route of ["/mcp", "/health", "/other"]) {
       assert.equal((await exchange(url.replace("/mcp", route), { headers })).status, 403);
     }
@@ -41,7 +45,10 @@ test("a token chooses its client's policy and transport", async (t) => {
   }
   assert.equal((await exchange(url.replace("/mcp", "/health"), { headers: bearer("phone") })).json.notes, 1);
   assert.equal(await openSocket(t, url, { headers: bearer("phone") }), 403);
-  assert.equal((await exchange(url, { headers: bearer("socket"), body: { id: 1, method: "ping" } })).status, 403);
+  assert.equal(
+    (await exchange(url, { headers: bearer("socket"), body: { id: 1, method: "ping" } })).status,
+    403,
+  );
   assert.equal((await openSocket(t, url, { headers: bearer("socket") })).protocol, "mcp");
 
   for (const sdk of ["1.x", "2.x modern"] as const) {
@@ -53,7 +60,10 @@ test("a token chooses its client's policy and transport", async (t) => {
     assert.doesNotMatch(phone.client.getInstructions(), /create_note/);
     writeFiles(place.home, { "photo.png": "bytes" });
     const sourcePath = path.join(place.home, "photo.png");
-    assert.match((await main.callTool("save_attachment", { filename: "p.png", sourcePath })).content[0].text, /importDirs/);
+    assert.match(
+      (await main.callTool("save_attachment", { filename: "p.png", sourcePath })).content[0].text,
+      /importDirs/,
+    );
   }
 
   const session = await openSession(url, bearer("main"));

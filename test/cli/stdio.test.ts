@@ -10,7 +10,11 @@ test("at the end of input every write lands and is answered, and a plugin's time
   peer.send({ id: "timer", method: "tools/call", params: { name: "timer" } });
   const lines = Array.from({ length: 30 }, (_, id) => `line${id}`);
   for (const [id, content] of lines.entries()) {
-    peer.send({ id, method: "tools/call", params: { name: "append_to_note", arguments: { note: "log", content } } });
+    peer.send({
+      id,
+      method: "tools/call",
+      params: { name: "append_to_note", arguments: { note: "log", content } },
+    });
   }
   peer.child.stdin.end('{"jsonrpc":"2.0","id":"last","method":"ping"}');
   assert.equal(await peer.exited, 0);
@@ -35,7 +39,14 @@ test("stray output and stray errors harm neither the stream nor the process", as
   const tools = { "noisy.js": `console.log("at load");\n${plugin("noisy", "read", noisy)}` };
   const peer = rawStdio(t, site({}, { tools, config: `(console.log("in config"), {})` }));
   assert.deepEqual(await peer.call("noisy"), { ok: true });
-  for (const text of ["in config", "at load", "by console", "by write", "stray rejection", "stray exception"]) {
+  for (const text of [
+    "in config",
+    "at load",
+    "by console",
+    "by write",
+    "stray rejection",
+    "stray exception",
+  ]) {
     await peer.logged(new RegExp(text));
   }
   assert.deepEqual((await peer.request("ping")).result, {});
@@ -44,7 +55,11 @@ test("stray output and stray errors harm neither the stream nor the process", as
 
 test("bad lines are answered and the next is served", async (t) => {
   const peer = rawStdio(t, site({ "a.md": "#tag\n" }));
-  const shiftJis = Buffer.concat([Buffer.from('{"id":9,"method":"'), Buffer.from([0x93, 0xfa]), Buffer.from('"}\n')]);
+  const shiftJis = Buffer.concat([
+    Buffer.from('{"id":9,"method":"'),
+    Buffer.from([0x93, 0xfa]),
+    Buffer.from('"}\n'),
+  ]);
   for (const line of ["{not json\n", shiftJis, "\r\n", "[]\n", "7\n"]) peer.child.stdin.write(line);
   peer.child.stdin.write('\uFEFF{"jsonrpc":"2.0","id":"bom","method":"ping","params":null}\r\n');
   assert.deepEqual((await peer.find((message) => message.id === "bom")).result, {});
@@ -52,7 +67,10 @@ test("bad lines are answered and the next is served", async (t) => {
   assert.deepEqual(codes, [-32700, -32700, -32600, -32600]);
   assert.equal((await peer.request("ping", ["positional"])).error.code, -32600);
   assert.equal((await peer.request("no/such")).error.code, -32601);
-  assert.equal(valueOf((await peer.request("tools/call", { name: "list_tags", arguments: null })).result).total, 1);
+  assert.equal(
+    valueOf((await peer.request("tools/call", { name: "list_tags", arguments: null })).result).total,
+    1,
+  );
   peer.child.stdin.end();
   assert.equal(await peer.exited, 0);
 });

@@ -14,7 +14,11 @@ const WAIT = `context.log.info("waiting in " + args.text);
 const tools = {
   "pid.js": plugin("pid", "read", "return { pid: process.pid };"),
   "slow_read.js": plugin("slow_read", "read", WAIT),
-  "slow_write.js": plugin("slow_write", "write", `await context.call("append_to_note", { note: "log", content: "once" }); ${WAIT}`),
+  "slow_write.js": plugin(
+    "slow_write",
+    "write",
+    `await context.call("append_to_note", { note: "log", content: "once" }); ${WAIT}`,
+  ),
 };
 
 function recordOf(place, port: string) {
@@ -30,13 +34,18 @@ async function listen(t, onConnection) {
 }
 
 test("a bridge keeps its own narrower policy, and needs no token", async (t) => {
-  const place = site({ "a.md": "open\n", "Private/b.md": "closed\n" }, {
-    tools,
-    config: `{ token: "resident-token", clients: { codex: { hiddenPaths: ["Private"] } } }`,
-  });
+  const place = site(
+    { "a.md": "open\n", "Private/b.md": "closed\n" },
+    {
+      tools,
+      config: `{ token: "resident-token", clients: { codex: { hiddenPaths: ["Private"] } } }`,
+    },
+  );
   const resident = await serve(t, place);
   assert.equal(fs.statSync(recordOf(place, resident.port)).mode & 0o077, 0);
-  const peer = rawStdio(t, place, ["--client", "codex", "--read-only", "--toolsets", "notes"], { MYNOTE_URL: resident.url });
+  const peer = rawStdio(t, place, ["--client", "codex", "--read-only", "--toolsets", "notes"], {
+    MYNOTE_URL: resident.url,
+  });
   assert.equal((await peer.call("pid")).pid, resident.child.pid);
   const names = (await peer.request("tools/list")).result.tools.map((tool) => tool.name);
   assert.deepEqual(names.sort(), ["list_tags", "pid", "read_note", "search_notes", "slow_read"]);
@@ -68,7 +77,8 @@ test("another program on the port gets nothing, even if it relays to the real re
   const behaviours = [
     (socket) => socket.write("HTTP/1.1 101 Switching Protocols\r\nmynote-proof: 00\r\n\r\n"),
     (socket) => socket.once("data", (head) => socket.write(`HTTP/1.1 101 OK\r\n${head}`)),
-    (socket) => socket.pipe(net.connect(Number(resident.port), "127.0.0.1").on("error", () => {})).pipe(socket),
+    (socket) =>
+      socket.pipe(net.connect(Number(resident.port), "127.0.0.1").on("error", () => {})).pipe(socket),
   ];
   for (const behave of behaviours) {
     let heard = "";

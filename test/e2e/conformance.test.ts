@@ -31,7 +31,10 @@ describe("MCP conformance", { concurrency: 2 }, () => {
   for (const scenario of SCENARIOS) {
     test(scenario, async () => {
       const args = [RUNNER, "server", "--url", url, "--scenario", scenario];
-      const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: place.home, env: place.env });
+      const { stdout } = await promisify(execFile)(process.execPath, args, {
+        cwd: place.home,
+        env: place.env,
+      });
       assert.match(stdout, /Passed: ([1-9]\d*)\/\1, 0 failed/);
     });
   }

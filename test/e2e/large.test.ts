@@ -65,5 +65,8 @@ test("HTTP refuses a larger body, with or without a length, and the session goes
     assert.equal(refusal.status, 413);
     assert.match(refusal.json.error.message, /larger than 96 MB/);
   }
-  assert.deepEqual((await exchange(resident.url, { headers, body: { id: 1, method: "ping" } })).json.result, {});
+  assert.deepEqual(
+    (await exchange(resident.url, { headers, body: { id: 1, method: "ping" } })).json.result,
+    {},
+  );
 });

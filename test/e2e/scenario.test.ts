@@ -36,10 +36,16 @@ async function mainJob(call, word: string) {
   await call("append_to_note", { note: path, content: `決定 ${word}`, heading: "結論" });
   await call("update_tags", { note: path, addTags: ["done"] });
   const found = await call("search_notes", { query: `決定 ${word}`, tags: ["done"] });
-  assert.deepEqual(found.results.map((result) => result.path), [path]);
+  assert.deepEqual(
+    found.results.map((result) => result.path),
+    [path],
+  );
   const note = await call("read_note", { note: created.title });
   assert.deepEqual(note.tags, ["会議", "done"]);
-  assert.match(place.files()[path] as string, new RegExp(`^#会議 #done\\n\\n本文\\n+## 結論\\n+決定 ${word}\\n$`));
+  assert.match(
+    place.files()[path] as string,
+    new RegExp(`^#会議 #done\\n\\n本文\\n+## 結論\\n+決定 ${word}\\n$`),
+  );
   assert.ok((place.files()[path] as string).endsWith(note.body));
 }
 
@@ -56,7 +62,10 @@ async function resources({ client }) {
   assert.equal((await client.readResource({ uri })).contents[0].text, "# 予算\n");
   assert.ok(!JSON.stringify(resources).includes("Private"));
   await assert.rejects(client.readResource({ uri: "mynote://note/Private/diary.md" }), /not found/);
-  assert.doesNotMatch((await client.readResource({ uri: "mynote://note/keys.md" })).contents[0].text, /hunter2/);
+  assert.doesNotMatch(
+    (await client.readResource({ uri: "mynote://note/keys.md" })).contents[0].text,
+    /hunter2/,
+  );
   const [{ uriTemplate }] = (await client.listResourceTemplates()).resourceTemplates;
   const ref = { type: "ref/resource", uri: uriTemplate };
   const { completion } = await client.complete({ ref, argument: { name: "path", value: "予算" } });

@@ -100,7 +100,8 @@ export function rawStdio(t: Test, place: Site, args = ["stdio"], env = {}) {
   createInterface(started.child.stdout).on("line", (line) => messages.push(JSON.parse(line)));
   const find = (fits: (message: any) => boolean) =>
     eventually(() => messages.find(fits) ?? assert.fail(`No such message. ${started.output.stderr}`));
-  const send = (message: object) => started.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const send = (message: object) =>
+    started.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   let lastId = 0;
   const request = (method: string, params?: object) => {
     const id = ++lastId;
@@ -125,7 +126,9 @@ export async function connect(
 ) {
   const mode = { "2.x auto": "auto", "2.x modern": { pin: MODERN } }[sdk];
   const client: any =
-    sdk === "1.x" ? new Client1(CLIENT_INFO) : new Client2(CLIENT_INFO, mode && { versionNegotiation: { mode } });
+    sdk === "1.x"
+      ? new Client1(CLIENT_INFO)
+      : new Client2(CLIENT_INFO, mode && { versionNegotiation: { mode } });
   let transport;
   let stderr = "";
   if ("place" in target) {
@@ -161,10 +164,19 @@ export async function connect(
 export const ROUTES = ["stdio", "bridge", "http", "websocket"] as const;
 
 /** Connects over one of the four routes. All but `stdio` lead to `resident`. */
-export async function connectOver(t: Test, sdk: Sdk, route: string, place: Site, resident: { url: string; port: string }) {
+export async function connectOver(
+  t: Test,
+  sdk: Sdk,
+  route: string,
+  place: Site,
+  resident: { url: string; port: string },
+) {
   if (route === "http") return connect(t, sdk, { url: resident.url });
   if (route === "websocket") return connect(t, sdk, { url: resident.url.replace("http", "ws") });
-  const peer = await connect(t, sdk, { place, args: ["stdio", "--port", route === "bridge" ? resident.port : "0"] });
+  const peer = await connect(t, sdk, {
+    place,
+    args: ["stdio", "--port", route === "bridge" ? resident.port : "0"],
+  });
   await eventually(() => assert.match(peer.stderr(), route === "bridge" ? /Bridged/ : /in-process/));
   return peer;
 }
@@ -172,7 +184,10 @@ export async function connectOver(t: Test, sdk: Sdk, route: string, place: Site,
 /** One HTTP exchange with any headers, which `fetch` does not allow. An object body is sent as JSON-RPC. */
 export async function exchange(url: string, { method = "", headers = {}, body = undefined as unknown } = {}) {
   const defaults = { accept: "application/json, text/event-stream", "content-type": "application/json" };
-  const request = http.request(url, { method: method || (body ? "POST" : "GET"), headers: { ...defaults, ...headers } });
+  const request = http.request(url, {
+    method: method || (body ? "POST" : "GET"),
+    headers: { ...defaults, ...headers },
+  });
   const isMessage = body?.constructor === Object;
   request.end(isMessage ? JSON.stringify({ jsonrpc: "2.0", ...(body as object) }) : body);
   const [response] = await once(request, "response");
@@ -201,5 +216,8 @@ export function openSocket(t: Test, url: string, options = {}): Promise<any> {
 /** A stand-in for a test's context, for what several tests share. Pass `end` to `after`. */
 export function shared() {
   const cleanups: (() => unknown)[] = [];
-  return { after: (fn: () => unknown) => void cleanups.push(fn), end: () => Promise.all(cleanups.map((fn) => fn())) };
+  return {
+    after: (fn: () => unknown) => void cleanups.push(fn),
+    end: () => Promise.all(cleanups.map((fn) => fn())),
+  };
 }

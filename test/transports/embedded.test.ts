@@ -34,7 +34,13 @@ const wordCount = defineTool({
 
 async function open(t, config = {}) {
   const vault = scratch({ "a.md": "one two\n", "Private/b.md": "three\n" });
-  const mynote = await createMynote({ vault, stateDir: scratch(), cacheDir: scratch(), plugins: [wordCount], ...config });
+  const mynote = await createMynote({
+    vault,
+    stateDir: scratch(),
+    cacheDir: scratch(),
+    plugins: [wordCount],
+    ...config,
+  });
   t.after(mynote.close);
   return mynote;
 }
@@ -54,7 +60,12 @@ test("call gives values and throws coded errors, and two instances share nothing
 test("a client's handle has its own policy and its own latest change", async (t) => {
   const mynote = await open(t, { clients: { guest: { hiddenPaths: ["Private"] } } });
   await assert.rejects(mynote.client("guest").call("read_note", { note: "b" }), { code: "FILE_NOT_FOUND" });
-  assert.ok(mynote.client({ readOnly: true }).listTools().every((tool) => tool.annotations.readOnlyHint));
+  assert.ok(
+    mynote
+      .client({ readOnly: true })
+      .listTools()
+      .every((tool) => tool.annotations.readOnlyHint),
+  );
   assert.throws(() => mynote.client("nobody"), /Unknown client/);
   const writer = mynote.client();
   await writer.call("append_to_note", { note: "a", content: "more" });
@@ -66,9 +77,14 @@ test("a client's handle has its own policy and its own latest change", async (t)
 const HOSTS = {
   "node:http": (mynote) => http.createServer(mynote.handleRequest),
   Express: (mynote) => http.createServer(express().use("/notes", mynote.handleRequest)),
-  "Express with a JSON parser": (mynote) => http.createServer(express().use(express.json()).all("/notes", mynote.handleRequest)),
+  "Express with a JSON parser": (mynote) =>
+    http.createServer(express().use(express.json()).all("/notes", mynote.handleRequest)),
   "Express with a raw parser": (mynote) =>
-    http.createServer(express().use(express.raw({ type: "*/*" })).all("/notes", mynote.handleRequest)),
+    http.createServer(
+      express()
+        .use(express.raw({ type: "*/*" }))
+        .all("/notes", mynote.handleRequest),
+    ),
   Hono: (mynote) =>
     createAdaptorServer(
       new Hono().all("/notes", async ({ env }) => {
@@ -85,11 +101,18 @@ for (const [name, host] of Object.entries(HOSTS)) {
     await once(server.listen(0, "127.0.0.1"), "listening");
     t.after(() => server.close().closeAllConnections());
     const address = `127.0.0.1:${server.address().port}/notes`;
-    for (const [sdk, scheme] of [["1.x", "http"], ["2.x modern", "http"], ["1.x", "ws"]] as const) {
+    for (const [sdk, scheme] of [
+      ["1.x", "http"],
+      ["2.x modern", "http"],
+      ["1.x", "ws"],
+    ] as const) {
       const { call } = await connect(t, sdk, { url: `${scheme}://${address}` });
       assert.deepEqual(await call("word_count", { note: "a" }), { words: 2 });
     }
-    assert.equal((await exchange(`http://${address}`, { headers: { origin: "https://evil.example" } })).status, 403);
+    assert.equal(
+      (await exchange(`http://${address}`, { headers: { origin: "https://evil.example" } })).status,
+      403,
+    );
     await mynote.close();
     assert.equal((await exchange(`http://${address}`)).status, 503);
   });
@@ -113,7 +136,9 @@ for (const [sdk, McpServer] of Object.entries({ "1.x": McpServer1, "2.x": McpSer
     assert.deepEqual(tools.get("vault_read_note").inputSchema.required, own.inputSchema.required);
     const progress = [];
     const request = { name: "vault_word_count", arguments: { filename: "a" } };
-    const result = await client.callTool(request, undefined, { onprogress: (step) => progress.push(step.progress) });
+    const result = await client.callTool(request, undefined, {
+      onprogress: (step) => progress.push(step.progress),
+    });
     assert.deepEqual([valueOf(result), progress], [{ words: 2 }, [1]]);
   });
 }
@@ -142,7 +167,10 @@ test("importing changes nothing and ignores the environment, and after close the
     await mynote.close();
     server.close().closeAllConnections();`;
   const env = { HOME: scratch(), MYNOTE_READONLY: "1", MYNOTE_TOKEN: "t", MYNOTE_VAULT_PATH: "/nowhere" };
-  const { stdout, stderr } = await execute(["--input-type=module", "--eval", script], { env, timeout: 30_000 });
+  const { stdout, stderr } = await execute(["--input-type=module", "--eval", script], {
+    env,
+    timeout: 30_000,
+  });
   assert.equal(stdout + stderr, "");
 });
 
@@ -150,7 +178,13 @@ test("call is typed from the built-ins and from plugins given as values", async 
   const consumer = scratch({
     "package.json": '{ "type": "module" }',
     "tsconfig.json": JSON.stringify({
-      compilerOptions: { strict: true, module: "nodenext", noEmit: true, skipLibCheck: true, types: ["node"] },
+      compilerOptions: {
+        strict: true,
+        module: "nodenext",
+        noEmit: true,
+        skipLibCheck: true,
+        types: ["node"],
+      },
     }),
     "app.ts": `
       import { createServer } from "node:http";
@@ -176,9 +210,15 @@ test("call is typed from the built-ins and from plugins given as values", async 
       results[0]!.nonsense;`,
   });
   fs.mkdirSync(path.join(consumer, "node_modules"));
-  const links = { "mynote-mcp": ".", "@types": "node_modules/@types", "@modelcontextprotocol": "node_modules/@modelcontextprotocol" };
+  const links = {
+    "mynote-mcp": ".",
+    "@types": "node_modules/@types",
+    "@modelcontextprotocol": "node_modules/@modelcontextprotocol",
+  };
   for (const [name, target] of Object.entries(links)) {
     fs.symlinkSync(path.resolve(target), path.join(consumer, "node_modules", name), "junction");
   }
-  await execute(["node_modules/typescript/bin/tsc", "--project", consumer]).catch((error) => assert.fail(error.stdout));
+  await execute(["node_modules/typescript/bin/tsc", "--project", consumer]).catch((error) =>
+    assert.fail(error.stdout),
+  );
 });

@@ -23,7 +23,10 @@ async function listen(t, plugins = []) {
 const ping = (url: string, headers: object) => exchange(url, { headers, body: { id: 1, method: "ping" } });
 
 async function openStream(url: string, headers: object) {
-  const [response] = await once(http.get(url, { headers: { ...headers, accept: "text/event-stream" } }), "response");
+  const [response] = await once(
+    http.get(url, { headers: { ...headers, accept: "text/event-stream" } }),
+    "response",
+  );
   assert.equal(response.headers["content-type"], "text/event-stream");
   return response.on("error", () => {}).resume();
 }
@@ -32,11 +35,17 @@ test("a session answers in JSON unless progress is wanted, takes batches, and en
   const url = await listen(t);
   const headers = await openSession(url);
   const call = (_meta?: object) =>
-    exchange(url, { headers, body: { id: 1, method: "tools/call", params: { name: "list_tags", arguments: null, _meta } } });
+    exchange(url, {
+      headers,
+      body: { id: 1, method: "tools/call", params: { name: "list_tags", arguments: null, _meta } },
+    });
   assert.match((await call()).json.result.content[0].text, /"tag"/);
   assert.equal((await call({ progressToken: 1 })).headers["content-type"], "text/event-stream");
   const batch = JSON.stringify([1, 2].map((id) => ({ jsonrpc: "2.0", id, method: "ping" })));
-  assert.deepEqual((await exchange(url, { headers, body: batch })).json.map(({ id }) => id), [1, 2]);
+  assert.deepEqual(
+    (await exchange(url, { headers, body: batch })).json.map(({ id }) => id),
+    [1, 2],
+  );
   assert.equal((await exchange(url, { headers, body: { method: "notifications/initialized" } })).status, 202);
 
   const replaced = once(await openStream(url, headers), "end");
@@ -74,11 +83,16 @@ test("bad requests get the status that names their fault", async (t) => {
 test("cancelling a call, or ending its session, ends its HTTP request", async (t) => {
   const signals = [];
   const run = (_, { signal }) => (signals.push(signal), once(signal, "abort"));
-  const url = await listen(t, [defineTool({ name: "wait", description: "Waits.", effect: "read", input: {}, run })]);
+  const url = await listen(t, [
+    defineTool({ name: "wait", description: "Waits.", effect: "read", input: {}, run }),
+  ]);
   const headers = await openSession(url);
   const cancel = { headers, body: { method: "notifications/cancelled", params: { requestId: 1 } } };
   for (const [index, request] of [cancel, { headers, method: "DELETE" }].entries()) {
-    const waiting = exchange(url, { headers, body: { id: 1, method: "tools/call", params: { name: "wait" } } });
+    const waiting = exchange(url, {
+      headers,
+      body: { id: 1, method: "tools/call", params: { name: "wait" } },
+    });
     await eventually(() => assert.ok(signals[index]));
     assert.equal((await ping(url, headers)).status, 409);
     await exchange(url, request);
@@ -134,14 +148,18 @@ test("WebSockets past the limit are refused until one closes", async (t) => {
 test("a WebSocket client that reads nothing is not served further until it does", async (t) => {
   let calls = 0;
   const run = () => (calls++, "x".repeat(20_000));
-  const url = await listen(t, [defineTool({ name: "big", description: "Big.", effect: "read", input: {}, run })]);
+  const url = await listen(t, [
+    defineTool({ name: "big", description: "Big.", effect: "read", input: {}, run }),
+  ]);
   const socket = await openSocket(t, url);
   let [sent, replies] = [0, 0];
   socket.on("message", () => replies++).pause();
   while (sent - calls < 300) {
     assert.ok(sent < 5000, "the server went on reading");
     for (let count = 0; count < 20; count++) {
-      socket.send(JSON.stringify({ jsonrpc: "2.0", id: sent++, method: "tools/call", params: { name: "big" } }));
+      socket.send(
+        JSON.stringify({ jsonrpc: "2.0", id: sent++, method: "tools/call", params: { name: "big" } }),
+      );
     }
     await new Promise((resolve) => setTimeout(resolve, calls ? 1 : 100));
   }

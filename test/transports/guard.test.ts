@@ -10,7 +10,10 @@ const config = (settings = {}) => resolveConfig({ vault, ...settings });
 
 function passes(settings: object, headers: object, remoteAddress = "127.0.0.1") {
   try {
-    createGuard(config(settings))({ headers: { host: "127.0.0.1:7391", ...headers }, socket: { remoteAddress } });
+    createGuard(config(settings))({
+      headers: { host: "127.0.0.1:7391", ...headers },
+      socket: { remoteAddress },
+    });
     return true;
   } catch (error) {
     assert.equal(error.status, 403);
@@ -22,7 +25,9 @@ test("with no token, only this machine's own names, pages and sockets pass", () 
   for (const host of ["localhost:7391", "LOCALHOST", "[::1]:7391"]) assert.ok(passes({}, { host }), host);
   assert.ok(passes({}, { origin: "http://localhost:7391" }, "::ffff:127.0.0.1"));
   const refused = [
-    ...["evil.example", "127.0.0.1.evil.example", "evil@localhost", "192.0.2.1", "", undefined].map((host) => ({ host })),
+    ...["evil.example", "127.0.0.1.evil.example", "evil@localhost", "192.0.2.1", "", undefined].map(
+      (host) => ({ host }),
+    ),
     ...["https://evil.example:7391", "http://localhost:3000", "null", ""].map((origin) => ({ origin })),
     ...["forwarded", "x-forwarded-for", "x-forwarded-proto", "x-real-ip"].map((name) => ({ [name]: "x" })),
   ];
@@ -32,7 +37,9 @@ test("with no token, only this machine's own names, pages and sockets pass", () 
 
 test("a token admits proxies, bare addresses and the allowed names, but no other site", () => {
   const settings = { token: "t", allowedHosts: ["Notes.example:8443", "https://app.example"] };
-  assert.ok(passes(settings, { host: "notes.example", origin: "https://app.example", forwarded: "x" }, "192.0.2.1"));
+  assert.ok(
+    passes(settings, { host: "notes.example", origin: "https://app.example", forwarded: "x" }, "192.0.2.1"),
+  );
   assert.ok(passes(settings, { host: "192.0.2.7:7391" }, "192.0.2.1"));
   assert.ok(!passes(settings, { host: "other.example" }));
   assert.ok(!passes(settings, { host: "notes.example", origin: "https://other.example" }));
@@ -52,5 +59,8 @@ test("one client's token closes the door to callers with none, and no token call
   assert.equal((await createAuthenticator(config())({}, "http")).caller.local, true);
   const authenticate = createAuthenticator(config({ clients: { phone: { token: "t" }, other: {} } }));
   await assert.rejects(authenticate({}, "http"), { status: 401 });
-  assert.deepEqual((await authenticate({ authorization: "bearer t" }, "http")).caller, { client: "phone", local: false });
+  assert.deepEqual((await authenticate({ authorization: "bearer t" }, "http")).caller, {
+    client: "phone",
+    local: false,
+  });
 });

@@ -14,8 +14,15 @@ test("however the bytes are cut, each line arrives whole or is refused by its id
   for (let round = 0; round < 200; round++) {
     const messages = random.some(1, 8, (index) => {
       const id = random.pick([index, `call-${index}`]);
-      const params = { id: "inner", text: random.some(0, 900, () => random.pick(["a", "あ", "😀", '"id":5}'])).join("") };
-      return random.pick([{ jsonrpc: "2.0", id, params }, { params, jsonrpc: "2.0", id }, { params, id, jsonrpc: "2.0" }]);
+      const params = {
+        id: "inner",
+        text: random.some(0, 900, () => random.pick(["a", "あ", "😀", '"id":5}'])).join(""),
+      };
+      return random.pick([
+        { jsonrpc: "2.0", id, params },
+        { params, jsonrpc: "2.0", id },
+        { params, id, jsonrpc: "2.0" },
+      ]);
     });
     const lines = messages.map((message) => JSON.stringify(message));
     const seen = [];
@@ -25,11 +32,13 @@ test("however the bytes are cut, each line arrives whole or is refused by its id
       MAX,
     );
     const bytes = Buffer.from(lines.join(random.pick(["\n", "\n\n", "\n \r\n"])));
-    for (let start = 0; start < bytes.length; ) {
+    for (let start = 0; start < bytes.length;) {
       splitter.push(bytes.subarray(start, (start += random.int(1, random.pick([3, 300, 9000])))));
     }
     splitter.endLine();
-    const expected = lines.map((line, index) => (Buffer.byteLength(line) > MAX ? { refused: messages[index].id } : line));
+    const expected = lines.map((line, index) =>
+      Buffer.byteLength(line) > MAX ? { refused: messages[index].id } : line,
+    );
     assert.deepEqual(seen, expected);
   }
 });

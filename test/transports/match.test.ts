@@ -7,7 +7,8 @@ import { scratch } from "../support/scratch.ts";
 
 const vault = scratch();
 const hello = (settings: object, rest = {}) => helloOf({ input: { vault, ...settings }, ...rest });
-const match = (resident: object, bridge: object, client?: string) => callerFor(hello(resident), hello(bridge, { client }));
+const match = (resident: object, bridge: object, client?: string) =>
+  callerFor(hello(resident), hello(bridge, { client }));
 
 test("any setting that changes behaviour keeps a bridge from the resident, either way round", () => {
   const differences = [
@@ -30,7 +31,12 @@ test("any setting that changes behaviour keeps a bridge from the resident, eithe
 });
 
 test("a bridge may narrow the resident's policy, but will not put up with a narrower one", () => {
-  for (const policy of [{ readOnly: true }, { writePaths: ["Inbox"] }, { hiddenPaths: ["Private"] }, { toolsets: ["notes"] }]) {
+  for (const policy of [
+    { readOnly: true },
+    { writePaths: ["Inbox"] },
+    { hiddenPaths: ["Private"] },
+    { toolsets: ["notes"] },
+  ]) {
     const [[key, value]] = Object.entries(policy);
     assert.deepEqual(match({}, policy).policy[key], value);
     assert.deepEqual(match(policy, policy).policy[key], value);

@@ -10,7 +10,10 @@ test("pages hold every note once, even when one is made between them", async (t)
   const first: any = await listResources(v.session, undefined);
   await v.vault.create("a.md", "");
   const second: any = await listResources(v.session, first.nextCursor);
-  assert.deepEqual([...first.resources, ...second.resources].map(({ name }) => name), names.sort());
+  assert.deepEqual(
+    [...first.resources, ...second.resources].map(({ name }) => name),
+    names.sort(),
+  );
   assert.equal(second.nextCursor, undefined);
   await assert.rejects(listResources(v.session, "junk"), { code: -32602 });
   const { completion }: any = await completePath(v.session, "mynote://note/{+path}", "N");
@@ -37,12 +40,19 @@ test("a client with no tool that reads notes gets no resources", async (t) => {
 
 test("instructions are short, follow the settings and name only the client's tools", async (t) => {
   const v = await openVault(t, {}, { hideSecrets: true, tagStyle: "frontmatter" });
-  const policies = [{}, { readOnly: true }, { toolsets: ["edit"] }, { toolsets: ["graph"] }, { writePaths: ["Inbox"] }];
+  const policies = [
+    {},
+    { readOnly: true },
+    { toolsets: ["edit"] },
+    { toolsets: ["graph"] },
+    { writePaths: ["Inbox"] },
+  ];
   const texts = policies.map((policy) => {
     const { session } = v.connect({ policy });
     const text = instructionsFor(v.runtime, session);
     assert.ok(Buffer.byteLength(text) < 2048);
-    for (const name of text.match(/\b[a-z]+(_[a-z]+)+\b/g) ?? []) assert.ok(session.toolNames().includes(name), name);
+    for (const name of text.match(/\b[a-z]+(_[a-z]+)+\b/g) ?? [])
+      assert.ok(session.toolNames().includes(name), name);
     return text;
   });
   assert.match(texts[0], /search_notes[^]*its frontmatter[^]*masked/);

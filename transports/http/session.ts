@@ -80,7 +80,8 @@ export class HttpSession {
     clearTimeout(this.#idleTimer);
     response.setHeader("mcp-session-id", this.id).once("close", () => {
       this.#openResponses--;
-      if (this.isIdle && !this.#isClosed) this.#idleTimer = setTimeout(() => this.close(), SESSION_IDLE_MS).unref();
+      if (this.isIdle && !this.#isClosed)
+        this.#idleTimer = setTimeout(() => this.close(), SESSION_IDLE_MS).unref();
     });
     return new StreamableHTTPServerTransport({ enableJsonResponse });
   }
