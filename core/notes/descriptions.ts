@@ -1,12 +1,13 @@
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
-import type { ParsedNote, Span } from "../markdown/types.ts";
-import { nameKey } from "../paths.ts";
+import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
+import { isWithin, nameKey } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
 
 const HEADER = ["| パス | 説明 |", "| --- | --- |"];
+const IN_BACKTICKS = /^`(.*)`$/;
 const DIVIDER_CELL = /^:?-+:?$/;
 
 /** Gives a folder's description, if it has one. */
@@ -49,8 +50,10 @@ export function withDescription(text: string, folder: string, description: strin
   const rows = table?.rows.filter((row) => folderKeyOf(note, row) === folderKey(folder)) ?? [];
   const cell = escapeCell(description.trim());
   if (cell === "") {
-    const removals = rows.map(({ line, end }) => ({ start: note.lineSpan(line - 1).end, end, text: "" }));
-    return applySplices(text, removals);
+    return applySplices(
+      text,
+      rows.map((row) => removalOf(note, row)),
+    );
   }
   const newRow = `| ${escapeCell(trimSlashes(folder))}/ | ${cell} |`;
   const [row] = rows;
@@ -62,6 +65,39 @@ export function withDescription(text: string, folder: string, description: strin
   if (table) return applySplices(text, [{ start: table.end, end: table.end, text: eol + newRow }]);
   const gap = text.trim() === "" || text.endsWith(eol + eol) ? "" : text.endsWith("\n") ? eol : eol + eol;
   return text + gap + [...HEADER, newRow, ""].join(eol);
+}
+
+/** The text with the rows of `from` and its subfolders moved to `to`, but for the folders that stay. */
+export function withFolderMoved(
+  text: string,
+  from: string,
+  to: string,
+  stays: (folder: string) => boolean,
+): string {
+  const note = parseNote(text);
+  const rows = findTable(note)?.rows ?? [];
+  const depth = trimSlashes(from).split("/").length;
+  const moves = new Map<Row, string>();
+  for (const row of rows) {
+    const folder = folderIn(note, row);
+    if (!isWithin(nameKey(folder), folderKey(from)) || stays(folder)) continue;
+    moves.set(row, [trimSlashes(to), ...folder.split("/").slice(depth)].join("/"));
+  }
+  const taken = new Set([...moves.values()].map(folderKey));
+  const splices = rows.flatMap((row): Splice[] => {
+    const folder = moves.get(row);
+    if (folder === undefined) return taken.has(folderKeyOf(note, row)) ? [removalOf(note, row)] : [];
+    const cell = row.cells[0]!;
+    const written = cellText(note, cell).replace(IN_BACKTICKS, "$1");
+    const start = text.indexOf(written, cell.start);
+    return [{ start, end: start + written.length, text: `${escapeCell(folder)}/` }];
+  });
+  return applySplices(text, splices);
+}
+
+/** Takes the line ending above the row with it, so the table's last line keeps its own. */
+function removalOf(note: ParsedNote, { line, end }: Row): Splice {
+  return { start: note.lineSpan(line - 1).end, end, text: "" };
 }
 
 function findTable(note: ParsedNote): Table | undefined {
@@ -102,8 +138,12 @@ function cellText(note: ParsedNote, cell: Span | undefined): string {
   return cell ? note.text.slice(cell.start, cell.end).trim() : "";
 }
 
+function folderIn(note: ParsedNote, row: Row): string {
+  return trimSlashes(unescapeCell(cellText(note, row.cells[0]).replace(IN_BACKTICKS, "$1"))).normalize("NFC");
+}
+
 function folderKeyOf(note: ParsedNote, row: Row): string {
-  return folderKey(unescapeCell(cellText(note, row.cells[0]).replace(/^`(.*)`$/, "$1")));
+  return nameKey(folderIn(note, row));
 }
 
 function folderKey(folder: string): string {

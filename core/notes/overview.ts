@@ -30,12 +30,12 @@ const SETTING_LENGTH = 100;
 const RECENT_NOTES = 5;
 
 /** The start of a list that may be far longer. */
-interface Sample<Items> {
+export interface Sample<Items> {
   readonly total: number;
   readonly top: Items;
 }
 
-interface Conventions {
+export interface Conventions {
   /** A path with Moment tokens for the date. */
   readonly daily?: string;
   readonly periodic?: Partial<Record<Period, string>>;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseNote } from "../../core/markdown/parse.ts";
-import { descriptionsIn, withDescription } from "../../core/notes/descriptions.ts";
+import { descriptionsIn, withDescription, withFolderMoved } from "../../core/notes/descriptions.ts";
 import { seeded } from "../support/random.ts";
 
 const read = (text: string, folder: string) => descriptionsIn(parseNote(text))(folder);
@@ -35,4 +35,23 @@ test("any description reads back, and leaves the others as they were", () => {
     expected.set(folder, description.trim());
     for (const [other, value] of expected) assert.equal(read(text, other), value || undefined, text);
   }
+});
+
+test("a moved folder takes its rows along, and replaces a stale one", () => {
+  const table = (...rows: string[]) => `| パス | 説明 |\n|-|-|\n${rows.join("\n")}\n`;
+  const text = table(
+    "| `A/`  | one |",
+    "| a/Sub/ | two |",
+    "| a/kept/ | three |",
+    "| ab/ | four |",
+    "| x/y/ | stale |",
+  );
+  assert.equal(
+    withFolderMoved(text, "a", "x/y", (folder) => folder === "a/kept"),
+    table("| `x/y/`  | one |", "| x/y/Sub/ | two |", "| a/kept/ | three |", "| ab/ | four |"),
+  );
+  assert.equal(
+    withFolderMoved(text, "ab", "AB", () => false),
+    text.replace("ab/", "AB/"),
+  );
 });
