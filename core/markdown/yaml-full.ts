@@ -23,7 +23,7 @@ const TOO_DEEP = `YAML may nest ${MAX_DEPTH} levels deep`;
 const MAX_EXPANSION = 2 * MAX_LENGTH;
 
 /** A template's `{{date}}` and a secret's placeholder are text, though YAML reads their brackets as collections. */
-const TEXT_IN_BRACKETS = new RegExp(String.raw`\{\{[^{}\n]*\}\}|${PLACEHOLDER.source}`, "g");
+const TEXT_IN_BRACKETS = new RegExp(String.raw`\{\{[^{}"'\n]*\}\}|${PLACEHOLDER.source}`, "g");
 const SHIELDED = "{}[],:#";
 /** The first of Unicode's noncharacters, which are set aside for a program's own use. */
 const SHIELD = 0xfdd0;
@@ -85,7 +85,7 @@ export function shield(source: string): string {
   );
 }
 
-function unshield(text: string): string {
+export function unshield(text: string): string {
   return text.replace(/[\ufdd0-\ufdd6]/g, (char) => SHIELDED[char.charCodeAt(0) - SHIELD]!);
 }
 
