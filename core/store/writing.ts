@@ -1,6 +1,6 @@
 import { MynoteError } from "../errors.ts";
 import { commit } from "./commit.ts";
-import { lockVault } from "./lock.ts";
+import { VaultLock } from "./lock.ts";
 import { inTurns } from "./pacing.ts";
 import { planSteps } from "./plan-steps.ts";
 import { planUndo } from "./plan-undo.ts";
@@ -12,11 +12,13 @@ import type { Writer } from "./types.ts";
 /** Lets writers take turns: those of this store by a queue, and all others by the vault's lock. */
 export class Writing {
   readonly #site: Site;
+  readonly #lock: VaultLock;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
   constructor(site: Site) {
     this.#site = site;
+    this.#lock = new VaultLock(site.vault.root);
   }
 
   exclusive<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
@@ -46,6 +48,8 @@ export class Writing {
       if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
       const result = last.then(async () => {
         try {
+          // An earlier commit of this turn may have failed to roll back, or a container may be writing.
+          await recover(site);
           await change(new Tree(vault.root, spellings));
         } catch (error) {
           vault.assertAvailable();
@@ -57,7 +61,7 @@ export class Writing {
     }
 
     vault.assertAvailable();
-    const release = await lockVault(vault.root);
+    const release = await this.#lock.acquire();
     try {
       await recover(site);
       return await work({

@@ -38,12 +38,12 @@ export function attach(t: TestContext, root: string, stateDir: string) {
       Object.keys(readFiles(stateDir))
         .sort()
         .map((name) => path.join(stateDir, name)),
-    async commit(steps: Step[], id?: string) {
+    commit: async (steps: Step[], id?: string) => {
       const made = origin(id);
       await store.exclusive((writer) => writer.commit(steps, made));
       return made.id;
     },
-    async undo(id: string, dryRun = false) {
+    undo: async (id: string, dryRun = false) => {
       const made = origin();
       await store.exclusive((writer) => writer.undo(id, made, { dryRun }));
       return made.id;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test, { type TestContext } from "node:test";
-import { lockVault } from "../../../core/store/lock.ts";
+import { VaultLock } from "../../../core/store/lock.ts";
 import { scratch } from "../../support/scratch.ts";
 import { isWindows, setUp, startChild } from "./_support.ts";
 import { create } from "./_writes.ts";
@@ -40,8 +40,11 @@ test("a held lock times out clearly, and a kill frees it", async (t) => {
   const { root, stateDir, commit, files } = setUp(t);
   const { child, ready } = startChild(t, { job: "hold", root, stateDir });
   await ready;
-  await assert.rejects(lockVault(root, 50), { code: "TIMEOUT", message: /Another mynote-mcp process/ });
-  (await lockVault(scratch(), 5000))();
+  await assert.rejects(new VaultLock(root).acquire(200), {
+    code: "TIMEOUT",
+    message: /Another mynote-mcp process/,
+  });
+  (await new VaultLock(scratch()).acquire())();
   const waiting = commit([create("a.md", "")]);
   child.kill("SIGKILL");
   await waiting;
