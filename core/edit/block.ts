@@ -75,12 +75,12 @@ function replaceBlock(parsed: ParsedNote, block: Block, lead: Lead, content: str
     lead.quote || lead.marker
       ? { text: replaceSpan(text, span, block, parsed.eol) }
       : replaceLines(parsed, span, block);
-  // Some blocks, such as a code fence or a table, take their id on a line of its own.
+  // Some blocks, such as a code fence, a table or a whole list, take their id on a line of its own.
   const isApart = idSpan.start > block.end;
   const lastLine = lineAround(lines, lines.length);
-  const holdsId =
-    !/^[ \t>]*\|/.test(lastLine) &&
-    parseNote(`\n${withId.trimStart()}`).blocks.some((each) => each.id === id);
+  const named = parseNote(`\n${withId.trimStart()}`).blocks.find((each) => each.id === id);
+  const namesOneItem = !lead.marker && named?.line !== 2 && isListItem(lastLine);
+  const holdsId = named !== undefined && !namesOneItem && !/^[ \t>]*\|/.test(lastLine);
   if (isApart || holdsId) return edit(withId);
   const inside = lead.quote + lead.indent + " ".repeat(lead.marker.length);
   return edit(`${lines}\n${inside.trimEnd()}\n${inside}^${id}`);

@@ -1,18 +1,27 @@
-import { parseNote } from "../markdown/parse.ts";
+import { findFrontmatter, markdownStart } from "../markdown/head.ts";
+import { scanLayout } from "../markdown/layout.ts";
 
-const OPENERS = /```|~~~|%%|\$\$|<!--|<(?:pre|script|style|textarea)/i;
+const OPENERS = /```|~~~|%%|<[!?]|<(?:pre|script|style|textarea)/i;
+const HTML_CLOSERS = [
+  ["<!--", "-->"],
+  ["<![", "]]>"],
+  ["<!", ">"],
+  ["<?", "?>"],
+] as const;
 
 /**
- * The line that would close the code fence, comment, formula or HTML element that `text` leaves open,
+ * The line that would close the code fence, comment or HTML block that `text` leaves open,
  * and which would otherwise swallow whatever follows it.
  */
 export function missingCloser(text: string): string | undefined {
   if (!OPENERS.test(text)) return undefined;
   const probe = `${text}\n\nx`;
-  const open = parseNote(probe).regions.find(({ start, end }) => start < text.length && end >= probe.length);
-  if (!open) return undefined;
-  const opener = probe.slice(open.start, open.start + 200).trimStart();
-  if (opener.startsWith("<!--")) return "-->";
-  const element = /^<(\w+)/.exec(opener)?.[1];
-  return element ? `</${element}>` : /^(?:`+|~+|\$+|%%)/.exec(opener)?.[0];
+  const { nodes, comments } = scanLayout(probe, markdownStart(probe, findFrontmatter(probe)));
+  const last = nodes.at(-1);
+  if (last?.kind === "fenced") return probe.slice(last.start, last.start + last.size);
+  if (last?.kind === "html") {
+    const opener = probe.slice(last.start, last.start + 20).trimStart();
+    return HTML_CLOSERS.find(([start]) => opener.startsWith(start))?.[1] ?? `</${/\w+/.exec(opener)![0]}>`;
+  }
+  return (comments.at(-1)?.end ?? 0) >= probe.length ? "%%" : undefined;
 }

@@ -30,8 +30,7 @@ export function blockOf(content: string): string {
 /** Puts a block below the line that ends at `offset`. */
 export function insertBelow(parsed: ParsedNote, offset: number, block: string): Edited {
   const { text, eol } = parsed;
-  const isInRegion = parsed.regions.some(({ start, end }) => start < offset && end >= offset);
-  const closer = isInRegion ? missingCloser(text.slice(0, offset)) : undefined;
+  const closer = missingCloser(text.slice(0, offset));
   const isTight = !closer && continues(text, offset, block);
   const below = nextLine(text, offset);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);

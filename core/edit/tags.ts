@@ -28,7 +28,7 @@ export interface Tagged extends Edited {
 /** Edits the tags where the note keeps them. `style` decides for a note that has no such place, or both. */
 export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | "frontmatter"): Tagged {
   const { frontmatter, text } = parsed;
-  if (frontmatter && /^\W*tags\W*:/im.test(text.slice(frontmatter.start, frontmatter.end)))
+  if (frontmatter && /^[ \t"'{]*tags[ "']*:/im.test(text.slice(frontmatter.start, frontmatter.end)))
     refuseInvalidYaml(parsed);
   const wanted = wantedTags(headTags(parsed), change);
   const keys = Object.keys(parsed.properties).filter((key) => key.toLowerCase() === "tags");

@@ -80,7 +80,7 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
   const start = text.indexOf(":", endOf(text, pair.key)) + 1;
   const valueEnd = Math.max(endOf(text, old), start);
   const isBlock = isCollection(old) ? !old.flow : isScalar(old) && old.type?.startsWith("BLOCK") === true;
-  const commentFrom = isBlock ? start : valueEnd;
+  const commentFrom = isBlock || startOf(old) >= valueEnd ? start : valueEnd;
   const comment = /(?<![ \t])[ \t]+#.*/.exec(text.slice(commentFrom, lineEnd(text, commentFrom)))?.[0] ?? "";
   const end = lineEnd(text, valueEnd);
   if (isFilledCollection(value) && !(isMap(old) && old.flow)) {

@@ -48,7 +48,7 @@ const FIELDS: readonly { name: FieldName; signs: string[]; key: string; value: R
 ];
 
 const SIGN = /[📅📆🗓⏳⌛🛫➕✅❌🔁🏁🆔⛔🔺⏫🔼🔽⏬]\uFE0F? */gu;
-const INLINE_FIELD = /[[(] *(\w+):: *(\[\[[^[\]]*\]\]|[^[\]()]*)[\])]/g;
+const INLINE_FIELD = /[[(] *(\w+):: *(?! )(\[\[[^[\]]*\]\]|[^[\]()]*)[\])]/g;
 
 /** The fields in a task's text, in order. */
 export function findFields(text: string): Field[] {

@@ -1,6 +1,8 @@
 import type { RRule } from "rrule";
 
 const DAY_MS = 86_400_000;
+/** The calendar, weekdays included, repeats every 400 years. */
+const CYCLE_MS = 146_097 * DAY_MS;
 
 export type Rules = typeof RRule;
 
@@ -20,17 +22,15 @@ export function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-export function localToday(): string {
-  const now = new Date();
-  return dayOf(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate()));
-}
-
 /** The first day after `from` that a rule such as `every 2 weeks on Monday` names, if it names one. */
 export function nextDay(rules: Rules, rule: string, from: number): number | undefined {
-  const dtstart = new Date(from);
+  // A rule that no day meets is tried until the year 9999, for seconds. So it starts in the last cycle.
+  const shift = Math.floor((Date.UTC(9900, 0) - from) / CYCLE_MS) * CYCLE_MS;
+  const dtstart = new Date(from + shift);
   try {
     const options = rules.parseText(rule);
-    if (options?.freq === undefined) return undefined;
+    // Tasks have no time of day, so hourly and finer rules name no day.
+    if (options?.freq === undefined || options.freq > rules.DAILY) return undefined;
     const namesDays = Object.keys(options).some((option) => option.startsWith("by"));
     if (!namesDays && (options.freq === rules.MONTHLY || options.freq === rules.YEARLY)) {
       // A month that lacks the day gives its last one, where the bare rule would skip that month.
@@ -38,8 +38,9 @@ export function nextDay(rules: Rules, rule: string, from: number): number | unde
       options.bysetpos = 1;
       if (options.freq === rules.YEARLY) options.bymonth = dtstart.getUTCMonth() + 1;
     }
-    const next = new rules({ ...options, dtstart }).after(new Date(from + DAY_MS - 1));
-    return next ? timeOf(dayOf(next.getTime())) : undefined;
+    const until = options.until ? new Date(options.until.getTime() + shift) : null;
+    const next = new rules({ ...options, dtstart, until }).after(new Date(from + shift + DAY_MS - 1));
+    return next ? timeOf(dayOf(next.getTime() - shift)) : undefined;
   } catch {
     // The parser throws on words that it does not know.
     return undefined;

@@ -3,9 +3,10 @@ import { editLine } from "../edit/line.ts";
 import { MynoteError } from "../errors.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
+import { localDate } from "../notes/dates.ts";
 import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
 import { factsOf, type TaskFacts } from "./list.ts";
-import { dayOf, localToday, nextDay, type Rules, timeOf } from "./recurrence.ts";
+import { dayOf, nextDay, type Rules, timeOf } from "./recurrence.ts";
 import { MARKS, statusOf, type TaskStatus } from "./status.ts";
 
 /** The dates that move when a task recurs. The first that a task has is the one its rule counts from. */
@@ -31,7 +32,7 @@ export interface TaskUpdated {
 
 /** Changes a task's status as the Tasks plugin does with its default settings. */
 export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules): TaskUpdated {
-  const { line, status, today = localToday() } = change;
+  const { line, status, today = localDate(new Date()) } = change;
   const task = expectedTask(parsed, change);
   const oldStatus = statusOf(task.mark);
   if (task.mark.toLowerCase() === MARKS[status]) return { text: parsed.text, task: factsOf(task) };
