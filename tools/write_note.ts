@@ -1,4 +1,4 @@
-import { defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
+import { composeNote, titleOf, withNoteExtension, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
 import { expectedHash } from "./_arguments.ts";
 
 export default defineTool({
@@ -9,18 +9,24 @@ export default defineTool({
   effect: "destructive",
   input: {
     path: z.string(),
-    content: z.string(),
+    content: z.string().optional(),
+    template: z.string().optional(),
     overwrite: z.boolean().optional(),
     raw: z.boolean().optional().describe("content is the whole file"),
     force: z.boolean().optional().describe("Allow shortening a long note"),
     expectedHash,
   },
-  async run({ path, content, overwrite, raw, force, expectedHash }, { vault }) {
+  async run({ path, content, template, overwrite, raw, force, expectedHash }, { vault }) {
+    if (content === undefined && template === undefined) {
+      throw new MynoteError("INVALID_ARGUMENT", "Give content, a template or both.");
+    }
+    const title = titleOf(withNoteExtension(path));
+    const text = await composeNote(vault, { title, content: content ?? "", template });
     const saved = await vault.write(
       path,
       (note) => {
-        if (!note) return content;
-        if (overwrite) return overwriteNote(note.parsed, content, { raw, force });
+        if (!note) return text;
+        if (overwrite) return overwriteNote(note.parsed, text, { raw, force });
         throw new MynoteError(
           "ALREADY_EXISTS",
           `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`,

@@ -6,5 +6,6 @@ export type { Edited, EditMode } from "./place.ts";
 export { editProperty, setProperties } from "./properties.ts";
 export { MIN_FUZZY_THRESHOLD, replaceText } from "./replace.ts";
 export { describeEdit, type EditReport } from "./report.ts";
+export { wouldTruncate } from "./truncation.ts";
 export { editTags } from "./tags.ts";
 export * from "../tasks/api.ts";

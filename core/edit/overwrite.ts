@@ -19,7 +19,9 @@ export function overwriteNote(
   { raw, force }: OverwriteOptions = {},
 ): string {
   const text = raw ? content : underHead(parsed, content.slice(textStart(content)));
-  if (!force && text !== parsed.text) refuseTruncation(parsed.text, content, "note");
+  const keepsHead = !raw && text.startsWith(parsed.text.slice(0, parsed.bodyStart));
+  const replaced = keepsHead ? parsed.text.slice(parsed.bodyStart) : parsed.text;
+  if (!force && text !== parsed.text) refuseTruncation(replaced, content, "note");
   return text;
 }
 

@@ -45,7 +45,7 @@ export function replaceText(
   if (oldText === "" || !oldText.isWellFormed()) {
     throw new MynoteError(
       "INVALID_ARGUMENT",
-      "oldText must hold at least one character, and only whole ones.",
+      "The text to replace must hold at least one character, and only whole ones.",
     );
   }
   const note = foldSpelling(parsed.text);
@@ -62,7 +62,7 @@ export function replaceText(
 
   const found = occurrences(note.text, wanted);
   if (found.length === 0) {
-    if (!fuzzy || count !== 1) throw notFound(parsed, note, wanted, "oldText is not in the note.");
+    if (!fuzzy || count !== 1) throw notFound(parsed, note, wanted, "The text to replace is not in the note.");
     const match = clearWinner(parsed, note, wanted, fuzzyThreshold ?? DEFAULT_FUZZY_THRESHOLD);
     const splice = withOuterWhitespace(note.text, match, wanted, newText.replaceAll("\r\n", "\n"));
     return { text: apply([splice]), count: 1, matched: show(parsed, note, match) };
@@ -70,7 +70,7 @@ export function replaceText(
   if (count !== "all" && found.length !== count) {
     throw new MynoteError(
       found.length > count ? "AMBIGUOUS" : "TEXT_NOT_FOUND",
-      `Expected ${count} of oldText but found ${found.length}. Add surrounding text to single one out, or set count to ${found.length}.`,
+      `The text to replace occurs ${found.length === 1 ? "once" : `${found.length} times`}, not ${count === 1 ? "once" : count}. Quote more of its surroundings, or ask for as many as there are.`,
       {
         count: found.length,
         lines: found.slice(0, SHOWN_LINES).map(({ start }) => parsed.lineAt(note.sourceOffset(start))),

@@ -197,6 +197,7 @@ test("no replacement swaps more than a reply for less", () => {
     assert.match(edit(`# A\n${long}^p\n`, target, "replace", `new ${long}`), /new word/);
   }
   assert.throws(() => overwriteNote(parseNote(long), "short", { raw: true }), { code: "WOULD_TRUNCATE" });
+  assert.match(overwriteNote(parseNote(`---\nk: ${long}\n---\nold`), "short"), /word \n---\nshort$/);
   assert.equal(overwriteNote(parseNote(long), "short", { force: true }), "short");
 });
 

@@ -71,6 +71,13 @@ test("write_note creates, and replaces only when told to", async (t) => {
   assert.deepEqual(v.files(), { "a/b.md": "new", "n.md": "---\nid: 7\n---\ny\n", "long.md": "short" });
 });
 
+test("write_note fills in a template, and never empties a note for lack of content", async (t) => {
+  const v = await openVault(t, { "T/Meeting.md": "# {{title}}\n" });
+  await v.call("write_note", { path: "m/v1.2", template: "Meeting", content: "agreed" });
+  assert.match((await v.fail("write_note", { path: "m/v1.2", overwrite: true })).message, /content/);
+  assert.equal(v.files()["m/v1.2.md"], "# v1.2\n\nagreed\n");
+});
+
 test("a failed edit says what is there, and its text can be sent again as a draft", async (t) => {
   const v = await openVault(t, { "n.md": "## Bags\nkeep me\n" });
   const miss = await v.fail("edit_section", { note: "n", heading: "Bgas", mode: "append", content: "socks" });
