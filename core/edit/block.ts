@@ -12,6 +12,7 @@ import {
   isListItem,
   LIST_MARKER,
   replaceLines,
+  unquoted,
 } from "./place.ts";
 import { refuseTruncation } from "./truncation.ts";
 
@@ -98,10 +99,6 @@ function leadOf(text: string, block: Block): Lead {
   const quote = isInQuote ? line.slice(0, line.length - rest.length) : "";
   const indent = isItem ? /^[ \t]*/.exec(rest)![0] : "";
   return { quote, indent, marker: isItem ? LIST_MARKER.exec(rest)![0].slice(indent.length) : "" };
-}
-
-function unquoted(line: string): string {
-  return line.replace(/^(?:[ \t]*>)+ ?/, "");
 }
 
 /** Gives lines the block's quote marks and indentation, unless they bring their own. */

@@ -1,6 +1,7 @@
 import { MynoteError } from "../errors.ts";
+import { findFrontmatter } from "../markdown/head.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
+import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
 import { filledLines, lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 import { missingCloser } from "./open-region.ts";
 
@@ -27,9 +28,10 @@ export function blockOf(content: string): string {
   return block;
 }
 
-/** Puts a block below the line that ends at `offset`. */
-export function insertBelow(parsed: ParsedNote, offset: number, block: string): Edited {
-  const { text, eol } = parsed;
+/** Puts a block below the line that ends at `lastLineEnd`. */
+export function insertBelow(parsed: ParsedNote, lastLineEnd: number, block: string): Edited {
+  const { text } = parsed;
+  const offset = aboveListId(text, lastLineEnd, block);
   const closer = missingCloser(text.slice(0, offset));
   const isTight = !closer && continues(text, offset, block);
   const below = nextLine(text, offset);
@@ -38,35 +40,48 @@ export function insertBelow(parsed: ParsedNote, offset: number, block: string): 
     closer && `The note left a block open, so a closing ${closer} was added above the new text.`;
 
   if (!closer && !isTight && /^(?:\r?\n){2,}$/.test(text.slice(offset))) {
-    return { text: text + withEol(`${block}\n`, eol) };
+    return { text: put(parsed, { start: text.length, end: text.length }, `${block}\n`) };
   }
   const above = closer ? `\n${closer}\n\n` : isTight ? "\n" : "\n\n";
   const inserted = above + block + gapBefore(text, below, block);
-  return { text: replaceSpan(text, { start: offset, end: offset }, inserted, eol), warning };
+  return { text: put(parsed, { start: offset, end: offset }, inserted), warning };
 }
 
 /** Puts a block above the line that starts at `offset`. The caller sees to what stands above that. */
-export function insertAbove({ text, eol }: ParsedNote, offset: number, block: string): Edited {
+export function insertAbove(parsed: ParsedNote, offset: number, block: string): Edited {
+  const { text } = parsed;
   if (filledLines(text, { start: offset, end: text.length })) refuseUnclosed(block);
   // Frontmatter can end the note without a line ending.
   const isMidLine = lineStart(text, offset) !== offset;
   const inserted = isMidLine ? `\n${block}` : `${block}\n${gapBefore(text, offset, block)}`;
-  return { text: replaceSpan(text, { start: offset, end: offset }, inserted, eol) };
+  return { text: put(parsed, { start: offset, end: offset }, inserted) };
 }
 
 /** Replaces whole lines with a block that does not run into the line below. */
-export function replaceLines({ text, eol }: ParsedNote, span: Span, block: string): Edited {
+export function replaceLines(parsed: ParsedNote, span: Span, block: string): Edited {
+  const { text } = parsed;
   if (withEol(text.slice(span.start, span.end), "\n") === withEol(block, "\n")) return { text };
   const below = nextLine(text, span.end);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
   // A `#` heading ends any block but HTML, so it can stay as close as it was.
   const endsInHtml = /^ {0,3}</m.test(block.split(/\n[ \t\r]*\n/).at(-1)!);
   const gap = ATX_HEADING.test(lineAround(text, below)) && !endsInHtml ? "" : gapBefore(text, below, block);
-  return { text: replaceSpan(text, span, block + gap, eol) };
+  return { text: put(parsed, span, block + gap) };
+}
+
+export function unquoted(line: string): string {
+  return line.replace(/^(?:[ \t]*>)+ ?/, "");
 }
 
 export function isListItem(line: string): boolean {
   return LIST_MARKER.test(line) && !RULE.test(line);
+}
+
+/** A list's `^id` stands below it, so a further item goes above the id. */
+function aboveListId(text: string, offset: number, block: string): number {
+  if (!/^\^[a-z\d-]+[ \t]*$/i.test(lineAround(text, offset))) return offset;
+  const above = filledLines(text, { start: 0, end: lineStart(text, offset) });
+  return above && continues(text, above.end, block) ? above.end : offset;
 }
 
 /** The blank line that a block needs, if any, above the line that starts at `offset`. */
@@ -79,6 +94,7 @@ function gapBefore(text: string, offset: number, block: string): string {
 function continues(text: string, offset: number, next: string): boolean {
   const [first = "", second = ""] = next.split(/\r?\n/, 2);
   if (TABLE_ROW.test(first)) return TABLE_ROW.test(lineAround(text, offset)) && !TABLE_RULE.test(second);
+  if (first.startsWith(">")) return [first, lineAround(text, offset)].every((line) => line.startsWith(">") && isListItem(unquoted(line)));
   // An indented lone dash would underline the item above it.
   return isListItem(first) && !/^[ \t]+-[ \t]*$/.test(first) && endsInList(text, offset);
 }
@@ -93,6 +109,16 @@ function endsInList(text: string, offset: number): boolean {
     if (!isBlank) isIndented = /^[ \t]/.test(line);
     if (text[start - 1] !== "\n") return false;
   }
+}
+
+function put({ text, eol, frontmatter }: ParsedNote, span: Span, lines: string): string {
+  const edited = replaceSpan(text, span, lines, eol);
+  const bringsFrontmatter = span.start === textStart(text) && findFrontmatter(lines);
+  if (frontmatter || bringsFrontmatter || !findFrontmatter(edited)) return edited;
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    "A --- line in content would turn the top of the note into frontmatter. Write the rule as *** instead.",
+  );
 }
 
 function refuseUnclosed(block: string): void {

@@ -9,6 +9,8 @@ import { textStart } from "../markdown/lines.ts";
 import type { EditMode } from "./place.ts";
 import { spliceKeys } from "./yaml-splices.ts";
 
+const MAX_NESTING = 32;
+
 /** Sets and removes top-level properties, and keeps every other character of the note. */
 export function setProperties(
   parsed: ParsedNote,
@@ -18,6 +20,9 @@ export function setProperties(
   refuseInvalidYaml(parsed);
   const changes = new Map(Object.entries(set));
   if (changes.has("")) throw new MynoteError("INVALID_ARGUMENT", "A property's name cannot be empty.");
+  if (nestsTooDeep(set, MAX_NESTING)) {
+    throw new MynoteError("TOO_LARGE", `A property may nest ${MAX_NESTING} levels deep.`);
+  }
   const both = remove.find((key) => changes.has(key));
   if (both !== undefined) {
     throw new MynoteError("INVALID_ARGUMENT", `"${both}" is both set and removed. Name it only once.`);
@@ -43,7 +48,7 @@ export function setProperties(
   if (edited.yamlProblem || !holdsExpected(edited)) {
     throw new MynoteError(
       "UNSUPPORTED",
-      "The properties would not read back as given, as happens when YAML anchors tie them together. Nothing was changed; edit the frontmatter as text instead.",
+      `The properties would not read back as given (${edited.yamlProblem?.message ?? "YAML anchors may tie them together"}). Edit the frontmatter as text instead.`,
     );
   }
   return edited.text;
@@ -70,6 +75,11 @@ export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {
     `The frontmatter is not valid YAML at line ${yamlProblem.line}: ${yamlProblem.message}. Fix that line as text first.`,
     { line: yamlProblem.line },
   );
+}
+
+function nestsTooDeep(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels < 0 || Object.values(value).some((item) => nestsTooDeep(item, levels - 1));
 }
 
 function withYaml({ text, frontmatter, eol }: ParsedNote, yaml: string): string {

@@ -42,6 +42,8 @@ for (const [name, text, content, heading, expected] of [
     "L",
     "# L\n- a\n\n  more\n- [ ] b\n\n\n# M\n",
   ],
+  ["an item joins a quoted list", "> - a\n", "> - b", undefined, "> - a\n> - b\n"],
+  ["an item goes above its list's id", "- a\n\n^l\n", "- b", undefined, "- a\n- b\n\n^l\n"],
   ["a paragraph does not", "- a\n", "b", undefined, "- a\n\nb\n"],
   ["a row joins the table", "|a|\n|-|\n", "|1|", undefined, "|a|\n|-|\n|1|\n"],
   ["a table does not", "|a|\n|-|\n", "|b|\n|-|", undefined, "|a|\n|-|\n\n|b|\n|-|\n"],
@@ -67,6 +69,8 @@ test("append says what it did beyond appending", () => {
 
 test("append refuses what it cannot place", () => {
   assert.throws(() => append("# A\n# A\n", "b", "A"), { code: "AMBIGUOUS" });
+  assert.throws(() => append("---\n\nintro\n", "---"), { message: /into frontmatter/ });
+  assert.throws(() => edit("x\n\n---\n", {}, "prepend", "---\nnew"), { message: /into frontmatter/ });
   assert.throws(() => append("a", " \n"), { code: "INVALID_ARGUMENT" });
   assert.throws(() => append("a", "b", "two\nlines"), { code: "INVALID_ARGUMENT" });
   assert.throws(() => append("# A\n# B\n", "```\nopen", "A"), { message: /never closes/ });

@@ -102,6 +102,10 @@ test("an edit that would change another property through an anchor is refused", 
   assert.throws(() => edit(note("a: &x [1]\nb: *x"), { a: [1, 2] }), { code: "UNSUPPORTED" });
 });
 
+test("a value that nests without end is refused", () => {
+  assert.throws(() => edit("", { a: JSON.parse("[".repeat(3000) + "]".repeat(3000)) }), { code: "TOO_LARGE" });
+});
+
 test("a key cannot be both set and removed", () => {
   assert.throws(() => edit("", { a: 1 }, ["a"]), { code: "INVALID_ARGUMENT" });
 });
