@@ -1,4 +1,13 @@
-import { composeNote, titleOf, withNoteExtension, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
+import {
+  composeNote,
+  titleOf,
+  withNoteExtension,
+  defineTool,
+  describeEdit,
+  MynoteError,
+  overwriteNote,
+  z,
+} from "mynote-mcp";
 import { expectedHash } from "./_arguments.ts";
 
 export default defineTool({

@@ -94,7 +94,10 @@ function gapBefore(text: string, offset: number, block: string): string {
 function continues(text: string, offset: number, next: string): boolean {
   const [first = "", second = ""] = next.split(/\r?\n/, 2);
   if (TABLE_ROW.test(first)) return TABLE_ROW.test(lineAround(text, offset)) && !TABLE_RULE.test(second);
-  if (first.startsWith(">")) return [first, lineAround(text, offset)].every((line) => line.startsWith(">") && isListItem(unquoted(line)));
+  if (first.startsWith(">"))
+    return [first, lineAround(text, offset)].every(
+      (line) => line.startsWith(">") && isListItem(unquoted(line)),
+    );
   // An indented lone dash would underline the item above it.
   return isListItem(first) && !/^[ \t]+-[ \t]*$/.test(first) && endsInList(text, offset);
 }

@@ -62,7 +62,8 @@ export function replaceText(
 
   const found = occurrences(note.text, wanted);
   if (found.length === 0) {
-    if (!fuzzy || count !== 1) throw notFound(parsed, note, wanted, "The text to replace is not in the note.");
+    if (!fuzzy || count !== 1)
+      throw notFound(parsed, note, wanted, "The text to replace is not in the note.");
     const match = clearWinner(parsed, note, wanted, fuzzyThreshold ?? DEFAULT_FUZZY_THRESHOLD);
     const splice = withOuterWhitespace(note.text, match, wanted, newText.replaceAll("\r\n", "\n"));
     return { text: apply([splice]), count: 1, matched: show(parsed, note, match) };

@@ -8,12 +8,9 @@ type Part = "note" | "section" | "block" | "line";
  * Text that is longer than one reply is read in pages. Replacing it with what fits in one reply is most
  * often an agent writing back the only page that it saw.
  */
-export function refuseTruncation(
-  old: string,
-  content: string,
-  what: Part,
-): void {
-  if (jsonBytes(content) <= PAGE_BYTES && jsonBytes(old) > PAGE_BYTES) throw wouldTruncate(old, content, what);
+export function refuseTruncation(old: string, content: string, what: Part): void {
+  if (jsonBytes(content) <= PAGE_BYTES && jsonBytes(old) > PAGE_BYTES)
+    throw wouldTruncate(old, content, what);
 }
 
 export function wouldTruncate(old: string, content: string, what: Part): MynoteError {

@@ -11,6 +11,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { Span, Splice } from "../markdown/types.ts";
+import { shield } from "../markdown/yaml-full.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { filledLines } from "./lines.ts";
@@ -30,7 +31,7 @@ export function spliceKeys(
   set: ReadonlyMap<string, unknown>,
   remove: ReadonlySet<string>,
 ): Splice[] {
-  const pairs = new Map(source.map?.items.map((pair) => [keyOf(pair), pair]));
+  const pairs = pairsByName(source);
   const changed = [...set].filter(
     ([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], value),
   );
@@ -99,16 +100,16 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
 
 /** Frontmatter between braces is JSON as a rule, and what is added keeps it so. */
 function spliceFlowMap(
-  { text }: YamlSource,
+  source: YamlSource,
   map: YAMLMap,
   changed: ReadonlyMap<string, unknown>,
   added: readonly [string, unknown][],
   remove: ReadonlySet<string>,
 ): Splice[] {
+  const { text } = source;
   const first = map.items[0];
   const colon = first && text[endOf(text, first.key) + 1] !== " " && quoteOf(first.key) ? ":" : ": ";
-  const kept = map.items.flatMap((pair, index): Plan => {
-    const key = keyOf(pair);
+  const kept = [...pairsByName(source)].flatMap(([key, pair], index): Plan => {
     if (remove.has(key)) return [];
     if (!changed.has(key)) return [index];
     const keyText = text.slice(startOf(pair), endOf(text, pair.key));
@@ -129,8 +130,15 @@ function spliceFlowItems(text: string, collection: YAMLMap | YAMLSeq, plan: Plan
   return rejoinItems(text, items, plan, gap && gap.trim() === "," ? gap : `,${lineBreak ?? " "}`);
 }
 
-function keyOf({ key }: Pair): string {
-  return String(isScalar(key) ? ((key.value as string | number | boolean | null) ?? "") : key);
+/** In the order written. The nodes were parsed from shielded text, and so hold shielded names. */
+function pairsByName({ map, values }: YamlSource): Map<string, Pair> {
+  const names = new Map(Object.keys(values).map((name) => [shield(name), name]));
+  return new Map(
+    map?.items.map((pair) => {
+      const key = String(isScalar(pair.key) ? ((pair.key.value as string | number | null) ?? "") : pair.key);
+      return [names.get(key) ?? key, pair];
+    }),
+  );
 }
 
 function startOf(node: unknown): number {

@@ -57,7 +57,7 @@ for (const [name, text, content, heading, expected] of [
   ["a missing child", "## A\nx\n## B\n", "b", "A > C", "## A\nx\n\n### C\n\nb\n\n## B\n"],
   ["a missing parent", "x\n", "b", "A > C", "x\n\n## A\n\n### C\n\nb\n"],
   ["an arrow is no path", "x\n", "b", "a -> b", "x\n\n## a -> b\n\nb\n"],
-]) {
+] as const) {
   check(`append: ${name}`, text, expected, (text) => append(text, content, heading).text);
 }
 
@@ -166,7 +166,7 @@ for (const [name, text, target, mode, content, expected] of [
   ["a line", "a\nb\n", { line: 1 }, "replace", "x\ny", "x\ny\nb\n"],
   ["a line with nothing", "a\nb\nc", { line: 2 }, "replace", "", "a\nc"],
   ["a last line with nothing", "a\nb", { line: 2 }, "replace", "", "a"],
-]) {
+] as const) {
   check(`${mode} ${name}`, text, expected, (text) => edit(text, target, mode, content));
 }
 
@@ -184,7 +184,7 @@ for (const [name, text, content, expected] of [
   ["takes a new tag line", "---\nid: 7\n---\n#t\n\nx\n", "#u\ny", "---\nid: 7\n---\n#u\ny"],
   ["ends an unended head", "---\nid: 7\n---", "y", "---\nid: 7\n---\ny"],
   ["knows a body that looks like a head", "#t\n\n#u\nx\n", "#u\ny\n", "#t\n\n#u\ny\n"],
-]) {
+] as const) {
   check(`overwriting ${name}`, text, expected, (text) => overwriteNote(parseNote(text), content));
 }
 

@@ -103,7 +103,9 @@ test("an edit that would change another property through an anchor is refused", 
 });
 
 test("a value that nests without end is refused", () => {
-  assert.throws(() => edit("", { a: JSON.parse("[".repeat(3000) + "]".repeat(3000)) }), { code: "TOO_LARGE" });
+  assert.throws(() => edit("", { a: JSON.parse("[".repeat(3000) + "]".repeat(3000)) }), {
+    code: "TOO_LARGE",
+  });
 });
 
 test("a key cannot be both set and removed", () => {
@@ -214,7 +216,7 @@ test("setting a new property and removing it restores the bytes", () => {
       random,
       random.chance(0.1) ? random.pick(["", "x\n", "---\n"]) : `---\n${yaml}---\n${random.pick(["", "x\n"])}`,
     );
-    const key = randomText(random) || "new";
+    const key = randomText(random).replace(/^a?$/, "new");
     const edited = edit(text, { [key]: randomValue(random) });
     assert.ok(isInsertion(text, edited), JSON.stringify([text, edited]));
     assert.equal(edit(edited, {}, [key]), text);

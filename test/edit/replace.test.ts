@@ -136,7 +136,7 @@ test("bit-parallel distances equal those of the plain table", () => {
 
 test("a phrase with a typo anywhere replaces exactly that phrase", () => {
   const random = seeded(7);
-  const word = () => random.some(4, 9, () => random.pick([..."abcdefghijklmnopqrstuvwxy"])).join("");
+  const word = () => random.some(4, 9, () => random.pick("abcdefghijklmnopqrstuvwxy".split(""))).join("");
   const words = (min, max) => random.some(min, max, word).join(random.pick([" ", "\r\n", ", "]));
   for (let round = 0; round < 500; round++) {
     const [before, phrase, after] = [`${words(1, 30)} `, words(3, 12), ` ${words(1, 30)}`];

@@ -60,7 +60,7 @@ for (const [name, text, change, expected, style] of [
     { add: ["t"] },
     "---\na: b: c\n---\n#t\n\nx",
   ],
-]) {
+] as const) {
   test(`tags: ${name}`, () => assert.equal(edit(text, change, style).text, expected));
 }
 
