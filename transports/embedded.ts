@@ -98,7 +98,7 @@ export async function createMynote<Plugins extends Plugin = never>(
     client: (client, { local = true } = {}) =>
       clientOf(runtime, typeof client === "string" ? { client, local } : { policy: client, local }),
     handleRequest: async (request, response) => (await network()).handleRequest(request, response),
-    async handleUpgrade(request, socket, head) {
+    handleUpgrade: async (request, socket, head) => {
       socket.on("error", () => socket.destroy());
       await (await network()).handleUpgrade(request, socket, head);
     },

@@ -5,7 +5,7 @@ import { connectOver, MODERN, plugin, ROUTES, serve, shared, site } from "../sup
 import { eventually, scratch, writeFiles } from "../support/scratch.ts";
 
 const place = site(
-  { "Plans/予算 #1.md": "# 予算\n", "Private/diary.md": "hush\n", "keys.md": "password: hunter2hunter2\n" },
+  { "Plans/予算 #1.md": "# 予算\n", "Private/diary.md": "hush\n", "keys.md": "password: ==hunter2==\n" },
   {
     config: `{ hiddenPaths: ["Private"], hideSecrets: true }`,
     tools: {
