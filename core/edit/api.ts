@@ -1,9 +1,11 @@
 export { appendToNote } from "./append.ts";
 export { editNote } from "./edit-note.ts";
+export { lineOfText } from "./locate.ts";
 export { overwriteNote } from "./overwrite.ts";
 export { editPart, type Target } from "./part.ts";
 export type { Edited, EditMode } from "./place.ts";
-export { editProperty, setProperties } from "./properties.ts";
+export { setProperties } from "./properties.ts";
+export { editProperty } from "./property.ts";
 export { MIN_FUZZY_THRESHOLD, replaceText } from "./replace.ts";
 export { describeEdit, type EditReport } from "./report.ts";
 export { wouldTruncate } from "./truncation.ts";

@@ -6,7 +6,6 @@ import { shield } from "../markdown/yaml-full.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { textStart } from "../markdown/lines.ts";
-import type { EditMode } from "./place.ts";
 import { spliceKeys } from "./yaml-splices.ts";
 
 const MAX_NESTING = 32;
@@ -52,20 +51,6 @@ export function setProperties(
     );
   }
   return edited.text;
-}
-
-/** Replaces one property, or adds to its list or text. A missing property is created. */
-export function editProperty(parsed: ParsedNote, key: string, mode: EditMode, value: unknown): string {
-  const old = Object.hasOwn(parsed.properties, key) ? parsed.properties[key] : null;
-  if (mode === "replace" || old === null) return setProperties(parsed, { [key]: value });
-  const parts = mode === "append" ? [old, value] : [value, old];
-  if (Array.isArray(old) || Array.isArray(value)) return setProperties(parsed, { [key]: parts.flat() });
-  if (typeof old === "string" && typeof value === "string")
-    return setProperties(parsed, { [key]: parts.join("") });
-  throw new MynoteError(
-    "INVALID_ARGUMENT",
-    `Cannot ${mode} to "${key}": that takes a list, or text added to text. Replace it instead.`,
-  );
 }
 
 export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {

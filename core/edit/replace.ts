@@ -8,7 +8,7 @@ import { clip, countNewlines, inPlaceOf } from "./lines.ts";
 /** The time that a fuzzy search takes grows with the note's length times this. */
 export const MAX_FUZZY_LENGTH = 1000;
 export const MIN_FUZZY_THRESHOLD = 0.5;
-const DEFAULT_FUZZY_THRESHOLD = 0.8;
+export const DEFAULT_FUZZY_THRESHOLD = 0.8;
 const NEAREST_LENGTH = 160;
 const SHOWN_LENGTH = 400;
 const SHOWN_LINES = 20;

@@ -11,7 +11,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { Span, Splice } from "../markdown/types.ts";
-import { shield } from "../markdown/yaml-full.ts";
+import { unshield } from "../markdown/yaml-full.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { filledLines } from "./lines.ts";
@@ -130,15 +130,10 @@ function spliceFlowItems(text: string, collection: YAMLMap | YAMLSeq, plan: Plan
   return rejoinItems(text, items, plan, gap && gap.trim() === "," ? gap : `,${lineBreak ?? " "}`);
 }
 
-/** In the order written. The nodes were parsed from shielded text, and so hold shielded names. */
-function pairsByName({ map, values }: YamlSource): Map<string, Pair> {
-  const names = new Map(Object.keys(values).map((name) => [shield(name), name]));
-  return new Map(
-    map?.items.map((pair) => {
-      const key = String(isScalar(pair.key) ? ((pair.key.value as string | number | null) ?? "") : pair.key);
-      return [names.get(key) ?? key, pair];
-    }),
-  );
+function pairsByName({ map }: YamlSource): Map<string, Pair> {
+  const nameOf = (key: unknown): string =>
+    String(isScalar(key) ? ((key.value as string | number | null) ?? "") : key);
+  return new Map(map?.items.map((pair) => [unshield(nameOf(pair.key)), pair]));
 }
 
 function startOf(node: unknown): number {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { editProperty, setProperties } from "../../core/edit/properties.ts";
+import { setProperties } from "../../core/edit/properties.ts";
+import { editProperty } from "../../core/edit/property.ts";
 import { parseNote } from "../../core/markdown/parse.ts";
 import { type Random, seeded } from "../support/random.ts";
 import { asSaved, isInsertion } from "./_notes.ts";
@@ -118,6 +119,16 @@ test("one property is added to at either end", () => {
   assert.deepEqual(after("l", "append", "b"), ["a", "b"]);
   assert.deepEqual(after("l", "prepend", ["y", "z"]), ["y", "z", "a"]);
   assert.equal(after("s", "prepend", "pre "), "pre mid");
+  assert.equal(after("s", "append", "day"), "mid day");
+  assert.equal(after("s", "append", ", late"), "mid, late");
+  assert.equal(after("s", "prepend", "予算"), "予算mid");
+  assert.deepEqual(after("l", "append", '["b","c"]'), ["a", "b", "c"]);
+  assert.deepEqual(after("l", "replace", "[[x]]"), ["[[x]]"]);
+  assert.deepEqual(after("l", "append", "[[2027]]"), ["a", "[[2027]]"]);
+  assert.deepEqual(
+    [after("n", "replace", "5"), after("n", "replace", "true"), after("s", "replace", "5")],
+    [5, "true", "5"],
+  );
   assert.equal(after("constructor", "append", "new"), "new");
   assert.throws(() => after("n", "append", "x"), { code: "INVALID_ARGUMENT" });
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { editDistances } from "../../core/edit/edit-distance.ts";
+import { lineOfText } from "../../core/edit/locate.ts";
 import { replaceText } from "../../core/edit/replace.ts";
 import { describeChange } from "../../core/edit/report.ts";
 import { parseNote } from "../../core/markdown/parse.ts";
@@ -143,6 +144,23 @@ test("a phrase with a typo anywhere replaces exactly that phrase", () => {
     const at = random.int(0, phrase.length - 1);
     const typo = phrase.slice(0, at) + random.pick(["z", `z${phrase[at]}`]) + phrase.slice(at + 1);
     assert.equal(fuzzy(before + phrase + after, typo).text, `${before}X${after}`, typo);
+  }
+});
+
+test("the line of a text is found exactly, else approximately", () => {
+  const note = {
+    path: "n.md",
+    parsed: parseNote("a\r\n\r\nＡＰＩの ｶﾞｲﾄﾞ\r\nmeeting notes\r\nMeting  notes\r\n"),
+  };
+  assert.deepEqual(
+    ["apiの ガイド", "meting notes", "meeting nots"].map((text) => lineOfText(note, text)),
+    [3, 5, 4],
+  );
+  for (const text of ["budget", " "]) {
+    assert.deepEqual(
+      failure(() => lineOfText(note, text)),
+      { code: "TEXT_NOT_FOUND", path: "n.md" },
+    );
   }
 });
 
