@@ -1,4 +1,4 @@
-import { nameKey } from "../paths.ts";
+import { tagKey } from "../markdown/tag-names.ts";
 import { type DateValue, dayOf, millisecondsOf, parseDate, parseDuration } from "./dates.ts";
 import { quote, ValueFault } from "./faults.ts";
 import { is, isEmpty, stringOf, toText, typeOf, type Value } from "./values.ts";
@@ -51,15 +51,6 @@ export function keyOf(value: Value): string {
   if (is(value, "tag")) return `tag:${tagKey(value.name)}`;
   if (is(value, "date") || is(value, "duration")) return `${value.type}:${numberIn(value)}`;
   return `${typeOf(value)}:${toText(value)}`;
-}
-
-function tagKey(name: string): string {
-  return nameKey(name.startsWith("#") ? name.slice(1) : name);
-}
-
-/** True for the tag itself and for those nested below it. */
-export function isTagWithin(name: string, parent: string): boolean {
-  return `${tagKey(name)}/`.startsWith(`${tagKey(parent)}/`);
 }
 
 /** The number that a value stands for, as JavaScript would read it. */

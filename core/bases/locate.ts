@@ -1,7 +1,8 @@
 import { hasCode, MynoteError } from "../errors.ts";
 import type { LinkGraph } from "../links/graph.ts";
 import { extensionOf } from "../paths.ts";
-import type { Note, VaultAccess, VaultFile } from "../vault/types.ts";
+import type { Note, VaultFile } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
 import type { BaseRequest } from "./types.ts";
 
 export interface BaseSource {
@@ -14,7 +15,7 @@ export interface BaseSource {
   readonly host?: VaultFile;
 }
 
-export async function findFile(vault: VaultAccess, name: string): Promise<VaultFile> {
+export async function findFile(vault: Vault, name: string): Promise<VaultFile> {
   const { path, ambiguous } = await vault.find(name, { anyKind: true });
   const file = await vault.file(path);
   if (!file) throw new MynoteError("FILE_NOT_FOUND", `${path} no longer exists.`, { path });
@@ -25,7 +26,7 @@ export async function findFile(vault: VaultAccess, name: string): Promise<VaultF
 }
 
 /** The bases that a request names: one, or all those in a note. */
-export async function locateBases(vault: VaultAccess, graph: LinkGraph, request: BaseRequest): Promise<BaseSource[]> {
+export async function locateBases(vault: Vault, graph: LinkGraph, request: BaseRequest): Promise<BaseSource[]> {
   const { base, source } = request;
   if (source !== undefined && base === undefined) {
     return [{ text: /^\s*(`{3,}|~{3,})\w*\r?\n(.*)\n\1$/s.exec(source.trimEnd())?.[2] ?? source }];
@@ -51,7 +52,7 @@ export async function locateBases(vault: VaultAccess, graph: LinkGraph, request:
 }
 
 /** Vaults often have both `Books.base` and a note `Books`. */
-async function findBase(vault: VaultAccess, name: string): Promise<VaultFile> {
+async function findBase(vault: Vault, name: string): Promise<VaultFile> {
   if (["base", "md"].includes(extensionOf(name)) || name.includes("#")) return findFile(vault, name);
   return findFile(vault, `${name}.base`).catch((error: unknown) => {
     if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
@@ -59,7 +60,7 @@ async function findBase(vault: VaultAccess, name: string): Promise<VaultFile> {
   });
 }
 
-async function basesIn(vault: VaultAccess, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
+async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
   const found: (BaseSource & { start: number })[] = [];
   for (const { fence, start } of note.parsed.regions) {
     if (fence?.info.trim().split(/\s/, 1)[0] !== "base") continue;

@@ -1,7 +1,7 @@
 import { MynoteError } from "../errors.ts";
 import { LinkGraph } from "../links/graph.ts";
 import { nameKey } from "../paths.ts";
-import type { VaultAccess } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
 import { Budget } from "./budget.ts";
 import { createCollate } from "./compare.ts";
 import { type Base, parseBase } from "./definition.ts";
@@ -18,7 +18,7 @@ interface Choice {
   readonly view: Base["views"][number];
 }
 
-export async function runBase(vault: VaultAccess, request: BaseRequest): Promise<BaseResult> {
+export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseResult> {
   // Resolving a link needs only the files' names, so most bases never wait for the whole graph.
   const graph = await vault.index(LinkGraph, { wait: false });
   const sources = await locateBases(vault, graph, request);

@@ -1,6 +1,7 @@
+import { isTagWithin } from "../../markdown/tag-names.ts";
 import { folderOf, isWithin, nameKey } from "../../paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import { equals, isTagWithin } from "../compare.ts";
+import { equals } from "../compare.ts";
 import { fileValue } from "../files.ts";
 import { type LinkValue, toText, type Value } from "../values.ts";
 import { asLink, asText } from "./arguments.ts";

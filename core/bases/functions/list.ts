@@ -1,4 +1,5 @@
-import { compareKeys, equals, isTagWithin, keyOf, sortKeyOf } from "../compare.ts";
+import { isTagWithin } from "../../markdown/tag-names.ts";
+import { compareKeys, equals, keyOf, sortKeyOf } from "../compare.ts";
 import { is, stringOf, toText, type Value } from "../values.ts";
 import { asNumber, asOptionalNumber, asText } from "./arguments.ts";
 import { STATISTICS } from "./statistics.ts";

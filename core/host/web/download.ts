@@ -132,7 +132,8 @@ async function decompress(bytes: Buffer, encoding = ""): Promise<Buffer> {
     throw new MynoteError("UNSUPPORTED", `The page is compressed as ${encoding.slice(0, 100)}, which is not supported.`);
   }
   try {
-    return await promisify(encoding === "br" ? brotliDecompress : unzip)(bytes, { maxOutputLength: MAX_PAGE_BYTES });
+    const inflate = encoding === "br" ? promisify(brotliDecompress) : promisify(unzip);
+    return await inflate(bytes, { maxOutputLength: MAX_PAGE_BYTES });
   } catch (error) {
     throw hasCode(error, "ERR_BUFFER_TOO_LARGE") ? tooLarge(MAX_PAGE_BYTES) : error;
   }

@@ -1,0 +1,56 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import sniffEncoding from "html-encoding-sniffer";
+import { MynoteError } from "../../errors.ts";
+import { PAGE_BYTES } from "../../limits.ts";
+import { jsonBytes } from "../../runtime/page.ts";
+import { download, INTERNET, type Network } from "./download.ts";
+import { articleOf } from "./html.ts";
+
+export interface WebRequest {
+  readonly url: string;
+  /** In characters of the Markdown, as is `limit`. */
+  readonly offset?: number;
+  readonly limit?: number;
+}
+
+export interface WebPage {
+  /** Where the redirects ended. */
+  url: string;
+  title?: string;
+  content: string;
+  /** The characters in the whole content. */
+  total: number;
+  truncated?: true;
+  next?: { offset: number };
+}
+
+export async function fetchPage(request: WebRequest, signal: AbortSignal, network: Network = INTERNET): Promise<WebPage> {
+  const { url, type, charset, bytes } = await download(request.url, signal, network);
+  const isHtml = type === "text/html" || type === "application/xhtml+xml";
+  const hints = { xml: !isHtml, transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" };
+  const text = legacyHookDecode(bytes, sniffEncoding(bytes, hints));
+  const { title, markdown } = isHtml ? articleOf(text, url) : { title: undefined, markdown: text };
+
+  const { offset = 0, limit = Infinity } = request;
+  const total = markdown.length;
+  if (offset > total) throw new MynoteError("INVALID_ARGUMENT", `The page has only ${total} characters.`);
+  const head = { url: url.href, title };
+  const end = pageEnd(markdown, offset, limit, PAGE_BYTES - jsonBytes(head));
+  const rest = end < total ? { truncated: true as const, next: { offset: end } } : {};
+  return { ...head, content: markdown.slice(offset, end), total, ...rest };
+}
+
+/** Never inside a character, and after a line when the reply's size is what ends the page. */
+function pageEnd(text: string, start: number, limit: number, maxBytes: number): number {
+  let end = start;
+  let bytes = 0;
+  for (const character of text.slice(start)) {
+    if (end - start >= limit) break;
+    if ((bytes += jsonBytes(character) - 2) > maxBytes) {
+      const lineStart = text.lastIndexOf("\n", end - 1) + 1;
+      return lineStart > (start + end) / 2 ? lineStart : end;
+    }
+    end += character.length;
+  }
+  return end;
+}

@@ -1,0 +1,69 @@
+import { runInNewContext } from "node:vm";
+import { Readability } from "@mozilla/readability";
+import { parseHTML } from "linkedom";
+import { defaultTreeAdapter, parse, serialize } from "parse5";
+import { MynoteError } from "../../errors.ts";
+import { toMarkdown } from "./markdown.ts";
+
+const MAX_DEPTH = 200;
+const MAX_ELEMENTS = 60_000;
+const TIME_LIMIT_MS = 10_000;
+const MAX_TITLE_LENGTH = 300;
+
+/** Ruby readings would be run together with the words that they annotate. */
+const NO_CONTENT = "script, style, template, iframe, svg, canvas, object, select, rt, rp, [hidden]";
+
+export interface Article {
+  readonly title?: string;
+  readonly markdown: string;
+}
+
+/** Mends the markup as a browser would, since the light DOM used afterwards expects every tag in place. */
+function wellFormed(html: string): string {
+  let depth = 0;
+  let elements = 0;
+  const treeAdapter: typeof defaultTreeAdapter = {
+    ...defaultTreeAdapter,
+    createElement(...args) {
+      if (++elements > MAX_ELEMENTS) throw new MynoteError("TOO_LARGE", `The page has over ${MAX_ELEMENTS} elements.`);
+      return defaultTreeAdapter.createElement(...args);
+    },
+    onItemPush() {
+      if (++depth > MAX_DEPTH) throw new MynoteError("TOO_LARGE", `The page nests over ${MAX_DEPTH} elements deep.`);
+    },
+    onItemPop: () => void depth--,
+  };
+  return serialize(parse(html, { treeAdapter, scriptingEnabled: false }));
+}
+
+function convert(html: string, url: URL): Article {
+  const { document } = parseHTML(wellFormed(html));
+  for (const element of document.querySelectorAll(NO_CONTENT)) element.remove();
+  const base = URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url.href) ?? url;
+  for (const element of document.querySelectorAll("a[href], img[src]")) {
+    const attribute = element.localName === "a" ? "href" : "src";
+    const target = URL.parse(element.getAttribute(attribute), base.href);
+    const isFollowable = target && ["http:", "https:", "mailto:", "tel:"].includes(target.protocol);
+    if (isFollowable) element.setAttribute(attribute, target.href);
+    else element.removeAttribute(attribute);
+  }
+  // Readability takes the document apart, even when it finds no article.
+  const { title, body } = document;
+  const whole: string = body?.innerHTML ?? "";
+  const article = body && new Readability(document, { keepClasses: true }).parse();
+  return {
+    title: (article?.title || title).trim().slice(0, MAX_TITLE_LENGTH) || undefined,
+    markdown: toMarkdown(article?.content ?? whole),
+  };
+}
+
+/** A page's main content. Nothing in the page is run, and nothing that it refers to is loaded. */
+export function articleOf(html: string, url: URL, timeout = TIME_LIMIT_MS): Article {
+  try {
+    // The context is no sandbox: it is the one way to put a time limit on synchronous work.
+    return runInNewContext("job()", { job: () => convert(html, url) }, { timeout }) as Article;
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw new MynoteError("TIMEOUT", `The page is too intricate to convert within ${timeout / 1000} seconds.`);
+  }
+}
