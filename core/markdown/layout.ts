@@ -1,10 +1,11 @@
 import { type HtmlEnd, htmlBlockEnd } from "./html.ts";
+import * as LINE from "./line-patterns.ts";
 import { Micromark } from "./micromark.ts";
 import { finder, isSpaceOrTab, matchAt } from "./spans.ts";
 import type { Span } from "./types.ts";
 
 /** Quotes and lists nest this deep; further markers are text. */
-export const MAX_NESTING = 100;
+const MAX_NESTING = 100;
 
 export type NodeKind =
   | "quote"
@@ -38,16 +39,6 @@ export interface Layout {
   readonly comments: readonly Span[];
   readonly micromark: Micromark;
 }
-
-const RULE = /(?:\*[ \t]*\*[ \t]*\*[* \t]*|-[ \t]*-[ \t]*-[- \t]*|_[ \t]*_[ \t]*_[_ \t]*)(?:\r?\n|$)/y;
-const UNDERLINE = /(?:=+|-+)[ \t]*(?:\r?\n|$)/y;
-const ATX = /#{1,6}(?=[ \t\n]|\r\n|$)/y;
-const FENCE = /`{3,}(?=[^`\n]*(?:\n|$))|~{3,}/y;
-const CLOSING_FENCE = /(`+|~+)[ \t]*(?:\r?\n|$)/y;
-const ITEM_MARKER = /(?:[-+*]|\d{1,9}[.)])(?=[ \t\n]|\r\n|$)/y;
-const BLANK_REST = /[ \t]*(?:\r?\n|$)/y;
-const COMMENT_OPENER = /%%[^%\n]*(?:\n|$)/y;
-export const SECRET_TITLE = /\[![ \t]*secret[ \t]*[\]|]/iy;
 
 /**
  * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's `$$` and `%%` blocks.
@@ -166,7 +157,7 @@ class Scanner {
     if (!blank) leaf.end = this.#end;
     let closes = false;
     if (leaf.kind === "fenced" && !indented && this.#text[this.#at] === this.#text[leaf.start]) {
-      closes = (matchAt(CLOSING_FENCE, this.#text, this.#at)?.[1]?.length ?? 0) >= leaf.size;
+      closes = (matchAt(LINE.CLOSING_FENCE, this.#text, this.#at)?.[1]?.length ?? 0) >= leaf.size;
       if (closes) leaf.contentEnd = lineStart;
     } else if (leaf.kind === "html") {
       closes = this.#htmlEnd === "blank" ? blank : this.#htmlEnd.test(this.#rest());
@@ -187,11 +178,11 @@ class Scanner {
       container = this.#add("quote");
       this.#takeQuoteMarker();
     } else {
-      const marker = matchAt(ITEM_MARKER, text, this.#at)?.[0];
-      if (!marker || matchAt(RULE, text, this.#at)) return false;
+      const marker = matchAt(LINE.ITEM_MARKER, text, this.#at)?.[0];
+      if (!marker || matchAt(LINE.RULE, text, this.#at)) return false;
       if (interrupting) {
         const startsAtOne = marker.length === 1 || (marker.length === 2 && code === 49);
-        if (!startsAtOne || matchAt(BLANK_REST, text, this.#at + marker.length)) return false;
+        if (!startsAtOne || matchAt(LINE.BLANK_REST, text, this.#at + marker.length)) return false;
       }
       container = this.#add("item");
       const markerEnd = this.#column + marker.length;
@@ -210,7 +201,7 @@ class Scanner {
     const at = this.#at;
     const char = text[at];
     if (char === "[" && this.#sealSecrets && this.#containers[this.#matched - 1]?.kind === "quote") {
-      if (matchAt(SECRET_TITLE, text, at)) return Boolean((this.#leaf = this.#add("secret")));
+      if (matchAt(LINE.SECRET_TITLE, text, at)) return Boolean((this.#leaf = this.#add("secret")));
     }
     if (this.#column - this.#taken > 3) {
       if (!flowing) this.#leaf = this.#add("indented");
@@ -218,13 +209,13 @@ class Scanner {
     }
     switch (char) {
       case "#": {
-        const level = matchAt(ATX, text, at)?.[0].length;
+        const level = matchAt(LINE.ATX, text, at)?.[0].length;
         if (level) this.#add("atx").size = level;
         return Boolean(level);
       }
       case "`":
       case "~": {
-        const length = matchAt(FENCE, text, at)?.[0].length;
+        const length = matchAt(LINE.FENCE, text, at)?.[0].length;
         if (length) (this.#leaf = this.#add("fenced")).size = length;
         return Boolean(length);
       }
@@ -238,7 +229,7 @@ class Scanner {
       case "*":
       case "_":
         if (char === "-" && this.#underline(2)) return true;
-        return Boolean(matchAt(RULE, text, at) && this.#add("rule"));
+        return Boolean(matchAt(LINE.RULE, text, at) && this.#add("rule"));
       default:
         return false;
     }
@@ -247,7 +238,7 @@ class Scanner {
   #underline(level: number): boolean {
     const leaf = this.#leaf;
     if (leaf?.kind !== "paragraph" || this.#matched < this.#containers.length) return false;
-    if (!matchAt(UNDERLINE, this.#text, this.#at)) return false;
+    if (!matchAt(LINE.UNDERLINE, this.#text, this.#at)) return false;
     Object.assign(leaf, { kind: "setext", size: level, contentEnd: leaf.end, end: this.#end });
     this.#leaf = undefined;
     return true;
@@ -282,7 +273,7 @@ class Scanner {
 
   #openComment(): void {
     const start = this.#at;
-    if (start < (this.comments.at(-1)?.end ?? 0) || !matchAt(COMMENT_OPENER, this.#text, start)) return;
+    if (start < (this.comments.at(-1)?.end ?? 0) || !matchAt(LINE.COMMENT_OPENER, this.#text, start)) return;
     const closer = this.#text.indexOf("%%", this.#end);
     this.comments.push({ start, end: closer < 0 ? this.#text.length : closer + 2 });
   }

@@ -10,6 +10,10 @@ export { findSecrets, type SecretFileKind };
 /** An edit is judged with these in place of the secrets, so that the verdict tells nothing about their text. */
 const STAND_INS = { highlight: "==x==", callout: "> [!secret]" } as const;
 
+const STRAY_MARKS =
+  "An unpaired ==, backtick, $ or < near a secret could expose it. " +
+  "Put it in code or in another paragraph, and leave a space before each placeholder.";
+
 interface Hidden {
   readonly id: string;
   readonly kind: Secret["kind"];
@@ -69,10 +73,6 @@ function restore(edited: string, masked: string, hidden: readonly Hidden[], kind
   if (!result.exact) throw refusal(STRAY_MARKS);
   return result.text;
 }
-
-const STRAY_MARKS =
-  "An unpaired ==, backtick, $ or < near a secret could expose it. " +
-  "Put it in code or in another paragraph, and leave a space before each placeholder.";
 
 function checkIds(edited: string, masked: string, hidden: readonly Hidden[], uses: readonly Use[]): void {
   const counts = new Map(hidden.map(({ id }) => [id, 0]));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseCanvas } from "../../../core/markdown/canvas.ts";
+import { isTooDense, MAX_MARKS } from "../../../core/markdown/density.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
 import { maskSecrets } from "../../../core/markdown/secrets.ts";
 
@@ -77,4 +78,10 @@ test("YAML past a limit is a problem that names it", () => {
     assert.match(note.yamlProblem?.message ?? "", reason);
     assert.equal(note.links.length, 1);
   }
+});
+
+test("a text is too dense by its marks, not its size", () => {
+  assert.equal(isTooDense("[[a]]".repeat(MAX_MARKS)), false);
+  assert.equal(isTooDense("- a\n".repeat(MAX_MARKS / 2 + 1)), true);
+  assert.equal(isTooDense("word ".repeat(3_000_000)), false);
 });

@@ -204,7 +204,9 @@ test("properties are YAML 1.2, and templates stay text", () => {
   assert.equal(note.properties.x, undefined);
   assert.deepEqual([note.aliases, note.tagNames], [["One", "2"], ["journal"]]);
   assert.deepEqual(parseNote('---\n{"a": {"b": 1}}\n---').properties, { a: { b: 1 } });
-  assert.deepEqual(parseNote('---\n"a{{": ["b}}", "{{", "}}"]\n---').properties, { "a{{": ["b}}", "{{", "}}"] });
+  assert.deepEqual(parseNote('---\n"a{{": ["b}}", "{{", "}}"]\n---').properties, {
+    "a{{": ["b}}", "{{", "}}"],
+  });
   assert.deepEqual(parseNote("---\na: &x [1]\nb: *x\n---").properties, { a: [1], b: [1] });
 });
 
