@@ -11,6 +11,7 @@ export type * from "./vault/types.ts";
 export type { Vault } from "./vault/vault.ts";
 export * from "./bases/api.ts";
 export * from "./edit/api.ts";
+export * from "./files/api.ts";
 export * from "./links/api.ts";
 export * from "./markdown/api.ts";
 export * from "./notes/api.ts";

@@ -1,0 +1,29 @@
+import { readDescriptions } from "../notes/descriptions.ts";
+import { isWithin } from "../paths.ts";
+import { matchGlob } from "../vault/glob.ts";
+import type { Vault } from "../vault/vault.ts";
+import { textPage } from "./lines.ts";
+
+/** The folders that fit, by name and with their descriptions, then the files, newest first. */
+export async function globListing(
+  vault: Vault,
+  { pattern, path, offset }: { pattern: string; path?: string; offset?: number },
+): Promise<string> {
+  const base = await vault.folder(path);
+  const foldersOnly = pattern.endsWith("/");
+  const glob = foldersOnly ? pattern.slice(0, -1) : pattern;
+  const below = (await vault.folders()).filter((folder) => folder !== base && isWithin(folder, base)).sort();
+  const folders = await matchGlob(below.map((folder) => ({ path: folder })), glob, base);
+  const files = foldersOnly ? [] : await vault.list({ folder: base, glob, withExcluded: true });
+  files.sort((a, b) => b.mtimeMs - a.mtimeMs || (a.path < b.path ? -1 : 1));
+  if (folders.length + files.length === 0) return "No files found";
+
+  const descriptionOf = await readDescriptions(vault);
+  const show = (index: number): string => {
+    const folder = folders[index]?.path;
+    if (folder === undefined) return files[index - folders.length]!.path;
+    const description = descriptionOf(folder)?.replaceAll("\n", " ");
+    return description ? `${folder}/\t${description}` : `${folder}/`;
+  };
+  return textPage(folders.length + files.length, show, { offset });
+}

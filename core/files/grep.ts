@@ -1,0 +1,129 @@
+import { clip } from "../edit/lines.ts";
+import { MynoteError } from "../errors.ts";
+import { compileRegex, guardRegexOver } from "../search/regex.ts";
+import type { DataFile, Note } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { linesOf, textPage } from "./lines.ts";
+
+const LONGEST_LINE = 500;
+
+export const GREP_MODES = ["content", "files_with_matches", "count"] as const;
+
+export interface GrepOptions {
+  readonly pattern: string;
+  /** A file or a folder. */
+  readonly path?: string;
+  readonly glob?: string;
+  readonly mode?: (typeof GREP_MODES)[number];
+  readonly ignoreCase?: boolean;
+  readonly multiline?: boolean;
+  readonly lineNumbers?: boolean;
+  readonly before?: number;
+  readonly after?: number;
+  readonly offset?: number;
+  readonly limit?: number;
+  readonly signal?: AbortSignal;
+}
+
+interface Hit {
+  readonly file: Note | DataFile;
+  /** The matching lines, from 0. */
+  readonly lines: readonly number[];
+}
+
+async function filesToSearch(vault: Vault, { path, glob }: GrepOptions): Promise<(Note | DataFile)[]> {
+  const file = path && path !== "/" && path !== "." ? await vault.file(path) : undefined;
+  if (file?.kind === "attachment") throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
+  if (file) return [file];
+  // As in ripgrep, a glob with no slash is matched against the name at any depth.
+  const anywhere = glob && !glob.includes("/") ? glob.replace(/^!?/, "$&**/") : glob;
+  const files = await vault.list({ folder: path, glob: anywhere });
+  return files.filter((each) => each.kind !== "attachment");
+}
+
+function linesMatching(regex: RegExp, firstOnly: boolean): (text: string) => number[] {
+  // Searching the whole text first saves splitting it, where a line's match must be the text's too.
+  const whole = /\(\?<?!|\[\^/.test(regex.source) ? undefined : new RegExp(regex.source, `${regex.flags}m`);
+  return (text) => {
+    if (whole && !text.startsWith("\uFEFF") && !whole.test(text)) return [];
+    const found: number[] = [];
+    for (const [index, line] of linesOf(text).entries()) {
+      if (regex.test(line) && found.push(index) && firstOnly) break;
+    }
+    return found;
+  };
+}
+
+function linesSpanned(regex: RegExp): (text: string) => number[] {
+  const everywhere = new RegExp(regex.source, `${regex.flags}gms`);
+  return (original) => {
+    const text = linesOf(original).join("\n");
+    const found = new Set<number>();
+    let line = 0;
+    let nextBreak = text.indexOf("\n");
+    for (const { index, 0: match } of text.matchAll(everywhere)) {
+      const last = index + Math.max(match.length - 1, 0);
+      for (; nextBreak !== -1 && nextBreak < last; nextBreak = text.indexOf("\n", nextBreak + 1), line++) {
+        if (nextBreak >= index) found.add(line);
+      }
+      found.add(line);
+    }
+    return [...found];
+  };
+}
+
+/** Matches as `path:line:text`, context as `path-line-text`, and `--` between groups. */
+function contentRows(hits: readonly Hit[], options: GrepOptions): { total: number; show(index: number): string } {
+  const { before = 0, after = 0, lineNumbers = true } = options;
+  const rows: ({ file: Hit["file"]; line: number; isMatch: boolean } | undefined)[] = [];
+  for (const { file, lines } of hits) {
+    const matches = new Set(lines);
+    const lastLine = after > 0 ? linesOf(file.text).length - 1 : Infinity;
+    let next = -1;
+    for (const match of lines) {
+      const first = Math.max(match - before, next, 0);
+      if (before + after > 0 && rows.length > 0 && first !== next) rows.push(undefined);
+      for (next = first; next <= Math.min(match + after, lastLine); next++) {
+        rows.push({ file, line: next, isMatch: matches.has(next) });
+      }
+    }
+  }
+  const split = new Map<Hit["file"], string[]>();
+  const show = (index: number): string => {
+    const row = rows[index];
+    if (!row) return "--";
+    if (!split.has(row.file)) split.set(row.file, linesOf(row.file.text));
+    const text = clip(split.get(row.file)![row.line] ?? "", LONGEST_LINE);
+    return [row.file.path, ...(lineNumbers ? [row.line + 1] : []), text].join(row.isMatch ? ":" : "-");
+  };
+  return { total: rows.length, show };
+}
+
+/** Searches with a regular expression and prints the result as ripgrep would, newest file first. */
+export async function grep(vault: Vault, options: GrepOptions): Promise<string> {
+  const { pattern, mode = "files_with_matches", offset, limit } = options;
+  const ignoreCase = options.ignoreCase || pattern.startsWith("(?i)");
+  const regex = compileRegex(pattern.replace(/^\(\?i\)/, ""), ignoreCase ? "i" : "");
+  const files = await filesToSearch(vault, options);
+  const search = options.multiline ? linesSpanned(regex) : linesMatching(regex, mode === "files_with_matches");
+  const found = await guardRegexOver(regex, files.map(({ text }) => text), search, options.signal);
+  const hits = files.map((file, index) => ({ file, lines: found[index]! })).filter(({ lines }) => lines.length > 0);
+  hits.sort((a, b) => b.file.mtimeMs - a.file.mtimeMs || (a.file.path < b.file.path ? -1 : 1));
+
+  const paging = { offset, limit: limit || undefined };
+  const inFiles = `${hits.length} ${hits.length === 1 ? "file" : "files"}`;
+  let text: string;
+  if (hits.length === 0) text = mode === "files_with_matches" ? "No files found" : "No matches found";
+  else if (mode === "files_with_matches") {
+    text = `Found ${inFiles}\n${textPage(hits.length, (index) => hits[index]!.file.path, paging)}`;
+  } else if (mode === "count") {
+    const total = hits.reduce((sum, { lines }) => sum + lines.length, 0);
+    const counts = textPage(hits.length, (index) => `${hits[index]!.file.path}:${hits[index]!.lines.length}`, paging);
+    text = `${counts}\n\nFound ${total} total ${total === 1 ? "occurrence" : "occurrences"} across ${inFiles}.`;
+  } else {
+    const rows = contentRows(hits, options);
+    text = textPage(rows.total, (index) => rows.show(index), paging);
+  }
+  const skipped = await vault.skipped();
+  return skipped ? `${text}\n[${skipped} could not be read and were skipped]` : text;
+}
