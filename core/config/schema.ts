@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { HintRule } from "../hints/types.ts";
 import { DEFAULT_PORT } from "../limits.ts";
 import type { Tool } from "../runtime/tool.ts";
 
@@ -42,6 +43,10 @@ export const configSchema = policySchema.extend({
   plugins: z.array(z.union([text, z.custom<Tool>((value) => typeof value === "object")])).default([]),
   /** Folders of tool files that need not exist yet. The command line sets this to the user's own. */
   toolFolders: z.array(text).default([]),
+  /** Hint rules by name. A built-in rule's name replaces it, and `false` turns it off. */
+  hints: z
+    .record(text, z.custom<HintRule | false>((rule) => rule === false || typeof rule === "function", "must be a function or false"))
+    .default({}),
   transports: z.array(transport).min(1).default(["http", "websocket"]),
   host: text.default("127.0.0.1"),
   port: z.int().min(0).max(65535).default(DEFAULT_PORT),

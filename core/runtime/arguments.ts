@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MynoteError } from "../errors.ts";
+import { messageOf, MynoteError } from "../errors.ts";
 import { withNoteExtension } from "../paths.ts";
 import { type JsonSchema, jsonSchemaOf } from "./schema.ts";
 import type { Tool } from "./tool.ts";
@@ -9,7 +9,7 @@ const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
 /** Optional arguments that name something, so an empty string can only be a caller's filler. */
 const NAMING = new Set(
   `${NOTE_NAMES.join(" ")} heading section block folder glob prefix template view base this source sourcePath base64
-  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault`.split(/\s+/),
+  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault directory searchText target`.split(/\s+/),
 );
 
 function invalid(message: string): MynoteError {
@@ -37,7 +37,7 @@ function coerce(value: unknown, schema: JsonSchema): unknown {
   return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schema.items ?? {}));
 }
 
-export function asRecord(raw: unknown): Record<string, unknown> {
+function asRecord(raw: unknown): Record<string, unknown> {
   const value = (typeof raw === "string" ? parseJson(raw.trim() || "{}") : raw) ?? {};
   if (typeof value === "object" && !Array.isArray(value)) return value as Record<string, unknown>;
   throw invalid("The arguments must be a JSON object.");
@@ -46,13 +46,13 @@ export function asRecord(raw: unknown): Record<string, unknown> {
 /** One tool's arguments: how they are listed, normalised and checked. */
 export class Parameters {
   readonly schema: JsonSchema;
-  readonly #tool: string;
+  readonly #tool: Tool;
   readonly #validator: z.ZodObject;
   readonly #names = new Map<string, string>();
 
   /** `added` are the arguments that the pipeline handles on the tool's behalf. */
-  constructor(tool: Pick<Tool, "name" | "input" | "aliases" | "draft">, added: z.ZodRawShape) {
-    this.#tool = tool.name;
+  constructor(tool: Tool, added: z.ZodRawShape) {
+    this.#tool = tool;
     this.#validator = z.object({ ...tool.input, ...added });
     this.schema = jsonSchemaOf(this.#validator);
     // A draft may stand in for it.
@@ -67,15 +67,15 @@ export class Parameters {
   }
 
   /** Gives each argument its own name and type, and drops the absent ones. */
-  normalise(raw: Record<string, unknown>): Record<string, unknown> {
+  normalise(raw: unknown): Record<string, unknown> {
     const { properties = {}, required = [] } = this.schema;
     const args: Record<string, unknown> = {};
-    for (const [key, value] of Object.entries(raw)) {
+    for (const [key, value] of Object.entries(this.#unwrap(raw))) {
       const name = Object.hasOwn(properties, key) ? key : this.#names.get(spelling(key));
       const schema = name === undefined ? undefined : properties[name];
       if (name === undefined || schema === undefined) {
         const valid = Object.keys(properties).join(", ") || "no arguments";
-        throw invalid(`Unknown argument "${key.slice(0, 100)}". ${this.#tool} takes: ${valid}.`);
+        throw invalid(`Unknown argument "${key.slice(0, 100)}". ${this.#tool.name} takes: ${valid}.`);
       }
       // Where any value goes, null may be the value that is meant.
       if (value === undefined || (value === null && schema.type !== undefined && !this.#needsNull(name)))
@@ -99,7 +99,16 @@ export class Parameters {
       const isMissing = path.length === 1 && !(path[0]! in args);
       return isMissing ? `${String(path[0])} is required` : `${path.join(".")}: ${message}`;
     });
-    throw invalid(`${this.#tool}: ${problems.join("; ")}.`);
+    throw invalid(`${this.#tool.name}: ${problems.join("; ")}.`);
+  }
+
+  #unwrap(raw: unknown): Record<string, unknown> {
+    const args = asRecord(raw);
+    try {
+      return this.#tool.unwrap?.(args) ?? args;
+    } catch (error) {
+      throw invalid(`${this.#tool.name}: ${messageOf(error)}`);
+    }
   }
 
   /** True for an argument that must be given and may be null. */

@@ -1,9 +1,11 @@
 import { MynoteError } from "../errors.ts";
+import type { SentHint } from "../hints/suggest.ts";
+import type { Hint, HintEvent } from "../hints/types.ts";
 import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
 import { vaultHandle } from "../vault/vault.ts";
-import { asRecord } from "./arguments.ts";
 import { Deadline, withoutSpinning } from "./deadline.ts";
+import { imagesOf, withImages } from "./images.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
 import type { ClientSession } from "./session.ts";
@@ -11,6 +13,8 @@ import type { Tool, ToolContext } from "./tool.ts";
 import type { CallOptions } from "./types.ts";
 
 const MAX_NESTING = 16;
+
+type Args = Record<string, unknown>;
 
 /** One call by a client, with the calls that its tool makes: the pipeline that every tool runs through. */
 export class Call {
@@ -26,74 +30,96 @@ export class Call {
     this.#options = options;
   }
 
-  start(raw: unknown): Promise<unknown> {
-    const { name, timeoutMs } = this.#entry.tool;
-    const { defaultVault } = this.#session.instance.config;
-    return this.#deadline.race(() => this.#run(this.#entry, raw, defaultVault, 0), {
-      tool: name,
-      timeoutMs,
-      signal: this.#options.signal,
-      settle: async () => {
-        const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.settled()));
-        return changes.find(Boolean);
-      },
-    });
+  async start(raw: unknown): Promise<unknown> {
+    const { name: tool, timeoutMs } = this.#entry.tool;
+    try {
+      return await this.#deadline.race(() => this.#guided(raw), { tool, timeoutMs, signal: this.#options.signal });
+    } catch (thrown) {
+      // The caller hears of a failure only when nothing more can change, and learns what already has.
+      const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.settled()));
+      const change = changes.find(Boolean);
+      const error = asMynoteError(thrown, tool);
+      if (!change) throw error;
+      throw new MynoteError(error.code, `${error.message} The call had already made a change.`, { ...error.details, change });
+    }
   }
 
-  async #run({ tool, isBuiltIn }: Registered, raw: unknown, vault: string, depth: number): Promise<unknown> {
-    const { instance, owner } = this.#session;
-    if (depth > MAX_NESTING)
-      throw new MynoteError("TOO_LARGE", `Tools called each other ${MAX_NESTING} deep.`);
-    const parameters = instance.parametersOf(tool);
-    const given = parameters.normalise(asRecord(raw));
-    let draft = tool.draft && typeof given.draft === "string" ? given.draft : undefined;
-    if (tool.draft && draft) {
-      if (given[tool.draft])
-        throw new MynoteError("INVALID_ARGUMENT", `Give ${tool.draft} or draft, not both.`);
-      given[tool.draft] = instance.drafts.get(owner, draft).text;
-    }
+  /** Runs the client's own call, and adds hints: to any error, and to a guided tool's result. */
+  async #guided(raw: unknown): Promise<unknown> {
+    const { tool } = this.#entry;
+    const { instance } = this.#session;
+    const args = instance.parametersOf(tool).normalise(raw);
+    const vault = this.#vaultOf(tool, args, instance.config.defaultVault);
+    let result: unknown;
     try {
-      const args = parameters.validate(given);
-      const chosen = !("vault" in tool.input) && typeof args.vault === "string" ? args.vault : vault;
-      const run = (): unknown => tool.run(args, this.#context(chosen, depth));
+      result = await this.#run(this.#entry, args, vault, 0);
+    } catch (thrown) {
+      const error = asMynoteError(thrown, tool.name);
+      const hints = Object.hasOwn(instance.config.vaults, vault) ? await this.#hints({ args, error }, vault) : [];
+      if (hints.length > 0) error.details.hints = hints;
+      throw error;
+    }
+    this.#session.remember(vault, args, result);
+    if (!tool.guide) return result;
+    const message = tool.guide(args, result);
+    const next = await this.#hints({ args, result: Object(result) as Args }, vault);
+    return withImages({ result, workflow: { message, suggested_next: next } }, imagesOf(result));
+  }
+
+  async #run({ tool, isBuiltIn }: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
+    const { instance, owner } = this.#session;
+    if (depth > MAX_NESTING) throw new MynoteError("TOO_LARGE", `Tools called each other ${MAX_NESTING} deep.`);
+    const reused = tool.draft && typeof given.draft === "string" ? instance.drafts.get(owner, given.draft) : undefined;
+    if (reused && given[tool.draft!]) throw new MynoteError("INVALID_ARGUMENT", `Give ${tool.draft} or draft, not both.`);
+    const filled = reused ? { ...given, [tool.draft!]: reused.text } : given;
+    try {
+      const args = instance.parametersOf(tool).validate(filled);
+      const run = (): unknown => tool.run(args, this.#context(vault, depth));
       const result = await (isBuiltIn ? run() : withoutSpinning(tool, run));
-      if (draft) instance.drafts.discard(draft);
+      if (reused) instance.drafts.discard(reused.id);
       return result;
     } catch (thrown) {
       const error = asMynoteError(thrown, tool.name);
-      if (error.code === "TOOL_FAILED" && error !== thrown)
-        instance.log.error(stackOf(thrown) ?? error.message);
-      const text = tool.draft && given[tool.draft];
+      if (error.code === "TOOL_FAILED" && error !== thrown) instance.log.error(stackOf(thrown) ?? error.message);
+      const text = tool.draft && filled[tool.draft];
       if (typeof text === "string") {
-        draft ??= instance.drafts.keep(owner, { text, tool: tool.name, args: given });
-        error.details.draft = draft;
+        const path = typeof error.details.path === "string" ? error.details.path : undefined;
+        error.details.draft = reused?.id ?? instance.drafts.keep(owner, { text, tool: tool.name, args: given, vault, path });
       }
       throw error;
     }
   }
 
+  #vaultOf(tool: Tool, args: Args, otherwise: string): string {
+    return typeof args.vault === "string" && !("vault" in tool.input) ? args.vault : otherwise;
+  }
+
   #context(vault: string, depth: number): ToolContext {
     const session = this.#session;
     const deadline = this.#deadline;
-    const { config, log } = session.instance;
+    const { instance } = session;
     const { onProgress } = this.#options;
-    const call = async (tool: string | Tool, args: unknown): Promise<unknown> => {
+    const call = async (tool: string | Tool, raw: unknown): Promise<unknown> => {
       const entry = typeof tool === "string" ? session.tool(tool) : { ...this.#entry, tool };
-      return this.#run(entry, args, vault, depth + 1);
+      const args = instance.parametersOf(entry.tool).normalise(raw);
+      return this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);
     };
     return {
       vault: vaultHandle(this.#gate(vault)),
       call: call as ToolContext["call"],
-      log,
+      log: instance.log,
       get signal(): AbortSignal {
         return deadline.signal;
+      },
+      get memory(): ToolContext["memory"] {
+        return session.memory(vault);
       },
       progress: (done, total, message) => onProgress?.(done, total, message),
       importFile: (path) =>
         importFile(path, {
           local: session.caller.local,
-          importDirs: config.importDirs,
-          vaultRoots: Object.values(config.vaults),
+          importDirs: instance.config.importDirs,
+          vaultRoots: Object.values(instance.config.vaults),
         }),
     };
   }
@@ -102,15 +128,27 @@ export class Call {
     let gate = this.#gates.get(vault);
     if (!gate) {
       const { name, effect } = this.#entry.tool;
-      gate = this.#session.gate(vault, {
-        tool: name,
-        effect,
-        deadline: this.#deadline,
-        progress: this.#options.onProgress,
-      });
+      const progress = this.#options.onProgress;
+      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress });
       this.#gates.set(vault, gate);
     }
     return gate;
+  }
+
+  async #hints(outcome: Pick<HintEvent, "args" | "result" | "error">, vault: string): Promise<SentHint[]> {
+    const session = this.#session;
+    const { config, log } = session.instance;
+    const tool = this.#entry.tool.name;
+    const gate = session.gate(vault, { tool, effect: "read", deadline: this.#deadline, progress: undefined });
+    const runnable = (hint: Hint): Hint | undefined => {
+      const args = vault === config.defaultVault ? hint.args : { ...hint.args, vault };
+      return session.accepts(hint.tool, args) ? { ...hint, args } : undefined;
+    };
+    const { suggest } = await import("../hints/suggest.ts");
+    return suggest(
+      { ...outcome, tool, vault: vaultHandle(gate), memory: session.memory(vault) },
+      { overrides: config.hints, runnable, warn: (message) => log.warn(message) },
+    );
   }
 }
 

@@ -23,17 +23,10 @@ export class Deadline {
     return this.#controller.signal;
   }
 
-  /** `settle` waits for writes under way, so that the caller hears of the end only when nothing more can change. */
   race<Result>(
     run: () => Promise<Result>,
-    options: {
-      tool: string;
-      timeoutMs?: number;
-      signal?: AbortSignal;
-      settle: () => Promise<string | undefined>;
-    },
+    { tool, timeoutMs = DEFAULT_TIMEOUT_MS, signal }: { tool: string; timeoutMs?: number; signal?: AbortSignal },
   ): Promise<Result> {
-    const { tool, timeoutMs = DEFAULT_TIMEOUT_MS, signal, settle } = options;
     return new Promise((resolve, reject) => {
       const cleanUp = (): void => {
         clearTimeout(timer);
@@ -42,25 +35,14 @@ export class Deadline {
       const end = (code: string, message: string): void => {
         cleanUp();
         this.#reason = new MynoteError(code, message);
+        reject(this.#reason);
         this.#controller?.abort(this.#reason);
-        void settle().then((change) =>
-          reject(
-            new MynoteError(code, change ? `${message} It had already made a change.` : message, { change }),
-          ),
-        );
       };
       const cancel = (): void => end("CANCELLED", `${tool} was cancelled.`);
-      const timer = setTimeout(
-        () => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`),
-        timeoutMs,
-      );
+      const timer = setTimeout(() => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`), timeoutMs);
       if (signal?.aborted) return cancel();
       signal?.addEventListener("abort", cancel);
-      run()
-        .finally(cleanUp)
-        .then(resolve, (error: unknown) => {
-          if (!this.isOver) reject(error);
-        });
+      run().finally(cleanUp).then(resolve, reject);
     });
   }
 }

@@ -8,17 +8,24 @@ import { Deadline } from "./deadline.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
 import { asMynoteError, errorReply, successReply } from "./reply.ts";
-import type { Effect, Tool } from "./tool.ts";
+import type { Effect, Memory, Tool } from "./tool.ts";
 import type { Caller, CallOptions, Session, ToolListing, ToolReply } from "./types.ts";
 
 const NOTICE_DELAY_MS = 50;
+
+/** What the client did lately in one vault. */
+interface Recent {
+  readonly changes: string[];
+  note?: string;
+  query?: string;
+}
 
 export class ClientSession implements Session {
   readonly instance: Instance;
   readonly caller: Caller;
   readonly policy: PathPolicy;
   readonly #layers: readonly Policy[];
-  readonly #histories = new Map<string, string[]>();
+  readonly #recent = new Map<string, Recent>();
 
   constructor(instance: Instance, caller: Caller) {
     const { config } = instance;
@@ -109,9 +116,32 @@ export class ClientSession implements Session {
     throw new MynoteError("UNKNOWN_TOOL", `Unknown tool ${name.slice(0, 100)}${reason}.`);
   }
 
-  hasTool(name: string): boolean {
-    const entry = this.instance.plugins.tools.get(name);
-    return entry !== undefined && this.#offered(entry.tool) !== undefined;
+  /** Whether this client has the tool, and the tool's schema takes these arguments. */
+  accepts(name: string, args: object): boolean {
+    try {
+      const { tool } = this.tool(name);
+      const parameters = this.instance.parametersOf(tool);
+      const given = parameters.normalise(args);
+      parameters.validate(tool.draft && given.draft ? { ...given, [tool.draft]: "" } : given);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  remember(vault: string, { query }: Record<string, unknown>, result: unknown): void {
+    if (this.caller.stateless) return;
+    const path = (result as { path?: unknown } | null | undefined)?.path;
+    const recent = this.#recentIn(vault);
+    if (typeof path === "string") recent.note = path;
+    if (typeof query === "string") recent.query = query;
+  }
+
+  memory(vault: string): Memory {
+    const { drafts } = this.instance;
+    const { note, query } = this.#recentIn(vault);
+    const own = this.caller.stateless ? [] : drafts.of(this.owner).filter((draft) => draft.vault === vault);
+    return { note, query, drafts: own, draft: (id) => drafts.get(this.owner, id) };
   }
 
   /** Toolsets choose what is offered, so with none set for the vault a client may pick any. */
@@ -125,13 +155,21 @@ export class ClientSession implements Session {
   gate(name: string | undefined, visit: Omit<Visit, "client" | "history">): Gate {
     const vault = this.instance.vault(name);
     const { client, stateless } = this.caller;
-    if (!stateless && !this.#histories.has(vault.name)) this.#histories.set(vault.name, []);
-    return new Gate(vault, this.policy, { ...visit, client, history: this.#histories.get(vault.name) });
+    const history = stateless ? undefined : this.#recentIn(vault.name).changes;
+    return new Gate(vault, this.policy, { ...visit, client, history });
+  }
+
+  #recentIn(vault: string): Recent {
+    let recent = this.#recent.get(vault);
+    if (!recent) this.#recent.set(vault, (recent = { changes: [] }));
+    return recent;
   }
 
   #offered(tool: Tool): Tool | undefined {
     if (!this.isOn(tool.toolset)) return undefined;
-    return this.policy.readOnly && tool.effect !== "read" ? undefined : tool;
+    const { readOnly } = this.policy;
+    const form = tool.forClient ? tool.forClient({ readOnly, hasToolset: (name) => this.isOn(name) }) : tool;
+    return readOnly && form?.effect !== "read" ? undefined : form;
   }
 
   #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {

@@ -10,6 +10,25 @@ export interface Logger {
   error(message: string): void;
 }
 
+/** The new text of an edit that failed, and the call that it came with. */
+export interface Draft {
+  readonly id: string;
+  readonly text: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly vault: string;
+  readonly path: string | undefined;
+}
+
+/** What this client did lately in this vault. A stateless caller has only its drafts, by id. */
+export interface Memory {
+  readonly note?: string;
+  readonly query?: string;
+  /** Oldest first. */
+  readonly drafts: readonly Draft[];
+  draft(id: string): Draft;
+}
+
 export interface ToolContext {
   readonly vault: Vault;
   /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
@@ -26,6 +45,7 @@ export interface ToolContext {
   /** Fires when the client cancels or the call runs out of time. */
   readonly signal: AbortSignal;
   readonly progress: (done: number, total?: number, message?: string) => void;
+  readonly memory: Memory;
   /** Reads a file from outside the vault, if this client may import it. */
   readonly importFile: (path: string) => Promise<Buffer>;
 }
@@ -53,6 +73,12 @@ export interface Tool<
   readonly openWorld?: boolean;
   /** How long a call may take; 60 seconds by default. */
   readonly timeoutMs?: number;
+  /** Gives the form of this tool that a client is offered, or undefined for none. Return the same object each time. */
+  forClient?(client: { readOnly: boolean; hasToolset: (name: string) => boolean }): Tool | undefined;
+  /** Reshapes the arguments before they are normalised. */
+  unwrap?(args: Record<string, unknown>): Record<string, unknown>;
+  /** Makes the reply `{ result, workflow: { message, suggested_next } }`, and gives its message. */
+  guide?(args: Record<string, unknown>, result: unknown): string;
   /** A string is sent as plain text and anything else as JSON. */
   run(args: Arguments<Input>, context: ToolContext): Result | Promise<Result>;
 }

@@ -5,6 +5,7 @@ import { isWithin } from "../paths.ts";
 import { kindOf } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
+import { matchGlob } from "./glob.ts";
 import { parseSetting } from "./settings.ts";
 import type { FileFilter, Note, VaultFile, VaultReader } from "./types.ts";
 
@@ -33,16 +34,10 @@ export function reader(gate: Gate): VaultReader {
 
   const list = async (filter: FileFilter = {}): Promise<VaultFile[]> => {
     const base = await folder(filter.folder);
-    const matches = filter.glob ? globTest(filter.glob) : undefined;
-    const view = await gate.view();
-    return view
+    const files = (await gate.view())
       .files()
-      .filter(
-        ({ path, excluded }) =>
-          (filter.withExcluded || !excluded) &&
-          isWithin(path, base) &&
-          (!matches || matches(base ? path.slice(base.length + 1) : path)),
-      );
+      .filter(({ path, excluded }) => (filter.withExcluded || !excluded) && isWithin(path, base));
+    return filter.glob ? matchGlob(files, filter.glob, base) : files;
   };
 
   return {

@@ -110,6 +110,8 @@ export interface VaultReader {
 }
 
 export interface VaultWriter {
+  /** Whether this client's policy lets it write there. */
+  canWrite(path: string): boolean;
   /** Replaces a note's whole text with what `transform` returns, which may run more than once. */
   update(
     note: string,

@@ -1,3 +1,5 @@
+import { LinkGraph } from "../links/graph.ts";
+import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
 import type { Gate } from "./gate.ts";
 import { type Organizer, organizer } from "./organize/mod.ts";
 import { reader } from "./reader.ts";
@@ -7,6 +9,10 @@ import { writer } from "./writer.ts";
 /** A vault as one client may use it. Containment, the client's policy and secret masking are applied. */
 export interface Vault extends VaultReader, VaultWriter, Organizer {
   readonly options: VaultOptions;
+  /** What `search_notes` does. */
+  search(options: SearchOptions): Promise<SearchResult>;
+  /** The link graph, complete and current. */
+  links(): Promise<LinkGraph>;
 }
 
 /** The handle holds the gate in closures alone, so a tool cannot reach past it by accident. */
@@ -15,5 +21,11 @@ export function vaultHandle(gate: Gate): Vault {
   const { hideSecrets, scan, tagStyle, attachmentsDir, daily } = config;
   const { readOnly, writePaths } = gate.policy;
   const options = { name, readOnly, writePaths, hideSecrets, scan, tagStyle, attachmentsDir, daily };
-  return Object.assign({ options }, reader(gate), writer(gate), organizer(gate));
+  const queries: Pick<Vault, "options" | "search" | "links"> = {
+    options,
+    search: (request) => searchNotes(vault, request),
+    links: () => vault.index(LinkGraph),
+  };
+  const vault: Vault = Object.assign(queries, reader(gate), writer(gate), organizer(gate));
+  return vault;
 }

@@ -122,7 +122,23 @@ export function writer(gate: Gate): VaultWriter {
       throw new MynoteError("ALREADY_EXISTS", `${note.path} already exists.`, { path: note.path });
     };
 
+  /** `a.txt` may be meant as a text file or as a note's name, so a new note must say which. */
+  function notePath(request: string): string {
+    const path = withNoteExtension(request);
+    const mayBeOtherType = path !== request && /^[a-z][a-z\d]{0,9}$/.test(extensionOf(request));
+    if (!mayBeOtherType || gate.locateForWrite(path).kind !== "missing") return path;
+    throw new MynoteError("INVALID_PATH", `Only .md notes can be written. For a note named ${request}, give ${path}.`);
+  }
+
   return {
+    canWrite(path) {
+      try {
+        gate.locateForWrite(path);
+        return true;
+      } catch {
+        return false;
+      }
+    },
     async update(note, transform, options) {
       gate.policy.assertNotReadOnly();
       const { path } = await find(gate, note, { forWrite: true });
@@ -135,12 +151,12 @@ export function writer(gate: Gate): VaultWriter {
     write: async (path, transform, options) =>
       gate.exclusive(async (commit) => {
         const request = typeof path === "string" ? path : await gate.untilOver(path());
-        return save(commit, withNoteExtension(request), transform, options?.expectedHash);
+        return save(commit, notePath(request), transform, options?.expectedHash);
       }),
     create: async (request, text, options) =>
       gate.exclusive((commit) => {
         const create = (path: string): Promise<Saved> => save(commit, path, onlyNew(text));
-        const path = withNoteExtension(request);
+        const path = notePath(request);
         return options?.numbered ? atFreePath(path, create) : create(path);
       }),
     async attach(request, bytes) {
