@@ -4,6 +4,7 @@ export { defineConfig, type MynoteConfig } from "./config/schema.ts";
 export { type ErrorCode, MynoteError } from "./errors.ts";
 export type { Hint, HintEvent, HintRule } from "./hints/types.ts";
 export * from "./limits.ts";
+export { VERSION } from "./package.ts";
 export * from "./paths.ts";
 export { withImages } from "./runtime/images.ts";
 export { jsonBytes, type Page, page } from "./runtime/page.ts";

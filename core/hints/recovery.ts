@@ -9,7 +9,6 @@ interface Details {
   readonly folder?: string;
   readonly draft?: string;
   readonly candidates?: readonly (string | { readonly text: string })[];
-  readonly nearest?: { readonly text: string };
 }
 
 function onError(codes: string[], rule: (details: Details, event: HintEvent) => Hint[]): HintRule {
@@ -37,8 +36,9 @@ export const recoveryRules: Record<string, HintRule> = {
 
   ambiguousName: onError(["AMBIGUOUS"], readCandidates),
 
-  retryFromBuffer: onError(["TEXT_NOT_FOUND", "AMBIGUOUS"], ({ path, draft, nearest }, event) => {
-    if (!path || !draft || !nearest) return [];
+  retryFromBuffer: onError(["TEXT_NOT_FOUND"], ({ path, draft, candidates: [nearest] = [] }, event) => {
+    // A candidate that was cut short would replace only its start.
+    if (!path || !draft || typeof nearest !== "object" || nearest.text.endsWith("…")) return [];
     const description = "Replace the nearest text instead, without sending the new text again";
     const oldText = nearest.text;
     if (isSemantic(event)) return [{ description, tool: "edit", args: { action: "from_buffer", path, draft, oldText } }];

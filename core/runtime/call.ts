@@ -108,6 +108,7 @@ export class Call {
       vault: vaultHandle(this.#gate(vault)),
       call: call as ToolContext["call"],
       log: instance.log,
+      app: instance.vault(vault).app,
       get signal(): AbortSignal {
         return deadline.signal;
       },

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { ObsidianApp } from "../host/app/app.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
@@ -46,6 +47,8 @@ export interface ToolContext {
   readonly signal: AbortSignal;
   readonly progress: (done: number, total?: number, message?: string) => void;
   readonly memory: Memory;
+  /** The running Obsidian app, if there is one. */
+  readonly app: ObsidianApp;
   /** Reads a file from outside the vault, if this client may import it. */
   readonly importFile: (path: string) => Promise<Buffer>;
 }

@@ -3,7 +3,7 @@ import { MynoteError } from "../errors.ts";
 import { folderOf } from "../paths.ts";
 import type { Deadline } from "../runtime/deadline.ts";
 import type { Effect } from "../runtime/tool.ts";
-import type { Change, ChangeOrigin, Location, Step, Store, Writer } from "../store/types.ts";
+import type { Change, ChangeOrigin, Location, Step, Store, UndoOptions, Writer } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
@@ -24,7 +24,7 @@ export interface Visit {
 /** Changes files while the lock is held, and brings the catalogue up to date. Both return the change's id. */
 export interface Commit {
   apply(steps: readonly Step[]): Promise<string>;
-  undo(change: Change, options?: { dryRun?: boolean }): Promise<string>;
+  undo(change: Change, options?: UndoOptions): Promise<string>;
 }
 
 const PROGRESS_INTERVAL_MS = 250;
@@ -137,7 +137,7 @@ export class Gate {
     return {
       apply: (steps) => change(steps, (origin) => writer.commit(steps, origin)),
       undo: async ({ id, steps }, options) => {
-        if (!options?.dryRun) return change(steps, (origin) => writer.undo(id, origin));
+        if (!options?.dryRun) return change(steps, (origin) => writer.undo(id, origin, options));
         await writer.undo(id, { id, tool: this.visit.tool }, options);
         return id;
       },

@@ -1,4 +1,6 @@
+import { basename } from "node:path";
 import type { Config } from "../config/schema.ts";
+import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { openStore } from "../store/store.ts";
 import type { Store } from "../store/types.ts";
 import { Catalogue } from "./catalogue.ts";
@@ -13,6 +15,7 @@ export class OpenVault {
   readonly store: Store;
   readonly catalogue: Catalogue;
   readonly scanner: Scanner;
+  readonly app: ObsidianApp;
   readonly #views = new Map<string, View>();
   readonly #warn: (message: string) => void;
 
@@ -20,7 +23,9 @@ export class OpenVault {
     this.name = name;
     this.config = config;
     this.#warn = warn;
-    this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, recursive: true, warn });
+    this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
+    const { root } = this.store;
+    this.app = createApp({ vaultName: basename(root), vaultPath: root, ...config.obsidian });
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
   }

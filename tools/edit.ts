@@ -1,0 +1,82 @@
+import { describeEdit, editProperty, MynoteError, z } from "mynote-mcp";
+import { defineActions } from "./_actions.ts";
+import appendToNote from "./append_to_note.ts";
+import editSection from "./edit_section.ts";
+import replaceInNote from "./replace_in_note.ts";
+
+const LINE_MODES = { before: "prepend", after: "append", replace: "replace" } as const;
+
+export default defineActions({
+  name: "edit",
+  summary: "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer.",
+  input: {
+    path: z.string().describe("Path, name or alias"),
+    oldText: z.string(),
+    newText: z.string(),
+    fuzzyThreshold: replaceInNote.input.fuzzyThreshold,
+    content: z.string(),
+    operation: z.enum(["append", "prepend", "replace"]),
+    targetType: z.enum(["heading", "block", "frontmatter"]),
+    target: z.string().describe("Heading or Parent::Child, block id, or property"),
+    lineNumber: z.int().min(1),
+    mode: z.enum(["before", "after", "replace"]),
+    draft: z.string(),
+    expectedHash: z.string(),
+  },
+  actions: {
+    window: {
+      effect: "write",
+      takes: "path, oldText, newText, fuzzyThreshold?, expectedHash?",
+      says: "Edited file",
+      run: ({ path, oldText, newText, fuzzyThreshold, expectedHash }, { call }) =>
+        call(replaceInNote, { note: path, oldText, newText, fuzzy: true, fuzzyThreshold, expectedHash }),
+    },
+    append: {
+      effect: "write",
+      takes: "path, content, expectedHash?",
+      says: "Appended to",
+      run: ({ path, content, expectedHash }, { call }) => call(appendToNote, { note: path, content, expectedHash }),
+    },
+    patch: {
+      effect: "write",
+      takes: "path, operation, targetType, target, content, expectedHash?",
+      says: "Patched file",
+      async run({ path, operation: mode, targetType, target, content, expectedHash }, { vault, call }) {
+        if (targetType !== "frontmatter") {
+          return call(editSection, { note: path, [targetType]: target, mode, content, expectedHash });
+        }
+        return describeEdit(
+          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content), { expectedHash }),
+        );
+      },
+    },
+    at_line: {
+      effect: "write",
+      takes: "path, lineNumber, mode, content?, draft?, expectedHash?",
+      says: "Edited file",
+      run: ({ path, lineNumber, mode, content, draft, expectedHash }, { call }) => {
+        const args = { note: path, line: lineNumber, mode: LINE_MODES[mode], content, draft, expectedHash };
+        return call(editSection, args);
+      },
+    },
+    from_buffer: {
+      effect: "write",
+      takes: "path, oldText?, draft?, fuzzyThreshold?",
+      says: "Applied the buffered text to",
+      async run({ path: note, oldText, draft: id, fuzzyThreshold }, { vault, call, memory }) {
+        const { path } = await vault.find(note, { forWrite: true });
+        const draft = id ? memory.draft(id) : memory.drafts.findLast((kept) => kept.path === path);
+        if (!draft) {
+          throw new MynoteError("DRAFT_NOT_FOUND", `No failed edit of ${path} is buffered. Give the error's draft id.`);
+        }
+        const again = { note: path, draft: draft.id };
+        // Without oldText the failed call is repeated as it was, its hash included.
+        if (!oldText && draft.tool === editSection.name) {
+          return call(editSection, { ...draft.args, ...again, content: undefined } as never);
+        }
+        const retarget = oldText ? { oldText, fuzzy: true } : { ...draft.args, newText: undefined };
+        return call(replaceInNote, { ...retarget, ...again, ...(fuzzyThreshold && { fuzzyThreshold }) } as never);
+      },
+    },
+  },
+});

@@ -1,0 +1,88 @@
+import { FRAGMENT_STRATEGIES, type FragmentResult, z } from "mynote-mcp";
+import { defineActions } from "./_actions.ts";
+import { limit, offset } from "./_arguments.ts";
+import deleteNote from "./delete_note.ts";
+import listNotes from "./list_notes.ts";
+import readNote from "./read_note.ts";
+import searchFragments from "./search_fragments.ts";
+import searchNotes from "./search_notes.ts";
+import writeNote from "./write_note.ts";
+
+function asContent({ fragments, total, strategy, originalContentLength, skipped }: FragmentResult) {
+  return { content: fragments, fragmentMetadata: { totalFragments: total, strategy, originalContentLength }, total, skipped };
+}
+
+export default defineActions({
+  name: "vault",
+  summary: "Find, read and manage notes. A long note is read as its best fragments unless returnFullFile.",
+  input: {
+    path: z.string().describe("Path, name or alias"),
+    directory: z.string(),
+    content: z.string(),
+    query: z.string(),
+    strategy: z.enum(FRAGMENT_STRATEGIES),
+    maxFragments: limit,
+    returnFullFile: z.boolean(),
+    expectedHash: z.string(),
+    limit,
+    offset,
+    column: offset,
+  },
+  aliases: { folder: "directory", pageSize: "limit" },
+  actions: {
+    list: {
+      effect: "read",
+      takes: "directory?, limit?, offset?",
+      says: "Listed notes",
+      run: ({ directory, limit, offset }, { call }) => call(listNotes, { folder: directory, limit, offset }),
+    },
+    read: {
+      effect: "read",
+      takes: "path, query?, strategy?, maxFragments?, returnFullFile?, offset?, column?",
+      says: "Read file",
+      async run({ path: note, returnFullFile, offset, column, query, strategy, maxFragments }, { call }) {
+        const page = await call(readNote, { note, raw: true, offset, column });
+        if (returnFullFile || offset || !("hash" in page && page.truncated)) return page;
+        const { path, hash, totalLines } = page;
+        const found = await call(searchFragments, { note: path, query, strategy, maxFragments });
+        const notice = "The note is long, so these are fragments of it. returnFullFile reads all of it.";
+        return { path, hash, totalLines, notice, ...asContent(found) };
+      },
+    },
+    create: {
+      effect: "write",
+      takes: "path, content?",
+      says: "Created file",
+      run: ({ path, content }, { call }) => call(writeNote, { path, content: content ?? "" }),
+    },
+    update: {
+      effect: "destructive",
+      takes: "path, content, expectedHash?",
+      says: "Replaced the text of",
+      async run({ path: note, content, expectedHash }, { vault, call }) {
+        const { path } = await vault.find(note, { forWrite: true });
+        return call(writeNote, { path, content, expectedHash, overwrite: true });
+      },
+    },
+    delete: {
+      effect: "destructive",
+      takes: "path",
+      says: "Moved to the trash",
+      run: ({ path }, { call }) => call(deleteNote, { note: path }),
+    },
+    search: {
+      effect: "read",
+      takes: "query, directory?, limit?, offset?",
+      says: "Notes found",
+      run: ({ query, directory, limit, offset }, { call }) =>
+        call(searchNotes, { query, folder: directory, limit: limit ?? 10, offset }),
+    },
+    fragments: {
+      effect: "read",
+      takes: "query, path?, strategy?, maxFragments?",
+      says: "Fragments found",
+      run: async ({ path, query, strategy, maxFragments }, { call }) =>
+        asContent(await call(searchFragments, { note: path, query, strategy, maxFragments })),
+    },
+  },
+});
