@@ -1,3 +1,4 @@
+// Not edit.ts, which would be the same file as Edit.ts on macOS and Windows.
 import { describeEdit, editProperty, MynoteError, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import appendToNote from "./append_to_note.ts";
