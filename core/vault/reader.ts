@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import { MynoteError } from "../errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../limits.ts";
 import { isWithin } from "../paths.ts";
@@ -9,19 +8,8 @@ import { matchGlob } from "./glob.ts";
 import { parseSetting } from "./settings.ts";
 import type { FileFilter, Note, VaultFile, VaultReader } from "./types.ts";
 
-const MAX_GLOB_LENGTH = 1000;
-
 export function missingFile(path: string): MynoteError {
   return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
-}
-
-/** A test of the paths below a folder. Letter case is ignored, as in links. */
-export function globTest(glob: string): (path: string) => boolean {
-  if (glob.length > MAX_GLOB_LENGTH) {
-    throw new MynoteError("TOO_LARGE", `A glob may have at most ${MAX_GLOB_LENGTH} characters.`);
-  }
-  const matches = picomatch(glob.normalize("NFC").replace(/^\.?\/(?=.)/, ""), { nocase: true });
-  return (path) => matches(path);
 }
 
 export function reader(gate: Gate): VaultReader {
