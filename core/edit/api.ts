@@ -10,4 +10,3 @@ export { MIN_FUZZY_THRESHOLD, replaceText } from "./replace.ts";
 export { describeEdit, type EditReport } from "./report.ts";
 export { wouldTruncate } from "./truncation.ts";
 export { editTags } from "./tags.ts";
-export * from "../tasks/api.ts";

@@ -2,7 +2,7 @@ import { clip } from "../edit/lines.ts";
 import { PAGE_BYTES } from "../limits.ts";
 import { folderOf, isWithin } from "../paths.ts";
 import { jsonBytes, type Page, page } from "../runtime/page.ts";
-import { globTest } from "../vault/reader.ts";
+import { matchGlob } from "../vault/glob.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { localDateTime } from "./dates.ts";
@@ -56,7 +56,7 @@ export interface NoteList extends Omit<Page<ListedFile>, "items"> {
 export async function listNotes(vault: Vault, request: ListRequest): Promise<NoteList> {
   const { sort = "modified", offset, limit = DEFAULT_LIMIT } = request;
   const folder = await vault.folder(request.folder);
-  const { files, excluded } = matching((await vault.index(FileOrder)).sorted(sort), {
+  const { files, excluded } = await matching((await vault.index(FileOrder)).sorted(sort), {
     ...request,
     folder,
     sort,
@@ -101,23 +101,20 @@ export async function subfolders(
     .sort((a, b) => b.notes - a.notes || (a.path < b.path ? -1 : 1));
 }
 
-function matching(
+async function matching(
   sorted: readonly VaultFile[],
   { folder = "", glob, kind = "note", sort, modifiedSince, includeExcluded }: ListRequest,
-): { files: VaultFile[]; excluded: number } {
-  const matchesGlob = glob ? globTest(glob) : undefined;
+): Promise<{ files: VaultFile[]; excluded: number }> {
   const since = modifiedSince?.getTime();
-  const files: VaultFile[] = [];
-  let excluded = 0;
+  const candidates: VaultFile[] = [];
   for (const file of sorted) {
     if (since !== undefined && file.mtimeMs < since) {
       if (sort === "modified") break;
       continue;
     }
-    if ((kind !== "all" && file.kind !== kind) || !isWithin(file.path, folder)) continue;
-    if (matchesGlob && !matchesGlob(file.path.slice(folder ? folder.length + 1 : 0))) continue;
-    if (file.excluded && !includeExcluded) excluded++;
-    else files.push(file);
+    if ((kind === "all" || file.kind === kind) && isWithin(file.path, folder)) candidates.push(file);
   }
-  return { files, excluded };
+  const matches = glob ? await matchGlob(candidates, glob, folder) : candidates;
+  const files = includeExcluded ? matches : matches.filter((file) => !file.excluded);
+  return { files, excluded: matches.length - files.length };
 }
