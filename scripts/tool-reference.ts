@@ -22,7 +22,10 @@ function row(tool: Tool): string {
   const { properties = {} } = new Parameters(tool, {}).schema;
   const required = new Parameters({ ...tool, draft: undefined }, {}).schema.required ?? [];
   const names = Object.entries(properties).map(([name, schema]) => {
-    const details = [schema.type === "string" && !schema.enum ? undefined : typeOf(schema), schema.description as string];
+    const details = [
+      schema.type === "string" && !schema.enum ? undefined : typeOf(schema),
+      schema.description as string,
+    ];
     const shown = required.includes(name) ? `**\`${name}\`**` : `\`${name}\``;
     return details.some(Boolean) ? `${shown} (${cell(details.filter(Boolean).join("; "))})` : shown;
   });

@@ -3,7 +3,11 @@ import { resolve } from "node:path";
 import { test } from "node:test";
 import { openVault } from "./support/vault.ts";
 
-const files = { "a.md": "#done\n\n今日は budget meeting\n", "b.md": "#done\n\nbudget\n", "c.md": "[b](b.md)\n" };
+const files = {
+  "a.md": "#done\n\n今日は budget meeting\n",
+  "b.md": "#done\n\nbudget\n",
+  "c.md": "[b](b.md)\n",
+};
 const open = (t) => openVault(t, files, { plugins: [resolve("docs/examples")] });
 
 test("word_count", async (t) => {

@@ -16,7 +16,10 @@ export default defineTool({
   draft: "new_string",
   async run({ file_path, old_string, new_string, replace_all }, { vault }) {
     if (old_string === new_string) {
-      throw new MynoteError("INVALID_ARGUMENT", "No changes to make: old_string and new_string are the same.");
+      throw new MynoteError(
+        "INVALID_ARGUMENT",
+        "No changes to make: old_string and new_string are the same.",
+      );
     }
     const { saved, outcome } = await editNote(vault, file_path, (parsed) =>
       replaceText(parsed, old_string, new_string, { count: replace_all ? "all" : 1 }),

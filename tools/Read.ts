@@ -5,7 +5,8 @@ import readNote from "./read_note.ts";
 
 export default defineTool({
   name: "Read",
-  description: "Read a file of the Obsidian vault, with line numbers as cat -n prints them. Opens images and PDFs too.",
+  description:
+    "Read a file of the Obsidian vault, with line numbers as cat -n prints them. Opens images and PDFs too.",
   toolset: "claude-code",
   effect: "read",
   input: { file_path: filePath, offset: offset.describe("First line, from 1"), limit },

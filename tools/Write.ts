@@ -12,6 +12,9 @@ export default defineTool({
     const { note, before, change } = await vault.write(file_path, (old) =>
       old ? overwriteNumbered(old.parsed, content) : content,
     );
-    return done(before ? `The file ${note.path} has been updated.` : `File created successfully at: ${note.path}`, change);
+    return done(
+      before ? `The file ${note.path} has been updated.` : `File created successfully at: ${note.path}`,
+      change,
+    );
   },
 });

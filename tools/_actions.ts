@@ -24,11 +24,16 @@ interface Definition<Name extends string, Input extends z.ZodRawShape> {
 
 const namesIn = (takes: string): string[] => takes.match(/\w+/g) ?? [];
 
-function toolOf<Name extends string, Input extends z.ZodRawShape>(definition: Definition<Name, Input>, names: string[]) {
+function toolOf<Name extends string, Input extends z.ZodRawShape>(
+  definition: Definition<Name, Input>,
+  names: string[],
+) {
   const { name, summary, input, aliases, actions } = definition;
   const offered = names.map((action) => actions[action]!);
   const used = new Set(offered.flatMap(({ takes }) => namesIn(takes)));
-  const fields = Object.entries(input).flatMap(([key, type]) => (used.has(key) ? [[key, z.optional(type)] as const] : []));
+  const fields = Object.entries(input).flatMap(([key, type]) =>
+    used.has(key) ? [[key, z.optional(type)] as const] : [],
+  );
   const effects = offered.map(({ effect }) => effect);
   return defineTool({
     name,
@@ -41,7 +46,11 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(definition: De
     unwrap({ params, operation, ...rest }) {
       const nested: unknown = typeof params === "string" ? JSON.parse(params || "{}") : params;
       // Beside `params`, `operation` names the tool; a patch has one of its own.
-      return { ...rest, ...(operation === name || operation === undefined ? {} : { operation }), ...(nested as object) };
+      return {
+        ...rest,
+        ...(operation === name || operation === undefined ? {} : { operation }),
+        ...(nested as object),
+      };
     },
     guide: ({ action }, result) => {
       const { path, total } = result as { path?: string; total?: number };
@@ -53,7 +62,10 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(definition: De
       const extra = Object.keys(args).find((key) => args[key] !== "" && !namesIn(takes).includes(key));
       if (missing ?? extra) {
         const problem = missing ? `${missing} is required` : `${extra} does not apply`;
-        throw new MynoteError("INVALID_ARGUMENT", `${problem}. ${name}'s ${String(action)} takes: ${takes || "nothing"}.`);
+        throw new MynoteError(
+          "INVALID_ARGUMENT",
+          `${problem}. ${name}'s ${String(action)} takes: ${takes || "nothing"}.`,
+        );
       }
       return actions[action as string]!.run(args as Required<Args<Input>>, context);
     },
@@ -61,13 +73,17 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(definition: De
 }
 
 /** One tool with several actions, of which each client is offered those that it may use. */
-export function defineActions<const Name extends string, Input extends z.ZodRawShape>(definition: Definition<Name, Input>) {
+export function defineActions<const Name extends string, Input extends z.ZodRawShape>(
+  definition: Definition<Name, Input>,
+) {
   const forms = new Map<string, Tool>();
   const all = Object.entries(definition.actions);
   return defineTool({
     ...toolOf(definition, Object.keys(definition.actions)),
     forClient({ readOnly, hasToolset }) {
-      const usable = all.filter(([, { effect, needs }]) => (effect === "read" || !readOnly) && (!needs || hasToolset(needs)));
+      const usable = all.filter(
+        ([, { effect, needs }]) => (effect === "read" || !readOnly) && (!needs || hasToolset(needs)),
+      );
       const names = usable.map(([name]) => name);
       if (names.length > 0 && !forms.has(names.join())) forms.set(names.join(), toolOf(definition, names));
       return forms.get(names.join());

@@ -9,7 +9,8 @@ const LINE_MODES = { before: "prepend", after: "append", replace: "replace" } as
 
 export default defineActions({
   name: "edit",
-  summary: "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer.",
+  summary:
+    "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer.",
   input: {
     path: z.string().describe("Path, name or alias"),
     oldText: z.string(),
@@ -36,7 +37,8 @@ export default defineActions({
       effect: "write",
       takes: "path, content, expectedHash?",
       says: "Appended to",
-      run: ({ path, content, expectedHash }, { call }) => call(appendToNote, { note: path, content, expectedHash }),
+      run: ({ path, content, expectedHash }, { call }) =>
+        call(appendToNote, { note: path, content, expectedHash }),
     },
     patch: {
       effect: "write",
@@ -47,7 +49,9 @@ export default defineActions({
           return call(editSection, { note: path, [targetType]: target, mode, content, expectedHash });
         }
         return describeEdit(
-          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content), { expectedHash }),
+          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content), {
+            expectedHash,
+          }),
         );
       },
     },
@@ -68,7 +72,10 @@ export default defineActions({
         const { path } = await vault.find(note, { forWrite: true });
         const draft = id ? memory.draft(id) : memory.drafts.findLast((kept) => kept.path === path);
         if (!draft) {
-          throw new MynoteError("DRAFT_NOT_FOUND", `No failed edit of ${path} is buffered. Give the error's draft id.`);
+          throw new MynoteError(
+            "DRAFT_NOT_FOUND",
+            `No failed edit of ${path} is buffered. Give the error's draft id.`,
+          );
         }
         const again = { note: path, draft: draft.id };
         // Without oldText the failed call is repeated as it was, its hash included.
@@ -76,7 +83,11 @@ export default defineActions({
           return call(editSection, { ...draft.args, ...again, content: undefined } as never);
         }
         const retarget = oldText ? { oldText, fuzzy: true } : { ...draft.args, newText: undefined };
-        return call(replaceInNote, { ...retarget, ...again, ...(fuzzyThreshold && { fuzzyThreshold }) } as never);
+        return call(replaceInNote, {
+          ...retarget,
+          ...again,
+          ...(fuzzyThreshold && { fuzzyThreshold }),
+        } as never);
       },
     },
   },

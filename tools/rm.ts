@@ -10,7 +10,8 @@ export default defineTool({
   async run(args, { vault }) {
     // Like the shell's, it takes a path and never guesses from a name, nor removes a folder.
     const file = await vault.file(args.path);
-    if (!file) throw new MynoteError("FILE_NOT_FOUND", `There is no file ${args.path}. For a folder, use rmdir.`);
+    if (!file)
+      throw new MynoteError("FILE_NOT_FOUND", `There is no file ${args.path}. For a folder, use rmdir.`);
     const { dangling, change } = await vault.remove(file.path);
     return done(`Moved ${file.path} to the trash; links left dangling: ${dangling.length}.`, change);
   },

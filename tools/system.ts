@@ -14,7 +14,11 @@ export default defineActions({
       effect: "read",
       takes: "",
       says: "The server and its vault",
-      run: async (_, { call }) => ({ server: "mynote-mcp", version: VERSION, ...(await call(vaultOverview, {})) }),
+      run: async (_, { call }) => ({
+        server: "mynote-mcp",
+        version: VERSION,
+        ...(await call(vaultOverview, {})),
+      }),
     },
     commands: {
       effect: "read",

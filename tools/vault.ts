@@ -9,7 +9,12 @@ import searchNotes from "./search_notes.ts";
 import writeNote from "./write_note.ts";
 
 function asContent({ fragments, total, strategy, originalContentLength, skipped }: FragmentResult) {
-  return { content: fragments, fragmentMetadata: { totalFragments: total, strategy, originalContentLength }, total, skipped };
+  return {
+    content: fragments,
+    fragmentMetadata: { totalFragments: total, strategy, originalContentLength },
+    total,
+    skipped,
+  };
 }
 
 export default defineActions({

@@ -37,7 +37,12 @@ export default defineActions({
         return { ...(await call(readNote, { note: note.path, raw: true, offset, limit })), centerLine };
       },
     },
-    active: { effect: "read", takes: "", says: "Active in Obsidian", run: (_, { call }) => call(getActiveNote, {}) },
+    active: {
+      effect: "read",
+      takes: "",
+      says: "Active in Obsidian",
+      run: (_, { call }) => call(getActiveNote, {}),
+    },
     open_in_obsidian: {
       effect: "read",
       takes: "path",

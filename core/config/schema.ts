@@ -45,7 +45,13 @@ export const configSchema = policySchema.extend({
   toolFolders: z.array(text).default([]),
   /** Hint rules by name. A built-in rule's name replaces it, and `false` turns it off. */
   hints: z
-    .record(text, z.custom<HintRule | false>((rule) => rule === false || typeof rule === "function", "must be a function or false"))
+    .record(
+      text,
+      z.custom<HintRule | false>(
+        (rule) => rule === false || typeof rule === "function",
+        "must be a function or false",
+      ),
+    )
     .default({}),
   transports: z.array(transport).min(1).default(["http", "websocket"]),
   host: text.default("127.0.0.1"),

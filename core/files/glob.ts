@@ -13,7 +13,11 @@ export async function globListing(
   const foldersOnly = pattern.endsWith("/");
   const glob = foldersOnly ? pattern.slice(0, -1) : pattern;
   const below = (await vault.folders()).filter((folder) => folder !== base && isWithin(folder, base)).sort();
-  const folders = await matchGlob(below.map((folder) => ({ path: folder })), glob, base);
+  const folders = await matchGlob(
+    below.map((folder) => ({ path: folder })),
+    glob,
+    base,
+  );
   const files = foldersOnly ? [] : await vault.list({ folder: base, glob, withExcluded: true });
   files.sort((a, b) => b.mtimeMs - a.mtimeMs || (a.path < b.path ? -1 : 1));
   if (folders.length + files.length === 0) return "No files found";

@@ -33,7 +33,8 @@ interface Hit {
 
 async function filesToSearch(vault: Vault, { path, glob }: GrepOptions): Promise<(Note | DataFile)[]> {
   const file = path && path !== "/" && path !== "." ? await vault.file(path) : undefined;
-  if (file?.kind === "attachment") throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
+  if (file?.kind === "attachment")
+    throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
   if (file) return [file];
   // As in ripgrep, a glob with no slash is matched against the name at any depth.
   const anywhere = glob && !glob.includes("/") ? glob.replace(/^!?/, "$&**/") : glob;
@@ -73,7 +74,10 @@ function linesSpanned(regex: RegExp): (text: string) => number[] {
 }
 
 /** Matches as `path:line:text`, context as `path-line-text`, and `--` between groups. */
-function contentRows(hits: readonly Hit[], options: GrepOptions): { total: number; show(index: number): string } {
+function contentRows(
+  hits: readonly Hit[],
+  options: GrepOptions,
+): { total: number; show(index: number): string } {
   const { before = 0, after = 0, lineNumbers = true } = options;
   const rows: ({ file: Hit["file"]; line: number; isMatch: boolean } | undefined)[] = [];
   for (const { file, lines } of hits) {
@@ -105,9 +109,18 @@ export async function grep(vault: Vault, options: GrepOptions): Promise<string> 
   const ignoreCase = options.ignoreCase || pattern.startsWith("(?i)");
   const regex = compileRegex(pattern.replace(/^\(\?i\)/, ""), ignoreCase ? "i" : "");
   const files = await filesToSearch(vault, options);
-  const search = options.multiline ? linesSpanned(regex) : linesMatching(regex, mode === "files_with_matches");
-  const found = await guardRegexOver(regex, files.map(({ text }) => text), search, options.signal);
-  const hits = files.map((file, index) => ({ file, lines: found[index]! })).filter(({ lines }) => lines.length > 0);
+  const search = options.multiline
+    ? linesSpanned(regex)
+    : linesMatching(regex, mode === "files_with_matches");
+  const found = await guardRegexOver(
+    regex,
+    files.map(({ text }) => text),
+    search,
+    options.signal,
+  );
+  const hits = files
+    .map((file, index) => ({ file, lines: found[index]! }))
+    .filter(({ lines }) => lines.length > 0);
   hits.sort((a, b) => b.file.mtimeMs - a.file.mtimeMs || (a.file.path < b.file.path ? -1 : 1));
 
   const paging = { offset, limit: limit || undefined };
@@ -118,7 +131,11 @@ export async function grep(vault: Vault, options: GrepOptions): Promise<string> 
     text = `Found ${inFiles}\n${textPage(hits.length, (index) => hits[index]!.file.path, paging)}`;
   } else if (mode === "count") {
     const total = hits.reduce((sum, { lines }) => sum + lines.length, 0);
-    const counts = textPage(hits.length, (index) => `${hits[index]!.file.path}:${hits[index]!.lines.length}`, paging);
+    const counts = textPage(
+      hits.length,
+      (index) => `${hits[index]!.file.path}:${hits[index]!.lines.length}`,
+      paging,
+    );
     text = `${counts}\n\nFound ${total} total ${total === 1 ? "occurrence" : "occurrences"} across ${inFiles}.`;
   } else {
     const rows = contentRows(hits, options);

@@ -12,13 +12,17 @@ const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
 function numbered(lines: readonly string[]): (index: number) => string {
   return (index) => {
     const line = lines[index]!;
-    const shown = Buffer.byteLength(line) <= PAGE_BYTES ? line : `${clip(line, LONGEST_LINE)} [line truncated]`;
+    const shown =
+      Buffer.byteLength(line) <= PAGE_BYTES ? line : `${clip(line, LONGEST_LINE)} [line truncated]`;
     return `${String(index + 1).padStart(6)}\t${shown}`;
   };
 }
 
 /** A page of a text as `cat -n` prints it. `offset` is a line, from 1. */
-export function numberedLines(text: string, { offset = 1, limit }: { offset?: number; limit?: number }): string {
+export function numberedLines(
+  text: string,
+  { offset = 1, limit }: { offset?: number; limit?: number },
+): string {
   const lines = linesOf(text);
   if (lines.length === 0) return "[the file exists and is empty]";
   return textPage(lines.length, numbered(lines), { offset: Math.max(offset - 1, 0), limit, base: 1 });

@@ -41,13 +41,26 @@ export const recoveryRules: Record<string, HintRule> = {
     if (!path || !draft || typeof nearest !== "object" || nearest.text.endsWith("…")) return [];
     const description = "Replace the nearest text instead, without sending the new text again";
     const oldText = nearest.text;
-    if (isSemantic(event)) return [{ description, tool: "edit", args: { action: "from_buffer", path, draft, oldText } }];
-    if (event.tool === "Edit") return [{ description, tool: "Edit", args: { file_path: path, old_string: oldText, draft } }];
+    if (isSemantic(event))
+      return [{ description, tool: "edit", args: { action: "from_buffer", path, draft, oldText } }];
+    if (event.tool === "Edit")
+      return [{ description, tool: "Edit", args: { file_path: path, old_string: oldText, draft } }];
     return [{ description, tool: "replace_in_note", args: { note: path, oldText, draft } }];
   }),
 
   readAgain: onError(
-    ["TEXT_NOT_FOUND", "HEADING_NOT_FOUND", "BLOCK_NOT_FOUND", "CONFLICT", "ALREADY_EXISTS", "WOULD_TRUNCATE", "INVALID_YAML"],
-    ({ path }, event) => (path?.endsWith(".md") ? [{ description: "Read the note as it is now", ...faceOf(event).read(path) }] : []),
+    [
+      "TEXT_NOT_FOUND",
+      "HEADING_NOT_FOUND",
+      "BLOCK_NOT_FOUND",
+      "CONFLICT",
+      "ALREADY_EXISTS",
+      "WOULD_TRUNCATE",
+      "INVALID_YAML",
+    ],
+    ({ path }, event) =>
+      path?.endsWith(".md")
+        ? [{ description: "Read the note as it is now", ...faceOf(event).read(path) }]
+        : [],
   ),
 };

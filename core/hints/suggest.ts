@@ -34,7 +34,12 @@ export async function suggest(
   const hints = new Map<string, SentHint>();
   let bytes = 0;
   // The user's own rules come first, so that the cap never crowds them out.
-  for (const [name, rule] of Object.entries({ ...overrides, ...recoveryRules, ...workflowRules, ...overrides })) {
+  for (const [name, rule] of Object.entries({
+    ...overrides,
+    ...recoveryRules,
+    ...workflowRules,
+    ...overrides,
+  })) {
     try {
       for (const hint of (rule && (await rule(event))) || []) {
         const call = runnable(hint);

@@ -21,4 +21,6 @@ export interface HintEvent {
   readonly memory: Memory;
 }
 
-export type HintRule = (event: HintEvent) => readonly Hint[] | undefined | Promise<readonly Hint[] | undefined>;
+export type HintRule = (
+  event: HintEvent,
+) => readonly Hint[] | undefined | Promise<readonly Hint[] | undefined>;

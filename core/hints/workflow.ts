@@ -19,9 +19,14 @@ interface Result {
 }
 
 /** A rule for some actions of the semantic tools, named as `tool.action`. */
-function after(actions: RegExp, rule: (result: Result, event: HintEvent) => Hint[] | Promise<Hint[]>): HintRule {
+function after(
+  actions: RegExp,
+  rule: (result: Result, event: HintEvent) => Hint[] | Promise<Hint[]>,
+): HintRule {
   return (event) =>
-    event.result && actions.test(`${event.tool}.${String(event.args.action)}`) ? rule(event.result, event) : [];
+    event.result && actions.test(`${event.tool}.${String(event.args.action)}`)
+      ? rule(event.result, event)
+      : [];
 }
 
 async function followLinks(path: string | undefined, event: HintEvent): Promise<Hint[]> {
@@ -43,8 +48,19 @@ async function followLinks(path: string | undefined, event: HintEvent): Promise<
 
 /** The rules for calls that went well, by the name that replaces one in the config. */
 export const workflowRules: Record<string, HintRule> = {
-  continue: after(/^(vault\.(list|read|search)|view\.file|system\.(commands|fetch_web))$/, ({ next }, { tool, args }) =>
-    next ? [{ description: "Get the next page", reason: "The reply was cut", tool, args: { ...args, ...next } }] : [],
+  continue: after(
+    /^(vault\.(list|read|search)|view\.file|system\.(commands|fetch_web))$/,
+    ({ next }, { tool, args }) =>
+      next
+        ? [
+            {
+              description: "Get the next page",
+              reason: "The reply was cut",
+              tool,
+              args: { ...args, ...next },
+            },
+          ]
+        : [],
   ),
 
   readWhole: after(/^vault\.read$/, ({ path, fragmentMetadata }) =>
@@ -65,7 +81,11 @@ export const workflowRules: Record<string, HintRule> = {
   readResults: after(/^vault\.(search|list|fragments)$/, ({ results, notes, content }, event) => {
     const found = results ?? notes ?? (content as Result["results"]) ?? [];
     const paths = [...new Set(found.map(({ path }) => path))].slice(0, SHOWN);
-    return paths.map((path) => ({ description: `Read ${titleOf(path)}`, reason: "It came first", ...faceOf(event).read(path) }));
+    return paths.map((path) => ({
+      description: `Read ${titleOf(path)}`,
+      reason: "It came first",
+      ...faceOf(event).read(path),
+    }));
   }),
 
   narrowSearch: after(/^vault\.search$/, ({ truncated, total, results = [] }, event) => {
@@ -73,8 +93,14 @@ export const workflowRules: Record<string, HintRule> = {
     if (!truncated || typeof query !== "string") return [];
     const reason = `${total} notes match`;
     const folder = results.find(({ path }) => path.includes("/"))?.path.split("/")[0];
-    const inFolder = folder && !directory ? [{ description: `Search only in ${folder}`, reason, ...faceOf(event).search(query, folder) }] : [];
-    return [...inFolder, { description: "Get the best passages", reason, tool: "vault", args: { action: "fragments", query } }];
+    const inFolder =
+      folder && !directory
+        ? [{ description: `Search only in ${folder}`, reason, ...faceOf(event).search(query, folder) }]
+        : [];
+    return [
+      ...inFolder,
+      { description: "Get the best passages", reason, tool: "vault", args: { action: "fragments", query } },
+    ];
   }),
 
   checkEdit: after(/^(edit\.\w+|vault\.(create|update))$/, ({ path, change, diff }) =>
@@ -108,6 +134,9 @@ export const workflowRules: Record<string, HintRule> = {
       const args = { action: "fragments", query };
       hints.push({ description: "Get the best passages", reason: "Your last search", tool: "vault", args });
     }
-    return [...hints, { description: "List the recent notes", reason: "To see what has changed", ...face.list() }];
+    return [
+      ...hints,
+      { description: "List the recent notes", reason: "To see what has changed", ...face.list() },
+    ];
   }),
 };

@@ -9,7 +9,9 @@ const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
 /** Optional arguments that name something, so an empty string can only be a caller's filler. */
 const NAMING = new Set(
   `${NOTE_NAMES.join(" ")} heading section block folder glob prefix template view base this source sourcePath base64
-  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault directory searchText target`.split(/\s+/),
+  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault directory searchText target`.split(
+    /\s+/,
+  ),
 );
 
 function invalid(message: string): MynoteError {

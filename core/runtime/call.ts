@@ -33,14 +33,21 @@ export class Call {
   async start(raw: unknown): Promise<unknown> {
     const { name: tool, timeoutMs } = this.#entry.tool;
     try {
-      return await this.#deadline.race(() => this.#guided(raw), { tool, timeoutMs, signal: this.#options.signal });
+      return await this.#deadline.race(() => this.#guided(raw), {
+        tool,
+        timeoutMs,
+        signal: this.#options.signal,
+      });
     } catch (thrown) {
       // The caller hears of a failure only when nothing more can change, and learns what already has.
       const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.settled()));
       const change = changes.find(Boolean);
       const error = asMynoteError(thrown, tool);
       if (!change) throw error;
-      throw new MynoteError(error.code, `${error.message} The call had already made a change.`, { ...error.details, change });
+      throw new MynoteError(error.code, `${error.message} The call had already made a change.`, {
+        ...error.details,
+        change,
+      });
     }
   }
 
@@ -55,7 +62,9 @@ export class Call {
       result = await this.#run(this.#entry, args, vault, 0);
     } catch (thrown) {
       const error = asMynoteError(thrown, tool.name);
-      const hints = Object.hasOwn(instance.config.vaults, vault) ? await this.#hints({ args, error }, vault) : [];
+      const hints = Object.hasOwn(instance.config.vaults, vault)
+        ? await this.#hints({ args, error }, vault)
+        : [];
       if (hints.length > 0) error.details.hints = hints;
       throw error;
     }
@@ -68,9 +77,12 @@ export class Call {
 
   async #run({ tool, isBuiltIn }: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
     const { instance, owner } = this.#session;
-    if (depth > MAX_NESTING) throw new MynoteError("TOO_LARGE", `Tools called each other ${MAX_NESTING} deep.`);
-    const reused = tool.draft && typeof given.draft === "string" ? instance.drafts.get(owner, given.draft) : undefined;
-    if (reused && given[tool.draft!]) throw new MynoteError("INVALID_ARGUMENT", `Give ${tool.draft} or draft, not both.`);
+    if (depth > MAX_NESTING)
+      throw new MynoteError("TOO_LARGE", `Tools called each other ${MAX_NESTING} deep.`);
+    const reused =
+      tool.draft && typeof given.draft === "string" ? instance.drafts.get(owner, given.draft) : undefined;
+    if (reused && given[tool.draft!])
+      throw new MynoteError("INVALID_ARGUMENT", `Give ${tool.draft} or draft, not both.`);
     const filled = reused ? { ...given, [tool.draft!]: reused.text } : given;
     try {
       const args = instance.parametersOf(tool).validate(filled);
@@ -80,11 +92,13 @@ export class Call {
       return result;
     } catch (thrown) {
       const error = asMynoteError(thrown, tool.name);
-      if (error.code === "TOOL_FAILED" && error !== thrown) instance.log.error(stackOf(thrown) ?? error.message);
+      if (error.code === "TOOL_FAILED" && error !== thrown)
+        instance.log.error(stackOf(thrown) ?? error.message);
       const text = tool.draft && filled[tool.draft];
       if (typeof text === "string") {
         const path = typeof error.details.path === "string" ? error.details.path : undefined;
-        error.details.draft = reused?.id ?? instance.drafts.keep(owner, { text, tool: tool.name, args: given, vault, path });
+        error.details.draft =
+          reused?.id ?? instance.drafts.keep(owner, { text, tool: tool.name, args: given, vault, path });
       }
       throw error;
     }

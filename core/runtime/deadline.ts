@@ -25,7 +25,11 @@ export class Deadline {
 
   race<Result>(
     run: () => Promise<Result>,
-    { tool, timeoutMs = DEFAULT_TIMEOUT_MS, signal }: { tool: string; timeoutMs?: number; signal?: AbortSignal },
+    {
+      tool,
+      timeoutMs = DEFAULT_TIMEOUT_MS,
+      signal,
+    }: { tool: string; timeoutMs?: number; signal?: AbortSignal },
   ): Promise<Result> {
     return new Promise((resolve, reject) => {
       const cleanUp = (): void => {
@@ -39,7 +43,10 @@ export class Deadline {
         this.#controller?.abort(this.#reason);
       };
       const cancel = (): void => end("CANCELLED", `${tool} was cancelled.`);
-      const timer = setTimeout(() => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`), timeoutMs);
+      const timer = setTimeout(
+        () => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`),
+        timeoutMs,
+      );
       if (signal?.aborted) return cancel();
       signal?.addEventListener("abort", cancel);
       run().finally(cleanUp).then(resolve, reject);

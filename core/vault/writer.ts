@@ -127,7 +127,10 @@ export function writer(gate: Gate): VaultWriter {
     const path = withNoteExtension(request);
     const mayBeOtherType = path !== request && /^[a-z][a-z\d]{0,9}$/.test(extensionOf(request));
     if (!mayBeOtherType || gate.locateForWrite(path).kind !== "missing") return path;
-    throw new MynoteError("INVALID_PATH", `Only .md notes can be written. For a note named ${request}, give ${path}.`);
+    throw new MynoteError(
+      "INVALID_PATH",
+      `Only .md notes can be written. For a note named ${request}, give ${path}.`,
+    );
   }
 
   return {

@@ -5,7 +5,11 @@ import { test } from "node:test";
 import { openVault } from "../support/vault.ts";
 
 test("Read numbers the file's own lines, however it was saved", async (t) => {
-  const v = await openVault(t, { "a.md": "---\nid: 1\n---\n本文\n", "b.md": "\uFEFF---\r\nid: 1\r\n---\r\n本文", "e.md": "" });
+  const v = await openVault(t, {
+    "a.md": "---\nid: 1\n---\n本文\n",
+    "b.md": "\uFEFF---\r\nid: 1\r\n---\r\n本文",
+    "e.md": "",
+  });
   const whole = "     1\t---\n     2\tid: 1\n     3\t---\n     4\t本文";
   assert.equal(await v.text("Read", { file_path: "a.md" }), whole);
   assert.equal(await v.text("Read", { path: "b.md" }), whole);
@@ -21,19 +25,25 @@ test("a long file is read in pages, and one page cannot replace it", async (t) =
   const files = { "n.md": `${lines.join("\n")}\n` };
   const v = await openVault(t, files);
   const pages = [];
-  for (let offset = 1; offset; ) {
+  for (let offset = 1; offset;) {
     const text = await v.text("Read", { file_path: "n.md", offset });
     pages.push([...text.matchAll(/^ *\d+\t(.*)$/gm)].map((match) => match[1]));
     offset = Number(/offset=(\d+)/.exec(text)?.[1] ?? 0);
   }
   assert.deepEqual(pages.flat(), lines);
-  assert.equal((await v.fail("Write", { file_path: "n.md", content: pages[0].join("\n") })).code, "WOULD_TRUNCATE");
+  assert.equal(
+    (await v.fail("Write", { file_path: "n.md", content: pages[0].join("\n") })).code,
+    "WOULD_TRUNCATE",
+  );
   assert.deepEqual(v.files(), files);
 });
 
 test("Write creates or replaces a whole note, keeping what Read does not show", async (t) => {
   const v = await openVault(t, { "old.md": "\uFEFF---\r\nid: 1\r\n---\r\nold\r\n" });
-  assert.match(await v.text("Write", { file_path: "a/new.md", content: "x\n" }), /created successfully at: a\/new\.md/);
+  assert.match(
+    await v.text("Write", { file_path: "a/new.md", content: "x\n" }),
+    /created successfully at: a\/new\.md/,
+  );
   await v.text("Write", { file_path: "old.md", content: "one\ntwo\n" });
   assert.match((await v.fail("Write", { file_path: "run.sh", content: "x" })).message, /Only \.md/);
   assert.deepEqual(v.files(), { "a/new.md": "x\n", "old.md": "\uFEFFone\r\ntwo\r\n" });
@@ -43,14 +53,22 @@ test("Edit needs one occurrence, or replace_all", async (t) => {
   const v = await openVault(t, { "n.md": "a b a\n" });
   const { code, draft } = await v.fail("Edit", { file_path: "n.md", old_string: "a", new_string: "$&" });
   assert.equal(code, "AMBIGUOUS");
-  assert.match(await v.text("Edit", { file_path: "n.md", old_string: "a", draft, replace_all: true }), /All 2/);
+  assert.match(
+    await v.text("Edit", { file_path: "n.md", old_string: "a", draft, replace_all: true }),
+    /All 2/,
+  );
   await v.text("Edit", { path: "n.md", old_string: " b", new_string: "" });
   assert.deepEqual(v.files(), { "n.md": "$& $&\n" });
 });
 
 test("Glob lists described folders, then files, newest first", async (t) => {
   const table = "| パス | 説明 |\n|---|---|\n| a/ | 仕事 |\n";
-  const v = await openVault(t, { "a/old.md": "", "a/b/new.md": "", "a/p.png": "", "_directory_descriptions.md": table });
+  const v = await openVault(t, {
+    "a/old.md": "",
+    "a/b/new.md": "",
+    "a/p.png": "",
+    "_directory_descriptions.md": table,
+  });
   utimesSync(join(v.root, "a/old.md"), 1, 1);
   assert.equal(await v.text("Glob", { pattern: "a/**/*.md" }), "a/b/new.md\na/old.md");
   assert.equal(await v.text("Glob", { pattern: "**/" }), "a/\t仕事\na/b/");
@@ -66,7 +84,10 @@ test("a runaway glob or pattern ends with an error", async (t) => {
 });
 
 test("Grep has ripgrep's modes, context and limits", async (t) => {
-  const v = await openVault(t, { "d/a.md": "\uFEFFfoo\r\n2\r\n3\r\n4\r\nFoo 予算\r\n", "b.md": "x foo\nfoo\n" });
+  const v = await openVault(t, {
+    "d/a.md": "\uFEFFfoo\r\n2\r\n3\r\n4\r\nFoo 予算\r\n",
+    "b.md": "x foo\nfoo\n",
+  });
   utimesSync(join(v.root, "b.md"), 1, 1);
   const grep = (args) => v.text("Grep", args);
   assert.equal(await grep({ pattern: "^foo$" }), "Found 2 files\nd/a.md\nb.md");
@@ -84,7 +105,10 @@ test("Grep has ripgrep's modes, context and limits", async (t) => {
     await grep({ pattern: "foo", path: "b.md", output_mode: "content", "-n": false, head_limit: 1 }),
     "b.md:x foo\n[truncated: 2 lines in all; continue with offset=1]",
   );
-  assert.equal(await grep({ pattern: "2\\n3.4", multiline: true, output_mode: "content" }), "d/a.md:2:2\nd/a.md:3:3\nd/a.md:4:4");
+  assert.equal(
+    await grep({ pattern: "2\\n3.4", multiline: true, output_mode: "content" }),
+    "d/a.md:2:2\nd/a.md:3:3\nd/a.md:4:4",
+  );
   assert.equal(await grep({ pattern: "2\\s3", output_mode: "content" }), "No matches found");
 });
 
@@ -95,7 +119,10 @@ test("folders are made, described and removed, one row at a time", async (t) => 
   assert.equal(await v.text("Glob", { pattern: "a/*" }), "a/b/\tx | y");
   await v.text("update_directory_description", { path: "a/b/", description: "z" });
   assert.equal(v.files()["_directory_descriptions.md"], `${table}| a/b/ | z |\n`);
-  assert.equal((await v.fail("update_directory_description", { path: "none", description: "z" })).code, "FILE_NOT_FOUND");
+  assert.equal(
+    (await v.fail("update_directory_description", { path: "none", description: "z" })).code,
+    "FILE_NOT_FOUND",
+  );
   await v.fail("rmdir", { path: "full" });
   await v.text("rmdir", { path: "a/b" });
   assert.deepEqual(v.files(), { "_directory_descriptions.md": table, "full/n.md": "" });
@@ -114,8 +141,15 @@ test("mv keeps links, and rm uses the trash", async (t) => {
 });
 
 test("secrets are neither shown nor found, and an edit cannot drop one", async (t) => {
-  const v = await openVault(t, { "n.md": "name ==Aurora== end\n\n> [!SECRET]\n> fee 5000yen\n" }, { hideSecrets: true });
-  assert.equal(await v.text("Read", { file_path: "n.md" }), "     1\tname [SECRET:1] end\n     2\t\n     3\t[SECRET:2]");
+  const v = await openVault(
+    t,
+    { "n.md": "name ==Aurora== end\n\n> [!SECRET]\n> fee 5000yen\n" },
+    { hideSecrets: true },
+  );
+  assert.equal(
+    await v.text("Read", { file_path: "n.md" }),
+    "     1\tname [SECRET:1] end\n     2\t\n     3\t[SECRET:2]",
+  );
   assert.equal(await v.text("Grep", { pattern: "5000y|Aurora" }), "No files found");
   await v.fail("Edit", { file_path: "n.md", old_string: "[SECRET:1] end", new_string: "end" });
   await v.fail("Write", { file_path: "n.md", content: "[SECRET:1]\n" });

@@ -23,7 +23,10 @@ test("the default tools are these, within 20 KB", async (t) => {
 test("the five semantic tools take under 6 KB", async (t) => {
   const listed = (await openVault(t, {}, { toolsets: ["semantic", "web"] })).session.listTools();
   const tools = listed.filter(({ name }) => name !== "fetch_web");
-  assert.deepEqual(tools.map(({ name }) => name), ["edit", "system", "vault", "view", "workflow"]);
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    ["edit", "system", "vault", "view", "workflow"],
+  );
   assert.ok(bytes(tools) < 6000, `${bytes(tools)} bytes`);
 });
 
@@ -37,33 +40,67 @@ test("no served schema has a form that clients reject, whatever a plugin declare
     nested: z.object({ list: z.array(z.int().nullable()) }),
     tree: z.object({ data: z.json() }),
   };
-  const awkward = defineTool({ name: "awkward", description: "x", effect: "read", input, run: (args) => args });
-  const v = await openVault(t, {}, { plugins: [awkward], vaults: { a: scratch(), b: scratch() }, defaultVault: "a" });
+  const awkward = defineTool({
+    name: "awkward",
+    description: "x",
+    effect: "read",
+    input,
+    run: (args) => args,
+  });
+  const v = await openVault(
+    t,
+    {},
+    { plugins: [awkward], vaults: { a: scratch(), b: scratch() }, defaultVault: "a" },
+  );
   const check = (schema, where, mustBeTyped) => {
     assert.equal(typeof schema, "object", where);
-    for (const keyword of ["anyOf", "oneOf", "allOf", "$ref", "$defs", "$schema", "prefixItems", "propertyNames"]) {
+    for (const keyword of [
+      "anyOf",
+      "oneOf",
+      "allOf",
+      "$ref",
+      "$defs",
+      "$schema",
+      "prefixItems",
+      "propertyNames",
+    ]) {
       assert.ok(!(keyword in schema), `${where} has ${keyword}`);
     }
     if (mustBeTyped || "type" in schema) assert.equal(typeof schema.type, "string", where);
     if (schema.type === "array") check(schema.items, `${where}[]`, mustBeTyped);
     if ("additionalProperties" in schema) check(schema.additionalProperties, `${where}.*`, mustBeTyped);
-    for (const [name, child] of Object.entries(schema.properties ?? {})) check(child, `${where}.${name}`, mustBeTyped);
+    for (const [name, child] of Object.entries(schema.properties ?? {}))
+      check(child, `${where}.${name}`, mustBeTyped);
   };
   for (const { name, description, inputSchema } of v.session.listTools()) {
     assert.match(name, /^\w{1,30}$/);
     assert.ok(description.length <= 2000, name);
     check(inputSchema, name, name !== "awkward");
   }
-  const args = { nullable: null, either: ["x"], literals: "b", pair: [1, 2], map: { a: 1 }, nested: { list: [null] }, tree: { data: 1 } };
+  const args = {
+    nullable: null,
+    either: ["x"],
+    literals: "b",
+    pair: [1, 2],
+    map: { a: 1 },
+    nested: { list: [null] },
+    tree: { data: 1 },
+  };
   assert.deepEqual(await v.call("awkward", args), args);
 });
 
 test("each file is named after its tool, and no two differ only in case", () => {
   const files = Object.keys(builtins);
-  assert.deepEqual(files.map((file) => file.split(".")[0]), Object.values(builtins).map(({ tool }) => tool.name));
+  assert.deepEqual(
+    files.map((file) => file.split(".")[0]),
+    Object.values(builtins).map(({ tool }) => tool.name),
+  );
   assert.equal(new Set(files.map((file) => file.toLowerCase())).size, files.length);
 });
 
 test("docs/tools.md is what `npm run docs` writes", () => {
-  assert.equal(readFileSync("docs/tools.md", "utf8"), toolReference(Object.values(builtins).map(({ tool }) => tool)));
+  assert.equal(
+    readFileSync("docs/tools.md", "utf8"),
+    toolReference(Object.values(builtins).map(({ tool }) => tool)),
+  );
 });

@@ -13,7 +13,10 @@ const files = {
   ...Object.fromEntries(Array.from({ length: 12 }, (_, n) => [`many/${n}.md`, "common"])),
 };
 
-const failedEdit = ["edit", { action: "window", path: "Budget 2026", oldText: "the plot of summer", newText: "x" }];
+const failedEdit = [
+  "edit",
+  { action: "window", path: "Budget 2026", oldText: "the plot of summer", newText: "x" },
+];
 
 /** For each rule, calls whose last one sets it off. */
 const TRIGGERS = {
@@ -31,16 +34,27 @@ const TRIGGERS = {
     [["Edit", { file_path: "Budget 2026.md", old_string: "the plam", new_string: "x" }]],
   ],
   readAgain: [[["edit_section", { note: "Goals", heading: "Nope", mode: "append", content: "x" }]]],
-  continue: [[["vault", { action: "search", query: "common" }]], [["view", { action: "file", path: "long" }]]],
+  continue: [
+    [["vault", { action: "search", query: "common" }]],
+    [["view", { action: "file", path: "long" }]],
+  ],
   readWhole: [[["vault", { action: "read", path: "long" }]]],
   followLinks: [[["vault", { action: "read", path: "Budget 2026" }]]],
   readResults: [[["vault", { action: "list" }]], [["vault", { action: "fragments", query: "spring" }]]],
   narrowSearch: [[["vault", { action: "search", query: "common" }]]],
-  checkEdit: [[["edit", { action: "append", path: "Goals", content: "x" }]], [["vault", { action: "create", path: "new" }]]],
+  checkEdit: [
+    [["edit", { action: "append", path: "Goals", content: "x" }]],
+    [["vault", { action: "create", path: "new" }]],
+  ],
   undoDelete: [[["vault", { action: "delete", path: "Goals" }]]],
   suggest: [
     [["workflow", { action: "suggest" }]],
-    [["vault", { action: "search", query: "plan" }], ["vault", { action: "read", path: "Budget 2026" }], failedEdit, ["workflow", { action: "suggest" }]],
+    [
+      ["vault", { action: "search", query: "plan" }],
+      ["vault", { action: "read", path: "Budget 2026" }],
+      failedEdit,
+      ["workflow", { action: "suggest" }],
+    ],
   ],
 };
 
@@ -70,7 +84,8 @@ for (const rule of RULES) {
 
 test("a hint never names a tool that is off, or a write that the client may not make", async (t) => {
   const v = await openVault(t, files);
-  const tools = async (policy, calls) => (await hintsAfter(v.connect({ policy }), calls)).map(({ tool }) => tool);
+  const tools = async (policy, calls) =>
+    (await hintsAfter(v.connect({ policy }), calls)).map(({ tool }) => tool);
   const missing = TRIGGERS.missingNote[0];
   assert.deepEqual(await tools({}, missing), ["read_note", "search_notes", "write_note"]);
   for (const policy of [{ readOnly: true }, { toolsets: ["notes"] }, { writePaths: ["Inbox"] }]) {
@@ -82,13 +97,17 @@ test("a hint never names a tool that is off, or a write that the client may not 
 
 test("the config adds, replaces and removes rules, and a faulty one costs only its own hints", async (t) => {
   const hints = {
-    mine: ({ result }) => result && [{ description: "Look", tool: "view", args: { action: "file", path: "It's.md" } }],
+    mine: ({ result }) =>
+      result && [{ description: "Look", tool: "view", args: { action: "file", path: "It's.md" } }],
     drifted: () => [{ description: "Old", tool: "vault", args: { action: "open" } }],
     broken: () => assert.fail("oops"),
     followLinks: false,
   };
   const v = await openVault(t, files, { hints });
   const given = await hintsAfter(v, TRIGGERS.followLinks[0]);
-  assert.deepEqual(given.map(({ command }) => command), [`view(action='file', path="It's.md")`]);
+  assert.deepEqual(
+    given.map(({ command }) => command),
+    [`view(action='file', path="It's.md")`],
+  );
   assert.match(v.logged.join(), /broken failed: oops/);
 });
