@@ -1,3 +1,5 @@
+import { MynoteError } from "../errors.ts";
+
 /** Each mark can become a block, link, tag or secret that is kept in memory, at a few hundred bytes. */
 export const MAX_MARKS = 1_500_000;
 
@@ -9,4 +11,10 @@ export function isTooDense(text: string): boolean {
   let marks = 0;
   for (MARK.lastIndex = 0; MARK.test(text);) if (++marks > MAX_MARKS) return true;
   return false;
+}
+
+export function refuseTooDense(path: string, text: string): void {
+  if (!isTooDense(text)) return;
+  const message = `${path} has more than ${MAX_MARKS} lines and Markdown marks. Split it into smaller notes.`;
+  throw new MynoteError("TOO_LARGE", message, { path });
 }

@@ -85,7 +85,7 @@ export function shield(source: string): string {
   );
 }
 
-function unshield(text: string): string {
+export function unshield(text: string): string {
   return text.replace(/[\ufdd0-\ufdd6]/g, (char) => SHIELDED[char.charCodeAt(0) - SHIELD]!);
 }
 

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
+import { refuseTooDense } from "../markdown/density.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Masked, ParsedNote } from "../markdown/types.ts";
@@ -107,6 +108,7 @@ export function decode(
   // In another encoding the masker cannot see the markers.
   if (hideSecrets && !valid) throw notUtf8(path);
   const raw = bytes.toString();
+  refuseTooDense(path, raw);
   const masked = hideSecrets ? maskSecrets(raw, kind) : undefined;
   const text = masked?.text ?? raw;
   // The real size would give away a secret's length.
