@@ -1,11 +1,15 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Span } from "../markdown/types.ts";
 import { forEachInSlices } from "../slices.ts";
 import { blocksOf, sectionsOf } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { fold, plainlyHolds } from "./fold.ts";
-import type { Field, Leaf, Query } from "./query.ts";
-import { guardRegexOver } from "./regex.ts";
+import { type Field, type Leaf, type Query, isInText } from "./query.ts";
+import { guardRegexBatch, guardRegexOver } from "./regex.ts";
+
+/** Bounds the memory that waiting verdicts take. */
+const DOCUMENTS_PER_ROUND = 2000;
 
 /** A verdict that waits for regular expressions is a function; those run later, together, under a guard. */
 type Verdict = boolean | (() => boolean);
@@ -24,16 +28,39 @@ export async function matching<Item>(
   documentOf: (item: Item) => Document,
   signal?: AbortSignal,
 ): Promise<Item[]> {
-  const evaluator = new Evaluator();
-  const verdicts: Verdict[] = [];
-  await forEachInSlices(items, (item) => {
-    if (verdicts.length % 256 === 0) signal?.throwIfAborted();
-    verdicts.push(evaluator.judge(query, documentOf(item)));
-  });
-  for (const [regex, batch] of evaluator.batches) {
-    batch.found = await guardRegexOver(regex, batch.texts, (text) => regex.test(text), signal);
+  const found: Item[] = [];
+  for (let start = 0; start < items.length; start += DOCUMENTS_PER_ROUND) {
+    const round = items.slice(start, start + DOCUMENTS_PER_ROUND);
+    const evaluator = new Evaluator();
+    const verdicts: Verdict[] = [];
+    if (start > 0) await nextTurn();
+    await forEachInSlices(round, (item) => {
+      signal?.throwIfAborted();
+      verdicts.push(evaluator.judge(query, documentOf(item)));
+    });
+    for (const [regex, batch] of evaluator.batches) {
+      batch.found = await guardRegexOver(regex, batch.texts, (text) => regex.test(text), signal);
+    }
+    found.push(...round.filter((_, index) => settle(verdicts[index]!)));
   }
-  return items.filter((_, index) => settle(verdicts[index]!));
+  return found;
+}
+
+/** The first line, block, section or task that satisfies such an operator of the query. */
+export function matchingPart(query: Query, document: Document): Span | undefined {
+  if ("parts" in query) {
+    return query.parts.reduce<Span | undefined>(
+      (span, part) => span ?? matchingPart(part, document),
+      undefined,
+    );
+  }
+  if (query.type !== "field" || query.field === "content" || !isInText(query.field)) return undefined;
+  const evaluator = new Evaluator();
+  const parts = evaluator.judgeParts(query.field, query.part, document);
+  for (const [regex, batch] of evaluator.batches) {
+    batch.found = guardRegexBatch(regex, batch.texts, (text) => regex.test(text));
+  }
+  return parts.find(({ verdict }) => settle(verdict))?.span;
 }
 
 class Evaluator {
@@ -41,6 +68,13 @@ class Evaluator {
 
   judge(query: Query, document: Document): Verdict {
     return this.#evaluate(query, document, { judge: this.#inTexts([document.file.title, document.text]) });
+  }
+
+  judgeParts(field: Field, query: Query, document: Document): { span?: Span; verdict: Verdict }[] {
+    return this.#scopes(field, document, undefined).map((scope) => ({
+      span: scope.span,
+      verdict: this.#evaluate(query, document, scope),
+    }));
   }
 
   #evaluate(query: Query, document: Document, scope: Scope): Verdict {

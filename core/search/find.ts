@@ -2,7 +2,7 @@ import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { type SearchFilters, fileTest, tagQuery } from "./filters.ts";
 import type { Plan } from "./plan.ts";
-import { type Probe, Probes } from "./probes.ts";
+import { type Probe, Probes, telling } from "./probes.ts";
 import { allOf, soughtLeaves } from "./query.ts";
 import { type Scores, scoreDocuments } from "./score.ts";
 import { type Corpus, SearchIndex } from "./search-index.ts";
@@ -40,7 +40,7 @@ export async function findMatches(
     }
     const { documents } = corpus;
     const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
-      among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.isLoneWord) : undefined,
+      among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.needs) : undefined,
       accepts: test,
       signal,
     });
@@ -58,13 +58,12 @@ function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {
   return probes.some((probe) => !mentions.has(probe));
 }
 
-/** Marks the documents that have some (or all) of the probes that tell of a subject, if any do. */
-function touchedBy(wanted: readonly Probe[], corpus: Corpus, needsAll = false): Uint8Array {
-  const telling = wanted.filter((probe) => probe.isTelling);
-  const probes = new Set(telling.length > 0 ? telling : wanted);
+/** Marks the documents that have enough of the wanted probes. */
+function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: Plan["needs"]): Uint8Array {
+  const probes = telling(wanted, needs !== undefined);
   const counts = new Uint16Array(corpus.states.length);
   const touched = new Uint8Array(counts.length);
-  const enough = needsAll ? probes.size : 1;
+  const enough = needs === "every word" ? probes.size : 1;
   for (const probe of probes) {
     const { size, ids, worth, title } = corpus.mentions.get(probe)!;
     for (let index = 0; index < size; index++) {

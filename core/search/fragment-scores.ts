@@ -3,7 +3,7 @@ import { forEachInSlices } from "../slices.ts";
 import { headingAbove } from "./blocks.ts";
 import { fold, foldWithOffsets } from "./fold.ts";
 import { passagesOf, wholeSentences } from "./passages.ts";
-import { type Probe, Probes } from "./probes.ts";
+import { type Probe, Probes, telling } from "./probes.ts";
 import { type Hit, bestCluster, hitsIn, nearnessFor, pairWeight, proximityScore } from "./proximity.ts";
 import { type Term, lengthFactor, rarity, saturate } from "./score.ts";
 
@@ -51,8 +51,8 @@ export function scorePassage(
 ): Scored[] {
   const folded = foldWithOffsets(parsed.text.slice(passage.start, passage.end));
   let hits = hitsIn(folded.text, terms);
-  const needsTelling = terms.some(({ probe }) => probe.isTelling);
-  const tells = (hit: Hit): boolean => !needsTelling || terms[hit.term]!.probe.isTelling;
+  const needed = telling(terms.map(({ probe }) => probe));
+  const tells = (hit: Hit): boolean => needed.has(terms[hit.term]!.probe);
   if (strategy !== "proximity") {
     // A section is about what its heading says, even where the heading is some way above.
     const heading = strategy === "semantic" && headingAbove(parsed, parsed.lineAt(passage.start));

@@ -2,7 +2,7 @@ import { folderOf } from "../paths.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
 import { hitsIn, proximityScore } from "./proximity.ts";
-import { type Scores, T } from "./score.ts";
+import type { Scores } from "./score.ts";
 
 export const SORT_ORDERS = ["relevance", "date", "modified", "created", "name"] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
@@ -12,6 +12,8 @@ type Compare = (a: number, b: number) => number;
 
 /** Only this much of a note is read again for nearness, so that one huge note cannot slow every search. */
 const REREAD_CHARS = 40_000;
+const REREAD_NOTES = 15;
+const FOLDER_SHARE = 0.3;
 
 /** The first `count` ids by relevance. The best few are read again, to see how close their words stand. */
 export function mostRelevant(
@@ -21,12 +23,12 @@ export function mostRelevant(
   { scores, terms }: Scores,
 ): number[] {
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
-  const best = firstBy(ids, Math.max(count, T.depth), byScore);
+  const best = firstBy(ids, Math.max(count, REREAD_NOTES), byScore);
   if (terms.length > 1 && best.length > 1) {
-    for (const id of best.slice(0, T.depth)) {
+    for (const id of best.slice(0, REREAD_NOTES)) {
       const { text, file } = documents[id]!;
       const inFolder = new Map(hitsIn(fold(folderOf(file.path)), terms).map((hit) => [hit.term, hit.weight]));
-      for (const weight of inFolder.values()) scores[id]! += T.folder * weight;
+      for (const weight of inFolder.values()) scores[id]! += FOLDER_SHARE * weight;
       scores[id]! += proximityScore(
         hitsIn(fold(`${file.title}\n${text.slice(0, REREAD_CHARS)}`), terms),
         terms,

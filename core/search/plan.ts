@@ -20,8 +20,8 @@ export interface Plan {
   readonly required: Query;
   /** For `ranked`: the words of which a result needs only some. */
   readonly wanted: readonly TextQuery[];
-  /** Set for a lone word: a result must have all of its parts, in some form. */
-  readonly isLoneWord?: boolean;
+  /** When ranking is only a fallback, a scrap of a word is not enough. Any form of a word will do. */
+  readonly needs?: "some word" | "every word";
 }
 
 const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
@@ -43,19 +43,20 @@ export function plansFor(query: string | undefined, match: MatchMode | undefined
   const parsed = parseQuery(source);
   if (match === "all") return [exact(match, parsed)];
   if (match === "ranked" || isQuestion(source)) {
-    const plan = ranked(parsed, hasOperator);
+    // In "What does ls -l do?" nothing is being excluded.
+    const plan = ranked(parsed, (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)));
     return [plan.wanted.length > 0 ? plan : exact("all", parsed)];
   }
 
   const plans = [exact("all", parsed)];
   const parts = partsOf(parsed);
-  // Pasted text may have been read as syntax, such as `commit -m` or `[WIP]`.
-  if (!hasOperator(parsed) && parts.some((part) => part.type !== "text")) {
+  // Pasted text may have been read as syntax, such as `commit -m`, `[WIP]` or `Task: call`.
+  if ((!hasOperator(parsed) || /^[^[]*:\s/.test(source)) && parts.some((part) => part.type !== "text")) {
     plans.push(exact("phrase", textQuery(source)));
   }
   const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
   const [first, second] = loose.wanted;
-  if (first) plans.push({ ...loose, isLoneWord: !second && !isUnspaced(first.folded) });
+  if (first) plans.push({ ...loose, needs: second || isUnspaced(first.folded) ? "some word" : "every word" });
   return plans;
 }
 
@@ -69,6 +70,7 @@ function ranked(query: Query, isRequired: (part: Query) => boolean): Plan {
   const visit = (part: Query): void => {
     if (isRequired(part)) required.push(part);
     else if ("parts" in part) part.parts.forEach(visit);
+    else if (part.type === "not") visit(part.part);
     else if (part.type === "property") visit(part.key);
     else if (part.type === "text" && runsOf(part.folded).length > 0) wanted.push(part);
     else if (part.type !== "text") required.push(part);

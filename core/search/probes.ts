@@ -13,12 +13,25 @@ const IN_COMPOUND = 6;
 /** A token that is longer than the word by more than this is no form of it. */
 const LONGEST_ENDING = 8;
 
-const SHARES = { stopWord: 0.15, hiragana: 0.25, particle: 0.6, pair: 1, ideograph: 0.6, kanaPiece: 0.25 };
+/** How much of a word each kind of piece counts for in a score. */
+const SHARES = {
+  /** A word, or two ideographs together. */
+  word: 1,
+  /** An ideograph with the hiragana beside it. */
+  inflected: 0.4,
+  /** One ideograph, or three katakana, out of a longer word. */
+  ideograph: 0.5,
+  katakana: 0.25,
+  /** Stop words, question words and hiragana alone. */
+  grammar: 0.25,
+};
+type Kind = keyof typeof SHARES;
+
 const STOP_WORD =
   /^(?:an?|the|and|or|of|to|in|on|at|by|for|from|with|as|into|about|is|are|was|were|be|been|do|does|did|can|could|should|would|will|has|have|had|i|me|my|we|our|you|your|it|its|this|that|there|what|which|who|whom|whose|when|where|why|how|many|much|if|so|s|t)$/;
 const QUESTION_GRAM = /[何誰谁哪什么吗呢]|多少/;
 const HIRAGANA = /[\u3041-\u309f]/g;
-const IDEOGRAPH = /[\u3400-\u9fff]/;
+const IDEOGRAPHS = /[\u3400-\u9fff]+/g;
 
 /** A piece of a query that can be counted alike from the index and from a note's text. */
 export class Probe {
@@ -26,22 +39,20 @@ export class Probe {
   readonly needle: string;
   readonly word: string;
   readonly script: Script;
-  /** How much of a word it counts for in a score. */
-  readonly share: number;
+  readonly kind: Kind;
   readonly #stem: string | undefined;
   readonly #verdicts = new Map<string, number>();
 
-  constructor(word: string, script: Script, share: number) {
+  constructor(word: string, script: Script, kind: Kind) {
     this.word = word;
     this.script = script;
-    this.share = share;
+    this.kind = kind;
     this.#stem = /^[a-z]{3,}$/.test(word) ? stem(word) : undefined;
     this.needle = word.slice(0, this.#stableLength());
   }
 
-  /** Whether a match says something about a note's subject. */
-  get isTelling(): boolean {
-    return this.share > 0.5 && (this.script !== DENSE || this.word.length > 1 || this.share === 1);
+  get share(): number {
+    return SHARES[this.kind];
   }
 
   /**
@@ -120,10 +131,8 @@ export class Probes {
   /** Probes that all hold wherever folded `text` occurs. */
   within(text: string): Probe[] {
     return runsOf(text).flatMap(({ text: run, script }) => {
-      if (script !== DENSE) return this.#get(run, script, STOP_WORD.test(run) ? SHARES.stopWord : 1);
-      return slices(run, Math.min(run.length, 2)).map((gram) =>
-        this.#get(gram, DENSE, denseShare(gram, run)),
-      );
+      if (script !== DENSE) return this.#get(run, script, STOP_WORD.test(run) ? "grammar" : "word");
+      return slices(run, Math.min(run.length, 2)).map((gram) => this.#get(gram, DENSE, denseKind(gram)));
     });
   }
 
@@ -132,17 +141,23 @@ export class Probes {
     const probes = this.within(text);
     for (const { text: run, script } of runsOf(text)) {
       if (script === DENSE) {
-        const ideographs = slices(run, 1).filter((unit) => IDEOGRAPH.test(unit));
-        probes.push(...ideographs.map((unit) => this.#get(unit, DENSE, denseShare(unit, run))));
+        for (const ideographs of run.match(IDEOGRAPHS) ?? []) {
+          for (const unit of ideographs) {
+            const kind = denseKind(unit);
+            probes.push(
+              this.#get(unit, DENSE, kind === "word" && ideographs.length > 1 ? "ideograph" : kind),
+            );
+          }
+        }
       } else if (script === KATAKANA && run.length > 4) {
-        probes.push(...slices(run, 3).map((piece) => this.#get(piece, KATAKANA, SHARES.kanaPiece)));
+        probes.push(...slices(run, 3).map((piece) => this.#get(piece, KATAKANA, "katakana")));
       }
     }
     return probes;
   }
 
-  #get(word: string, script: Script, share: number): Probe {
-    if (!this.#byWord.has(word)) this.#byWord.set(word, new Probe(word, script, share));
+  #get(word: string, script: Script, kind: Kind): Probe {
+    if (!this.#byWord.has(word)) this.#byWord.set(word, new Probe(word, script, kind));
     return this.#byWord.get(word)!;
   }
 }
@@ -152,10 +167,16 @@ function slices(run: string, length: number): string[] {
 }
 
 /** Hiragana mostly spells grammar, so it counts for less than the ideographs beside it. */
-function denseShare(gram: string, run: string): number {
-  if (QUESTION_GRAM.test(gram)) return SHARES.stopWord;
+function denseKind(gram: string): Kind {
   const hiragana = gram.match(HIRAGANA)?.length ?? 0;
-  if (hiragana === gram.length) return gram.length === 1 ? 0 : SHARES.hiragana;
-  if (hiragana > 0) return SHARES.particle;
-  return gram === run || gram.length === 2 ? SHARES.pair : SHARES.ideograph;
+  if (hiragana === gram.length || QUESTION_GRAM.test(gram)) return "grammar";
+  return hiragana > 0 ? "inflected" : "word";
+}
+
+/** The probes of which a match must have one: not the grammar, nor with `wholeWords` the scraps of words. */
+export function telling(probes: readonly Probe[], wholeWords = false): Set<Probe> {
+  const kept = probes.filter(({ kind }) =>
+    wholeWords ? kind === "word" || kind === "inflected" : kind !== "grammar",
+  );
+  return new Set(kept.length > 0 ? kept : probes);
 }

@@ -1,5 +1,5 @@
 import { FULL } from "./probes.ts";
-import { T, type Term } from "./score.ts";
+import type { Term } from "./score.ts";
 import { WORD } from "./tokens.ts";
 
 /** One occurrence of a query's term in folded text. */
@@ -21,6 +21,8 @@ export interface Cluster {
 
 /** Hits of one term beyond this many in a text are left out. */
 const MAX_HITS = 2000;
+const SENTENCE = { spaced: 160, dense: 50 };
+const PROXIMITY_SHARE = 0.6;
 
 export function hitsIn(folded: string, terms: readonly Term[]): Hit[] {
   const hits: Hit[] = [];
@@ -36,7 +38,7 @@ export function hitsIn(folded: string, terms: readonly Term[]): Hit[] {
 
 /** About a sentence, in the query's script. */
 export function nearnessFor(terms: readonly Term[]): number {
-  return terms.every(({ probe }) => probe.script === WORD) ? T.span : T.denseSpan;
+  return terms.every(({ probe }) => probe.script === WORD) ? SENTENCE.spaced : SENTENCE.dense;
 }
 
 /** The first of the stretches of `width` units whose distinct terms weigh the most. */
@@ -77,5 +79,5 @@ export function pairWeight(hits: readonly Hit[], terms: readonly Term[]): number
 
 /** How well one passage of the text answers the query by itself. */
 export function proximityScore(hits: readonly Hit[], terms: readonly Term[]): number {
-  return T.window * (bestCluster(hits, nearnessFor(terms))?.weight ?? 0) + T.pair * pairWeight(hits, terms);
+  return PROXIMITY_SHARE * ((bestCluster(hits, nearnessFor(terms))?.weight ?? 0) + pairWeight(hits, terms));
 }

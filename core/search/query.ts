@@ -65,10 +65,14 @@ export function allOf(parts: readonly Query[]): Query {
   return parts.length === 1 ? parts[0]! : { type: "and", parts };
 }
 
+export function isInText(field: Field): boolean {
+  return field !== "file" && field !== "path" && field !== "tag";
+}
+
 /** The query's words, phrases and patterns that a match holds in its name or text. */
 export function soughtLeaves(query: Query): Leaf[] {
   if ("parts" in query) return query.parts.flatMap(soughtLeaves);
-  if (query.type === "field") return /^(?:file|path|tag)$/.test(query.field) ? [] : soughtLeaves(query.part);
+  if (query.type === "field") return isInText(query.field) ? soughtLeaves(query.part) : [];
   return query.type === "not" || query.type === "property" ? [] : [query];
 }
 

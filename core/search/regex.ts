@@ -37,7 +37,7 @@ export function compileRegex(source: string, flags = ""): RegExp {
 
 /** Runs `job`, which applies `regex` to `text` and does little else. A runaway throws TIMEOUT. */
 export function guardRegex<Result>(regex: RegExp, text: string, job: (text: string) => Result): Result {
-  return runBatch(regex, [text], job)[0]!;
+  return guardRegexBatch(regex, [text], job)[0]!;
 }
 
 /** `guardRegex` for many texts, letting other calls run in between. */
@@ -49,15 +49,20 @@ export async function guardRegexOver<Result>(
 ): Promise<Result[]> {
   const batches: Result[][] = [];
   for (let start = 0, end = 0; start < texts.length; start = end) {
-    if (start > 0) await nextTurn();
+    await nextTurn();
     signal?.throwIfAborted();
     for (let chars = 0; end < texts.length && chars < BATCH_CHARS; end++) chars += texts[end]!.length + 1;
-    batches.push(runBatch(regex, texts.slice(start, end), job));
+    batches.push(guardRegexBatch(regex, texts.slice(start, end), job));
   }
   return batches.flat();
 }
 
-function runBatch<Result>(regex: RegExp, texts: readonly string[], job: (text: string) => Result): Result[] {
+/** `guardRegex` for the parts of one note, under one time limit. */
+export function guardRegexBatch<Result>(
+  regex: RegExp,
+  texts: readonly string[],
+  job: (text: string) => Result,
+): Result[] {
   const chars = texts.reduce((sum, text) => sum + text.length, 0);
   const timeout = Math.ceil(TIME_LIMIT_MS * Math.max(1, chars / CHARS_PER_TIME_LIMIT));
   const { repeats, choices, repeatsGroup } = shapeOf(regex.source);

@@ -2,19 +2,10 @@ import type { Mentions } from "./mentions.ts";
 import { FULL, type Probe } from "./probes.ts";
 import { type Corpus, WITH_TEXT } from "./search-index.ts";
 
-export const T = {
-  k1: 1.2,
-  b: 0.75,
-  emphasis: 1,
-  titleTf: 2,
-  titleCover: 1,
-  window: 0.4,
-  pair: 0.3,
-  folder: 0.3,
-  span: 160,
-  denseSpan: 50,
-  depth: 20,
-};
+const K1 = 1.2;
+const B = 0.75;
+/** A word in the title counts as this many mentions in the text. */
+const TITLE_MENTIONS = 2;
 
 /** A probe of the query with what a match of it is worth in this vault. */
 export interface Term {
@@ -32,13 +23,13 @@ export function rarity(holders: number, total: number): number {
   return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 }
 
-/** BM25's curve: 1 for one mention, and never above `k1 + 1`. */
+/** BM25's curve: 1 for one mention, and never above `K1 + 1`. */
 export function saturate(mentions: number): number {
-  return (mentions * (T.k1 + 1)) / (mentions + T.k1);
+  return (mentions * (K1 + 1)) / (mentions + K1);
 }
 
 export function lengthFactor(length: number, average: number): number {
-  return 1 - T.b + (T.b * length) / average;
+  return 1 - B + (B * length) / average;
 }
 
 /** BM25F over the text, its emphasised lines and the title, plus how much of the title the query covers. */
@@ -97,8 +88,8 @@ function addScores(
     const factor = factors[id]!;
     if (factor === 0) continue;
     const inTitle = title[index]! / FULL;
-    const inText = (worth[index]! / factor + emphasis[index]! * T.emphasis) / FULL;
+    const inText = (worth[index]! / factor + emphasis[index]!) / FULL;
     const cover = inTitle === 0 ? 0 : inTitle * Math.min(reach / (titleLengths[id]! + 1), 1);
-    scores[id]! += weight * (saturate(inText + inTitle * T.titleTf) + cover * T.titleCover);
+    scores[id]! += weight * (saturate(inText + inTitle * TITLE_MENTIONS) + cover);
   }
 }

@@ -67,7 +67,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
     sort === "relevance" && terms.length > 0
       ? mostRelevant(ids, count, documents, matches)
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
-  const sought = { leaves: isRanked ? [] : soughtLeaves(plan.required), terms };
+  const sought = { query: plan.required, leaves: isRanked ? [] : soughtLeaves(plan.required), terms };
   const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought));
   return {
     match: plan.match,

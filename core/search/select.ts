@@ -2,7 +2,7 @@ import type { Document } from "./document.ts";
 import { matching } from "./evaluate.ts";
 import type { Mentions } from "./mentions.ts";
 import type { Probe, Probes } from "./probes.ts";
-import type { Query, TextQuery } from "./query.ts";
+import { type Query, type TextQuery, isInText } from "./query.ts";
 import { type Corpus, NAME_ONLY, WITH_TEXT } from "./search-index.ts";
 
 // What the index can tell of a document. AND takes the least, OR the greatest, and NOT the mirror image.
@@ -62,10 +62,6 @@ function idsWith(
       ids.push(id);
   }
   return ids;
-}
-
-function isInText(field: string): boolean {
-  return field !== "file" && field !== "path" && field !== "tag";
 }
 
 /** The part of a query through which an attachment can match: it must be asked for by `file:` or `path:`. */

@@ -2,9 +2,10 @@ import { lineCounter } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import { headingAbove } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
+import { matchingPart } from "./evaluate.ts";
 import { foldWithOffsets } from "./fold.ts";
 import { type Hit, bestCluster, hitsIn } from "./proximity.ts";
-import type { Leaf } from "./query.ts";
+import type { Leaf, Query } from "./query.ts";
 import { guardRegex } from "./regex.ts";
 import type { Term } from "./score.ts";
 
@@ -17,6 +18,7 @@ const SIMPLE = /^[\n -\u02ff\u3001\u3002\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]
 
 /** What to show: exact matches of `leaves` or, if there are none to look for, the best gathering of `terms`. */
 export interface Sought {
+  readonly query: Query;
   readonly leaves: readonly Leaf[];
   readonly terms: readonly Term[];
 }
@@ -35,14 +37,20 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     ? (text: string) => plainText(text).normalize()
     : plainText;
   const text = clean(document.text);
-  const bodyStart = clean(document.text.slice(0, parsed.bodyStart)).length;
-  const inBody = locate(text, { start: bodyStart, end: text.length }, sought, width);
-  const match = inBody ?? locate(text, { start: 0, end: bodyStart }, sought, width);
+  const cleanOffset = (offset: number): number => clean(document.text.slice(0, offset)).length;
+  const bodyStart = cleanOffset(parsed.bodyStart);
+  const part = matchingPart(sought.query, document);
+  const find = (start: number, end: number): Span | undefined => locate(text, { start, end }, sought, width);
+  const partStart = part ? cleanOffset(part.start) : 0;
+  const match = part
+    ? (find(partStart, cleanOffset(part.end)) ?? { start: partStart, end: partStart })
+    : (find(bodyStart, text.length) ?? find(0, bodyStart));
   if (!match) {
     const start = bodyStart + Math.max(text.slice(bodyStart).search(/\S/), 0);
     return { excerpt: (room) => cut(text, start, start, start, room) };
   }
-  const excerpt = (room: number): string => cut(text, inBody ? bodyStart : 0, match.start, match.end, room);
+  const excerpt = (room: number): string =>
+    cut(text, match.start >= bodyStart ? bodyStart : 0, match.start, match.end, room);
   if (document.file.kind !== "note") return { excerpt };
   const line = lineCounter(text)(match.start);
   return { line, heading: headingAbove(parsed, line), excerpt };
@@ -67,6 +75,8 @@ function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
   for (const leaf of leaves) {
     const match = leaf.type === "regex" && guardRegex(leaf.regex, text, () => leaf.regex.exec(text));
     if (match) return { start: match.index, end: match.index + match[0].length };
+    const at = leaf.type === "text" && leaf.matchCase ? text.indexOf(leaf.text) : -1;
+    if (leaf.type === "text" && at >= 0) return { start: at, end: at + leaf.text.length };
   }
   return undefined;
 }
