@@ -2,9 +2,10 @@
 const JOINING =
   /^[\u0300-\u036f\u0653-\u0655\u093c\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0c56\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dca\u0dcf\u0ddf\u102e\u1161-\u1175\u11a8-\u11c2\u1b35\u3099\u309a]$/;
 /** What a reader does not see (CR, BOM, joiners, variation selectors), and Hebrew and Arabic vowel points. */
-const IGNORED =
-  /[\r\u00ad\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u0652\u0670\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]|\udb40[\udd00-\uddef]/g;
+const IGNORED = /[\r\u0640\p{Default_Ignorable_Code_Point}]|(?=\p{Mn})[\u0591-\u05c7]|\u0670|[\u064b-\u0652]/gu;
 const ACCENTED = /(?<=[a-z\u00df-\u024f\u0370-\u03ff])[\u0300-\u036f]+/g;
+/** An accent that makes no letter with what it follows. */
+const LOOSE_ACCENT = /(?<=.)[\u0300-\u036f]+/g;
 const ACCENT = /^[\u0300-\u036f]$/;
 /** Letters and signs that Unicode does not take apart, though people type them as these. */
 const SPELLINGS: Readonly<Record<string, string>> = {
@@ -152,5 +153,5 @@ function foldOf(point: number): string {
 
 function foldCharacter(character: string): string {
   const bare = character.normalize("NFKD").toLowerCase().replace(IGNORED, "").replace(ACCENTED, "");
-  return Array.from(bare.normalize(), (letter) => SPELLINGS[letter] ?? letter).join("");
+  return Array.from(bare.normalize().replace(LOOSE_ACCENT, ""), (letter) => SPELLINGS[letter] ?? letter).join("");
 }
