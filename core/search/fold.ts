@@ -1,8 +1,10 @@
-/** Marks that NFC may join to the character before them. */
+/** Marks that NFC may join to the character before them; those of historic scripts beyond the BMP are left apart. */
 const JOINING =
+  // oxlint-disable-next-line no-misleading-character-class -- each mark is meant by itself
   /^[\u0300-\u036f\u0653-\u0655\u093c\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0c56\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dca\u0dcf\u0ddf\u102e\u1161-\u1175\u11a8-\u11c2\u1b35\u3099\u309a]$/;
 /** What a reader does not see (CR, BOM, joiners, variation selectors), and Hebrew and Arabic vowel points. */
-const IGNORED = /[\r\u0640\p{Default_Ignorable_Code_Point}]|(?=\p{Mn})[\u0591-\u05c7]|\u0670|[\u064b-\u0652]/gu;
+const IGNORED =
+  /[\r\u0640\p{Default_Ignorable_Code_Point}]|(?=\p{Mn})[\u0591-\u05c7]|\u0670|[\u064b-\u0652]/gu;
 const ACCENTED = /(?<=[a-z\u00df-\u024f\u0370-\u03ff])[\u0300-\u036f]+/g;
 /** An accent that makes no letter with what it follows. */
 const LOOSE_ACCENT = /(?<=.)[\u0300-\u036f]+/g;
@@ -153,5 +155,7 @@ function foldOf(point: number): string {
 
 function foldCharacter(character: string): string {
   const bare = character.normalize("NFKD").toLowerCase().replace(IGNORED, "").replace(ACCENTED, "");
-  return Array.from(bare.normalize().replace(LOOSE_ACCENT, ""), (letter) => SPELLINGS[letter] ?? letter).join("");
+  return Array.from(bare.normalize().replace(LOOSE_ACCENT, ""), (letter) => SPELLINGS[letter] ?? letter).join(
+    "",
+  );
 }

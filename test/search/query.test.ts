@@ -10,7 +10,8 @@ function show(query: Query): string {
   if (query.type === "text") return `${query.matchCase ? "=" : ""}'${query.text}'`;
   if (query.type === "regex") return String(query.regex);
   if (query.type === "compare") return query.operator + query.operand;
-  if (query.type === "property") return `property{${show(query.key)}${query.value ? ` ${show(query.value)}` : ""}}`;
+  if (query.type === "property")
+    return `property{${show(query.key)}${query.value ? ` ${show(query.value)}` : ""}}`;
   return `${query.type === "not" ? "not" : query.field}{${show(query.part)}}`;
 }
 
@@ -60,13 +61,26 @@ test("length and nesting are limited", () => {
 
 test("any input parses or is refused as a query", () => {
   const random = seeded(2);
-  const pieces = [...'()[]"/\\:-<>= \n*?', "OR", " OR ", "a", "語", "\ud83c", "line:", "tag:", "match-case:"];
+  const pieces = [
+    ...'()[]"/\\:-<>= \n*?'.split(""),
+    "OR",
+    " OR ",
+    "a",
+    "語",
+    "\ud83c",
+    "line:",
+    "tag:",
+    "match-case:",
+  ];
   for (let round = 0; round < 20_000; round++) {
     const source = random.some(1, 40, () => random.pick(pieces)).join("");
     try {
       assert.ok(plansFor(source, undefined).length > 0);
     } catch (error) {
-      assert.ok(error instanceof MynoteError && error.code === "INVALID_QUERY", `${source}: ${String(error)}`);
+      assert.ok(
+        error instanceof MynoteError && error.code === "INVALID_QUERY",
+        `${source}: ${String(error)}`,
+      );
     }
   }
 });

@@ -12,7 +12,10 @@ test("a pattern gets the u flag only where it allows it", () => {
 test("a pattern that is slow without nested repeats is stopped too", () => {
   const regex = /a*a*a*a*a*b/;
   assert.throws(() => guardRegex(regex, "a".repeat(3000), (text) => regex.test(text)), { code: "TIMEOUT" });
-  assert.equal(guardRegex(regex, "xaab", (text) => text.replace(regex, "y")), "xy");
+  assert.equal(
+    guardRegex(regex, "xaab", (text) => text.replace(regex, "y")),
+    "xy",
+  );
 });
 
 test("results keep their order across batches, and a cancelled run ends", async () => {

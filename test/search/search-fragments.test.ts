@@ -32,14 +32,21 @@ test("each strategy cuts the best passage its own way", async (t) => {
   });
   assert.equal((await best("adaptive")).content, PLAN.split("\n").at(-1));
   const section = await best("semantic");
-  assert.deepEqual([section.content, section.lineStart, section.lineEnd], [PLAN.slice(PLAN.indexOf("## Launch")), 12, 16]);
+  assert.deepEqual(
+    [section.content, section.lineStart, section.lineEnd],
+    [PLAN.slice(PLAN.indexOf("## Launch")), 12, 16],
+  );
 });
 
 test("all strategies work on Japanese, in one note or the vault", async (t) => {
   const v = await openVault(t, { "会議.md": 会議, "plan.md": PLAN });
   for (const strategy of ["adaptive", "proximity", "semantic"]) {
     for (const note of ["会議", undefined]) {
-      const { fragments } = await v.call("search_fragments", { query: "予算はいつ承認されますか", strategy, note });
+      const { fragments } = await v.call("search_fragments", {
+        query: "予算はいつ承認されますか",
+        strategy,
+        note,
+      });
       assert.equal(fragments.length, 1);
       assert.equal(fragments[0].heading, "決定");
       assert.match(fragments[0].content, /来年度の予算は三月に承認する。/);
@@ -62,7 +69,8 @@ test("the query's length picks the strategy", async (t) => {
 
 test("fragments come in pages, best first", async (t) => {
   const v = await openVault(t, { "plan.md": PLAN });
-  const ask = (offset: number) => v.call("search_fragments", { query: "roadmap timeline", note: "plan", maxFragments: 1, offset });
+  const ask = (offset: number) =>
+    v.call("search_fragments", { query: "roadmap timeline", note: "plan", maxFragments: 1, offset });
   const [first, second] = [await ask(0), await ask(1)];
   assert.deepEqual([first.total, first.next, first.originalContentLength], [2, { offset: 1 }, PLAN.length]);
   assert.deepEqual([second.fragments[0].id, second.fragments[0].heading], ["file:plan.md:frag1", "Budget"]);
@@ -83,7 +91,10 @@ test("with no query, a note gives the passages on its main subjects", async (t) 
     ].join("\n\n"),
   });
   const { fragments } = await v.call("search_fragments", { note: "bees", maxFragments: 2 });
-  assert.deepEqual(fragments.map(({ content }: any) => /honey|brood/.exec(content)?.[0]), ["honey", "brood"]);
+  assert.deepEqual(
+    fragments.map(({ content }: any) => /honey|brood/.exec(content)?.[0]),
+    ["honey", "brood"],
+  );
   assert.deepEqual((await v.call("search_fragments", { note: "empty" })).fragments, []);
   assert.equal((await v.fail("search_fragments", {})).code, "INVALID_QUERY");
   assert.equal((await v.fail("search_fragments", { note: "nope" })).code, "FILE_NOT_FOUND");
@@ -91,10 +102,26 @@ test("with no query, a note gives the passages on its main subjects", async (t) 
 
 test("passages hold the whole body once, in order, within their size", () => {
   const random = seeded(5);
-  const pieces = ["word ", "end. ", "文。", "𠮷".repeat(90), "\n", "\r\n", "\n\n", "\n# h\n", "\n- ", "\n```\n", "\n===\n", "\n> "];
+  const pieces = [
+    "word ",
+    "end. ",
+    "文。",
+    "𠮷".repeat(90),
+    "\n",
+    "\r\n",
+    "\n\n",
+    "\n# h\n",
+    "\n- ",
+    "\n```\n",
+    "\n===\n",
+    "\n> ",
+  ];
   const squeezed = (text: string) => text.replace(/\s/g, "");
   for (let round = 0; round < 400; round++) {
-    const parsed = parseNote(random.pick(["", "\ufeff", "#tag\n\n", "---\na: b\n---\n"]) + random.some(0, 60, () => random.pick(pieces)).join(""));
+    const parsed = parseNote(
+      random.pick(["", "\ufeff", "#tag\n\n", "---\na: b\n---\n"]) +
+        random.some(0, 60, () => random.pick(pieces)).join(""),
+    );
     const texts = passagesOf(parsed, 40, 120).map(({ start, end }) => parsed.text.slice(start, end));
     assert.equal(squeezed(texts.join("")), squeezed(parsed.text.slice(parsed.bodyStart)));
     for (const text of texts) assert.ok(text.length <= 150 && text.isWellFormed(), text);

@@ -13,7 +13,9 @@ import { type Random, seeded } from "../support/random.ts";
 
 const PIECES = [
   ..."a in the plan plans planning planet Study studies café CAFE straße x1 42 don't c++ ＡＰＩ".split(" "),
-  ..."予算 会議 の が か か\u3099 サーバー サーバ ｶﾞｲﾄﾞ ガイドブック 𠮷 🍣 한국어 ภาษาไทย книга книги हिन्दी".split(" "),
+  ..."予算 会議 の が か か\u3099 サーバー サーバ ｶﾞｲﾄﾞ ガイドブック 𠮷 🍣 한국어 ภาษาไทย книга книги हिन्दी".split(
+    " ",
+  ),
   ...[" ", " ", " ", " ", "-", "。", "\n", "\r\n", "\n\n", "\n# ", "\n```\n", "\n- [ ] ", " #tag "],
 ];
 
@@ -72,7 +74,8 @@ test("through edits, an index answers as a plain scan does, however much of it i
     for (const [query, holds] of Object.entries({
       [`"${a}"`]: (path: string) => has(path, a),
       [`"${a}" "${b}"`]: (path: string) => has(path, a) && has(path, b),
-      [`"${a} ${b}" OR "${c}" -"${b}"`]: (path: string) => has(path, `${a} ${b}`) || (has(path, c) && !has(path, b)),
+      [`"${a} ${b}" OR "${c}" -"${b}"`]: (path: string) =>
+        has(path, `${a} ${b}`) || (has(path, c) && !has(path, b)),
     })) {
       const reply = await searchNotes(vaults[0], { query, match: "all" });
       assert.deepEqual(pathsOf(reply), [...notes.keys()].filter(holds).sort(), query);
@@ -80,8 +83,16 @@ test("through edits, an index answers as a plain scan does, however much of it i
     }
 
     const scoped = `${random.pick(["", "-"])}${random.pick(["line", "block", "section", "task", "content"])}:("${a}" ${random.pick(["", "-", "OR "])}"${b}")`;
-    const read = await matching(parseQuery(scoped), [...notes.keys()], (path) => new Document(noteAt(path, notes.get(path)!)));
-    assert.deepEqual(pathsOf(await searchNotes(vaults[0], { query: scoped, match: "all" })), read.sort(), scoped);
+    const read = await matching(
+      parseQuery(scoped),
+      [...notes.keys()],
+      (path) => new Document(noteAt(path, notes.get(path)!)),
+    );
+    assert.deepEqual(
+      pathsOf(await searchNotes(vaults[0], { query: scoped, match: "all" })),
+      read.sort(),
+      scoped,
+    );
 
     for (const options of [{ query: `${a} ${b}` }, { query: phrase(random, 6), match: "ranked" as const }]) {
       const [first, ...others] = await Promise.all(vaults.map((vault) => searchNotes(vault, options)));
@@ -104,7 +115,12 @@ test("the index drops old versions once they outweigh the vault, and stays right
 });
 
 test("a search sees the vault as it was when the search began", async () => {
-  const index = indexOf(new Map([["a.md", "alpha"], ["b.md", "alpha"]]));
+  const index = indexOf(
+    new Map([
+      ["a.md", "alpha"],
+      ["b.md", "alpha"],
+    ]),
+  );
   const pending = searchNotes(vaultOver(index), { query: "/alpha/" });
   await new Promise(setImmediate);
   index.set(noteAt("a.md", "alpha again"));

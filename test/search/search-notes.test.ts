@@ -7,7 +7,8 @@ import { openVault } from "../support/vault.ts";
 
 async function searching(t: any, files: Files, config = {}) {
   const v = await openVault(t, files, config);
-  const search = (args: string | object) => v.call("search_notes", typeof args === "string" ? { query: args } : args);
+  const search = (args: string | object) =>
+    v.call("search_notes", typeof args === "string" ? { query: args } : args);
   const ordered = async (args: string | object): Promise<string[]> =>
     (await search(args)).results.map((hit: any) => hit.path.replace(/\.md$/, ""));
   const finds = async (args: string | object, ...expected: string[]) =>
@@ -100,7 +101,8 @@ test("BOM, CRLF and NFD change nothing", async (t) => {
 
 test("Obsidian's operators", async (t) => {
   const { finds, first } = await searching(t, {
-    "cake.md": "#food/sweet\n\n# Mix\nflour and sugar\nthen eggs\n\nbutter\n# Bake\noven\n- [ ] buy flour\n- [x] buy eggs\n",
+    "cake.md":
+      "#food/sweet\n\n# Mix\nflour and sugar\nthen eggs\n\nbutter\n# Bake\noven\n- [ ] buy flour\n- [x] buy eggs\n",
     "bread.md": "---\ntags: [Food]\n---\nFlour\n\n- sugar\n- salt\n\n`#code` 2026-01-02\n",
     "work/plan.md": "#myjob/food\n\nbuy a cake\n",
     "work/cake photo.png": "x",
@@ -156,7 +158,13 @@ test("properties", async (t) => {
 });
 
 test("pasted text is searched as text", async (t) => {
-  const lines = ["TypeError: f(x) failed (see a[0]", "git commit -m", "[WIP] rewrite", "Task: call Ada", "[[A b]]"];
+  const lines = [
+    "TypeError: f(x) failed (see a[0]",
+    "git commit -m",
+    "[WIP] rewrite",
+    "Task: call Ada",
+    "[[A b]]",
+  ];
   const { finds } = await searching(t, Object.fromEntries(lines.map((line, at) => [`${at}.md`, line])));
   for (const [at, line] of lines.entries()) await finds(line, String(at));
 });
@@ -214,7 +222,12 @@ test("phrase and regex modes take the query as it is", async (t) => {
 });
 
 test("filters and orders", async (t) => {
-  const [early, late, later, day] = ["Idea 2026-07-29 0900", "Memo 2026-07-30 1145", "Memo 2026-07-30 1145-2", "log/2026-07-31"];
+  const [early, late, later, day] = [
+    "Idea 2026-07-29 0900",
+    "Memo 2026-07-30 1145",
+    "Memo 2026-07-30 1145-2",
+    "log/2026-07-31",
+  ];
   const { v, finds, ordered } = await searching(t, {
     [`${early}.md`]: "#a #b\n\ntext",
     [`${late}.md`]: "text #A/sub",
@@ -226,7 +239,9 @@ test("filters and orders", async (t) => {
   for (const [name, year] of Object.entries(times)) {
     fs.utimesSync(path.join(v.root, `${name}.md`), new Date(year, 5), new Date(year, 5));
   }
-  await eventually(async () => assert.deepEqual(await ordered({ sort: "modified" }), [early, day, later, late, "logbook"]));
+  await eventually(async () =>
+    assert.deepEqual(await ordered({ sort: "modified" }), [early, day, later, late, "logbook"]),
+  );
   assert.deepEqual(await ordered({}), [day, later, late, early, "logbook"]);
   await finds({ modifiedSince: "2023-01-01" }, early, day);
   await finds({ tags: ["#a"] }, early, late);
@@ -239,17 +254,26 @@ test("filters and orders", async (t) => {
   await finds({ folder: "Log/" }, day);
   assert.equal((await v.fail("search_notes", { folder: "nope" })).code, "FILE_NOT_FOUND");
   assert.match((await v.fail("search_notes", { from: "2026-02-30" })).message, /from is not a real date/);
-  assert.match((await v.fail("search_notes", { from: "2026-02-02", to: "2026-02-01" })).message, /later than/);
+  assert.match(
+    (await v.fail("search_notes", { from: "2026-02-02", to: "2026-02-01" })).message,
+    /later than/,
+  );
 });
 
 test("pages cover every match once", async (t) => {
-  const files = Array.from({ length: 260 }, (_, at) => [`n${at}.md`, `red ${"pad ".repeat(at % 70)}fox ${"語".repeat(99)}`]);
+  const files = Array.from({ length: 260 }, (_, at) => [
+    `n${at}.md`,
+    `red ${"pad ".repeat(at % 70)}fox ${"語".repeat(99)}`,
+  ]);
   const { search } = await searching(t, Object.fromEntries(files));
   for (const limit of [7, 9999]) {
-    const seen = [];
-    for (let next = { offset: 0 }; next; ) {
+    const seen: string[] = [];
+    for (let next = { offset: 0 }; next;) {
       const reply = await search({ query: "red fox", limit, ...next });
-      assert.deepEqual([reply.total, reply.limit, reply.truncated], [260, Math.min(limit, 500), "next" in reply]);
+      assert.deepEqual(
+        [reply.total, reply.limit, reply.truncated],
+        [260, Math.min(limit, 500), "next" in reply],
+      );
       seen.push(...reply.results.map((hit: any) => hit.path));
       next = reply.next;
     }
@@ -258,9 +282,20 @@ test("pages cover every match once", async (t) => {
 });
 
 test("a canvas is searched by what it shows", async (t) => {
-  const canvas = { nodes: [{ id: "1", type: "text", text: "first\nquokka" }], edges: [{ id: "2", label: "feeds" }] };
-  const { finds, first } = await searching(t, { "map.canvas": JSON.stringify(canvas), "bad.canvas": "{nodes" });
-  assert.deepEqual(await first("quokka"), { path: "map.canvas", filename: "map.canvas", title: "map", snippet: "quokka feeds" });
+  const canvas = {
+    nodes: [{ id: "1", type: "text", text: "first\nquokka" }],
+    edges: [{ id: "2", label: "feeds" }],
+  };
+  const { finds, first } = await searching(t, {
+    "map.canvas": JSON.stringify(canvas),
+    "bad.canvas": "{nodes",
+  });
+  assert.deepEqual(await first("quokka"), {
+    path: "map.canvas",
+    filename: "map.canvas",
+    title: "map",
+    snippet: "quokka feeds",
+  });
   await finds("nodes");
 });
 
