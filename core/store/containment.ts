@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { hasCode, MynoteError } from "../errors.ts";
-import { folderOf, isWithin, joinPath } from "../paths.ts";
+import { folderOf, isWithin, joinPath, nameOf } from "../paths.ts";
 import { explain, invalidPath, isAbsent, vaultUnavailable } from "./errors.ts";
 import { behindPlaceholder, placeholderFor } from "./names.ts";
-import { identityOf, probe } from "./probe.ts";
+import { probe } from "./probe.ts";
 import type { Spellings } from "./spellings.ts";
 import type { Location } from "./types.ts";
 
@@ -113,7 +113,7 @@ export class Containment {
   #exactHit(path: string): Location | undefined {
     const place = this.placeOf(path);
     const stats = probe(place);
-    if (!stats || stats.isSymbolicLink() || this.#needsListing(path, stats)) return undefined;
+    if (!stats || stats.isSymbolicLink() || this.#needsListing(path)) return undefined;
     const real = fs.realpathSync.native(place);
     return {
       path: real === place ? path : this.#admit(real, path).normalize("NFC"),
@@ -122,15 +122,16 @@ export class Containment {
   }
 
   /** On Linux, realpath does not give a name's own letter case where a mount ignores case. */
-  #needsListing(path: string, stats: fs.Stats): boolean {
-    if (process.platform !== "linux") return false;
+  #needsListing(path: string): boolean {
+    if (process.platform !== "linux" || path === "") return false;
     if (this.#ignoresCase === undefined) {
-      const swapped = path.replace(/[a-z]/gi, (letter) =>
+      const [folder, name] = [this.placeOf(folderOf(path)), nameOf(path)];
+      const swapped = name.replace(/[a-z]/gi, (letter) =>
         letter < "a" ? letter.toLowerCase() : letter.toUpperCase(),
       );
-      if (swapped === path) return false;
-      const other = probe(this.placeOf(swapped));
-      this.#ignoresCase = other !== undefined && identityOf(other) === identityOf(stats);
+      if (swapped === name) return true;
+      this.#ignoresCase =
+        probe(`${folder}/${swapped}`) !== undefined && this.#spellings.of(folder, name).length < 2;
     }
     return this.#ignoresCase;
   }

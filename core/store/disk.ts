@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { hasCode } from "../errors.ts";
-import { nameKey } from "../paths.ts";
+import { folderOf, nameKey, nameOf } from "../paths.ts";
 import { isAbsent } from "./errors.ts";
 import { concurrently } from "./pacing.ts";
 import { identityOf, probe } from "./probe.ts";
@@ -71,10 +71,15 @@ export function moveToFreeName(from: string, to: string): void {
     }
     return;
   }
-  if (probe(to) && !(isRespelling && isSameFile(from, to))) {
+  if (isRespelling ? isListed(to) : probe(to)) {
     throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
   }
   fs.renameSync(from, to);
+}
+
+/** Where letter case is ignored, only a listing tells whether a name is there in this very spelling. */
+export function isListed(place: string): boolean {
+  return fs.readdirSync(folderOf(place)).includes(nameOf(place));
 }
 
 export function isSameFile(place: string, other: string): boolean {

@@ -5,11 +5,13 @@ import { startsWith } from "./delta.ts";
 import { reasonOf } from "./errors.ts";
 import { withSuffix } from "./names.ts";
 import { probe } from "./probe.ts";
-import { READ_FLAGS, readBytes } from "./read.ts";
+import { bytesAt, READ_FLAGS, readBytes } from "./read.ts";
 
 const HOLD_MS = 1000;
 const SWEEP_MS = 25;
 const MAX_HELD = 64;
+/** FUSE, NFS, CIFS, SMB2 and 9P, as statfs(2) names them. */
+const REMOTE_FILE_SYSTEMS = [0x65735546, 0x6969, 0xff534d42, 0xfe534d42, 0x01021997];
 
 interface Held {
   readonly descriptor: number;
@@ -26,6 +28,7 @@ export class Latecomers {
   readonly #vault: Containment;
   readonly #warn: (message: string) => void;
   readonly #held = new Set<Held>();
+  #isLocal: boolean | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(vault: Containment, warn: (message: string) => void) {
@@ -35,8 +38,12 @@ export class Latecomers {
 
   /** Runs `displace`, which takes its name from the file at `place`: a version of the note at `diskPath`. */
   guard(place: string, expected: Buffer, diskPath: string, displace: () => void): void {
-    // Windows refuses to replace a file that anyone has open.
-    if (process.platform === "win32") return displace();
+    if (!this.#canHold()) {
+      const bytes = bytesAt(place);
+      displace();
+      if (!this.#carryOver(diskPath, expected, bytes)) this.keepCopy(diskPath, bytes);
+      return;
+    }
     const descriptor = fs.openSync(place, READ_FLAGS);
     try {
       displace();
@@ -79,13 +86,8 @@ export class Latecomers {
       const { size, nlink } = fs.fstatSync(held.descriptor);
       if (nlink > 0 || (size === held.expected.length && !isLastLook)) return;
       const bytes = readBytes(held.descriptor, size);
-      if (bytes.equals(held.expected)) return;
-      if (
-        startsWith(bytes, held.expected) &&
-        this.#append(held.diskPath, bytes.subarray(held.expected.length))
-      ) {
-        held.expected = bytes;
-      } else if (isLastLook) this.keepCopy(held.diskPath, bytes);
+      if (this.#carryOver(held.diskPath, held.expected, bytes)) held.expected = bytes;
+      else if (isLastLook) this.keepCopy(held.diskPath, bytes);
     } catch (error) {
       if (isLastLook) this.#warn(`Cannot check for a late write to "${held.diskPath}": ${reasonOf(error)}.`);
     } finally {
@@ -93,10 +95,19 @@ export class Latecomers {
     }
   }
 
-  #append(diskPath: string, bytes: Buffer): boolean {
+  /** Appends to the note what was appended to its displaced version. False for any other difference. */
+  #carryOver(diskPath: string, expected: Buffer, bytes: Buffer): boolean {
+    if (!startsWith(bytes, expected)) return false;
+    if (bytes.length === expected.length) return true;
     const place = this.#vault.placeOf(diskPath);
     if (!this.#vault.isRealFolder(folderOf(diskPath)) || !probe(place)?.isFile()) return false;
-    fs.appendFileSync(place, bytes);
+    fs.appendFileSync(place, bytes.subarray(expected.length));
     return true;
+  }
+
+  /** Windows refuses to replace an open file, and remote drives keep a deleted one under a hidden name. */
+  #canHold(): boolean {
+    if (process.platform !== "linux") return process.platform !== "win32";
+    return (this.#isLocal ??= !REMOTE_FILE_SYSTEMS.includes(fs.statfsSync(this.#vault.root).type >>> 0));
   }
 }

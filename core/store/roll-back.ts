@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { folderOf, nameKey } from "../paths.ts";
-import { flushFolders, isSameFile, moveToFreeName, removeIfPresent } from "./disk.ts";
+import { flushFolders, isListed, isSameFile, moveToFreeName, removeIfPresent } from "./disk.ts";
 import type { Intent } from "./intent.ts";
 import { type Content, matches, type Operation, pathsOf } from "./operations.ts";
 import { inTurns, patiently } from "./pacing.ts";
@@ -71,10 +71,10 @@ function revert(
       return removeIfPresent(aside);
     case "move": {
       const to = vault.placeOf(operation.to);
-      if (!probe(to)) return;
-      const isHalfDone = isSameFile(place, to);
-      if (!probe(place) || (isHalfDone && nameKey(place) === nameKey(to))) return moveToFreeName(to, place);
-      if (isHalfDone) return fs.unlinkSync(to);
+      const exists = nameKey(place) === nameKey(to) ? isListed : probe;
+      if (!exists(to)) return;
+      if (!exists(place)) return moveToFreeName(to, place);
+      if (isSameFile(place, to)) return fs.unlinkSync(to);
       return warn(
         `Both "${path}" and "${operation.to}" exist after an interrupted move, and both were kept.`,
       );

@@ -25,6 +25,7 @@ export const SCRIPTS: Record<string, Step[]> = {
   save: [replace("d/e.md", "E\n", "new E\n")],
   create: [create("n.md", "N\n")],
   move: [move("a.md", "d/a.md")],
+  respell: [move("a.md", "A.md"), move("d", "D")],
   remove: [{ kind: "remove", path: "a.md" }],
   reorganise: [
     replace("a.md", "A\n", "A2\n"),
