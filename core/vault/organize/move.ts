@@ -2,9 +2,11 @@ import { MynoteError } from "../../errors.ts";
 import { linkStyleOf } from "../../links/generate.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
 import { Relocation } from "../../links/retarget.ts";
+import { DESCRIPTIONS_PATH, withFolderMoved } from "../../notes/descriptions.ts";
 import { forEachInSlices } from "../../slices.ts";
 import type { Gate } from "../gate.ts";
 import { parseSetting } from "../settings.ts";
+import type { VaultFile } from "../types.ts";
 import type { View } from "../view.ts";
 import { destinationOf } from "./destination.ts";
 import { Plan, withWholeView } from "./plan.ts";
@@ -34,10 +36,16 @@ export function move(gate: Gate, request: string, destination: string, options: 
     );
     const mayLink = mayLinkTo(relocation.stems);
     await forEachInSlices(files, (file) => {
-      const opened = openIf(gate, file, (text) => moves.has(file.path) || mayLink(text));
+      const isTable = subject.isFolder && isWritableDescriptions(gate, file);
+      const opened = openIf(gate, file, (text) => isTable || moves.has(file.path) || mayLink(text));
       if (!opened) return;
-      const { text, count } = repairLinks(gate, opened, repairFor(gate, relocation, file.path));
-      plan.edit(opened, text, { count, silent: count === 0, listedAs: relocation.newPath(file.path) });
+      const edited = isTable ? withFolderMoved(opened.file.text, from, to, gate.policy.isHidden) : undefined;
+      const { text, count } = repairLinks(gate, opened, {
+        ...repairFor(gate, relocation, file.path),
+        edited,
+      });
+      const silent = count === 0 && (edited === undefined || edited === opened.file.text);
+      plan.edit(opened, text, { count, silent, listedAs: relocation.newPath(file.path) });
     });
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
@@ -67,6 +75,12 @@ async function findSubject(gate: Gate, whole: View, request: string): Promise<Su
       candidates: [twin.path, `${path}/`],
     },
   );
+}
+
+function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {
+  const { path } = file;
+  const isTable = path === DESCRIPTIONS_PATH && file.kind === "note" && file.isUtf8;
+  return isTable && policy.isInWritePaths(path) && !policy.isHidden(path);
 }
 
 function repairFor(gate: Gate, relocation: Relocation, path: string): Repair {

@@ -6,10 +6,10 @@ import { type Decoded, notUtf8 } from "../files.ts";
 import type { Commit, Gate } from "../gate.ts";
 import { isAgentInstructions } from "../policy.ts";
 import type { View } from "../view.ts";
+import { aroundLinkPaths } from "./secrets.ts";
 import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
 
 const MAX_NAMED = 20;
-const LINK_PATH = /\[\[[^\]|]*|\]\([^)]*/;
 
 interface EditFacts {
   readonly count: number;
@@ -61,7 +61,7 @@ export class Plan {
     if (count > 0) this.#updated.push({ path: listedAs, count });
     // The journal leaves out what both versions hold, which of a rewritten secret is all but its links' paths.
     const secrets = opened.masked?.secrets.flatMap((secret) =>
-      text.includes(secret) ? secret : secret.split(LINK_PATH),
+      text.includes(secret) ? secret : aroundLinkPaths(secret),
     );
     this.#edits.push({
       kind: "replace",

@@ -1,6 +1,7 @@
 import { MynoteError } from "../../errors.ts";
 import type { Change, ChangeStep } from "../../store/types.ts";
 import type { Gate } from "../gate.ts";
+import { assertKeepsSecrets } from "./secrets.ts";
 import type { ChangeSummary, DryRun, Undone } from "./types.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {
@@ -18,7 +19,9 @@ export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Pr
   return gate.exclusive(async (commit) => {
     const change = id === undefined ? latestChange(gate) : changeWithId(gate, id);
     await assertMayUndo(gate, change);
-    const made = await commit.undo(change, { dryRun });
+    // A secret that this session's own change brought in is one that it wrote itself.
+    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
+    const made = await commit.undo(change, { dryRun, check: isGuarded ? assertKeepsSecrets : undefined });
     const outcome = dryRun ? { dryRun } : { change: made };
     return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), ...outcome };
   });

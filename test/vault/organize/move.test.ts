@@ -170,6 +170,17 @@ moves("a folder moves into a new one", { "d/a.md": "" }, "d", "e/", { "d/a.md": 
 
 moves("two trailing slashes rename", { "d/a.md": "" }, "d/", "e/", { "d/a.md": null, "e/a.md": "" });
 
+const descriptions = (folder: string) =>
+  `| パス | 説明 |\n| --- | --- |\n| ${folder}/ | [[${folder}/s/a]] |\n| dd/ | 別 |\n| ${folder}/s/ | 下 |\n`;
+
+moves(
+  "a folder's descriptions go with it",
+  { "d/s/a.md": "", "_directory_descriptions.md": descriptions("d") },
+  "d",
+  "e",
+  { "d/s/a.md": null, "e/s/a.md": "", "_directory_descriptions.md": descriptions("e") },
+);
+
 test("a refused move changes nothing, and its dry run is refused too", async (t) => {
   const files = {
     "a.md": "A",

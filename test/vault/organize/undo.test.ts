@@ -40,6 +40,19 @@ test("changes are listed and undone by id, after a restart, and an undo can be u
   assert.deepEqual(v.files(), { "b.md": "A" });
 });
 
+test("in secret mode, undo cannot unmask what another process hid", async (t) => {
+  const stateDir = scratch();
+  const owner = await openVault(t, { "n.md": "fee 5000", "a.md": "", "s.md": "==[[a]]==" }, { stateDir });
+  const hid = await owner.vault.update("n", () => "fee ==5000==");
+  const moved = await owner.call("move_note", { from: "a", to: "b" });
+  const v = await openVault(t, {}, { stateDir, vault: owner.root, hideSecrets: true });
+  assert.equal((await v.fail("undo", { change: hid.change })).code, "SECRET_CHANGED");
+  await v.call("undo", { change: moved.change });
+  await v.call("write_note", { path: "own.md", content: "==mine==" });
+  await v.call("undo", {});
+  assert.deepEqual(v.files(), { "n.md": "fee ==5000==", "a.md": "", "s.md": "==[[a]]==" });
+});
+
 test("undo refuses rather than erase a later edit", async (t) => {
   const v = await openVault(t, { "a.md": "", "i.md": "[[a]]" });
   await v.call("move_note", { from: "a", to: "b" });
