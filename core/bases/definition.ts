@@ -1,6 +1,7 @@
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { MynoteError, messageOf } from "../errors.ts";
+import { findYamlExcess } from "../markdown/yaml-full.ts";
 import { MAX_BASE_LENGTH, tooLarge } from "./budget.ts";
 import { invalid } from "./faults.ts";
 
@@ -74,6 +75,8 @@ function read<Output>(schema: z.ZodType<Output>, data: unknown, what: string, mi
 }
 
 function parseYaml(source: string): unknown {
+  const excess = findYamlExcess(source);
+  if (excess) throw tooLarge(`The base is refused: ${excess.message}`);
   // Unquoted, `!done` is a YAML tag on nothing, and `!a && b` would lose its first term.
   const hint = "Put quotes around an expression that starts with ! or a quote, or holds `: ` or ` #`.";
   try {

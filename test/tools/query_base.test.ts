@@ -131,7 +131,7 @@ test("a base that cannot be taken at its word is refused", async (t) => {
   const chain = Object.fromEntries(Array.from({ length: 999 }, (_, n) => [`f${n}`, `formula.f${n + 1}`]));
   for (const [source, code] of [
     ["filter: file.hasTag('a')", "INVALID_QUERY"], ["limit: 1", "INVALID_QUERY"], ["just words", "INVALID_QUERY"],
-    ["filters: {xor: [a]}", "UNSUPPORTED"], ["filters: {and: [1]}", "INVALID_QUERY"], ["filters: [", "INVALID_YAML"],
+    ["filters: {xor: [a]}", "UNSUPPORTED"], ["filters: {and: [1]}", "INVALID_QUERY"], ["filters: [", "INVALID_YAML"], [`a: ${"[".repeat(100_000)}`, "TOO_LARGE"],
     ["filters:\n  and:\n    - !done", "INVALID_YAML"], ["filters: &a {and: [*a]}", "TOO_LARGE"],
     ["filters: file.name.round() > 1", "INVALID_QUERY"], [`# ${"x".repeat(300_000)}`, "TOO_LARGE"],
     ["formulas: {a: formula.b, b: formula.a}\nfilters: formula.a", "INVALID_QUERY"],
