@@ -53,6 +53,8 @@ const COMMANDS: Record<string, Command> = {
 };
 
 export class UsageError extends Error {
+  readonly code = "USAGE";
+
   constructor(problem: string) {
     super(`${problem} See \`mynote-mcp --help\`.`);
   }

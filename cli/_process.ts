@@ -11,7 +11,7 @@ export function claimStdout(): Writable {
   });
   stdout.write = stderr.write.bind(stderr);
   // Bun's console does not go through process.stdout.
-  Object.assign(console, new console.Console(stderr));
+  if (process.versions.bun) Object.assign(console, new console.Console(stderr));
   // A reader that has gone is no crash: the write's callback reports it to whoever cares.
   for (const stream of [stdout, stderr, output]) stream.on("error", () => {});
   return output;

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-import { messageOf } from "../core/errors.ts";
+import { hasCode, messageOf } from "../core/errors.ts";
 import { VERSION } from "../core/package.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
-import { parseCommandLine, usage, UsageError } from "./_commands.ts";
+import { parseCommandLine, usage } from "./_commands.ts";
 import { claimStdout, exit } from "./_process.ts";
 
 // Before any config file or plugin can run and print.
@@ -19,6 +19,6 @@ async function main(): Promise<number | void> {
 void main()
   .catch((error: unknown) => {
     stderrLogger.error(messageOf(error));
-    return error instanceof UsageError ? 2 : 1;
+    return hasCode(error, "USAGE") ? 2 : 1;
   })
   .then((status) => exit(output, status ?? 0));

@@ -1,11 +1,10 @@
 import { messageOf } from "../../core/errors.ts";
+import { DEFAULT_PORT } from "../../core/limits.ts";
 import type { Logger } from "../../core/runtime/tool.ts";
 import { authorityOf, isLoopback } from "../loopback.ts";
 import type { Launch } from "./hello.ts";
 import { readRecord } from "./record.ts";
 import type { Backend, BackendEvents } from "./relay.ts";
-
-const DEFAULT_PORT = 7391;
 
 /** The resident process as a backend, if one is fit for this launch. Says which it will be, and why. */
 export async function findResident(
