@@ -128,7 +128,10 @@ for (const era of ["legacy", "modern"]) {
     writeFiles(place.vault, { "log.md": "changed\n" });
     await peer.find((message) => message.params?.uri === uri);
     const ids = earlier.flatMap((message) => message.id ?? []);
-    assert.deepEqual(ids.sort((a, b) => a - b), _meta ? [1, 2, 3] : [1, 2, 3, 4, 5]);
+    assert.deepEqual(
+      ids.sort((a, b) => a - b),
+      _meta ? [1, 2, 3] : [1, 2, 3, 4, 5],
+    );
     assert.equal(earlier.filter((message) => message.method?.endsWith("acknowledged")).length, _meta ? 1 : 0);
   });
 }
