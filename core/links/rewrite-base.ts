@@ -2,6 +2,7 @@ import { parseDocument, visit } from "yaml";
 import type { QuotedString } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { Span, Splice } from "../markdown/types.ts";
+import { findYamlExcess } from "../markdown/yaml-full.ts";
 import { intoSource } from "./quoting.ts";
 import type { Rewriter } from "./rewrite-types.ts";
 import { splitLink } from "./split-link.ts";
@@ -33,6 +34,7 @@ export function baseSplices(yaml: string, rewriter: Rewriter): Splice[] {
 
 function stringsIn(yaml: string): YamlString[] {
   const strings: YamlString[] = [];
+  if (findYamlExcess(yaml)) return strings;
   visit(parseDocument(yaml, { uniqueKeys: false }), {
     Scalar(key, { value, range, type }) {
       if (key === "key" || typeof value !== "string" || !range) return;

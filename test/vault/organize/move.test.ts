@@ -181,6 +181,14 @@ moves(
   { "d/s/a.md": null, "e/s/a.md": "", "_directory_descriptions.md": descriptions("e") },
 );
 
+moves(
+  "a base nested beyond the limit does not stop a move",
+  { "a.md": "", "deep.base": `a: ${"[".repeat(100_000)}` },
+  "a",
+  "b",
+  { "a.md": null, "b.md": "" },
+);
+
 test("a refused move changes nothing, and its dry run is refused too", async (t) => {
   const files = {
     "a.md": "A",
