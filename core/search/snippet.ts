@@ -153,6 +153,7 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
 /** The start of the character, as a reader sees it, that holds `offset`. */
 export function characterStart(text: string, offset: number): number {
   if (offset >= text.length || SIMPLE.test(text.slice(Math.max(offset - 1, 0), offset + 1))) return offset;
-  const from = Math.max(offset - 256, 0);
+  // Flags pair up from the start of their run, so this looks far back.
+  const from = Math.max(offset - 2048, 0);
   return from + new Intl.Segmenter().segment(text.slice(from, offset + 2)).containing(offset - from)!.index;
 }
