@@ -1,11 +1,29 @@
+import { readFileSync } from "node:fs";
 import type { BuildOptions, Plugin } from "esbuild";
 
-/** The SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
+/** Each SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
 const withoutAjv: Plugin = {
   name: "without-ajv",
   setup(build) {
     build.onLoad({ filter: /sdk[\\/]dist[\\/]esm[\\/]validation[\\/]ajv-provider\.js$/ }, () => ({
       contents: "export class AjvJsonSchemaValidator {}",
+    }));
+    build.onLoad({ filter: /server[\\/]dist[\\/]shimsNode\.mjs$/ }, () => ({
+      contents:
+        'export class DefaultJsonSchemaValidator {}; export { default as process } from "node:process";',
+    }));
+  },
+};
+
+/** Half of zod's code is its messages in other languages. They load from the package if a plugin asks for one. */
+const lazyZodLocales: Plugin = {
+  name: "lazy-zod-locales",
+  setup(build) {
+    build.onLoad({ filter: /zod[\\/]v4[\\/](?:classic[\\/]external|core[\\/]index)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        'export * as locales from "../locales/index.js";',
+        'export const locales = new Proxy({}, { get: (_, name) => __createRequire(import.meta.url)("zod/locales")[name] });',
+      ),
     }));
   },
 };
@@ -22,7 +40,7 @@ export const bundleOptions: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
   logLevel: "warning",
-  plugins: [withoutAjv],
+  plugins: [withoutAjv, lazyZodLocales],
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
