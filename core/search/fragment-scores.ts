@@ -103,9 +103,9 @@ export async function mostInformative(
   const weights = new Map<Probe, number>();
   for (const [word, held] of holders)
     weights.set(word, word.share * Math.log(0.2 + held) * rarity(held, passages.length));
-  const scoreOf = (passage: Span): number => {
+  const scoreOf = (passage: Span, words: Set<Probe>): number => {
     let sum = 0;
-    for (const word of wordsOf(passage)) sum += weights.get(word)!;
+    for (const word of words) sum += weights.get(word)!;
     // The opening usually says what the note is.
     return (
       (sum / Math.sqrt(passage.end - passage.start + SIZES.adaptive[0])) * (passage === passages[0] ? 2 : 1)
@@ -113,17 +113,18 @@ export async function mostInformative(
   };
 
   const scores = new Map<Span, number>();
-  await forEachInSlices(passages, (passage) => scores.set(passage, scoreOf(passage)));
+  await forEachInSlices(passages, (passage) => scores.set(passage, scoreOf(passage, wordsOf(passage))));
   const byScore = (a: Span, b: Span): number => scores.get(b)! - scores.get(a)! || a.start - b.start;
   const shortlist = passages.toSorted(byScore).slice(0, SHORTLIST);
+  const words = new Map(shortlist.map((passage) => [passage, wordsOf(passage)]));
   const chosen: Scored[] = [];
   while (chosen.length < count && shortlist.length > 0) {
     // Scores only fall, so a passage that still leads after its own is brought up to date is the best.
     const leader = shortlist[0]!;
-    scores.set(leader, scoreOf(leader));
+    scores.set(leader, scoreOf(leader, words.get(leader)!));
     if (shortlist.sort(byScore)[0] !== leader) continue;
     chosen.push({ ...shortlist.shift()!, score: scores.get(leader)! });
-    for (const word of wordsOf(leader)) weights.set(word, weights.get(word)! / 4);
+    for (const word of words.get(leader)!) weights.set(word, weights.get(word)! / 4);
   }
   return chosen;
 }

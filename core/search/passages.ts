@@ -1,6 +1,6 @@
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { blocksOf } from "./blocks.ts";
-import { characterStart } from "./snippet.ts";
+import { characterStart } from "./characters.ts";
 
 const SENTENCE_END = /[。!?！？][」』）"']*|\.["')]*(?=\s)|\n/g;
 

@@ -41,7 +41,7 @@ export class Probe {
   readonly script: Script;
   readonly kind: Kind;
   readonly #stem: string | undefined;
-  readonly #verdicts = new Map<string, number>();
+  #verdicts: Map<string, number> | undefined;
 
   constructor(word: string, script: Script, kind: Kind) {
     this.word = word;
@@ -66,7 +66,7 @@ export class Probe {
       if (at > 0 || this.word.length < 3) return this.#worthInside() * 2 + 1;
     }
     const token = spell();
-    let verdict = this.#verdicts.get(token);
+    let verdict = (this.#verdicts ??= new Map<string, number>()).get(token);
     if (verdict === undefined) {
       verdict = this.#worthOf(token) * 2 + Number(token.includes(this.word));
       this.#verdicts.set(token, verdict);

@@ -1,6 +1,7 @@
 import { lineCounter } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import { headingAbove } from "./blocks.ts";
+import { characterStart } from "./characters.ts";
 import { type Document, plainText } from "./document.ts";
 import { matchingPart } from "./evaluate.ts";
 import { foldWithOffsets } from "./fold.ts";
@@ -10,11 +11,11 @@ import { guardRegex } from "./regex.ts";
 import type { Term } from "./score.ts";
 
 const PIECE_CHARS = 8000;
+/** Past this, any match is good enough. */
+const ENOUGH_CHARS = 200_000;
 const MAX_LEAF_HITS = 200;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
-/** Units that are whole characters wherever they stand: Latin, kana and common ideographs. */
-const SIMPLE = /^[\n -\u02ff\u3001\u3002\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$/;
 
 /** What to show: exact matches of `leaves` or, if there are none to look for, the best gathering of `terms`. */
 export interface Sought {
@@ -92,6 +93,7 @@ function bestGathering(
   const seen = new Set<number>();
   const overlap = width + 4 * Math.max(...words.map((word) => word.length));
   for (let start = 0; start < text.length && seen.size < words.length; start += PIECE_CHARS) {
+    if (best && start > ENOUGH_CHARS) break;
     const folded = foldWithOffsets(text.slice(start, start + PIECE_CHARS + overlap));
     const hits = find(folded.text);
     for (const hit of hits) seen.add(hit.term);
@@ -148,12 +150,4 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
     .trim();
   const endsLine = end === text.length || text[end] === "\n";
   return shown && `${startsLine ? "" : "…"}${shown}${endsLine ? "" : "…"}`;
-}
-
-/** The start of the character, as a reader sees it, that holds `offset`. */
-export function characterStart(text: string, offset: number): number {
-  if (offset >= text.length || SIMPLE.test(text.slice(Math.max(offset - 1, 0), offset + 1))) return offset;
-  // Flags pair up from the start of their run, so this looks far back.
-  const from = Math.max(offset - 2048, 0);
-  return from + new Intl.Segmenter().segment(text.slice(from, offset + 2)).containing(offset - from)!.index;
 }

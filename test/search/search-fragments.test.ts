@@ -107,6 +107,7 @@ test("passages hold the whole body once, in order, within their size", () => {
     "end. ",
     "文。",
     "𠮷".repeat(90),
+    "\u0301".repeat(200),
     "\n",
     "\r\n",
     "\n\n",
