@@ -34,6 +34,8 @@ export class StreamableHttp {
       throw new Refusal(405, "Method not allowed.", { headers: { allow: "GET, POST, DELETE" } });
     }
     const body = request.method === "POST" ? await readBody(request) : undefined;
+    // Its `close` event has passed, so a session would count it as open for ever.
+    if (response.destroyed) return;
     const serving = this.#route(request, response, identity, body);
     if (body && (body as Message).method !== LISTEN) this.#calls.add(serving);
     await serving.finally(() => this.#calls.delete(serving));
