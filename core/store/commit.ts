@@ -3,7 +3,7 @@ import nodePath from "node:path";
 import { hasCode } from "../errors.ts";
 import { folderOf, nameOf } from "../paths.ts";
 import { startsWith } from "./delta.ts";
-import { flushFolders, moveToFreeName } from "./disk.ts";
+import { flushFile, flushFolders, moveToFreeName } from "./disk.ts";
 import { alreadyExists, changedMeanwhile, reasonOf } from "./errors.ts";
 import { Intent, newToken } from "./intent.ts";
 import type { Origin } from "./journal.ts";
@@ -12,7 +12,8 @@ import { allEnded, concurrently, inTurns, patiently } from "./pacing.ts";
 import type { Task } from "./plan.ts";
 import { bytesAt } from "./read.ts";
 import { rollBack } from "./roll-back.ts";
-import { type Displaced, reinstate, stage, swapIn } from "./save.ts";
+import { stage, swapIn } from "./save.ts";
+import { settle } from "./settle.ts";
 import type { Site } from "./site.ts";
 
 /** Carries out planned tasks, all or none. Needs the vault's lock. */
@@ -57,9 +58,7 @@ async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, inte
   // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
   const isCompound = tasks.length > 1;
   await allEnded([
-    concurrently(tasks.entries(), async ([index, task]) => {
-      if (task.after) await blaming(task, () => stage(intent.staged(index), task, isCompound));
-    }),
+    stageAll(tasks, intent),
     site.journal.draft(
       token,
       origin,
@@ -89,6 +88,17 @@ async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, inte
   if (!isCompound) return;
   intent.markCommitted();
   await intent.flush();
+}
+
+async function stageAll(tasks: readonly Task[], intent: Intent): Promise<void> {
+  const writes = [...tasks.entries()].filter(([, task]) => task.after);
+  // On macOS every fsync empties the drive's cache, which the flush of the intent does for all the files.
+  const writesThrough = tasks.length > 1 && process.platform === "darwin";
+  await inTurns(writes, ([index, task]) =>
+    blaming(task, () => stage(intent.staged(index), task, writesThrough)),
+  );
+  if (writesThrough) return;
+  await concurrently(writes, ([index, task]) => blaming(task, () => flushFile(intent.staged(index))));
 }
 
 function apply({ vault, spellings }: Site, { operation, before }: Task, index: number, intent: Intent): void {
@@ -125,26 +135,6 @@ function assertNothingSlippedIn({ operation, before, after }: Task, aside: strin
   const displaced = bytesAt(aside);
   const isHarmless = after ? startsWith(displaced, before) : displaced.equals(before);
   if (!isHarmless) throw changedMeanwhile(operation.path.normalize("NFC"));
-}
-
-/** Disposes of the displaced files, once nothing can call for them any more. */
-async function settle({ vault, latecomers }: Site, tasks: readonly Task[], intent: Intent): Promise<void> {
-  const removed = new Set(
-    tasks.flatMap(({ operation, entry }) => (operation.kind === "remove" ? [entry] : [])),
-  );
-  await concurrently(tasks.entries(), async ([index, task]) => {
-    if (!task.before) return;
-    const displaced: Displaced = {
-      aside: intent.aside(index),
-      before: task.before,
-      diskPath: task.entry.diskPath,
-    };
-    const { aside, before, diskPath } = displaced;
-    if (!removed.has(task.entry) && (await reinstate(displaced, task, vault.placeOf(diskPath), latecomers)))
-      return;
-    await patiently(() => latecomers.guard(aside, before, diskPath, () => fs.unlinkSync(aside)));
-  });
-  latecomers.sweep();
 }
 
 /** The folders whose entries change, by their names during the commit and after it. */

@@ -15,11 +15,16 @@ export function flush(descriptor: number): Promise<void> {
   });
 }
 
+/** Flushing many files after all are written is several times quicker than flushing each as it is written. */
+export function flushFile(place: string): Promise<void> {
+  return withFile(place, process.platform === "win32" ? "r+" : "r", undefined, flush);
+}
+
 /** Waits until the names in these folders are on the disk. Windows cannot open a folder for this. */
 export async function flushFolders(places: Iterable<string>): Promise<void> {
   if (process.platform === "win32") return;
   await concurrently(places, async (place) => {
-    if (probe(place)?.isDirectory()) await withFile(place, "r", undefined, flush);
+    if (probe(place)?.isDirectory()) await flushFile(place);
   });
 }
 
@@ -27,7 +32,7 @@ export async function withFile(
   place: string,
   flags: string | number,
   mode: number | undefined,
-  use: (descriptor: number) => Promise<void>,
+  use: (descriptor: number) => Promise<void> | void,
 ): Promise<void> {
   const descriptor = fs.openSync(place, flags, mode);
   try {

@@ -6,7 +6,7 @@ import { hasCode, MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { folderOf, isWithin, joinPath } from "../paths.ts";
 import type { Containment } from "./containment.ts";
-import { flush, removeIfPresent, withFile } from "./disk.ts";
+import { flushFile, removeIfPresent } from "./disk.ts";
 import { lockScope } from "./lock.ts";
 import { isStorable } from "./names.ts";
 import { type Operation, operationSchema, pathsOf } from "./operations.ts";
@@ -146,7 +146,7 @@ export class Intent {
   }
 
   flush(): Promise<void> {
-    return withFile(this.place, "r+", undefined, flush);
+    return flushFile(this.place);
   }
 
   end(): Promise<void> {
