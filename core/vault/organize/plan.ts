@@ -13,7 +13,7 @@ const MAX_NAMED = 20;
 
 interface EditFacts {
   readonly count: number;
-  /** It only repairs links that the caller cannot see. No reply may depend on it, so no policy refuses it. */
+  /** It only repairs links that the caller cannot see. No reply may name or count it. */
   readonly silent?: boolean;
   /** The file's path once the change is made. */
   readonly listedAs?: string;
@@ -27,6 +27,7 @@ export class Plan {
   readonly #updated: FileCount[] = [];
   readonly #notUpdated: FileCount[] = [];
   readonly #forbidden: string[] = [];
+  #breaksHiddenLink = false;
 
   constructor(gate: Gate) {
     this.#gate = gate;
@@ -54,7 +55,13 @@ export class Plan {
       throw notUtf8(path);
     }
     const bytes = Buffer.from(text);
-    if (!silent && !this.#gate.policy.isInWritePaths(path)) this.#forbidden.push(path);
+    const { policy } = this.#gate;
+    if (!policy.isInWritePaths(path)) {
+      if (policy.isHidden(path)) this.#breaksHiddenLink = true;
+      // Refusing for a link inside a secret would confirm a guess at that secret.
+      else if (!silent) this.#forbidden.push(path);
+      return;
+    }
     if (!silent && bytes.length > MAX_NOTE_BYTES) {
       throw new MynoteError("TOO_LARGE", `${path} would pass the size limit for a note.`, { path });
     }
@@ -91,6 +98,10 @@ export class Plan {
         `${path} would have to change too, but this client may write only in: ${allowed}. Nothing was changed.`,
         { path, paths: this.#forbidden.slice(0, MAX_NAMED), total: this.#forbidden.length },
       );
+    }
+    if (this.#breaksHiddenLink) {
+      const message = "Links would have to change where this client may not write. Nothing was changed.";
+      throw new MynoteError("FORBIDDEN", message);
     }
     if (dryRun) return { dryRun };
     const steps = [...this.#edits, ...this.#steps];

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { appendToNote } from "../../core/edit/append.ts";
-import { overwriteNote } from "../../core/edit/overwrite.ts";
-import { editPart } from "../../core/edit/part.ts";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { seeded } from "../support/random.ts";
+import { appendToNote } from "../../../core/edit/append.ts";
+import { overwriteNote } from "../../../core/edit/overwrite.ts";
+import { editPart } from "../../../core/edit/part.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 import { isInsertion, randomBlock, randomNote } from "./_notes.ts";
 
 const windows = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PhotonImage } from "@cf-wasm/photon/node";
-import { fitImage, MAX_IMAGE_BYTES } from "../../core/media/image.ts";
-import { seeded } from "../support/random.ts";
+import { fitImage, MAX_IMAGE_BYTES } from "../../../core/media/image.ts";
+import { seeded } from "../../support/random.ts";
 import { png } from "./fixtures.ts";
 
 function decode(bytes: Uint8Array) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { openVault } from "../../support/vault.ts";
+import { openVault } from "../../../support/vault.ts";
 
 test("a deleted note goes to the trash, and its links are reported", async (t) => {
   const files = { "N.md": "[[N]]", "a/N.md": "", "i.md": "[[N]]\n[[/N]]" };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { scratch } from "../../support/scratch.ts";
-import { openVault } from "../../support/vault.ts";
+import { scratch } from "../../../support/scratch.ts";
+import { openVault } from "../../../support/vault.ts";
 
 test("repeating undo walks back through this session's changes alone", async (t) => {
   const files = { "a.md": "#x", "i.md": "[[a]]\r\n" };

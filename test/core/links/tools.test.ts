@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openVault } from "../support/vault.ts";
+import { openVault } from "../../support/vault.ts";
 
 const places = (links: { path: string; line: number }[]) => links.map(({ path, line }) => `${path}:${line}`);
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { descriptionsIn, withDescription, withFolderMoved } from "../../core/notes/descriptions.ts";
-import { seeded } from "../support/random.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { descriptionsIn, withDescription, withFolderMoved } from "../../../core/notes/descriptions.ts";
+import { seeded } from "../../support/random.ts";
 
 const read = (text: string, folder: string) => descriptionsIn(parseNote(text))(folder);
 

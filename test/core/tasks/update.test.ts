@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { loadRules } from "../../core/tasks/recurrence.ts";
-import { updateTask } from "../../core/tasks/update.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { loadRules } from "../../../core/tasks/recurrence.ts";
+import { updateTask } from "../../../core/tasks/update.ts";
 
 const rules = await loadRules();
 const update = (text, change = {}) =>

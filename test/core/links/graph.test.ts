@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { LinkGraph } from "../../core/links/graph.ts";
-import { decode, kindOf } from "../../core/vault/files.ts";
-import type { VaultFile } from "../../core/vault/types.ts";
-import { seeded } from "../support/random.ts";
+import { LinkGraph } from "../../../core/links/graph.ts";
+import { decode, kindOf } from "../../../core/vault/files.ts";
+import type { VaultFile } from "../../../core/vault/types.ts";
+import { seeded } from "../../support/random.ts";
 import { randomPath, randomPaths, randomText } from "./random-vault.ts";
 
 function fileAt(path: string, text: string, excluded = false): VaultFile {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { localDate, localDateTime, parseDateArgument } from "../../core/notes/dates.ts";
-import { attachmentFilename, cleanPrefix, noteFilename, parseNoteName } from "../../core/notes/naming.ts";
-import { seeded } from "../support/random.ts";
+import { localDate, localDateTime, parseDateArgument } from "../../../core/notes/dates.ts";
+import { attachmentFilename, cleanPrefix, noteFilename, parseNoteName } from "../../../core/notes/naming.ts";
+import { seeded } from "../../support/random.ts";
 
 process.env.TZ = "Asia/Tokyo";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openVault } from "../../support/vault.ts";
+import { openVault } from "../../../support/vault.ts";
 
 test("a tag rename spares a template and longer names, and a dry run changes nothing", async (t) => {
   const note = (tag: string) =>

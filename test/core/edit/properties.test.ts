@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { setProperties } from "../../core/edit/properties.ts";
-import { editProperty } from "../../core/edit/property.ts";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { type Random, seeded } from "../support/random.ts";
+import { setProperties } from "../../../core/edit/properties.ts";
+import { editProperty } from "../../../core/edit/property.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { type Random, seeded } from "../../support/random.ts";
 import { asSaved, isInsertion } from "./_notes.ts";
 
 const note = (yaml) => `---\n${yaml}\n---\nx\n`;

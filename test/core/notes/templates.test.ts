@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { calendarFor } from "../../core/notes/calendar.ts";
-import { coreVariables, expandTemplate, periodicVariables } from "../../core/notes/templates.ts";
-import { seeded } from "../support/random.ts";
+import { calendarFor } from "../../../core/notes/calendar.ts";
+import { coreVariables, expandTemplate, periodicVariables } from "../../../core/notes/templates.ts";
+import { seeded } from "../../support/random.ts";
 
 const calendar = await calendarFor();
 const now = calendar(new Date(2026, 2, 9, 14, 5, 7));

@@ -1,9 +1,9 @@
-import { encodeDestination, relativePath } from "../../core/links/generate.ts";
-import { LinkResolver } from "../../core/links/resolver.ts";
-import { rewriteLinks } from "../../core/links/rewrite.ts";
-import { joinPath, nameOf } from "../../core/paths.ts";
-import { kindOf } from "../../core/vault/files.ts";
-import type { Random } from "../support/random.ts";
+import { encodeDestination, relativePath } from "../../../core/links/generate.ts";
+import { LinkResolver } from "../../../core/links/resolver.ts";
+import { rewriteLinks } from "../../../core/links/rewrite.ts";
+import { joinPath, nameOf } from "../../../core/paths.ts";
+import { kindOf } from "../../../core/vault/files.ts";
+import type { Random } from "../../support/random.ts";
 
 /** Few names, so that namesakes are common. */
 export const FOLDERS = ["", "a", "b", "ab", "a/b", "b/a", "a/b/c", "資料", "Tom's, old"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openVault } from "../support/vault.ts";
+import { openVault } from "../../support/vault.ts";
 
 test("append_to_note replies with the note, its hash and what changed", async (t) => {
   const v = await openVault(t, { "カ\u3099イド.md": "old\n" });

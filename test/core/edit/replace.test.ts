@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editDistances } from "../../core/edit/edit-distance.ts";
-import { lineOfText } from "../../core/edit/locate.ts";
-import { replaceText } from "../../core/edit/replace.ts";
-import { describeChange } from "../../core/edit/report.ts";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { seeded } from "../support/random.ts";
+import { editDistances } from "../../../core/edit/edit-distance.ts";
+import { lineOfText } from "../../../core/edit/locate.ts";
+import { replaceText } from "../../../core/edit/replace.ts";
+import { describeChange } from "../../../core/edit/report.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 
 const replace = (text, oldText, newText, options?) => replaceText(parseNote(text), oldText, newText, options);
 const fuzzy = (text, oldText, newText = "X") => replace(text, oldText, newText, { fuzzy: true });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editTags } from "../../core/edit/tags.ts";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { seeded } from "../support/random.ts";
+import { editTags } from "../../../core/edit/tags.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 import { randomNote } from "./_notes.ts";
 
 const edit = (text, change, style = "line") => editTags(parseNote(text), change, style);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { isWithin, joinPath } from "../../../core/paths.ts";
-import { destinations, FOLDERS, randomPaths, randomText, TITLES } from "../../links/random-vault.ts";
-import { seeded } from "../../support/random.ts";
-import type { Files } from "../../support/scratch.ts";
-import { openVault } from "../../support/vault.ts";
+import { isWithin, joinPath } from "../../../../core/paths.ts";
+import { destinations, FOLDERS, randomPaths, randomText, TITLES } from "../../../links/random-vault.ts";
+import { seeded } from "../../../support/random.ts";
+import type { Files } from "../../../support/scratch.ts";
+import { openVault } from "../../../support/vault.ts";
 
 /** Checks a move's dry run, its result and its undo. `changed` has null for what is gone. */
 function moves(name: string, files: Files, from: string, to: string, changed: Record<string, string | null>) {

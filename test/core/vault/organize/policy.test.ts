@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Files } from "../../support/scratch.ts";
-import { openVault } from "../../support/vault.ts";
+import type { Files } from "../../../support/scratch.ts";
+import { openVault } from "../../../support/vault.ts";
 
 type Call = [tool: string, args: object];
 
@@ -142,4 +142,15 @@ test("reorganising can neither lose nor unmask a secret", async (t) => {
   ];
   for (const call of refused) assert.doesNotMatch(JSON.stringify(await v.fail(...call)), /Aurora/);
   assert.deepEqual(v.files(), files);
+});
+
+test("nothing is written outside writePaths, not even to repair a link that the caller cannot see", async (t) => {
+  const files = { "Inbox/a.md": "", "Inbox/b.md": "", "Private/p.md": "[[a]]", "s.md": "==[[b]]==" };
+  const v = await openVault(t, files, { writePaths: ["Inbox"], hiddenPaths: ["Private"], hideSecrets: true });
+  const refusal = await v.fail("move_note", { from: "a", to: "Inbox/c" });
+  assert.equal(refusal.code, "FORBIDDEN");
+  assert.doesNotMatch(JSON.stringify(refusal), /Private|p\.md/);
+  assert.deepEqual(v.files(), files);
+  await v.call("move_note", { from: "b", to: "Inbox/d" });
+  assert.equal(v.files()["s.md"], files["s.md"]);
 });

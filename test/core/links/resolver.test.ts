@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formatLink, linkStyleOf, linkTarget } from "../../core/links/generate.ts";
-import { LinkResolver } from "../../core/links/resolver.ts";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { seeded } from "../support/random.ts";
+import { formatLink, linkStyleOf, linkTarget } from "../../../core/links/generate.ts";
+import { LinkResolver } from "../../../core/links/resolver.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 import { randomPaths } from "./random-vault.ts";
 
 const CASES: [files: string[], from: string, target: string, expected: string | undefined][] = [

@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { builtins } from "../tools/_index.ts";
+import { scratch } from "./support/scratch.ts";
+import { openVault } from "./support/vault.ts";
+
+const GUESSES = ["Aurora", "5000", "極秘", "Target", "hush"];
+
+/** Every tool that works on the vault, aimed at whatever might be concealed. */
+const CALLS = [
+  ["vault_overview", {}],
+  ["list_notes", { kind: "all", sort: "name" }],
+  ["list_tags", {}],
+  ["list_tasks", {}],
+  ["find_orphans", {}],
+  ["find_unresolved_links", {}],
+  ["query_base", { source: "views:\n  - type: table\n    order: [file.path, file.size, file.tags, file.links, file.backlinks, code]" }],
+  ["query_base", { base: "b.base" }],
+  ["Glob", { pattern: "**" }],
+  ["workflow", { action: "suggest" }],
+  ["system", { action: "info" }],
+  ...["n", "Target", "c.canvas", "b.base", "_directory_descriptions"].flatMap((note) => [
+    ["read_note", { note, expandEmbeds: true }],
+    ["read_note", { note, raw: true }],
+    ["get_note_info", { note }],
+    ["get_outgoing_links", { note }],
+    ["get_backlinks", { note, unlinkedMentions: true }],
+    ["graph_neighbors", { note, depth: 2, format: "mermaid" }],
+    ["search_fragments", { note }],
+    ["Read", { file_path: note }],
+    ["vault", { action: "read", path: note }],
+  ]),
+  ...GUESSES.flatMap((guess) => [
+    ["search_notes", { query: guess }],
+    ["search_notes", { query: `open ${guess}`, match: "ranked" }],
+    ["search_notes", { query: `/${guess}/ OR tag:${guess} OR [code:${guess}] OR path:${guess}` }],
+    ["search_fragments", { query: `open ${guess}` }],
+    ["Grep", { pattern: guess, output_mode: "content", "-C": 2 }],
+    ["resolve_link", { link: `${guess}#${guess}` }],
+    ["read_note", { note: guess }],
+    ["read_note", { note: "n", section: guess }],
+    ["view", { action: "window", path: "n", searchText: guess }],
+    ["replace_in_note", { note: "n", oldText: guess, newText: "x" }],
+    ["edit", { action: "window", path: "n", oldText: `${guess}!`, newText: "x" }],
+    ["Edit", { file_path: "n.md", old_string: `==${guess}`, new_string: "x" }],
+    ["rename_tag", { from: guess, to: "renamed" }],
+    ["rename_heading", { note: "n", from: guess, to: "Renamed" }],
+  ]),
+  ["append_to_note", { note: "n", content: "more" }],
+  ["edit_section", { note: "n", heading: "Open", mode: "prepend", content: "first" }],
+  ["update_tags", { note: "n", addTags: ["new"], removeTags: ["hush"] }],
+  ["update_frontmatter", { note: "n", set: { done: true } }],
+  ["update_task", { note: "Target", line: 3, status: "done" }],
+  ["update_directory_description", { path: "d", description: "plain" }],
+  ["move_note", { from: "Target", to: "Moved" }],
+  ["undo", {}],
+  ["mv", { source: "Target.md", destination: "d/Target.md" }],
+  ["write_note", { path: "n", content: "gone", overwrite: true }],
+  ["Write", { file_path: "n.md", content: "gone" }],
+  ["create_note", { prefix: "Aurora", content: "x", datetime: "2027-01-02T09:00" }],
+  ["append_to_daily", { content: "x", date: "2027-01-02" }],
+  ["save_attachment", { filename: "Aurora.png", base64: "eA==" }],
+  ["mkdir", { path: "e" }],
+  ["rmdir", { path: "e" }],
+  ["delete_note", { note: "Target" }],
+  ["rm", { path: "n.md" }],
+  ["undo", { list: true }],
+];
+
+async function transcript(t, files, config) {
+  const stateDir = scratch();
+  const v = await openVault(t, { ...files, ".obsidian/daily-notes.json": "{}" }, { ...config, stateDir });
+  for (const path of Object.keys(files)) utimesSync(join(v.root, path), 1e9, 1e9);
+  const lines = [];
+  for (const [tool, args] of CALLS) {
+    const { text } = await v.reply(tool, args);
+    const steady = text
+      .replace(/mynote-test-\w+/g, "VAULT")
+      .replace(/\b[\da-f]{12}\b/g, "ID")
+      .replace(/(draft\\?["= ]+[:']?\\?"?)[\w-]{12}/g, "$1ID")
+      .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
+    lines.push(`${tool} ${JSON.stringify(args)} -> ${steady}`);
+  }
+  const state = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return { lines, kept: [...v.logged, ...state.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))].join() };
+}
+
+function vaultWith(inline, callout) {
+  const canvas = { nodes: [{ id: "1", type: "text", text: `open ==${inline}==`, x: 0, y: 0, width: 1, height: 1 }] };
+  return {
+    "n.md": `---\ncode: "==${inline}=="\naliases: ["==${inline}=="]\n---\n# Open\n\nif a == b、==${inline}==。\n\n## ==${inline}==\n\n- item\n  > [!SECRET]\n  > ${callout.join("\n  > ")}\n\n> [!secret] ${inline}\n> ${callout.join("\n> ")}\nlazy ${inline}\n\nend\n`,
+    "Target.md": `open ![[n]]\n\n- [ ] pay ==${inline}==\n`,
+    "d/other.md": "open text\n",
+    "c.canvas": JSON.stringify(canvas),
+    "b.base": `filters: 'code != "==${inline}=="'\nviews:\n  - type: table\n    name: All\n`,
+    "_directory_descriptions.md": `| パス | 説明 |\n|---|---|\n| d/ | ==${inline}== |\n`,
+  };
+}
+
+function assertAlike(a, b) {
+  a.lines.forEach((line, index) => assert.equal(line, b.lines[index]));
+}
+
+test("the calls here cover every tool that works on the vault", () => {
+  const covered = new Set(CALLS.map(([tool]) => tool));
+  const left = Object.values(builtins).filter(({ tool }) => !covered.has(tool.name) && !["app", "web"].includes(tool.toolset));
+  assert.deepEqual(left.map(({ tool }) => tool.name), []);
+});
+
+test("two vaults that differ only in secret text give identical replies from every tool", async (t) => {
+  const loud = vaultWith("Aurora 極秘 #hush [[Target]]", ["fee 5000 [[Nowhere]]", "# Aurora", "- [ ] Aurora #hush"]);
+  const [a, b] = [await transcript(t, loud, { hideSecrets: true }), await transcript(t, vaultWith("z", ["y"]), { hideSecrets: true })];
+  assertAlike(a, b);
+  assert.ok(a.lines.some((line) => line.includes("[SECRET:1]")));
+  assert.doesNotMatch(a.kept, /極秘|fee 5000/);
+});
+
+test("a vault with hidden files gives the same replies from every tool as one without them", async (t) => {
+  const open = vaultWith("z", ["y"]);
+  const hidden = {
+    "Private/Aurora.md": "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
+    "Private/Target.md": "open\n",
+    "Private/Aurora.png": "",
+    "d/hush.md": "open open\n",
+  };
+  const config = { hiddenPaths: ["Private", "d/hush"] };
+  assertAlike(await transcript(t, { ...open, ...hidden }, config), await transcript(t, open, config));
+});
