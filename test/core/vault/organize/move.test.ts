@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { isWithin, joinPath } from "../../../../core/paths.ts";
-import { destinations, FOLDERS, randomPaths, randomText, TITLES } from "../../../links/random-vault.ts";
+import { destinations, FOLDERS, randomPaths, randomText, TITLES } from "../../links/random-vault.ts";
 import { seeded } from "../../../support/random.ts";
 import type { Files } from "../../../support/scratch.ts";
 import { openVault } from "../../../support/vault.ts";
