@@ -8,7 +8,6 @@ import { type Scores, scoreDocuments } from "./score.ts";
 import { type Corpus, SearchIndex } from "./search-index.ts";
 import { probesFor, select } from "./select.ts";
 
-/** With more, finishing the index is quicker than scanning the notes that it lacks. */
 const MOST_PROBES_TO_SCAN = 4;
 
 export interface Matches extends Scores {
@@ -34,10 +33,7 @@ export async function findMatches(
   for (const plan of plans) {
     const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
     const needed = [...wanted, ...probesFor(plan.required, probes)];
-    if (!corpus || hasUnknown(needed, corpus)) {
-      const index = await vault.index(SearchIndex, { wait: new Set(needed).size > MOST_PROBES_TO_SCAN });
-      corpus = await index.lookUp(needed, signal);
-    }
+    if (!corpus || hasUnknown(needed, corpus)) corpus = await lookUp(vault, new Set(needed), signal);
     const { documents } = corpus;
     const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
       among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.needs) : undefined,
@@ -52,6 +48,13 @@ export async function findMatches(
     none ??= matches;
   }
   return none!;
+}
+
+/** A scan costs about half of what the index does, so it pays only for the first search, and a short one. */
+async function lookUp(vault: Vault, probes: ReadonlySet<Probe>, signal?: AbortSignal): Promise<Corpus> {
+  const index = await vault.index(SearchIndex, { wait: false });
+  const shouldFinish = probes.size > (index.isInUse ? 0 : MOST_PROBES_TO_SCAN);
+  return (shouldFinish ? await vault.index(SearchIndex) : index).lookUp(probes, signal);
 }
 
 function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {

@@ -3,7 +3,7 @@ import { fold } from "./fold.ts";
 import { compileRegex } from "./regex.ts";
 
 export const MAX_QUERY_LENGTH = 2000;
-export const MAX_QUERY_DEPTH = 32;
+const MAX_QUERY_DEPTH = 32;
 
 const FIELDS = [
   "file",

@@ -29,6 +29,8 @@ export interface Corpus {
 
 /** Finds where words occur. Documents not yet indexed are scanned, which gives the very same answer. */
 export class SearchIndex implements VaultIndex {
+  /** Whether any word has been looked up yet. */
+  isInUse = false;
   #ids = new Map<string, number>();
   #documents: (Document | undefined)[] = [];
   #states = new Uint8Array(64);
@@ -85,11 +87,9 @@ export class SearchIndex implements VaultIndex {
     });
     const mentions = new Map<Probe, Mentions>();
     for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#postings.find(probe));
-    for (
-      let id = mentions.size > 0 ? this.#indexed : count, turnStart = performance.now();
-      id < count;
-      id++
-    ) {
+    if (mentions.size === 0) return { ...frozen, mentions };
+    this.isInUse = true;
+    for (let id = this.#indexed, turnStart = performance.now(); id < count; id++) {
       const document = frozen.documents[id];
       if (!document?.hasText) continue;
       const [title, text] = [fold(document.file.title), fold(document.text)];

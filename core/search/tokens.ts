@@ -1,5 +1,5 @@
 /** Between tokens: spaces, punctuation and symbols. */
-export const GAP = 1;
+const GAP = 1;
 /** Letters and digits of scripts that put spaces between words. A run is one token. */
 export const WORD = 2;
 /** Katakana, whose runs are words in practice. */
