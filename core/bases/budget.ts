@@ -1,5 +1,5 @@
 import { MynoteError } from "../errors.ts";
-import { is, stringOf, type Value } from "./values.ts";
+import { stringOf, type Value } from "./values.ts";
 
 export const MAX_BASE_LENGTH = 256 * 1024;
 export const MAX_EXPRESSION_LENGTH = 20_000;
@@ -41,23 +41,29 @@ export class Budget {
 
   /** Pays for one pass over a value, and refuses one that is too large or deep to pass over. */
   weigh<T extends Value>(value: T): T {
-    this.#sizeOf(value, 0);
+    const size = this.#sizeOf(value, 0);
+    checkSize(size);
+    this.spend(size / CHARACTERS_PER_STEP);
     return value;
   }
 
   #sizeOf(value: Value, depth: number): number {
+    if (typeof value === "string") return value.length || 1;
+    if (typeof value !== "object" || value === null) return 1;
     if (depth > MAX_NESTING) throw tooLarge(`A value is nested more than ${MAX_NESTING} deep.`);
     let size = 1;
     if (Array.isArray(value)) {
+      this.spend(value.length);
       for (const item of value) checkSize((size += this.#sizeOf(item, depth + 1)));
-    } else if (is(value, "object")) {
-      for (const [key, item] of value.entries) checkSize((size += key.length + this.#sizeOf(item, depth + 1)));
+    } else if (value.type === "object") {
+      this.spend(value.entries.size);
+      for (const [key, item] of value.entries)
+        checkSize((size += key.length + this.#sizeOf(item, depth + 1)));
+    } else if (value.type === "link") {
+      size += value.target.length + (value.label?.length ?? 0);
     } else {
-      size = (stringOf(value)?.length ?? 0) + (is(value, "link") ? (value.label?.length ?? 0) : 0) || 1;
-      checkSize(size);
-      this.spend(size / CHARACTERS_PER_STEP);
+      size += stringOf(value)?.length ?? 0;
     }
-    this.spend(1);
     return size;
   }
 }

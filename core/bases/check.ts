@@ -86,7 +86,8 @@ export class Checker {
   }
 
   #needThis(): void {
-    if (!this.#hasThis) throw invalid("The base uses `this`. Give the argument `this`: the note to run it for.");
+    if (!this.#hasThis)
+      throw invalid("The base uses `this`. Give the argument `this`: the note to run it for.");
   }
 
   #formulaHeight(name: string | undefined, depth: number): number {

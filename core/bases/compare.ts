@@ -18,11 +18,12 @@ export function equals(left: Value, right: Value): boolean {
   }
   switch (left.type) {
     case "file":
-      if (is(right, "file") || is(right, "link")) return left.file.path === right.file?.path;
-      return left.file.path === right;
+      return (
+        left.file.path === (is(right, "file") ? right.file.path : is(right, "link") ? right.path : right)
+      );
     case "link":
       if (is(right, "file")) return equals(right, left);
-      if (is(right, "link")) return keyOf(left) === keyOf(right);
+      if (is(right, "link")) return left.path === right.path && (!!left.path || left.target === right.target);
       return right === left.target || right === `[[${left.target}]]` || right === toText(left);
     case "tag":
       return tagKey(left.name) === tagKey(stringOf(right) ?? toText(right));
@@ -32,12 +33,16 @@ export function equals(left: Value, right: Value): boolean {
       return left.hasTime && other.hasTime ? left.ms === other.ms : dayOf(left).ms === dayOf(other).ms;
     }
     case "duration":
-      return millisecondsOf(left) === numberIn(typeof right === "string" ? (parseDuration(right) ?? null) : right);
+      return (
+        millisecondsOf(left) === numberIn(typeof right === "string" ? (parseDuration(right) ?? null) : right)
+      );
     case "object":
       return (
         is(right, "object") &&
         left.entries.size === right.entries.size &&
-        [...left.entries].every(([key, item]) => right.entries.has(key) && equals(item, right.entries.get(key)!))
+        [...left.entries].every(
+          ([key, item]) => right.entries.has(key) && equals(item, right.entries.get(key)!),
+        )
       );
     default:
       return toText(left) === toText(right);
@@ -46,8 +51,12 @@ export function equals(left: Value, right: Value): boolean {
 
 /** The same for two values exactly when they count as one in a group or in `unique`. */
 export function keyOf(value: Value): string {
-  if (Array.isArray(value)) return `list:${value.map(keyOf).map((key) => key.length + key).join()}`;
-  if (is(value, "link")) return value.file ? `file:${value.file.path}` : `link:${value.target}`;
+  if (Array.isArray(value))
+    return `list:${value
+      .map(keyOf)
+      .map((key) => key.length + key)
+      .join()}`;
+  if (is(value, "link")) return value.path ? `file:${value.path}` : `link:${value.target}`;
   if (is(value, "tag")) return `tag:${tagKey(value.name)}`;
   if (is(value, "date") || is(value, "duration")) return `${value.type}:${numberIn(value)}`;
   return `${typeOf(value)}:${toText(value)}`;

@@ -110,7 +110,12 @@ export function difference(to: DateValue, from: DateValue): Duration {
 }
 
 export function scale({ months, days, milliseconds }: Duration, factor: number): Duration {
-  return { type: "duration", months: months * factor, days: days * factor, milliseconds: milliseconds * factor };
+  return {
+    type: "duration",
+    months: months * factor,
+    days: days * factor,
+    milliseconds: milliseconds * factor,
+  };
 }
 
 export function addDurations(left: Duration, right: Duration): Duration {
@@ -127,7 +132,8 @@ export function shift(date: DateValue, duration: Duration): DateValue {
   const days = Math.trunc(duration.days);
   // Moment would round a fraction of a month or a day away.
   const rest = millisecondsOf({ ...duration, months: duration.months - months, days: duration.days - days });
-  const shifted = months || days ? moment(date.ms).add(months, "months").add(days, "days").valueOf() : date.ms;
+  const shifted =
+    months || days ? moment(date.ms).add(months, "months").add(days, "days").valueOf() : date.ms;
   const result = dateAt(shifted + rest, true);
   return date.hasTime || dayOf(result).ms !== result.ms ? result : dayOf(result);
 }

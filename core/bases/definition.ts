@@ -6,11 +6,15 @@ import { MAX_BASE_LENGTH, tooLarge } from "./budget.ts";
 import { invalid } from "./faults.ts";
 
 /** YAML reads `name: 2026` as a number and a formula `true` as a boolean. */
-const text = z.union([z.string(), z.number(), z.boolean()]).transform((value) => String(value).normalize("NFC"));
+const text = z
+  .union([z.string(), z.number(), z.boolean()])
+  .transform((value) => String(value).normalize("NFC"));
 
 function mapOf<Item>(item: z.ZodType<Item>): z.ZodType<Map<string, Item>> {
   const entries = z.record(z.string(), item).nullish();
-  return entries.transform((map) => new Map(Object.entries(map ?? {}).map(([key, value]) => [key.normalize(), value])));
+  return entries.transform(
+    (map) => new Map(Object.entries(map ?? {}).map(([key, value]) => [key.normalize(), value])),
+  );
 }
 
 const direction = text.transform((value) => value.toUpperCase()).pipe(z.enum(["ASC", "DESC"]));
@@ -19,7 +23,9 @@ const direction = text.transform((value) => value.toUpperCase()).pipe(z.enum(["A
 const ordering = z.preprocess(
   (value) => {
     if (typeof value === "string") return { property: value };
-    return typeof value === "object" && value !== null && "column" in value ? { property: value.column, ...value } : value;
+    return typeof value === "object" && value !== null && "column" in value
+      ? { property: value.column, ...value }
+      : value;
   },
   z.object({ property: text, direction: direction.default("ASC") }),
 );

@@ -67,7 +67,8 @@ export class Evaluator implements Call {
       case "member":
         return this.#member(parts[0]!, parts[1]!, variables);
       case "function": {
-        if (node.name !== "if") return budget.weigh(GLOBALS[node.name]![2](this.#all(parts, variables), this));
+        if (node.name !== "if")
+          return budget.weigh(GLOBALS[node.name]![2](this.#all(parts, variables), this));
         const branch = parts[this.#holds(parts[0]!, variables) ? 1 : 2];
         return branch ? this.evaluate(branch, variables) : null;
       }
@@ -101,8 +102,10 @@ export class Evaluator implements Call {
     if (whose === "row") return this.#formula(toText(key));
     if (whose === "this") {
       const { query } = this;
-      this.#ofThis ??= this.#file === query.thisFile ? this : new Evaluator(query, this.#formulas, query.thisFile);
-      return this.#ofThis.#formula(toText(key));
+      this.#ofThis ??=
+        this.#file === query.thisFile ? this : new Evaluator(query, this.#formulas, query.thisFile);
+      const ofThis = this.#ofThis;
+      return ofThis.#formula(toText(key));
     }
     // One property is read without turning all the others into values.
     if (owner.kind === "name" && owner.name === "note" && this.#file) {
@@ -139,7 +142,10 @@ export class Evaluator implements Call {
   #formula(name: string): Value {
     this.#results ??= new Map();
     if (!this.#results.has(name)) {
-      this.#results.set(name, attempt(() => this.evaluate(this.#formulas.get(name)!)));
+      this.#results.set(
+        name,
+        attempt(() => this.evaluate(this.#formulas.get(name)!)),
+      );
     }
     const result = this.#results.get(name)!;
     if (result instanceof ValueFault) throw result;

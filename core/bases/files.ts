@@ -1,10 +1,11 @@
-import type { LinkGraph, OutgoingLink } from "../links/graph.ts";
+import type { LinkGraph } from "../links/graph.ts";
 import { extensionOf, folderOf, nameKey } from "../paths.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { MAX_NESTING } from "./budget.ts";
 import { numberIn } from "./compare.ts";
 import { dateAt, parseDate, parseLooseDate } from "./dates.ts";
 import { ValueFault } from "./faults.ts";
+import type { LinkCache, Links } from "./link-cache.ts";
 import { type FileValue, isUrl, type LinkValue, type ObjectValue, type Value } from "./values.ts";
 
 const WIKILINK = /^!?\[\[((?:(?!\]\])[^|\n])+)(?:\|((?:(?!\]\]).)*))?\]\]$/;
@@ -32,6 +33,10 @@ export function fileValue(file: VaultFile): FileValue {
   return { type: "file", file };
 }
 
+export function linkTo(path: string): LinkValue {
+  return { type: "link", target: path.replace(/\.md$/, ""), path };
+}
+
 function tagValue(name: string): Value {
   return { type: "tag", name };
 }
@@ -45,15 +50,16 @@ function remember<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item):
 export class Files {
   readonly #byPath = new Map<string, VaultFile>();
   readonly #graph: LinkGraph;
+  readonly #cache: LinkCache;
   readonly #types: ReadonlyMap<string, unknown>;
-  readonly #links = new Map<VaultFile, { all: LinkValue[]; embeds: LinkValue[] }>();
-  readonly #sources = new Map<VaultFile, Set<string>>();
+  readonly #sources = new Map<string, Set<string>>();
   readonly #nameKeys = new Map<string, string>();
 
   /** `types` is the `types` of Obsidian's types.json. */
-  constructor(files: readonly VaultFile[], graph: LinkGraph, types: object) {
+  constructor(files: readonly VaultFile[], graph: LinkGraph, cache: LinkCache, types: object) {
     for (const file of files) this.#byPath.set(file.path, file);
     this.#graph = graph;
+    this.#cache = cache;
     this.#types = new Map(Object.entries(types).map(([name, type]) => [nameKey(name), type]));
   }
 
@@ -63,33 +69,25 @@ export class Files {
     const target = written.trim();
     if (target === "" || isUrl(target)) return { type: "link", target };
     const found = this.#graph.resolve(target.split("#", 1)[0]!.trim(), from);
-    return { type: "link", target, label, file: found && this.#byPath.get(found.path) };
+    return { type: "link", target, label, path: found?.path };
   }
 
-  linkTo(file: VaultFile): LinkValue {
-    return { type: "link", target: file.path.replace(/\.md$/, ""), file };
+  links(file: VaultFile): Links {
+    return this.#cache.links(file.path, this.#graph);
   }
 
-  links(file: VaultFile): { all: LinkValue[]; embeds: LinkValue[] } {
-    return remember(this.#links, file, () => {
-      const outgoing = this.#graph.outgoing(file.path);
-      const all = outgoing.map((link) => this.#valueOf(link));
-      return { all, embeds: all.filter((_, index) => outgoing[index]!.embed) };
-    });
-  }
-
-  #valueOf({ target, subpath = "", label, path = "" }: OutgoingLink): LinkValue {
-    return { type: "link", target: target + subpath, label, file: this.#byPath.get(path) };
+  /** The file that a link leads to. */
+  follow({ path }: LinkValue): VaultFile | undefined {
+    return path === undefined ? undefined : this.#byPath.get(path);
   }
 
   /** The paths of the other files that link to this one. */
-  sources(file: VaultFile): ReadonlySet<string> {
-    return remember(this.#sources, file, () => new Set(this.#graph.linksTo(file.path)));
+  sources(path: string): ReadonlySet<string> {
+    return remember(this.#sources, path, () => new Set(this.#graph.linksTo(path)));
   }
 
   backlinks(file: VaultFile): LinkValue[] {
-    const sources = [...this.sources(file)].map((path) => this.#byPath.get(path));
-    return sources.filter((source) => source !== undefined).map((source) => this.linkTo(source));
+    return [...this.sources(file.path)].map(linkTo);
   }
 
   /** A property's name as this file spells it: names ignore letter case. */
@@ -115,7 +113,10 @@ export class Files {
 
   properties(file: VaultFile): ObjectValue {
     const names = file.kind === "note" ? Object.keys(file.properties) : [];
-    return { type: "object", entries: new Map(names.map((name) => [name.normalize(), this.property(file, name)])) };
+    return {
+      type: "object",
+      entries: new Map(names.map((name) => [name.normalize(), this.property(file, name)])),
+    };
   }
 
   #fromYaml(data: unknown, type: unknown, from: string, depth: number): Value {

@@ -21,7 +21,10 @@ export class Filter {
 
   constructor(filters: readonly unknown[], checker: Checker) {
     this.#checker = checker;
-    this.test = this.#compile({ and: filters.filter((filter) => filter !== undefined && filter !== null) }, 0);
+    this.test = this.#compile(
+      { and: filters.filter((filter) => filter !== undefined && filter !== null) },
+      0,
+    );
   }
 
   /** A statement that failed for every file that it met is wrong in itself, and "no rows" would hide that. */

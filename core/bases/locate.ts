@@ -26,13 +26,20 @@ export async function findFile(vault: Vault, name: string): Promise<VaultFile> {
 }
 
 /** The bases that a request names: one, or all those in a note. */
-export async function locateBases(vault: Vault, graph: LinkGraph, request: BaseRequest): Promise<BaseSource[]> {
+export async function locateBases(
+  vault: Vault,
+  graph: LinkGraph,
+  request: BaseRequest,
+): Promise<BaseSource[]> {
   const { base, source } = request;
   if (source !== undefined && base === undefined) {
     return [{ text: /^\s*(`{3,}|~{3,})\w*\r?\n(.*)\n\1$/s.exec(source.trimEnd())?.[2] ?? source }];
   }
   if (base === undefined || source !== undefined) {
-    throw new MynoteError("INVALID_ARGUMENT", "Give either `base` (a .base file or a note) or `source` (YAML).");
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      "Give either `base` (a .base file or a note) or `source` (YAML).",
+    );
   }
   const link = /^!?\[\[([^|]*).*\]\]$/.exec(base.trim())?.[1] ?? base;
   // A file's name may hold "#", so the whole text is tried first.
@@ -64,7 +71,11 @@ async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<Base
   const found: (BaseSource & { start: number })[] = [];
   for (const { fence, start } of note.parsed.regions) {
     if (fence?.info.trim().split(/\s/, 1)[0] !== "base") continue;
-    found.push({ start, path: note.path, text: unquoted(note, start, note.text.slice(fence.content.start, fence.content.end)) });
+    found.push({
+      start,
+      path: note.path,
+      text: unquoted(note, start, note.text.slice(fence.content.start, fence.content.end)),
+    });
   }
   for (const { embed, commented, target, subpath, start } of note.parsed.links) {
     if (!embed || commented || extensionOf(target) !== "base") continue;

@@ -34,7 +34,9 @@ export function member(owner: string, key: string): Expression {
 }
 
 export function tooDeep(): Error {
-  return tooLarge(`An expression, with the formulas that it uses, is over ${MAX_EXPRESSION_DEPTH} levels deep.`);
+  return tooLarge(
+    `An expression, with the formulas that it uses, is over ${MAX_EXPRESSION_DEPTH} levels deep.`,
+  );
 }
 
 export function parseExpression(source: string): Expression {
@@ -77,7 +79,11 @@ class Parser {
 
   #unexpected(wanted: string): Error {
     const { kind, text, start } = this.#next;
-    return syntaxError(`Expected ${wanted}, not ${kind === "end" ? "the end" : quote(text)},`, this.#source, start);
+    return syntaxError(
+      `Expected ${wanted}, not ${kind === "end" ? "the end" : quote(text)},`,
+      this.#source,
+      start,
+    );
   }
 
   #binary(loosest: number): Expression {

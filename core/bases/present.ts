@@ -21,7 +21,9 @@ function cellJson(cell: Cell, maxBytes: number): unknown {
     : (typeof json === "string" ? json : JSON.stringify(json)).match(/.{1,16}/gsu)!;
   const { items } = page(parts, { maxBytes }, (part) => part);
   const kept = jsonBytes(items) > maxBytes * 2 ? [] : items;
-  return Array.isArray(json) ? { first: kept, total: json.length, truncated: true } : { first: kept.join(""), truncated: true };
+  return Array.isArray(json)
+    ? { first: kept, total: json.length, truncated: true }
+    : { first: kept.join(""), truncated: true };
 }
 
 export function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest): TablePage {
@@ -29,7 +31,9 @@ export function presentTable(table: Table, base: Base, { offset, limit }: BaseRe
   const summarise = (rows: readonly Row[]): TablePage["summaries"] =>
     table.summaries.length === 0
       ? undefined
-      : Object.fromEntries(table.summaries.map(({ id, name, of }) => [id, { [name]: cellJson(of(rows), LABEL_BYTES) }]));
+      : Object.fromEntries(
+          table.summaries.map(({ id, name, of }) => [id, { [name]: cellJson(of(rows), LABEL_BYTES) }]),
+        );
   const names = new Map([...base.properties].map(([id, property]) => [columnId(id), property?.displayName]));
   const named = columns.flatMap(({ id }) => (names.get(id) ? [[id, names.get(id)!] as const] : []));
   const summaries = summarise(table.rows);
@@ -39,7 +43,8 @@ export function presentTable(table: Table, base: Base, { offset, limit }: BaseRe
     displayNames: named.length > 0 ? Object.fromEntries(named) : undefined,
     matched: table.matched > table.rows.length ? table.matched : undefined,
     summaries,
-    problems: problems.length > 0 ? { total: problems.length, first: problems.slice(0, MAX_PROBLEMS) } : undefined,
+    problems:
+      problems.length > 0 ? { total: problems.length, first: problems.slice(0, MAX_PROBLEMS) } : undefined,
   };
 
   const maxBytes = PAGE_BYTES - jsonBytes(head);
@@ -50,7 +55,9 @@ export function presentTable(table: Table, base: Base, { offset, limit }: BaseRe
   const { items, ...paging } = page(table.rows, { offset, limit, maxBytes }, (row) => {
     const cells = columns.flatMap((column) => {
       const cell = column.cell(row);
-      return cell instanceof ValueFault || !isEmpty(cell) ? [[column.id, cellJson(cell, cellBytes)] as const] : [];
+      return cell instanceof ValueFault || !isEmpty(cell)
+        ? [[column.id, cellJson(cell, cellBytes)] as const]
+        : [];
     });
     const group = groupOf.get(row);
     const value = group && cellJson(group.value, LABEL_BYTES);
@@ -60,5 +67,11 @@ export function presentTable(table: Table, base: Base, { offset, limit }: BaseRe
     return { fields, group: { value, total: group.rows.length, summaries: summarise(group.rows) } };
   });
   const groups = table.groups && items.flatMap(({ group }) => group ?? []);
-  return { ...head, ...paging, groups, totalGroups: table.groups?.length, rows: items.map(({ fields }) => fields) };
+  return {
+    ...head,
+    ...paging,
+    groups,
+    totalGroups: table.groups?.length,
+    rows: items.map(({ fields }) => fields),
+  };
 }

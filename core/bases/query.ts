@@ -7,6 +7,7 @@ import { createCollate } from "./compare.ts";
 import { type Base, parseBase } from "./definition.ts";
 import { quote } from "./faults.ts";
 import { Files } from "./files.ts";
+import { LinkCache } from "./link-cache.ts";
 import { type BaseSource, findFile, locateBases } from "./locate.ts";
 import { presentTable } from "./present.ts";
 import { runView } from "./table.ts";
@@ -25,9 +26,10 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   const { source, base, view } = choose(sources, request);
   const thisFile = request.this === undefined ? source.host : await findFile(vault, request.this);
   const settings = (await vault.setting("types.json")) as { types?: object } | undefined;
+  const cache = await vault.index(LinkCache);
   const all = await vault.list();
   const query = {
-    files: new Files(all, graph, settings?.types ?? {}),
+    files: new Files(all, graph, cache, settings?.types ?? {}),
     budget: new Budget(all.length),
     nowMs: Date.now(),
     thisFile,
@@ -42,7 +44,10 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
     return { base: source.path, blocks, view: view.name, views, this: named, ...table };
   } catch (error) {
     if (!(error instanceof MynoteError)) throw error;
-    throw new MynoteError(error.code, `View ${quote(view.name)}: ${error.message}`, { path: source.path, views });
+    throw new MynoteError(error.code, `View ${quote(view.name)}: ${error.message}`, {
+      path: source.path,
+      views,
+    });
   }
 }
 
@@ -67,7 +72,8 @@ function choose(sources: readonly BaseSource[], { block, view: asked }: BaseRequ
     }
     const name = wanted ?? base.views[0]!.name;
     const view =
-      base.views.find((it) => it.name === name) ?? base.views.find((it) => nameKey(it.name) === nameKey(name));
+      base.views.find((it) => it.name === name) ??
+      base.views.find((it) => nameKey(it.name) === nameKey(name));
     if (view) return { source, base, view };
     views.push(...base.views.map((it) => it.name));
     if (asked === undefined) break;

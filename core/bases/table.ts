@@ -94,7 +94,8 @@ export function runView(base: Base, view: View, files: readonly VaultFile[], que
   const grouper = view.groupBy && sorterOf(view.groupBy);
   const summaries = [...view.summaries].map(([id, name]) => {
     const [column, summary] = [columnOf(id), summaryOf(name)];
-    const of = (rows: readonly Row[]): Cell => attempt(() => summary(rows.map((row) => valueOf(column, row))));
+    const of = (rows: readonly Row[]): Cell =>
+      attempt(() => summary(rows.map((row) => valueOf(column, row))));
     return { id: column.id, name, of };
   });
 

@@ -14,7 +14,7 @@ export interface LinkValue {
   readonly target: string;
   readonly label?: string;
   /** The file that it leads to, if any. */
-  readonly file?: VaultFile;
+  readonly path?: string;
 }
 
 export interface TagValue {

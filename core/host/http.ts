@@ -6,7 +6,9 @@ import { MynoteError } from "../errors.ts";
 export function send(options: RequestOptions): Promise<IncomingMessage> {
   const request = options.protocol === "https:" ? secureRequest : plainRequest;
   return new Promise((resolve, reject) => {
-    request({ ...options, agent: false }, resolve).on("error", reject).end();
+    request({ ...options, agent: false }, resolve)
+      .on("error", reject)
+      .end();
   });
 }
 

@@ -8,6 +8,7 @@ import { attempt, ValueFault } from "../../core/bases/faults.ts";
 import { Files } from "../../core/bases/files.ts";
 import { GLOBALS } from "../../core/bases/functions/global.ts";
 import { METHODS } from "../../core/bases/functions/methods.ts";
+import { LinkCache } from "../../core/bases/link-cache.ts";
 import { parseExpression } from "../../core/bases/parse.ts";
 import { toJson } from "../../core/bases/values.ts";
 import { MynoteError } from "../../core/errors.ts";
@@ -16,9 +17,11 @@ import { seeded } from "../support/random.ts";
 import { openVault } from "../support/vault.ts";
 
 async function evaluator(t) {
-  const { vault } = await openVault(t, { "a.md": '---\nd: 2026-01-02\nl: ["[[a]]", 1]\ntags: [t]\n---\n[[b]]' });
+  const { vault } = await openVault(t, {
+    "a.md": '---\nd: 2026-01-02\nl: ["[[a]]", 1]\ntags: [t]\n---\n[[b]]',
+  });
   const [file] = await vault.list();
-  const files = new Files([file], await vault.index(LinkGraph), {});
+  const files = new Files([file], await vault.index(LinkGraph), new LinkCache(), {});
   const collate = createCollate();
   return (source) => {
     const expression = new Checker(new Map(), true).check(parseExpression(source));
@@ -28,8 +31,35 @@ async function evaluator(t) {
 }
 
 const ATOMS = [
-  ...["0", "-1", "2.5", "1e308", "(0/0)", "null", "true", '""', '"a"', '"1d"', '"2026-01-01"', "/a*/g", "/(b)?/"],
-  ...["d", "l", "tags", "file", "this", "note", "value", "[]", "{a: 1}", "(d - now())", 'duration("1M")', 'link("b")'],
+  ...[
+    "0",
+    "-1",
+    "2.5",
+    "1e308",
+    "(0/0)",
+    "null",
+    "true",
+    '""',
+    '"a"',
+    '"1d"',
+    '"2026-01-01"',
+    "/a*/g",
+    "/(b)?/",
+  ],
+  ...[
+    "d",
+    "l",
+    "tags",
+    "file",
+    "this",
+    "note",
+    "value",
+    "[]",
+    "{a: 1}",
+    "(d - now())",
+    'duration("1M")',
+    'link("b")',
+  ],
 ];
 const OPERATORS = ["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||"];
 
@@ -37,7 +67,10 @@ function outcome(evaluate, source) {
   try {
     const value = evaluate(source);
     if (value instanceof ValueFault) return "fault";
-    assert.notEqual(JSON.stringify([toJson(value), keyOf(value), sortKeyOf(value), equals(value, value)]), undefined);
+    assert.notEqual(
+      JSON.stringify([toJson(value), keyOf(value), sortKeyOf(value), equals(value, value)]),
+      undefined,
+    );
     return "value";
   } catch (error) {
     assert.ok(error instanceof MynoteError, `${source} threw ${String(error)}`);
@@ -48,8 +81,18 @@ function outcome(evaluate, source) {
 test("any run of tokens gives a value or a clear error", async (t) => {
   const evaluate = await evaluator(t);
   const random = seeded(1);
-  const pieces = [...ATOMS, ...OPERATORS, ..."()[]{}.,:!\\\"' \n=".split(""), "\ud800", "formula", "if", "map"];
-  const seen = new Set(random.some(8000, 8000, () => outcome(evaluate, random.some(0, 7, () => random.pick(pieces)).join(""))));
+  const pieces = [
+    ...ATOMS,
+    ...OPERATORS,
+    ..."()[]{}.,:!\\\"' \n=".split(""),
+    "\ud800",
+    "formula",
+    "if",
+    "map",
+  ];
+  const seen = new Set(
+    random.some(8000, 8000, () => outcome(evaluate, random.some(0, 7, () => random.pick(pieces)).join(""))),
+  );
   assert.equal(seen.size, 3);
 });
 
@@ -77,7 +120,13 @@ test("every function and operator takes every kind of value", async (t) => {
 test("precedence and grouping match the tree that was written out", async (t) => {
   const evaluate = await evaluator(t);
   const random = seeded(3);
-  const table = [["+", 1, (a, b) => a + b], ["-", 1, (a, b) => a - b], ["*", 2, (a, b) => a * b], ["/", 2, (a, b) => a / b], ["%", 2, (a, b) => a % b]];
+  const table = [
+    ["+", 1, (a, b) => a + b],
+    ["-", 1, (a, b) => a - b],
+    ["*", 2, (a, b) => a * b],
+    ["/", 2, (a, b) => a / b],
+    ["%", 2, (a, b) => a % b],
+  ];
   const make = (depth) => {
     const number = random.int(-9, 9);
     if (depth === 0) return { text: String(number), value: number, level: 3 };
@@ -87,5 +136,6 @@ test("precedence and grouping match the tree that was written out", async (t) =>
     const text = wrap(left, left.level < level) + sign + wrap(right, right.level <= level);
     return { text, value: apply(left.value, right.value), level };
   };
-  for (const { text, value } of random.some(2000, 2000, () => make(5))) assert.equal(evaluate(text), value, text);
+  for (const { text, value } of random.some(2000, 2000, () => make(5)))
+    assert.equal(evaluate(text), value, text);
 });

@@ -34,7 +34,10 @@ export function selfSigned(hostname?: string) {
   const oid = (hex) => der(6, Buffer.from(hex, "hex"));
   const ecdsaWithSha256 = sequence(oid("2a8648ce3d040302"));
   const name = sequence(der(0x31, sequence(oid("550403"), der(12, "test"))));
-  const altName = sequence(oid("551d11"), der(4, sequence(hostname ? der(0x82, hostname) : der(0x87, [127, 0, 0, 1]))));
+  const altName = sequence(
+    oid("551d11"),
+    der(4, sequence(hostname ? der(0x82, hostname) : der(0x87, [127, 0, 0, 1]))),
+  );
   const body = sequence(
     der(0xa0, der(2, [2])),
     der(2, [1]),

@@ -25,7 +25,12 @@ function standInCli(answers: Record<string, string>) {
     console.log(require("./answers.json")[args[1]] ?? "");`;
   fs.writeFileSync(path.join(folder, "obsidian"), script, { mode: 0o755 });
   process.env.PATH = folder;
-  return () => fs.readFileSync(path.join(folder, "calls"), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  return () =>
+    fs
+      .readFileSync(path.join(folder, "calls"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
 }
 
 /** A stand-in for the Local REST API, which serves `state.root` and, like the real one, creates what it opens. */
@@ -39,21 +44,35 @@ async function withRest(t, { tls = selfSigned(), served = tls?.cert, apiKey = KE
       const name = route === "active" ? state.active : rest.join("/");
       if (route === "obsidian-local-rest-api.crt") return response.end(served);
       if (request.headers.authorization !== `Bearer ${KEY}`) return response.writeHead(401).end();
-      if (route === "commands") return response.end('{"commands":[{"id":"app:reload","name":"Reload"},{"id":"a:b","name":"開く"}]}');
-      if (route === "open") return state.opened.push(name + url.search), response.end();
+      if (route === "commands")
+        return response.end('{"commands":[{"id":"app:reload","name":"Reload"},{"id":"a:b","name":"開く"}]}');
+      if (route === "open") return (state.opened.push(name + url.search), response.end());
       const stat = name && fs.statSync(path.join(state.root, name), { throwIfNoEntry: false });
       if (!stat) return response.writeHead(404).end();
-      response.end(JSON.stringify({ path: name, content: "From the app", stat: { size: stat.size, mtime: Math.round(stat.mtimeMs) } }));
+      response.end(
+        JSON.stringify({
+          path: name,
+          content: "From the app",
+          stat: { size: stat.size, mtime: Math.round(stat.mtimeMs) },
+        }),
+      );
     },
     tls,
   );
   const obsidian = { apiKey, apiUrl: `${tls ? "https" : "http"}://localhost:${server.port}` };
-  return { ...server, state, v: await openVault(t, {}, { vault: state.root, hiddenPaths: ["Private"], obsidian }) };
+  return {
+    ...server,
+    state,
+    v: await openVault(t, {}, { vault: state.root, hiddenPaths: ["Private"], obsidian }),
+  };
 }
 
 test("links encode the vault and the path", () => {
   const app = createApp({ vaultName: "My Work", vaultPath: scratch() });
-  assert.equal(app.uri("a/N #1 (x)+.md"), "obsidian://open?vault=My%20Work&file=a%2FN%20%231%20%28x%29%2B.md");
+  assert.equal(
+    app.uri("a/N #1 (x)+.md"),
+    "obsidian://open?vault=My%20Work&file=a%2FN%20%231%20%28x%29%2B.md",
+  );
 });
 
 test("with no app, the error says what to install and gives the link", async (t) => {
@@ -70,7 +89,11 @@ test("with no app, the error says what to install and gives the link", async (t)
 test("the command opens, names the active note and lists commands", posixOnly, async (t) => {
   const v = await openVault(t, FILES);
   const log = "2026-01-01 10:00:00 Loading app package\n";
-  const calls = standInCli({ vault: log + v.root, file: `path       ${ODD}\nname       x`, commands: `${log}app:reload\neditor:save` });
+  const calls = standInCli({
+    vault: log + v.root,
+    file: `path       ${ODD}\nname       x`,
+    commands: `${log}app:reload\neditor:save`,
+  });
   assert.equal((await v.call("open_in_obsidian", { note: ODD, newTab: true })).opened, true);
   assert.deepEqual(calls().at(-1), [`vault=${path.basename(v.root)}`, "open", `path=${ODD}`, "newtab"]);
   assert.match(await v.text("get_active_note"), /obsidian:\/\/open.*On disk/);
@@ -103,7 +126,9 @@ test("the REST API does the same, over https with its own certificate or over ht
     assert.ok(text.includes("On disk") && !text.includes("From the app"));
     state.active = "pic.png";
     assert.equal((await v.call("get_active_note")).kind, "attachment");
-    assert.deepEqual((await v.call("list_commands", { filter: "開" })).commands, [{ id: "a:b", name: "開く" }]);
+    assert.deepEqual((await v.call("list_commands", { filter: "開" })).commands, [
+      { id: "a:b", name: "開く" },
+    ]);
   }
 });
 
@@ -128,7 +153,10 @@ test("a hidden active note looks the same as none", async (t) => {
 test("the key goes only to the holder of the certificate, and never into a reply", async (t) => {
   const impostor = await withRest(t, { served: selfSigned().cert });
   assert.match((await impostor.v.fail("list_commands")).message, /certificate/);
-  assert.deepEqual(impostor.requests.map(({ headers }) => headers.authorization), [undefined]);
+  assert.deepEqual(
+    impostor.requests.map(({ headers }) => headers.authorization),
+    [undefined],
+  );
 
   const { v, close } = await withRest(t, { apiKey: "wrong-key" });
   const refused = await v.reply("list_commands");

@@ -8,7 +8,11 @@ import { selfSigned, serve } from "./_servers.ts";
 
 const never = new AbortController().signal;
 /** Every name leads to the test's own server, which counts as public. */
-const LOOPBACK = { resolve: async () => ["127.0.0.1"], isAllowed: (address) => address === "127.0.0.1", timeoutMs: 20_000 };
+const LOOPBACK = {
+  resolve: async () => ["127.0.0.1"],
+  isAllowed: (address) => address === "127.0.0.1",
+  timeoutMs: 20_000,
+};
 
 async function site(t, handle, tls?) {
   const server = await serve(t, handle, tls);
@@ -17,8 +21,10 @@ async function site(t, handle, tls?) {
     fetchPage({ url: origin + path, ...paging }, signal, { ...LOOPBACK, ...network });
   return { ...server, origin, get };
 }
-const sending = (body, type = "text/html", headers = {}) => (_, response) =>
-  response.writeHead(200, { "content-type": type, ...headers }).end(body);
+const sending =
+  (body, type = "text/html", headers = {}) =>
+  (_, response) =>
+    response.writeHead(200, { "content-type": type, ...headers }).end(body);
 const markdownOf = (html) => articleOf(html, new URL("https://site.test/a/b")).markdown;
 
 test("only public addresses pass the guard", () => {
@@ -36,9 +42,15 @@ test("a private address is never connected to, however it is spelled or resolved
   const { port, requests, get } = await site(t, sending("x"));
   const guarded = { ...LOOPBACK, isAllowed: isPublicAddress };
   for (const host of ["127.0.0.1", "2130706433", "0x7f.1", "0177.0.0.1", "[::ffff:127.0.0.1]", "site.test"]) {
-    await assert.rejects(fetchPage({ url: `http://${host}:${port}/` }, never, guarded), { code: "FORBIDDEN" }, host);
+    await assert.rejects(
+      fetchPage({ url: `http://${host}:${port}/` }, never, guarded),
+      { code: "FORBIDDEN" },
+      host,
+    );
   }
-  await assert.rejects(get("/", { resolve: async () => ["127.0.0.1", "::ffff:127.0.0.1"] }), { code: "FORBIDDEN" });
+  await assert.rejects(get("/", { resolve: async () => ["127.0.0.1", "::ffff:127.0.0.1"] }), {
+    code: "FORBIDDEN",
+  });
   assert.equal(requests.length, 0);
 });
 
@@ -49,11 +61,16 @@ test("a name is resolved once for each request, and every redirect is judged ane
   });
   const asked = [];
   const page = await get("/", { resolve: async (name) => (asked.push(name), ["127.0.0.1"]) });
-  assert.deepEqual([page.url, page.content, asked], [`${origin}/end?q=1`, "arrived", ["site.test", "site.test"]]);
+  assert.deepEqual(
+    [page.url, page.content, asked],
+    [`${origin}/end?q=1`, "arrived", ["site.test", "site.test"]],
+  );
   assert.equal(requests[0].headers.host, `site.test:${port}`);
 
   let judged = 0;
-  await assert.rejects(get("/", { isAllowed: (address) => judged++ === 0 || isPublicAddress(address) }), { code: "FORBIDDEN" });
+  await assert.rejects(get("/", { isAllowed: (address) => judged++ === 0 || isPublicAddress(address) }), {
+    code: "FORBIDDEN",
+  });
   assert.equal(requests.length, 3);
   await assert.rejects(get("/loop"), /redirects more than 5/);
   await assert.rejects(get("/ftp"), /redirects to must be/);
@@ -69,19 +86,26 @@ test("other schemes, credentials and untrusted certificates are refused", async 
 });
 
 test("gives the main content as Markdown", async (t) => {
-  const prose = "<p>A sentence that is long enough, with a comma, to be taken for the article's own text.</p>".repeat(8);
-  const { get, origin } = await site(t, sending(`<title>Tea</title><script>secret()</script>
+  const prose =
+    "<p>A sentence that is long enough, with a comma, to be taken for the article's own text.</p>".repeat(8);
+  const { get, origin } = await site(
+    t,
+    sending(`<title>Tea</title><script>secret()</script>
     <nav><a href="/">Home page</a></nav><article><h2>Brewing</h2>${prose}
     <p><a href="../leaf">Leaf</a> <a href="javascript:x()">no link</a> <ruby>茶<rt>ちゃ</rt></ruby> <span hidden>unseen</span>
     <pre><code class="language-sh">boil\n\`\`\`\n  wait</code></pre>
     <table><tr><th>Kind<th>Heat<th>Time<tr><td>a|b<td><td>2<tr><td colspan=2>any<td>3</table>
-    </article><footer>Small print</footer>`));
+    </article><footer>Small print</footer>`),
+  );
   const { title, content } = await get("/x/y");
   assert.equal(title, "Tea");
   for (const part of [
-    "## Brewing", `[Leaf](${origin}/leaf) no link 茶\n`, "````sh\nboil\n```\n  wait\n````",
+    "## Brewing",
+    `[Leaf](${origin}/leaf) no link 茶\n`,
+    "````sh\nboil\n```\n  wait\n````",
     "| Kind | Heat | Time |\n| --- | --- | --- |\n| a\\|b |  | 2 |\n| any |  | 3 |",
-  ]) assert.ok(content.includes(part), `${part} in ${content}`);
+  ])
+    assert.ok(content.includes(part), `${part} in ${content}`);
   assert.doesNotMatch(content, /secret|Home page|Small print|unseen/);
 });
 
@@ -97,20 +121,24 @@ test("the charset comes from a BOM, the header or the page", async (t) => {
   const bytes = (before, hex) => Buffer.concat([Buffer.from(before), Buffer.from(hex, "hex")]);
   for (const [body, type, expected = "日本語①"] of [
     [bytes("<p>", "93fa967b8cea8740"), 'text/html; charset="Shift_JIS"'],
-    [bytes('<meta http-equiv="Content-Type" content="text/html; charset=x-sjis"><p>', "93fa967b8cea8740"), "text/html"],
+    [
+      bytes('<meta http-equiv="Content-Type" content="text/html; charset=x-sjis"><p>', "93fa967b8cea8740"),
+      "text/html",
+    ],
     [bytes("<meta charset=utf-8><p>", "c6fccbdcb8ecada1"), "text/html;charset=euc-jp"],
     [bytes("", "93fa967b8cea8740"), "text/plain; charset=windows-31j"],
     ["\uFEFF<p>日本語①", "text/html; charset=shift_jis"],
     ["<p>日本語①", "text/html; charset=nonsense"],
     [bytes("<p>", "8093"), "text/html; charset=iso-8859-1", "€“"],
-  ]) assert.equal((await (await site(t, sending(body, type))).get()).content, expected, type);
+  ])
+    assert.equal((await (await site(t, sending(body, type))).get()).content, expected, type);
 });
 
 test("pages of the reply add up to the whole", async (t) => {
   const text = `${"行😀\n".repeat(6000)}${"😀".repeat(9000)}`;
   const { get } = await site(t, sending(gzipSync(text), "text/plain", { "content-encoding": "gzip" }));
   let whole = "";
-  for (let next = { offset: 0 }; next; ) {
+  for (let next = { offset: 0 }; next;) {
     const page = await get("/", {}, next);
     assert.ok(page.content.isWellFormed() && Buffer.byteLength(JSON.stringify(page)) < 25_000);
     whole += page.content;
@@ -132,7 +160,8 @@ test("size, nesting and kind are limited", async (t) => {
     [sending("<br>".repeat(100_000)), /over 60000 elements/],
     [sending("%PDF", "application/pdf"), { code: "UNSUPPORTED" }],
     [(_, response) => response.writeHead(404).end(), /status 404/],
-  ]) await assert.rejects((await site(t, handle)).get(), expected);
+  ])
+    await assert.rejects((await site(t, handle)).get(), expected);
 });
 
 test("time is limited at every stage, and a call can be cancelled", async (t) => {
@@ -140,9 +169,13 @@ test("time is limited at every stage, and a call can be cancelled", async (t) =>
   const stalling = await site(t, (_, response) => response.write("<p>a start"));
   await assert.rejects(silent.get("/", { timeoutMs: 100 }), { code: "TIMEOUT" });
   await assert.rejects(stalling.get("/", { timeoutMs: 200 }), { code: "TIMEOUT" });
-  await assert.rejects(silent.get("/", { timeoutMs: 50, resolve: () => new Promise(() => {}) }), { code: "TIMEOUT" });
+  await assert.rejects(silent.get("/", { timeoutMs: 50, resolve: () => new Promise(() => {}) }), {
+    code: "TIMEOUT",
+  });
   const cancel = new AbortController();
   const cancelling = await site(t, () => cancel.abort(new Error("stop")));
   await assert.rejects(cancelling.get("/", {}, {}, cancel.signal), /stop/);
-  assert.throws(() => articleOf("<p>text, text".repeat(50_000), new URL(silent.origin), 1), { code: "TIMEOUT" });
+  assert.throws(() => articleOf("<p>text, text".repeat(50_000), new URL(silent.origin), 1), {
+    code: "TIMEOUT",
+  });
 });

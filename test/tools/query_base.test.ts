@@ -70,24 +70,51 @@ test("groups, with summaries for each group and for all", async (t) => {
   const v = await openVault(t, FILES);
   const reply = await v.call("query_base", { base: "Books#Status" });
   assert.deepEqual(paths(reply), ["猫.md", "book 2.md", "Book 10.md", "Draft.md"]);
-  assert.deepEqual(reply.groups.map(({ total, summaries }) => [total, summaries.rating.rounded]), [[1, 4], [2, 3.5], [1, null]]);
+  assert.deepEqual(
+    reply.groups.map(({ total, summaries }) => [total, summaries.rating.rounded]),
+    [
+      [1, 4],
+      [2, 3.5],
+      [1, null],
+    ],
+  );
   assert.deepEqual(reply.summaries, { rating: { rounded: 3.7 }, read: { Latest: "2026-02-01" } });
   const second = await v.call("query_base", { base: "Books#Status", offset: 2, limit: 1 });
-  assert.deepEqual([second.groups.length, second.groups[0].total, second.totalGroups, second.next], [1, 2, 3, { offset: 3 }]);
+  assert.deepEqual(
+    [second.groups.length, second.groups[0].total, second.totalGroups, second.next],
+    [1, 2, 3, { offset: 3 }],
+  );
 });
 
 test("every built-in summary", async (t) => {
   const note = (n, d, c) => `---\nn: ${n}\nd: ${d}\nc: ${c}\n---\n`;
   const v = await openVault(t, {
-    "a.md": note(1, "2026-01-01", true), "b.md": note(1, "2026-01-03", true),
-    "c.md": note(7, "", false), "d.md": note(7, "", ""), "e.md": "",
+    "a.md": note(1, "2026-01-01", true),
+    "b.md": note(1, "2026-01-03", true),
+    "c.md": note(7, "", false),
+    "d.md": note(7, "", ""),
+    "e.md": "",
   });
   for (const [column, name, expected] of [
-    ["n", "Average", 4], ["n", "Min", 1], ["n", "Max", 7], ["n", "Sum", 16], ["n", "Range", 6], ["n", "Median", 4],
-    ["n", "Stddev", 3], ["d", "Earliest", "2026-01-01"], ["d", "Latest", "2026-01-03"], ["d", "Range", 172_800_000],
-    ["c", "Checked", 2], ["c", "Unchecked", 1], ["d", "Empty", 3], ["d", "Filled", 2], ["n", "Unique", 2],
+    ["n", "Average", 4],
+    ["n", "Min", 1],
+    ["n", "Max", 7],
+    ["n", "Sum", 16],
+    ["n", "Range", 6],
+    ["n", "Median", 4],
+    ["n", "Stddev", 3],
+    ["d", "Earliest", "2026-01-01"],
+    ["d", "Latest", "2026-01-03"],
+    ["d", "Range", 172_800_000],
+    ["c", "Checked", 2],
+    ["c", "Unchecked", 1],
+    ["d", "Empty", 3],
+    ["d", "Filled", 2],
+    ["n", "Unique", 2],
   ]) {
-    const { summaries } = await v.call("query_base", { source: `views: [{summaries: {${column}: ${name}}}]` });
+    const { summaries } = await v.call("query_base", {
+      source: `views: [{summaries: {${column}: ${name}}}]`,
+    });
     assert.equal(summaries[column][name], expected, name);
   }
   assert.match((await v.fail("query_base", { source: "views: [{summaries: {n: Mode}}]" })).message, /"Mode"/);
@@ -99,7 +126,10 @@ test("`this` is the argument, the embedding note or the base", async (t) => {
   assert.deepEqual(paths(await v.call("query_base", { base: "Books", view: "Author", this: "Ann" })), hers);
   assert.deepEqual(paths(await v.call("query_base", { base: "Ann" })), hers);
   assert.deepEqual(paths(await v.call("query_base", { base: "Books", view: "Author" })), []);
-  assert.match((await v.fail("query_base", { source: "filters: file.hasLink(this)" })).message, /argument `this`/);
+  assert.match(
+    (await v.fail("query_base", { source: "filters: file.hasLink(this)" })).message,
+    /argument `this`/,
+  );
 });
 
 test("runs the base blocks of a note", async (t) => {
@@ -121,7 +151,10 @@ test("runs the base blocks of a note", async (t) => {
 
 test("a fault in one view leaves the others alone", async (t) => {
   const v = await openVault(t, FILES);
-  assert.match((await v.fail("query_base", { base: "Books", view: "Broken" })).message, /View "Broken".*nope\(/);
+  assert.match(
+    (await v.fail("query_base", { base: "Books", view: "Broken" })).message,
+    /View "Broken".*nope\(/,
+  );
   assert.match((await v.fail("query_base", { base: "Books", view: "Misshapen" })).message, /limit/);
   assert.equal((await v.fail("query_base", { base: "Books", view: "Gone" })).views.length, 7);
 });
@@ -130,22 +163,37 @@ test("a base that cannot be taken at its word is refused", async (t) => {
   const v = await openVault(t, { "a.md": "", "x/T.base": "", "y/T.base": "" });
   const chain = Object.fromEntries(Array.from({ length: 999 }, (_, n) => [`f${n}`, `formula.f${n + 1}`]));
   for (const [source, code] of [
-    ["filter: file.hasTag('a')", "INVALID_QUERY"], ["limit: 1", "INVALID_QUERY"], ["just words", "INVALID_QUERY"],
-    ["filters: {xor: [a]}", "UNSUPPORTED"], ["filters: {and: [1]}", "INVALID_QUERY"], ["filters: [", "INVALID_YAML"], [`a: ${"[".repeat(100_000)}`, "TOO_LARGE"],
-    ["filters:\n  and:\n    - !done", "INVALID_YAML"], ["filters: &a {and: [*a]}", "TOO_LARGE"],
-    ["filters: file.name.round() > 1", "INVALID_QUERY"], [`# ${"x".repeat(300_000)}`, "TOO_LARGE"],
+    ["filter: file.hasTag('a')", "INVALID_QUERY"],
+    ["limit: 1", "INVALID_QUERY"],
+    ["just words", "INVALID_QUERY"],
+    ["filters: {xor: [a]}", "UNSUPPORTED"],
+    ["filters: {and: [1]}", "INVALID_QUERY"],
+    ["filters: [", "INVALID_YAML"],
+    [`a: ${"[".repeat(100_000)}`, "TOO_LARGE"],
+    ["filters:\n  and:\n    - !done", "INVALID_YAML"],
+    ["filters: &a {and: [*a]}", "TOO_LARGE"],
+    ["filters: file.name.round() > 1", "INVALID_QUERY"],
+    [`# ${"x".repeat(300_000)}`, "TOO_LARGE"],
     ["formulas: {a: formula.b, b: formula.a}\nfilters: formula.a", "INVALID_QUERY"],
     [JSON.stringify({ formulas: chain, filters: "formula.f0" }), "TOO_LARGE"],
-  ]) assert.equal((await v.fail("query_base", { source })).code, code, source.slice(0, 50));
+  ])
+    assert.equal((await v.fail("query_base", { source })).code, code, source.slice(0, 50));
   assert.equal((await v.fail("query_base", {})).code, "INVALID_ARGUMENT");
   assert.equal((await v.fail("query_base", { base: "T" })).code, "AMBIGUOUS");
   assert.equal((await v.call("query_base", { base: "x/T" })).total, 3);
 });
 
 test("a note that a filter cannot judge is left out and reported, also under `not`", async (t) => {
-  const v = await openVault(t, { "a.md": "---\nn: 1\n---\n", "b.md": "---\nn: 9\n---\n", "odd.md": "---\nn: high\n---\n" });
+  const v = await openVault(t, {
+    "a.md": "---\nn: 1\n---\n",
+    "b.md": "---\nn: 9\n---\n",
+    "odd.md": "---\nn: high\n---\n",
+  });
   const reply = await v.call("query_base", { source: "filters: {not: [n > 5]}" });
-  assert.deepEqual([paths(reply), reply.problems.total, reply.problems.first[0].path], [["a.md"], 1, "odd.md"]);
+  assert.deepEqual(
+    [paths(reply), reply.problems.total, reply.problems.first[0].path],
+    [["a.md"], 1, "odd.md"],
+  );
   const settled = await v.call("query_base", { source: `filters: {or: [n > 5, n == "high"]}` });
   assert.deepEqual([paths(settled), settled.problems], [["b.md", "odd.md"], undefined]);
 });
@@ -161,15 +209,34 @@ test("hidden and excluded files are no rows, and edits show at once", async (t) 
 });
 
 test("pages hold every row once, and a huge cell is cut", async (t) => {
-  const notes = Array.from({ length: 120 }, (_, n) => [`n${n}.md`, `---\ntext: ${"語".repeat(n ? 200 : 40_000)}\n---\n`]);
+  const notes = Array.from({ length: 120 }, (_, n) => [
+    `n${n}.md`,
+    `---\ntext: ${"語".repeat(n ? 200 : 40_000)}\n---\n`,
+  ]);
   const v = await openVault(t, Object.fromEntries(notes));
   const rows = [];
-  for (let next = { offset: 0 }; next; ) {
+  for (let next = { offset: 0 }; next;) {
     const text = await v.text("query_base", { source: "```base\nviews: [{order: [text]}]\n```", ...next });
     assert.ok(Buffer.byteLength(text) <= 25_000);
     rows.push(...JSON.parse(text).rows);
     next = JSON.parse(text).next;
   }
-  assert.deepEqual(paths({ rows }), notes.map(([path]) => path));
+  assert.deepEqual(
+    paths({ rows }),
+    notes.map(([path]) => path),
+  );
   assert.equal(rows[0].text.truncated, true);
+});
+
+test("links follow edits, new namesakes and deletions", async (t) => {
+  const v = await openVault(t, { "s.md": "[[N]]", "deep/N.md": "", "M.md": "" });
+  const source = `filters: file.name == "s"\nformulas: {to: "file.links[0].asFile().path"}\nviews: [{order: [formula.to]}]`;
+  const target = async () => (await v.call("query_base", { source })).rows[0]["formula.to"];
+  assert.equal(await target(), "deep/N.md");
+  await v.vault.create("N.md", "");
+  assert.equal(await target(), "N.md");
+  await v.call("delete_note", { note: "N.md" });
+  assert.equal(await target(), "deep/N.md");
+  await v.vault.update("s", () => "[[M]]");
+  assert.equal(await target(), "M.md");
 });

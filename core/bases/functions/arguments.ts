@@ -1,6 +1,7 @@
 import { guardRegex } from "../../search/regex.ts";
 import { describe } from "../compare.ts";
 import { ValueFault } from "../faults.ts";
+import { linkTo } from "../files.ts";
 import { plainNumber } from "../operators.ts";
 import { is, type LinkValue, stringOf, toText, type Value } from "../values.ts";
 import type { Call } from "./types.ts";
@@ -34,7 +35,7 @@ export function asCount(value: Value | undefined, max: number): number {
 
 export function asLink(value: Value | undefined, { query, from }: Call): LinkValue {
   if (is(value, "link")) return value;
-  return is(value, "file") ? query.files.linkTo(value.file) : query.files.link(asText(value), from);
+  return is(value, "file") ? linkTo(value.file.path) : query.files.link(asText(value), from);
 }
 
 /** Every use starts afresh, is stopped if it runs away, and is paid for by the time that it took. */

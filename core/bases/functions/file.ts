@@ -1,8 +1,7 @@
 import { isTagWithin } from "../../markdown/tag-names.ts";
 import { folderOf, isWithin, nameKey } from "../../paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import { equals } from "../compare.ts";
-import { fileValue } from "../files.ts";
+import { fileValue, linkTo } from "../files.ts";
 import { type LinkValue, toText, type Value } from "../values.ts";
 import { asLink, asText } from "./arguments.ts";
 import type { Call, Methods } from "./types.ts";
@@ -12,13 +11,13 @@ function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolea
   const { files, thisFile, budget } = call.query;
   const link = asLink(other, call);
   // Asking who links to the target answers for every row at once, but leaves out excluded files and itself.
-  if (link.file && link.file.path !== source.path && source !== thisFile && !source.excluded) {
-    return files.sources(link.file).has(source.path);
+  if (link.path && link.path !== source.path && source !== thisFile && !source.excluded) {
+    return files.sources(link.path).has(source.path);
   }
   const { all } = files.links(source);
   budget.spend(all.length);
-  if (link.file) return all.some((own) => equals(own, link));
-  return all.some((own) => !own.file && nameKey(own.target.split("#", 1)[0]!) === nameKey(link.target));
+  if (link.path) return all.some((own) => own.path === link.path);
+  return all.some((own) => !own.path && nameKey(own.target.split("#", 1)[0]!) === nameKey(link.target));
 }
 
 function hasTag(file: VaultFile, wanted: Value[], { query }: Call): boolean {
@@ -35,14 +34,25 @@ function inFolder(file: VaultFile, [folder = null]: Value[]): boolean {
 }
 
 export const FILE_METHODS: Methods<VaultFile> = {
-  asLink: [0, 1, (file, [label = null], { query }) => ({ ...query.files.linkTo(file), label: toText(label) || undefined })],
+  asLink: [0, 1, (file, [label = null]) => ({ ...linkTo(file.path), label: toText(label) || undefined })],
   hasLink: [1, 1, hasLink],
-  hasProperty: [1, 1, (file, [name], { query }) => query.files.propertyName(file, asText(name)) !== undefined],
+  hasProperty: [
+    1,
+    1,
+    (file, [name], { query }) => query.files.propertyName(file, asText(name)) !== undefined,
+  ],
   hasTag: [1, Infinity, hasTag],
   inFolder: [1, 1, inFolder],
 };
 
-export const LINK_METHODS: Methods<LinkValue> = {
-  asFile: [0, 0, ({ file }) => (file ? fileValue(file) : null)],
-  linksTo: [1, 1, ({ file }, args, call) => file !== undefined && hasLink(file, args, call)],
-};
+function asFile(link: LinkValue, _: Value[], { query }: Call): Value {
+  const file = query.files.follow(link);
+  return file ? fileValue(file) : null;
+}
+
+function linksTo(link: LinkValue, args: Value[], call: Call): boolean {
+  const file = call.query.files.follow(link);
+  return file !== undefined && hasLink(file, args, call);
+}
+
+export const LINK_METHODS: Methods<LinkValue> = { asFile: [0, 0, asFile], linksTo: [1, 1, linksTo] };

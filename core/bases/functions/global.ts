@@ -5,7 +5,13 @@ import { is, isEmpty, isTruthy, type Markup, stringOf, toText, type Value } from
 import { asLink, asNumber, asText, expected } from "./arguments.ts";
 import type { Call, Global } from "./types.ts";
 
-const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "#39" };
+const ENTITIES: Readonly<Record<string, string>> = {
+  "&": "amp",
+  "<": "lt",
+  ">": "gt",
+  '"': "quot",
+  "'": "#39",
+};
 
 /** A missing property gives nothing, not a fault. */
 function unary(run: (value: Value, call: Call) => Value): Global {
@@ -20,7 +26,10 @@ function extreme(isBetter: (next: number, best: number) => boolean): Global {
   const pick = (args: Value[]): Value => {
     const values = args.flat().filter((value) => value !== null);
     const measure = (value: Value): number => (is(value, "date") ? value.ms : asNumber(value));
-    return values.reduce((best, next) => (isBetter(measure(next), measure(best)) ? next : best), values[0] ?? null);
+    return values.reduce(
+      (best, next) => (isBetter(measure(next), measure(best)) ? next : best),
+      values[0] ?? null,
+    );
   };
   return [1, Infinity, pick];
 }
@@ -57,7 +66,7 @@ export const GLOBALS: Readonly<Record<string, Global>> = {
   duration: unary(toDuration),
   escapeHTML: unary((value) => asText(value).replace(/[&<>"']/g, (sign) => `&${ENTITIES[sign]};`)),
   file: unary((value, call) => {
-    const { file } = asLink(value, call);
+    const file = call.query.files.follow(asLink(value, call));
     return file ? fileValue(file) : null;
   }),
   html: markup("html"),

@@ -24,7 +24,8 @@ function round(number: number, [digits = null]: Value[]): number {
 
 function format(date: DateValue, [pattern]: Value[], { query }: Call): string {
   const text = asText(pattern);
-  if (text.length > MAX_FORMAT_LENGTH) throw expected(`a format of up to ${MAX_FORMAT_LENGTH} characters`, pattern);
+  if (text.length > MAX_FORMAT_LENGTH)
+    throw expected(`a format of up to ${MAX_FORMAT_LENGTH} characters`, pattern);
   query.budget.spend(text.length);
   return formatDate(date, text);
 }
@@ -60,7 +61,8 @@ const REGEX_METHODS: Methods<RegExp> = {
   matches: [
     1,
     1,
-    (regex, [value], call) => value !== null && withRegex(regex, asText(value), call, (it) => it.test(asText(value))),
+    (regex, [value], call) =>
+      value !== null && withRegex(regex, asText(value), call, (it) => it.test(asText(value))),
   ],
 };
 
@@ -89,7 +91,10 @@ function overloadsOf<Self>(
 function familiesOf(entries: [string, MethodFamily][]): Map<string, MethodFamily> {
   const families = new Map<string, MethodFamily>();
   for (const [name, family] of entries) {
-    families.set(name, { ...family, overloads: [...(families.get(name)?.overloads ?? []), ...family.overloads] });
+    families.set(name, {
+      ...family,
+      overloads: [...(families.get(name)?.overloads ?? []), ...family.overloads],
+    });
   }
   return families;
 }

@@ -40,7 +40,9 @@ function split(text: string, [separator, count = null]: Value[], call: Call): Va
   const limit = Math.min(asOptionalNumber(count) ?? Infinity, MAX_VALUE_SIZE + 1);
   if (!is(separator, "regexp")) return text.split(asText(separator), limit);
   // A group that took no part in a match gives undefined.
-  return withRegex(separator.regex, text, call, (regex) => text.split(regex, limit)).map((part) => part ?? null);
+  return withRegex(separator.regex, text, call, (regex) => text.split(regex, limit)).map(
+    (part) => part ?? null,
+  );
 }
 
 function repeat(text: string, [times]: Value[]): string {

@@ -30,7 +30,8 @@ export function createApp({ vaultName, vaultPath, apiKey, apiUrl }: AppOptions):
 
   return {
     uri,
-    open: (file, { newTab = false, signal }) => drive(uri(file.path), (app) => app.open(file, newTab, signal)),
+    open: (file, { newTab = false, signal }) =>
+      drive(uri(file.path), (app) => app.open(file, newTab, signal)),
     activeFile: (vault, signal) => drive(uri(), (app) => activeFile(app, vault, signal)),
     commands: (signal) => drive(uri(), (app) => app.commands(signal)),
   };

@@ -18,15 +18,22 @@ function unavailable(cause: string): MynoteError {
 
 function execute(args: string[], signal: AbortSignal): Promise<string[]> {
   // Windows looks for a program in the working directory first, and that may be anyone's folder.
-  const options = { cwd: dirname(process.execPath), signal, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+  const options = {
+    cwd: dirname(process.execPath),
+    signal,
+    timeout: TIMEOUT_MS,
+    maxBuffer: MAX_OUTPUT_BYTES,
+  };
   return new Promise((resolve, reject) => {
     const child = execFile("obsidian", args, { ...options, windowsHide: true }, (error, stdout, stderr) => {
       const lines = stdout.split(/\r?\n/).filter((line) => line.trim() !== "");
       if (signal.aborted) reject(signal.reason);
       else if (!error || failureIn(lines)) resolve(lines);
       else if (error.code === "ENOENT") reject(unavailable("The `obsidian` command was not found."));
-      else if (error.killed) reject(new MynoteError("TIMEOUT", "Obsidian did not answer. Start it, and try again."));
-      else reject(unavailable(`The \`obsidian\` command failed (${excerpt(stderr || stdout) || error.code}).`));
+      else if (error.killed)
+        reject(new MynoteError("TIMEOUT", "Obsidian did not answer. Start it, and try again."));
+      else
+        reject(unavailable(`The \`obsidian\` command failed (${excerpt(stderr || stdout) || error.code}).`));
     });
     child.stdin?.end();
   });
@@ -51,7 +58,9 @@ export function cliDriver(vaultName: string, vaultPath: string): AppDriver {
     }
     const realFolder = folder && (await realpath(folder).catch(() => undefined));
     if (realFolder?.normalize() !== vaultPath.normalize()) {
-      const cause = folder ? `Obsidian's vault "${vaultName}" is another folder` : `Obsidian has no vault "${vaultName}"`;
+      const cause = folder
+        ? `Obsidian's vault "${vaultName}" is another folder`
+        : `Obsidian has no vault "${vaultName}"`;
       throw new MynoteError("WRONG_VAULT", `${cause}. Open this folder in Obsidian as a vault.`);
     }
     return execute([vault, ...args], signal);

@@ -13,7 +13,9 @@ const CLOCK_TOLERANCE_MS = 2000;
 
 // The note's text is in the answer too, and is dropped here: text comes only from the vault.
 const noteSchema = z.object({ path: z.string(), stat: z.object({ size: z.number(), mtime: z.number() }) });
-const commandsSchema = z.object({ commands: z.array(z.object({ id: z.string(), name: z.string().optional() })) });
+const commandsSchema = z.object({
+  commands: z.array(z.object({ id: z.string(), name: z.string().optional() })),
+});
 
 interface Answer {
   readonly status: number;
@@ -54,7 +56,8 @@ export function restDriver(apiKey: string, apiUrl = DEFAULT_URL): AppDriver {
   const host = url.hostname === "localhost" ? "127.0.0.1" : hostOf(url);
   const isLoopback = /^127(?:\.\d+){3}$/.test(host) || host === "::1";
   if (url.protocol !== "https:" && !(url.protocol === "http:" && isLoopback)) {
-    const message = "OBSIDIAN_API_URL must be https, or http on this machine: the key would travel unencrypted.";
+    const message =
+      "OBSIDIAN_API_URL must be https, or http on this machine: the key would travel unencrypted.";
     throw new MynoteError("INVALID_CONFIG", message);
   }
   let certificate: string | undefined;
@@ -62,23 +65,36 @@ export function restDriver(apiKey: string, apiUrl = DEFAULT_URL): AppDriver {
   async function exchange(route: string, options: RequestOptions, signal: AbortSignal): Promise<Answer> {
     const timeout = AbortSignal.timeout(TIMEOUT_MS);
     try {
-      const target = { protocol: url.protocol, host, port: url.port, path: url.pathname.replace(/\/$/, "") + route };
+      const target = {
+        protocol: url.protocol,
+        host,
+        port: url.port,
+        path: url.pathname.replace(/\/$/, "") + route,
+      };
       const response = await send({ ...target, ...options, signal: AbortSignal.any([signal, timeout]) });
-      return { status: response.statusCode ?? 0, body: (await readBody(response, MAX_MESSAGE_BYTES)).toString() };
+      return {
+        status: response.statusCode ?? 0,
+        body: (await readBody(response, MAX_MESSAGE_BYTES)).toString(),
+      };
     } catch (error) {
       signal.throwIfAborted();
       const cause = timeout.aborted ? "no answer" : messageOf(error);
       const remedy = /cert/i.test(cause)
         ? "Generate the certificate again in the plugin's settings; on another machine, trust it with NODE_EXTRA_CA_CERTS."
         : "Start Obsidian, install and turn on the Local REST API plugin, and check OBSIDIAN_API_URL.";
-      throw new MynoteError("APP_UNAVAILABLE", `Cannot reach Obsidian at ${url.origin} (${cause}). ${remedy}`);
+      throw new MynoteError(
+        "APP_UNAVAILABLE",
+        `Cannot reach Obsidian at ${url.origin} (${cause}). ${remedy}`,
+      );
     }
   }
 
   async function call(method: string, route: string, accept: string, signal: AbortSignal): Promise<Answer> {
     // Taking a server's word for its own certificate is safe only where nobody can be in between.
     if (url.protocol === "https:" && isLoopback) {
-      certificate ??= succeeded(await exchange("/obsidian-local-rest-api.crt", { rejectUnauthorized: false }, signal));
+      certificate ??= succeeded(
+        await exchange("/obsidian-local-rest-api.crt", { rejectUnauthorized: false }, signal),
+      );
     }
     const headers = { accept, authorization: `Bearer ${apiKey}` };
     return exchange(route, { method, headers, ca: certificate }, signal);
@@ -94,7 +110,9 @@ export function restDriver(apiKey: string, apiUrl = DEFAULT_URL): AppDriver {
           "otherwise the Local REST API belongs to another vault.";
         throw new MynoteError("WRONG_VAULT", message, { path: file.path });
       }
-      succeeded(await call("POST", `/open/${encodePath(file.path)}${newTab ? "?newLeaf=true" : ""}`, "*/*", signal));
+      succeeded(
+        await call("POST", `/open/${encodePath(file.path)}${newTab ? "?newLeaf=true" : ""}`, "*/*", signal),
+      );
     },
     async active(signal) {
       const answer = await call("GET", "/active/", NOTE_JSON, signal);

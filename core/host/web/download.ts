@@ -56,7 +56,10 @@ export async function download(address: string, cancel: AbortSignal, network: Ne
     cancel.throwIfAborted();
     if (error instanceof MynoteError) throw error;
     if (timeout.aborted) {
-      throw new MynoteError("TIMEOUT", `${url.host} did not send the page within ${network.timeoutMs / 1000} seconds.`);
+      throw new MynoteError(
+        "TIMEOUT",
+        `${url.host} did not send the page within ${network.timeoutMs / 1000} seconds.`,
+      );
     }
     throw new MynoteError("FETCH_FAILED", `Could not fetch from ${url.host}: ${messageOf(error)}`);
   }
@@ -83,7 +86,10 @@ async function connect(url: URL, signal: AbortSignal, network: Network): Promise
   const aborted = once(signal, "abort").then((): string[] => []);
   const addresses = isIP(host) ? [host] : await Promise.race([network.resolve(host), aborted]);
   if (!addresses.every((address) => network.isAllowed(address))) {
-    throw new MynoteError("FORBIDDEN", `${url.host} is not a public address. Only the public web can be fetched.`);
+    throw new MynoteError(
+      "FORBIDDEN",
+      `${url.host} is not a public address. Only the public web can be fetched.`,
+    );
   }
   let failure: unknown = new Error("it has no address");
   // IPv4 first: a broken IPv6 route tends to hang, where a missing IPv4 route fails at once.
@@ -119,7 +125,10 @@ async function receive(url: URL, response: IncomingMessage): Promise<Download> {
   const contentType = headers["content-type"] || "text/html";
   const type = contentType.split(";", 1)[0]!.trim().toLowerCase();
   if (!TEXT_TYPE.test(type)) {
-    throw new MynoteError("UNSUPPORTED", `The address gives ${type.slice(0, 100)}, which is no web page or text.`);
+    throw new MynoteError(
+      "UNSUPPORTED",
+      `The address gives ${type.slice(0, 100)}, which is no web page or text.`,
+    );
   }
   const charset = /;\s*charset="?([^";\s]+)/i.exec(contentType)?.[1];
   const bytes = await readBody(response, MAX_PAGE_BYTES);
@@ -129,7 +138,10 @@ async function receive(url: URL, response: IncomingMessage): Promise<Download> {
 async function decompress(bytes: Buffer, encoding = ""): Promise<Buffer> {
   if (encoding === "" || encoding === "identity" || bytes.length === 0) return bytes;
   if (!["gzip", "x-gzip", "deflate", "br"].includes(encoding)) {
-    throw new MynoteError("UNSUPPORTED", `The page is compressed as ${encoding.slice(0, 100)}, which is not supported.`);
+    throw new MynoteError(
+      "UNSUPPORTED",
+      `The page is compressed as ${encoding.slice(0, 100)}, which is not supported.`,
+    );
   }
   try {
     const inflate = encoding === "br" ? promisify(brotliDecompress) : promisify(unzip);

@@ -24,7 +24,11 @@ export interface WebPage {
   next?: { offset: number };
 }
 
-export async function fetchPage(request: WebRequest, signal: AbortSignal, network: Network = INTERNET): Promise<WebPage> {
+export async function fetchPage(
+  request: WebRequest,
+  signal: AbortSignal,
+  network: Network = INTERNET,
+): Promise<WebPage> {
   const { url, type, charset, bytes } = await download(request.url, signal, network);
   const isHtml = type === "text/html" || type === "application/xhtml+xml";
   const hints = { xml: !isHtml, transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" };

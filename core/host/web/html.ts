@@ -25,13 +25,17 @@ function wellFormed(html: string): string {
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     createElement(...args) {
-      if (++elements > MAX_ELEMENTS) throw new MynoteError("TOO_LARGE", `The page has over ${MAX_ELEMENTS} elements.`);
+      if (++elements > MAX_ELEMENTS)
+        throw new MynoteError("TOO_LARGE", `The page has over ${MAX_ELEMENTS} elements.`);
       return defaultTreeAdapter.createElement(...args);
     },
     onItemPush() {
-      if (++depth > MAX_DEPTH) throw new MynoteError("TOO_LARGE", `The page nests over ${MAX_DEPTH} elements deep.`);
+      if (++depth > MAX_DEPTH)
+        throw new MynoteError("TOO_LARGE", `The page nests over ${MAX_DEPTH} elements deep.`);
     },
-    onItemPop: () => void depth--,
+    onItemPop() {
+      depth--;
+    },
   };
   return serialize(parse(html, { treeAdapter, scriptingEnabled: false }));
 }
@@ -64,6 +68,9 @@ export function articleOf(html: string, url: URL, timeout = TIME_LIMIT_MS): Arti
     return runInNewContext("job()", { job: () => convert(html, url) }, { timeout }) as Article;
   } catch (error) {
     if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new MynoteError("TIMEOUT", `The page is too intricate to convert within ${timeout / 1000} seconds.`);
+    throw new MynoteError(
+      "TIMEOUT",
+      `The page is too intricate to convert within ${timeout / 1000} seconds.`,
+    );
   }
 }

@@ -17,7 +17,9 @@ function fenced(pre: Element): string {
   const code = (pre.textContent ?? "").replace(/\n$/, "");
   const classes = [pre, pre.firstElementChild].map((element) => element?.getAttribute("class")).join(" ");
   const language = /\blang(?:uage)?-([\w+#-]+)/.exec(classes)?.[1] ?? "";
-  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
+  const fence = "`".repeat(
+    (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1,
+  );
   return `\n\n${fence}${language}\n${code}\n${fence}\n\n`;
 }
 
@@ -25,7 +27,8 @@ function table(content: string, element: Element): string {
   const rows = content.split(ROW_END).map((row) => row.split(CELL_END).slice(0, -1));
   const [head = [], ...body] = rows.filter((row) => row.length > 0);
   const width = body.reduce((widest, row) => Math.max(widest, row.length), head.length);
-  const caption = element.firstElementChild?.nodeName === "CAPTION" ? element.firstElementChild.textContent : "";
+  const caption =
+    element.firstElementChild?.nodeName === "CAPTION" ? element.firstElementChild.textContent : "";
   // Such a table lays out the page, and holds no data.
   if (width < 2 || element.querySelector("table, pre, h1, h2, h3")) {
     return `\n\n${caption}\n\n${rows.flat().join("\n\n")}\n\n`;
