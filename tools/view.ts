@@ -1,0 +1,53 @@
+import { lineOfText, z } from "mynote-mcp";
+import { defineActions } from "./_actions.ts";
+import { offset } from "./_arguments.ts";
+import getActiveNote from "./get_active_note.ts";
+import openInObsidian from "./open_in_obsidian.ts";
+import readNote from "./read_note.ts";
+
+const WINDOW_LINES = 20;
+
+export default defineActions({
+  name: "view",
+  summary: "Look at a file, a few of its lines, or what is open in the Obsidian app.",
+  input: {
+    path: z.string().describe("Path, name or alias"),
+    lineNumber: z.int().min(1),
+    searchText: z.string(),
+    windowSize: z.int().min(1).describe(`Lines; ${WINDOW_LINES} by default`),
+    offset,
+    column: offset,
+  },
+  actions: {
+    file: {
+      effect: "read",
+      takes: "path, offset?, column?",
+      says: "Read file",
+      run: ({ path, offset, column }, { call }) => call(readNote, { note: path, raw: true, offset, column }),
+    },
+    window: {
+      effect: "read",
+      takes: "path, lineNumber?, searchText?, windowSize?",
+      says: "Showing lines of",
+      async run({ path: name, lineNumber, searchText, windowSize }, { vault, call }) {
+        const note = await vault.read(name);
+        const centerLine = searchText ? lineOfText(note, searchText) : (lineNumber ?? 1);
+        const limit = windowSize ?? WINDOW_LINES;
+        const offset = Math.max(1, centerLine - Math.floor(limit / 2));
+        return { ...(await call(readNote, { note: note.path, raw: true, offset, limit })), centerLine };
+      },
+    },
+    active: {
+      effect: "read",
+      takes: "",
+      says: "Active in Obsidian",
+      run: (_, { call }) => call(getActiveNote, {}),
+    },
+    open_in_obsidian: {
+      effect: "read",
+      takes: "path",
+      says: "Opened in Obsidian",
+      run: ({ path }, { call }) => call(openInObsidian, { note: path }),
+    },
+  },
+});
