@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fold, foldWithOffsets, plainlyHolds } from "../../core/search/fold.ts";
-import { seeded } from "../support/random.ts";
+import { fold, foldWithOffsets, plainlyHolds } from "../../../core/search/fold.ts";
+import { seeded } from "../../support/random.ts";
 
 test("spellings that a reader takes for the same fold alike", () => {
   for (const [a, b] of [

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { titleOf } from "../../core/paths.ts";
-import { ByteLists } from "../../core/search/byte-lists.ts";
-import { Document } from "../../core/search/document.ts";
-import { matching } from "../../core/search/evaluate.ts";
-import { fold } from "../../core/search/fold.ts";
-import { parseQuery } from "../../core/search/query.ts";
-import { SearchIndex } from "../../core/search/search-index.ts";
-import { searchNotes } from "../../core/search/search-notes.ts";
-import { decode } from "../../core/vault/files.ts";
-import { type Random, seeded } from "../support/random.ts";
+import { titleOf } from "../../../core/paths.ts";
+import { ByteLists } from "../../../core/search/byte-lists.ts";
+import { Document } from "../../../core/search/document.ts";
+import { matching } from "../../../core/search/evaluate.ts";
+import { fold } from "../../../core/search/fold.ts";
+import { parseQuery } from "../../../core/search/query.ts";
+import { SearchIndex } from "../../../core/search/search-index.ts";
+import { searchNotes } from "../../../core/search/search-notes.ts";
+import { decode } from "../../../core/vault/files.ts";
+import { type Random, seeded } from "../../support/random.ts";
 
 const PIECES = [
   ..."a in the plan plans planning planet Study studies café CAFE straße x1 42 don't c++ ＡＰＩ".split(" "),

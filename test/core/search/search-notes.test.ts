@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { type Files, eventually } from "../support/scratch.ts";
-import { openVault } from "../support/vault.ts";
+import { type Files, eventually } from "../../support/scratch.ts";
+import { openVault } from "../../support/vault.ts";
 
 async function searching(t: any, files: Files, config = {}) {
   const v = await openVault(t, files, config);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MynoteError } from "../../core/errors.ts";
-import { plansFor } from "../../core/search/plan.ts";
-import { type Query, parseQuery } from "../../core/search/query.ts";
-import { seeded } from "../support/random.ts";
+import { MynoteError } from "../../../core/errors.ts";
+import { plansFor } from "../../../core/search/plan.ts";
+import { type Query, parseQuery } from "../../../core/search/query.ts";
+import { seeded } from "../../support/random.ts";
 
 function show(query: Query): string {
   if ("parts" in query) return `${query.type}{${query.parts.map(show).join(" ")}}`;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseNote } from "../../core/markdown/parse.ts";
-import { passagesOf } from "../../core/search/passages.ts";
-import { seeded } from "../support/random.ts";
-import { openVault } from "../support/vault.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { passagesOf } from "../../../core/search/passages.ts";
+import { seeded } from "../../support/random.ts";
+import { openVault } from "../../support/vault.ts";
 
 const FILLER = "Nothing of interest happened on that day. ".repeat(6).trim();
 const PLAN = [

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openVault } from "../support/vault.ts";
+import { openVault } from "../../support/vault.ts";
 
 test("tags in any script count; numbers, anchors, code and comments do not", async (t) => {
   const v = await openVault(t, {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compileRegex, guardRegex, guardRegexOver } from "../../core/search/regex.ts";
+import { compileRegex, guardRegex, guardRegexOver } from "../../../core/search/regex.ts";
 
 test("a pattern gets the u flag only where it allows it", () => {
   assert.ok(compileRegex("^\\p{Script=Han}.$").test("字🍣"));
