@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { builtins } from "../../tools/_index.ts";
+import { readFiles, scratch } from "../support/scratch.ts";
+import { closing } from "./client.ts";
+import { generateNotes } from "./generate/notes.ts";
+import { percentile } from "./measure.ts";
+import { CASES, turnOf } from "./tools/cases.ts";
+import { embed } from "./tools/routes.ts";
+import { copyVault, generateVault } from "./vaults.ts";
+import { drawWorkload } from "./workload.ts";
+
+test("a seed decides the generated vault", () => {
+  const notes = [...generateNotes(50, 7)];
+  assert.deepEqual([...generateNotes(50, 7)], notes);
+  assert.notDeepEqual([...generateNotes(50, 8)], notes);
+});
+
+test("a generated vault has distinct names and a large vocabulary in both languages", () => {
+  const notes = [...generateNotes(1500)];
+  const text = notes.map((note) => note.text).join("");
+  assert.equal(new Set(notes.map((note) => note.path.toLowerCase())).size, 1500);
+  assert.ok(new Set(text.match(/[a-z]+/g)).size > 20_000);
+  assert.ok(new Set(text.match(/\p{sc=Han}/gu)).size > 2500);
+});
+
+test("queries are seeded, distinct, one to three words long, and in both languages", () => {
+  const vault = generateVault(scratch(), 40, 1);
+  const { queries, warmUp } = drawWorkload(vault, 200, 1);
+  assert.deepEqual(drawWorkload(vault, 200, 1).queries, queries);
+  assert.equal(new Set([...queries, ...warmUp]).size, 200 + warmUp.length);
+  assert.deepEqual(new Set(queries.map((query) => query.split(" ").length)), new Set([1, 2, 3]));
+  for (const script of [/[a-z]/, /\p{sc=Han}/u]) {
+    assert.ok(queries.filter((query) => script.test(query)).length > 50);
+  }
+});
+
+test("a vault's copy has no link that leads back out", () => {
+  const source = scratch({ "a.md": "text" });
+  fs.symlinkSync(scratch({ "b.md": "real" }), path.join(source, "elsewhere"), "junction");
+  const copy = copyVault(source);
+  assert.deepEqual(fs.readdirSync(copy), ["a.md"]);
+  assert.deepEqual(readFiles(copy), { "a.md": "text" });
+});
+
+test("percentiles go by nearest rank", () => {
+  const samples = Array.from({ length: 200 }, (_, index) => 200 - index);
+  assert.deepEqual(
+    [percentile(samples, 50), percentile(samples, 95), percentile([], 50)],
+    [100, 190, undefined],
+  );
+});
+
+test("every built-in tool that works offline has a case", () => {
+  const offline = Object.values(builtins).filter(({ tool }) => !["web", "app"].includes(tool.toolset));
+  assert.deepEqual(new Set(CASES.map(({ tool }) => tool)), new Set(offline.map(({ tool }) => tool.name)));
+});
+
+test("the product accepts every case", async () => {
+  const vault = generateVault(scratch(), 20, 1);
+  const workload = drawWorkload(vault, 20, 1);
+  await closing(embed(vault), async ({ call }) => {
+    for (const [serial, { tool, before, args }] of CASES.entries()) {
+      const turn = turnOf(workload, serial);
+      for (const step of before?.(turn) ?? []) await call(...step);
+      await assert.doesNotReject(call(tool, args(turn)));
+    }
+  });
+});

@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { scratch } from "../support/scratch.ts";
+import { OURS, peerFrom } from "./peers/adapters.ts";
+import { compare } from "./peers/compare.ts";
+import { comparisonTable } from "./peers/table.ts";
+import { machine, progress } from "./report.ts";
+import { Survey } from "./tools/survey.ts";
+import { copyVault, generateVault } from "./vaults.ts";
+import { drawWorkload } from "./workload.ts";
+
+const USAGE = `npm run bench -- [--vault DIR | --generate N] [--peer NAME=COMMAND ... | --tools]
+
+  --vault DIR          measure on a scratch copy of this vault
+  --generate N         or on a generated vault of N notes (default 5000)
+  --out DIR            only write the generated vault to this new folder
+  --peer NAME=COMMAND  compare with seekstone or mcpvault; leave the vault out of the command
+  --tools              time every tool over every route instead
+  --rounds N           repeats of each start-up figure (default 3)
+  --queries N          searches to time (default 200)
+  --seed N             for the vault and the queries (default 1)
+
+Every server runs on the Node that runs this. The report is Markdown, on stdout.`;
+
+const { values } = parseArgs({
+  options: {
+    vault: { type: "string" },
+    generate: { type: "string" },
+    out: { type: "string" },
+    peer: { type: "string", multiple: true, default: [] },
+    tools: { type: "boolean" },
+    rounds: { type: "string" },
+    queries: { type: "string" },
+    seed: { type: "string" },
+    help: { type: "boolean" },
+  },
+});
+
+function count(name: "generate" | "rounds" | "queries" | "seed", fallback: number): number {
+  const value = Number(values[name] ?? fallback);
+  if (!Number.isInteger(value) || value < 1) throw new Error(`--${name} takes a whole number above 0.`);
+  return value;
+}
+
+/** npm runs a script in the package's folder, not where the command was typed. */
+const typedPath = (folder: string) => path.resolve(process.env.INIT_CWD ?? "", folder);
+
+async function main() {
+  if (values.help) return console.log(USAGE);
+  if (values.vault && (values.generate || values.out))
+    throw new Error("--vault goes with neither --generate nor --out.");
+  if (values.tools && values.peer.length > 0) throw new Error("Give either --peer or --tools.");
+  const adapters = [OURS, ...values.peer.map(peerFrom)];
+  const [notes, rounds, queries, seed] = [
+    count("generate", 5000),
+    count("rounds", 3),
+    count("queries", 200),
+    count("seed", 1),
+  ];
+  if (values.out) {
+    const out = typedPath(values.out);
+    if (fs.existsSync(out)) throw new Error(`${out} already exists.`);
+    return void generateVault(out, notes, seed);
+  }
+
+  progress("preparing the vault");
+  const vault = values.vault ? copyVault(typedPath(values.vault)) : generateVault(scratch(), notes, seed);
+  const workload = drawWorkload(vault, queries, seed);
+  let report;
+  if (values.tools) {
+    const survey = new Survey(vault, workload, rounds);
+    report = await survey.run();
+    if (survey.failures.length > 0) process.exitCode = 1;
+  } else {
+    report = comparisonTable(await compare(adapters, vault, workload, rounds), workload.queries.length);
+  }
+  console.log(`${workload.summary}; seed ${seed}; start-up rounds: ${rounds}. ${machine()}.\n\n${report}`);
+}
+
+// Leaving by `exit` removes the scratch folders, which can be large.
+process.once("SIGINT", () => process.exit(130));
+await main();

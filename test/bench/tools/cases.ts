@@ -1,0 +1,212 @@
+// One or more typical calls for every built-in tool that needs neither the web nor the Obsidian app.
+import type { Call } from "../client.ts";
+import { nth, type Workload } from "../workload.ts";
+
+export const TOOLSETS = ["notes", "edit", "graph", "organize", "explore", "claude-code", "semantic"];
+
+const LARGE_BYTES = 1_000_000;
+const TASK_LINE = 10;
+const PIXEL = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
+const BASE = `filters: 'file.size > 2000'
+views:
+  - type: table
+    name: Recent
+    order: [file.name, file.mtime, status]
+    sort: [{ property: file.mtime, direction: DESC }]
+    limit: 50`;
+
+/** What one call may work on. No two calls share an `id`. */
+export interface Turn {
+  id: string;
+  query: string;
+  /** One of the vault's own notes. */
+  note: string;
+  /** One of the vault's own notes that has backlinks. */
+  linked: string;
+  /** A path that nothing has yet, in a folder that exists. */
+  fresh: string;
+}
+
+export interface Case {
+  tool: string;
+  variant?: string;
+  /** Calls that prepare the turn. They are not timed. */
+  before?(turn: Turn): Call[];
+  args(turn: Turn): Call[1];
+}
+
+export function turnOf({ queries, notes, linked }: Workload, serial: number): Turn {
+  const id = `bench${serial}x`;
+  return {
+    id,
+    query: nth(queries, serial),
+    note: nth(notes, serial),
+    linked: nth(linked, serial),
+    fresh: `Bench/${id}.md`,
+  };
+}
+
+const write = (path: string, content: string): Call => ["write_note", { path, content }];
+
+const sample = (id: string) => `---
+tags: [${id}]
+status: draft
+---
+## Plan
+
+The budget is still open. 予算は来週の会議で決める。
+
+## Tasks
+- [ ] Book the room
+
+## Log
+
+${"We went through the figures once more. 数字をもう一度確認した。\n".repeat(30)}`;
+
+const withNote = ({ fresh, id }: Turn) => [write(fresh, sample(id))];
+const withLinkedNote = (turn: Turn) => [
+  ...withNote(turn),
+  write(`Bench/To ${turn.id}.md`, `See [[${turn.id}#Plan]]. #${turn.id}\n`),
+];
+
+/** Its lines all look alike, which is the hard case for fuzzy matching. The one to edit comes last. */
+function withLargeNote({ fresh }: Turn): Call[] {
+  const lines = [];
+  for (let bytes = 0; bytes < LARGE_BYTES; bytes += Buffer.byteLength(lines.at(-1)!) + 1) {
+    const entry = `Entry ${lines.length}: the [[Budget]] was checked against the plan. 予算と計画を照合した。`;
+    lines.push(lines.length % 50 === 0 ? `\n## Part ${lines.length}\n` : `- ${entry}`);
+  }
+  return [write(fresh, `${lines.join("\n")}\n\nThe closing balance was carried over to the next year.\n`)];
+}
+
+const change = { oldText: "still open", newText: "settled" };
+const folderOf = ({ id }: Turn) => `Bench/Folder ${id}`;
+const withFolder = (turn: Turn): Call[] => [["mkdir", { path: folderOf(turn) }]];
+const firstWord = (query: string) => query.split(" ")[0];
+
+export const CASES: Case[] = [
+  { tool: "read_note", args: ({ note }) => ({ note }) },
+  { tool: "search_notes", args: ({ query }) => ({ query, limit: 10 }) },
+  { tool: "search_notes", variant: "ranked", args: ({ query }) => ({ query, match: "ranked" }) },
+  {
+    tool: "search_notes",
+    variant: "regex",
+    args: ({ query }) => ({ query: `/${firstWord(query)}.*\\d/`, limit: 10 }),
+  },
+  { tool: "search_notes", variant: "no query", args: () => ({ limit: 10 }) },
+  { tool: "search_fragments", args: ({ query }) => ({ query }) },
+  { tool: "list_tags", args: () => ({}) },
+  { tool: "list_notes", args: () => ({}) },
+  { tool: "get_note_info", args: ({ linked }) => ({ note: linked }) },
+  { tool: "vault_overview", args: () => ({}) },
+  { tool: "list_tasks", args: () => ({ status: "open" }) },
+  { tool: "query_base", args: () => ({ source: BASE }) },
+  { tool: "resolve_link", args: ({ linked, note }) => ({ link: linked.split("/").at(-1), from: note }) },
+  { tool: "get_backlinks", args: ({ linked }) => ({ note: linked }) },
+  {
+    tool: "get_backlinks",
+    variant: "unlinked mentions",
+    args: ({ linked }) => ({ note: linked, unlinkedMentions: true }),
+  },
+  { tool: "get_outgoing_links", args: ({ note }) => ({ note }) },
+  { tool: "graph_neighbors", args: ({ linked }) => ({ note: linked, depth: 2 }) },
+  { tool: "find_unresolved_links", args: () => ({}) },
+  { tool: "find_orphans", args: () => ({}) },
+  { tool: "Read", args: ({ note }) => ({ file_path: note }) },
+  { tool: "Glob", args: ({ query }) => ({ pattern: `**/*${firstWord(query)}*.md` }) },
+  { tool: "Grep", args: ({ query }) => ({ pattern: firstWord(query) }) },
+  { tool: "vault", variant: "search", args: ({ query }) => ({ action: "search", query }) },
+  { tool: "view", variant: "file", args: ({ note }) => ({ action: "file", path: note }) },
+  { tool: "workflow", args: () => ({ action: "suggest" }) },
+  { tool: "system", variant: "info", args: () => ({ action: "info" }) },
+
+  { tool: "write_note", args: ({ fresh, id }) => ({ path: fresh, content: sample(id) }) },
+  { tool: "create_note", args: ({ id, query }) => ({ prefix: id, content: query, tags: ["bench"] }) },
+  { tool: "append_to_note", args: ({ note, query }) => ({ note, content: query }) },
+  { tool: "append_to_daily", args: ({ query }) => ({ content: query }) },
+  { tool: "save_attachment", args: ({ id }) => ({ filename: `${id}.gif`, base64: PIXEL }) },
+  { tool: "update_tags", before: withNote, args: ({ fresh }) => ({ note: fresh, addTags: ["bench"] }) },
+  {
+    tool: "update_frontmatter",
+    before: withNote,
+    args: ({ fresh }) => ({ note: fresh, set: { status: "done" } }),
+  },
+  {
+    tool: "update_task",
+    before: withNote,
+    args: ({ fresh }) => ({ note: fresh, line: TASK_LINE, status: "done" }),
+  },
+  {
+    tool: "edit_section",
+    before: withNote,
+    args: ({ fresh, query }) => ({ note: fresh, heading: "Plan", mode: "replace", content: query }),
+  },
+  { tool: "replace_in_note", before: withNote, args: ({ fresh }) => ({ note: fresh, ...change }) },
+  {
+    tool: "edit",
+    variant: "window",
+    before: withNote,
+    args: ({ fresh }) => ({ action: "window", path: fresh, ...change }),
+  },
+  { tool: "Write", args: ({ fresh, id }) => ({ file_path: fresh, content: sample(id) }) },
+  {
+    tool: "Edit",
+    before: withNote,
+    args: ({ fresh }) => ({ file_path: fresh, old_string: change.oldText, new_string: change.newText }),
+  },
+  { tool: "undo", before: withNote, args: () => ({}) },
+  {
+    tool: "move_note",
+    before: withLinkedNote,
+    args: ({ fresh, id }) => ({ from: fresh, to: `Bench/Moved ${id}.md` }),
+  },
+  {
+    tool: "mv",
+    before: withLinkedNote,
+    args: ({ fresh, id }) => ({ source: fresh, destination: `Bench/Moved ${id}.md` }),
+  },
+  {
+    tool: "rename_heading",
+    before: withLinkedNote,
+    args: ({ fresh }) => ({ note: fresh, from: "Plan", to: "Aim" }),
+  },
+  { tool: "rename_tag", before: withLinkedNote, args: ({ id }) => ({ from: id, to: `done/${id}` }) },
+  { tool: "delete_note", before: withLinkedNote, args: ({ fresh }) => ({ note: fresh }) },
+  { tool: "rm", before: withNote, args: ({ fresh }) => ({ path: fresh }) },
+  { tool: "mkdir", args: (turn) => ({ path: folderOf(turn) }) },
+  { tool: "rmdir", before: withFolder, args: (turn) => ({ path: folderOf(turn) }) },
+  { tool: "update_directory_description", args: ({ id }) => ({ path: "Bench", description: id }) },
+
+  // An agent reads between its writes, so what a write costs the next read counts too.
+  {
+    tool: "search_notes",
+    variant: "after a write",
+    before: withNote,
+    args: ({ query }) => ({ query, limit: 10 }),
+  },
+  { tool: "list_tags", variant: "after a write", before: withNote, args: () => ({}) },
+  {
+    tool: "get_backlinks",
+    variant: "after a write",
+    before: withNote,
+    args: ({ linked }) => ({ note: linked }),
+  },
+
+  {
+    tool: "replace_in_note",
+    variant: "1 MB note",
+    before: withLargeNote,
+    args: ({ fresh }) => ({ note: fresh, oldText: "closing balance", newText: "rest" }),
+  },
+  {
+    tool: "replace_in_note",
+    variant: "1 MB note, fuzzy",
+    before: withLargeNote,
+    args: ({ fresh }) => ({
+      note: fresh,
+      oldText: "The closing balanse was caried over to next year.",
+      newText: "Nothing was left.",
+      fuzzy: true,
+    }),
+  },
+];
