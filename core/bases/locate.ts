@@ -41,7 +41,7 @@ export async function locateBases(
       "Give either `base` (a .base file or a note) or `source` (YAML).",
     );
   }
-  const link = /^!?\[\[([^|]*).*\]\]$/.exec(base.trim())?.[1] ?? base;
+  const link = /^!?\[\[([^|]*)(?:\|.*)?\]\]$/.exec(base.trim())?.[1] ?? base;
   // A file's name may hold "#", so the whole text is tried first.
   const hash = link.indexOf("#");
   let view: string | undefined;
