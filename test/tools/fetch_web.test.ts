@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DEFAULT_TOOLSETS } from "../../core/config/schema.ts";
-import { serve } from "../host/_servers.ts";
+import { serve } from "../core/host/_servers.ts";
 import { openVault } from "../support/vault.ts";
 
 test("the tool cannot reach this machine", async (t) => {

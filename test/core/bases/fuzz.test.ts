@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Budget } from "../../core/bases/budget.ts";
-import { Checker } from "../../core/bases/check.ts";
-import { createCollate, equals, keyOf, sortKeyOf } from "../../core/bases/compare.ts";
-import { Evaluator } from "../../core/bases/evaluate.ts";
-import { attempt, ValueFault } from "../../core/bases/faults.ts";
-import { Files } from "../../core/bases/files.ts";
-import { GLOBALS } from "../../core/bases/functions/global.ts";
-import { METHODS } from "../../core/bases/functions/methods.ts";
-import { LinkCache } from "../../core/bases/link-cache.ts";
-import { parseExpression } from "../../core/bases/parse.ts";
-import { toJson } from "../../core/bases/values.ts";
-import { MynoteError } from "../../core/errors.ts";
-import { LinkGraph } from "../../core/links/graph.ts";
-import { seeded } from "../support/random.ts";
-import { openVault } from "../support/vault.ts";
+import { Budget } from "../../../core/bases/budget.ts";
+import { Checker } from "../../../core/bases/check.ts";
+import { createCollate, equals, keyOf, sortKeyOf } from "../../../core/bases/compare.ts";
+import { Evaluator } from "../../../core/bases/evaluate.ts";
+import { attempt, ValueFault } from "../../../core/bases/faults.ts";
+import { Files } from "../../../core/bases/files.ts";
+import { GLOBALS } from "../../../core/bases/functions/global.ts";
+import { METHODS } from "../../../core/bases/functions/methods.ts";
+import { LinkCache } from "../../../core/bases/link-cache.ts";
+import { parseExpression } from "../../../core/bases/parse.ts";
+import { toJson } from "../../../core/bases/values.ts";
+import { MynoteError } from "../../../core/errors.ts";
+import { LinkGraph } from "../../../core/links/graph.ts";
+import { seeded } from "../../support/random.ts";
+import { openVault } from "../../support/vault.ts";
 
 async function evaluator(t) {
   const { vault } = await openVault(t, {

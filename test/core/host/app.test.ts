@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { createApp } from "../../core/host/app/app.ts";
-import { scratch } from "../support/scratch.ts";
-import { openVault } from "../support/vault.ts";
+import { createApp } from "../../../core/host/app/app.ts";
+import { scratch } from "../../support/scratch.ts";
+import { openVault } from "../../support/vault.ts";
 import { selfSigned, serve } from "./_servers.ts";
 
 // The real app must never be found.

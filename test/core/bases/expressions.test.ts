@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { openVault } from "../support/vault.ts";
+import { openVault } from "../../support/vault.ts";
 
 process.env.TZ = "America/New_York";
 
