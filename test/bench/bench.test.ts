@@ -7,7 +7,7 @@ import { readFiles, scratch } from "../support/scratch.ts";
 import { closing } from "./client.ts";
 import { generateNotes } from "./generate/notes.ts";
 import { percentile } from "./measure.ts";
-import { CASES, turnOf } from "./tools/cases.ts";
+import { CASES, timeCase } from "./tools/cases.ts";
 import { embed } from "./tools/routes.ts";
 import { copyVault, generateVault } from "./vaults.ts";
 import { drawWorkload } from "./workload.ts";
@@ -58,14 +58,12 @@ test("every built-in tool that works offline has a case", () => {
   assert.deepEqual(new Set(CASES.map(({ tool }) => tool)), new Set(offline.map(({ tool }) => tool.name)));
 });
 
-test("the product accepts every case", async () => {
+test("the product accepts every case, and the cases leave the vault as it was", async () => {
   const vault = generateVault(scratch(), 20, 1);
+  const files = readFiles(vault);
   const workload = drawWorkload(vault, 20, 1);
-  await closing(embed(vault), async ({ call }) => {
-    for (const [serial, { tool, before, args }] of CASES.entries()) {
-      const turn = turnOf(workload, serial);
-      for (const step of before?.(turn) ?? []) await call(...step);
-      await assert.doesNotReject(call(tool, args(turn)));
-    }
+  await closing(embed(vault), async (connection) => {
+    for (const [serial, each] of CASES.entries()) await timeCase(connection, each, workload, serial);
   });
+  assert.deepEqual(readFiles(vault), files);
 });

@@ -5,7 +5,7 @@ const VOCABULARY = 60_000;
 
 export interface Language {
   /** A content word, as often as Zipf's law has it. */
-  word(): string;
+  word(this: void): string;
   /** Words that go together, such as a title. */
   phrase(words: string[]): string;
   /** A sentence around the given content words. */

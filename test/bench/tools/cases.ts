@@ -1,5 +1,6 @@
 // One or more typical calls for every built-in tool that needs neither the web nor the Obsidian app.
-import type { Call } from "../client.ts";
+import type { Call, Connection } from "../client.ts";
+import { timed } from "../measure.ts";
 import { nth, type Workload } from "../workload.ts";
 
 export const TOOLSETS = ["notes", "edit", "graph", "organize", "explore", "claude-code", "semantic"];
@@ -16,26 +17,28 @@ views:
     limit: 50`;
 
 /** What one call may work on. No two calls share an `id`. */
-export interface Turn {
+interface Turn {
   id: string;
   query: string;
   /** One of the vault's own notes. */
   note: string;
   /** One of the vault's own notes that has backlinks. */
   linked: string;
-  /** A path that nothing has yet, in a folder that exists. */
+  /** A path that nothing has yet. */
   fresh: string;
 }
 
 export interface Case {
   tool: string;
   variant?: string;
-  /** Calls that prepare the turn. They are not timed. */
+  /** How many changes the call adds to the undo history. */
+  changes?: number;
+  /** Writes that prepare the turn. They are not timed. */
   before?(turn: Turn): Call[];
   args(turn: Turn): Call[1];
 }
 
-export function turnOf({ queries, notes, linked }: Workload, serial: number): Turn {
+function turnOf({ queries, notes, linked }: Workload, serial: number): Turn {
   const id = `bench${serial}x`;
   return {
     id,
@@ -84,7 +87,7 @@ const folderOf = ({ id }: Turn) => `Bench/Folder ${id}`;
 const withFolder = (turn: Turn): Call[] => [["mkdir", { path: folderOf(turn) }]];
 const firstWord = (query: string) => query.split(" ")[0];
 
-export const CASES: Case[] = [
+const READS: Case[] = [
   { tool: "read_note", args: ({ note }) => ({ note }) },
   { tool: "search_notes", args: ({ query }) => ({ query, limit: 10 }) },
   { tool: "search_notes", variant: "ranked", args: ({ query }) => ({ query, match: "ranked" }) },
@@ -120,6 +123,23 @@ export const CASES: Case[] = [
   { tool: "workflow", args: () => ({ action: "suggest" }) },
   { tool: "system", variant: "info", args: () => ({ action: "info" }) },
 
+  // An agent reads between its writes, so what a write costs the next read counts too.
+  {
+    tool: "search_notes",
+    variant: "after a write",
+    before: withNote,
+    args: ({ query }) => ({ query, limit: 10 }),
+  },
+  { tool: "list_tags", variant: "after a write", before: withNote, args: () => ({}) },
+  {
+    tool: "get_backlinks",
+    variant: "after a write",
+    before: withNote,
+    args: ({ linked }) => ({ note: linked }),
+  },
+];
+
+const WRITES: Case[] = [
   { tool: "write_note", args: ({ fresh, id }) => ({ path: fresh, content: sample(id) }) },
   { tool: "create_note", args: ({ id, query }) => ({ prefix: id, content: query, tags: ["bench"] }) },
   { tool: "append_to_note", args: ({ note, query }) => ({ note, content: query }) },
@@ -154,7 +174,7 @@ export const CASES: Case[] = [
     before: withNote,
     args: ({ fresh }) => ({ file_path: fresh, old_string: change.oldText, new_string: change.newText }),
   },
-  { tool: "undo", before: withNote, args: () => ({}) },
+  { tool: "undo", changes: -1, before: withNote, args: () => ({}) },
   {
     tool: "move_note",
     before: withLinkedNote,
@@ -175,21 +195,10 @@ export const CASES: Case[] = [
   { tool: "rm", before: withNote, args: ({ fresh }) => ({ path: fresh }) },
   { tool: "mkdir", args: (turn) => ({ path: folderOf(turn) }) },
   { tool: "rmdir", before: withFolder, args: (turn) => ({ path: folderOf(turn) }) },
-  { tool: "update_directory_description", args: ({ id }) => ({ path: "Bench", description: id }) },
-
-  // An agent reads between its writes, so what a write costs the next read counts too.
   {
-    tool: "search_notes",
-    variant: "after a write",
-    before: withNote,
-    args: ({ query }) => ({ query, limit: 10 }),
-  },
-  { tool: "list_tags", variant: "after a write", before: withNote, args: () => ({}) },
-  {
-    tool: "get_backlinks",
-    variant: "after a write",
-    before: withNote,
-    args: ({ linked }) => ({ note: linked }),
+    tool: "update_directory_description",
+    before: withFolder,
+    args: (turn) => ({ path: folderOf(turn), description: turn.query }),
   },
 
   {
@@ -210,3 +219,21 @@ export const CASES: Case[] = [
     }),
   },
 ];
+
+export const CASES: Case[] = [...READS, ...WRITES.map((each) => ({ changes: 1, ...each }))];
+
+/** Times one call, then takes its writes back, so that every case and route meets the same vault. */
+export async function timeCase(
+  { call }: Connection,
+  each: Case,
+  workload: Workload,
+  serial: number,
+): Promise<number> {
+  const turn = turnOf(workload, serial);
+  const before = each.before?.(turn) ?? [];
+  for (const step of before) await call(...step);
+  const args = each.args(turn);
+  const { ms } = await timed(() => call(each.tool, args));
+  for (let left = before.length + (each.changes ?? 0); left > 0; left--) await call("undo", {});
+  return ms;
+}

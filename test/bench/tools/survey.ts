@@ -5,7 +5,7 @@ import { closing, type Connection, mynote, newHome, type Server, spawnServer } f
 import { cpuMsOf, cpuPercentOf, median, memoryOf, percentile, settle, timed } from "../measure.ts";
 import { figure, progress, table, verdict } from "../report.ts";
 import { nth, type Workload } from "../workload.ts";
-import { type Case, CASES, turnOf } from "./cases.ts";
+import { type Case, CASES, timeCase } from "./cases.ts";
 import { embed, FLAGS, startResident } from "./routes.ts";
 
 const ROUTES = ["stdio", "bridge", "http", "websocket", "embedded"] as const;
@@ -159,12 +159,7 @@ export class Survey {
   async #timeTools(route: Route, connection: Connection) {
     progress(`${route}: every tool`);
     for (const [each, cells] of this.#cells) {
-      const once = async () => {
-        const turn = turnOf(this.#workload, this.#serial++);
-        for (const call of each.before?.(turn) ?? []) await connection.call(...call);
-        const args = each.args(turn);
-        return (await timed(() => connection.call(each.tool, args))).ms;
-      };
+      const once = () => timeCase(connection, each, this.#workload, this.#serial++);
       try {
         const first = await once();
         const warm = [];
