@@ -20,6 +20,13 @@ const policySchema = z.strictObject({
 
 const clientSchema = policySchema.extend({ transport: transport.optional(), token: text.optional() });
 
+/** Tokens cross the network in the clear unless it is https, and the server's own paths are fixed. */
+function isPublicUrl(value: string): boolean {
+  const url = URL.parse(value);
+  if (!url || !["/", "/mcp", "/mcp/"].some((path) => url.href === url.origin + path)) return false;
+  return url.protocol === "https:" || /^http:\/\/(localhost|127\.0\.0\.1)(:\d+)?$/.test(url.origin);
+}
+
 export const configSchema = policySchema.extend({
   /** The vault's folder, or its name in Obsidian's own vault list. */
   vault: text.optional(),
@@ -61,6 +68,12 @@ export const configSchema = policySchema.extend({
   token: text.optional(),
   allowedHosts: z.array(text).default([]),
   clients: z.record(text, clientSchema).default({}),
+  /** Turns OAuth on. `url` is the address that connectors are given. */
+  oauth: z
+    .strictObject({
+      url: z.string().refine(isPublicUrl, "must be like https://notes.example.com/mcp, with no other path"),
+    })
+    .optional(),
   /** Where the undo journal and tokens are kept. */
   stateDir: text.optional(),
   /** Where compiled plugins are kept. It may be deleted at any time. */
