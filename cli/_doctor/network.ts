@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import type { Config } from "../../core/config/schema.ts";
+import { hasCode, messageOf } from "../../core/errors.ts";
+import { findResident } from "../../transports/bridge/find.ts";
+import type { Launch } from "../../transports/bridge/hello.ts";
+import { readRecord } from "../../transports/bridge/record.ts";
+import { checkExposure } from "../../transports/http/guard.ts";
+import { authorityOf, plainAddress } from "../../transports/loopback.ts";
+import type { Report } from "./report.ts";
+
+/** Sends nothing to a port unless a resident process of this user has recorded that it holds it. */
+export async function checkNetwork(report: Report, config: Config, launch: Launch): Promise<void> {
+  const { host, port } = config;
+  const address = authorityOf(plainAddress(host), port);
+  try {
+    checkExposure(config);
+  } catch (error) {
+    return report.fault(messageOf(error), "`serve` will not start until this is mended.");
+  }
+
+  const refusal = await refusalToListen(plainAddress(host), port);
+  if (refusal && !hasCode(refusal, "EADDRINUSE")) {
+    const remedy = "Set MYNOTE_HOST to an address of this machine, and MYNOTE_PORT to 1024 or above.";
+    return report.fault(`Cannot listen on ${address}: ${messageOf(refusal)}`, remedy);
+  }
+  if (!refusal) {
+    report.ok(`${address} is free: no resident process is there.`);
+    if (config.url === undefined) {
+      return report.ok("`stdio` serves by itself. For HTTP clients, run `mynote-mcp service install`.");
+    }
+  } else if (!readRecord(port)) {
+    return report.warn(
+      `${address} is held by another program, or another user's mynote-mcp. \`stdio\` works; \`serve\` cannot start.`,
+      `See which with \`lsof -nP -iTCP:${port} -sTCP:LISTEN\`, or choose another port with MYNOTE_PORT.`,
+    );
+  }
+  await checkBridge(report, launch);
+}
+
+async function checkBridge(report: Report, launch: Launch): Promise<void> {
+  let verdict = "";
+  const note = (message: string): void => void (verdict = message);
+  const events = { onMessage: () => {}, onLost: () => {} };
+  const backend = await findResident(launch, events, { info: note, warn: note, error: note });
+  await backend?.close();
+  if (backend) return report.ok(`The resident process answers. \`stdio\` says: ${verdict}`);
+  report.warn(
+    `\`stdio\` works, but without the resident process. It says: ${verdict}`,
+    "Restart the resident process with these settings, for example with `mynote-mcp service install`.",
+  );
+}
+
+async function refusalToListen(host: string, port: number): Promise<unknown> {
+  const server = createServer((socket) => socket.destroy());
+  try {
+    await once(server.listen(port, host), "listening");
+    await once(server.close(), "close");
+    return undefined;
+  } catch (error) {
+    return error;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Writable } from "node:stream";
+
+const LISTED = 20;
+
+/** Prints findings as they come, so that a check that hangs is plain to see. */
+export class Report {
+  faults = 0;
+  warnings = 0;
+  readonly #output: Writable;
+
+  constructor(output: Writable) {
+    this.#output = output;
+  }
+
+  section(title: string): void {
+    this.#output.write(`\n${title}\n`);
+  }
+
+  ok(finding: string): void {
+    this.#print("ok", [finding]);
+  }
+
+  /** Something to look at, with which the server still works. */
+  warn(finding: string, remedy: string, items: readonly string[] = []): void {
+    this.warnings++;
+    const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
+    const listed = [...items.slice(0, LISTED), ...more].map((item) => `  ${item}`);
+    this.#print("warn", [finding, ...listed, `-> ${remedy}`]);
+  }
+
+  /** Something that stops the server from doing its job. */
+  fault(finding: string, remedy: string): void {
+    this.faults++;
+    this.#print("FAULT", [finding, `-> ${remedy}`]);
+  }
+
+  #print(label: string, lines: readonly string[]): void {
+    // A note's name could otherwise send commands to the terminal.
+    const plain = lines.map((line) => line.replace(/\p{Cc}+/gu, " "));
+    this.#output.write(`  ${label.padEnd(6)}${plain.join("\n        ")}\n`);
+  }
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,78 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Config } from "../../core/config/schema.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Session } from "../../core/runtime/types.ts";
+import type { Vault } from "../../core/vault/vault.ts";
+import { counted, type Report } from "./report.ts";
+
+const ACCESS =
+  "Check its owner and mode. On macOS, grant access under Privacy & Security > Files and Folders.";
+
+export async function checkVaults(report: Report, config: Config, session: Session): Promise<void> {
+  const writes = session.toolNames().length > session.toolNames("read").length;
+  for (const [name, root] of Object.entries(config.vaults)) {
+    try {
+      accessSync(root, constants.R_OK | constants.X_OK);
+      await checkNotes(report, session.vault(name), `${name}: ${root}`);
+    } catch (error) {
+      report.fault(`${root} cannot be read: ${messageOf(error)}`, ACCESS);
+      continue;
+    }
+    if (writes && !isWritable(root)) {
+      report.fault(`${root} cannot be written.`, `${ACCESS} Or use --read-only.`);
+    }
+    if (!existsSync(join(root, ".obsidian"))) {
+      report.warn(
+        `${root} has no .obsidian folder, so Obsidian's settings for daily notes and attachments do not apply.`,
+        "That is fine for a mirror or a plain folder. Otherwise give the vault's top folder.",
+      );
+    }
+  }
+  if (!writes) report.ok("No tool that writes is on.");
+  else if (isWritable(config.stateDir)) report.ok(`The undo journal is kept in ${config.stateDir}`);
+  else {
+    const finding = `${config.stateDir} cannot be written, and no note is changed without the undo journal.`;
+    report.fault(finding, "Check its owner and mode, or set stateDir.");
+  }
+}
+
+async function checkNotes(report: Report, vault: Vault, title: string): Promise<void> {
+  const [files, unreadable] = await Promise.all([vault.list({ withExcluded: true }), vault.unreadable()]);
+  const notes = files.filter((file) => file.kind === "note");
+  report.ok(
+    `${title} (${counted(notes.length, "note")}, ${counted(files.length - notes.length, "other file")})`,
+  );
+
+  const list = (items: string[], what: string, remedy: string): void => {
+    if (items.length > 0) report.warn(`${what} (${items.length}):`, remedy, items.sort());
+  };
+  list(
+    unreadable.map(({ path, reason }) => `${path}: ${reason}`),
+    "Unreadable, so left out of searches",
+    "Check their permissions. For iCloud, choose Keep Downloaded on the vault's folder.",
+  );
+  list(
+    notes.filter((note) => !note.isUtf8).map((note) => note.path),
+    "Not UTF-8, so refused for editing",
+    "Save each as UTF-8, for example with: iconv -f CP932 -t UTF-8",
+  );
+  list(
+    notes.flatMap(({ path, parsed: { yamlProblem } }) =>
+      yamlProblem ? [`${path}:${yamlProblem.line}: ${yamlProblem.message}`] : [],
+    ),
+    "Invalid YAML, so their properties are ignored",
+    'Mend the frontmatter. A value that holds ": " or starts with [, { or @ needs quotes.',
+  );
+}
+
+/** A folder that is yet to be made is judged by the one that would hold it. */
+function isWritable(folder: string): boolean {
+  if (!existsSync(folder) && dirname(folder) !== folder) return isWritable(dirname(folder));
+  try {
+    accessSync(`${folder}/`, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Variables } from "../_relaunch.ts";
+import type { Client } from "./clients.ts";
+import { isTable, type Table } from "./format.ts";
+
+export const ENTRY_NAME = "mynote";
+
+export interface Entry {
+  readonly type?: "stdio";
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env?: Variables;
+}
+
+/** What clients keep for a server at a URL. They refuse these beside `command`, or prefer them to it. */
+const REMOTE_KEYS =
+  /^(?:type|url|httpUrl|headers|headersHelper|oauth|auth|bearer_token(?:_env_var)?|(?:env_)?http_headers)$/;
+
+/** Our entry in the text of a client's settings, if it has one. Throws for text that the client could not use. */
+export function entryIn(client: Client, text: string): Table | undefined {
+  const servers = client.format.parse(withoutBom(text))[client.key] ?? {};
+  if (!isTable(servers)) throw new Error(`"${client.key}" does not hold servers by name`);
+  const entry = servers[ENTRY_NAME];
+  if (entry === undefined || isTable(entry)) return entry;
+  throw new Error(`"${ENTRY_NAME}" is not a server's entry`);
+}
+
+/** The text with `entry` in force. What the user added to an earlier entry, such as a timeout, stays. */
+export function withEntry(client: Client, text: string, entry: Entry): string {
+  const { format, key } = client;
+  const present = entryIn(client, text);
+  const body = withoutBom(text);
+  const wanted = merged(present ?? {}, entry);
+
+  let edited = body;
+  const update = (path: string[], from: unknown, to: unknown): void => {
+    if (isTable(from) && isTable(to)) {
+      for (const name of Object.keys({ ...to, ...from })) update([...path, name], from[name], to[name]);
+    } else if (!isDeepStrictEqual(from, to)) {
+      edited = to === undefined ? format.remove(edited, path) : format.set(edited, path, to);
+    }
+  };
+  update([key, ENTRY_NAME], present, wanted);
+
+  // A key that occurs twice, for one, makes an edit miss.
+  const before = format.parse(body);
+  const expected = { ...before, [key]: { ...(before[key] as Table), [ENTRY_NAME]: wanted } };
+  if (!isDeepStrictEqual(structuredClone(format.parse(edited)), structuredClone(expected))) {
+    throw new Error("the entry cannot be added without changing something else");
+  }
+  return text.slice(0, text.length - body.length) + edited;
+}
+
+function merged(present: Table, entry: Entry): Table {
+  const kept = Object.entries(present).filter(
+    ([name, value]) => value === "stdio" || !REMOTE_KEYS.test(name),
+  );
+  const env = isTable(present.env) ? { env: { ...present.env, ...entry.env } } : {};
+  return { ...Object.fromEntries(kept), ...entry, ...env };
+}
+
+function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, "");
+}

@@ -1,0 +1,78 @@
+import { resolveConfig } from "../core/config/resolve.ts";
+import type { Config } from "../core/config/schema.ts";
+import { hasVault, obsidianVaults } from "../core/config/vaults.ts";
+import { messageOf } from "../core/errors.ts";
+import { packageRoot, VERSION } from "../core/package.ts";
+import type { Session } from "../core/runtime/types.ts";
+import { builtins } from "../tools/_index.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
+import type { Flags, Invocation } from "./_commands.ts";
+import { checkClients } from "./_doctor/clients.ts";
+import { checkNetwork } from "./_doctor/network.ts";
+import { counted, Report } from "./_doctor/report.ts";
+import { checkSettings } from "./_doctor/settings.ts";
+import { checkVaults } from "./_doctor/vaults.ts";
+import { loadLaunch } from "./_launch.ts";
+import { withSession } from "./_runtime.ts";
+
+/** Checks everything that the server needs, and fails only for what stops it from working. */
+export async function run({ flags, output }: Invocation): Promise<number> {
+  const runtime = process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`;
+  output.write(`mynote-mcp ${VERSION} on ${runtime}, in ${packageRoot}\n`);
+  const report = new Report(output);
+
+  report.section("Clients");
+  const isRegistered = checkClients(report) > 0;
+  report.section("Settings");
+  const checked = await loadChecked(report, flags, isRegistered);
+  if (checked) {
+    await checkRuntime(report, checked.launch, checked.config);
+    report.section("Port");
+    await checkNetwork(report, checked.config, checked.launch);
+  }
+  output.write(`\n${counted(report.faults, "fault")}, ${counted(report.warnings, "warning")}.\n`);
+  return report.faults > 0 ? 1 : 0;
+}
+
+async function loadChecked(
+  report: Report,
+  flags: Flags,
+  isRegistered: boolean,
+): Promise<{ launch: Launch; config: Config } | undefined> {
+  try {
+    const launch = await loadLaunch(flags);
+    checkSettings(report, flags, launch);
+    if (hasVault(launch.input)) return { launch, config: resolveConfig(launch.input) };
+    const known = obsidianVaults(process.env).map(({ path }) => `"${path}"`);
+    const remedy = `Pass --vault, or set MYNOTE_VAULT_PATH. Obsidian knows: ${known.join(", ") || "no vault"}.`;
+    // A client's entry can bring its own.
+    if (isRegistered) report.warn("No vault is configured in this shell, so none was checked.", remedy);
+    else report.fault("No vault is configured.", remedy);
+  } catch (error) {
+    report.fault(messageOf(error), "Mend this, and run `mynote-mcp doctor` again to check the rest.");
+  }
+  return undefined;
+}
+
+async function checkRuntime(report: Report, launch: Launch, config: Config): Promise<void> {
+  const vaults = (session: Session): Promise<void> => {
+    report.section("Vault");
+    return checkVaults(report, config, session);
+  };
+  report.section("Tools and plugins");
+  try {
+    await withSession(launch, (session) => {
+      const builtIn = new Set<string>(Object.values(builtins).map(({ tool }) => tool.name));
+      const names = session.toolNames();
+      const own = names.filter((name) => !builtIn.has(name)).join(", ") || "none";
+      report.ok(`${counted(names.length, "tool")} on. Your own: ${own}`);
+      report.ok(`Tools of your own load from ${config.toolFolders.join(", ")}`);
+      return vaults(session);
+    });
+  } catch (error) {
+    report.fault(messageOf(error), "Mend or remove it: the server does not start with it.");
+    const input = { ...launch.input, plugins: [], toolFolders: [], toolsets: undefined, clients: {} };
+    // This fails only for a tool in the package's own folder, which has just been reported.
+    await withSession({ input }, vaults).catch(() => {});
+  }
+}

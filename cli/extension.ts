@@ -1,0 +1,18 @@
+// The entry point of the Claude Desktop extension: VAULT READ_ONLY [WRITABLE_FOLDER...]
+import { messageOf } from "../core/errors.ts";
+import { stderrLogger } from "../core/runtime/log.ts";
+import { extensionLaunch } from "./_extension.ts";
+import { claimStdout, exit } from "./_process.ts";
+import { serveStdio } from "./stdio.ts";
+
+const output = claimStdout();
+
+void extensionLaunch(process.argv.slice(2))
+  .then((launch) => serveStdio(launch, output))
+  .then(
+    () => exit(output, 0),
+    (error: unknown) => {
+      stderrLogger.error(messageOf(error));
+      return exit(output, 1);
+    },
+  );

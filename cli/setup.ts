@@ -1,0 +1,71 @@
+import type { Writable } from "node:stream";
+import { messageOf, MynoteError } from "../core/errors.ts";
+import { stderrLogger } from "../core/runtime/log.ts";
+import { type Invocation, UsageError } from "./_commands.ts";
+import { clientTransport } from "./_launch.ts";
+import { describeRelaunch, type Relaunch } from "./_relaunch.ts";
+import { withSession } from "./_runtime.ts";
+import { type Client, CLIENTS } from "./_setup/clients.ts";
+import { type Entry, entryIn, withEntry } from "./_setup/entry.ts";
+import { backUp, readUserFile, writeUserFile } from "./_user-file.ts";
+
+/** Prints a client's entry for this server, or with `--write` puts it in the client's settings. */
+export async function run({ flags, operands: [name], output }: Invocation): Promise<void> {
+  if (!Object.hasOwn(CLIENTS, name!)) {
+    throw new UsageError(`Unknown client "${name}". There are: ${Object.keys(CLIENTS).join(", ")}.`);
+  }
+  const client = CLIENTS[name!]!;
+  const relaunch = await describeRelaunch("stdio", flags);
+  const entry = entryFor(client, relaunch);
+  // Clients hide a server's errors, so a broken plugin or an unknown toolset is best found now.
+  await withSession(relaunch.launch, () => {});
+  const file = client.file(process.env);
+  if (flags.write) return apply(client, file, entry, output);
+  stderrLogger.info(`Add this to ${file}, or run again with --write.`);
+  output.write(withEntry(client, "", entry));
+}
+
+function entryFor(client: Client, { launch, words, variables, secrets }: Relaunch): Entry {
+  const fixed = clientTransport(launch) ?? "stdio";
+  if (fixed !== "stdio") {
+    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
+  }
+  const expanded = [...words, ...Object.values(variables)].find((word) => client.expands?.test(word));
+  if (expanded) {
+    const message = `${client.title} would read part of ${expanded} as a variable. Name it in a config file instead.`;
+    throw new MynoteError("INVALID_CONFIG", message);
+  }
+  // Over stdio, no bearer token is used.
+  for (const secret of Object.keys(secrets).filter((name) => !name.endsWith("_TOKEN"))) {
+    stderrLogger.warn(`${secret} may be a secret, so the entry leaves it out. Add it under "env" if needed.`);
+  }
+  return {
+    ...(client.isTyped && { type: "stdio" }),
+    command: words[0]!,
+    args: words.slice(1),
+    ...(Object.keys(variables).length > 0 && { env: variables }),
+  };
+}
+
+function apply(client: Client, file: string, entry: Entry, output: Writable): void {
+  const before = readUserFile(file);
+  let after: string;
+  try {
+    after = withEntry(client, before ?? "", entry);
+  } catch (error) {
+    const remedy = "Mend it, or run without --write and add the entry by hand.";
+    throw new MynoteError("INVALID_CONFIG", `${file} was left alone: ${messageOf(error)}. ${remedy}`);
+  }
+  if (after === before) return void output.write(`${file} already has this entry.\n`);
+
+  if (before !== undefined) output.write(`Backed up to ${backUp(file, before)}\n`);
+  // Claude Code keeps its running state in the same file.
+  if (readUserFile(file) !== before) {
+    throw new MynoteError("CONFLICT", `${file} changed just now, and was left alone. Run this again.`);
+  }
+  writeUserFile(file, after);
+  output.write(`Wrote this to ${file}:\n\n${withEntry(client, "", entry)}\n`);
+  const kept = Object.keys(entryIn(client, after)!.env ?? {}).filter((name) => !entry.env?.[name]);
+  if (kept.length > 0) output.write(`The entry's earlier variables still apply: ${kept.join(", ")}\n`);
+  output.write(`${client.nextStep}\n`);
+}
