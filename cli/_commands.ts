@@ -13,6 +13,7 @@ const FLAGS = {
   toolsets: { value: "LIST", help: "Toolset names with commas between, or `all`" },
   demo: { help: "Use a scratch copy of the sample vault" },
   json: { help: "With `tools`: print the definitions as JSON" },
+  write: { help: "With `setup`: change the client's settings file" },
   help: { short: "h", help: "Print this help" },
   version: { short: "v", help: "Print the version" },
 } satisfies Record<string, { value?: string; short?: string; help: string }>;
@@ -50,6 +51,17 @@ const COMMANDS: Record<string, Command> = {
     help: "Run one tool; JSON holds its arguments, or is - for standard input",
     load: () => import("./call.ts"),
   },
+  setup: {
+    operands: ["CLIENT"],
+    help: "Register with claude-code, claude-desktop, codex, cursor, vscode or gemini",
+    load: () => import("./setup.ts"),
+  },
+  service: {
+    operands: ["ACTION"],
+    help: "Keep `serve` running with launchd or systemd: install, uninstall, status or print",
+    load: () => import("./service.ts"),
+  },
+  doctor: { help: "Check the settings, vault, plugins and port", load: () => import("./doctor.ts") },
 };
 
 export class UsageError extends Error {

@@ -1,7 +1,8 @@
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { packageRoot } from "../core/package.ts";
+import { userFolders } from "../core/config/folders.ts";
+import { sampleVault } from "../core/package.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 
 /** A copy of the sample vault, with a state folder of its own. Both last as long as this process. */
@@ -9,9 +10,19 @@ export function copySample(): { vault: string; stateDir: string } {
   const scratch = mkdtempSync(join(tmpdir(), "mynote-demo-"));
   process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
   const vault = join(scratch, "sample-vault");
-  cpSync(join(packageRoot, "sample-vault"), vault, { recursive: true });
+  copyFolder(sampleVault, vault);
   stderrLogger.info(`Using a scratch copy of the sample vault, deleted on exit with all changes: ${vault}`);
   return { vault, stateDir: join(scratch, "state") };
+}
+
+/** `fs.cp` cannot read from inside the single binary. */
+function copyFolder(from: string, to: string): void {
+  mkdirSync(to);
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isDirectory()) copyFolder(source, target);
+    else writeFileSync(target, readFileSync(source));
+  }
 }
 
 export function demoAdvice(url: string): string {
@@ -23,7 +34,7 @@ Connect a client:
 Use your own vault, in one of these ways:
   npm start -- --vault "/path/to/vault"     in a clone
   mynote-mcp --vault "/path/to/vault"       once installed
-  MYNOTE_VAULT_PATH="/path/to/vault"        in the environment, or in ${join(packageRoot, ".env")}
+  MYNOTE_VAULT_PATH="/path/to/vault"        in the environment, or in ${join(userFolders(process.env).config, ".env")}
 
 `;
 }

@@ -2,10 +2,10 @@ import type { TransportName } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type Flags, UsageError } from "./_commands.ts";
-import { loadSettings } from "./_settings.ts";
+import { loadSettings, type Settings } from "./_settings.ts";
 
 /** The settings for this run, not yet checked. `--demo` puts the sample in the place of every vault. */
-export async function loadLaunch(flags: Flags): Promise<Launch> {
+export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
   const { config, port, host, toolsets, client, demo } = flags;
   if (demo && flags.vault !== undefined) throw new UsageError("Give either --demo or --vault.");
   const sample = demo ? (await import("./_demo.ts")).copySample() : undefined;
@@ -23,7 +23,7 @@ export async function loadLaunch(flags: Flags): Promise<Launch> {
     throw new MynoteError("INVALID_CONFIG", `Unknown client "${client}". The config names: ${known}.`);
   }
   const stateDir = sample?.stateDir ?? input.stateDir;
-  return { input: { ...input, stateDir }, configFile: sources.configFile, client };
+  return { input: { ...input, stateDir }, configFile: sources.configFile, client, sources };
 }
 
 /** The transport that the config fixes for `--client`, if it does. */

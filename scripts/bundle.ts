@@ -1,5 +1,16 @@
 import { readFileSync } from "node:fs";
-import type { BuildOptions, Plugin } from "esbuild";
+import { basename, join } from "node:path";
+import { build, type BuildOptions, type Plugin } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
+import { licencesOf } from "./licences.ts";
+
+export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
+
+/** Loading these from node_modules, file by file, would double the time to the handshake. */
+const ALWAYS_BUNDLED =
+  /^(?:@modelcontextprotocol\/.*|zod|ws|yaml|micromark.*|fast-glob|picomatch|dotenv|fastest-levenshtein|porter2|jsonc-parser)$/;
+/** The modules that the bridge loads on demand. */
+const BRIDGE = ["start", "stdio", "dial"];
 
 /** Each SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
 const withoutAjv: Plugin = {
@@ -29,7 +40,7 @@ const lazyZodLocales: Plugin = {
 };
 
 /** Each `await import()` becomes a chunk of its own, loaded on first use. */
-export const bundleOptions: BuildOptions = {
+const common: BuildOptions = {
   bundle: true,
   splitting: true,
   format: "esm",
@@ -40,9 +51,50 @@ export const bundleOptions: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
   logLevel: "warning",
-  plugins: [withoutAjv, lazyZodLocales],
+  outdir: "dist",
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
 };
+
+/**
+ * The files of a dist/ folder, by name, in which `main` is cli.js. A standalone bundle holds every package;
+ * the other kind holds the library too, and leaves the heavy packages in node_modules.
+ */
+export async function bundle(main: string, { isStandalone = false } = {}): Promise<Map<string, string>> {
+  const installed = Object.keys(manifest.dependencies).filter((name) => !ALWAYS_BUNDLED.test(name));
+  const options = {
+    ...common,
+    ...(isStandalone ? { alias: { jiti: "jiti/static" } } : { external: installed }),
+    metafile: true,
+    write: false,
+  } as const;
+
+  // Clients start the bridge for every session and each file costs time, so all that it runs is one file.
+  // What else the command line loads on demand becomes an entry point of the main bundle.
+  const entryPoints: Record<string, string> = isStandalone ? {} : { mod: "mod.ts" };
+  const bridgeAlone: Plugin = {
+    name: "bridge-alone",
+    setup(build) {
+      build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+        const name = basename(path, ".ts");
+        if (kind !== "dynamic-import" || BRIDGE.includes(name)) return undefined;
+        entryPoints[name] = join(resolveDir, path);
+        return { path: `./${name}.js`, external: true };
+      });
+    },
+  };
+  const plugins = isStandalone ? [withoutAjv] : [withoutAjv, lazyZodLocales];
+  const results = [
+    await build({ ...options, entryPoints: { cli: main }, splitting: false, plugins: [bridgeAlone] }),
+    await build({ ...options, entryPoints, plugins }),
+  ];
+
+  const files = results.flatMap(({ outputFiles }) => outputFiles);
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  return new Map(files.map(({ path, text }) => [basename(path), text])).set(
+    LICENCES_FILE,
+    licencesOf(inputs),
+  );
+}

@@ -1,0 +1,33 @@
+// Makes dist/mynote-mcp, one file that holds the program, every package and the Bun runtime.
+import { execSync } from "node:child_process";
+import { copyFileSync, cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { LICENCES_FILE } from "./bundle.ts";
+import { stage } from "./stage.ts";
+
+/** Fetched when needed, because it is larger than all the other packages together. */
+const BUN = "bun@1.5.0";
+const OPTIONS = [
+  "--compile --splitting --bytecode --format=esm --asset=sample-vault",
+  // The working directory is the client's, and may be anyone's.
+  "--no-compile-autoload-dotenv --no-compile-autoload-bunfig",
+  // Plugins may be npm packages, or import them.
+  "--compile-autoload-package-json",
+].join(" ");
+const BUN_NOTICE = `The binary holds the Bun runtime (${BUN}, MIT), which links JavaScriptCore (LGPL-2) and other libraries.
+Their licences, and how to relink: https://github.com/oven-sh/bun/blob/main/LICENSE.md\n\n`;
+
+const name = process.platform === "win32" ? "mynote-mcp.exe" : "mynote-mcp";
+const folder = await stage("cli/main.ts");
+cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true });
+execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js --outfile ${name}`, {
+  cwd: folder,
+  stdio: "inherit",
+});
+
+// A running binary cannot be written to, but it can be replaced.
+copyFileSync(join(folder, name), `dist/${name}.new`);
+renameSync(`dist/${name}.new`, `dist/${name}`);
+const licences = readFileSync(join(folder, "dist", LICENCES_FILE), "utf8");
+writeFileSync(`dist/mynote-mcp-${LICENCES_FILE}`, BUN_NOTICE + licences);
+console.log(`Wrote dist/${name}`);
