@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import type { z } from "zod";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { MynoteConfig, Policy } from "../core/config/schema.ts";
+import { MynoteError } from "../core/errors.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
 import type { Logger, Tool } from "../core/runtime/tool.ts";
 import type { CallOptions, Caller, Runtime, ToolListing, ToolReply } from "../core/runtime/types.ts";
@@ -77,6 +78,9 @@ export async function createMynote<Plugins extends Plugin = never>(
   options: { log?: Logger } = {},
 ): Promise<Mynote<ToolsOf<Plugins>>> {
   const resolved = resolveConfig(config as MynoteConfig);
+  if (resolved.oauth) {
+    throw new MynoteError("INVALID_CONFIG", "Only `mynote-mcp serve` serves OAuth. Leave `oauth` out here.");
+  }
   // The network code loads on the first request, which is too late to hear of a bad setting.
   (await import("./http/guard.ts")).checkExposure(resolved);
   const runtime = await createRuntime(resolved, builtins, options.log);

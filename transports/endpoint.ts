@@ -4,7 +4,7 @@ import type { TransportName } from "../core/config/schema.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime/types.ts";
 import { withinGrace } from "./grace.ts";
-import { type Authenticate, createAuthenticator, type Identity } from "./http/auth.ts";
+import { type Authenticate, createAuthenticator, type Identity, type Issuer } from "./http/auth.ts";
 import { type Arrival, checkExposure, createGuard } from "./http/guard.ts";
 import { Refusal } from "./http/refusal.ts";
 import { StreamableHttp } from "./http/streamable.ts";
@@ -14,6 +14,7 @@ export interface EndpointOptions {
   readonly transports: readonly TransportName[];
   /** The client whose policy holds for callers that have no client's token. */
   readonly client?: string;
+  readonly issuer?: Issuer;
 }
 
 /** MCP over the network, at whatever path it is mounted: first the guard, then the token, then the transport. */
@@ -26,9 +27,9 @@ export class Endpoint {
   readonly #webSockets: WebSockets;
   #isClosing = false;
 
-  constructor(runtime: Runtime, { transports, client }: EndpointOptions) {
+  constructor(runtime: Runtime, { transports, client, issuer }: EndpointOptions) {
     checkExposure(runtime.config);
-    this.authenticate = createAuthenticator(runtime.config, client);
+    this.authenticate = createAuthenticator(runtime.config, client, issuer);
     this.#runtime = runtime;
     this.#transports = transports;
     this.#guard = createGuard(runtime.config);
@@ -59,7 +60,7 @@ export class Endpoint {
 
   handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     return this.guardUpgrade(request, socket, async () =>
-      this.#webSockets.accept(request, socket, head, (await this.#admit(request, "websocket")).caller),
+      this.#webSockets.accept(request, socket, head, await this.#admit(request, "websocket")),
     );
   }
 

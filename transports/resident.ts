@@ -18,7 +18,7 @@ const LOOPBACK_OF_ANY: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": 
 /** Longer than clients and proxies keep an idle socket, so that no request is sent into a closing one. */
 const KEEP_ALIVE_MS = 125_000;
 
-type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+type Route = (request: IncomingMessage, response: ServerResponse) => Promise<void> | void;
 
 export interface Resident {
   /** The MCP endpoint. */
@@ -32,13 +32,16 @@ export async function startResident(
   launch: Launch,
   transports: readonly TransportName[],
 ): Promise<Resident> {
-  const endpoint = new Endpoint(runtime, { transports, client: launch.client });
+  const { oauth } = runtime.config;
+  const issuer = oauth && new (await import("./oauth/server.ts")).OAuthServer(runtime, oauth, launch.client);
+  const endpoint = new Endpoint(runtime, { transports, client: launch.client, issuer });
   const bridges = new BridgeHost(runtime, helloOf(launch));
   const checkHealth: Route = (request, response) => health(runtime, endpoint.authenticate, request, response);
   /** The routes beside the MCP endpoint. Each runs behind the guard. */
   const routes = new Map<string, Route>([
     ["/health", checkHealth],
     ["/healthz", checkHealth],
+    ...(issuer?.paths.map((path) => [path, issuer.handle] as const) ?? []),
   ]);
 
   const server = createServer({ noDelay: true, keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
@@ -68,6 +71,7 @@ export async function startResident(
       const closing = Promise.all([bridges.close(), endpoint.close()]);
       server.close();
       await closing;
+      issuer?.close();
       server.closeAllConnections();
     },
   };

@@ -2,13 +2,15 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
-import type { Caller, Runtime } from "../core/runtime/types.ts";
+import type { Runtime } from "../core/runtime/types.ts";
 import { Connection } from "./connection.ts";
+import type { Identity } from "./http/auth.ts";
 import { Refusal } from "./http/refusal.ts";
 import { HEARTBEAT_MS, MAX_UNSENT_BYTES, MAX_WEBSOCKETS } from "./limits.ts";
 import { decodeMessage, type Send } from "./messages.ts";
 
 const GOING_AWAY = 1001;
+const POLICY_VIOLATION = 1008;
 const CLOSING_MS = 1000;
 
 /** MCP over WebSocket, one message a frame, once the caller is known. */
@@ -27,7 +29,7 @@ export class WebSockets {
     this.#runtime = runtime;
   }
 
-  accept(request: IncomingMessage, socket: Duplex, head: Buffer, caller: Caller): void {
+  accept(request: IncomingMessage, socket: Duplex, head: Buffer, { caller, lease }: Identity): void {
     if (this.#connections.size >= MAX_WEBSOCKETS) {
       throw new Refusal(503, `${MAX_WEBSOCKETS} WebSockets are open. Close one and try again.`);
     }
@@ -37,10 +39,19 @@ export class WebSockets {
       const connection = new Connection(this.#runtime, session, send);
       this.#connections.set(webSocket, connection);
       keepAlive(webSocket, socket);
-      webSocket.on("message", (data: Buffer) => decodeMessage(data, (m) => connection.receive(m), send));
+      let expulsion: Promise<void> | undefined;
+      const expel = (): void => {
+        expulsion ??= hangUp(webSocket, connection, POLICY_VIOLATION, "The token no longer works.");
+      };
+      lease?.ended.addEventListener("abort", expel);
+      webSocket.on("message", (data: Buffer) => {
+        if (lease?.isValid() === false) expel();
+        else decodeMessage(data, (message) => connection.receive(message), send);
+      });
       webSocket.on("error", (error) => this.#runtime.log.warn(`Closed a WebSocket: ${error.message}`));
       // Calls that were received still run to their end, as they do when stdin ends.
       webSocket.on("close", () => {
+        lease?.ended.removeEventListener("abort", expel);
         void connection.settled().then(() => {
           connection.close();
           this.#connections.delete(webSocket);
@@ -54,16 +65,25 @@ export class WebSockets {
   }
 
   async close(): Promise<void> {
-    const closing = [...this.#connections].map(async ([webSocket, connection]) => {
-      connection.close();
-      if (webSocket.readyState === webSocket.CLOSED) return;
-      const timer = setTimeout(() => webSocket.terminate(), CLOSING_MS);
-      webSocket.close(GOING_AWAY, "The server is shutting down.");
-      await new Promise((resolve) => webSocket.once("close", resolve));
-      clearTimeout(timer);
-    });
+    const closing = [...this.#connections].map(([webSocket, connection]) =>
+      hangUp(webSocket, connection, GOING_AWAY, "The server is shutting down."),
+    );
     await Promise.all(closing);
   }
+}
+
+async function hangUp(
+  webSocket: WebSocket,
+  connection: Connection,
+  code: number,
+  reason: string,
+): Promise<void> {
+  connection.close();
+  if (webSocket.readyState === webSocket.CLOSED) return;
+  const timer = setTimeout(() => webSocket.terminate(), CLOSING_MS);
+  webSocket.close(code, reason);
+  await new Promise((resolve) => webSocket.once("close", resolve));
+  clearTimeout(timer);
 }
 
 /** Stops reading from a client that does not read its replies. */

@@ -9,36 +9,47 @@ export interface Identity {
   /** The same for every request of one holder of credentials. Sessions are bound to it. */
   readonly key: string;
   readonly caller: Caller;
+  /** Only for credentials that can stop working while the server runs. */
+  readonly lease?: Lease;
+}
+
+export interface Lease {
+  /** Aborts soon after the holder's access ends, so that what it has open is closed. */
+  readonly ended: AbortSignal;
+  /** Whether the token that was shown still works, at this very moment. */
+  isValid(): boolean;
+}
+
+/** An OAuth server, as far as a bearer token's check needs it. */
+export interface Issuer {
+  readonly metadataUrl: string;
+  verify(token: string): Promise<Identity | undefined>;
 }
 
 /** Throws a Refusal for a request that may not use the transport. */
 export type Authenticate = (headers: IncomingHttpHeaders, transport: TransportName) => Promise<Identity>;
-
-/** One source of bearer tokens. Gives undefined for a token that is not its own. */
-type Verifier = (token: string) => Identity | undefined | Promise<Identity | undefined>;
 
 export function tokensOf(config: Config): string[] {
   return [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
 }
 
 export function requiresToken(config: Config): boolean {
-  return tokensOf(config).length > 0;
+  return tokensOf(config).length > 0 || config.oauth !== undefined;
 }
 
 /** `defaultClient` gives its policy to callers that have no client's token. */
-export function createAuthenticator(config: Config, defaultClient?: string): Authenticate {
-  const verifiers: Verifier[] = [configuredTokens(config, defaultClient)];
+export function createAuthenticator(config: Config, defaultClient?: string, issuer?: Issuer): Authenticate {
+  const findConfigured = configuredTokens(config, defaultClient);
+  const pointer = issuer ? `, resource_metadata="${issuer.metadataUrl}"` : "";
   const needsToken = requiresToken(config);
   const anonymous: Identity = { key: "local", caller: { client: defaultClient, local: true } };
 
   async function identify(authorization: string | undefined): Promise<Identity> {
     const token = /^Bearer +(.+)$/i.exec(authorization ?? "")?.[1];
-    if (token === undefined) throw unauthorized("Send the header `Authorization: Bearer TOKEN`.", "");
-    for (const verify of verifiers) {
-      const identity = await verify(token);
-      if (identity) return identity;
-    }
-    throw unauthorized("The token is not valid.", ', error="invalid_token"');
+    if (token === undefined) throw unauthorized("Send the header `Authorization: Bearer TOKEN`.", pointer);
+    const identity = findConfigured(token) ?? (await issuer?.verify(token));
+    if (identity) return identity;
+    throw unauthorized("The token is not valid.", `, error="invalid_token"${pointer}`);
   }
 
   return async (headers, transport) => {
@@ -50,7 +61,10 @@ export function createAuthenticator(config: Config, defaultClient?: string): Aut
   };
 }
 
-function configuredTokens(config: Config, defaultClient: string | undefined): Verifier {
+function configuredTokens(
+  config: Config,
+  defaultClient: string | undefined,
+): (token: string) => Identity | undefined {
   const holders = [
     { key: "token", token: config.token, client: defaultClient },
     ...Object.entries(config.clients).map(([client, { token }]) => ({

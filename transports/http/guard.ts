@@ -35,7 +35,7 @@ export function checkExposure(config: Config): void {
 
 /** Makes the check that every route and upgrade passes first. It keeps out web pages, DNS rebinding and all. */
 export function createGuard(config: Config): (request: Arrival) => void {
-  const allowed = new Set(config.allowedHosts.map(hostnameOf));
+  const allowed = new Set([config.allowedHosts, config.oauth?.url ?? []].flat().map(hostnameOf));
   const hasToken = requiresToken(config);
   // No DNS answer can make a page's host a bare address, so one is safe wherever a token is needed.
   const isOwn = (name: string): boolean =>

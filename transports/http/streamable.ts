@@ -36,6 +36,12 @@ export class StreamableHttp {
     const body = request.method === "POST" ? await readBody(request) : undefined;
     // Its `close` event has passed, so a session would count it as open for ever.
     if (response.destroyed) return;
+    // A body may take minutes to arrive.
+    if (identity.lease?.ended.aborted || identity.lease?.isValid() === false) {
+      throw new Refusal(401, "Unauthorized. The token stopped working during the request.", {
+        headers: { "www-authenticate": 'Bearer error="invalid_token"' },
+      });
+    }
     const serving = this.#route(request, response, identity, body);
     if (body && (body as Message).method !== LISTEN) this.#calls.add(serving);
     await serving.finally(() => this.#calls.delete(serving));
@@ -46,20 +52,29 @@ export class StreamableHttp {
   }
 
   async close(): Promise<void> {
-    for (const { sessions, stateless } of this.#holdings.values()) {
-      for (const session of sessions.values()) session.close();
-      await (await stateless)?.close();
-    }
+    for (const holdings of this.#holdings.values()) await release(holdings);
+  }
+
+  #holdingsOf({ key, lease }: Identity): Holdings {
+    const known = this.#holdings.get(key);
+    if (known) return known;
+    const holdings: Holdings = { sessions: new Map() };
+    this.#holdings.set(key, holdings);
+    lease?.ended.addEventListener("abort", () => {
+      this.#holdings.delete(key);
+      void release(holdings);
+    });
+    return holdings;
   }
 
   async #route(
     request: IncomingMessage,
     response: ServerResponse,
-    { key, caller }: Identity,
+    identity: Identity,
     body: Message | Message[] | undefined,
   ): Promise<void> {
-    const holdings: Holdings = this.#holdings.get(key) ?? { sessions: new Map() };
-    this.#holdings.set(key, holdings);
+    const { caller } = identity;
+    const holdings = this.#holdingsOf(identity);
     const message = body as Message | undefined;
     const revision = String(request.headers["mcp-protocol-version"] ?? "");
 
@@ -86,6 +101,11 @@ export class StreamableHttp {
     session.close();
     response.writeHead(200).end();
   }
+}
+
+async function release({ sessions, stateless }: Holdings): Promise<void> {
+  for (const session of sessions.values()) session.close();
+  await (await stateless)?.close();
 }
 
 function useSession(sessions: Map<string, HttpSession>, id: string | string[] | undefined): HttpSession {

@@ -1,0 +1,132 @@
+import { unescape } from "node:querystring";
+import { metadataHandler } from "@modelcontextprotocol/sdk/server/auth/handlers/metadata.js";
+import { createOAuthMetadata, mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
+import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
+import { messageOf } from "../../core/errors.ts";
+import type { Logger } from "../../core/runtime/tool.ts";
+import { AUTH_METHODS } from "./clients.ts";
+import { issuerOf } from "./consent.ts";
+import { CONSENT_PATH, sendProblem } from "./page.ts";
+import { createProvider, type Parts } from "./provider.ts";
+import { withParameters } from "./redirects.ts";
+import { hashOf } from "./secrets.ts";
+import { addressOf, type Allowance, Throttle } from "./throttle.ts";
+
+/** Slow enough that a new client outlasts its consent page, however many register after it. */
+export const REGISTRATIONS: Allowance = { perAddress: 30, total: 90, windowMs: 15 * 60_000 };
+
+const SERVER_METADATA = "/.well-known/oauth-authorization-server";
+const BARE_RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
+export const RESOURCE_METADATA = `${BARE_RESOURCE_METADATA}/mcp`;
+export const PATHS = [
+  SERVER_METADATA,
+  BARE_RESOURCE_METADATA,
+  RESOURCE_METADATA,
+  "/register",
+  "/authorize",
+  CONSENT_PATH,
+  "/token",
+  "/revoke",
+];
+
+/** The SDK's auth router, and in front of it what it lacks. */
+export function createRouter(parts: Parts, log: Logger): Express {
+  const { resource, consent } = parts;
+  const issuer = issuerOf(resource);
+  // The SDK's limits go by the socket's address. Behind a proxy, one stranger would use up everyone's refreshes.
+  const unlimited = { rateLimit: false } as const;
+  const options = {
+    provider: createProvider(parts),
+    issuerUrl: new URL(issuer),
+    resourceServerUrl: resource,
+    resourceName: "mynote-mcp",
+    authorizationOptions: unlimited,
+    tokenOptions: unlimited,
+    revocationOptions: unlimited,
+    clientRegistrationOptions: { ...unlimited, clientSecretExpirySeconds: 0, clientIdGeneration: false },
+  };
+  const metadata = {
+    ...createOAuthMetadata(options),
+    scopes_supported: ["offline_access"],
+    token_endpoint_auth_methods_supported: AUTH_METHODS,
+    revocation_endpoint_auth_methods_supported: AUTH_METHODS,
+    authorization_response_iss_parameter_supported: true,
+  };
+  const form = express.urlencoded({ extended: false, inflate: false });
+
+  return express()
+    .disable("x-powered-by")
+    .use(SERVER_METADATA, metadataHandler(metadata))
+    .all(BARE_RESOURCE_METADATA, (request, _response, next) => {
+      request.url = RESOURCE_METADATA;
+      next();
+    })
+    .post("/register", throttled(new Throttle(REGISTRATIONS)))
+    .use("/authorize", errorsAsPages(issuer))
+    .post(CONSENT_PATH, form, (request, response) => consent.decide(request, response))
+    .all(CONSENT_PATH, (_request, response) => sendProblem(response, 400, "Start again from the app."))
+    .post(["/token", "/revoke"], form, hashClientSecret)
+    .use(mcpAuthRouter(options))
+    .use(answerError(log));
+}
+
+function throttled(throttle: Throttle): RequestHandler {
+  return (request, response, next) => {
+    const { retryAfter } = throttle.take(addressOf(request));
+    if (retryAfter === undefined) return next();
+    response.status(429).setHeader("retry-after", retryAfter);
+    response.json({ error: "too_many_requests", error_description: `Try again in ${retryAfter} seconds.` });
+  };
+}
+
+/**
+ * The SDK answers a bad authorization request with JSON, or with a redirect that lacks `iss`. A person is
+ * reading, and since anyone may register, a redirect without a click would let this address lead anywhere.
+ */
+function errorsAsPages(issuer: string): RequestHandler {
+  return (_request, response, next) => {
+    Object.assign(response, {
+      json: (error: { error_description: string }) =>
+        sendProblem(response, response.statusCode, refusal(error.error_description)),
+      redirect(_status: number, location: string) {
+        const problem = refusal(new URL(location).searchParams.get("error_description")!);
+        sendProblem(response, 400, problem, withParameters(location, { iss: issuer }));
+      },
+    });
+    next();
+  };
+}
+
+function refusal(description: string): string {
+  // For a parameter that fails its schema, the description is the validator's issues as JSON.
+  const names = Array.from(description.matchAll(/"path": \[\s*"(\w+)"/g), ([, name]) => name);
+  const reason = names.length > 0 ? `Missing or unsupported: ${names.join(", ")}` : description;
+  return `The app's request was refused. ${reason}`;
+}
+
+/** The SDK compares a secret from the body with the stored one, which is a hash. It knows no Basic scheme. */
+const hashClientSecret: RequestHandler = (request, _response, next) => {
+  const body: Record<string, unknown> = (request.body ??= {});
+  const basic = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  if (basic) {
+    [body.client_id, body.client_secret] = Buffer.from(basic, "base64")
+      .toString()
+      .split(":", 2)
+      .map(unescape);
+  }
+  if (typeof body.client_secret === "string") body.client_secret = hashOf(body.client_secret);
+  next();
+};
+
+/** Express's own handler would print a parser's message, which can quote the body. */
+function answerError(log: Logger): ErrorRequestHandler {
+  return (error: { status?: number }, request, response, _next) => {
+    const { status = 500 } = error;
+    if (status >= 500) log.error(`Could not serve ${request.path}: ${messageOf(error)}`);
+    const [code, description] =
+      status >= 500
+        ? ["server_error", "Internal error. The server's log has the cause."]
+        : ["invalid_request", status === 413 ? "The body is too large." : "The body cannot be read."];
+    response.status(status).json({ error: code, error_description: description });
+  };
+}
