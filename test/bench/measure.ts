@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 /** The unit of the times in /proc, which is fixed whatever the kernel's own tick. */
 const TICK_MS = 10;
-const QUIET_PERCENT = 8;
+const QUIET_PERCENT = 12;
 const LONGEST_SETTLING_S = 120;
 
 export async function timed<T>(work: () => T | Promise<T>): Promise<{ ms: number; value: T }> {

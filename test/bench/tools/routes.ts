@@ -31,6 +31,8 @@ export async function startResident(vault: string): Promise<Resident> {
   const [command, ...args] = mynote("serve", vault, { flags: [...FLAGS, "--host", "127.0.0.1"] }).command;
   const child = spawn(command, args, { env: environment(home), stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
+  // Unlike a stdio server, it would outlive an interrupted benchmark.
+  process.once("exit", () => child.kill());
   const url = await new Promise<URL>((resolve, reject) => {
     let log = "";
     child.stderr.setEncoding("utf8").on("data", (text) => {

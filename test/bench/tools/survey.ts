@@ -10,9 +10,9 @@ import { embed, FLAGS, startResident } from "./routes.ts";
 
 const ROUTES = ["stdio", "bridge", "http", "websocket", "embedded"] as const;
 const MOST_WARM_CALLS = 30;
-/** A case stops repeating on a route after this long, so a slow one has a single warm call. */
-const BUDGET_MS = 400;
-const READ_INTERVAL_MS = 25;
+/** A case stops repeating on a route after this long. One whose warm call is longer runs once on later routes. */
+const BUDGET_MS = 300;
+const READ_INTERVAL_MS = 50;
 const IDLE_MS = 5000;
 
 type Route = (typeof ROUTES)[number];
@@ -23,6 +23,7 @@ export class Survey {
   readonly failures: string[] = [];
   readonly #figures: string[][] = [];
   readonly #cells = new Map(CASES.map((each) => [each, {} as Partial<Record<Route, string>>]));
+  readonly #slow = new Set<Case>();
   readonly #vault: string;
   readonly #workload: Workload;
   readonly #rounds: number;
@@ -48,7 +49,8 @@ export class Survey {
     ]);
     return [
       table(["Figure", "Measured", "At most", "Result"], this.#figures),
-      "First call after indexing / warm p50, in ms. The bridge, HTTP and WebSocket share one process, in that order.",
+      "First call after indexing / warm p50, in ms; a slow tool has one call after the first route. " +
+        "The bridge, HTTP and WebSocket share one process, in that order.",
       table(["Tool", ...ROUTES], rows),
       ...this.failures.map((failure) => `- ${failure}`),
     ].join("\n\n");
@@ -162,11 +164,14 @@ export class Survey {
       const once = () => timeCase(connection, each, this.#workload, this.#serial++);
       try {
         const first = await once();
+        cells[route] = figure(first);
+        if (this.#slow.has(each)) continue;
         const warm = [];
         const deadline = performance.now() + BUDGET_MS;
         do warm.push(await once());
         while (warm.length < MOST_WARM_CALLS && performance.now() < deadline);
-        cells[route] = `${figure(first)} / ${figure(median(warm))}`;
+        cells[route] += ` / ${figure(median(warm))}`;
+        if (median(warm)! > BUDGET_MS) this.#slow.add(each);
         if (first > BUDGET_MS) progress(`  ${labelOf(each)}: ${cells[route]} ms`);
       } catch (error) {
         cells[route] = "**failed**";
