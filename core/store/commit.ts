@@ -12,7 +12,7 @@ import { allEnded, concurrently, inTurns, patiently } from "./pacing.ts";
 import type { Task } from "./plan.ts";
 import { bytesAt } from "./read.ts";
 import { rollBack } from "./roll-back.ts";
-import { stage, swapIn } from "./save.ts";
+import { awaitSavesInPlace, stage, swapIn } from "./save.ts";
 import { settle } from "./settle.ts";
 import type { Site } from "./site.ts";
 
@@ -23,6 +23,7 @@ export async function commit(site: Site, tasks: readonly Task[], origin: Origin)
   const { vault, journal, spellings } = site;
   const operations = tasks.map(({ operation }) => operation);
   journal.prepare();
+  await awaitSavesInPlace(tasks);
 
   await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, tasks)]), async () => {
     const intent = await blaming(first, () => Intent.begin(vault, journal.folder, operations));

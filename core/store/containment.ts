@@ -20,6 +20,7 @@ export class Containment {
   /** The root as configured and as it really is, in the form of callers' paths. */
   readonly #prefixes: string[];
   #ignoresCase: boolean | undefined;
+  #device: number | undefined;
 
   constructor(configuredRoot: string, spellings: Spellings) {
     try {
@@ -43,7 +44,12 @@ export class Containment {
   }
 
   assertAvailable(): void {
-    if (!probe(this.root)?.isDirectory()) throw vaultUnavailable();
+    const stats = probe(this.root);
+    if (!stats?.isDirectory()) throw vaultUnavailable();
+    // An unmounted disk leaves an empty folder behind, and what is written there is hidden when it returns.
+    const isOtherDisk = stats.dev !== (this.#device ?? stats.dev);
+    if (isOtherDisk && fs.readdirSync(this.root).length === 0) throw vaultUnavailable();
+    this.#device = stats.dev;
   }
 
   /** True for a folder that is reached through no link. */

@@ -46,7 +46,8 @@ export function removeIfPresent(place: string): void {
   try {
     fs.unlinkSync(place);
   } catch (error) {
-    if (!isAbsent(error)) throw error;
+    // A read-only disk refuses before it looks whether the file is there.
+    if (!isAbsent(error) && probe(place)) throw error;
   }
 }
 

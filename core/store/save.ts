@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isSameFile, tryLink, withFile } from "./disk.ts";
 import { changedMeanwhile } from "./errors.ts";
 import type { Task } from "./plan.ts";
@@ -6,6 +7,21 @@ import { probe, stampOf } from "./probe.ts";
 import { bytesAt } from "./read.ts";
 
 const { O_CREAT, O_DSYNC, O_EXCL, O_WRONLY } = fs.constants;
+
+const SAVE_IN_PLACE_MS = 500;
+
+/**
+ * A program that saves in place empties the file first, and would write over what we add to it meanwhile.
+ * So a file that became empty just now is given time to fill, which the commit then sees as a conflict.
+ */
+export async function awaitSavesInPlace(tasks: readonly Task[]): Promise<void> {
+  for (const { before, entry } of tasks) {
+    if (before?.length !== 0 || !entry.origin) continue;
+    const { place, stats } = entry.origin;
+    const isFresh = (): boolean => Math.abs(Date.now() - stats.mtimeMs) < SAVE_IN_PLACE_MS;
+    while (isFresh() && probe(place)?.size === 0) await sleep(5);
+  }
+}
 
 /** Writes a file's next content under a temporary name, with the attributes that it is to have. */
 export function stage(

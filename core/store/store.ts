@@ -12,6 +12,7 @@ import { Writing } from "./writing.ts";
 export function openStore(options: StoreOptions): Store {
   const { warn } = options;
   let watcher: Watcher | undefined;
+  let recovering: Promise<void> | undefined;
   const spellings = new Spellings(() => watcher?.isComplete ?? false);
   const vault = new Containment(options.root, spellings);
   const journal = new Journal(options.stateDir, vault.root);
@@ -20,6 +21,14 @@ export function openStore(options: StoreOptions): Store {
   function onFolder(diskPath: string): void {
     watcher?.add(diskPath);
     spellings.forget(vault.placeOf(diskPath));
+  }
+
+  /** A killed process's change is not left half done until someone writes. A write reports any failure. */
+  function onHeartbeat(): void {
+    recovering ??= writing
+      .recover()
+      .catch(() => {})
+      .finally(() => (recovering = undefined));
   }
 
   return {
@@ -35,7 +44,7 @@ export function openStore(options: StoreOptions): Store {
     },
     watch(onChange) {
       watcher?.close();
-      watcher = new Watcher(vault, spellings, { warn, onChange });
+      watcher = new Watcher(vault, spellings, { warn, onChange, onHeartbeat });
     },
     exclusive: (work) => writing.exclusive(work),
     recover: () => writing.recover(),

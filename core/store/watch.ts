@@ -19,6 +19,7 @@ const WATCHES_TREES = process.platform === "darwin" || process.platform === "win
 export interface WatchOptions {
   readonly warn: (message: string) => void;
   readonly onChange: (paths: string[]) => void;
+  readonly onHeartbeat: () => void;
 }
 
 export class Watcher {
@@ -34,6 +35,8 @@ export class Watcher {
   #batch: NodeJS.Timeout | undefined;
   #rootIdentity: string | undefined;
   #hasGaps = false;
+  /** Outlasts the gaps by one rescan, for the changes that fell into them. */
+  #needsRescan = false;
   #hasWarned = false;
   #rescannedAtMs = 0;
   #isClosed = false;
@@ -119,9 +122,11 @@ export class Watcher {
   }
 
   #check(): void {
-    const isDue = this.#hasGaps && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
+    this.#options.onHeartbeat();
+    const isDue = this.#needsRescan && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
     if (!this.#rootChanged() && !isDue) return;
     this.#rescannedAtMs = Date.now();
+    this.#needsRescan = this.#hasGaps;
     this.#options.onChange([""]);
   }
 
@@ -145,6 +150,7 @@ export class Watcher {
 
   #fallBack(error: unknown): void {
     this.#hasGaps = true;
+    this.#needsRescan = true;
     if (this.#hasWarned) return;
     this.#hasWarned = true;
     const advice = hasCode(error, "ENOSPC") ? " Raising fs.inotify.max_user_watches restores watching." : "";
