@@ -41,6 +41,8 @@ export interface Folded {
   readonly text: string;
   /** The offset in the original text of an offset in the folded one. */
   sourceOffset(offset: number): number;
+  /** The reverse. */
+  foldedOffset(offset: number): number;
 }
 
 /** The form in which search compares text: without case, width or Latin accents. が stays unlike か. */
@@ -51,18 +53,22 @@ export function fold(text: string): string {
 export function foldWithOffsets(source: string): Folded {
   const shifts: number[] = [];
   const text = foldInto(source, shifts);
+  /** `from` is 0 for an offset in the folded text, and 1 for one in the original. */
+  const convert = (offset: number, from: number, length: number): number => {
+    const to = 1 - from;
+    let [low, high] = [0, shifts.length / 2];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (shifts[middle * 2 + from]! <= offset) low = middle + 1;
+      else high = middle;
+    }
+    const shifted = low === 0 ? offset : offset - shifts[low * 2 - 2 + from]! + shifts[low * 2 - 2 + to]!;
+    return Math.min(shifted, shifts[low * 2 + to] ?? length);
+  };
   return {
     text,
-    sourceOffset(offset) {
-      let [low, high] = [0, shifts.length / 2];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (shifts[middle * 2]! <= offset) low = middle + 1;
-        else high = middle;
-      }
-      const shifted = low === 0 ? offset : offset - shifts[low * 2 - 2]! + shifts[low * 2 - 1]!;
-      return Math.min(shifted, shifts[low * 2 + 1] ?? source.length);
-    },
+    sourceOffset: (offset) => convert(offset, 0, source.length),
+    foldedOffset: (offset) => convert(offset, 1, text.length),
   };
 }
 

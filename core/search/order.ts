@@ -1,8 +1,6 @@
-import { folderOf } from "../paths.ts";
 import type { Document } from "./document.ts";
-import { fold } from "./fold.ts";
-import { hitsIn, proximityScore } from "./proximity.ts";
-import type { Scores } from "./score.ts";
+import type { Matches } from "./find.ts";
+import { reread } from "./reread.ts";
 
 export const SORT_ORDERS = ["relevance", "date", "modified", "created", "name"] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
@@ -10,30 +8,18 @@ export type SortOrder = (typeof SORT_ORDERS)[number];
 type Documents = readonly (Document | undefined)[];
 type Compare = (a: number, b: number) => number;
 
-/** Only this much of a note is read again for nearness, so that one huge note cannot slow every search. */
-const REREAD_CHARS = 40_000;
-const REREAD_NOTES = 15;
-const FOLDER_SHARE = 0.3;
+/** Only this many of the best can gain from being read again, so the order is the same for every page. */
+const SHORTLIST = { ranked: 40, exact: 15 };
 
-/** The first `count` ids by relevance. The best few are read again, to see how close their words stand. */
-export function mostRelevant(
-  ids: readonly number[],
-  count: number,
-  documents: Documents,
-  { scores, terms }: Scores,
-): number[] {
+/** The first `count` ids by relevance. */
+export function mostRelevant(matches: Matches, count: number): number[] {
+  const { ids, documents, scores, terms, plan } = matches;
+  const isRanked = plan.match === "ranked";
+  const shortlist = isRanked ? SHORTLIST.ranked : SHORTLIST.exact;
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
-  const best = firstBy(ids, Math.max(count, REREAD_NOTES), byScore);
+  const best = firstBy(ids, Math.max(count, shortlist), byScore);
   if (terms.length > 1 && best.length > 1) {
-    for (const id of best.slice(0, REREAD_NOTES)) {
-      const { text, file } = documents[id]!;
-      const inFolder = new Map(hitsIn(fold(folderOf(file.path)), terms).map((hit) => [hit.term, hit.weight]));
-      for (const weight of inFolder.values()) scores[id]! += FOLDER_SHARE * weight;
-      scores[id]! += proximityScore(
-        hitsIn(fold(`${file.title}\n${text.slice(0, REREAD_CHARS)}`), terms),
-        terms,
-      );
-    }
+    reread(best.slice(0, shortlist), documents, matches, isRanked);
     best.sort(byScore);
   }
   return best.slice(0, count);

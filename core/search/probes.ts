@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { type Kind, SHARES, denseKind, spacedKind, wordsOfRun } from "./kinds.ts";
 import { DENSE, KATAKANA, type Script, runEnd, runStart, runsOf } from "./tokens.ts";
 
 /** What a mention of the very word is worth. Worths are whole numbers, so that sums are exact in any order. */
@@ -13,24 +14,6 @@ const IN_COMPOUND = 6;
 /** A token that is longer than the word by more than this is no form of it. */
 const LONGEST_ENDING = 8;
 
-/** How much of a word each kind of piece counts for in a score. */
-const SHARES = {
-  /** A word, or two ideographs together. */
-  word: 1,
-  /** An ideograph with the hiragana beside it. */
-  inflected: 0.4,
-  /** One ideograph, or three katakana, out of a longer word. */
-  ideograph: 0.5,
-  katakana: 0.25,
-  /** Stop words, question words and hiragana alone. */
-  grammar: 0.25,
-};
-type Kind = keyof typeof SHARES;
-
-const STOP_WORD =
-  /^(?:an?|the|and|or|of|to|in|on|at|by|for|from|with|as|into|about|is|are|was|were|be|been|do|does|did|can|could|should|would|will|has|have|had|i|me|my|we|our|you|your|it|its|this|that|there|what|which|who|whom|whose|when|where|why|how|many|much|if|so|s|t)$/;
-const QUESTION_GRAM = /[何誰谁哪什么吗呢]|多少/;
-const HIRAGANA = /[\u3041-\u309f]/g;
 const IDEOGRAPHS = /[\u3400-\u9fff]+/g;
 
 /** A piece of a query that can be counted alike from the index and from a note's text. */
@@ -126,57 +109,71 @@ export class Probe {
 
 /** The probes of one query; each piece has one, however often it is asked for. */
 export class Probes {
-  readonly #byWord = new Map<string, Probe>();
+  readonly #known = new Map<string, Probe>();
 
   /** Probes that all hold wherever folded `text` occurs. */
   within(text: string): Probe[] {
+    return runsOf(text).flatMap(({ text: run, script }) =>
+      script === DENSE
+        ? gramsOf(run).map((gram) => this.#get(gram, DENSE, denseKind(gram)))
+        : this.#get(run, script, spacedKind(run)),
+    );
+  }
+
+  /** The same pieces weighed by word boundaries, and smaller ones that find the subject in other words. */
+  around(text: string): Probe[] {
     return runsOf(text).flatMap(({ text: run, script }) => {
-      if (script !== DENSE) return this.#get(run, script, STOP_WORD.test(run) ? "grammar" : "word");
-      return slices(run, Math.min(run.length, 2)).map((gram) => this.#get(gram, DENSE, denseKind(gram)));
+      if (script === DENSE) return [...this.#grams(run), ...this.#ideographs(run)];
+      return [...this.within(run), ...(script === KATAKANA && run.length > 4 ? this.#compound(run) : [])];
     });
   }
 
-  /** Those, and smaller pieces that find the same subject in other words. */
-  around(text: string): Probe[] {
-    const probes = this.within(text);
-    for (const { text: run, script } of runsOf(text)) {
-      if (script === DENSE) {
-        for (const ideographs of run.match(IDEOGRAPHS) ?? []) {
-          for (const unit of ideographs) {
-            const kind = denseKind(unit);
-            probes.push(
-              this.#get(unit, DENSE, kind === "word" && ideographs.length > 1 ? "ideograph" : kind),
-            );
-          }
-        }
-      } else if (script === KATAKANA && run.length > 4) {
-        probes.push(...slices(run, 3).map((piece) => this.#get(piece, KATAKANA, "katakana")));
-      }
-    }
-    return probes;
+  #grams(run: string): Probe[] {
+    const wordStarts = new Set(run.length > 2 ? wordsOfRun(run).map((word) => word.index) : []);
+    return gramsOf(run).map((gram, at) => {
+      const kind = denseKind(gram);
+      return this.#get(gram, DENSE, kind === "word" && wordStarts.has(at + 1) ? "joint" : kind);
+    });
+  }
+
+  #ideographs(run: string): Probe[] {
+    return (run.match(IDEOGRAPHS) ?? []).flatMap((ideographs) =>
+      Array.from(ideographs, (unit) => {
+        const kind = denseKind(unit);
+        return this.#get(unit, DENSE, kind === "part" && ideographs.length > 1 ? "ideograph" : kind);
+      }),
+    );
+  }
+
+  #compound(run: string): Probe[] {
+    const parts = wordsOfRun(run).flatMap(({ segment }) =>
+      segment.length > 1 && segment !== run ? segment : [],
+    );
+    const scraps = slices(run, 3).filter((piece) => !parts.includes(piece));
+    return [
+      ...parts.map((part) => this.#get(part, KATAKANA, "part")),
+      ...scraps.map((piece) => this.#get(piece, KATAKANA, "katakana")),
+    ];
   }
 
   #get(word: string, script: Script, kind: Kind): Probe {
-    if (!this.#byWord.has(word)) this.#byWord.set(word, new Probe(word, script, kind));
-    return this.#byWord.get(word)!;
+    const key = `${kind} ${word}`;
+    if (!this.#known.has(key)) this.#known.set(key, new Probe(word, script, kind));
+    return this.#known.get(key)!;
   }
+}
+
+function gramsOf(run: string): string[] {
+  return slices(run, Math.min(run.length, 2));
 }
 
 function slices(run: string, length: number): string[] {
   return Array.from({ length: run.length - length + 1 }, (_, at) => run.slice(at, at + length));
 }
 
-/** Hiragana mostly spells grammar, so it counts for less than the ideographs beside it. */
-function denseKind(gram: string): Kind {
-  const hiragana = gram.match(HIRAGANA)?.length ?? 0;
-  if (hiragana === gram.length || QUESTION_GRAM.test(gram)) return "grammar";
-  return hiragana > 0 ? "inflected" : "word";
-}
-
 /** The probes of which a match must have one: not the grammar, nor with `wholeWords` the scraps of words. */
 export function telling(probes: readonly Probe[], wholeWords = false): Set<Probe> {
-  const kept = probes.filter(({ kind }) =>
-    wholeWords ? kind === "word" || kind === "inflected" : kind !== "grammar",
-  );
+  const isScrap = (kind: Kind): boolean => kind === "ideograph" || kind === "katakana";
+  const kept = probes.filter(({ kind }) => kind !== "grammar" && !(wholeWords && isScrap(kind)));
   return new Set(kept.length > 0 ? kept : probes);
 }

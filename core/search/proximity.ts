@@ -22,7 +22,7 @@ export interface Cluster {
 /** Hits of one term beyond this many in a text are left out. */
 const MAX_HITS = 2000;
 const SENTENCE = { spaced: 160, dense: 50 };
-const PROXIMITY_SHARE = 0.6;
+const PROXIMITY_SHARE = 0.5;
 
 export function hitsIn(folded: string, terms: readonly Term[]): Hit[] {
   const hits: Hit[] = [];

@@ -2,10 +2,15 @@ import type { Mentions } from "./mentions.ts";
 import { FULL, type Probe } from "./probes.ts";
 import { type Corpus, WITH_TEXT } from "./search-index.ts";
 
-const K1 = 1.2;
+const K1 = 1.4;
 const B = 0.75;
 /** A word in the title counts as this many mentions in the text. */
-const TITLE_MENTIONS = 2;
+const TITLE_MENTIONS = 3;
+/** The shares of a typical word's notes that repeat it, and that have it in a title, heading or alias. */
+const TYPICAL = { repeated: 0.4, marked: 0.15 };
+/** A word with few notes is judged as if it also had this many typical ones. */
+const TYPICAL_NOTES = 2;
+const TOPIC_EFFECT = 1.2;
 
 /** A probe of the query with what a match of it is worth in this vault. */
 export interface Term {
@@ -38,7 +43,7 @@ export function scoreDocuments(corpus: Corpus, ids: readonly number[], probes: r
   const { total, factors } = lengthFactors(corpus, ids);
   const terms = [...new Set(probes)].map((probe) => {
     const mentions = corpus.mentions.get(probe)!;
-    const term = { probe, weight: probe.share * rarity(holdersOf(mentions, corpus.states), total) };
+    const term = { probe, weight: probe.share * importance(mentions, corpus.states, total) };
     addScores(scores, term, mentions, factors, corpus.titleLengths);
     return term;
   });
@@ -64,13 +69,29 @@ function lengthFactors(
   return { total, factors };
 }
 
-/** A document with only a weak form of the word counts as part of a holder. */
-function holdersOf({ size, ids, worth, title }: Mentions, states: Uint8Array): number {
+/**
+ * Rarity alone overrates a word such as "mistake", which few notes hold and none is about. A word that
+ * names a subject is repeated where it occurs, and is found in titles and headings.
+ */
+function importance(
+  { size, ids, worth, emphasis, title }: Mentions,
+  states: Uint8Array,
+  total: number,
+): number {
   let held = 0;
+  let repeated = 0;
+  let marked = 0;
   for (let index = 0; index < size; index++) {
-    if (states[ids[index]!] === WITH_TEXT) held += Math.min(worth[index]! + title[index]!, FULL);
+    if (states[ids[index]!] !== WITH_TEXT) continue;
+    // A document with only a weak form of the word counts as part of a holder.
+    const share = Math.min(worth[index]! + title[index]!, FULL);
+    held += share;
+    repeated += Math.min(Math.max(worth[index]! - FULL, 0), FULL);
+    if (title[index]! + emphasis[index]! >= FULL / 2) marked += share;
   }
-  return held / FULL;
+  const excess =
+    (repeated + marked - held * (TYPICAL.repeated + TYPICAL.marked)) / (held + TYPICAL_NOTES * FULL);
+  return rarity(held / FULL, total) * (1 + TOPIC_EFFECT * excess);
 }
 
 function addScores(

@@ -134,7 +134,7 @@ async function inVault(
 ): Promise<Candidate[]> {
   const matches = await findMatches(vault, [plan], { folder, signal });
   const { documents, scores, terms } = matches;
-  const best = mostRelevant(matches.ids, NOTES_READ, documents, matches);
+  const best = mostRelevant(matches, NOTES_READ);
   const candidates: Candidate[] = [];
   for (const id of best) {
     const document = documents[id]!;

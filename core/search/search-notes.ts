@@ -66,7 +66,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
   const count = offset + limit + 1;
   const first =
     sort === "relevance" && terms.length > 0
-      ? mostRelevant(ids, count, documents, matches)
+      ? mostRelevant(matches, count)
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
   const sought = { query: plan.required, leaves: isRanked ? [] : soughtLeaves(plan.required), terms };
   const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought));

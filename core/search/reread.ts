@@ -1,0 +1,75 @@
+import { countWhile } from "../markdown/spans.ts";
+import { folderOf, nameOf } from "../paths.ts";
+import type { Document } from "./document.ts";
+import { type Folded, fold, foldWithOffsets } from "./fold.ts";
+import { type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
+import type { Scores, Term } from "./score.ts";
+
+const REREAD_NOTES = 15;
+/** Only this much of a note is read again, so that one huge note cannot slow every search. */
+const REREAD_CHARS = 40_000;
+/** What each kind of evidence adds, as a share of the weights of the words that give it. */
+const SHARES = { folder: 0.5, opening: 0.9, link: 0.45 };
+/** In sentences: how far into a note a word's gain halves, and how far from a link a word describes it. */
+const REACH = { opening: 2, link: 0.75 };
+
+/**
+ * Adds to the scores of `best`, which is in order, what only their text can tell: whether the words stand
+ * close, open the note or name its folder. With `followsLinks`, also what one of them says of another.
+ */
+export function reread(
+  best: readonly number[],
+  documents: readonly (Document | undefined)[],
+  { scores, terms }: Scores,
+  followsLinks: boolean,
+): void {
+  const sentence = nearnessFor(terms);
+  const linkGains = new Map<number, number>();
+  // Of several notes with one name, the best is the likeliest to be meant.
+  const byTitle = new Map(
+    followsLinks ? best.toReversed().map((id) => [fold(documents[id]!.file.title), id]) : [],
+  );
+  for (const id of best.slice(0, REREAD_NOTES)) {
+    const { text, file, parsed } = documents[id]!;
+    const title = `${file.title}\n`;
+    const folded = foldWithOffsets(title + text.slice(0, REREAD_CHARS));
+    const hits = hitsIn(folded.text, terms);
+    const bodyStart = folded.foldedOffset(title.length + parsed.bodyStart);
+    const earliness = ({ offset }: Hit): number =>
+      1 / (1 + (Math.max(offset - bodyStart, 0) / (sentence * REACH.opening)) ** 2);
+    scores[id]! +=
+      proximityScore(hits, terms) +
+      SHARES.opening * weightOf(hits, terms, earliness) +
+      SHARES.folder * weightOf(hitsIn(fold(folderOf(file.path)), terms), terms);
+
+    if (!followsLinks || text.length > REREAD_CHARS) continue;
+    for (const { target, start, end, commented } of parsed.links) {
+      const linked = byTitle.get(fold(nameOf(target)).replace(/\.md$/, ""));
+      if (linked === undefined || linked === id || commented) continue;
+      const near = hitsBeside(hits, folded, title.length + start, title.length + end, sentence * REACH.link);
+      linkGains.set(linked, Math.max(linkGains.get(linked) ?? 0, weightOf(near, terms)));
+    }
+  }
+  for (const [id, gain] of linkGains) scores[id]! += SHARES.link * gain;
+}
+
+/** The hits within `reach` of a stretch of the original text, on its line. */
+function hitsBeside(hits: readonly Hit[], folded: Folded, start: number, end: number, reach: number): Hit[] {
+  const [first, last] = [folded.foldedOffset(start), folded.foldedOffset(end)];
+  const from =
+    first -
+    folded.text
+      .slice(Math.max(first - reach, 0), first)
+      .split("\n")
+      .at(-1)!.length;
+  const to = last + folded.text.slice(last, last + reach).split("\n")[0]!.length;
+  const hitsBefore = (offset: number): number => countWhile(hits, (hit) => hit.offset < offset);
+  return hits.slice(hitsBefore(from), hitsBefore(to));
+}
+
+/** The sum over the terms of each one's best hit. */
+function weightOf(hits: readonly Hit[], terms: readonly Term[], factor = (_: Hit): number => 1): number {
+  const best = terms.map(() => 0);
+  for (const hit of hits) best[hit.term] = Math.max(best[hit.term]!, hit.weight * factor(hit));
+  return best.reduce((sum, weight) => sum + weight, 0);
+}
