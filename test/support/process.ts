@@ -45,6 +45,8 @@ export function site(files: Files = {}, { config = "{}", tools = {} as Files, en
     home,
     toolsFolder: path.join(home, "config/mynote/tools"),
     files: () => readFiles(vault),
+    /** The words that start the program. */
+    program: [process.execPath, CLI],
     env: {
       PATH: process.env.PATH,
       HOME: home,
@@ -67,7 +69,8 @@ export default defineTool({ name: "${name}", description: "For a test.", effect:
 }
 
 export function start(t: Test, place: Site, args: string[], env = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], { env: { ...place.env, ...env }, cwd: place.home });
+  const [command, ...words] = [...place.program, ...args];
+  const child = spawn(command, words, { env: { ...place.env, ...env }, cwd: place.home });
   const exited = once(child, "close").then(([status]) => status as number | null);
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
@@ -132,7 +135,8 @@ export async function connect(
   let transport;
   let stderr = "";
   if ("place" in target) {
-    const options = { command: process.execPath, args: [CLI, ...(target.args ?? ["stdio"])] };
+    const [command, ...args] = [...target.place.program, ...(target.args ?? ["stdio"])];
+    const options = { command, args, cwd: target.place.home };
     transport = new (sdk === "1.x" ? Stdio1 : Stdio2)({ ...options, env: target.place.env, stderr: "pipe" });
     transport.stderr.on("data", (text) => (stderr += text));
   } else if (target.url.startsWith("ws")) {
