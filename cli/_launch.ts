@@ -1,11 +1,13 @@
 import type { TransportName } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
+import { refuseAutoloadedEnv } from "./_bun.ts";
 import { type Flags, UsageError } from "./_commands.ts";
 import { loadSettings, type Settings } from "./_settings.ts";
 
 /** The settings for this run, not yet checked. `--demo` puts the sample in the place of every vault. */
 export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
+  refuseAutoloadedEnv();
   const { config, port, host, toolsets, client, demo } = flags;
   if (demo && flags.vault !== undefined) throw new UsageError("Give either --demo or --vault.");
   const sample = demo ? (await import("./_demo.ts")).copySample() : undefined;

@@ -133,6 +133,14 @@ const TARGETS = {
 function runtime(file: string) {
   const options = /^bun/.test(path.basename(file)) ? ["--no-env-file", `--config=${os.devNull}`] : [];
   checkProgram(() => [path.resolve(file), ...options, CLI]);
+
+  test("never obeys the working directory's .env", async (t) => {
+    const place = site({ "a.md": "" });
+    writeFiles(place.home, { ".env": `MYNOTE_VAULT_PATH="${place.vault}"\n` });
+    const bare = { ...place, program: [path.resolve(file), CLI], env: { HOME: place.home } };
+    const { stderr } = await run(t, bare, ["call", "list_notes"]);
+    assert.match(stderr, /No vault is configured|--no-env-file/);
+  });
 }
 
 const chosen = process.argv.slice(2);
