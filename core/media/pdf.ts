@@ -1,19 +1,27 @@
-import vm from "node:vm";
 import { messageOf, MynoteError } from "../errors.ts";
 
-const PAGE_TIMEOUT_MS = 5000;
+/** A slow PDF gives fewer pages in one reply. */
+const TIME_SHARE_MS = 3000;
 
-export interface Pdf {
-  readonly pageCount: number;
-  /** Pages count from 1. A scanned page has no text. */
-  pageText(page: number): string;
+export interface PdfRequest {
+  /** Pages count from 1. */
+  readonly first: number;
+  readonly count: number;
+  /** No further page is read once the texts are this long. */
+  readonly enough: number;
+}
+
+export interface PdfText {
+  readonly totalPages: number;
+  /** From page `first` on. A scanned page has no text. */
+  readonly texts: string[];
 }
 
 /**
- * Opens a PDF with PDFium, which has the character maps of Japanese fonts built in. Each file gets an engine
- * of its own, so its memory goes when the result does and a damaged file cannot affect the next.
+ * Reads a PDF with PDFium, which has the character maps of Japanese fonts built in. Each file gets an engine
+ * of its own, so that a damaged one cannot affect the next.
  */
-export async function openPdf(bytes: Uint8Array): Promise<Pdf> {
+export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRequest): Promise<PdfText> {
   const [{ PDFiumLibrary }, { PDFIUM_WASM_BASE64 }] = await Promise.all([
     import("@hyzyla/pdfium"),
     // The engine as a module, which a bundle or a single binary can carry. Its name changes with the version.
@@ -21,24 +29,27 @@ export async function openPdf(bytes: Uint8Array): Promise<Pdf> {
   ]);
   const wasmBinary = new Uint8Array(Buffer.from(PDFIUM_WASM_BASE64, "base64")).buffer;
   const library = await PDFiumLibrary.init({ wasmBinary });
-  const document = await withinTime(() => library.loadDocument(bytes)).catch((error: unknown) => {
-    throw unreadable(error);
-  });
-  return {
-    pageCount: document.getPageCount(),
-    pageText: (page) => withinTime(() => document.getPage(page - 1).getText()).replaceAll("\r\n", "\n"),
-  };
-}
-
-/** The engine runs on this thread, where only a script timeout can stop it. */
-function withinTime<T>(work: () => T): T {
   try {
-    return vm.runInNewContext("work()", { work }, { timeout: PAGE_TIMEOUT_MS }) as T;
+    const document = await library.loadDocument(bytes);
+    const totalPages = document.getPageCount();
+    const last = Math.min(first + count - 1, totalPages);
+    const deadline = performance.now() + TIME_SHARE_MS;
+    const texts: string[] = [];
+    for (let page = first, length = 0; page <= last; page++) {
+      const text = tidy(document.getPage(page - 1).getText());
+      texts.push(text);
+      length += text.length;
+      if (length >= enough || performance.now() > deadline) break;
+    }
+    return { totalPages, texts };
   } catch (error) {
-    throw unreadable(error);
+    const cause =
+      (error as Error).name === "RuntimeError" ? "it is damaged or too complex" : messageOf(error);
+    throw new MynoteError("UNSUPPORTED", `The PDF could not be read: ${cause}.`);
   }
 }
 
-function unreadable(error: unknown): MynoteError {
-  return new MynoteError("UNSUPPORTED", `The PDF could not be read: ${messageOf(error)}.`);
+/** PDFium puts U+FFFE where it has joined a word that was hyphenated across lines. */
+function tidy(text: string): string {
+  return text.replaceAll("\r\n", "\n").replaceAll("\uFFFE", "");
 }

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { hasCode, messageOf, MynoteError } from "../../errors.ts";
 import { MAX_NOTE_BYTES, PAGE_BYTES } from "../../limits.ts";
 import { parseNote } from "../../markdown/parse.ts";
+import type { Decoder } from "../../media/decoder.ts";
 import { mimeTypeOf } from "../../media/file-types.ts";
-import { fitImage } from "../../media/image.ts";
 import { jsonBytes } from "../../runtime/page.ts";
 import { missingFile } from "../../vault/reader.ts";
 import type { Attachment } from "../../vault/types.ts";
@@ -62,7 +62,8 @@ export async function openFile(
   }
   try {
     if (isPicture(path)) {
-      const { image, ...dimensions } = await fitImage(await vault.readBytes(path), budget.imageBytes);
+      const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
+      const { image, ...dimensions } = await decoder.run("fitImage", bytes, budget.imageBytes);
       return { reading: { ...facts, kind: "image", ...dimensions }, image };
     }
     return {
@@ -72,6 +73,10 @@ export async function openFile(
     if (!hasCode(error, "UNSUPPORTED", "TOO_LARGE")) throw error;
     return { reading: { ...facts, kind: "binary", warning: messageOf(error) } };
   }
+}
+
+async function decoderOf(vault: Vault): Promise<Decoder> {
+  return vault.index((await import("../../media/decoder.ts")).Decoder);
 }
 
 async function attachmentText(
@@ -85,7 +90,8 @@ async function attachmentText(
   if (/^(audio|video)\//.test(mimeType)) return {};
   if (vault.options.hideSecrets) return { warning: WITHHELD };
   if (mimeType === "application/pdf") {
-    return { kind: "pdf", ...(await readPdf(await vault.readBytes(path), subpath, options, maxBytes)) };
+    const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
+    return { kind: "pdf", ...(await readPdf(decoder, bytes, subpath, options, maxBytes)) };
   }
   if (size > MAX_NOTE_BYTES) return { warning: "A file above 16 MB is not read as text." };
   const bytes = await vault.readBytes(path);

@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { messageOf, MynoteError } from "../errors.ts";
+import type { VaultIndex } from "../vault/types.ts";
+import type { Jobs, Request, Response } from "./worker.ts";
+
+const JOB_TIMEOUT_MS = 20_000;
+const IDLE_MS = 15_000;
+
+/**
+ * Decodes images and PDFs on a thread of its own, one at a time, so that other calls go on meanwhile.
+ * WebAssembly never gives memory back, so the thread ends when it is idle. It is an index only in order
+ * that a vault has one of it.
+ */
+export class Decoder implements VaultIndex {
+  readonly #timeoutMs: number;
+  #worker: Worker | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(timeoutMs = JOB_TIMEOUT_MS) {
+    this.#timeoutMs = timeoutMs;
+  }
+
+  set(): void {}
+
+  delete(): void {}
+
+  run<Job extends keyof Jobs>(job: Job, ...args: Parameters<Jobs[Job]>): ReturnType<Jobs[Job]> {
+    const result = this.#last.then(() => this.#send({ job, args }));
+    this.#last = result.catch(() => {});
+    return result as ReturnType<Jobs[Job]>;
+  }
+
+  async #send(request: Request): Promise<unknown> {
+    clearTimeout(this.#idle);
+    const worker = (this.#worker ??= this.#start());
+    const signal = AbortSignal.timeout(this.#timeoutMs);
+    worker.ref();
+    worker.postMessage(request);
+    let response: Response;
+    try {
+      [response] = await once(worker, "message", { signal });
+    } catch (error) {
+      const cause = signal.aborted ? `it took over ${this.#timeoutMs / 1000} seconds` : messageOf(error);
+      response = { code: "UNSUPPORTED", message: `The file could not be decoded: ${cause}.` };
+    }
+    if ("code" in response) {
+      // An engine that failed may be stuck, or have taken all the memory that it may.
+      await this.#stop();
+      throw new MynoteError(response.code, response.message);
+    }
+    worker.unref();
+    this.#idle = setTimeout(() => void this.#stop(), IDLE_MS).unref();
+    return response.result;
+  }
+
+  #start(): Worker {
+    // The flags of an embedding app, such as --input-type, may not suit a thread.
+    const worker = new Worker(new URL("./media-worker.js", import.meta.url), { execArgv: [] });
+    return worker.on("error", () => {
+      if (this.#worker === worker) this.#worker = undefined;
+    });
+  }
+
+  async #stop(): Promise<void> {
+    const worker = this.#worker;
+    this.#worker = undefined;
+    await worker?.terminate();
+  }
+}
