@@ -49,7 +49,12 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRe
   }
 }
 
-/** PDFium puts U+FFFE where it has joined a word that was hyphenated across lines. */
+/** PDFium marks a word that was hyphenated across lines, and may give vertical writing a line per character. */
 function tidy(text: string): string {
-  return text.replaceAll("\r\n", "\n").replaceAll("\uFFFE", "");
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\uFFFE", "")
+    .replace(/(?:^[\u3001-\u9fff\ufe10-\uff60]\n){4,}(?=[\u3001-\u9fff\ufe10-\uff60]$)/gm, (column) =>
+      column.replaceAll("\n", ""),
+    );
 }

@@ -5,7 +5,7 @@ import { fitImage } from "./image.ts";
 import { pdfText } from "./pdf.ts";
 
 /** Far above real documents, but a few kilobytes of PDF can inflate to gigabytes. */
-const MAX_ENGINE_BYTES = 512 * 1024 * 1024;
+const MAX_ENGINE_BYTES = 256 * 1024 * 1024;
 const WASM_PAGE_BYTES = 65_536;
 
 const jobs = { fitImage, pdfText };
