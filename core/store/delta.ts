@@ -1,3 +1,5 @@
+import { occurrences } from "./occurrences.ts";
+
 export type Range = readonly [offset: number, length: number];
 
 /** A range to copy from the newer version, or the number of bytes to take next from the literals. */
@@ -20,14 +22,15 @@ export function reverseDelta(older: Buffer, newer: Buffer, secrets: readonly Buf
   const delta: Delta = { pieces: [], literals: [], secrets: [] };
 
   const copies = [{ at: 0, from: 0, length: head }];
-  for (const secret of secrets) {
+  const sources = new Map<Buffer, number>();
+  for (const [from, secret] of occurrences(newer, secrets)) {
+    if (sources.has(secret)) continue;
+    sources.set(secret, from);
+    delta.secrets.push([from, secret.length]);
+  }
+  for (const [at, secret] of occurrences(older, [...sources.keys()])) {
     const { length } = secret;
-    const from = length > 0 ? newer.indexOf(secret) : -1;
-    if (from < 0) continue;
-    delta.secrets.push([from, length]);
-    const changed = older.subarray(0, end + length - 1);
-    let at = changed.indexOf(secret, Math.max(head - length + 1, 0));
-    for (; at >= 0; at = changed.indexOf(secret, at + length)) copies.push({ at, from, length });
+    if (at < end && at + length > head) copies.push({ at, from: sources.get(secret)!, length });
   }
   copies.push({ at: end, from: newer.length - tail, length: tail });
 

@@ -123,7 +123,8 @@ export class Watcher {
 
   #check(): void {
     this.#options.onHeartbeat();
-    const isDue = this.#needsRescan && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
+    const isDue =
+      this.#needsRescan && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
     if (!this.#rootChanged() && !isDue) return;
     this.#rescannedAtMs = Date.now();
     this.#needsRescan = this.#hasGaps;
