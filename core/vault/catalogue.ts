@@ -121,7 +121,9 @@ export class Catalogue {
     const { path } = file;
     if (stat && Math.abs(Date.now() - stat.mtimeMs) > SETTLED_MS) this.#versions.set(path, stat.version);
     else this.#versions.delete(path);
-    this.problems.delete(path);
+    // Such a note can be read in part, but a search may miss its words and a move its links.
+    if (file.kind === "note" && !file.isUtf8) this.problems.set(path, "it is not UTF-8 text");
+    else this.problems.delete(path);
     const before = this.files.get(path);
     if (before && isSameFile(before, file)) return before as File;
     if (!before) {
