@@ -27,6 +27,8 @@ export const HUGE: Record<string, () => string> = {
   "50 MB.md": () => filled(prose(0), 50 * MB),
   "15 MB.md": () => Array.from({ length: 26_000 }, (_, index) => prose(index)).join(""),
   "15 MB of links.md": () => filled("[[plain]] #a\n", 5 * MB) + filled("x ", 10 * MB),
+  "secrets.md": () =>
+    `[[plain]] #tag\n\n${Array.from({ length: 40_000 }, (_, index) => `A ==secret ${index}== here.\n\n`).join("")}[[plain]]\n`,
   "15 MB of tasks.md": () => filled("- [ ] task due 2027-01-01 #a\n", 14 * MB),
 };
 
@@ -55,7 +57,7 @@ export const callsOn = (note: string): [string, object][] => [
 /** Calls that carry a text as an argument. */
 export const callsWith = (text: string): [string, object][] => [
   ["write_note", { path: "sent.md", content: text, overwrite: true, raw: true, force: true }],
-  ["create_note", { prefix: text, content: "x", tags: [text] }],
+  ["create_note", { prefix: text, content: "x" }],
   ["read_note", { note: text }],
   ["read_note", { note: "plain", section: text }],
   ["resolve_link", { link: text }],

@@ -12,7 +12,10 @@ test("after a checkout that replaces every file, search, tags and graph are righ
   const count = 1000 * SCALE;
   // Half of the folders are on both branches.
   const branch = (name: string, firstFolder: number) =>
-    notes(count, (index) => [`f${firstFolder + (index % 20)}/n${index >> 1}.md`, `#${name} [[${name}]] 枝${name}\n`]);
+    notes(count, (index) => [
+      `f${firstFolder + (index % 20)}/n${index >> 1}.md`,
+      `#${name} [[${name}]] 枝${name}\n`,
+    ]);
   const place = site({ ...branch("one", 0), "one.md": "", "two.md": "" });
   const peer = await connect(t, "1.x", { place, args });
   const counts = async (name: string) => [

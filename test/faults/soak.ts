@@ -76,6 +76,8 @@ const load = Promise.all([
     writeFiles(place.vault, { [`folder ${round}/inner/${word()}.md`]: text() });
     fs.rmSync(`${place.vault}/folder ${round - 1}`, { recursive: true, force: true });
   }),
+  // Old versions stay in the search index until a few megabytes have gathered, which this hastens.
+  every(2000, () => writeFiles(place.vault, { "large.md": `${word()} `.repeat(100_000) })),
   every(5000, async (round) => {
     writeFiles(place.toolsFolder, { "echo.ts": echo(round) });
     await eventually(async () => assert.equal((await observer.call("echo")).version, round));
