@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import path from "node:path";
+import { test } from "node:test";
+import { plugin, run, serve, site } from "../support/process.ts";
+import { writeFiles } from "../support/scratch.ts";
+
+test("a sound set-up passes, with each setting's source and no token", async (t) => {
+  const place = site(
+    { "a.md": "", ".obsidian/app.json": "{}" },
+    {
+      config: '{ tagStyle: "frontmatter", clients: { phone: { token: "s3cret1" } } }',
+      tools: { "mine.ts": plugin("mine", "read", "return {};") },
+      env: { MYNOTE_TOKEN: "s3cret2", OBSIDIAN_API_KEY: "s3cret3" },
+    },
+  );
+  writeFiles(place.home, { "config/mynote/.env": "MYNOTE_WRITE_PATHS=Inbox\n" });
+  const { status, stdout, stderr } = await run(t, place, ["doctor", "--read-only"]);
+  assert.equal(status, 0);
+  assert.match(stdout, /mynote\.config\.ts \(found in your config folder\)/);
+  assert.match(stdout, /tagStyle = "frontmatter", from .*mynote\.config\.ts/);
+  assert.match(stdout, /writePaths = \["Inbox"\], from MYNOTE_WRITE_PATHS in .*\.env/);
+  assert.match(stdout, /readOnly = true, from --read-only/);
+  assert.match(stdout, /Your own: mine[^]*1 note,[^]*0 faults/);
+  assert.doesNotMatch(stdout + stderr, /s3cret/);
+});
+
+test("troubled notes, stray settings and a stale entry are warnings with remedies", async (t) => {
+  const place = site(
+    {
+      "sjis.md": Buffer.from([0x93, 0xfa, 0x96, 0x7b]),
+      "bad.md": "---\ntitle: a: b\n---\n",
+      ".cloud.md.icloud": "",
+    },
+    { env: { MYNOTE_READ_ONLY: "1" } },
+  );
+  const entry = { command: path.join(place.home, "gone/node") };
+  writeFiles(place.home, {
+    ".env": "MYNOTE_PORT=1\n",
+    ".cursor/mcp.json": JSON.stringify({ mcpServers: { mynote: entry } }),
+  });
+  const { status, stdout } = await run(t, place, ["doctor"]);
+  assert.equal(status, 0);
+  assert.match(stdout, /Not UTF-8.*\n +sjis\.md\n +-> /);
+  assert.match(stdout, /Invalid YAML.*\n +bad\.md:2: .*\n +-> /);
+  assert.match(stdout, /Unreadable.*\n +cloud\.md: .*iCloud/);
+  assert.match(stdout, /mean nothing:\n +MYNOTE_READ_ONLY/);
+  assert.ok(stdout.includes(path.join(place.home, ".env")));
+  assert.match(stdout, /gone.node\n +-> Run `mynote-mcp setup cursor --write`/);
+});
+
+test("what stops the server is a fault", async (t) => {
+  const cases = [
+    [{ env: { MYNOTE_VAULT_PATH: "./absent" } }, /FAULT Vault not found/],
+    [{ env: { MYNOTE_VAULT_PATH: "" } }, /FAULT No vault is configured/],
+    [{ env: { MYNOTE_ALLOWED_HOSTS: "notes.example" } }, /FAULT .*needs a token/],
+    [{ config: "{ readonly: true }" }, /FAULT Unknown setting readonly/],
+    [{ config: '{ stateDir: ".env/state" }' }, /FAULT .*undo journal/],
+    [{ tools: { "broken.ts": "export default {" } }, /FAULT .*broken\.ts[^]*1 note,/],
+  ] as const;
+  await Promise.all(
+    cases.map(async ([options, finding]) => {
+      const { status, stdout } = await run(t, site({ "a.md": "" }, options), ["doctor"]);
+      assert.match(stdout, finding);
+      assert.equal(status, 1);
+    }),
+  );
+});
+
+test("the resident process is found, and a difference from it is named", async (t) => {
+  const place = site();
+  const { port } = await serve(t, place);
+  const doctor = (env) => run(t, place, ["doctor", "--port", port], { env });
+  const [same, other] = await Promise.all([doctor({}), doctor({ MYNOTE_HIDE_SECRET: "1" })]);
+  assert.match(same.stdout, /ok +The resident process answers/);
+  assert.match(other.stdout, /warn .*differs in hideSecrets/);
+});
+
+test("another program on the port is reported, and sent nothing", async (t) => {
+  let connections = 0;
+  const server = createServer(() => connections++).listen(0, "127.0.0.1");
+  t.after(() => server.close());
+  await once(server, "listening");
+  const { status, stdout } = await run(t, site(), ["doctor", "--port", String(server.address().port)]);
+  assert.match(stdout, /held by another program.*\n +-> .*MYNOTE_PORT/);
+  assert.deepEqual([status, connections], [0, 0]);
+});

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { getMcpConfigForManifest, MANIFEST_SCHEMAS } from "@anthropic-ai/mcpb";
+import { extensionLaunch } from "../../cli/_extension.ts";
+import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
+import { site } from "../support/process.ts";
+import { scratch } from "../support/scratch.ts";
+
+const place = site({ "$$ vault/受信, 箱/a.md": "", "$$ vault/!Inbox/a.md": "" });
+const vault = path.join(place.vault, "$$ vault");
+process.env = place.env;
+
+/** The settings that result when the extension host's own code fills in the manifest. */
+async function settingsFor(form) {
+  const host = { extensionPath: "/extension", systemDirs: {}, pathSeparator: path.sep };
+  const { args } = await getMcpConfigForManifest({ manifest, ...host, userConfig: { vault, ...form } });
+  return (await extensionLaunch(args.slice(1))).input;
+}
+
+test("the manifest is valid", () => {
+  assert.equal(MANIFEST_SCHEMAS[manifest.manifest_version].safeParse(manifest).error, undefined);
+});
+
+test("only an explicit false allows writing", async () => {
+  const untouched = await settingsFor({});
+  assert.deepEqual([untouched.readOnly, Object.values(untouched.vaults)], [true, [vault]]);
+  assert.equal((await settingsFor({ read_only: "" })).readOnly, true);
+  assert.equal((await settingsFor({ read_only: false })).readOnly, undefined);
+  await assert.rejects(settingsFor({ vault: " " }), /Choose a vault/);
+});
+
+test("writable folders become paths in the vault", async () => {
+  const pathsFor = async (write_folders) =>
+    (await settingsFor({ read_only: false, write_folders })).writePaths;
+  const link = path.join(scratch(), "link");
+  fs.symlinkSync(vault, link, "junction");
+  assert.deepEqual(await pathsFor([path.join(link, "受信, 箱"), path.join(vault, "!Inbox"), "Daily/2026"]), [
+    "受信, 箱",
+    "./!Inbox",
+    "Daily/2026",
+  ]);
+  for (const everywhere of [[], "", [""], [vault]]) assert.equal(await pathsFor(everywhere), undefined);
+  await assert.rejects(pathsFor([place.home]), /is not in the vault/);
+});
