@@ -12,7 +12,7 @@ const FLAGS = {
   "read-only": { help: "Offer no tool that writes" },
   toolsets: { value: "LIST", help: "Toolset names with commas between, or `all`" },
   demo: { help: "Use a scratch copy of the sample vault" },
-  json: { help: "With `tools`: print the definitions as JSON" },
+  json: { help: "With `tools` or `grants`: print JSON" },
   write: { help: "With `setup`: change the client's settings file" },
   help: { short: "h", help: "Print this help" },
   version: { short: "v", help: "Print the version" },
@@ -60,6 +60,11 @@ const COMMANDS: Record<string, Command> = {
     operands: ["ACTION"],
     help: "Keep `serve` running with launchd or systemd: install, uninstall, status or print",
     load: () => import("./service.ts"),
+  },
+  grants: {
+    operands: ["[ACTION]", "[ID]"],
+    help: "OAuth: `list` the grants, `revoke ID`, `revoke all`, or set the `passphrase`",
+    load: () => import("./grants.ts"),
   },
   doctor: { help: "Check the settings, vault, plugins and port", load: () => import("./doctor.ts") },
 };
