@@ -1,7 +1,7 @@
+import { scryptSync } from "node:crypto";
 import { resolveConfig } from "../../../core/config/resolve.ts";
 import { createRuntime } from "../../../core/runtime/runtime.ts";
 import { builtins } from "../../../tools/_index.ts";
-import { hashPassphrase } from "../../../transports/oauth/secrets.ts";
 import { OAuthStore } from "../../../transports/oauth/store.ts";
 import { startResident } from "../../../transports/resident.ts";
 import { PASSPHRASE } from "../../support/oauth.ts";
@@ -11,7 +11,10 @@ export const PUBLIC = "https://notes.example";
 
 // The resident leaves its record in the home folder.
 process.env.HOME = process.env.USERPROFILE = scratch();
-const passphrase = await hashPassphrase(PASSPHRASE);
+// Far cheaper than the real one, as these tests enter it a hundred times.
+const cost = { N: 16, r: 8, p: 1 };
+const hash = scryptSync(PASSPHRASE, Buffer.of(0), 32, cost).toString("hex");
+const passphrase = { algorithm: "scrypt", ...cost, salt: "00", hash };
 
 /** A resident in this process, as if behind a proxy at PUBLIC. `wait` moves its clock. */
 export async function oauthServer(t, settings = {}, client?: string) {

@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
+import { defineTool } from "../../../core/runtime/tool.ts";
 import { CODE_MS } from "../../../transports/oauth/codes.ts";
 import { ACCESS_TOKEN_MS, PARALLEL_REFRESH_MS, REFRESH_TOKEN_MS } from "../../../transports/oauth/grants.ts";
 import { app, bearer, statusWith } from "../../support/oauth.ts";
 import { connect, exchange, INITIALIZE, openSession, openSocket } from "../../support/process.ts";
+import { eventually } from "../../support/scratch.ts";
 import { oauthServer, PUBLIC } from "./_server.ts";
 
 async function granted(t, settings = {}, fields = {}) {
@@ -132,6 +134,26 @@ test("a request whose body arrives after the revocation is refused", async (t) =
   await client.post("/revoke", { token: tokens.access_token });
   request.end(JSON.stringify({ jsonrpc: "2.0", id: 0, method: "initialize", params: INITIALIZE }));
   assert.equal((await once(request, "response"))[0].statusCode, 401);
+});
+
+test("revocation cancels the calls in flight, in both eras", async (t) => {
+  const signals: AbortSignal[] = [];
+  const slow = defineTool({
+    name: "slow",
+    description: "Waits to be cancelled.",
+    effect: "read",
+    input: {},
+    run: (_args, { signal }) => (signals.push(signal), once(signal, "abort")),
+  });
+  const { url, client, tokens } = await granted(t, { plugins: [slow] });
+  const peers = await Promise.all(
+    ["1.x", "2.x modern"].map((sdk) => connect(t, sdk, { url, token: tokens.access_token })),
+  );
+  const calls = peers.map((peer) => assert.rejects(peer.call("slow")));
+  await eventually(() => assert.equal(signals.length, 2));
+  await client.post("/revoke", { token: tokens.access_token });
+  await eventually(() => assert.ok(signals.every((signal) => signal.aborted)));
+  await Promise.all(calls);
 });
 
 test("a grant is refused once its policy or its address has gone from the config", async (t) => {
