@@ -73,7 +73,10 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
 
   // Clients start the bridge for every session and each file costs time, so all that it runs is one file.
   // What else the command line loads on demand becomes an entry point of the main bundle.
-  const entryPoints: Record<string, string> = isStandalone ? {} : { mod: "mod.ts" };
+  const entryPoints: Record<string, string> = {
+    ...(isStandalone ? {} : { mod: "mod.ts" }),
+    "media-worker": "core/media/worker.ts",
+  };
   const bridgeAlone: Plugin = {
     name: "bridge-alone",
     setup(build) {

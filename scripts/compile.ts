@@ -20,7 +20,7 @@ Their licences, and how to relink: https://github.com/oven-sh/bun/blob/main/LICE
 const name = process.platform === "win32" ? "mynote-mcp.exe" : "mynote-mcp";
 const folder = await stage("cli/main.ts");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true });
-execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js --outfile ${name}`, {
+execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js --outfile ${name}`, {
   cwd: folder,
   stdio: "inherit",
 });
