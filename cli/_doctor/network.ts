@@ -7,6 +7,7 @@ import type { Launch } from "../../transports/bridge/hello.ts";
 import { readRecord } from "../../transports/bridge/record.ts";
 import { checkExposure } from "../../transports/http/guard.ts";
 import { authorityOf, plainAddress } from "../../transports/loopback.ts";
+import { OAuthStore } from "../../transports/oauth/store.ts";
 import type { Report } from "./report.ts";
 
 /** Sends nothing to a port unless a resident process of this user has recorded that it holds it. */
@@ -18,6 +19,7 @@ export async function checkNetwork(report: Report, config: Config, launch: Launc
   } catch (error) {
     return report.fault(messageOf(error), "`serve` will not start until this is mended.");
   }
+  if (config.oauth) checkOAuth(report, config);
 
   const refusal = await refusalToListen(plainAddress(host), port);
   if (refusal && !hasCode(refusal, "EADDRINUSE")) {
@@ -36,6 +38,15 @@ export async function checkNetwork(report: Report, config: Config, launch: Launc
     );
   }
   await checkBridge(report, launch);
+}
+
+function checkOAuth(report: Report, { stateDir }: Config): void {
+  try {
+    if (new OAuthStore(stateDir).read().passphrase) report.ok("OAuth is on, and its passphrase is set.");
+    else report.fault("OAuth is on, but has no passphrase.", "Run `mynote-mcp grants passphrase`.");
+  } catch (error) {
+    report.fault(messageOf(error), "No app can sign in until this is mended. See docs/oauth.md.");
+  }
 }
 
 async function checkBridge(report: Report, launch: Launch): Promise<void> {

@@ -57,6 +57,7 @@ test("what stops the server is a fault", async (t) => {
     [{ env: { MYNOTE_ALLOWED_HOSTS: "notes.example" } }, /FAULT .*needs a token/],
     [{ config: "{ readonly: true }" }, /FAULT Unknown setting readonly/],
     [{ config: '{ stateDir: ".env/state" }' }, /FAULT .*undo journal/],
+    [{ config: '{ oauth: { url: "https://notes.example/mcp" } }' }, /FAULT .*no passphrase/],
     [{ tools: { "broken.ts": "export default {" } }, /FAULT .*broken\.ts[^]*1 note,/],
   ] as const;
   await Promise.all(
