@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { configSchema } from "../../../core/config/schema.ts";
+import { createMynote } from "../../../transports/embedded.ts";
 import { Clients, MAX_UNAPPROVED_CLIENTS } from "../../../transports/oauth/clients.ts";
 import { isSafeRedirect } from "../../../transports/oauth/redirects.ts";
 import { REGISTRATIONS } from "../../../transports/oauth/router.ts";
 import { addressOf } from "../../../transports/oauth/throttle.ts";
 import { app, CALLBACK, register } from "../../support/oauth.ts";
 import { exchange } from "../../support/process.ts";
+import { scratch } from "../../support/scratch.ts";
 import { oauthServer, PUBLIC } from "./_server.ts";
 
 test("a 401 leads to metadata that names the public address, whatever Host the proxy sends", async (t) => {
@@ -39,6 +41,11 @@ test("oauth.url must be https or loopback, and name /mcp or no path", () => {
     "",
   ];
   assert.deepEqual([...good, ...bad].filter(isTaken), good);
+});
+
+test("an embedding app is told that it gets no OAuth", async () => {
+  const config = { vault: scratch(), stateDir: scratch(), oauth: { url: PUBLIC } };
+  await assert.rejects(createMynote(config), /serves OAuth/);
 });
 
 test("redirect URIs: https, loopback and apps' own schemes only", () => {

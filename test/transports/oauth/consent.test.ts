@@ -130,7 +130,7 @@ test("with no passphrase set, nothing can be allowed", async (t) => {
   const { url, store } = await oauthServer(t);
   const client = await app(url);
   const page = await client.page();
-  await store.update((state) => void delete state.passphrase);
+  await store.update((state) => delete state.passphrase);
   assert.equal((await page.submit({ passphrase: "" })).status, 503);
   assert.match((await client.page()).text, /mynote-mcp grants passphrase/);
 });
