@@ -1,6 +1,5 @@
 import { hasCode, MynoteError } from "../errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
-import { refuseTooDense } from "../markdown/density.ts";
 import { extensionOf, withNoteExtension } from "../paths.ts";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf, notUtf8 } from "./files.ts";
@@ -75,7 +74,6 @@ export function writer(gate: Gate): VaultWriter {
       const text = checkedText(withPathInErrors(path, () => transform(before)));
       if (before && text === before.text) return { note: before, before };
 
-      refuseTooDense(path, text);
       const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
       assertFits(path, bytes, MAX_NOTE_BYTES);
       const step: Step = opened
