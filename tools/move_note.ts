@@ -1,4 +1,4 @@
-import { defineTool, z } from "mynote-mcp";
+import { defineTool, PAGE_BYTES, z } from "mynote-mcp";
 import { dryRun } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
 
@@ -14,12 +14,15 @@ export default defineTool({
   },
   aliases: { note: "from", source: "from", destination: "to" },
   async run({ from, to, dryRun }, { vault }) {
-    const { count, updated, notUpdated, leftInPlace, ...moved } = await vault.move(from, to, { dryRun });
+    const { count, updated, notUpdated, queriesToCheck, leftInPlace, ...moved } = await vault.move(from, to, {
+      dryRun,
+    });
     return {
       ...moved,
       linksRewritten: count,
       updated: brief(updated),
       notUpdated: brief(notUpdated),
+      queriesToCheck: brief(queriesToCheck, PAGE_BYTES / 8),
       leftInPlace: brief(leftInPlace),
       skipped: await vault.skipped(),
     };

@@ -1,4 +1,4 @@
-import { defineTool, z } from "mynote-mcp";
+import { defineTool, PAGE_BYTES, z } from "mynote-mcp";
 import { dryRun } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
 
@@ -9,12 +9,15 @@ export default defineTool({
   effect: "destructive",
   input: { from: z.string().min(1), to: z.string(), dryRun },
   async run({ from, to, dryRun }, { vault }) {
-    const { count, updated, notUpdated, ...renamed } = await vault.renameTag(from, to, { dryRun });
+    const { count, updated, notUpdated, queriesToCheck, ...renamed } = await vault.renameTag(from, to, {
+      dryRun,
+    });
     return {
       ...renamed,
       tagsRenamed: count,
       updated: brief(updated),
       notUpdated: brief(notUpdated),
+      queriesToCheck: brief(queriesToCheck, PAGE_BYTES / 8),
       skipped: await vault.skipped(),
     };
   },

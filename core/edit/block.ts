@@ -13,6 +13,7 @@ import {
   LIST_MARKER,
   replaceLines,
   unquoted,
+  withBulletOf,
 } from "./place.ts";
 import { refuseTruncation } from "./truncation.ts";
 
@@ -31,7 +32,7 @@ export function editBlock(parsed: ParsedNote, block: Block, mode: EditMode, cont
   const lead = leadOf(text, block);
   if (mode === "replace") return replaceBlock(parsed, block, lead, content);
 
-  const added = withEol(blockOf(content), "\n");
+  const added = withBulletOf(lead.marker, withEol(blockOf(content), "\n"));
   const isSibling = lead.marker !== "" && isListItem(added.split("\n", 1)[0]!);
   const lines = nested(added, lead);
   const at = mode === "prepend" ? lineStart(text, block.start) : endWithChildren(text, block, lead);
@@ -68,8 +69,8 @@ function replaceBlock(parsed: ParsedNote, block: Block, lead: Lead, content: str
   refuseTruncation(text.slice(start, end), content, "block");
   const lines =
     lead.marker && !isListItem(unquoted(given.split("\n", 1)[0]!))
-      ? asItem(given, lead)
-      : nested(given, lead);
+      ? asItem(checkboxFor(lineAround(text, start), given) + given, lead)
+      : nested(withBulletOf(lead.marker, given), lead);
   const span = { start, end: lineEnd(text, idSpan.end) };
   const withId = lines + text.slice(end, span.end);
   const edit = (block: string): Edited =>
@@ -106,6 +107,12 @@ function nested(lines: string, { quote, indent }: Lead): string {
   if (quote && lines.trimStart().startsWith(">")) return lines;
   const prefix = quote + (/^[ \t]/.test(lines) ? "" : indent);
   return prefixed(lines, prefix, prefix);
+}
+
+/** A task stays a task when only its words are given. */
+function checkboxFor(item: string, words: string): string {
+  const checkbox = /^\[.\] /u;
+  return checkbox.test(words) ? "" : (checkbox.exec(unquoted(item).replace(LIST_MARKER, ""))?.[0] ?? "");
 }
 
 function asItem(lines: string, { quote, indent, marker }: Lead): string {

@@ -1,3 +1,5 @@
+import { countWhile } from "../markdown/spans.ts";
+
 /** A text in the form in which it is compared, with the way back to the original's offsets. */
 export interface Folded {
   readonly text: string;
@@ -22,15 +24,7 @@ export function foldSpelling(source: string): Folded {
   });
   return {
     text,
-    sourceOffset(offset) {
-      let low = 0;
-      for (let high = foldedEnds.length; low < high;) {
-        const middle = (low + high) >>> 1;
-        if (foldedEnds[middle]! <= offset) low = middle + 1;
-        else high = middle;
-      }
-      return offset + (shifts[low - 1] ?? 0);
-    },
+    sourceOffset: (offset) => offset + (shifts[countWhile(foldedEnds, (end) => end <= offset) - 1] ?? 0),
   };
 }
 

@@ -72,7 +72,8 @@ function bestLength(pattern: Uint16Array, text: Uint16Array, edits: number): num
   for (let length = 1; length <= Math.min(text.length, pattern.length + edits + 1); length++) {
     const last = text[length - 1]!;
     if (last === SPACE) continue;
-    const flaws = 4 * distances[length]! + (kindOf(last) === lastKind ? 0 : 2) + (cutsWord(length) ? 1 : 0);
+    const unlike = last === pattern.at(-1) ? 0 : kindOf(last) === lastKind ? 1 : 5;
+    const flaws = 8 * distances[length]! + unlike + (cutsWord(length) ? 2 : 0);
     const cost = flaws * text.length + Math.abs(length - pattern.length);
     if (cost < bestCost) [best, bestCost] = [length, cost];
   }

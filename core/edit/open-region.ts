@@ -25,3 +25,10 @@ export function missingCloser(text: string): string | undefined {
   }
   return (comments.at(-1)?.end ?? 0) >= probe.length ? "%%" : undefined;
 }
+
+/** Whether a later `$$` would close a formula that `text` opens. Without one, that `$$` is plain text. */
+export function opensFormula(text: string): boolean {
+  if (!text.includes("$$")) return false;
+  const probe = `${text}\n\n$$`;
+  return scanLayout(probe, 0).nodes.at(-1)?.kind === "math";
+}

@@ -3,7 +3,7 @@ import { findFrontmatter } from "../markdown/head.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
 import { filledLines, lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
-import { missingCloser } from "./open-region.ts";
+import { missingCloser, opensFormula } from "./open-region.ts";
 
 export type EditMode = "replace" | "prepend" | "append";
 
@@ -15,7 +15,7 @@ export interface Edited {
 
 /** A list item's indentation, marker and the space after it. */
 export const LIST_MARKER = /^[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)/;
-const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
+export const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
 export const ATX_HEADING = /^ {0,3}#{1,6}(?:[ \t]|$)/;
 const TABLE_ROW = /^[ \t]*\|/;
 const TABLE_RULE = /^[ \t]*\|[-:| \t]*-[ \t:|]*$/;
@@ -29,11 +29,12 @@ export function blockOf(content: string): string {
 }
 
 /** Puts a block below the line that ends at `lastLineEnd`. */
-export function insertBelow(parsed: ParsedNote, lastLineEnd: number, block: string): Edited {
+export function insertBelow(parsed: ParsedNote, lastLineEnd: number, given: string): Edited {
   const { text } = parsed;
-  const offset = aboveListId(text, lastLineEnd, block);
+  const offset = aboveListId(text, lastLineEnd, given);
   const closer = missingCloser(text.slice(0, offset));
-  const isTight = !closer && continues(text, offset, block);
+  const isTight = !closer && continues(text, offset, given);
+  const block = isTight ? withBulletOf(lastTopItem(text, offset), given) : given;
   const below = nextLine(text, offset);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
   const warning =
@@ -48,8 +49,9 @@ export function insertBelow(parsed: ParsedNote, lastLineEnd: number, block: stri
 }
 
 /** Puts a block above the line that starts at `offset`. The caller sees to what stands above that. */
-export function insertAbove(parsed: ParsedNote, offset: number, block: string): Edited {
+export function insertAbove(parsed: ParsedNote, offset: number, given: string): Edited {
   const { text } = parsed;
+  const block = withBulletOf(lineAround(text, offset), given);
   if (filledLines(text, { start: offset, end: text.length })) refuseUnclosed(block);
   // Frontmatter can end the note without a line ending.
   const isMidLine = lineStart(text, offset) !== offset;
@@ -77,6 +79,23 @@ export function isListItem(line: string): boolean {
   return LIST_MARKER.test(line) && !RULE.test(line);
 }
 
+/** Another bullet would start another list, so a list that joins an item takes that item's. */
+export function withBulletOf(item: string, block: string): string {
+  const bullet = isListItem(item) ? /^[ \t]*([-*+])/.exec(item)?.[1] : undefined;
+  const lines = block.split("\n");
+  const isTopItem = (line: string): boolean => /^[-*+][ \t]/.test(line) && isListItem(line.trimEnd());
+  if (!bullet || !isTopItem(lines[0]!) || !lines.every((line) => isTopItem(line) || /^(?:\s|$)/.test(line)))
+    return block;
+  return lines.map((line) => (isTopItem(line) ? bullet + line.slice(1) : line)).join("\n");
+}
+
+/** The nearest line that is not indented, from the one that holds `offset` upwards. */
+function lastTopItem(text: string, offset: number): string {
+  let start = lineStart(text, offset);
+  while (/\s/.test(text[start] ?? "") && text[start - 1] === "\n") start = lineStart(text, start - 1);
+  return lineAround(text, start);
+}
+
 /** A list's `^id` stands below it, so a further item goes above the id. */
 function aboveListId(text: string, offset: number, block: string): number {
   if (!/^\^[a-z\d-]+[ \t]*$/i.test(lineAround(text, offset))) return offset;
@@ -94,10 +113,12 @@ function gapBefore(text: string, offset: number, block: string): string {
 function continues(text: string, offset: number, next: string): boolean {
   const [first = "", second = ""] = next.split(/\r?\n/, 2);
   if (TABLE_ROW.test(first)) return TABLE_ROW.test(lineAround(text, offset)) && !TABLE_RULE.test(second);
-  if (first.startsWith(">"))
-    return [first, lineAround(text, offset)].every(
-      (line) => line.startsWith(">") && isListItem(unquoted(line)),
-    );
+  if (first.startsWith(">")) {
+    const last = lineAround(text, offset);
+    const [above, below] = [unquoted(last), unquoted(first)];
+    const isRow = TABLE_ROW.test(above) && TABLE_ROW.test(below) && !TABLE_RULE.test(unquoted(second));
+    return last.startsWith(">") && (isRow || (isListItem(above) && isListItem(below)));
+  }
   // An indented lone dash would underline the item above it.
   return isListItem(first) && !/^[ \t]+-[ \t]*$/.test(first) && endsInList(text, offset);
 }
@@ -125,7 +146,7 @@ function put({ text, eol, frontmatter }: ParsedNote, span: Span, lines: string):
 }
 
 function refuseUnclosed(block: string): void {
-  const closer = missingCloser(`\n${block}`);
+  const closer = missingCloser(`\n${block}`) ?? (opensFormula(block) ? "$$" : undefined);
   if (!closer) return;
   throw new MynoteError(
     "INVALID_ARGUMENT",

@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { isMap, parseDocument } from "yaml";
 import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { shield } from "../markdown/yaml-full.ts";
+import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { textStart } from "../markdown/lines.ts";
+import { nameKey } from "../paths.ts";
 import { spliceKeys } from "./yaml-splices.ts";
 
 const MAX_NESTING = 32;
@@ -17,7 +18,11 @@ export function setProperties(
   remove: readonly string[] = [],
 ): string {
   refuseInvalidYaml(parsed);
-  const changes = new Map(Object.entries(set));
+  const keyFor = (name: string): string => {
+    const key = propertyKey(parsed, name);
+    return remove.includes(key) || Object.hasOwn(set, key) ? name : key;
+  };
+  const changes = new Map(Object.entries(set).map(([name, value]) => [keyFor(name), value]));
   if (changes.has("")) throw new MynoteError("INVALID_ARGUMENT", "A property's name cannot be empty.");
   if (nestsTooDeep(set, MAX_NESTING)) {
     throw new MynoteError("TOO_LARGE", `A property may nest ${MAX_NESTING} levels deep.`);
@@ -34,6 +39,9 @@ export function setProperties(
 
   const span = parsed.frontmatter?.yaml;
   const yaml = span ? parsed.text.slice(span.start, span.end) : "";
+  // Flat frontmatter of any size can be read, but editing takes the full parser.
+  const excess = findYamlExcess(yaml);
+  if (excess) throw new MynoteError("TOO_LARGE", `${excess.message}. Edit this frontmatter as text instead.`);
   const { contents } = parseDocument(shield(yaml), {
     keepSourceTokens: true,
     uniqueKeys: false,
@@ -51,6 +59,12 @@ export function setProperties(
     );
   }
   return edited.text;
+}
+
+/** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */
+export function propertyKey({ properties }: ParsedNote, name: string): string {
+  if (Object.hasOwn(properties, name)) return name;
+  return Object.keys(properties).find((key) => nameKey(key) === nameKey(name)) ?? name;
 }
 
 export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {

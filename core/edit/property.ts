@@ -1,13 +1,14 @@
 import { MynoteError } from "../errors.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { EditMode } from "./place.ts";
-import { setProperties } from "./properties.ts";
+import { propertyKey, setProperties } from "./properties.ts";
 
 /**
  * Replaces one property, or adds to its list or text. A missing property is created. A value sent as
  * text keeps the type of a property that is a number, a checkbox or a list.
  */
-export function editProperty(parsed: ParsedNote, key: string, mode: EditMode, given: unknown): string {
+export function editProperty(parsed: ParsedNote, name: string, mode: EditMode, given: unknown): string {
+  const key = propertyKey(parsed, name);
   const old = Object.hasOwn(parsed.properties, key) ? parsed.properties[key] : null;
   const value = typeof given === "string" ? inTypeOf(old, given) : given;
   if (mode === "replace" || old === null) return setProperties(parsed, { [key]: value });

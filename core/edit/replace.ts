@@ -1,4 +1,5 @@
 import { MynoteError } from "../errors.ts";
+import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
@@ -65,6 +66,13 @@ export function replaceText(
     if (!fuzzy || count !== 1)
       throw notFound(parsed, note, wanted, "The text to replace is not in the note.");
     const match = clearWinner(parsed, note, wanted, fuzzyThreshold ?? DEFAULT_FUZZY_THRESHOLD);
+    if (unpairsMarkup(note.text.slice(match.start, match.end), wanted, newText)) {
+      throw new MynoteError(
+        "TEXT_NOT_FOUND",
+        "The text most like oldText starts or ends inside a link, code or emphasis that oldText leaves out. Copy it exactly, with its marks.",
+        { candidates: [show(parsed, note, { ...match, ...wholeLines(note.text, match) })] },
+      );
+    }
     const splice = withOuterWhitespace(note.text, match, wanted, newText.replaceAll("\r\n", "\n"));
     return { text: apply([splice]), count: 1, matched: show(parsed, note, match) };
   }
@@ -117,6 +125,20 @@ function clearWinner(parsed: ParsedNote, note: Folded, wanted: string, threshold
     );
   }
   return best;
+}
+
+/** Whether replacing `matched` would leave half of a pair of marks that the caller did not know of. */
+function unpairsMarkup(matched: string, wanted: string, newText: string): boolean {
+  return [/\[\[|\]\]/g, /\]\(|\)/g, /\*\*/g, /~~/g, /==/g, /`+/g].some((marks) => {
+    const [found, given, next] = [matched, wanted, newText].map(
+      (text) => (text.match(marks)?.length ?? 0) % 2,
+    );
+    return found !== given && found !== next;
+  });
+}
+
+function wholeLines(text: string, { start, end }: Span): Span {
+  return { start: Math.max(lineStart(text, start), start - NEAREST_LENGTH), end: lineEnd(text, end) };
 }
 
 function notFound(parsed: ParsedNote, note: Folded, wanted: string, cause: string): MynoteError {

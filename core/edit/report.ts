@@ -1,5 +1,6 @@
 import type { Saved } from "../vault/types.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
+import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
 import { clip, countNewlines, trimBlankLines } from "./lines.ts";
 
 const SHOWN_LENGTH = 300;
@@ -21,16 +22,22 @@ export interface EditReport {
   readonly changed?: false;
   readonly diff?: Difference;
   /** Set when this edit left the frontmatter unreadable. */
-  readonly yamlProblem?: { readonly line: number; readonly message: string };
+  readonly yamlProblem?: YamlProblem;
 }
 
 /** What every edit replies with. */
 export function describeEdit({ note, before, change }: Saved): EditReport {
   const { path, hash } = note;
-  const yamlProblem = before?.parsed.yamlProblem ? undefined : note.parsed.yamlProblem;
+  const yamlProblem = newYamlProblem(before?.parsed, note.parsed);
   if (!before) return { path, hash, change, created: true, yamlProblem };
   const diff = describeChange(before.text, note.text);
   return diff ? { path, hash, change, diff, yamlProblem } : { path, hash, changed: false };
+}
+
+function newYamlProblem(before: ParsedNote | undefined, after: ParsedNote): YamlProblem | undefined {
+  if (before?.frontmatter && !after.frontmatter && /^\uFEFF?---[ \t]*\r?\n[^\s:]+:/.test(after.text))
+    return { line: 1, message: "The frontmatter has lost its closing ---, so it is now plain text" };
+  return before?.yamlProblem ? undefined : after.yamlProblem;
 }
 
 export function describeChange(before: string, after: string): Difference | undefined {

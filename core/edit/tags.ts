@@ -2,11 +2,12 @@ import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
 import { applySplices } from "../markdown/splice.ts";
-import { cleanTag, distinctTags, tagKey } from "../markdown/tag-names.ts";
+import { cleanTag, distinctTags, isTagWithin, tagKey } from "../markdown/tag-names.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { planItems, rejoinItems } from "./items.ts";
 import { replaceSpan } from "./lines.ts";
 import type { Edited } from "./place.ts";
+import { isPluginNote } from "./plugin-data.ts";
 import { refuseInvalidYaml, setProperties } from "./properties.ts";
 
 const MAX_BODY_TAGS = 50;
@@ -31,12 +32,12 @@ export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | 
   if (frontmatter && /^[ \t"'{]*tags[ "']*:/im.test(text.slice(frontmatter.start, frontmatter.end)))
     refuseInvalidYaml(parsed);
   const wanted = wantedTags(headTags(parsed), change);
-  const keys = Object.keys(parsed.properties).filter((key) => key.toLowerCase() === "tags");
   const inProperties = tagNamesIn(parsed.properties);
   const onLine = lineTags(parsed).map(({ name }) => name);
+  // A plugin that writes the body afresh would drop a new tag line.
   const usesLine = parsed.tagLine
     ? style === "line" || inProperties.length === 0
-    : style === "line" && keys.length === 0;
+    : style === "line" && tagKeys(parsed).length === 0 && !isPluginNote(parsed);
 
   /** A place keeps those of its tags that are still wanted; the chosen one also takes the new ones. */
   const share = (own: readonly string[], isChosen: boolean, elsewhere: readonly string[]): string[] => {
@@ -48,9 +49,7 @@ export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | 
     return [...own.filter((name) => all!.has(tagKey(name))), ...fresh];
   };
   const line = withTagLine(parsed, share(onLine, usesLine, inProperties));
-  const edited = parseNote(
-    withTagProperty(parseNote(line.text), keys, share(inProperties, !usesLine, onLine)),
-  );
+  const edited = parseNote(withTagProperty(parseNote(line.text), share(inProperties, !usesLine, onLine)));
   const inBody = edited.tags.filter(({ place, commented }) => place === "body" && !commented);
   const bodyTags = distinctTags(inBody.map(({ name }) => name)).slice(0, MAX_BODY_TAGS);
   return {
@@ -59,6 +58,21 @@ export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | 
     tags: headTags(edited),
     bodyTags: bodyTags.length > 0 ? bodyTags : undefined,
   };
+}
+
+/** Leaves each tag within `parent` at most once in the `tags` property, and once on the tag line. */
+export function withoutRepeatedTags(text: string, parent: string): string {
+  const once = (names: readonly string[]): string[] => {
+    const seen = new Set<string>();
+    return names.filter((name) => !isTagWithin(name, parent) || seen.size < seen.add(tagKey(name)).size);
+  };
+  const parsed = parseNote(text);
+  const edited = parseNote(withTagLine(parsed, once(lineTags(parsed).map(({ name }) => name))).text);
+  return withTagProperty(edited, once(tagNamesIn(edited.properties)));
+}
+
+function tagKeys({ properties }: ParsedNote): string[] {
+  return Object.keys(properties).filter((key) => key.toLowerCase() === "tags");
 }
 
 function headTags(parsed: ParsedNote): string[] {
@@ -131,8 +145,9 @@ function withoutTagLine({ text, eol, bodyStart }: ParsedNote, tagLine: Span): Ed
 }
 
 /** Items that are no tags, such as a template's `{{x}}`, stay; so does each wanted tag's own spelling. */
-function withTagProperty(parsed: ParsedNote, keys: readonly string[], names: readonly string[]): string {
+function withTagProperty(parsed: ParsedNote, names: readonly string[]): string {
   if (tagNamesIn(parsed.properties).join(" ") === names.join(" ")) return parsed.text;
+  const keys = tagKeys(parsed);
   const left = [...names];
   const lists = (keys.length > 0 ? keys : ["tags"]).map((key): [string, unknown[]] => {
     const value = parsed.properties[key] ?? [];

@@ -11,7 +11,8 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { Span, Splice } from "../markdown/types.ts";
-import { unshield } from "../markdown/yaml-full.ts";
+import { holdsPlaceholder } from "../markdown/placeholder.ts";
+import { shield, unshield } from "../markdown/yaml-full.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { filledLines } from "./lines.ts";
@@ -25,11 +26,12 @@ export interface YamlSource {
   readonly values: Readonly<Record<string, unknown>>;
 }
 
-/** The smallest splices that set and remove top-level keys. */
+/** The smallest splices that set and remove the keys of a mapping. New ones go at `end`. */
 export function spliceKeys(
   source: YamlSource,
   set: ReadonlyMap<string, unknown>,
   remove: ReadonlySet<string>,
+  end = endOfKeys(source),
 ): Splice[] {
   const pairs = pairsByName(source);
   const changed = [...set].filter(
@@ -40,8 +42,6 @@ export function spliceKeys(
 
   const { text } = source;
   const indent = source.map ? indentAt(text, startOf(source.map)) : "";
-  const filled = filledLines(text, { start: 0, end: text.length });
-  const end = Math.max(filled ? nextLine(text, filled.end) : text.length, source.map?.range?.[1] ?? 0);
   return [
     ...changed.flatMap(([key, value]) => spliceValue(source, pairs.get(key)!, key, value)),
     ...[...pairs]
@@ -56,10 +56,24 @@ export function spliceKeys(
   ];
 }
 
+function endOfKeys({ text, map }: YamlSource): number {
+  const filled = filledLines(text, { start: 0, end: text.length });
+  return Math.max(filled ? nextLine(text, filled.end) : text.length, map?.range?.[1] ?? 0);
+}
+
+function isFilledMapping(value: unknown): value is Record<string, unknown> {
+  return isFilledCollection(value) && !Array.isArray(value);
+}
+
 function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown): Splice[] {
   const { text, eol } = source;
   const old = pair.value;
   const oldValue = source.values[key];
+  if (isMap(old) && !old.flow && isFilledMapping(oldValue) && isFilledMapping(value)) {
+    const gone = Object.keys(oldValue).filter((name) => !Object.hasOwn(value, name));
+    const inner = { ...source, map: old, values: oldValue };
+    return spliceKeys(inner, new Map(Object.entries(value)), new Set(gone), nextLine(text, endOf(text, old)));
+  }
   if (isSeq(old) && Array.isArray(oldValue) && Array.isArray(value) && value.length > 0) {
     const quote = quoteOf(old.items.at(-1));
     if (old.flow)
@@ -94,7 +108,13 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
     ];
   }
   const gap = /^[ \t]+(?=[^\s#])/.exec(text.slice(start, end))?.[0] ?? " ";
-  const spelled = isFilledCollection(value) ? flowYaml(value) : blockYaml(value, quoteOf(old));
+  // A secret must keep its quoting, though its placeholder's bracket would call for quotes.
+  const hasBareSecret = !quoteOf(old) && typeof oldValue === "string" && holdsPlaceholder(oldValue);
+  const spelled = isFilledCollection(value)
+    ? flowYaml(value)
+    : hasBareSecret && typeof value === "string"
+      ? unshield(blockYaml(shield(value)))
+      : blockYaml(value, quoteOf(old));
   return [{ start, end, text: gap + spelled + comment }];
 }
 

@@ -21,7 +21,7 @@ export function unlinkedMentions(note: Note, notes: readonly Note[]): Place[] {
     .sort(byPlace);
 }
 
-function escapeRegExp(text: string): string {
+export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 

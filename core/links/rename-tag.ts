@@ -1,8 +1,13 @@
+import { withoutRepeatedTags } from "../edit/tags.ts";
 import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { isTagName, isTagWithin, tagKey } from "../markdown/tag-names.ts";
-import type { ParsedNote, Splice, Tag } from "../markdown/types.ts";
+import type { Splice, Tag } from "../markdown/types.ts";
+import { fileSplices, type TextKind } from "./file-splices.ts";
+import type { Literal } from "./rewrite-base.ts";
+
+const TAKES_TAGS = /\b(?:hasTag|tags\)?\.contains(?:Any|All)?)\(,?$/;
 
 /** A tag's name without its `#`. Throws unless the whole of it would be read as one tag. */
 export function checkedTag(input: string): string {
@@ -14,29 +19,52 @@ export function checkedTag(input: string): string {
   );
 }
 
-/** Renames a tag and those nested below it. The text is undefined where the result would not read back. */
-export function renameTagIn(note: ParsedNote, from: string, to: string): { text?: string; count: number } {
+/** Renames a tag and those nested below it, in a file's Markdown and in the filters of its bases. */
+export function renameTagIn(
+  file: { readonly path: string; readonly kind: TextKind; readonly text: string },
+  from: string,
+  to: string,
+): { text: string; count: number } {
   const depth = from.split("/").length;
-  const renamed = ({ name }: Tag): string =>
+  const renamed = (name: string): string =>
     isTagWithin(name, from) ? [to, ...name.split("/").slice(depth)].join("/") : name;
-  const changed = note.tags.filter((tag) => renamed(tag) !== tag.name);
-  const count = changed.length;
-  if (count === 0) return { text: note.text, count };
+  let count = 0;
 
-  const plain = (tag: Tag): Splice => ({ start: tag.start, end: tag.end, text: renamed(tag) });
+  const inLiteral = ({ value, lead }: Literal): string | undefined => {
+    const next = TAKES_TAGS.test(lead) ? value.replace(/[^#].*/, renamed) : value;
+    if (next === value) return undefined;
+    count++;
+    return next;
+  };
+  const inMarkdown = (markdown: string): Splice[] => {
+    const splices = tagSplices(markdown, renamed);
+    if (!splices) {
+      const message = `The tag cannot be renamed in ${file.path} without changing its other tags. Edit that file first.`;
+      throw new MynoteError("INVALID_ARGUMENT", message, { path: file.path });
+    }
+    count += splices.length;
+    return splices;
+  };
+  const text = applySplices(file.text, fileSplices(file.kind, file.text, inLiteral, inMarkdown));
+  return { text: count > 0 && file.kind === "note" ? withoutRepeatedTags(text, to) : text, count };
+}
+
+/** Undefined where the result would not read back. */
+function tagSplices(markdown: string, renamed: (name: string) => string): Splice[] | undefined {
+  const { tags } = parseNote(markdown);
+  const changed = tags.filter(({ name }) => renamed(name) !== name);
+  if (changed.length === 0) return [];
+
+  const plain = ({ start, end, name }: Tag): Splice => ({ start, end, text: renamed(name) });
   // Unquoted, YAML would read a name such as `true` or `1e3` as no text at all.
   const quoted = (tag: Tag): Splice =>
-    tag.place === "frontmatter" && !/["'#]/.test(note.text[tag.start - 1]!)
-      ? { ...plain(tag), text: `"${renamed(tag)}"` }
+    tag.place === "frontmatter" && !/["'#]/.test(markdown[tag.start - 1]!)
+      ? { ...plain(tag), text: `"${renamed(tag.name)}"` }
       : plain(tag);
-  const expected = note.tags.map((tag) => tagKey(renamed(tag))).join(" ");
-  const text = [plain, quoted]
-    .map((splice) => applySplices(note.text, changed.map(splice)))
-    .find(
-      (candidate) =>
-        parseNote(candidate)
-          .tags.map((tag) => tagKey(tag.name))
-          .join(" ") === expected,
-    );
-  return { text, count };
+  const expected = tags.map(({ name }) => tagKey(renamed(name))).join(" ");
+  const readsBack = (splices: Splice[]): boolean =>
+    parseNote(applySplices(markdown, splices))
+      .tags.map(({ name }) => tagKey(name))
+      .join(" ") === expected;
+  return [changed.map(plain), changed.map(quoted)].find(readsBack);
 }

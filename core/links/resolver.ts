@@ -1,3 +1,4 @@
+import { countWhile } from "../markdown/spans.ts";
 import { folderOf, nameKey, nameOf } from "../paths.ts";
 
 export interface Resolution {
@@ -104,15 +105,7 @@ export function keyOf(text: string): string {
 }
 
 function positionOf(entries: readonly Entry[], key: string, path: string): number {
-  let low = 0;
-  let high = entries.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const other = entries[middle]!;
-    if (other.key === key ? other.path < path : other.key < key) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(entries, (other) => (other.key === key ? other.path < path : other.key < key));
 }
 
 function startingWith(entries: readonly Entry[], prefix: string): Entry[] {

@@ -1,24 +1,44 @@
 import { parseDocument, visit } from "yaml";
+import { parseNote } from "../markdown/parse.ts";
 import type { QuotedString } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
+import { shift } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { findYamlExcess } from "../markdown/yaml-full.ts";
 import { intoSource } from "./quoting.ts";
-import type { Rewriter } from "./rewrite-types.ts";
-import { splitLink } from "./split-link.ts";
 
-/** A string literal of an expression, after any call that takes it as a path, and before any end of argument. */
-const LITERAL =
-  /(\b(?:link|file|hasLink|image)\(\s*)?("(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?)(?=(\s*[,)])?)/gs;
-const WIKILINK = /^(!?\[\[)([^\n|]*)((?:\|[^\n]*)?\]\])$/;
+const LITERAL = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/gs;
+const LEAD_LENGTH = 40;
+
+/** A string of a base's expression. */
+export interface Literal {
+  readonly value: string;
+  /** The code just before it, such as `file.hasTag(`. Each further argument adds a comma. */
+  readonly lead: string;
+}
+
+/** Gives what a literal must hold instead, or undefined to leave it. */
+export type LiteralRewriter = (literal: Literal) => string | undefined;
 
 interface YamlString extends QuotedString {
   /** With its quotes, or a block's header. */
   readonly whole: Span;
 }
 
-/** The splices that rewrite `link("Note")`, `file("Note")`, `"[[Note]]"` and the like in a base's YAML. */
-export function baseSplices(yaml: string, rewriter: Rewriter): Splice[] {
+/** The splices that rewrite the literals of a note's `base` blocks. */
+export function baseBlockSplices(text: string, rewriter: LiteralRewriter): Splice[] {
+  if (!/[`~][ \t]*base/.test(text)) return [];
+  return parseNote(text).regions.flatMap(({ fence }) => {
+    if (fence?.info !== "base") return [];
+    const { start, end } = fence.content;
+    // In a callout, the quote markers become indentation of the same length.
+    const yaml = text.slice(start, end).replace(/^[ \t>]+/gm, (prefix) => prefix.replaceAll(">", " "));
+    return baseSplices(yaml, rewriter).map((splice) => ({ ...splice, ...shift(splice, start) }));
+  });
+}
+
+/** The splices that rewrite the literals of a base's YAML. */
+export function baseSplices(yaml: string, rewriter: LiteralRewriter): Splice[] {
   const strings = stringsIn(yaml);
   const changes = strings.flatMap((string, index) => {
     const splices = expressionSplices(string.value, rewriter);
@@ -48,25 +68,27 @@ function stringsIn(yaml: string): YamlString[] {
   return strings;
 }
 
-function expressionSplices(expression: string, rewriter: Rewriter): Splice[] {
-  if (WIKILINK.test(expression)) {
-    const text = rewriteLiteral(expression, false, rewriter);
+function expressionSplices(expression: string, rewriter: LiteralRewriter): Splice[] {
+  if (/^!?\[\[[^\n]*\]\]$/.test(expression)) {
+    const text = rewriter({ value: expression, lead: "" });
     return text === undefined ? [] : [{ start: 0, end: expression.length, text }];
   }
-  return [...expression.matchAll(LITERAL)].flatMap(({ 1: call = "", 2: literal = "", 3: closer, index }) => {
-    const quote = literal[0]!;
+  let lead = "";
+  let end = 0;
+  return [...expression.matchAll(LITERAL)].flatMap(({ 0: literal, index: start }) => {
+    const code = expression.slice(end, start).trim();
+    lead = code === "," ? `${lead.replace(/,$/, "")},` : code.slice(-LEAD_LENGTH);
+    end = start + literal.length;
+    // What is added to a literal makes it only part of a name.
+    const isPart = expression
+      .slice(end, end + LEAD_LENGTH)
+      .trimStart()
+      .startsWith("+");
     const value = literal.slice(1, -1).replace(/\\(.)/g, "$1");
-    const next = rewriteLiteral(value, call !== "" && closer !== undefined, rewriter);
-    if (next === undefined) return [];
-    const start = index + call.length;
+    const next = rewriter({ value, lead: isPart ? "" : lead });
+    if (next === undefined || next === value) return [];
+    const quote = literal[0]!;
     const escaped = next.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`);
-    return [{ start, end: start + literal.length, text: quote + escaped + quote }];
+    return [{ start, end, text: quote + escaped + quote }];
   });
-}
-
-function rewriteLiteral(value: string, isPath: boolean, rewriter: Rewriter): string | undefined {
-  const [, open = "", inner = isPath ? value : undefined, close = ""] = WIKILINK.exec(value) ?? [];
-  const link = inner === undefined ? undefined : splitLink(inner);
-  const next = link && rewriter(link);
-  return next && open + (next.target ?? link.target) + (next.subpath ?? link.subpath ?? "") + close;
 }

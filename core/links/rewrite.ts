@@ -1,18 +1,27 @@
 import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
-import type { Link, ParsedNote, Span, Splice } from "../markdown/types.ts";
+import type { Link, Span, Splice } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
+import { fileSplices, type TextKind } from "./file-splices.ts";
 import { encodeDestination } from "./generate.ts";
-import { escapeFor, intoSource } from "./quoting.ts";
-import { baseSplices } from "./rewrite-base.ts";
+import { escapeFor } from "./quoting.ts";
+import type { Literal } from "./rewrite-base.ts";
 import { type Reference, type Rewriter, UnwritableLink } from "./rewrite-types.ts";
+import { splitLink } from "./split-link.ts";
 
-const SPLICERS = { note: noteSplices, canvas: canvasSplices, base: baseSplices };
+const WIKILINK = /^(!?\[\[)([^\n|]*)((?:\|[^\n]*)?\]\])$/;
+const TAKES_A_PATH = /\b(?:link|file|hasLink|image)\($/;
 
 /** Rewrites a file's links, those in comments too, and keeps every other byte. Throws UnwritableLink. */
-export function rewriteLinks(kind: keyof typeof SPLICERS, text: string, rewriter: Rewriter): string {
-  return applySplices(text, SPLICERS[kind](text, rewriter));
+export function rewriteLinks(kind: TextKind, text: string, rewriter: Rewriter): string {
+  const splices = fileSplices(
+    kind,
+    text,
+    (literal) => rewriteLiteral(literal, rewriter),
+    (markdown) => noteSplices(markdown, rewriter),
+  );
+  return applySplices(text, kind === "canvas" ? [...splices, ...fileCardSplices(text, rewriter)] : splices);
 }
 
 function noteSplices(text: string, rewriter: Rewriter): Splice[] {
@@ -30,7 +39,7 @@ function noteSplices(text: string, rewriter: Rewriter): Splice[] {
       links[index]!.target === target && links[index]!.subpath === subpath;
     if (links.length !== expected.length || !expected.every(isRight)) throw new UnwritableLink();
   }
-  return [...splices, ...baseBlockSplices(note, rewriter)];
+  return splices;
 }
 
 function respell(text: string, link: Link, span: Span, value: string): Splice {
@@ -51,24 +60,17 @@ function quoteBefore(text: string, offset: number): string | undefined {
   return text[at];
 }
 
-function baseBlockSplices(note: ParsedNote, rewriter: Rewriter): Splice[] {
-  if (!/[`~][ \t]*base/.test(note.text)) return [];
-  return note.regions.flatMap(({ fence }) => {
-    if (fence?.info !== "base") return [];
-    const { start, end } = fence.content;
-    // In a callout, the quote markers become indentation of the same length.
-    const yaml = note.text.slice(start, end).replace(/^[ \t>]+/gm, (prefix) => prefix.replaceAll(">", " "));
-    return baseSplices(yaml, rewriter).map((splice) => ({
-      ...splice,
-      start: start + splice.start,
-      end: start + splice.end,
-    }));
-  });
+/** A base holds links as `link("Note")`, `file("Note")`, `"[[Note]]"` and the like. */
+function rewriteLiteral({ value, lead }: Literal, rewriter: Rewriter): string | undefined {
+  const [, open = "", inner = TAKES_A_PATH.test(lead) ? value : undefined, close = ""] =
+    WIKILINK.exec(value) ?? [];
+  const link = inner === undefined ? undefined : splitLink(inner);
+  const next = link && rewriter(link);
+  return next && open + (next.target ?? link.target) + (next.subpath ?? link.subpath ?? "") + close;
 }
 
-function canvasSplices(text: string, rewriter: Rewriter): Splice[] {
+function fileCardSplices(text: string, rewriter: Rewriter): Splice[] {
   return parseCanvas(text).nodes.flatMap((node) => {
-    if (node.text) return intoSource(text, node.text, noteSplices(node.text.value, rewriter));
     const file = fileOf(node);
     const next = file && rewriter({ target: `/${file.value}`, subpath: node.subpath?.value });
     if (!file || !next) return [];

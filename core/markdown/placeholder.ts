@@ -4,3 +4,7 @@ export const PLACEHOLDER = /\[SECRET:(\d+)\]/g;
 export function placeholder(id: string): string {
   return `[SECRET:${id}]`;
 }
+
+export function holdsPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}

@@ -3,7 +3,7 @@ import { findFrontmatter, markdownStart } from "./head.ts";
 import { findHighlights, type Marker, type Pairing, pairMarkers } from "./highlights.ts";
 import { type Node, scanLayout } from "./layout.ts";
 import { SECRET_TITLE } from "./line-patterns.ts";
-import { lineEnd, lineStart } from "./lines.ts";
+import { lineEnd, lineStart, nextLine } from "./lines.ts";
 import { holdsProse, proseOf } from "./prose.ts";
 import { sourceMapper } from "./quoted.ts";
 import { finder, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
@@ -15,10 +15,14 @@ export interface Secret extends Span {
   readonly kind: "highlight" | "callout";
   /**
    * The part of its surroundings that decides whether the secret's own text stays hidden: a callout's enclosing
-   * quotes and lists, or the markers and backticks of a paragraph in which some are unpaired. Else empty.
+   * quotes and lists, the markers and backticks of a paragraph in which some are unpaired, and `IN_CODE`.
+   * Else empty.
    */
   readonly setting: string;
 }
+
+/** Starts the setting of a secret in what may or may not be code. */
+export const IN_CODE = "code";
 
 const ANY_SECRET_TITLE = new RegExp(SECRET_TITLE.source, "gi");
 const QUOTE_PREFIX = /^[-+*\d.)> \t]*$/;
@@ -42,20 +46,41 @@ function inNote(text: string): Secret[] {
   const { nodes, micromark } = scanLayout(text, from, true);
   const nextMarker = finder(text, "==");
   const decided: Span[] = [];
+  let isAfterOpenFence = false;
   for (const node of nodes) {
     if (node.kind === "secret" || node.kind === "fenced") decided.push(node);
     if (node.kind === "secret") secrets.push(calloutOf(text, node));
-    // Obsidian is lenient about how far a list's content is indented, so what looks like code there may be prose.
-    const mayHighlight =
-      holdsProse(node) || node.kind === "html" || (node.kind === "indented" && node.parent);
-    if (!mayHighlight || nextMarker(node.start) >= node.end) continue;
+    if (node.kind === "fenced") {
+      const info = text.slice(node.start + node.size, lineEnd(text, node.start)).trim();
+      // Below a fence that its list or quote cut short, the line that was meant to close it opens another.
+      isAfterOpenFence = node.contentEnd >= node.end || (isAfterOpenFence && info === "");
+      // The Admonition plugin shows the content of its fences as Markdown.
+      if (isAfterOpenFence || info.startsWith("ad-"))
+        for (const secret of inFence(text, node)) secrets.push(secret);
+    }
+    // What Markdown calls indented code is, in a vault, most often an outline.
+    const isIndented = node.kind === "indented";
+    if (!(holdsProse(node) || node.kind === "html" || isIndented) || nextMarker(node.start) >= node.end)
+      continue;
     for (const prose of proseOf(text, node)) {
-      addHighlights(secrets, prose.source, prose.start, findHighlights(prose, micromark));
+      const place = isIndented && !node.parent ? IN_CODE : "";
+      addHighlights(secrets, prose.source, prose.start, findHighlights(prose, micromark), place);
     }
   }
   const isCallout = (prefix: string, at: number): boolean =>
     QUOTE_PREFIX.test(prefix) && !spanAt(decided, at);
   return secrets.concat(looseCallouts(text, from, BLANK_LINE, isCallout));
+}
+
+/** Reads a fence's content as Markdown in which no further fence counts. */
+function inFence(text: string, { start, contentEnd }: Node): Secret[] {
+  const from = nextLine(text, start) - 1;
+  const content = text.slice(from, contentEnd).replace(/`{3,}|~{3,}/g, (fence) => "x".repeat(fence.length));
+  return findSecrets(content, "note").map((secret) => ({
+    ...secret,
+    ...shift(secret, from),
+    setting: IN_CODE + secret.setting,
+  }));
 }
 
 function calloutOf(text: string, node: Node): Secret {
@@ -118,9 +143,15 @@ function inCanvas(text: string): Secret[] {
   return parseCanvas(text).problem ? mergeSpans(secrets.concat(inData(text, "canvas"))) : secrets;
 }
 
-function addHighlights(secrets: Secret[], source: string, base: number, { spans, doubtful }: Pairing): void {
+function addHighlights(
+  secrets: Secret[],
+  source: string,
+  base: number,
+  { spans, doubtful }: Pairing,
+  place = "",
+): void {
   spans.forEach((span, index) => {
-    const setting = doubtful && index === 0 ? source.match(/`+|={2,}/g)!.join(" ") : "";
-    secrets.push({ kind: "highlight", ...shift(span, base), setting });
+    const marks = doubtful && index === 0 ? source.match(/`+|={2,}/g)!.join(" ") : "";
+    secrets.push({ kind: "highlight", ...shift(span, base), setting: place + marks });
   });
 }

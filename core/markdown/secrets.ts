@@ -1,6 +1,8 @@
 import { MynoteError } from "../errors.ts";
+import { findFrontmatter } from "./head.ts";
 import { PLACEHOLDER, placeholder } from "./placeholder.ts";
-import { findSecrets, type Secret, type SecretFileKind } from "./secret-spans.ts";
+import { readYaml } from "./properties.ts";
+import { findSecrets, IN_CODE, type Secret, type SecretFileKind } from "./secret-spans.ts";
 import { NONE } from "./spans.ts";
 import { applySplices } from "./splice.ts";
 import type { Masked, Span } from "./types.ts";
@@ -57,6 +59,7 @@ function restore(edited: string, masked: string, hidden: readonly Hidden[], kind
   if (edited === masked) return fill(masked, original, (secret) => secret.text).text;
   const uses = usesIn(edited, hidden);
   checkIds(edited, masked, hidden, uses);
+  if (kind === "note" && uses.length > 0) checkQuoting(edited, masked, hidden);
   const before = tryOut(masked, original, kind, standIn);
   // Where unpaired marks make even the unedited note depend on a secret's text, only the real text can decide.
   if (before.exact) checkPlaces(tryOut(edited, uses, kind, standIn), before);
@@ -94,6 +97,27 @@ function checkIds(edited: string, masked: string, hidden: readonly Hidden[], use
   );
 }
 
+/** A secret may hold a quote or a colon, so its property stays valid YAML only within the quotes that it had. */
+function checkQuoting(edited: string, masked: string, hidden: readonly Hidden[]): void {
+  const before = quotesAround(masked);
+  const after = before && quotesAround(edited);
+  const moved = hidden.find(({ id }) => after?.has(id) && after.get(id) !== before!.get(id));
+  if (!moved) return;
+  throw refusal(
+    `${placeholder(moved.id)} could make the frontmatter invalid there. A secret cannot be moved into a property, ` +
+      "and one that is in a property must keep its quotes, or stay without any.",
+  );
+}
+
+/** The quote around each placeholder of the properties; undefined when they are invalid. */
+function quotesAround(masked: string): Map<string, string> | undefined {
+  const frontmatter = findFrontmatter(masked);
+  if (!frontmatter || !masked.slice(0, frontmatter.end).includes("[SECRET:")) return new Map();
+  const { strings, problem } = readYaml(masked, frontmatter);
+  if (problem) return undefined;
+  return new Map(strings.flatMap(({ value, quote }) => [...idsIn(value)].map((id) => [id, quote] as const)));
+}
+
 function checkPlaces(after: Trial, before: Trial): void {
   for (const { secret } of after.places) {
     const name = placeholder(secret.id);
@@ -105,7 +129,7 @@ function checkPlaces(after: Trial, before: Trial): void {
           "and with a blank line between it and any text below.",
       );
     }
-    if (setting === undefined) {
+    if (setting === undefined || (setting.startsWith(IN_CODE) && !settingBefore?.startsWith(IN_CODE))) {
       throw refusal(
         `${name} would no longer be hidden as it is. Keep it out of code and away from any = or ==.`,
       );

@@ -13,12 +13,26 @@ export interface FindOptions {
 const MAX_LISTED = 100;
 const MAX_NAME_LENGTH = 2000;
 
+/** Punctuation that tells `C#` from `C++`, and `< 5` from `> 5`. */
+const TELLING_SIGNS = /(?<=[a-z])[+#]+(?![a-z\d+#])|[<>](?==? ?\d)/gi;
+
+type KeyOf = (text: string, isHeading?: boolean) => string;
+
 /** From strict to loose. The first under which anything fits decides. */
-const COMPARISONS: readonly ((text: string) => string)[] = [
+const COMPARISONS: readonly KeyOf[] = [
   (text) => text.normalize("NFC"),
   (text) => text.normalize("NFKC").replace(/\s+/g, " ").toLowerCase(),
-  (text) => headingKey(text.normalize("NFKC")),
+  looseKey,
+  // A name may leave out a heading's emoji, brackets and block id, but `✅ Ideas` is not `❌ Ideas`.
+  (text, isHeading) =>
+    looseKey(isHeading ? text.replace(/\s\^[a-z\d-]+$|(?![\0-~])[\p{S}\p{P}\p{Cf}\ufe0f]|_/giu, " ") : text),
 ];
+
+function looseKey(text: string): string {
+  const narrow = text.normalize("NFKC");
+  const key = headingKey(narrow);
+  return key && key + (narrow.match(TELLING_SIGNS)?.join("") ?? "");
+}
 
 /** Every heading that `Heading`, `## Heading`, `Parent > Child` or `Parent::Child` fits best. */
 export function matchSections({ headings }: ParsedNote, name: string): Heading[] {
@@ -97,8 +111,8 @@ function linesOf(candidates: readonly { line: number }[]): string {
 /** Whether a heading fits the part of the name between two offsets. */
 type Fits = (heading: Heading, start: number, end: number) => boolean;
 
-function fitting(headings: readonly Heading[], name: string, keyOf: (text: string) => string): Fits {
-  const keys = new Map(headings.map((heading) => [heading, keyOf(heading.text)]));
+function fitting(headings: readonly Heading[], name: string, keyOf: KeyOf): Fits {
+  const keys = new Map(headings.map((heading) => [heading, keyOf(heading.text, true)]));
   const parts = new Map<number, { key: string; level: number | undefined }>();
   return (heading, start, end) => {
     const slot = start * (name.length + 1) + end;

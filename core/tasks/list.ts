@@ -1,5 +1,6 @@
 import { clip } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
+import { compareText } from "../links/place.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Note } from "../vault/types.ts";
@@ -57,9 +58,9 @@ export function listTasks(notes: readonly Note[], filter: TaskFilter): ListedTas
     .sort(
       (a, b) =>
         Number(isFinished(a)) - Number(isFinished(b)) ||
-        compare(a.due ?? "~", b.due ?? "~") ||
+        compareText(a.due ?? "~", b.due ?? "~") ||
         PRIORITIES.indexOf(a.priority ?? "none") - PRIORITIES.indexOf(b.priority ?? "none") ||
-        compare(a.path, b.path) ||
+        compareText(a.path, b.path) ||
         a.line - b.line,
     );
 }
@@ -96,8 +97,4 @@ function withTags(parsed: ParsedNote, wanted: readonly string[]): readonly Task[
 
 function isFinished({ status }: TaskFacts): boolean {
   return status === "done" || status === "cancelled";
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

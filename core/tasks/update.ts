@@ -1,6 +1,9 @@
 import { foldSpelling } from "../edit/fold.ts";
 import { editLine } from "../edit/line.ts";
+import { filledLines } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
+import { lineEnd, nextLine } from "../markdown/lines.ts";
+import { holdsPlaceholder } from "../markdown/placeholder.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
 import { localDate } from "../notes/dates.ts";
@@ -42,8 +45,15 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
   const isCompleted = status === "done" && oldStatus !== "done";
   const rule = isCompleted ? valueOf(fields, "recurrence") : undefined;
   const next = rule && nextOccurrence(rest, fields, rule, today, rules);
-  const isDeleted =
+  const asksDeletion =
     isCompleted && valueOf(fields, "onCompletion")?.toLowerCase() === "delete" && (!rule || !!next);
+  const isDeleted = asksDeletion && (!!next || !hasChildren(parsed, task));
+  if (next && !isDeleted && holdsPlaceholder(next)) {
+    throw new MynoteError(
+      "SECRET_CHANGED",
+      "This task recurs and holds a secret, which its next occurrence would copy. Ask the user to tick it in Obsidian.",
+    );
+  }
 
   const tasks = [
     ...(next ? [{ mark: MARKS.open, text: next }] : []),
@@ -66,8 +76,17 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
       ? "The finished task was deleted, as its on-completion field asks."
       : rule && !next
         ? `No next occurrence was added: "${rule}" gives no later date from this task's dates.`
-        : undefined,
+        : asksDeletion
+          ? "The finished task was not deleted, since the lines nested in it would lose their place."
+          : undefined,
   };
+}
+
+function hasChildren({ text }: ParsedNote, task: Task): boolean {
+  const indentAt = (start: number): number =>
+    /^[ \t>]*/.exec(text.slice(start, lineEnd(text, start)))![0].length;
+  const below = filledLines(text, { start: nextLine(text, task.end), end: text.length });
+  return below !== undefined && indentAt(below.start) > indentAt(task.start);
 }
 
 function expectedTask(parsed: ParsedNote, { line, expectedText }: TaskChange): Task {

@@ -1,16 +1,17 @@
 import { MynoteError } from "../../errors.ts";
 import { linkStyleOf } from "../../links/generate.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
+import { movePathsInBases, oldPathPattern } from "../../links/queries.ts";
 import { Relocation } from "../../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../../notes/descriptions.ts";
-import { forEachInSlices } from "../../slices.ts";
 import type { Gate } from "../gate.ts";
 import { parseSetting } from "../settings.ts";
 import type { VaultFile } from "../types.ts";
 import type { View } from "../view.ts";
 import { destinationOf } from "./destination.ts";
 import { Plan, withWholeView } from "./plan.ts";
-import { openIf, type Repair, repairLinks } from "./repair.ts";
+import type { LinkRepair } from "./repair.ts";
+import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { DryRun, Moved } from "./types.ts";
 
@@ -35,18 +36,20 @@ export function move(gate: Gate, request: string, destination: string, options: 
       format,
     );
     const mayLink = mayLinkTo(relocation.stems);
-    await forEachInSlices(files, (file) => {
-      const isTable = subject.isFolder && isWritableDescriptions(gate, file);
-      const opened = openIf(gate, file, (text) => isTable || moves.has(file.path) || mayLink(text));
-      if (!opened) return;
-      const edited = isTable ? withFolderMoved(opened.file.text, from, to, gate.policy.isHidden) : undefined;
-      const { text, count } = repairLinks(gate, opened, {
-        ...repairFor(gate, relocation, file.path),
-        edited,
-      });
-      const silent = count === 0 && (edited === undefined || edited === opened.file.text);
-      plan.edit(opened, text, { count, silent, listedAs: relocation.newPath(file.path) });
+    const newPath = (path: string): string => relocation.newPath(path);
+    const isTable = (file: VaultFile): boolean => subject.isFolder && isWritableDescriptions(gate, file);
+    const mayFilter = (text: string): boolean => /inFolder\(|file\.(?:folder|path)/.test(text);
+    const drafts = await rewriteFiles(gate, files, plan, {
+      concerns: (file) => isTable(file) || moves.has(file.path) || mayFilter(file.text) || mayLink(file.text),
+      edit(file) {
+        if (isTable(file))
+          return { text: withFolderMoved(file.text, from, to, gate.policy.isHidden), count: 0 };
+        return mayFilter(file.text) ? movePathsInBases(file.kind, file.text, from, to) : undefined;
+      },
+      links: (path) => repairFor(gate, relocation, path),
+      newPath,
     });
+    const queriesToCheck = await staleQueries(gate, drafts, oldPathPattern(from, to), newPath);
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
 
@@ -56,6 +59,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
       to,
       files: subject.isFolder ? moves.size : undefined,
       ...plan.tally,
+      queriesToCheck,
       leftInPlace,
       ...outcome,
     };
@@ -83,21 +87,16 @@ function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {
   return isTable && policy.isInWritePaths(path) && !policy.isHidden(path);
 }
 
-function repairFor(gate: Gate, relocation: Relocation, path: string): Repair {
-  return {
-    rewriter: ({ target }) => relocation.retarget(target, path),
-    shownRewriter:
-      (count) =>
-      ({ target }) => {
-        const next = relocation.retarget(target, path);
-        if (!next) return undefined;
-        if (!gate.policy.isHidden(next.leadsTo)) count();
-        else if (next.wasPartial) {
-          // Keeping this link right would spell out a hidden path in a note that the caller can read.
-          const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
-          throw new MynoteError("FORBIDDEN", message, { path });
-        }
-        return next;
-      },
+function repairFor(gate: Gate, relocation: Relocation, path: string): LinkRepair {
+  return ({ target }, isShown) => {
+    const next = relocation.retarget(target, path);
+    if (!next) return undefined;
+    const leadsToHidden = gate.policy.isHidden(next.leadsTo);
+    if (isShown && leadsToHidden && next.wasPartial) {
+      // Keeping this link right would spell out a hidden path in a note that the caller can read.
+      const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
+      throw new MynoteError("FORBIDDEN", message, { path });
+    }
+    return { target: next.target, leadsToHidden };
   };
 }

@@ -1,15 +1,12 @@
 import { MynoteError } from "../../errors.ts";
-import { mayLinkTo } from "../../links/may-link.ts";
-import { HeadingRename } from "../../links/rename-heading.ts";
-import { LinkResolver, stemKey } from "../../links/resolver.ts";
-import type { Rewriter } from "../../links/rewrite-types.ts";
+import { renameHeadingIn } from "../../links/rename-heading.ts";
 import { parseNote } from "../../markdown/parse.ts";
-import { forEachInSlices } from "../../slices.ts";
+import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { kindOf, notUtf8 } from "../files.ts";
 import { find } from "../find.ts";
 import type { Gate } from "../gate.ts";
 import { Plan, withWholeView } from "./plan.ts";
-import { openIf, repairLinks } from "./repair.ts";
+import { rewriteFiles } from "./rewrite-files.ts";
 import type { DryRun, RenamedHeading } from "./types.ts";
 
 export function renameHeading(
@@ -24,36 +21,26 @@ export function renameHeading(
     if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
     const own = gate.catalogue.open(path);
     if (!own.isUtf8) throw notUtf8(path);
-    const rename = new HeadingRename(parseNote(own.file.text), path, from, to);
-    if (own.masked && /\[SECRET:\d+\]|==/.test(`${rename.from} ${rename.to}`)) {
+    const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
+    if (
+      own.masked &&
+      [rename.from, rename.to].some((name) => holdsPlaceholder(name) || name.includes("=="))
+    ) {
       const message = "Links repeat a heading's words, so a heading with a secret in it cannot be renamed.";
       throw new MynoteError("SECRET_CHANGED", message, { path });
     }
 
     const plan = new Plan(gate);
-    const files = whole.files();
-    const resolver = new LinkResolver(files.map((file) => file.path));
-    const mayLink = mayLinkTo(new Set([stemKey(path)]));
-    await forEachInSlices(files, (file) => {
-      const isOwn = file.path === path;
-      const opened = isOwn ? own : openIf(gate, file, mayLink);
-      if (!opened) return;
-      const rewriter: Rewriter = ({ target, subpath }) => {
-        const next = subpath && resolver.pathOf(target, file.path) === path && rename.subpathFor(subpath);
-        return next ? { subpath: next } : undefined;
-      };
-      const shownRewriter =
-        (count: () => void): Rewriter =>
-        (link) => {
-          const next = rewriter(link);
-          if (next) count();
-          return next;
-        };
-      const edited = isOwn ? rename.text : undefined;
-      const { text, count } = repairLinks(gate, opened, { rewriter, shownRewriter, edited });
-      plan.edit(opened, text, { count, silent: count === 0 && !isOwn });
+    await rewriteFiles(gate, whole.files(), plan, {
+      concerns: (file) => file.path === path,
+      edit(file) {
+        if (file.path !== path) return undefined;
+        if (file.text === own.file.text) return { text, count: 0 };
+        throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, {
+          path,
+        });
+      },
     });
-    const outcome = await plan.commit(commit, options);
-    return { path, line: rename.line, from: rename.from, to: rename.to, ...plan.tally, ...outcome };
+    return { path, ...rename, ...plan.tally, ...(await plan.commit(commit, options)) };
   });
 }

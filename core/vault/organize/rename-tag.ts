@@ -1,42 +1,36 @@
 import { MynoteError } from "../../errors.ts";
+import { oldTagPattern } from "../../links/queries.ts";
 import { checkedTag, renameTagIn } from "../../links/rename-tag.ts";
-import { parseNote } from "../../markdown/parse.ts";
 import { nameKey } from "../../paths.ts";
-import { forEachInSlices } from "../../slices.ts";
 import type { Gate } from "../gate.ts";
+import { isAgentInstructions } from "../policy.ts";
 import { Plan, withWholeView } from "./plan.ts";
-import type { DryRun, Rewritten } from "./types.ts";
+import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
+import type { DryRun, Renamed } from "./types.ts";
 
-export function renameTag(
-  gate: Gate,
-  oldName: string,
-  newName: string,
-  options: DryRun,
-): Promise<Rewritten & { from: string; to: string }> {
+export function renameTag(gate: Gate, oldName: string, newName: string, options: DryRun): Promise<Renamed> {
   const from = oldName.trim().replace(/^#|\/$/g, "");
   const to = checkedTag(newName);
-  return withWholeView(gate, async (_whole, commit) => {
+  return withWholeView(gate, async (whole, commit) => {
     const plan = new Plan(gate);
     const key = nameKey(from);
-    await forEachInSlices((await gate.view()).files(), (file) => {
-      // A backslash may spell the tag with YAML's escapes.
-      if (file.kind !== "note" || !(nameKey(file.text).includes(key) || /\\[xuU]/.test(file.text))) return;
-      const { path } = file;
-      const opened = gate.catalogue.open(path);
-      const { text, count } = renameTagIn(parseNote(opened.file.text), from, to);
-      if (count === 0) return;
-      if (text === undefined) {
-        const message = `The tag cannot be renamed in ${path} without changing its other tags. Edit that note first.`;
-        throw new MynoteError("INVALID_ARGUMENT", message, { path });
-      }
-      plan.edit(opened, opened.masked?.restore(text) ?? text, { count });
+    let count = 0;
+    const drafts = await rewriteFiles(gate, whole.files(), plan, {
+      // A backslash may spell the tag with the escapes of YAML or JSON.
+      concerns: ({ text }) => nameKey(text).includes(key) || /\\[xuU/]/.test(text),
+      edit(file) {
+        const edited = renameTagIn(file, from, to);
+        if (!isAgentInstructions(file.path)) count += edited.count;
+        return edited;
+      },
     });
     const { tally } = plan;
-    if (tally.count === 0 && tally.notUpdated.length === 0) {
+    if (count === 0 && tally.notUpdated.length === 0) {
       const message =
         from === to ? `#${to} has that name already.` : `No note has the tag #${from}. See list_tags.`;
       throw new MynoteError(from === to ? "INVALID_ARGUMENT" : "TEXT_NOT_FOUND", message);
     }
-    return { from, to, ...tally, ...(await plan.commit(commit, options)) };
+    const queriesToCheck = key === nameKey(to) ? [] : await staleQueries(gate, drafts, oldTagPattern(from));
+    return { from, to, ...tally, count, queriesToCheck, ...(await plan.commit(commit, options)) };
   });
 }

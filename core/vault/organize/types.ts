@@ -24,9 +24,14 @@ export interface Rewritten extends Outcome {
   readonly notUpdated: readonly FileCount[];
 }
 
-export interface Moved extends Rewritten {
+export interface Renamed extends Rewritten {
   readonly from: string;
   readonly to: string;
+  /** The files with a Dataview, Tasks, search or base query that still gives the old name. */
+  readonly queriesToCheck: readonly FileCount[];
+}
+
+export interface Moved extends Renamed {
   /** For a folder, how many files moved. */
   readonly files?: number | undefined;
   /** The CLAUDE.md and AGENTS.md files of a folder. */
@@ -80,8 +85,8 @@ export interface Organizer {
   move(from: string, to: string, options?: DryRun): Promise<Moved>;
   /** Moves a file, or a folder named with a trailing `/`, to the vault's `.trash/`. */
   remove(name: string, options?: DryRun & { readonly permanent?: boolean | undefined }): Promise<Removed>;
-  /** Renames a tag, and those nested below it, in every note. */
-  renameTag(from: string, to: string, options?: DryRun): Promise<Rewritten & { from: string; to: string }>;
+  /** Renames a tag, and those nested below it, in every note, canvas and base. */
+  renameTag(from: string, to: string, options?: DryRun): Promise<Renamed>;
   /** Renames a heading and the links to it. */
   renameHeading(note: string, from: string, to: string, options?: DryRun): Promise<RenamedHeading>;
   /** Takes back a change; by default the latest of this session that still stands. */

@@ -67,6 +67,16 @@ const HIDDEN: [name: string, text: string, masked: string][] = [
     "%% ==a== %%\n\n<!-- ==b== -->\n\n<p>==c==</p>",
     "%% [SECRET:1] %%\n\n<!-- [SECRET:2] -->\n\n<p>[SECRET:3]</p>",
   ],
+  ["after a stray marker, in mixed spacing", "a==bは==甲==と ==乙==です", "a[SECRET:1]です"],
+  ["with a marker and a space inside", "==key YQ== more== z", "[SECRET:1] z"],
+  ["between stray backticks", "it`s ==a== and `b`", "it`s [SECRET:1] and `b`"],
+  ["in an indented outline", "## H\n\t- ==x==\n", "## H\n\t- [SECRET:1]\n"],
+  ["in an admonition", "```ad-note\n==x==\n```\n", "```ad-note\n[SECRET:1]\n```\n"],
+  [
+    "below a fence that slipped out of its list",
+    "1. a\n   ```\nb\n   ```\n\n==x==\n> [!secret]\n> y\n\n```js\nc\n```\n\n```js\n==code==\n```\n",
+    "1. a\n   ```\nb\n   ```\n\n[SECRET:1]\n[SECRET:2]\n\n```js\nc\n```\n\n```js\n==code==\n```\n",
+  ],
   ["past the nesting limit", `${">".repeat(200)} [!secret]\n> x\n\nz`, `${">".repeat(199)}[SECRET:1]\n\nz`],
 ];
 
@@ -84,7 +94,6 @@ test("comparisons, code and underlines are not secrets", () => {
     "a == b and c == d, e === f",
     "`==x==` and `a==b` or `c==d`",
     "```\n==x==\n> [!secret]\n> y\n```",
-    "text\n\n    ==x==",
     "Title\n=====\n\nOther\n==",
     "==a\n\nb==",
     "Write `> [!secret]` or [!secret].\n\n> [!secretary]\n> x",
@@ -185,6 +194,21 @@ test("an edit that would lose, copy, expose or add a secret is refused without q
 
 test("a paragraph that already has a stray mark can still be edited", () => {
   assert.equal(mask("it`s ==a== here").restore("so it`s [SECRET:1] there"), "so it`s ==a== there");
+});
+
+test("a secret in a property keeps its quoting, whatever it holds", () => {
+  const masked = mask('---\na: ==x"y==\nb: "==x: y=="\n---\n==z==\n');
+  assert.equal(
+    masked.restore('---\nc: [SECRET:1] old\nb: "was [SECRET:2]"\n---\n[SECRET:3]\n'),
+    '---\nc: ==x"y== old\nb: "was ==x: y=="\n---\n==z==\n',
+  );
+  for (const edited of [
+    '---\na: "[SECRET:1]"\nb: "[SECRET:2]"\n---\n[SECRET:3]\n',
+    "---\na: [SECRET:1]\nb: [SECRET:2]\n---\n[SECRET:3]\n",
+    '---\na: [SECRET:1]\nb: "[SECRET:2]"\nc: [SECRET:3]\n---\n',
+  ]) {
+    assert.throws(() => masked.restore(edited), { code: "SECRET_CHANGED" }, edited);
+  }
 });
 
 test("a placeholder that is plain text stays plain text", () => {
@@ -296,6 +320,18 @@ test("notes that differ only in their secrets look and behave the same", () => {
     assert.equal(first.shown.replace(/:\d+\]/g, ""), edited.replace(/:\d+\]/g, ""), context);
   }
   assert.ok(accepted > RUNS / 4 && accepted < RUNS, `${accepted} edits were accepted`);
+});
+
+test("one stray mark in a paragraph shows no secret, whatever marks the secrets hold", () => {
+  const strays = ["it`s", "``", "$5", "$$", "a==b", "あ==い", "== ", "==x", "x==", "<", "a]("];
+  for (let seed = 1; seed <= RUNS * 4; seed++) {
+    const random = seeded(seed);
+    const gap = () => random.pick([" ", "は", "、", " x ", "`c` ", "$x$ "]);
+    const parts = random.some(1, 3, () => `==hush${words(random)}hush==`);
+    parts.splice(random.int(0, parts.length), 0, random.pick(strays));
+    const text = `p${parts.map((part) => gap() + part).join("")}${gap()}`;
+    assert.doesNotMatch(mask(text).text, /hush/, text);
+  }
 });
 
 test("any text masks, restores, and takes an edit away from its secrets", () => {

@@ -1,0 +1,133 @@
+import { MynoteError } from "../../errors.ts";
+import { type HeadingChange, headingChange } from "../../links/heading-change.ts";
+import { mayLinkTo } from "../../links/may-link.ts";
+import { compareText } from "../../links/place.ts";
+import { countInQueries } from "../../links/queries.ts";
+import { LinkResolver, stemKey } from "../../links/resolver.ts";
+import { forEachInSlices } from "../../slices.ts";
+import type { Decoded } from "../files.ts";
+import type { Gate } from "../gate.ts";
+import { isAgentInstructions } from "../policy.ts";
+import type { VaultFile } from "../types.ts";
+import type { Plan } from "./plan.ts";
+import { type LinkRepair, repairLinks, type Repaired } from "./repair.ts";
+import type { FileCount } from "./types.ts";
+
+type TextFile = Decoded["file"];
+
+interface Edited {
+  readonly text: string;
+  readonly count: number;
+}
+
+/** What one change does to the text of files. */
+export interface Rewrite {
+  /** A quick test that spares reading most files afresh. */
+  concerns(file: TextFile): boolean;
+  /** Edits the masked text of a file that the caller can see. */
+  edit?(file: TextFile): Edited | undefined;
+  /** Rewrites the links of the file at a path. */
+  links?(path: string): LinkRepair;
+  newPath?(path: string): string;
+}
+
+interface Draft extends Repaired {
+  readonly opened: Decoded;
+  readonly edited: Edited | undefined;
+}
+
+/**
+ * Adds a rewrite to a plan. Where it changes a heading, by renaming it or a link or tag in it, the links to that
+ * heading follow. Returns the new masked text of each file that was looked into.
+ */
+export async function rewriteFiles(
+  gate: Gate,
+  files: readonly VaultFile[],
+  plan: Plan,
+  rewrite: Rewrite,
+): Promise<ReadonlyMap<string, { readonly shown: string }>> {
+  const drafts = new Map<string, Draft>();
+  const headings = new Map<string, HeadingChange>();
+  await forEachInSlices(files, (file) => {
+    const opened = openIf(gate, file, (each) => rewrite.concerns(each));
+    if (!opened) return;
+    const { path, kind, text } = opened.file;
+    const isShown = !gate.policy.isHidden(path);
+    const edited = isShown ? rewrite.edit?.(opened.file) : undefined;
+    const repaired = repairLinks(gate, opened, edited?.text, rewrite.links?.(path) ?? (() => undefined));
+    drafts.set(path, { opened, edited, ...repaired });
+    const isRewritten = kind === "note" && isShown && !isAgentInstructions(path) && repaired.shown !== text;
+    const change = isRewritten && headingChange(text, repaired.shown);
+    if (change) headings.set(path, change);
+  });
+
+  if (headings.size > 0) {
+    const resolver = new LinkResolver(files.map(({ path }) => path));
+    const mayLink = mayLinkTo(new Set([...headings.keys()].map(stemKey)));
+    await forEachInSlices(files, (file) => {
+      const { path } = file;
+      const { opened = openIf(gate, file, ({ text }) => mayLink(text)), edited } = drafts.get(path) ?? {};
+      if (!opened) return;
+      const repair = withHeadings(rewrite.links?.(path), headings, (target) => resolver.pathOf(target, path));
+      drafts.set(path, { opened, edited, ...repairLinks(gate, opened, edited?.text, repair) });
+    });
+  }
+
+  await forEachInSlices(drafts, ([path, { opened, edited, text, count: links }]) => {
+    const count = links + (edited?.count ?? 0);
+    const silent = count === 0 && (edited === undefined || edited.text === opened.file.text);
+    plan.edit(opened, text, { count, silent, listedAs: rewrite.newPath?.(path) });
+  });
+  return drafts;
+}
+
+/** The files whose queries still hold an old name once the drafts are saved. */
+export async function staleQueries(
+  gate: Gate,
+  drafts: ReadonlyMap<string, { readonly shown: string }>,
+  oldName: RegExp,
+  newPath = (path: string): string => path,
+): Promise<FileCount[]> {
+  const stale: FileCount[] = [];
+  await forEachInSlices((await gate.view()).files(), (file) => {
+    if (file.kind === "attachment") return;
+    const count = countInQueries(file.kind, drafts.get(file.path)?.shown ?? file.text, oldName);
+    if (count > 0) stale.push({ path: newPath(file.path), count });
+  });
+  return stale.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** Reads a file afresh if it is wanted or has secrets, whose links the masked text lacks. */
+function openIf(gate: Gate, file: VaultFile, isWanted: (file: TextFile) => boolean): Decoded | undefined {
+  if (file.kind === "attachment") return undefined;
+  const hasSecrets = gate.vault.config.hideSecrets && file.text.includes("[SECRET:");
+  if (!hasSecrets && !isWanted(file)) return undefined;
+  try {
+    return gate.catalogue.open(file.path);
+  } catch (error) {
+    if (gate.policy.isHidden(file.path)) return undefined;
+    throw error;
+  }
+}
+
+function withHeadings(
+  repair: LinkRepair | undefined,
+  headings: ReadonlyMap<string, HeadingChange>,
+  pathOf: (target: string) => string | undefined,
+): LinkRepair {
+  return (link, isShown) => {
+    const next = repair?.(link, isShown);
+    const path = link.subpath && pathOf(link.target);
+    const subpath = path ? headings.get(path)?.(link.subpath) : undefined;
+    // Refusing for a link that the caller cannot see would confirm a guess at it.
+    if (subpath === null && isShown) {
+      throw new MynoteError(
+        "AMBIGUOUS",
+        `No link could lead to the heading ${link.subpath} of ${path} any more: it would share its name with ` +
+          "another, or have no words. Choose another name.",
+        { path },
+      );
+    }
+    return subpath ? { ...next, subpath } : next;
+  };
+}
