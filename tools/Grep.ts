@@ -1,4 +1,4 @@
-import { defineTool, grep, GREP_MODES, z } from "mynote-mcp";
+import { defineTool, grep, GREP_MODES, GREP_TYPES, z } from "mynote-mcp";
 import { offset } from "./_arguments.ts";
 
 const lines = z.int().min(0).optional();
@@ -12,6 +12,7 @@ export default defineTool({
     pattern: z.string(),
     path: z.string().optional().describe("File or folder"),
     glob: z.string().optional(),
+    type: z.enum(GREP_TYPES).optional(),
     output_mode: z.enum(GREP_MODES).optional().describe("Default: files_with_matches"),
     "-i": z.boolean().optional().describe("Ignore case"),
     "-n": z.boolean().optional().describe("Line numbers; on by default"),
@@ -31,7 +32,7 @@ export default defineTool({
       lineNumbers: args["-n"],
       before: args["-B"] ?? args["-C"],
       after: args["-A"] ?? args["-C"],
-      limit: args.head_limit,
+      limit: args.head_limit || undefined,
       signal,
     }),
 });

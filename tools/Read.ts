@@ -1,4 +1,4 @@
-import { defineTool, numberedLines } from "mynote-mcp";
+import { defineTool, numberedLines, z } from "mynote-mcp";
 import { limit, offset } from "./_arguments.ts";
 import { filePath } from "./_plain.ts";
 import readNote from "./read_note.ts";
@@ -9,11 +9,29 @@ export default defineTool({
     "Read a file of the Obsidian vault, with line numbers as cat -n prints them. Opens images and PDFs too.",
   toolset: "claude-code",
   effect: "read",
-  input: { file_path: filePath, offset: offset.describe("First line, from 1"), limit },
-  async run({ file_path, offset, limit }, { vault, call }) {
+  input: {
+    file_path: filePath,
+    offset: offset.describe("First line, from 1"),
+    limit,
+    pages: z
+      .string()
+      .regex(/^[1-9]\d*(-[1-9]\d*)?$/)
+      .optional()
+      .describe("Of a PDF: 3 or 1-5"),
+  },
+  async run({ file_path, offset, limit, pages }, { vault, call }) {
     const { path, ambiguous } = await vault.find(file_path, { anyKind: true });
     const file = await vault.file(path);
-    if (!file || file.kind === "attachment") return call(readNote, { note: path, offset, limit });
+    if (!file || file.kind === "attachment") {
+      const [first, last = first] = pages?.split("-").map(Number) ?? [];
+      const range =
+        first && last
+          ? { offset: Math.min(first, last), limit: Math.abs(last - first) + 1 }
+          : { offset, limit };
+      const reading = await call(readNote, { note: path, ...range });
+      const isText = "kind" in reading && reading.kind === "text";
+      return isText ? numberedLines(String(await vault.readBytes(path)), { offset, limit }) : reading;
+    }
     const remarks = [
       ambiguous && `[this is ${path}; the name also fits ${ambiguous.join(", ")}]`,
       file.kind === "note" && !file.isUtf8 && "[this file is not UTF-8, so some characters are wrong]",

@@ -44,6 +44,15 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
     input: { action: z.enum(names), ...Object.fromEntries(fields) } as z.ZodRawShape,
     aliases,
     unwrap({ params, operation, ...rest }) {
+      const withheld = Object.keys(actions).find(
+        (action) => action === rest.action && !names.includes(action),
+      );
+      if (withheld) {
+        const { needs } = actions[withheld]!;
+        throw new Error(
+          `${withheld} is off: ${needs ? `it needs the ${needs} toolset` : "this client is read-only"}.`,
+        );
+      }
       const nested: unknown = typeof params === "string" ? JSON.parse(params || "{}") : params;
       // Beside `params`, `operation` names the tool; a patch has one of its own.
       return {
@@ -53,8 +62,9 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
       };
     },
     guide: ({ action }, result) => {
-      const { path, total } = result as { path?: string; total?: number };
-      return [actions[action as string]!.says, path ?? total].filter((part) => part !== undefined).join(": ");
+      const { path, total, changed } = result as { path?: string; total?: number; changed?: boolean };
+      const says = changed === false ? "Nothing needed to change in" : actions[action as string]!.says;
+      return [says, path ?? total].filter((part) => part !== undefined).join(": ");
     },
     run({ action, vault: _, ...args }, context): Promise<object> {
       const { takes } = actions[action as string]!;

@@ -1,16 +1,18 @@
 // Not edit.ts, which would be the same file as Edit.ts on macOS and Windows.
-import { describeEdit, editProperty, MynoteError, z } from "mynote-mcp";
+import { describeEdit, editProperty, MynoteError, type Tool, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
+import appendToDaily from "./append_to_daily.ts";
 import appendToNote from "./append_to_note.ts";
 import editSection from "./edit_section.ts";
 import replaceInNote from "./replace_in_note.ts";
 
+const REPEATABLE: Tool<string, z.ZodRawShape, object>[] = [editSection, replaceInNote];
 const LINE_MODES = { before: "prepend", after: "append", replace: "replace" } as const;
 
 export default defineActions({
   name: "edit",
   summary:
-    "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer.",
+    "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer. daily appends to a day's note.",
   input: {
     path: z.string().describe("Path, name or alias"),
     oldText: z.string(),
@@ -22,6 +24,7 @@ export default defineActions({
     target: z.string().describe("Heading or Parent::Child, block id, or property"),
     lineNumber: z.int().min(1),
     mode: z.enum(["before", "after", "replace"]),
+    date: appendToDaily.input.date,
     draft: z.string(),
     expectedHash: z.string(),
   },
@@ -40,14 +43,25 @@ export default defineActions({
       run: ({ path, content, expectedHash }, { call }) =>
         call(appendToNote, { note: path, content, expectedHash }),
     },
+    daily: {
+      effect: "write",
+      takes: "content, target?, date?",
+      says: "Appended to the daily note",
+      run: ({ content, target, date }, { call }) => call(appendToDaily, { content, heading: target, date }),
+    },
     patch: {
       effect: "write",
-      takes: "path, operation, targetType, target, content, expectedHash?",
+      takes: "path, operation, targetType, target, content?, draft?, expectedHash?",
       says: "Patched file",
-      async run({ path, operation: mode, targetType, target, content, expectedHash }, { vault, call }) {
+      async run(
+        { path, operation: mode, targetType, target, content, draft, expectedHash },
+        { vault, call },
+      ) {
         if (targetType !== "frontmatter") {
-          return call(editSection, { note: path, [targetType]: target, mode, content, expectedHash });
+          const args = { note: path, [targetType]: target, mode, content, draft, expectedHash };
+          return call(editSection, args);
         }
+        if (content === undefined) throw new MynoteError("INVALID_ARGUMENT", "content is required.");
         return describeEdit(
           await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content), {
             expectedHash,
@@ -77,17 +91,12 @@ export default defineActions({
             `No failed edit of ${path} is buffered. Give the error's draft id.`,
           );
         }
-        const again = { note: path, draft: draft.id };
-        // Without oldText the failed call is repeated as it was, its hash included.
-        if (!oldText && draft.tool === editSection.name) {
-          return call(editSection, { ...draft.args, ...again, content: undefined } as never);
-        }
-        const retarget = oldText ? { oldText, fuzzy: true } : { ...draft.args, newText: undefined };
-        return call(replaceInNote, {
-          ...retarget,
-          ...again,
-          ...(fuzzyThreshold && { fuzzyThreshold }),
-        } as never);
+        // With no oldText, the failed call is repeated as it was, its hash included.
+        const tool = oldText ? replaceInNote : REPEATABLE.find(({ name }) => name === draft.tool);
+        if (!tool) throw new MynoteError("INVALID_ARGUMENT", "Give oldText, to say where the draft goes.");
+        const aim = oldText ? { oldText, fuzzy: true } : { ...draft.args, [tool.draft!]: undefined };
+        const tolerance = tool === replaceInNote && fuzzyThreshold ? { fuzzyThreshold } : {};
+        return call<z.ZodRawShape, object>(tool, { ...aim, ...tolerance, note: path, draft: draft.id });
       },
     },
   },

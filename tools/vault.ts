@@ -3,9 +3,11 @@ import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import deleteNote from "./delete_note.ts";
 import listNotes from "./list_notes.ts";
+import moveNote from "./move_note.ts";
 import readNote from "./read_note.ts";
 import searchFragments from "./search_fragments.ts";
 import searchNotes from "./search_notes.ts";
+import undo from "./undo.ts";
 import writeNote from "./write_note.ts";
 
 function asContent({ fragments, total, strategy, originalContentLength, skipped }: FragmentResult) {
@@ -24,6 +26,9 @@ export default defineActions({
     path: z.string().describe("Path, name or alias"),
     directory: z.string(),
     content: z.string(),
+    template: z.string(),
+    to: z.string(),
+    change: z.string(),
     query: z.string(),
     strategy: z.enum(FRAGMENT_STRATEGIES),
     maxFragments: limit,
@@ -38,8 +43,9 @@ export default defineActions({
     list: {
       effect: "read",
       takes: "directory?, limit?, offset?",
-      says: "Listed notes",
-      run: ({ directory, limit, offset }, { call }) => call(listNotes, { folder: directory, limit, offset }),
+      says: "Files found",
+      run: ({ directory, limit, offset }, { call }) =>
+        call(listNotes, { folder: directory, kind: "all", limit, offset }),
     },
     read: {
       effect: "read",
@@ -56,9 +62,10 @@ export default defineActions({
     },
     create: {
       effect: "write",
-      takes: "path, content?",
+      takes: "path, content?, template?",
       says: "Created file",
-      run: ({ path, content }, { call }) => call(writeNote, { path, content: content ?? "" }),
+      run: ({ path, content, template }, { call }) =>
+        call(writeNote, { path, content: content ?? "", template }),
     },
     update: {
       effect: "destructive",
@@ -74,6 +81,18 @@ export default defineActions({
       takes: "path",
       says: "Moved to the trash",
       run: ({ path }, { call }) => call(deleteNote, { note: path }),
+    },
+    move: {
+      effect: "destructive",
+      takes: "path, to",
+      says: "Moved, and its links updated",
+      run: ({ path, to }, { call }) => call(moveNote, { from: path, to }),
+    },
+    undo: {
+      effect: "destructive",
+      takes: "change?",
+      says: "Took the change back",
+      run: ({ change }, { call }) => call(undo, { change }),
     },
     search: {
       effect: "read",

@@ -1,4 +1,4 @@
-import { lineOfText, z } from "mynote-mcp";
+import { lineOfText, MynoteError, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import { offset } from "./_arguments.ts";
 import getActiveNote from "./get_active_note.ts";
@@ -32,6 +32,10 @@ export default defineActions({
       async run({ path: name, lineNumber, searchText, windowSize }, { vault, call }) {
         const note = await vault.read(name);
         const centerLine = searchText ? lineOfText(note, searchText) : (lineNumber ?? 1);
+        const { lineCount } = note.parsed;
+        if (centerLine > Math.max(lineCount, 1)) {
+          throw new MynoteError("INVALID_ARGUMENT", `lineNumber is past the last line, ${lineCount}.`);
+        }
         const limit = windowSize ?? WINDOW_LINES;
         const offset = Math.max(1, centerLine - Math.floor(limit / 2));
         return { ...(await call(readNote, { note: note.path, raw: true, offset, limit })), centerLine };

@@ -23,11 +23,9 @@ export async function globListing(
   if (folders.length + files.length === 0) return "No files found";
 
   const descriptionOf = await readDescriptions(vault);
-  const show = (index: number): string => {
-    const folder = folders[index]?.path;
-    if (folder === undefined) return files[index - folders.length]!.path;
+  const folderLines = folders.map(({ path: folder }) => {
     const description = descriptionOf(folder)?.replaceAll("\n", " ");
     return description ? `${folder}/\t${description}` : `${folder}/`;
-  };
-  return textPage(folders.length + files.length, show, { offset });
+  });
+  return textPage([...folderLines, ...files.map((file) => file.path)], { offset }, String);
 }

@@ -1,5 +1,6 @@
 import { clip } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
+import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
 import type { DataFile, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -9,11 +10,14 @@ const LONGEST_LINE = 500;
 
 export const GREP_MODES = ["content", "files_with_matches", "count"] as const;
 
+export const GREP_TYPES = ["md", "canvas", "base"] as const;
+
 export interface GrepOptions {
   readonly pattern: string;
   /** A file or a folder. */
   readonly path?: string;
   readonly glob?: string;
+  readonly type?: (typeof GREP_TYPES)[number];
   readonly mode?: (typeof GREP_MODES)[number];
   readonly ignoreCase?: boolean;
   readonly multiline?: boolean;
@@ -31,7 +35,7 @@ interface Hit {
   readonly lines: readonly number[];
 }
 
-async function filesToSearch(vault: Vault, { path, glob }: GrepOptions): Promise<(Note | DataFile)[]> {
+async function filesToSearch(vault: Vault, { path, glob, type }: GrepOptions): Promise<(Note | DataFile)[]> {
   const file = path && path !== "/" && path !== "." ? await vault.file(path) : undefined;
   if (file?.kind === "attachment")
     throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
@@ -39,7 +43,9 @@ async function filesToSearch(vault: Vault, { path, glob }: GrepOptions): Promise
   // As in ripgrep, a glob with no slash is matched against the name at any depth.
   const anywhere = glob && !glob.includes("/") ? glob.replace(/^!?/, "$&**/") : glob;
   const files = await vault.list({ folder: path, glob: anywhere });
-  return files.filter((each) => each.kind !== "attachment");
+  return files
+    .filter((each) => each.kind !== "attachment")
+    .filter((each) => !type || extensionOf(each.path) === type);
 }
 
 function linesMatching(regex: RegExp, firstOnly: boolean): (text: string) => number[] {
@@ -74,10 +80,7 @@ function linesSpanned(regex: RegExp): (text: string) => number[] {
 }
 
 /** Matches as `path:line:text`, context as `path-line-text`, and `--` between groups. */
-function contentRows(
-  hits: readonly Hit[],
-  options: GrepOptions,
-): { total: number; show(index: number): string } {
+function contentPage(hits: readonly Hit[], options: GrepOptions): string {
   const { before = 0, after = 0, lineNumbers = true } = options;
   const rows: ({ file: Hit["file"]; line: number; isMatch: boolean } | undefined)[] = [];
   for (const { file, lines } of hits) {
@@ -93,19 +96,27 @@ function contentRows(
     }
   }
   const split = new Map<Hit["file"], string[]>();
-  const show = (index: number): string => {
-    const row = rows[index];
+  return textPage(rows, options, (row) => {
     if (!row) return "--";
     if (!split.has(row.file)) split.set(row.file, linesOf(row.file.text));
     const text = clip(split.get(row.file)![row.line] ?? "", LONGEST_LINE);
     return [row.file.path, ...(lineNumbers ? [row.line + 1] : []), text].join(row.isMatch ? ":" : "-");
-  };
-  return { total: rows.length, show };
+  });
+}
+
+function report(hits: readonly Hit[], mode: GrepOptions["mode"], options: GrepOptions): string {
+  if (hits.length === 0) return mode === "files_with_matches" ? "No files found" : "No matches found";
+  if (mode === "content") return contentPage(hits, options);
+  const inFiles = `${hits.length} ${hits.length === 1 ? "file" : "files"}`;
+  if (mode !== "count") return `Found ${inFiles}\n${textPage(hits, options, ({ file }) => file.path)}`;
+  const total = hits.reduce((sum, { lines }) => sum + lines.length, 0);
+  const counts = textPage(hits, options, ({ file, lines }) => `${file.path}:${lines.length}`);
+  return `${counts}\n\nFound ${total} total ${total === 1 ? "occurrence" : "occurrences"} across ${inFiles}.`;
 }
 
 /** Searches with a regular expression and prints the result as ripgrep would, newest file first. */
 export async function grep(vault: Vault, options: GrepOptions): Promise<string> {
-  const { pattern, mode = "files_with_matches", offset, limit } = options;
+  const { pattern, mode = "files_with_matches" } = options;
   const ignoreCase = options.ignoreCase || pattern.startsWith("(?i)");
   const regex = compileRegex(pattern.replace(/^\(\?i\)/, ""), ignoreCase ? "i" : "");
   const files = await filesToSearch(vault, options);
@@ -123,24 +134,7 @@ export async function grep(vault: Vault, options: GrepOptions): Promise<string> 
     .filter(({ lines }) => lines.length > 0);
   hits.sort((a, b) => b.file.mtimeMs - a.file.mtimeMs || (a.file.path < b.file.path ? -1 : 1));
 
-  const paging = { offset, limit: limit || undefined };
-  const inFiles = `${hits.length} ${hits.length === 1 ? "file" : "files"}`;
-  let text: string;
-  if (hits.length === 0) text = mode === "files_with_matches" ? "No files found" : "No matches found";
-  else if (mode === "files_with_matches") {
-    text = `Found ${inFiles}\n${textPage(hits.length, (index) => hits[index]!.file.path, paging)}`;
-  } else if (mode === "count") {
-    const total = hits.reduce((sum, { lines }) => sum + lines.length, 0);
-    const counts = textPage(
-      hits.length,
-      (index) => `${hits[index]!.file.path}:${hits[index]!.lines.length}`,
-      paging,
-    );
-    text = `${counts}\n\nFound ${total} total ${total === 1 ? "occurrence" : "occurrences"} across ${inFiles}.`;
-  } else {
-    const rows = contentRows(hits, options);
-    text = textPage(rows.total, (index) => rows.show(index), paging);
-  }
+  const text = report(hits, mode, options);
   const skipped = await vault.skipped();
   return skipped ? `${text}\n[${skipped} could not be read and were skipped]` : text;
 }

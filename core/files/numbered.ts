@@ -4,7 +4,8 @@ import { wouldTruncate } from "../edit/truncation.ts";
 import { PAGE_BYTES } from "../limits.ts";
 import { textStart } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { countThatFits, linesOf, textPage } from "./lines.ts";
+import { page } from "../runtime/page.ts";
+import { linesOf, textPage } from "./lines.ts";
 
 /** A character takes up to three bytes. */
 const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
@@ -25,12 +26,12 @@ export function numberedLines(
 ): string {
   const lines = linesOf(text);
   if (lines.length === 0) return "[the file exists and is empty]";
-  return textPage(lines.length, numbered(lines), { offset: Math.max(offset - 1, 0), limit, base: 1 });
+  return textPage([...lines.keys()], { offset: Math.max(offset - 1, 0), limit, base: 1 }, numbered(lines));
 }
 
 function fitsOnePage(text: string): boolean {
   const lines = linesOf(text);
-  return countThatFits(lines.length, numbered(lines), {}) === lines.length;
+  return !page([...lines.keys()], {}, numbered(lines)).truncated;
 }
 
 /** Replaces a whole text that was read as numbered lines, which show neither its BOM nor its line endings. */

@@ -6,7 +6,6 @@ const CANDIDATES_SHOWN = 2;
 
 interface Details {
   readonly path?: string;
-  readonly folder?: string;
   readonly draft?: string;
   readonly candidates?: readonly (string | { readonly text: string })[];
 }
@@ -29,7 +28,9 @@ export const recoveryRules: Record<string, HintRule> = {
     const face = faceOf(event);
     if (path === undefined) return [{ description: "See what is there", ...face.list() }];
     const search = { description: "Search for similar notes", ...face.search(titleOf(path)) };
-    const canCreate = path.endsWith(".md") && event.vault.canWrite(path);
+    // An empty daily note would keep its template from ever being used.
+    const isDaily = "date" in event.args || "period" in event.args;
+    const canCreate = !isDaily && path.endsWith(".md") && event.vault.canWrite(path);
     const create = canCreate ? [{ description: "Create this note, empty", ...face.create(path) }] : [];
     return [...readCandidates(details, event), search, ...create];
   }),
@@ -49,18 +50,14 @@ export const recoveryRules: Record<string, HintRule> = {
   }),
 
   readAgain: onError(
-    [
-      "TEXT_NOT_FOUND",
-      "HEADING_NOT_FOUND",
-      "BLOCK_NOT_FOUND",
-      "CONFLICT",
-      "ALREADY_EXISTS",
-      "WOULD_TRUNCATE",
-      "INVALID_YAML",
-    ],
-    ({ path }, event) =>
-      path?.endsWith(".md")
-        ? [{ description: "Read the note as it is now", ...faceOf(event).read(path) }]
-        : [],
+    ["TEXT_NOT_FOUND", "HEADING_NOT_FOUND", "BLOCK_NOT_FOUND", "CONFLICT", "ALREADY_EXISTS", "INVALID_YAML"],
+    ({ path, draft }, event) => {
+      // A failed read already lists what the note has.
+      if (!path?.endsWith(".md") || event.tool === "read_note") return [];
+      const isBuffered = isSemantic(event) && event.error?.code === "TEXT_NOT_FOUND";
+      const resend = isBuffered ? "from_buffer with a new oldText applies it" : "pass draft in its place";
+      const reason = draft && `Your new text is kept: ${resend}`;
+      return [{ description: "Read the note as it is now", reason, ...faceOf(event).read(path) }];
+    },
   ),
 };

@@ -83,7 +83,7 @@ export const workflowRules: Record<string, HintRule> = {
     const paths = [...new Set(found.map(({ path }) => path))].slice(0, SHOWN);
     return paths.map((path) => ({
       description: `Read ${titleOf(path)}`,
-      reason: "It came first",
+      reason: "It is among the first",
       ...faceOf(event).read(path),
     }));
   }),
@@ -117,7 +117,12 @@ export const workflowRules: Record<string, HintRule> = {
   ),
 
   undoDelete: after(/^vault\.delete$/, ({ change }) => [
-    { description: "Bring it back", reason: "If this was a mistake", tool: "undo", args: { change } },
+    {
+      description: "Bring it back",
+      reason: "If this was a mistake",
+      tool: "vault",
+      args: { action: "undo", change },
+    },
   ]),
 
   suggest: after(/^workflow\.suggest$/, async (_, event) => {

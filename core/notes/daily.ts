@@ -14,6 +14,8 @@ import { stampedDailyPath } from "./stamped-daily.ts";
 import { coreVariables, expandTemplate, periodicVariables, readTemplate } from "./templates.ts";
 
 const NAMES_TO_COMPARE = 12;
+const WITHOUT_SECRETS =
+  "The template's highlights and secret callouts were left out: secret mode cannot copy them.";
 
 export interface DayRequest {
   /** A date argument; today by default. */
@@ -45,29 +47,30 @@ interface DailyNote {
   readonly defaultTags: readonly string[];
   readonly path: () => Promise<string>;
   /** The text to start from, should the note have to be made. */
-  readonly template: () => Promise<string>;
+  readonly template: () => Promise<Start>;
+}
+
+interface Start {
+  readonly text: string;
+  readonly warning?: string;
 }
 
 /** Appends to the note of a day, week, month, quarter or year, making it from its template if need be. */
 export async function appendToDaily(vault: Vault, entry: DailyEntry): Promise<DailyResult> {
   const daily = await dailyNote(vault, entry);
   // A broken template must not cost the text.
-  const template = await daily.template().catch((error: unknown) => {
-    if (error instanceof MynoteError) return error;
-    throw error;
+  const template = await daily.template().catch((error: unknown): Start => {
+    if (!(error instanceof MynoteError)) throw error;
+    return { text: "", warning: `The note was made without its template. ${error.message}` };
   });
   let appended!: ReturnType<typeof appendToNote>;
   const saved = await vault.write(daily.path, (note) => {
-    const start = typeof template === "string" ? template : "";
-    const parsed = note?.parsed ?? parseNote(withTags(vault, start, entry.tags ?? daily.defaultTags));
+    const parsed = note?.parsed ?? parseNote(withTags(vault, template.text, entry.tags ?? daily.defaultTags));
     appended = appendToNote(parsed, entry.content, entry.heading);
     return appended.text;
   });
   const { heading, createdHeading } = appended;
-  const lacksTemplate = !saved.before && typeof template !== "string";
-  const warning = lacksTemplate
-    ? `The note was made without its template. ${template.message}`
-    : appended.warning;
+  const warning = (saved.before ? undefined : template.warning) ?? appended.warning;
   return { saved, date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };
 }
 
@@ -105,7 +108,7 @@ async function dailyNote(
   const { daily } = vault.options;
   const cleaned = cleanPrefix(prefix || daily.prefix);
   const path = await stampedDailyPath(vault, cleaned, date);
-  return { date, prefix: cleaned, defaultTags: daily.tags, path, template: async () => "" };
+  return { date, prefix: cleaned, defaultTags: daily.tags, path, template: async () => ({ text: "" }) };
 }
 
 async function periodNote(
@@ -127,8 +130,12 @@ async function periodNote(
     defaultTags: [],
     path: async () => path,
     async template() {
-      if (!template || (await vault.file(path))) return "";
-      return expandTemplate(await readTemplate(vault, withNoteExtension(template)), variables);
+      if (!template || (await vault.file(path))) return { text: "" };
+      const { text, hadSecrets } = await readTemplate(vault, withNoteExtension(template));
+      return {
+        text: await expandTemplate(text, variables),
+        warning: hadSecrets ? WITHOUT_SECRETS : undefined,
+      };
     },
   };
 }

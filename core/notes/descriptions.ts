@@ -3,6 +3,7 @@ import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import { isWithin, nameKey } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
+import { escapeCell, unescapeCell } from "./table-cell.ts";
 
 export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
 
@@ -152,12 +153,4 @@ function folderKey(folder: string): string {
 
 function trimSlashes(folder: string): string {
   return folder.split("/").filter(Boolean).join("/");
-}
-
-function escapeCell(text: string): string {
-  return text.replace(/[\\|<]/g, "\\$&").replace(/\r\n?|\n/g, "<br>");
-}
-
-function unescapeCell(text: string): string {
-  return text.replace(/\\([\\|<])|<br ?\/?>/gi, (_whole, escaped?: string) => escaped ?? "\n");
 }

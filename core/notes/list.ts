@@ -54,7 +54,7 @@ export interface NoteList extends Omit<Page<ListedFile>, "items"> {
 
 /** One page of a folder's files. The first page of an unfiltered listing also names its subfolders. */
 export async function listNotes(vault: Vault, request: ListRequest): Promise<NoteList> {
-  const { sort = "modified", offset, limit = DEFAULT_LIMIT } = request;
+  const { sort = "modified", kind = "note", glob, modifiedSince, offset, limit = DEFAULT_LIMIT } = request;
   const folder = await vault.folder(request.folder);
   const { files, excluded } = await matching((await vault.index(FileOrder)).sorted(sort), {
     ...request,
@@ -63,7 +63,7 @@ export async function listNotes(vault: Vault, request: ListRequest): Promise<Not
   });
 
   const descriptions = await readDescriptions(vault);
-  const isBrowsing = !offset && !request.glob && !request.modifiedSince;
+  const isBrowsing = !offset && !glob && !modifiedSince && (kind === "note" || kind === "all");
   const inside = isBrowsing ? await subfolders(vault, folder, descriptions, DESCRIPTION_LENGTH) : [];
   const folders = unlessEmpty(within(inside, FOLDERS_BYTES));
   const maxBytes = PAGE_BYTES - jsonBytes(folders);

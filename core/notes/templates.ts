@@ -58,11 +58,11 @@ export function periodicVariables(
     title: start.format(noteFormat),
     titlePattern: /^\s*title\s*$/i,
     valueOf(variable) {
-      const [, written = "", amount, unit = "", format] = PERIODIC_VARIABLE.exec(variable) ?? [];
+      const [, written = "", amount = 0, unit = "d", format] = PERIODIC_VARIABLE.exec(variable) ?? [];
       const name = written.toLowerCase();
       // Only `m` and `M` differ by case: minutes and months.
       const momentUnit = unit === "M" ? unit : unit.toLowerCase().replace("q", "Q");
-      const date = dateOf(name)?.add(Number(amount ?? 0), momentUnit as moment.DurationInputArg2);
+      const date = dateOf(name)?.add(Number(amount), momentUnit as moment.DurationInputArg2);
       const defaultFormat = name === "time" ? "HH:mm" : WEEKDAYS.includes(name) ? "YYYY-MM-DD" : noteFormat;
       return date?.format(format?.trim() || defaultFormat);
     },
@@ -80,16 +80,15 @@ export async function expandTemplate(text: string, variables: Variables): Promis
   return text.slice(0, start) + yaml + expand(text.slice(end), variables.title);
 }
 
-/** A template's text, by path, name or alias. */
-export async function readTemplate(vault: Vault, name: string): Promise<string> {
-  const { path, text, isUtf8 } = await findTemplate(vault, name);
+/** A template's text, by path, name or alias. Secrets cannot be copied, so they are left out. */
+export async function readTemplate(
+  vault: Vault,
+  name: string,
+): Promise<{ path: string; text: string; hadSecrets: boolean }> {
+  const { path, text: masked, isUtf8 } = await findTemplate(vault, name);
   if (!isUtf8) throw new MynoteError("NOT_UTF8", `The template ${path} is not UTF-8 text.`, { path });
-  if (vault.options.hideSecrets && text.search(PLACEHOLDER) >= 0) {
-    throw new MynoteError("FORBIDDEN", `The template ${path} holds secrets, which cannot be copied.`, {
-      path,
-    });
-  }
-  return text.replace(/^\uFEFF/, "");
+  const text = vault.options.hideSecrets ? masked.replace(PLACEHOLDER, "") : masked;
+  return { path, text: text.replace(/^\uFEFF/, ""), hadSecrets: text !== masked };
 }
 
 /** A template filled in as Obsidian's Templates plugin would. Its name is tried in the template folder first. */
@@ -100,7 +99,12 @@ export async function fromTemplate(
 ): Promise<string> {
   const settings = await templateSettings(vault);
   const inFolder = await vault.file(joinPath(settings.folder ?? "", withNoteExtension(template)));
-  const text = await readTemplate(vault, inFolder?.path ?? template);
+  const { path, text, hadSecrets } = await readTemplate(vault, inFolder?.path ?? template);
+  if (hadSecrets) {
+    throw new MynoteError("FORBIDDEN", `The template ${path} holds secrets, which cannot be copied.`, {
+      path,
+    });
+  }
   const calendar = await calendarFor(vault.options.daily.locale);
   return expandTemplate(text, coreVariables(title, calendar(date), settings));
 }

@@ -155,3 +155,15 @@ test("racing first appends from two instances make one note, even as the minute 
     assert.equal(text.match(/top|#Diary/g)?.length, 1);
   }
 });
+
+test("in secret mode, a template is used without its secrets", async (t) => {
+  const files = {
+    ".obsidian/daily-notes.json": '{"template":"T"}',
+    "T.md": "# {{title}}\nDoor: ==4711==\n\n## Log\n",
+  };
+  const v = await openVault(t, files, { hideSecrets: true });
+  const entry = { date: "2027-03-09", heading: "Log", content: "- met" };
+  assert.match((await v.call("append_to_daily", entry)).warning, /left out/);
+  assert.match(v.files()["2027-03-09.md"], /^# 2027-03-09\nDoor: \n\n## Log\n+- met\n$/);
+  assert.equal((await v.call("append_to_daily", entry)).warning, undefined);
+});

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { pdf } from "../core/media/fixtures.ts";
 import { openVault } from "../support/vault.ts";
 
 test("Read numbers the file's own lines, however it was saved", async (t) => {
@@ -156,4 +157,20 @@ test("secrets are neither shown nor found, and an edit cannot drop one", async (
   await v.fail("rm", { path: "n.md" });
   await v.text("Edit", { file_path: "n.md", old_string: "name [SECRET:1]", new_string: "[SECRET:1] is it" });
   assert.deepEqual(v.files(), { "n.md": "==Aurora== is it end\n\n> [!SECRET]\n> fee 5000yen\n" });
+});
+
+test("Read numbers any text file and takes a PDF's pages; Grep takes a type", async (t) => {
+  const v = await openVault(t, {
+    "a.csv": "x,y\r\n1,2\r\n",
+    "a.pdf": pdf(["one", "two", "three"]),
+    "n.md": "views",
+    "b.base": "views: []",
+  });
+  assert.equal(await v.text("Read", { file_path: "a.csv", offset: 2 }), "     2\t1,2");
+  const { pages } = await v.call("Read", { file_path: "a.pdf", pages: "2-3" });
+  assert.deepEqual(
+    pages.map(({ text }) => text),
+    ["two", "three"],
+  );
+  assert.equal(await v.text("Grep", { pattern: "views", type: "md" }), "Found 1 file\nn.md");
 });

@@ -257,3 +257,19 @@ test("several notes share one reply: short ones whole, and a failure is its own"
   assert.deepEqual(paths, many);
   assert.equal((await pages(v, { notes: Array(9).fill("p.png") })).length, 3);
 });
+
+test("an embedded base becomes a table of its view, seen from the note", async (t) => {
+  const v = await openVault(t, {
+    "Ada.md": "![[Books.base#Own]]\n\n![[Books.base#Gone]]\n",
+    "One.md": '---\nauthor: "[[Ada]]"\nmotto: a|b\n---\n',
+    "Two.md": '---\nauthor: "[[Bo]]"\n---\n',
+    "Books.base":
+      "views:\n  - type: table\n    name: Own\n    filters: author == this\n    order: [file.name, motto]\n",
+  });
+  const { body, unexpanded } = await v.call("read_note", { note: "Ada", expandEmbeds: true });
+  assert.equal(
+    body,
+    "| path | motto |\n| --- | --- |\n| One.md | a\\|b |\n\n(1 of 1 rows of Books.base)\n\n![[Books.base#Gone]]\n",
+  );
+  assert.deepEqual(unexpanded, [{ link: "![[Books.base#Gone]]", reason: "INVALID_ARGUMENT" }]);
+});

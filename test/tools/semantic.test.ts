@@ -131,6 +131,17 @@ test("a failed edit waits in the buffer, for that client and that note", async (
   assert.match(v.files()["m.md"], /## Log\n+kept\n$/);
 });
 
+test("a draft goes to another heading, and one from another tool needs oldText", async (t) => {
+  const v = await openVault(t, { "n.md": "## Log\nalpha\n" });
+  const patch = { action: "patch", path: "n", operation: "append", targetType: "heading" };
+  const { draft } = await v.fail("edit", { ...patch, target: "Diary", content: "kept" });
+  await v.call("edit", { ...patch, target: "Log", draft });
+  await v.fail("Edit", { file_path: "n.md", old_string: "gamma", new_string: "beta" });
+  assert.match((await v.fail("edit", { action: "from_buffer", path: "n" })).message, /Give oldText/);
+  await v.call("edit", { action: "from_buffer", path: "n", oldText: "alpha" });
+  assert.match(v.files()["n.md"], /^## Log\nbeta\n+kept\n$/);
+});
+
 test("view shows a window around a line or a text", async (t) => {
   const v = await openVault(t, { "long.md": longNote }, semanticOnly);
   const { result } = await v.call("view", {
@@ -143,6 +154,10 @@ test("view shows a window around a line or a text", async (t) => {
   assert.equal(
     (await v.call("view", { action: "window", path: "long", lineNumber: 1, windowSize: 1 })).result.content,
     "## Part 0\n",
+  );
+  assert.match(
+    (await v.fail("view", { action: "window", path: "long", lineNumber: 9999 })).message,
+    /lineNumber/,
   );
 });
 
@@ -162,6 +177,11 @@ test("a read-only client is offered only the actions that read, and the web only
     system: ["info", "commands"],
   });
   assert.deepEqual(actions({ toolsets: ["semantic", "web"] }).system, ["info", "commands", "fetch_web"]);
-  await v.connect({ policy: { readOnly: true } }).fail("vault", { action: "delete", path: "n" });
+  const refused = await v
+    .connect({ policy: { readOnly: true } })
+    .fail("vault", { action: "delete", path: "n" });
+  assert.match(refused.message, /read-only/);
+  const offline = await v.connect({ policy: semanticOnly }).fail("system", { action: "fetch_web", url: "x" });
+  assert.match(offline.message, /needs the web toolset/);
   assert.equal((await v.call("system", { action: "info" })).result.server, "mynote-mcp");
 });

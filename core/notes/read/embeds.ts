@@ -8,12 +8,15 @@ import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { FileNames } from "../file-names.ts";
 import { unlessEmpty, within } from "../within.ts";
+import { baseTable } from "./base-table.ts";
 import { partAt } from "./part.ts";
 import type { Reading } from "./types.ts";
 import { fitsInJson } from "./window.ts";
 
 const MAX_DEPTH = 6;
 const MAX_EMBEDS = 200;
+/** A base goes through the whole vault, so it counts as this many embeds. */
+const BASE_COST = 20;
 const LINK_LENGTH = 120;
 
 /** What the lists of embeds may add to a reply. */
@@ -25,7 +28,7 @@ interface Site {
   readonly offset: number;
 }
 
-/** A span's text with embedded notes put in their place, for as long as the whole fits in `maxBytes` of JSON. */
+/** A span's text with embedded notes and bases put in their place, for as long as the whole fits in `maxBytes` of JSON. */
 export async function expandEmbeds(
   vault: Vault,
   note: Note,
@@ -55,11 +58,17 @@ export async function expandEmbeds(
     return applySplices(source.text.slice(start, end), splices);
   }
 
-  /** Undefined for a picture or another file that is no note. */
+  /** Undefined for a picture or another file that is neither note nor base. */
   async function contentOf(link: Link, source: Note, sites: readonly Site[]): Promise<string | undefined> {
     const path = resolver.resolve(link.target, source.path)?.path;
-    if (path !== undefined && extensionOf(path) !== "md") return undefined;
-    if (--spareEmbeds < 0) throw new MynoteError("TOO_MANY", "Too many embeds");
+    const isBase = path !== undefined && extensionOf(path) === "base";
+    if (path !== undefined && extensionOf(path) !== "md" && !isBase) return undefined;
+    spareEmbeds -= isBase ? BASE_COST : 1;
+    if (spareEmbeds < 0) throw new MynoteError("TOO_MANY", "Too many embeds");
+    if (isBase) {
+      const view = link.subpath?.slice(1) || undefined;
+      return admit(path, await baseTable(vault, { base: path, view, this: source.path }));
+    }
     const target = path === source.path ? source : path && (await vault.file(path));
     if (!target || target.kind !== "note") throw new MynoteError("FILE_NOT_FOUND", "No such note");
     const part = partAt(target, link.subpath) ?? { start: target.parsed.bodyStart, end: target.text.length };
@@ -67,11 +76,15 @@ export async function expandEmbeds(
       throw new MynoteError("CYCLE", "It embeds itself");
     }
     if (sites.length > MAX_DEPTH) throw new MynoteError("TOO_DEEP", "Embeds nest too deeply");
-    const text = target.text.slice(part.start, part.end);
+    admit(target.path, target.text.slice(part.start, part.end));
+    return (await expand(target, part, sites)).trimEnd();
+  }
+
+  function admit(path: string, text: string): string {
     if (!fitsInJson(text, spareBytes)) throw new MynoteError("TOO_LARGE", "It does not fit in this reply");
     spareBytes -= jsonBytes(text);
-    embedded.add(target.path);
-    return (await expand(target, part, sites)).trimEnd();
+    embedded.add(path);
+    return text;
   }
 
   const text = await expand(note, span, []);

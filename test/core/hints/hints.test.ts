@@ -91,8 +91,17 @@ test("a hint never names a tool that is off, or a write that the client may not 
   for (const policy of [{ readOnly: true }, { toolsets: ["notes"] }, { writePaths: ["Inbox"] }]) {
     assert.deepEqual(await tools(policy, missing), ["read_note", "search_notes"]);
   }
-  assert.deepEqual(await tools({ toolsets: ["semantic"] }, TRIGGERS.undoDelete[0]), []);
   assert.equal((await v.call("read_note", { note: "Budget 2026" })).workflow, undefined);
+});
+
+test("no hint repeats a failed read, or makes a daily note without its template", async (t) => {
+  const v = await openVault(t, files);
+  assert.deepEqual(await hintsAfter(v, [["read_note", { note: "Goals", section: "Nope" }]]), []);
+  const daily = await hintsAfter(v, [["read_note", { date: "2027-03-09" }]]);
+  assert.deepEqual(
+    daily.map(({ tool }) => tool),
+    ["search_notes"],
+  );
 });
 
 test("the config adds, replaces and removes rules, and a faulty one costs only its own hints", async (t) => {
