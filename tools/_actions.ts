@@ -66,10 +66,11 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
       const says = changed === false ? "Nothing needed to change in" : actions[action as string]!.says;
       return [says, path ?? total].filter((part) => part !== undefined).join(": ");
     },
-    run({ action, vault: _, ...args }, context): Promise<object> {
+    run({ action, ...args }, context): Promise<object> {
       const { takes } = actions[action as string]!;
       const missing = takes.match(/\w+\b(?!\?)/g)?.find((key) => args[key] === undefined);
-      const extra = Object.keys(args).find((key) => args[key] !== "" && !namesIn(takes).includes(key));
+      const taken = [...namesIn(takes), "vault"];
+      const extra = Object.keys(args).find((key) => args[key] !== "" && !taken.includes(key));
       if (missing ?? extra) {
         const problem = missing ? `${missing} is required` : `${extra} does not apply`;
         throw new MynoteError(

@@ -50,7 +50,7 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRe
 }
 
 /** PDFium marks a word that was hyphenated across lines, and may give vertical writing a line per character. */
-function tidy(text: string): string {
+export function tidy(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")
     .replaceAll("\uFFFE", "")

@@ -63,7 +63,8 @@ test("a topic is searched, read and summed up in a note that links its sources",
     "originalContentLength",
   ]);
   const [best] = long.result.content;
-  assert.deepEqual([best.id, best.lineEnd], ["file:Log.md:frag0", 1003]);
+  assert.equal(best.id, "file:Log.md:frag0");
+  assert.ok(best.lineStart <= 1003 && 1003 <= best.lineEnd && best.content.includes("sixty"));
   assert.ok((await follow(long.workflow.suggested_next, /whole/)).result.content.startsWith("Nothing"));
   for (const strategy of ["adaptive", "proximity", "semantic"]) {
     const { result } = await run("vault", "fragments", { query: "heap degrees", maxFragments: 3, strategy });

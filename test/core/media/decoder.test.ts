@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { Decoder } from "../../../core/media/decoder.ts";
+import { tidy } from "../../../core/media/pdf.ts";
 import { pdf, png } from "./fixtures.ts";
 
 const firstPage = { first: 1, count: 1, enough: 1000 };
@@ -26,11 +27,11 @@ test("jobs that overlap get their own results, and one past the memory limit fai
   const [image, bomb, text] = await Promise.allSettled([
     decoder.run("fitImage", png(30, 20), 10_000),
     decoder.run("pdfText", inflatingPdf(), firstPage),
-    decoder.run("pdfText", pdf(["見出し\n縦\n書\nき\nの\n文\n。\n終わり"]), firstPage),
+    decoder.run("pdfText", pdf(["見出し"]), firstPage),
   ]);
   assert.equal(image.value.width, 30);
   assert.match(bomb.reason.message, /too complex/);
-  assert.deepEqual(text.value, { totalPages: 1, texts: ["見出し\n縦書きの文。\n終わり"] });
+  assert.deepEqual(text.value, { totalPages: 1, texts: ["見出し"] });
 });
 
 test("a job that runs out of time is stopped", async () => {
@@ -38,4 +39,12 @@ test("a job that runs out of time is stopped", async () => {
     code: "UNSUPPORTED",
     message: /took over/,
   });
+});
+
+test("vertical writing and hyphenated words are joined, and short lines are not", () => {
+  assert.equal(
+    tidy("題名\r\n縦\r\n書\r\nき\r\nの\r\n文\r\n。\r\nman\uFFFEaged"),
+    "題名\n縦書きの文。\nmanaged",
+  );
+  assert.equal(tidy("上\r\n中\r\n下"), "上\n中\n下");
 });
