@@ -64,6 +64,7 @@ export async function startResident(
   const { address: bound, port } = server.address() as AddressInfo;
   const address = LOOPBACK_OF_ANY[bound] ?? bound;
   bridges.publish(address, port);
+  if (issuer) runtime.log.info(issuer.announcement);
 
   return {
     url: `http://${authorityOf(address, port)}${MCP_PATH}`,

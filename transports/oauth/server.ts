@@ -20,6 +20,8 @@ export class OAuthServer {
   readonly paths: readonly string[] = PATHS;
   /** Where a 401 sends a client to begin. */
   readonly metadataUrl: string;
+  /** For the log, once the server is listening. */
+  readonly announcement: string;
   readonly handle: (request: IncomingMessage, response: ServerResponse) => void;
   readonly #grants: Grants;
   readonly #defaultClient: string | undefined;
@@ -41,7 +43,7 @@ export class OAuthServer {
     this.metadataUrl = new URL(RESOURCE_METADATA, resource).href;
     this.#grants = grants;
     this.#defaultClient = defaultClient;
-    log.info(`OAuth is on. Give connectors ${resource.href}; grants are kept in ${store.file}`);
+    this.announcement = `OAuth is on. Give connectors ${resource.href}; grants are kept in ${store.file}`;
   }
 
   async verify(token: string): Promise<Identity | undefined> {
