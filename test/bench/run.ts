@@ -79,5 +79,5 @@ async function main() {
 }
 
 // Leaving by `exit` removes the scratch folders, which can be large.
-process.once("SIGINT", () => process.exit(130));
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 await main();

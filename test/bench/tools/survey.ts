@@ -62,16 +62,13 @@ export class Survey {
     this.#figures.push([label, figure(value, unit), most ? `${most} ${unit}` : "", verdict(value, most)]);
   }
 
-  async #medianOf(measure: () => Promise<number>) {
-    const samples = [];
-    for (let round = 0; round < this.#rounds; round++) samples.push(await measure());
-    return median(samples);
-  }
-
   async #overStdio() {
     const start = () => spawnServer(mynote("stdio", this.#vault, { flags: FLAGS }), newHome());
-    const handshake = await this.#medianOf(() => closing(start(), (server) => server.handshakeMs));
-    this.#note("spawn to handshake, in-process", handshake, "ms");
+    const handshakes = [];
+    for (let round = 0; round < this.#rounds; round++) {
+      handshakes.push(await closing(start(), (server) => server.handshakeMs));
+    }
+    this.#note("spawn to handshake, in-process", median(handshakes), "ms");
     await closing(start(), async (server) => {
       await this.#watchIndexing(server);
       this.#note("resident memory, indexed", memoryOf(server.pid).steady, "MB", 1200);
@@ -95,12 +92,13 @@ export class Survey {
     try {
       await closing(resident.http(), (connection) => this.#index("resident", connection));
       await settle(resident.pid);
-      const bare = await this.#medianOf(
-        async () => (await timed(() => spawnSync(process.execPath, ["-e", "0"]))).ms,
-      );
-      const bridged = await this.#medianOf(() => closing(resident.bridge(), (server) => server.handshakeMs));
-      this.#note("spawn to first reply, bridge", bridged, "ms");
-      this.#note("`node -e 0`", bare, "ms");
+      const [bridged, bare]: number[][] = [[], []];
+      for (let round = 0; round < this.#rounds; round++) {
+        bridged.push(await closing(resident.bridge(), (server) => server.handshakeMs));
+        bare.push((await timed(() => spawnSync(process.execPath, ["-e", "0"]))).ms);
+      }
+      this.#note("spawn to first reply, bridge", median(bridged), "ms");
+      this.#note("`node -e 0`", median(bare), "ms");
       for (const route of ["bridge", "http", "websocket"] as const) {
         await closing(resident[route](), (connection) => this.#timeTools(route, connection));
       }
@@ -176,6 +174,7 @@ export class Survey {
       } catch (error) {
         cells[route] = "**failed**";
         this.failures.push(`${labelOf(each)} over ${route}: ${String(error)}`);
+        progress(this.failures.at(-1)!);
       }
     }
   }
