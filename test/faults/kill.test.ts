@@ -58,7 +58,7 @@ test("a kill during moves and undos tears no note, and a running process sets th
   let interrupted = 0;
   for (let round = 0; round < 2 * SCALE; round++) {
     const peer = await connect(t, "1.x", { place, args });
-    if ("new/New.md" in place.files()) await peer.call("move_note", { from: "New", to: "f0/Old.md" });
+    if ("new/New.md" in place.files()) await peer.call("move_note", { from: "new/New.md", to: "f0/Old.md" });
     const move = () => peer.call("move_note", { from: "Old", to: "new/New.md" });
     const steps = [move, () => peer.call("undo")];
     let step = 0;
