@@ -36,4 +36,7 @@ export default defineConfig({
   //   codex: { transport: "stdio", toolsets: ["notes"] },
   //   phone: { transport: "http", token: process.env.PHONE_TOKEN, readOnly: true },
   // },
+  //
+  // Sign-in for claude.ai and ChatGPT; see docs/oauth.md.
+  // oauth: { url: "https://notes.example.com/mcp" },
 });

@@ -1,18 +1,24 @@
 import { z } from "zod";
 import { messageOf, MynoteError } from "../errors.ts";
+import { MAX_NOTE_BYTES } from "../limits.ts";
 import { withNoteExtension } from "../paths.ts";
 import { type JsonSchema, jsonSchemaOf } from "./schema.ts";
 import type { Tool } from "./tool.ts";
 
 const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
 
-/** Optional arguments that name something, so an empty string can only be a caller's filler. */
+/** Arguments that name something. They are short, and an empty one can only be a caller's filler. */
 const NAMING = new Set(
-  `${NOTE_NAMES.join(" ")} heading section block folder glob prefix template view base this source sourcePath base64
-  date datetime from to dueBefore modifiedSince expectedHash expectedText change draft vault directory searchText target`.split(
-    /\s+/,
-  ),
+  `${NOTE_NAMES.join(" ")} file_path notes heading section block folder directory glob prefix template view base this
+  sourcePath link target tags addTags removeTags setTags date datetime from to dueBefore modifiedSince expectedHash
+  change draft vault`.split(/\s+/),
 );
+
+/** Longer arguments of which an empty one is a filler too. */
+const NEVER_EMPTY = new Set(["base64", "source", "expectedText", "searchText"]);
+
+const MAX_NAME_LENGTH = 4096;
+const MAX_NAMES = 1000;
 
 function invalid(message: string): MynoteError {
   return new MynoteError("INVALID_ARGUMENT", message);
@@ -37,6 +43,18 @@ function coerce(value: unknown, schema: JsonSchema): unknown {
   if (schema.type !== "array") return typeof value === "string" ? parseJson(value) : value;
   const parsed = typeof value === "string" ? parseJson(value) : value;
   return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schema.items ?? {}));
+}
+
+function refuseOversized(name: string, value: unknown): void {
+  if (name === "base64") return;
+  const limit = NAMING.has(name) ? MAX_NAME_LENGTH : MAX_NOTE_BYTES;
+  const items: unknown[] = Array.isArray(value) ? value : [value];
+  if (NAMING.has(name) && items.length > MAX_NAMES) {
+    throw new MynoteError("TOO_LARGE", `${name} may have at most ${MAX_NAMES} items.`);
+  }
+  if (items.some((item) => typeof item === "string" && item.length > limit)) {
+    throw new MynoteError("TOO_LARGE", `${name} may have at most ${limit} characters.`);
+  }
 }
 
 function asRecord(raw: unknown): Record<string, unknown> {
@@ -83,9 +101,11 @@ export class Parameters {
       if (value === undefined || (value === null && schema.type !== undefined && !this.#needsNull(name)))
         continue;
       const isText =
-        schema.type === undefined || (schema.type === "string" && !schema.enum && !NAMING.has(name));
+        schema.type === undefined ||
+        (schema.type === "string" && !schema.enum && !NAMING.has(name) && !NEVER_EMPTY.has(name));
       if (value === "" && !isText && !required.includes(name)) continue;
       const coerced = coerce(value, schema);
+      refuseOversized(name, coerced);
       if (name in args && !isSame(args[name], coerced)) {
         throw invalid(`"${key}" is another name for "${name}", and the two differ. Give only one.`);
       }

@@ -23,6 +23,14 @@ export function notUtf8(path: string): MynoteError {
   );
 }
 
+/** What could not be parsed as it was meant is neither read nor written. */
+export function refuseUnparsable(path: string, text: string): void {
+  refuseTooDense(path, text);
+  // Classic Mac OS line ends would make the whole note one line, with no frontmatter or headings.
+  if (text.includes("\n") || !text.trimEnd().includes("\r")) return;
+  throw new MynoteError("UNSUPPORTED", `${path} ends its lines with CR alone. Use LF or CRLF.`, { path });
+}
+
 class Facts {
   readonly path: string;
   readonly size: number;
@@ -108,7 +116,7 @@ export function decode(
   // In another encoding the masker cannot see the markers.
   if (hideSecrets && !valid) throw notUtf8(path);
   const raw = bytes.toString();
-  refuseTooDense(path, raw);
+  refuseUnparsable(path, raw);
   const masked = hideSecrets ? maskSecrets(raw, kind) : undefined;
   const text = masked?.text ?? raw;
   // The real size would give away a secret's length.

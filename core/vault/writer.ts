@@ -2,7 +2,7 @@ import { hasCode, MynoteError } from "../errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
 import { extensionOf, withNoteExtension } from "../paths.ts";
 import type { Step } from "../store/types.ts";
-import { decode, kindOf, notUtf8 } from "./files.ts";
+import { decode, kindOf, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";
 import type { Commit, Gate } from "./gate.ts";
 import { missingFile } from "./reader.ts";

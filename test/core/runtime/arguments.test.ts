@@ -57,5 +57,7 @@ test("a wrong call names its cause", async (t) => {
   assert.match((await v.fail("echo", { note: "n", limit: "many" })).message, /limit: .*number/);
   assert.match((await v.fail("echo", [1])).message, /JSON object/);
   assert.equal((await v.fail("echo", JSON.parse('{"note":"n","__proto__":{}}'))).code, "INVALID_ARGUMENT");
+  assert.match((await v.fail("echo", { note: "n".repeat(5000) })).message, /note may have at most 4096/);
+  assert.match((await v.fail("echo", { note: "n", addTags: Array(1001).fill("a") })).message, /1000 items/);
   await assert.rejects(v.session.callTool("nothing", {}), { code: "UNKNOWN_TOOL" });
 });

@@ -49,7 +49,12 @@ test("creating never replaces a file", async (t) => {
 });
 
 test("what cannot be saved faithfully is refused", async (t) => {
-  const files = { "old.md": Buffer.from("k/qWe4zqCg==", "base64"), "n.md": "x", ".cloud.md.icloud": "stub" };
+  const files = {
+    "old.md": Buffer.from("k/qWe4zqCg==", "base64"),
+    "n.md": "x",
+    "mac.md": "---\rid: 1\r---\r",
+    ".cloud.md.icloud": "stub",
+  };
   const v = await openVault(t, files);
   await assert.rejects(
     v.vault.update("old", ({ text }) => `${text}追記`),
@@ -64,6 +69,11 @@ test("what cannot be saved faithfully is refused", async (t) => {
     v.vault.update("n", () => "y".repeat(MAX_NOTE_BYTES + 1)),
     { code: "TOO_LARGE" },
   );
+  await assert.rejects(
+    v.vault.update("mac", () => "y"),
+    /mac\.md ends its lines with CR/,
+  );
+  await assert.rejects(v.vault.create("new", "a\rb"), /CR alone/);
   await assert.rejects(v.vault.read("cloud"), /iCloud/);
   await assert.rejects(
     v.vault.write("cloud", () => "y"),
