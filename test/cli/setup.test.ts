@@ -131,7 +131,9 @@ test("Obsidian's only vault is taken, and several are listed", async (t) => {
   const place = user();
   const list = (...paths) =>
     writeFiles(place.home, {
-      "config/obsidian/obsidian.json": JSON.stringify({ vaults: { ...paths.map((path) => ({ path })) } }),
+      "config/obsidian/obsidian.json": JSON.stringify({
+        vaults: Object.fromEntries(paths.map((path, id) => [id, { path }])),
+      }),
     });
   list(place.vault, path.join(place.home, "deleted"));
   const one = await run(t, place, ["setup", "cursor"]);
