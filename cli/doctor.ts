@@ -22,9 +22,9 @@ export async function run({ flags, output }: Invocation): Promise<number> {
   const report = new Report(output);
 
   report.section("Clients");
-  const isRegistered = checkClients(report) > 0;
+  const entries = checkClients(report);
   report.section("Settings");
-  const checked = await loadChecked(report, flags, isRegistered);
+  const checked = await loadChecked(report, flags, entries);
   if (checked) {
     await checkRuntime(report, checked.launch, checked.config);
     report.section("Port");
@@ -37,16 +37,21 @@ export async function run({ flags, output }: Invocation): Promise<number> {
 async function loadChecked(
   report: Report,
   flags: Flags,
-  isRegistered: boolean,
+  entries: unknown[][],
 ): Promise<{ launch: Launch; config: Config } | undefined> {
   try {
     const launch = await loadLaunch(flags);
+    const args = entries.find((words) => words.includes("--vault"));
+    if (args && !hasVault(launch.input)) {
+      report.ok("No vault is set here, so --vault is taken from a client's entry.");
+      return await loadChecked(report, { ...flags, vault: String(args[args.indexOf("--vault") + 1]) }, []);
+    }
     checkSettings(report, flags, launch);
     if (hasVault(launch.input)) return { launch, config: resolveConfig(launch.input) };
     const known = obsidianVaults(process.env).map(({ path }) => `"${path}"`);
     const remedy = `Pass --vault, or set MYNOTE_VAULT_PATH. Obsidian knows: ${known.join(", ") || "no vault"}.`;
     // A client's entry can bring its own.
-    if (isRegistered) report.warn("No vault is configured in this shell, so none was checked.", remedy);
+    if (entries.length > 0) report.warn("No vault is configured in this shell, so none was checked.", remedy);
     else report.fault("No vault is configured.", remedy);
   } catch (error) {
     report.fault(messageOf(error), "Mend this, and run `mynote-mcp doctor` again to check the rest.");

@@ -1,12 +1,38 @@
 // Installs and builds whatever is missing, so that `npm start` and `npm test` work on a fresh clone.
 import { execSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import fs from "node:fs";
+import { join } from "node:path";
 
 // Their output goes to standard error, as standard output may be a client's stdio or `npm pack --json`.
 const options = { stdio: ["ignore", 2, 2] };
+// A global install from git hands its --global on to this script.
+const INSTALL = "npm ci --ignore-scripts --global=false --location=project";
 
-if (!existsSync("node_modules/.bin/tsx") && !existsSync("node_modules/.bin/tsx.cmd")) {
-  // A global install from git hands its --global on to this script.
-  execSync("npm ci --include=dev --ignore-scripts --global=false --location=project", options);
+/**
+ * To install from git, npm runs a second npm in a temporary clone. With --global, that one replaces the
+ * half-filled destination with a link to the clone, which is then deleted. Gives such a destination.
+ */
+function linkedDestination() {
+  const { _PACOTE_NO_PREPARE_, npm_config_global, npm_config_location, npm_package_name } = process.env;
+  if (!_PACOTE_NO_PREPARE_ || !(npm_config_global || npm_config_location === "global")) return undefined;
+  const place = join(execSync("npm root --global", { encoding: "utf8" }).trim(), npm_package_name);
+  const isLink = fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink && fs.realpathSync(place) === fs.realpathSync(".") ? place : undefined;
+}
+
+const destination = linkedDestination();
+if (destination) {
+  fs.unlinkSync(destination);
+  fs.mkdirSync(destination, { recursive: true });
+}
+
+if (!fs.existsSync("node_modules/.bin/tsx") && !fs.existsSync("node_modules/.bin/tsx.cmd")) {
+  execSync(`${INSTALL} --include=dev --prefix .`, options);
 }
 execSync("node --import tsx scripts/build.ts", options);
+
+if (destination) {
+  // The packages that the first npm had unpacked there went with the folder.
+  for (const file of ["package.json", "package-lock.json"]) fs.copyFileSync(file, join(destination, file));
+  execSync(`${INSTALL} --include=prod --omit=dev --prefix .`, { ...options, cwd: destination });
+}

@@ -6,15 +6,15 @@ import { entryIn } from "../_setup/entry.ts";
 import { readUserFile } from "../_user-file.ts";
 import type { Report } from "./report.ts";
 
-/** Finds entries whose runtime, program or vault has gone. Gives how many clients have an entry. */
-export function checkClients(report: Report): number {
-  let registered = 0;
+/** Finds entries whose runtime, program or vault has gone. Gives the arguments of every entry. */
+export function checkClients(report: Report): unknown[][] {
+  const registered: unknown[][] = [];
   for (const [name, client] of Object.entries(CLIENTS)) {
     const file = client.file(process.env);
     try {
       const entry = entryIn(client, readUserFile(file) ?? "");
       if (!entry) continue;
-      registered++;
+      registered.push([entry.args].flat());
       const missing = [entry.command, entry.args]
         .flat()
         .filter((word): word is string => typeof word === "string" && isAbsolute(word) && !existsSync(word));
@@ -27,6 +27,7 @@ export function checkClients(report: Report): number {
       report.warn(`${client.title}: cannot read ${file}: ${messageOf(error)}`, "Mend that file.");
     }
   }
-  if (registered === 0) report.ok("None has an entry. Add one with `mynote-mcp setup CLIENT --write`.");
+  if (registered.length === 0)
+    report.ok("None has an entry. Add one with `mynote-mcp setup CLIENT --write`.");
   return registered;
 }

@@ -87,3 +87,9 @@ test("another program on the port is reported, and sent nothing", async (t) => {
   assert.match(stdout, /held by another program.*\n +-> .*MYNOTE_PORT/);
   assert.deepEqual([status, connections], [0, 0]);
 });
+
+test("with no vault of its own, it checks the one that setup registered", async (t) => {
+  const place = site({ "a.md": "" }, { env: { MYNOTE_VAULT_PATH: "" } });
+  await run(t, place, ["setup", "cursor", "--vault", place.vault, "--write"]);
+  assert.match((await run(t, place, ["doctor"])).stdout, /Cursor: registered[^]*1 note,[^]*0 faults/);
+});
