@@ -1,4 +1,4 @@
-import { FRAGMENT_STRATEGIES, type FragmentResult, z } from "mynote-mcp";
+import { FRAGMENT_STRATEGIES, type FragmentResult, refuseTruncation, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import deleteNote from "./delete_note.ts";
@@ -73,7 +73,10 @@ export default defineActions({
       says: "Replaced the text of",
       async run({ path: note, content, expectedHash }, { vault, call }) {
         const { path } = await vault.find(note, { forWrite: true });
-        return call(writeNote, { path, content, expectedHash, overwrite: true });
+        // This tool's read counts the frontmatter too, so it turns to fragments sooner than read_note pages.
+        const { text, hash } = await vault.read(path);
+        refuseTruncation(text, content, "note");
+        return call(writeNote, { path, content, expectedHash: expectedHash ?? hash, overwrite: true });
       },
     },
     delete: {

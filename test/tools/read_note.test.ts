@@ -273,3 +273,12 @@ test("an embedded base becomes a table of its view, seen from the note", async (
   );
   assert.deepEqual(unexpanded, [{ link: "![[Books.base#Gone]]", reason: "INVALID_ARGUMENT" }]);
 });
+
+test("a canvas that nests too deeply comes as text, with a warning", async (t) => {
+  const v = await openVault(t, {
+    "c.canvas": `{"nodes":[{"x":${"[".repeat(10_000)}${"]".repeat(10_000)}}]}`,
+  });
+  const { warning, content } = await v.call("read_note", { note: "c.canvas" });
+  assert.match(warning, /64 levels/);
+  assert.ok(content.startsWith('{"nodes"'));
+});

@@ -52,6 +52,13 @@ test("a long note is read as fragments, which cannot then replace it", async (t)
   assert.equal(text, longNote);
 });
 
+test("update refuses a note that only its frontmatter made too long to read whole", async (t) => {
+  const text = `---\nlong: ${"x".repeat(5000)}\n---\n${"line of text\n\n".repeat(1150)}`;
+  const v = await openVault(t, { "n.md": text }, semanticOnly);
+  assert.match((await v.call("vault", { action: "read", path: "n" })).result.notice, /fragments/);
+  assert.equal((await v.fail("vault", { action: "update", path: "n", content: "x" })).code, "WOULD_TRUNCATE");
+});
+
 test("create, update, list, search and delete", async (t) => {
   const v = await openVault(t, {}, semanticOnly);
   await v.call("vault", { action: "create", path: "a/計画.md", content: "---\nid: 1\n---\n古い\n" });
