@@ -12,7 +12,7 @@ async function open(t, files) {
     run: (tool, action, params = {}) => peer.call(tool, wrapped(tool, action, params)),
     fail: async (tool, action, params) =>
       valueOf(await peer.callTool(tool, wrapped(tool, action, params))).error,
-    follow(hints, description) {
+    follow: (hints, description) => {
       const hint = hints.find((each) => description.test(each.description));
       assert.ok(hint, `No ${description} in ${JSON.stringify(hints)}`);
       return peer.call(hint.tool, hint.args);
