@@ -74,6 +74,7 @@ export function writer(gate: Gate): VaultWriter {
       const text = checkedText(withPathInErrors(path, () => transform(before)));
       if (before && text === before.text) return { note: before, before };
 
+      refuseUnparsable(path, text);
       const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
       assertFits(path, bytes, MAX_NOTE_BYTES);
       const step: Step = opened
