@@ -28,6 +28,9 @@ export function instructionsFor(runtime: Runtime, session: Session): string {
     tools.has("undo") && "undo takes back a change.",
     tools.has("Read") &&
       `${those("Read", "Glob", "Grep", "Edit", "Write")} work on this vault, not the project.`,
+    tools.has("vault") &&
+      "Search with vault(action: 'search') before you answer from the vault; system(action: 'info') shows its layout.",
+    tools.has("edit") && "edit changes only the part of a note that needs it.",
     tools.has("vault_overview") && "vault_overview shows how the vault is laid out.",
     scan === "root" && "Only notes at the root are visible.",
     hideSecrets && "Secrets are shown masked: leave the masks as they are when you edit.",
