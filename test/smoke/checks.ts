@@ -7,7 +7,9 @@ import { pdf, png } from "../core/media/fixtures.ts";
 import {
   connect,
   connectOver,
+  exchange,
   INITIALIZE,
+  plugin,
   rawStdio,
   ROUTES,
   run,
@@ -110,6 +112,22 @@ export function checkProgram(program: () => Promise<string[]> | string[]) {
     assert.equal(String(place.files()["Inbox/keep.md"]).match(/line \d-\d/g)!.length, appends.length);
     assert.match((await run(t, place, ["doctor", "--port", resident.port])).stdout, /Bridged[^]*0 faults/);
     assert.equal(await resident.stop(), 0);
+  });
+
+  test("serves OAuth, and loads a plugin that imports a package", async (t) => {
+    const uses = 'import { word } from "words";\n' + plugin("word", "read", "return { word };");
+    const config = '{ oauth: { url: "https://notes.example/mcp" } }';
+    const place = { ...site({}, { config, tools: { "word.ts": uses } }), program: await program() };
+    writeFiles(path.join(place.toolsFolder, "../node_modules/words"), {
+      "package.json": '{"type":"module","exports":"./main.js"}',
+      "main.js": 'export const word = "hello";',
+    });
+    assert.match((await run(t, place, ["call", "word"])).stdout, /hello/);
+    const input = "a long and private passphrase\n";
+    assert.equal((await run(t, place, ["grants", "passphrase"], { input })).status, 0);
+    const { url } = await serve(t, place);
+    const { json } = await exchange(new URL("/.well-known/oauth-authorization-server", url).href);
+    assert.equal(json.token_endpoint, "https://notes.example/token");
   });
 
   test("serves the sample vault", async (t) => {
