@@ -32,7 +32,11 @@ if (!fs.existsSync("node_modules/.bin/tsx") && !fs.existsSync("node_modules/.bin
 execSync("node --import tsx scripts/build.ts", options);
 
 if (destination) {
-  // The packages that the first npm had unpacked there went with the folder.
-  for (const file of ["package.json", "package-lock.json"]) fs.copyFileSync(file, join(destination, file));
-  execSync(`${INSTALL} --include=prod --omit=dev --prefix .`, { ...options, cwd: destination });
+  // The first npm has lost some of the packages that it unpacked, and may still be unpacking others.
+  // So a whole set goes where it never writes, and where the program looks first.
+  const cwd = join(destination, "dist");
+  const manifests = ["package.json", "package-lock.json"];
+  for (const file of manifests) fs.cpSync(file, join(cwd, file));
+  execSync(`${INSTALL} --include=prod --omit=dev --prefix .`, { ...options, cwd });
+  for (const file of manifests) fs.rmSync(join(cwd, file));
 }
