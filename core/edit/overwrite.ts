@@ -19,8 +19,8 @@ export function overwriteNote(
   { raw, force }: OverwriteOptions = {},
 ): string {
   const text = raw ? content : underHead(parsed, content.slice(textStart(content)));
-  const keepsHead = !raw && text.startsWith(parsed.text.slice(0, parsed.bodyStart));
-  const replaced = keepsHead ? parsed.text.slice(parsed.bodyStart) : parsed.text;
+  const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
+  const replaced = bringsHead ? parsed.text : parsed.text.slice(parsed.bodyStart);
   if (!force && text !== parsed.text) refuseTruncation(replaced, content, "note");
   return text;
 }

@@ -40,7 +40,10 @@ export function destinationOf(gate: Gate, subject: Subject, from: string, reques
 
 /** Notes, canvases and bases keep their type, since each type has its own rules for writing and masking. */
 function withExtension({ path, isFolder }: Subject, to: string): string {
-  if (isFolder) return to;
+  if (isFolder) {
+    if (endsWithSlash(to) || kindOf(to) !== "note") return to;
+    throw new MynoteError("INVALID_PATH", `${path} is a folder, but ${to} is a note's name.`, { path });
+  }
   const extension = extensionOf(path);
   // The end of `v1.2` or `Dr. No` is no extension.
   const hasExtension = extensionOf(to) === extension || /^\d?[a-z][a-z\d]{0,7}$/.test(extensionOf(to));

@@ -4,6 +4,7 @@ import { mayLinkTo } from "../../links/may-link.ts";
 import { movePathsInBases, oldPathPattern } from "../../links/queries.ts";
 import { Relocation } from "../../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../../notes/descriptions.ts";
+import { nameKey } from "../../paths.ts";
 import type { Gate } from "../gate.ts";
 import { parseSetting } from "../settings.ts";
 import type { VaultFile } from "../types.ts";
@@ -14,6 +15,8 @@ import type { LinkRepair } from "./repair.ts";
 import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { DryRun, Moved } from "./types.ts";
+
+const MAX_TWINS = 20;
 
 export function move(gate: Gate, request: string, destination: string, options: DryRun): Promise<Moved> {
   return withWholeView(gate, async (whole, commit) => {
@@ -70,15 +73,16 @@ async function findSubject(gate: Gate, whole: View, request: string): Promise<Su
   if (endsWithSlash(request)) return findFolder(gate, whole, request);
   const path = folderAt(gate, request);
   if (path === undefined) return findFile(gate, request);
-  const twin = gate.locate(`${path}.md`);
-  if (twin.kind === "missing") return findFolder(gate, whole, request);
-  throw new MynoteError(
-    "AMBIGUOUS",
-    `"${request}" is both a note and a folder. Give one of the candidates.`,
-    {
-      candidates: [twin.path, `${path}/`],
-    },
-  );
+  const ending = nameKey(`/${path}.md`);
+  const twins = (await gate.view())
+    .files()
+    .map((file) => file.path)
+    .filter((file) => nameKey(`/${file}`).endsWith(ending));
+  if (twins.length === 0) return findFolder(gate, whole, request);
+  const message = `"${request}" is both a note and a folder. Give one of the candidates.`;
+  throw new MynoteError("AMBIGUOUS", message, {
+    candidates: [...twins.sort().slice(0, MAX_TWINS), `${path}/`],
+  });
 }
 
 function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {

@@ -67,9 +67,7 @@ export class Plan {
     }
     if (count > 0) this.#updated.push({ path: listedAs, count });
     // The journal leaves out what both versions hold, which of a rewritten secret is all but its links' paths.
-    const secrets = opened.masked?.secrets.flatMap((secret) =>
-      text.includes(secret) ? secret : aroundLinkPaths(secret),
-    );
+    const secrets = opened.masked?.secrets.flatMap((secret) => [secret, ...aroundLinkPaths(secret)]);
     this.#edits.push({
       kind: "replace",
       path,

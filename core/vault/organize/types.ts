@@ -66,7 +66,7 @@ export interface ChangeSummary {
   readonly change: string;
   readonly tool: string;
   readonly client?: string | undefined;
-  /** ISO 8601. */
+  /** Local time, as `YYYY-MM-DDTHH:mm`. */
   readonly time: string;
   readonly undone?: true | undefined;
   readonly paths: readonly string[];

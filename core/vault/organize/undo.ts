@@ -1,4 +1,5 @@
 import { MynoteError } from "../../errors.ts";
+import { localDateTime } from "../../notes/dates.ts";
 import type { Change, ChangeStep } from "../../store/types.ts";
 import type { Gate } from "../gate.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
@@ -10,7 +11,7 @@ export function changes(gate: Gate): ChangeSummary[] {
     if (paths.length === 0) return [];
     const { id, tool, client, timeMs, undone } = change;
     return [
-      { change: id, tool, client, time: new Date(timeMs).toISOString(), undone: undone || undefined, paths },
+      { change: id, tool, client, time: localDateTime(new Date(timeMs)), undone: undone || undefined, paths },
     ];
   });
 }
@@ -43,9 +44,13 @@ function latestChange(gate: Gate): Change {
     const message = "Without a session there is no latest change. Give the `change` id; `list` shows them.";
     throw new MynoteError("INVALID_ARGUMENT", message);
   }
-  const own = new Set(history);
-  for (const change of own.size > 0 ? gate.store.changes() : []) {
-    if (own.has(change.id) && !change.undone && change.undoes === undefined) return change;
+  const unseen = new Set(history);
+  for (const change of unseen.size > 0 ? gate.store.changes() : []) {
+    if (!unseen.delete(change.id) || change.undone || change.undoes !== undefined) continue;
+    // If the record of a later change is lost, this one is not the change that the caller means.
+    const lost = history.slice(history.indexOf(change.id)).findLast((id) => unseen.has(id));
+    if (lost !== undefined) throw notInJournal(lost);
+    return change;
   }
   throw new MynoteError(
     "INVALID_ARGUMENT",
@@ -59,10 +64,12 @@ function changeWithId(gate: Gate, id: string): Change {
     if (change.undone) throw new MynoteError("CONFLICT", `The change ${id} has been undone already.`);
     return change;
   }
-  throw new MynoteError(
-    "INVALID_ARGUMENT",
-    `The journal has no change "${id}". \`list\` shows those it keeps.`,
-  );
+  throw notInJournal(id);
+}
+
+function notInJournal(id: string): MynoteError {
+  const message = `The journal has no change "${id}", or its record is damaged. \`list\` shows those it keeps.`;
+  return new MynoteError("INVALID_ARGUMENT", message);
 }
 
 /** Silent steps only repair links, so whoever may undo the rest of a change may undo them. */

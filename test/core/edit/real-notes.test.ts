@@ -236,3 +236,11 @@ test("secrets in properties and recurring tasks stay whole", async (t) => {
   assert.match((await v.fail("update_task", { note: "n", line: 4, status: "done" })).message, /recurs/);
   assert.equal(v.files()["n.md"], `---\npw: ==a"b== old\n---\n${task}`);
 });
+
+test("the first page of a note with long frontmatter cannot replace the note", async (t) => {
+  const text = `---\nlong: ${"x".repeat(5000)}\n---\n${"line of text\n\n".repeat(1150)}`;
+  const v = await openVault(t, { "n.md": text });
+  const { content, truncated } = await v.call("read_note", { note: "n", raw: true });
+  assert.ok(truncated);
+  assert.equal((await v.fail("write_note", { path: "n", content, overwrite: true })).code, "WOULD_TRUNCATE");
+});

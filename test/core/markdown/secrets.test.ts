@@ -39,6 +39,11 @@ const HIDDEN: [name: string, text: string, masked: string][] = [
   ],
   ["a callout behind a BOM, with CRLF", "\uFEFF> [!secret]\r\n> x\r\n\r\nz", "\uFEFF[SECRET:1]\r\n\r\nz"],
   ["a callout after lone carriage returns", "a\r> [!secret]\r> x\r\rz", "a\r[SECRET:1]\r\rz"],
+  [
+    "a callout after a lone carriage return among other endings",
+    "a\r\nb\r> [!secret]\n> x\r> y\n\nz",
+    "a\r\nb\r[SECRET:1]\n\nz",
+  ],
   ["after a comparison", "if a == b then ==x== and c == d", "if a == b then [SECRET:1] and c == d"],
   ["after a comparison with wide spaces", "a　==　bなら==x==です", "a　==　bなら[SECRET:1]です"],
   ["after a tight comparison", "a==b and ==x== z", "a[SECRET:1] z"],

@@ -312,3 +312,12 @@ test("in generated vaults every link survives a move, and one undo restores ever
   }
   assert.ok(rewritten > 100);
 });
+
+test("a folder note's name never moves its folder", async (t) => {
+  const files = { "project/Project.md": "a", "project/other.md": "b" };
+  const v = await openVault(t, files);
+  const { candidates } = await v.fail("move_note", { from: "Project", to: "Done" });
+  assert.deepEqual(candidates, ["project/Project.md", "project/"]);
+  assert.equal((await v.fail("move_note", { from: "project/", to: "Done.md" })).code, "INVALID_PATH");
+  assert.deepEqual(v.files(), files);
+});
