@@ -4,6 +4,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { type NoteName, parseNoteName } from "../notes/naming.ts";
 import type { VaultFile } from "../vault/types.ts";
+import { fold } from "./fold.ts";
 
 /** A file as search sees it. Only notes and canvases have text. */
 export class Document {
@@ -11,6 +12,8 @@ export class Document {
   #canvas: ParsedNote | undefined;
   #name: NoteName | null | undefined;
   #dateMs: number | undefined;
+  #foldedName: string | undefined;
+  #foldedPath: string | undefined;
 
   constructor(file: VaultFile) {
     this.file = file;
@@ -28,6 +31,14 @@ export class Document {
     const { file } = this;
     if (file.kind === "note") return file.parsed;
     return (this.#canvas ??= parseNote(file.kind === "canvas" ? canvasText(file.text) : ""));
+  }
+
+  get foldedName(): string {
+    return (this.#foldedName ??= fold(this.file.name));
+  }
+
+  get foldedPath(): string {
+    return (this.#foldedPath ??= fold(this.file.path));
   }
 
   /** The prefix and date in the file's name. */

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Span } from "../markdown/types.ts";
-import { forEachInSlices } from "../slices.ts";
+import { inSlices } from "../slices.ts";
 import { blocksOf, sectionsOf } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { fold, plainlyHolds } from "./fold.ts";
@@ -10,6 +10,7 @@ import { guardRegexBatch, guardRegexOver } from "./regex.ts";
 
 /** Bounds the memory that waiting verdicts take. */
 const DOCUMENTS_PER_ROUND = 2000;
+const BYTES_PER_STEP = 20_000;
 
 /** A verdict that waits for regular expressions is a function; those run later, together, under a guard. */
 type Verdict = boolean | (() => boolean);
@@ -34,9 +35,15 @@ export async function matching<Item>(
     const evaluator = new Evaluator();
     const verdicts: Verdict[] = [];
     if (start > 0) await nextTurn();
-    await forEachInSlices(round, (item) => {
+    await inSlices(() => {
       signal?.throwIfAborted();
-      verdicts.push(evaluator.judge(query, documentOf(item)));
+      // Reading the clock after every small note would cost as much as judging it.
+      for (let bytes = 0; bytes < BYTES_PER_STEP && verdicts.length < round.length;) {
+        const document = documentOf(round[verdicts.length]!);
+        verdicts.push(evaluator.judge(query, document));
+        bytes += document.file.size;
+      }
+      return verdicts.length < round.length;
     });
     for (const [regex, batch] of evaluator.batches) {
       batch.found = await guardRegexOver(regex, batch.texts, (text) => regex.test(text), signal);
@@ -67,14 +74,21 @@ class Evaluator {
   readonly batches = new Map<RegExp, { texts: string[]; found: boolean[] }>();
 
   judge(query: Query, document: Document): Verdict {
-    return this.#evaluate(query, document, { judge: this.#inTexts([document.file.title, document.text]) });
+    let judge: Judge | undefined;
+    return this.#evaluate(query, document, {
+      judge: (leaf) => (judge ??= this.#inTexts([document.file.title, document.text]))(leaf),
+    });
   }
 
+  /** The parts that may satisfy the query, up to the first that surely does. */
   judgeParts(field: Field, query: Query, document: Document): { span?: Span; verdict: Verdict }[] {
-    return this.#scopes(field, document, undefined).map((scope) => ({
-      span: scope.span,
-      verdict: this.#evaluate(query, document, scope),
-    }));
+    const parts = [];
+    for (const scope of this.#scopes(field, document, undefined)) {
+      const verdict = this.#evaluate(query, document, scope);
+      if (verdict !== false) parts.push({ span: scope.span, verdict });
+      if (verdict === true) break;
+    }
+    return parts;
   }
 
   #evaluate(query: Query, document: Document, scope: Scope): Verdict {
@@ -102,17 +116,28 @@ class Evaluator {
     }
   }
 
-  #scopes(field: Field, document: Document, outer: Span | undefined): Scope[] {
-    if (field === "file") return [{ judge: this.#inTexts([document.file.name]), span: outer }];
-    if (field === "path") return [{ judge: this.#inTexts([document.file.path]), span: outer }];
-    if (field === "tag") return [{ judge: this.#inTags(document, outer), span: outer }];
-    return spansOf(field, document, outer)
-      .filter((span) => !outer || (span.start < outer.end && span.end > outer.start))
-      .map((span) => {
-        const start = Math.max(span.start, outer?.start ?? 0);
-        const end = Math.min(span.end, outer?.end ?? Infinity);
-        return { judge: this.#inTexts([document.text.slice(start, end)]), span: { start, end } };
-      });
+  #scopes(field: Field, document: Document, outer: Span | undefined): Iterable<Scope> {
+    if (isInText(field)) return this.#parts(field, document, outer);
+    return [
+      { judge: field === "tag" ? this.#inTags(document, outer) : this.#inName(field, document), span: outer },
+    ];
+  }
+
+  *#parts(field: Field, document: Document, outer: Span | undefined): Generator<Scope> {
+    for (const span of spansOf(field, document, outer)) {
+      if (outer && (span.start >= outer.end || span.end <= outer.start)) continue;
+      const start = Math.max(span.start, outer?.start ?? 0);
+      const end = Math.min(span.end, outer?.end ?? Infinity);
+      yield { judge: this.#inTexts([document.text.slice(start, end)]), span: { start, end } };
+    }
+  }
+
+  #inName(field: Field, document: Document): Judge {
+    const isPath = field === "path";
+    return (leaf) =>
+      leaf.type === "text" && !leaf.matchCase
+        ? (isPath ? document.foldedPath : document.foldedName).includes(leaf.folded)
+        : this.#inTexts([isPath ? document.file.path : document.file.name])(leaf);
   }
 
   #inTexts(texts: readonly string[]): Judge {
@@ -197,12 +222,12 @@ function compares(text: string, operator: string, operand: string): boolean {
   );
 }
 
-function some<Item>(items: readonly Item[], judge: (item: Item) => Verdict): Verdict {
+function some<Item>(items: Iterable<Item>, judge: (item: Item) => Verdict): Verdict {
   return combine(items, judge, true);
 }
 
 /** OR when one `true` is decisive, AND when one `false` is. */
-function combine<Item>(items: readonly Item[], judge: (item: Item) => Verdict, decisive: boolean): Verdict {
+function combine<Item>(items: Iterable<Item>, judge: (item: Item) => Verdict, decisive: boolean): Verdict {
   const waiting: (() => boolean)[] = [];
   for (const item of items) {
     const verdict = judge(item);

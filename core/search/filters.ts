@@ -34,7 +34,7 @@ export async function fileTest(vault: Vault, filters: SearchFilters): Promise<Te
   }
   if (filters.from || filters.to) tests.push(dateTest(bound(filters.from, "from"), bound(filters.to, "to")));
   const prefix = fold(filters.prefix?.trim() ?? "");
-  if (prefix) tests.push(({ file }) => fold(file.title).startsWith(prefix));
+  if (prefix) tests.push(({ foldedName }) => foldedName.startsWith(prefix));
   return tests.length > 0 ? (document) => tests.every((test) => test(document)) : undefined;
 }
 

@@ -32,10 +32,11 @@ export async function findMatches(
   let corpus: Corpus | undefined;
   for (const plan of plans) {
     const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
-    const needed = [...wanted, ...probesFor(plan.required, probes)];
+    const required = tags ? allOf([tags, plan.required]) : plan.required;
+    const needed = [...wanted, ...probesFor(required, probes)];
     if (!corpus || hasUnknown(needed, corpus)) corpus = await lookUp(vault, new Set(needed), signal);
     const { documents } = corpus;
-    const ids = await select(tags ? allOf([tags, plan.required]) : plan.required, corpus, probes, {
+    const ids = await select(required, corpus, probes, {
       among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.needs) : undefined,
       accepts: test,
       signal,

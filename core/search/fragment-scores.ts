@@ -2,7 +2,7 @@ import type { ParsedNote, Span } from "../markdown/types.ts";
 import { forEachInSlices } from "../slices.ts";
 import { headingAbove } from "./blocks.ts";
 import { fold, foldWithOffsets } from "./fold.ts";
-import { passagesOf, wholeSentences } from "./passages.ts";
+import { belowHeadings, passagesOf, wholeSentences } from "./passages.ts";
 import { type Probe, Probes, telling } from "./probes.ts";
 import { type Hit, bestCluster, hitsIn, nearnessFor, pairWeight, proximityScore } from "./proximity.ts";
 import { type Term, lengthFactor, rarity, saturate } from "./score.ts";
@@ -55,7 +55,7 @@ export function scorePassage(
   const tells = (hit: Hit): boolean => needed.has(terms[hit.term]!.probe);
   if (strategy !== "proximity") {
     // A section is about what its heading says, even where the heading is some way above.
-    const heading = strategy === "semantic" && headingAbove(parsed, parsed.lineAt(passage.start));
+    const heading = strategy === "semantic" && headingAbove(parsed, parsed.lineAt(passage.end - 1));
     const all = heading ? [...hits, ...hitsIn(fold(heading), terms)] : hits;
     if (!all.some(tells)) return [];
     const length = lengthFactor(Math.max(folded.text.length, SIZES.adaptive[0]), SIZES[strategy][1] / 2);
@@ -64,12 +64,18 @@ export function scorePassage(
 
   const fragments: Scored[] = [];
   const width = nearnessFor(terms) * 2;
+  const textStart = belowHeadings(parsed, passage);
   const sourceOf = (offset: number): number => passage.start + folded.sourceOffset(offset);
   while (fragments.length < CLUSTERS_PER_PASSAGE && hits.some(tells)) {
     const { first, last, weight } = bestCluster(hits, width)!;
     const cluster = hits.slice(first, last + 1);
     const [from, to] = [hits[first]!.offset, hits[last]!.offset];
-    const span = wholeSentences(parsed.text, { start: sourceOf(from), end: sourceOf(to) + 1 }, passage);
+    // A heading alone says too little, so it takes the sentence below it along.
+    const span = wholeSentences(
+      parsed.text,
+      { start: sourceOf(from), end: Math.max(sourceOf(to), textStart) + 1 },
+      passage,
+    );
     const isNew = fragments.every(({ start, end }) => span.end <= start || span.start >= end);
     const score = weight * (1 - (to - from) / width / 3) + pairWeight(cluster, terms) / 2;
     if (isNew && cluster.some(tells)) fragments.push({ ...span, score });

@@ -19,15 +19,18 @@ export const SHARES = {
 export type Kind = keyof typeof SHARES;
 
 const STOP_WORD =
-  /^(?:an?|the|and|or|of|to|in|on|at|by|for|from|with|as|into|about|am|is|are|was|were|be|been|being|do|does|did|can|could|should|would|will|has|have|had|i|me|my|we|our|you|your|it|its|this|that|there|what|which|who|whom|whose|when|where|why|how|many|much|if|so|s|t)$/;
+  /^(?:an?|the|and|or|of|to|in|on|at|by|for|from|with|as|into|about|am|is|are|was|were|be|been|being|do|does|did|can|could|should|would|will|has|have|had|i|me|my|we|our|you|your|it|its|this|that|there|what|which|who|whom|whose|when|where|why|how|many|much|if|so|s|t|ー)$/;
 const LIGHT_WORD =
   /^(?:gets?|got|makes?|made|put|take|let|see|want|need|ways?|use|using|find|keep|go|know|like|one|two|some|any|all|other|another|someone|something|anything|everything|else|own|same|out|up|off|back|without|only|just|also|very|not|no|don|doesn|didn|isn|but|than|then|them|they|their|he|she|his|her|him|these|those|after|before|between|while|over|inside|each|every|such|more|most|possible|things?|kinds?|please|vs|may|might|must|us|here|again|too|still|even|through)$/;
-const QUESTION_GRAM = /[何誰谁哪什么吗呢]|多少/;
+/** Question words and the first person, folded, in German, French, Spanish, Portuguese and Russian. */
+const ASKING_WORD =
+  /^(?:wie|wo|warum|welche[mnrs]?|ich|mein(?:e[mnrs]?)?|kann|gibt|je|mes|puis|pourquoi|quel(?:le)?s?|como|donde|cual|que|puedo|mis|onde|qual|posso|meus?|minhas?|как|что|где|почему|можно|ли|есть|я|мне|мо[йяие])$/;
+const QUESTION_GRAM = /[何誰谁哪什怎么麼吗嗎呢떻]|多少|[나까]요/;
 const HIRAGANA = /[\u3041-\u309f]/g;
 
 export function spacedKind(word: string): Kind {
   if (STOP_WORD.test(word)) return "grammar";
-  return LIGHT_WORD.test(word) ? "light" : "word";
+  return LIGHT_WORD.test(word) || ASKING_WORD.test(word) ? "light" : "word";
 }
 
 /** Hiragana mostly spells grammar, so it counts for less than the ideographs beside it. */

@@ -1,3 +1,4 @@
+import { countWhile } from "../markdown/spans.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { blocksOf } from "./blocks.ts";
 import { characterStart } from "./characters.ts";
@@ -23,6 +24,12 @@ export function passagesOf(parsed: ParsedNote, enough: number, most: number): Sp
     }
   }
   return passages;
+}
+
+/** Where a passage's text starts, after any headings that open it. */
+export function belowHeadings({ headings, text }: ParsedNote, { start, end }: Span): number {
+  const last = headings[countWhile(headings, (heading) => heading.start < end) - 1];
+  return last && last.end > start && last.end < end ? trimmed(text, last.end, end).start : start;
 }
 
 /** Widens a span to whole sentences, as far as `within` allows. */

@@ -41,22 +41,28 @@ export function plansFor(query: string | undefined, match: MatchMode | undefined
   if (match === "regex") return [exact(match, regexQuery(query))];
   if (match === "phrase") return [exact(match, textQuery(query))];
   const parsed = parseQuery(source);
-  if (match === "all") return [exact(match, parsed)];
+  if (match === "all") return [exact(match, withTags(parsed))];
   if (match === "ranked" || isQuestion(source)) {
     // In "What does ls -l do?" nothing is being excluded.
     const plan = ranked(parsed, (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)));
     return [plan.wanted.length > 0 ? plan : exact("all", parsed)];
   }
 
-  const plans = [exact("all", parsed)];
+  const plans = [exact("all", withTags(parsed))];
   const parts = partsOf(parsed);
+  const asPhrase = exact("phrase", textQuery(source));
+  // Signs that stand alone, as in `- [ ] call` or `x = 1`, are in most notes and mean something only in place.
+  if (!hasOperator(parsed) && parts.length > 1 && parts.some(isSigns)) plans.unshift(asPhrase);
   // Pasted text may have been read as syntax, such as `commit -m`, `[WIP]` or `Task: call`.
-  if ((!hasOperator(parsed) || /^[^[]*:\s/.test(source)) && parts.some((part) => part.type !== "text")) {
-    plans.push(exact("phrase", textQuery(source)));
+  else if (
+    (!hasOperator(parsed) || /^[^[]*(?::\s|：)/.test(source)) &&
+    parts.some((part) => part.type !== "text")
+  ) {
+    plans.push(asPhrase);
   }
   const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
   const [first, second] = loose.wanted;
-  if (first) plans.push({ ...loose, needs: second || isUnspaced(first.folded) ? "some word" : "every word" });
+  if (first) plans.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
   return plans;
 }
 
@@ -79,6 +85,19 @@ function ranked(query: Query, isRequired: (part: Query) => boolean): Plan {
   return { match: "ranked", required: allOf(required), wanted };
 }
 
+/** A bare `#tag` is also found where it is written without its sign, in the `tags` property. */
+function withTags(query: Query): Query {
+  if ("parts" in query) return { ...query, parts: query.parts.map(withTags) };
+  if (query.type === "not") return { ...query, part: withTags(query.part) };
+  const isTag =
+    query.type === "text" && !query.quoted && !query.matchCase && /^#[^#]*\p{L}/u.test(query.text);
+  return isTag ? { type: "or", parts: [{ type: "field", field: "tag", part: query }, query] } : query;
+}
+
+function isSigns(query: Query): boolean {
+  return query.type === "text" && !query.quoted && runsOf(query.folded).length === 0;
+}
+
 function partsOf(query: Query): readonly Query[] {
   return query.type === "and" ? query.parts.flatMap(partsOf) : [query];
 }
@@ -89,6 +108,11 @@ function hasOperator(query: Query): boolean {
   if (query.type === "not") return hasOperator(query.part);
   if (query.type === "property") return query.value !== undefined;
   return query.type === "field" || (query.type === "text" && query.matchCase);
+}
+
+/** Whether it may be several words. Hiragana alone is seldom that, and its scraps are in every note. */
+function isCompound(folded: string): boolean {
+  return isUnspaced(folded) && !/^[\u3041-\u309fー]+$/.test(folded);
 }
 
 function isUnspaced(folded: string): boolean {

@@ -2,6 +2,7 @@ import { ByteLists, withRoom } from "./byte-lists.ts";
 import { Emphasis } from "./emphasis.ts";
 import { Mentions } from "./mentions.ts";
 import { EXACT, type Probe } from "./probes.ts";
+import { Seams } from "./seams.ts";
 import { ShortPieces } from "./short-pieces.ts";
 import { forEachToken } from "./tokens.ts";
 import { Vocabulary } from "./vocabulary.ts";
@@ -10,49 +11,73 @@ const HAS_COUNT = 1;
 const HAS_EMPHASIS = 2;
 /** The lowest bit of a stored emphasis. */
 const IN_TITLE = 1;
+/** A longer text is added in pieces of about this size, each of whole lines. */
+const PIECE_CHARS = 50_000;
 
 /** For each token, the documents that hold it and how often. Documents are added in order of id. */
 export class Postings {
+  readonly seams = new Seams();
   readonly #vocabulary = new Vocabulary();
   readonly #lists = new ByteLists();
   readonly #shortPieces = new ShortPieces();
   #documents = 0;
-  /** Running totals, all zero between calls: two for each token in `add`, four for each document in `find`. */
+  /** For `add`: each token's count and emphasis, zero between documents, and the tokens that have any. */
+  #tallies = new Int32Array(1 << 10);
+  #tallied = new Int32Array(1 << 10);
+  #distinct = 0;
+  /** For `find`: four totals for each document, zero between calls, and the documents that have any. */
   #totals = new Int32Array(1 << 10);
   #touched = new Int32Array(1 << 10);
 
-  add(id: number, title: string, text: string): void {
-    this.#documents = id + 1;
-    this.#shortPieces.add(id, title);
-    this.#shortPieces.add(id, text);
-    let distinct = 0;
-    const tally = (token: number, count: number, emphasis: number): void => {
-      const at = token * 2;
-      if (at + 2 > this.#totals.length) this.#totals = withRoom(this.#totals, at + 2);
-      const totals = this.#totals;
-      if (totals[at] === 0 && totals[at + 1] === 0) {
-        if (distinct === this.#touched.length) this.#touched = withRoom(this.#touched, distinct + 1);
-        this.#touched[distinct++] = token;
-      }
-      totals[at]! += count;
-      totals[at + 1] = emphasis === IN_TITLE ? IN_TITLE : totals[at + 1]! + emphasis;
-    };
-    const vocabulary = this.#vocabulary;
+  /** Pauses between the pieces of a long text. `find` knows nothing of the document until the end. */
+  *add(id: number, title: string, text: string): Generator<void, void> {
+    this.seams.reserve(id, title.length + text.length);
+    this.#addPiece(id, title, (token) => this.#tally(token, 0, IN_TITLE));
     const marks = new Emphasis(text);
-    forEachToken(title, (start, end) => tally(vocabulary.intern(title, start, end), 0, IN_TITLE));
-    forEachToken(text, (start, end) => tally(vocabulary.intern(text, start, end), 1, marks.at(start) * 2));
+    for (let start = 0, end; start < text.length; start = end) {
+      if (start > 0) yield;
+      end = text.indexOf("\n", start + PIECE_CHARS) + 1 || text.length;
+      this.#addPiece(id, text.slice(start, end), (token, at) =>
+        this.#tally(token, 1, marks.at(start + at) * 2),
+      );
+    }
+    this.#post(id);
+  }
 
-    const [lists, totals] = [this.#lists, this.#totals];
-    for (let index = 0; index < distinct; index++) {
-      const token = this.#touched[index]!;
-      const count = totals[token * 2]!;
-      const emphasis = totals[token * 2 + 1]!;
-      totals[token * 2] = totals[token * 2 + 1] = 0;
+  #addPiece(id: number, piece: string, visit: (token: number, offset: number) => void): void {
+    this.#shortPieces.add(id, piece);
+    this.seams.add(id, piece);
+    const vocabulary = this.#vocabulary;
+    forEachToken(piece, (start, end) => visit(vocabulary.intern(piece, start, end), start));
+  }
+
+  #tally(token: number, count: number, emphasis: number): void {
+    const at = token * 2;
+    if (at + 2 > this.#tallies.length) this.#tallies = withRoom(this.#tallies, at + 2);
+    const tallies = this.#tallies;
+    if (tallies[at] === 0 && tallies[at + 1] === 0) {
+      if (this.#distinct === this.#tallied.length)
+        this.#tallied = withRoom(this.#tallied, this.#distinct + 1);
+      this.#tallied[this.#distinct++] = token;
+    }
+    tallies[at]! += count;
+    tallies[at + 1] = emphasis === IN_TITLE ? IN_TITLE : tallies[at + 1]! + emphasis;
+  }
+
+  #post(id: number): void {
+    const [lists, tallies] = [this.#lists, this.#tallies];
+    for (let index = 0; index < this.#distinct; index++) {
+      const token = this.#tallied[index]!;
+      const count = tallies[token * 2]!;
+      const emphasis = tallies[token * 2 + 1]!;
+      tallies[token * 2] = tallies[token * 2 + 1] = 0;
       const flags = (count === 1 ? 0 : HAS_COUNT) | (emphasis === 0 ? 0 : HAS_EMPHASIS);
       lists.push(token, lists.advance(token, id) * 4 + flags);
       if (count !== 1) lists.push(token, count);
       if (emphasis !== 0) lists.push(token, emphasis);
     }
+    this.#distinct = 0;
+    this.#documents = id + 1;
   }
 
   find(probe: Probe): Mentions {
@@ -80,7 +105,7 @@ export class Postings {
     const token = this.#vocabulary.numberOf(word);
     let size = token < 0 ? 0 : this.#gather(token, EXACT, 0);
     const [totals, touched] = [this.#totals, this.#touched];
-    this.#shortPieces.forEachHolder(word, (id) => {
+    this.#shortPieces.forEachHolder(word, this.#documents, (id) => {
       if (totals[id * 4 + 2] === 0) touched[size++] = id;
       totals[id * 4 + 2]! |= 1;
     });

@@ -47,11 +47,12 @@ interface Context {
   readonly inProperty: boolean;
 }
 
-const OPERATOR = new RegExp(`(${FIELDS.join("|")}|match-case|ignore-case):`, "iy");
+const OPERATOR = new RegExp(`(${FIELDS.join("|")}|match-case|ignore-case)[:：]`, "iy");
 const PHRASE = /"((?:[^"\\]|\\.)*)"|“([^”]*)”/sy;
 const REGEX = /\/(?![*\s])((?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+)\//y;
 const COMPARISON = /([<>]=?)\s*(?:"([^"]*)"|([^\s\])]+))/y;
 const OR = /OR(?=[\s("])/y;
+const AND = /AND(?=[\s("])/y;
 
 export function textQuery(text: string, quoted = false, matchCase = false): TextQuery {
   return { type: "text", text: text.normalize(), folded: fold(text), quoted, matchCase };
@@ -99,7 +100,11 @@ class Parser {
       if (parts.length > 0 && this.#take(OR) && this.#skipToTerm(context)) {
         choices.push(allOf(parts));
         parts = [];
-      } else this.#at = start;
+      } else {
+        this.#at = start;
+        // Obsidian has no AND, but agents write it.
+        if (!(parts.length > 0 && this.#take(AND) && this.#skipToTerm(context))) this.#at = start;
+      }
       parts.push(this.#term(context));
     }
     return choices.length === 0 ? allOf(parts) : { type: "or", parts: [...choices, allOf(parts)] };

@@ -68,8 +68,8 @@ function hitsBeside(hits: readonly Hit[], folded: Folded, start: number, end: nu
 }
 
 /** The sum over the terms of each one's best hit. */
-function weightOf(hits: readonly Hit[], terms: readonly Term[], factor = (_: Hit): number => 1): number {
+function weightOf(hits: readonly Hit[], terms: readonly Term[], factor?: (hit: Hit) => number): number {
   const best = terms.map(() => 0);
-  for (const hit of hits) best[hit.term] = Math.max(best[hit.term]!, hit.weight * factor(hit));
+  for (const hit of hits) best[hit.term] = Math.max(best[hit.term]!, hit.weight * (factor?.(hit) ?? 1));
   return best.reduce((sum, weight) => sum + weight, 0);
 }

@@ -171,13 +171,13 @@ async function candidatesIn(
 
 function fragmentOf({ document, start, end, score }: Candidate, rank: number, bestScore: number): Fragment {
   const { parsed, file } = document;
-  const lineStart = parsed.lineAt(start);
+  const [lineStart, lineEnd] = [parsed.lineAt(start), parsed.lineAt(end - 1)];
   return {
     id: `file:${file.path}:frag${rank}`,
     path: file.path,
-    heading: headingAbove(parsed, lineStart),
+    heading: headingAbove(parsed, lineEnd),
     content: plainText(parsed.text.slice(start, end)),
     score: bestScore > 0 ? Math.round((score / bestScore) * 1000) / 1000 : 1,
-    ...(file.kind === "note" && { lineStart, lineEnd: parsed.lineAt(end - 1) }),
+    ...(file.kind === "note" && { lineStart, lineEnd }),
   };
 }

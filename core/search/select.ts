@@ -12,9 +12,15 @@ const [NO, MAYBE, YES] = [0, 1, 2];
 export function probesFor(query: Query, probes: Probes): Probe[] {
   if (query.type === "text") return probes.within(query.folded);
   if ("parts" in query) return query.parts.flatMap((part) => probesFor(part, probes));
-  return query.type === "not" || (query.type === "field" && isInText(query.field))
-    ? probesFor(query.part, probes)
-    : [];
+  const inner =
+    query.type === "not" || (query.type === "field" && isInText(query.field)) ? query.part : namesIn(query);
+  return inner ? probesFor(inner, probes) : [];
+}
+
+/** The names of the tags or the property that a query asks for, which a note must spell out to have. */
+function namesIn(query: Query): Query | undefined {
+  if (query.type === "property") return query.key;
+  return query.type === "field" && query.field === "tag" ? query.part : undefined;
 }
 
 interface Narrowing {
@@ -81,6 +87,12 @@ function boundsOf(query: Query, corpus: Corpus, probes: Probes, inPart: boolean)
     // There may be no such part at all.
     return boundsOf(query.part, corpus, probes, true).map((bound) => Math.min(bound, MAYBE));
   }
+  const names = namesIn(query);
+  if (names) {
+    return boundsOf(names, corpus, probes, true).map((bound, id) =>
+      bound === NO && !corpus.escapes[id] ? NO : MAYBE,
+    );
+  }
   if (!("parts" in query)) return new Uint8Array(size).fill(MAYBE);
   const [first, ...rest] = query.parts;
   const bounds = first ? boundsOf(first, corpus, probes, inPart) : new Uint8Array(size).fill(YES);
@@ -98,7 +110,12 @@ function textBounds(query: TextQuery, corpus: Corpus, probes: Probes, inPart: bo
   const needed = probes.within(query.folded);
   const isExact = !inPart && !query.matchCase && needed[0]?.word === query.folded;
   const bounds = new Uint8Array(size).fill(isExact ? YES : MAYBE);
-  return needed.reduce<Uint8Array>((kept, probe) => whereHeld(kept, corpus.mentions.get(probe)!), bounds);
+  const held = needed.reduce<Uint8Array>(
+    (kept, probe) => whereHeld(kept, corpus.mentions.get(probe)!),
+    bounds,
+  );
+  corpus.ruleOut(query.folded, held);
+  return held;
 }
 
 function whereHeld(bounds: Uint8Array, { size, ids, holds }: Mentions): Uint8Array {

@@ -26,11 +26,12 @@ export class ShortPieces {
     }
   }
 
-  forEachHolder(word: string, visit: (id: number) => void): void {
+  /** Among the first `count` documents. */
+  forEachHolder(word: string, count: number, visit: (id: number) => void): void {
     const last = signOf(word.charCodeAt(word.length - 1));
     const piece = word.length === 1 ? last : signOf(word.charCodeAt(0)) * SIGNS + last;
     const bits = this.#bits;
-    for (let id = 0, at = piece >> 5; at < bits.length; id++, at += WORDS_PER_DOCUMENT) {
+    for (let id = 0, at = piece >> 5; id < count; id++, at += WORDS_PER_DOCUMENT) {
       if (bits[at]! & (1 << piece)) visit(id);
     }
   }

@@ -45,16 +45,39 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   const partStart = part ? cleanOffset(part.start) : 0;
   const match = part
     ? (find(partStart, cleanOffset(part.end)) ?? { start: partStart, end: partStart })
-    : (find(bodyStart, text.length) ?? find(0, bodyStart));
+    : (find(bodyStart, text.length) ??
+      find(0, bodyStart) ??
+      propertyIn(text.slice(0, bodyStart), sought.query));
   if (!match) {
     const start = bodyStart + Math.max(text.slice(bodyStart).search(/\S/), 0);
     return { excerpt: (room) => cut(text, start, start, start, room) };
   }
   const excerpt = (room: number): string =>
-    cut(text, match.start >= bodyStart ? bodyStart : 0, match.start, match.end, room);
+    match.start >= bodyStart
+      ? cut(text, bodyStart, match.start, match.end, room)
+      : entryAt(text, match, room);
   if (document.file.kind !== "note") return { excerpt };
   const line = lineCounter(text)(match.start);
   return { line, heading: headingAbove(parsed, line), excerpt };
+}
+
+/** The name of the first property that the query asks for. */
+function propertyIn(head: string, query: Query): Span | undefined {
+  if ("parts" in query) return query.parts.map((part) => propertyIn(head, part)).find(Boolean);
+  if (query.type !== "property" || query.key.type !== "text") return undefined;
+  const folded = foldWithOffsets(head);
+  const at = folded.text.indexOf(`\n${query.key.folded}:`) + 1;
+  return at === 0
+    ? undefined
+    : { start: folded.sourceOffset(at), end: folded.sourceOffset(at + query.key.folded.length) };
+}
+
+/** Of frontmatter, only the rest of the property that holds the match is worth showing. */
+function entryAt(text: string, match: Span, width: number): string {
+  const reach = match.end + width * 2;
+  const nextEntry = text.slice(match.end, reach).search(/\n(?![ \t]|- )/);
+  const end = nextEntry < 0 ? reach : match.end + nextEntry;
+  return cut(text.slice(0, end), 0, match.start, match.end, width);
 }
 
 function locate(text: string, within: Span, { leaves, terms }: Sought, width: number): Span | undefined {

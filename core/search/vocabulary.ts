@@ -119,7 +119,8 @@ export class Vocabulary {
   }
 }
 
-function mix(hash: number, unit: number): number {
+/** One step of a hash over units. */
+export function mix(hash: number, unit: number): number {
   const product = Math.imul(hash + unit, 0x9e3779b1);
   return product ^ (product >>> 15);
 }

@@ -19,6 +19,8 @@ test("negation binds tightest, then AND, then OR", () => {
   for (const [source, expected] of [
     ["a b OR c -d", "or{and{'a' 'b'} and{'c' not{'d'}}}"],
     ["a (b OR c) -(d e)", "and{'a' or{'b' 'c'} not{and{'d' 'e'}}}"],
+    ["a AND b OR AND", "or{and{'a' 'b'} 'AND'}"],
+    ["tag：仕事", "tag{'仕事'}"],
     ["会議\u3000予算", "and{'会議' '予算'}"],
     ['"say \\"hi\\"" “a b”', `and{'say "hi"' 'a b'}`],
     ["FILE:.jpg -line:(a b)", "and{file{'.jpg'} not{line{and{'a' 'b'}}}}"],

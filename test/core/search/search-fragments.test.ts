@@ -128,3 +128,11 @@ test("passages hold the whole body once, in order, within their size", () => {
     for (const text of texts) assert.ok(text.length <= 150 && text.isWellFormed(), text);
   }
 });
+
+test("a fragment is under its innermost heading, and is never a heading alone", async (t) => {
+  const v = await openVault(t, { "a.md": "# Help\n\n## Lost password\n\nAsk for a reset. Then wait.\n" });
+  const best = async (strategy: string) =>
+    (await v.call("search_fragments", { query: "lost password", strategy })).fragments[0];
+  assert.equal((await best("adaptive")).heading, "Lost password");
+  assert.equal((await best("proximity")).content, "## Lost password\n\nAsk for a reset.");
+});

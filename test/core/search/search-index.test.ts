@@ -82,7 +82,15 @@ test("through edits, an index answers as a plain scan does, however much of it i
       found += reply.total;
     }
 
-    const scoped = `${random.pick(["", "-"])}${random.pick(["line", "block", "section", "task", "content"])}:("${a}" ${random.pick(["", "-", "OR "])}"${b}")`;
+    const words = Array.from(random.pick([...notes.values(), "none"]));
+    const from = random.int(0, Math.max(words.length - 12, 0));
+    const copied = words.slice(from, from + 12).join("");
+    if (copied.trim()) {
+      const reply = await searchNotes(vaults[2], { query: copied, match: "phrase" });
+      assert.deepEqual(pathsOf(reply), [...notes.keys()].filter((path) => has(path, copied)).sort(), copied);
+    }
+
+    const scoped = `${random.pick(["", "-"])}${random.pick(["line", "block", "section", "task", "content", "tag"])}:("${a}" ${random.pick(["", "-", "OR "])}"${b}")`;
     const read = await matching(
       parseQuery(scoped),
       [...notes.keys()],
@@ -100,6 +108,20 @@ test("through edits, an index answers as a plain scan does, however much of it i
     }
   }
   assert.ok(found > 1000, "the queries should not be idle");
+});
+
+test("a long note is indexed in steps, and is found whole at every one", async () => {
+  const index = indexOf(
+    new Map([["long.md", `first words\n${"a line of filler\n".repeat(20_000)}last words\n`]]),
+  );
+  let steps = 0;
+  for (let isBehind = true; isBehind; steps++) {
+    isBehind = index.work();
+    for (const query of ['"first words" "last words"', '"filler\na line"', "of", "-zz"]) {
+      assert.equal((await searchNotes(vaultOver(index), { query, match: "all" })).total, 1, query);
+    }
+  }
+  assert.ok(steps > 5);
 });
 
 test("the index drops old versions once they outweigh the vault, and stays right", async () => {

@@ -322,3 +322,39 @@ test("results follow changes on disk", async (t) => {
   fs.renameSync(path.join(v.root, "b.md"), path.join(v.root, "c.md"));
   await eventually(() => finds("walrus OR narwhal", "a", "c"));
 });
+
+test("a bare #tag is found in the tags property too", async (t) => {
+  const { finds } = await searching(t, {
+    "head.md": "---\ntags: [music/jazz]\n---\nx",
+    "body.md": "x #music",
+    "word.md": "x music",
+  });
+  await finds("#music", "head", "body");
+  await finds("x -#music", "word");
+  await finds('"#music"', "body");
+});
+
+test("tags and properties are found when YAML spells them with escapes", async (t) => {
+  const { finds } = await searching(t, {
+    "escaped.md": '---\ntags: ["\\u4ed5\\u4e8b"]\n"\\u72b6\\u614b": done\n---\n',
+    "other.md": "仕事 状態",
+  });
+  // The first search scans, and later ones use the index.
+  for (const args of ["tag:仕事", { tags: ["仕事"] }, "[状態:done]", "tag:仕事"])
+    await finds(args, "escaped");
+  await finds("-tag:仕事", "other");
+});
+
+test("pasted text with signs that stand alone is tried as written first", async (t) => {
+  const { finds } = await searching(t, { "task.md": "- [ ] call Ada", "prose.md": "A well-known [[call]]" });
+  await finds("- [ ] call", "task");
+  await finds("Ada - call", "task");
+});
+
+test("a hit for a property shows that property", async (t) => {
+  const { first } = await searching(t, {
+    "a.md": "---\nyear: 1982\nRating: 7\ncast:\n  - Ada\n  - Bo\n---\nText",
+  });
+  const [rating, cast] = [await first("[rating:>5]"), await first("[cast:Bo]")];
+  assert.deepEqual([rating.line, rating.snippet, cast.snippet], [3, "Rating: 7", "cast: - Ada - Bo"]);
+});
