@@ -2,4 +2,3 @@ export { globListing } from "./glob.ts";
 export { grep, GREP_MODES, GREP_TYPES } from "./grep.ts";
 export { numberedLines, overwriteNumbered } from "./numbered.ts";
 export { describeFolder } from "./describe.ts";
-export { refuseTruncation } from "../edit/truncation.ts";

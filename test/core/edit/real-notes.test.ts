@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { stringify } from "yaml";
+import { setProperties } from "../../../core/edit/properties.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 import { openVault } from "../../support/vault.ts";
 
 const SETTINGS = '\n\n\n%% kanban:settings\n```\n{"kanban-plugin":"board"}\n```\n%%';
@@ -243,4 +247,22 @@ test("the first page of a note with long frontmatter cannot replace the note", a
   const { content, truncated } = await v.call("read_note", { note: "n", raw: true });
   assert.ok(truncated);
   assert.equal((await v.fail("write_note", { path: "n", content, overwrite: true })).code, "WOULD_TRUNCATE");
+});
+
+test("any nested mapping can be set over any other", () => {
+  for (let seed = 1; seed <= Number(process.env.FUZZ_RUNS ?? 300); seed++) {
+    const random = seeded(seed);
+    const value = (depth: number): unknown =>
+      depth > 0 && random.chance(0.5)
+        ? Object.fromEntries(random.some(0, 3, () => [random.pick(["a", "b", "c", "1"]), value(depth - 1)]))
+        : random.pick([1, null, "x", "a: b", "l\nm", [], ["p"], ["p", "q"], [{ k: 1 }]]);
+    const yaml = stringify(
+      { m: value(3), ...(random.chance(0.5) && { z: 1 }) },
+      { aliasDuplicateObjects: false },
+    );
+    const note = parseNote(`---\n${yaml}---\nbody`.replaceAll("\n", random.pick(["\n", "\r\n"])));
+    const set = { m: value(3), y: 2 };
+    const edited = parseNote(setProperties(note, set));
+    assert.deepEqual(edited.properties, { ...note.properties, ...set }, yaml);
+  }
 });
