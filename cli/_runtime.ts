@@ -35,7 +35,7 @@ export async function inProcess(launch: Launch, send: Send): Promise<Backend> {
   const connection = new Connection(runtime, session, (message) => {
     send(message);
     warming ??= setImmediate(() => {
-      runtime.warm();
+      runtime.warm(session);
       runtime.watchPlugins();
     });
   });

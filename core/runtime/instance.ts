@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import { messageOf, MynoteError } from "../errors.ts";
+import { prepareSearch } from "../search/search-index.ts";
 import { OpenVault } from "../vault/open.ts";
 import { Parameters } from "./arguments.ts";
 import { Drafts } from "./drafts.ts";
@@ -34,9 +35,9 @@ export class Instance implements Runtime {
     return new ClientSession(this, caller);
   }
 
-  warm(): void {
-    for (const { scanner } of this.#vaults.values()) {
-      scanner.ready().catch((error: unknown) => {
+  warm(session: Session = this.connect({ local: true })): void {
+    for (const name of this.#vaults.keys()) {
+      prepareSearch(session.vault(name)).catch((error: unknown) => {
         if (!this.#closing) this.log.warn(messageOf(error));
       });
     }

@@ -54,8 +54,8 @@ export interface Runtime {
   readonly config: Config;
   readonly log: Logger;
   connect(caller: Caller): Session;
-  /** Starts reading the vaults in the background. Without it, the first call that needs to does. */
-  warm(): void;
+  /** Starts reading and indexing the vaults, as a session sees them. Without it, the first call that needs to does. */
+  warm(session?: Session): void;
   /** Reloads plugins whenever their files change. */
   watchPlugins(): void;
   /** Returns a way to stop listening. */
