@@ -30,7 +30,7 @@ export class Changes {
       for (const path of notes) this.#listener.noteChanged(path);
       if (listChanged && notes.length > 0) this.#listener.resourcesChanged();
     });
-    this.#runtime.warm();
+    this.#runtime.warm(this.#session);
   }
 
   stop(): void {
