@@ -81,7 +81,7 @@ async function transcript(t, files, config) {
       .replace(/\b[\da-f]{12}\b/g, "ID")
       .replace(/(draft\\?["= ]+[:']?\\?"?)[\w-]{12}/g, "$1ID")
       .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
-    lines.push(`${tool} ${JSON.stringify(args)} -> ${steady}`);
+    lines.push(`${JSON.stringify([tool, args])} -> ${steady}`);
   }
   const state = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return { lines, kept: [...v.logged, ...state.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))].join() };
