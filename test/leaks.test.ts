@@ -16,7 +16,13 @@ const CALLS = [
   ["list_tasks", {}],
   ["find_orphans", {}],
   ["find_unresolved_links", {}],
-  ["query_base", { source: "views:\n  - type: table\n    order: [file.path, file.size, file.tags, file.links, file.backlinks, code]" }],
+  [
+    "query_base",
+    {
+      source:
+        "views:\n  - type: table\n    order: [file.path, file.size, file.tags, file.links, file.backlinks, code]",
+    },
+  ],
   ["query_base", { base: "b.base" }],
   ["Glob", { pattern: "**" }],
   ["workflow", { action: "suggest" }],
@@ -83,12 +89,22 @@ async function transcript(t, files, config) {
       .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
     lines.push(`${JSON.stringify([tool, args])} -> ${steady}`);
   }
-  const state = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return { lines, kept: [...v.logged, ...state.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))].join() };
+  const state = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  return {
+    lines,
+    kept: [
+      ...v.logged,
+      ...state.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8")),
+    ].join(),
+  };
 }
 
 function vaultWith(inline, callout) {
-  const canvas = { nodes: [{ id: "1", type: "text", text: `open ==${inline}==`, x: 0, y: 0, width: 1, height: 1 }] };
+  const canvas = {
+    nodes: [{ id: "1", type: "text", text: `open ==${inline}==`, x: 0, y: 0, width: 1, height: 1 }],
+  };
   return {
     "n.md": `---\ncode: "==${inline}=="\naliases: ["==${inline}=="]\n---\n# Open\n\nif a == b、==${inline}==。\n\n## ==${inline}==\n\n- item\n  > [!SECRET]\n  > ${callout.join("\n  > ")}\n\n> [!secret] ${inline}\n> ${callout.join("\n> ")}\nlazy ${inline}\n\nend\n`,
     "Target.md": `open ![[n]]\n\n- [ ] pay ==${inline}==\n`,
@@ -105,13 +121,25 @@ function assertAlike(a, b) {
 
 test("the calls here cover every tool that works on the vault", () => {
   const covered = new Set(CALLS.map(([tool]) => tool));
-  const left = Object.values(builtins).filter(({ tool }) => !covered.has(tool.name) && !["app", "web"].includes(tool.toolset));
-  assert.deepEqual(left.map(({ tool }) => tool.name), []);
+  const left = Object.values(builtins).filter(
+    ({ tool }) => !covered.has(tool.name) && !["app", "web"].includes(tool.toolset),
+  );
+  assert.deepEqual(
+    left.map(({ tool }) => tool.name),
+    [],
+  );
 });
 
 test("two vaults that differ only in secret text give identical replies from every tool", async (t) => {
-  const loud = vaultWith("Aurora 極秘 #hush [[Target]]", ["fee 5000 [[Nowhere]]", "# Aurora", "- [ ] Aurora #hush"]);
-  const [a, b] = [await transcript(t, loud, { hideSecrets: true }), await transcript(t, vaultWith("z", ["y"]), { hideSecrets: true })];
+  const loud = vaultWith("Aurora 極秘 #hush [[Target]]", [
+    "fee 5000 [[Nowhere]]",
+    "# Aurora",
+    "- [ ] Aurora #hush",
+  ]);
+  const [a, b] = [
+    await transcript(t, loud, { hideSecrets: true }),
+    await transcript(t, vaultWith("z", ["y"]), { hideSecrets: true }),
+  ];
   assertAlike(a, b);
   assert.ok(a.lines.some((line) => line.includes("[SECRET:1]")));
   assert.doesNotMatch(a.kept, /極秘|fee 5000/);
@@ -120,7 +148,8 @@ test("two vaults that differ only in secret text give identical replies from eve
 test("a vault with hidden files gives the same replies from every tool as one without them", async (t) => {
   const open = vaultWith("z", ["y"]);
   const hidden = {
-    "Private/Aurora.md": "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
+    "Private/Aurora.md":
+      "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
     "Private/Target.md": "open\n",
     "Private/Aurora.png": "",
     "d/hush.md": "open open\n",
