@@ -9,8 +9,9 @@ export default defineTool({
   input: { source: z.string(), destination: z.string() },
   aliases: { from: "source", path: "source", file_path: "source", to: "destination" },
   async run({ source, destination }, { vault }) {
-    const { from, to, count, notUpdated, change } = await vault.move(source, destination);
+    const { from, to, count, notUpdated, queriesToCheck, change } = await vault.move(source, destination);
     const left = notUpdated.map(({ path }) => `Links in ${path} were left as they are.`);
-    return [done(`Moved ${from} to ${to}; links updated: ${count}.`, change), ...left].join("\n");
+    const stale = queriesToCheck.map(({ path }) => `A query in ${path} still gives the old name.`);
+    return [done(`Moved ${from} to ${to}; links updated: ${count}.`, change), ...left, ...stale].join("\n");
   },
 });
