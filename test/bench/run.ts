@@ -6,7 +6,7 @@ import { OURS, peerFrom } from "./peers/adapters.ts";
 import { compare } from "./peers/compare.ts";
 import { comparisonTable } from "./peers/table.ts";
 import { machine, progress } from "./report.ts";
-import { Survey } from "./tools/survey.ts";
+import { choose, Survey } from "./tools/survey.ts";
 import { copyVault, generateVault } from "./vaults.ts";
 import { drawWorkload } from "./workload.ts";
 
@@ -17,6 +17,8 @@ const USAGE = `npm run bench -- [--vault DIR | --generate N] [--peer NAME=COMMAN
   --out DIR            only write the generated vault to this new folder
   --peer NAME=COMMAND  compare with seekstone or mcpvault; leave the vault out of the command
   --tools              time every tool over every route instead
+  --tool NAME          with --tools: only this tool; may be repeated
+  --route NAME         with --tools: only stdio, bridge, http, websocket or embedded; may be repeated
   --rounds N           repeats of each start-up figure (default 3)
   --queries N          searches to time (default 200)
   --seed N             for the vault and the queries (default 1)
@@ -30,6 +32,8 @@ const { values } = parseArgs({
     out: { type: "string" },
     peer: { type: "string", multiple: true, default: [] },
     tools: { type: "boolean" },
+    tool: { type: "string", multiple: true, default: [] },
+    route: { type: "string", multiple: true, default: [] },
     rounds: { type: "string" },
     queries: { type: "string" },
     seed: { type: "string" },
@@ -51,6 +55,9 @@ async function main() {
   if (values.vault && (values.generate || values.out))
     throw new Error("--vault goes with neither --generate nor --out.");
   if (values.tools && values.peer.length > 0) throw new Error("Give either --peer or --tools.");
+  if (!values.tools && values.tool.length + values.route.length > 0)
+    throw new Error("--tool and --route go with --tools.");
+  const choice = choose(values.tool, values.route);
   const adapters = [OURS, ...values.peer.map(peerFrom)];
   const [notes, rounds, queries, seed] = [
     count("generate", 5000),
@@ -69,7 +76,7 @@ async function main() {
   const workload = drawWorkload(vault, queries, seed);
   let report;
   if (values.tools) {
-    const survey = new Survey(vault, workload, rounds);
+    const survey = new Survey(vault, workload, rounds, choice);
     report = await survey.run();
     if (survey.failures.length > 0) process.exitCode = 1;
   } else {

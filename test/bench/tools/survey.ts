@@ -10,7 +10,7 @@ import { embed, FLAGS, startResident } from "./routes.ts";
 
 const ROUTES = ["stdio", "bridge", "http", "websocket", "embedded"] as const;
 const MOST_WARM_CALLS = 30;
-/** A case stops repeating on a route after this long. One whose warm call is longer runs once on later routes. */
+/** A case stops repeating on a route after this long. One whose warm call is longer is left out of later ones. */
 const BUDGET_MS = 300;
 const READ_INTERVAL_MS = 50;
 const IDLE_MS = 5000;
@@ -19,39 +19,53 @@ type Route = (typeof ROUTES)[number];
 
 const labelOf = ({ tool, variant }: Case) => (variant ? `${tool} (${variant})` : tool);
 
+interface Choice {
+  cases: Case[];
+  routes: Route[];
+}
+
+/** What to time. An empty list of names stands for all. */
+export function choose(tools: string[], routes: string[]): Choice {
+  const pick = <T>(all: readonly T[], names: string[], nameOf: (item: T) => string) => {
+    const unknown = names.find((name) => !all.some((item) => nameOf(item) === name));
+    if (unknown) throw new Error(`${unknown} is none of ${[...new Set(all.map(nameOf))].join(", ")}.`);
+    return all.filter((item) => names.length === 0 || names.includes(nameOf(item)));
+  };
+  return { cases: pick(CASES, tools, ({ tool }) => tool), routes: pick(ROUTES, routes, String) };
+}
+
 export class Survey {
   readonly failures: string[] = [];
   readonly #figures: string[][] = [];
-  readonly #cells = new Map(CASES.map((each) => [each, {} as Partial<Record<Route, string>>]));
+  readonly #cells: Map<Case, Partial<Record<Route, string>>>;
+  readonly #routes: Route[];
   readonly #slow = new Set<Case>();
   readonly #vault: string;
   readonly #workload: Workload;
   readonly #rounds: number;
   #serial = 0;
 
-  constructor(vault: string, workload: Workload, rounds: number) {
+  constructor(vault: string, workload: Workload, rounds: number, { cases, routes }: Choice) {
+    this.#cells = new Map(cases.map((each) => [each, {}]));
+    this.#routes = routes;
     this.#vault = vault;
     this.#workload = workload;
     this.#rounds = rounds;
   }
 
   async run(): Promise<string> {
-    await this.#overStdio();
-    await this.#overResident();
-    await closing(embed(this.#vault), async (connection) => {
-      await this.#index("embedded", connection);
-      await settle(process.pid);
-      await this.#timeTools("embedded", connection);
-    });
+    if (this.#routes.includes("stdio")) await this.#overStdio();
+    await this.#overResident(this.#routes.filter((route) => route !== "stdio" && route !== "embedded"));
+    if (this.#routes.includes("embedded")) await this.#overEmbedded();
     const rows = [...this.#cells].map(([each, cells]) => [
       labelOf(each),
-      ...ROUTES.map((route) => cells[route]!),
+      ...this.#routes.map((route) => cells[route] ?? ""),
     ]);
     return [
       table(["Figure", "Measured", "At most", "Result"], this.#figures),
-      "First call after indexing / warm p50, in ms; a slow tool has one call after the first route. " +
+      "First call after indexing / warm p50, in ms; a slow tool is timed on the first route only. " +
         "The bridge, HTTP and WebSocket share one process, in that order.",
-      table(["Tool", ...ROUTES], rows),
+      table(["Tool", ...this.#routes], rows),
       ...this.failures.map((failure) => `- ${failure}`),
     ].join("\n\n");
   }
@@ -87,7 +101,8 @@ export class Survey {
     });
   }
 
-  async #overResident() {
+  async #overResident(routes: Exclude<Route, "stdio" | "embedded">[]) {
+    if (routes.length === 0) return;
     const resident = await startResident(this.#vault);
     try {
       await closing(resident.http(), (connection) => this.#index("resident", connection));
@@ -99,12 +114,20 @@ export class Survey {
       }
       this.#note("spawn to first reply, bridge", median(bridged), "ms");
       this.#note("`node -e 0`", median(bare), "ms");
-      for (const route of ["bridge", "http", "websocket"] as const) {
+      for (const route of routes) {
         await closing(resident[route](), (connection) => this.#timeTools(route, connection));
       }
     } finally {
       await resident.stop();
     }
+  }
+
+  async #overEmbedded() {
+    await closing(embed(this.#vault), async (connection) => {
+      await this.#index("embedded", connection);
+      await settle(process.pid);
+      await this.#timeTools("embedded", connection);
+    });
   }
 
   /** Asks what needs each index, and tells `onAnswer` as each is ready. */
@@ -159,16 +182,15 @@ export class Survey {
   async #timeTools(route: Route, connection: Connection) {
     progress(`${route}: every tool`);
     for (const [each, cells] of this.#cells) {
+      if (this.#slow.has(each)) continue;
       const once = () => timeCase(connection, each, this.#workload, this.#serial++);
       try {
         const first = await once();
-        cells[route] = figure(first);
-        if (this.#slow.has(each)) continue;
         const warm = [];
         const deadline = performance.now() + BUDGET_MS;
         do warm.push(await once());
         while (warm.length < MOST_WARM_CALLS && performance.now() < deadline);
-        cells[route] += ` / ${figure(median(warm))}`;
+        cells[route] = `${figure(first)} / ${figure(median(warm))}`;
         if (median(warm)! > BUDGET_MS) this.#slow.add(each);
         if (first > BUDGET_MS) progress(`  ${labelOf(each)}: ${cells[route]} ms`);
       } catch (error) {
