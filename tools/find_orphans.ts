@@ -8,7 +8,7 @@ export default defineTool({
   effect: "read",
   input: { folder, limit, offset },
   async run(args, { vault }) {
-    const paths = (await vault.index(LinkGraph)).orphans(await vault.folder(args.folder));
+    const paths = await (await vault.index(LinkGraph)).orphans(await vault.folder(args.folder));
     const { items, ...rest } = page(paths, args, (path) => path);
     return { ...rest, orphans: items, skipped: await vault.skipped() };
   },

@@ -10,7 +10,7 @@ export default defineTool({
   effect: "read",
   input: { folder, limit, offset },
   async run(args, { vault }) {
-    const targets = (await vault.index(LinkGraph)).unresolved(await vault.folder(args.folder));
+    const targets = await (await vault.index(LinkGraph)).unresolved(await vault.folder(args.folder));
     const { items, ...rest } = page(targets, args, ({ target, links }) => ({
       target,
       count: links.length,

@@ -16,7 +16,7 @@ export default defineTool({
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
     const links = (await vault.index(LinkGraph)).backlinks(path);
     const file = args.unlinkedMentions ? await vault.file(path) : undefined;
-    const mentions = file?.kind === "note" ? unlinkedMentions(file, await vault.notes()) : [];
+    const mentions = file?.kind === "note" ? await unlinkedMentions(file, await vault.notes()) : [];
 
     // One offset runs through the links and then the mentions.
     const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());

@@ -24,7 +24,7 @@ export default defineTool({
       throw new MynoteError("INVALID_ARGUMENT", "Give note or folder, not both.");
     }
     const notes = note === undefined ? await vault.notes({ folder }) : [await vault.read(note)];
-    const { items, ...paging } = page(listTasks(notes, filter), { limit, offset }, (task) => task);
+    const { items, ...paging } = page(await listTasks(notes, filter), { limit, offset }, (task) => task);
     return { ...paging, tasks: items, skipped: note === undefined ? await vault.skipped() : undefined };
   },
 });

@@ -5,7 +5,6 @@ import { MAX_NESTING } from "./budget.ts";
 import { numberIn } from "./compare.ts";
 import { dateAt, parseDate, parseLooseDate } from "./dates.ts";
 import { ValueFault } from "./faults.ts";
-import type { LinkCache, Links } from "./link-cache.ts";
 import { type FileValue, isUrl, type LinkValue, type ObjectValue, type Value } from "./values.ts";
 
 const WIKILINK = /^!?\[\[((?:(?!\]\])[^|\n])+)(?:\|((?:(?!\]\]).)*))?\]\]$/;
@@ -24,8 +23,8 @@ export const FILE_FIELDS = new Map<string, (file: VaultFile, files: Files) => Va
   ["file", (file) => fileValue(file)],
   ["tags", (file) => (file.kind === "note" ? file.tags.map(tagValue) : [])],
   ["properties", (file, files) => files.properties(file)],
-  ["links", (file, files) => files.links(file).all],
-  ["embeds", (file, files) => files.links(file).embeds],
+  ["links", (file, files) => files.links(file)],
+  ["embeds", (file, files) => files.links(file, true)],
   ["backlinks", (file, files) => files.backlinks(file)],
 ]);
 
@@ -48,18 +47,17 @@ function remember<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item):
 
 /** The vault as one query sees it: its files, their properties and their links, as values. */
 export class Files {
-  readonly #byPath = new Map<string, VaultFile>();
+  readonly #files: readonly VaultFile[];
+  #byPath: Map<string, VaultFile> | undefined;
   readonly #graph: LinkGraph;
-  readonly #cache: LinkCache;
   readonly #types: ReadonlyMap<string, unknown>;
   readonly #sources = new Map<string, Set<string>>();
   readonly #nameKeys = new Map<string, string>();
 
   /** `types` is the `types` of Obsidian's types.json. */
-  constructor(files: readonly VaultFile[], graph: LinkGraph, cache: LinkCache, types: object) {
-    for (const file of files) this.#byPath.set(file.path, file);
+  constructor(files: readonly VaultFile[], graph: LinkGraph, types: object) {
+    this.#files = files;
     this.#graph = graph;
-    this.#cache = cache;
     this.#types = new Map(Object.entries(types).map(([name, type]) => [nameKey(name), type]));
   }
 
@@ -72,13 +70,18 @@ export class Files {
     return { type: "link", target, label, path: found?.path };
   }
 
-  links(file: VaultFile): Links {
-    return this.#cache.links(file.path, this.#graph);
+  links(file: VaultFile, onlyEmbeds = false): LinkValue[] {
+    const links: LinkValue[] = [];
+    this.#graph.forEachOutgoing(file.path, ({ target, label, embed }, path) => {
+      if (embed || !onlyEmbeds) links.push({ type: "link", target, label, path });
+    });
+    return links;
   }
 
   /** The file that a link leads to. */
   follow({ path }: LinkValue): VaultFile | undefined {
-    return path === undefined ? undefined : this.#byPath.get(path);
+    if (path === undefined) return undefined;
+    return (this.#byPath ??= new Map(this.#files.map((file) => [file.path, file]))).get(path);
   }
 
   /** The paths of the other files that link to this one. */

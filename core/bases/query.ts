@@ -7,7 +7,6 @@ import { createCollate } from "./compare.ts";
 import { type Base, parseBase } from "./definition.ts";
 import { quote } from "./faults.ts";
 import { Files } from "./files.ts";
-import { LinkCache } from "./link-cache.ts";
 import { type BaseSource, findFile, locateBases } from "./locate.ts";
 import { presentTable } from "./present.ts";
 import { runView } from "./table.ts";
@@ -26,10 +25,11 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   const { source, base, view } = choose(sources, request);
   const thisFile = request.this === undefined ? source.host : await findFile(vault, request.this);
   const settings = (await vault.setting("types.json")) as { types?: object } | undefined;
-  const cache = await vault.index(LinkCache);
+  // The graph would otherwise be finished in one go when first asked, and hold up every other call.
+  if (/backlinks|hasLink/.test(source.text)) await vault.index(LinkGraph);
   const all = await vault.list();
   const query = {
-    files: new Files(all, graph, cache, settings?.types ?? {}),
+    files: new Files(all, graph, settings?.types ?? {}),
     budget: new Budget(all.length),
     nowMs: Date.now(),
     thisFile,
@@ -38,7 +38,7 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   const views = base.views.length > 1 ? base.views.map(({ name }) => name) : undefined;
   try {
     const candidates = all.filter((file) => !file.excluded);
-    const table = presentTable(runView(base, view.read(), candidates, query), base, request);
+    const table = presentTable(await runView(base, view.read(), candidates, query), base, request);
     const blocks = sources.length > 1 ? sources.length : undefined;
     const named = thisFile?.path === source.path ? undefined : thisFile?.path;
     return { base: source.path, blocks, view: view.name, views, this: named, ...table };

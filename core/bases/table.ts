@@ -1,3 +1,5 @@
+import { forEachInSlices } from "../slices.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { Checker } from "./check.ts";
 import { compareKeys, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
@@ -57,7 +59,12 @@ export function columnId(id: string): string {
   return isBare ? name : `${owner}.${name}`;
 }
 
-export function runView(base: Base, view: View, files: readonly VaultFile[], query: Query): Table {
+export async function runView(
+  base: Base,
+  view: View,
+  files: readonly VaultFile[],
+  query: Query,
+): Promise<Table> {
   const checker = new Checker(base.formulas, query.thisFile !== undefined);
   const problems: Problem[] = [];
 
@@ -100,17 +107,17 @@ export function runView(base: Base, view: View, files: readonly VaultFile[], que
   });
 
   const matches: Row[] = [];
-  for (const file of files) {
+  await forEachInSlices(files, (file) => {
     const evaluator = new Evaluator(query, checker.formulas, file);
     const result = filter.test(evaluator);
     if (result === true) matches.push({ file, evaluator });
     else if (result !== false) problems.push({ path: file.path, message: `Left out: ${result.message}` });
-  }
+  });
   filter.throwIfBroken();
 
   // A limit of 0 is how Obsidian saves "show all".
-  const rows = sortRows(matches, sorters, query).slice(0, view.limit || undefined);
-  const groups = grouper ? groupRows(rows, grouper, query) : undefined;
+  const rows = (await sortRows(matches, sorters, query)).slice(0, view.limit || undefined);
+  const groups = grouper ? await groupRows(rows, grouper, query) : undefined;
   const ordered = groups?.flatMap((group) => group.rows) ?? rows;
   return { columns, rows: ordered, matched: matches.length, groups, summaries, problems };
 }
@@ -125,21 +132,24 @@ function compareIn({ sign }: Sorter, left: SortKey, right: SortKey, { collate }:
   return compareKeys(left, right, collate) * (left === null || right === null ? 1 : sign);
 }
 
-function sortRows(rows: readonly Row[], sorters: readonly Sorter[], query: Query): Row[] {
-  const keyed = rows.map((row) => ({ row, keys: sorters.map((sorter) => sortKeyOf(sorter.value(row))) }));
-  keyed.sort((a, b) => {
+async function sortRows(rows: readonly Row[], sorters: readonly Sorter[], query: Query): Promise<Row[]> {
+  const keyed: { row: Row; keys: SortKey[] }[] = [];
+  await forEachInSlices(rows, (row) => {
+    keyed.push({ row, keys: sorters.map((sorter) => sortKeyOf(sorter.value(row))) });
+  });
+  const sorted = await sortInSlices(keyed, (a, b) => {
     for (let index = 0; index < sorters.length; index++) {
       const result = compareIn(sorters[index]!, a.keys[index]!, b.keys[index]!, query);
       if (result !== 0) return result;
     }
     return a.row.file.path < b.row.file.path ? -1 : 1;
   });
-  return keyed.map(({ row }) => row);
+  return sorted.map(({ row }) => row);
 }
 
-function groupRows(rows: readonly Row[], grouper: Sorter, query: Query): Group[] {
+async function groupRows(rows: readonly Row[], grouper: Sorter, query: Query): Promise<Group[]> {
   const groups = new Map<string, Group & { order: SortKey }>();
-  for (const row of rows) {
+  await forEachInSlices(rows, (row) => {
     const found = grouper.value(row);
     const value = isEmpty(found) ? null : found;
     // `status: done` and `status: [done]` are one group.
@@ -147,6 +157,6 @@ function groupRows(rows: readonly Row[], grouper: Sorter, query: Query): Group[]
     const group = groups.get(key);
     if (group) group.rows.push(row);
     else groups.set(key, { value, rows: [row], order: sortKeyOf(value) });
-  }
-  return [...groups.values()].sort((a, b) => compareIn(grouper, a.order, b.order, query));
+  });
+  return sortInSlices([...groups.values()], (a, b) => compareIn(grouper, a.order, b.order, query));
 }

@@ -1,5 +1,8 @@
 import { parseNote } from "../markdown/parse.ts";
+import { NONE } from "../markdown/spans.ts";
 import { isWithin, titleOf } from "../paths.ts";
+import { forEachInSlices } from "../slices.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "./file-links.ts";
 import { byPlace, compareText, Place } from "./place.ts";
@@ -16,25 +19,40 @@ export interface UnresolvedTarget {
   readonly links: Place[];
 }
 
+/** What a base shows of a link. */
+export interface ShownLink {
+  /** As written, with any subpath. */
+  readonly target: string;
+  readonly label?: string | undefined;
+  readonly embed?: true | undefined;
+}
+
 export type Backlink = Edge;
 
-/** A link as written. Where it leads is worked out for each query, so no edge can go stale. */
+/** A link as written. Where it leads is worked out from the files of the moment, so no edge can go stale. */
 class Edge extends Place {
   /** The path that the link gives. */
   readonly wanted: string;
+  /** Absent for most links, which say no more than `wanted`. */
+  readonly shown: ShownLink | undefined;
 
-  constructor(path: string, link: FileLink) {
-    super(path, link.line, link.within, link.offset);
-    this.wanted = link.wanted;
+  constructor(path: string, { line, within, offset, wanted, target, subpath = "", label, embed }: FileLink) {
+    super(path, line, within, offset);
+    this.wanted = wanted;
+    const isPlain = target + subpath === wanted && label === undefined && !embed;
+    this.shown = isPlain ? undefined : { target: target + subpath, label, embed };
   }
 }
 
 interface Source {
   readonly file: VaultFile;
-  edges: readonly Edge[];
+  /** Absent until the file has been read. */
+  edges: readonly Edge[] | undefined;
+  /** Where each edge led in `generation`. */
+  targets: readonly (string | undefined)[];
+  generation: number;
 }
 
-const NO_EDGES: readonly Edge[] = [];
 const WORK_SLICE_MS = 1;
 
 /**
@@ -46,32 +64,31 @@ export class LinkGraph implements VaultIndex {
   readonly #sources = new Map<string, Source>();
   readonly #edgesByStem = new Map<string, Set<Edge>>();
   readonly #unread: Source[] = [];
+  /** Goes up when a file comes or goes, which can redirect any link. */
+  #generation = 1;
 
   set(file: VaultFile): void {
-    this.delete(file.path);
-    const source = { file, edges: NO_EDGES };
+    if (!this.#unlink(file.path)) {
+      this.#resolver.add(file.path);
+      this.#generation++;
+    }
+    const source = { file, edges: undefined, targets: NONE, generation: 0 };
     this.#sources.set(file.path, source);
-    this.#resolver.add(file.path);
-    if (file.kind === "note" || file.kind === "canvas") this.#unread.push(source);
+    this.#unread.push(source);
   }
 
   delete(path: string): void {
-    const source = this.#sources.get(path);
-    if (!source) return;
-    for (const edge of source.edges) {
-      const stem = stemKey(edge.wanted);
-      const edges = this.#edgesByStem.get(stem);
-      if (edges?.delete(edge) && edges.size === 0) this.#edgesByStem.delete(stem);
-    }
+    if (!this.#unlink(path)) return;
     this.#sources.delete(path);
     this.#resolver.delete(path);
+    this.#generation++;
   }
 
   work(): boolean {
     const deadline = performance.now() + WORK_SLICE_MS;
     while (this.#unread.length > 0 && performance.now() < deadline) {
       const source = this.#unread.pop()!;
-      if (this.#sources.get(source.file.path) === source) this.#read(source);
+      if (this.#sources.get(source.file.path) === source) this.#edgesOf(source);
     }
     return this.#unread.length > 0;
   }
@@ -84,17 +101,22 @@ export class LinkGraph implements VaultIndex {
   /** Every link in a file, in order, resolved or not. */
   outgoing(path: string): OutgoingLink[] {
     const file = this.#sources.get(path)?.file;
-    const links =
-      file?.kind === "note"
-        ? linksInNote(file.parsed)
-        : file?.kind === "canvas"
-          ? linksInCanvas(file.text)
-          : [];
+    const links = file ? linksIn(file) : [];
     const resolutions = new Map<string, Resolution | undefined>();
     return links.map(({ within: _within, offset: _offset, wanted, ...link }) => {
       if (!resolutions.has(wanted)) resolutions.set(wanted, this.resolve(wanted, path));
       return { ...link, ...resolutions.get(wanted) };
     });
+  }
+
+  /** Like `outgoing`, with fewer details, and quick enough to ask of every file. */
+  forEachOutgoing(path: string, visit: (link: ShownLink, leadsTo: string | undefined) => void): void {
+    const source = this.#sources.get(path);
+    if (!source) return;
+    const targets = this.#targetsOf(source);
+    this.#edgesOf(source).forEach(({ shown, wanted }, index) =>
+      visit(shown ?? { target: wanted }, targets[index]),
+    );
   }
 
   /** Every link to a file from another, by path and line. */
@@ -112,9 +134,8 @@ export class LinkGraph implements VaultIndex {
 
   /** The other files that a file links to, each once, in the order of their first links. */
   linksFrom(path: string): string[] {
-    this.#finish();
-    const targets = new Set(this.#sources.get(path)?.edges.map((edge) => this.#follow(edge)));
-    return [...targets].filter(
+    const source = this.#sources.get(path);
+    return [...new Set(source && this.#targetsOf(source))].filter(
       (target): target is string =>
         target !== undefined && target !== path && !this.#sources.get(target)?.file.excluded,
     );
@@ -126,49 +147,77 @@ export class LinkGraph implements VaultIndex {
   }
 
   /** The links below a folder that lead nowhere, by target, the most wanted first. */
-  unresolved(folder = ""): UnresolvedTarget[] {
-    const dangling = [...this.#allEdges()].filter(
-      (edge) => isWithin(edge.path, folder) && !this.#follow(edge),
-    );
-    const byTarget = new Map<string, UnresolvedTarget>();
-    for (const edge of dangling.sort((a, b) => byPlace(a, b) || compareText(a.wanted, b.wanted))) {
-      const target = edge.wanted.replace(/^\/|\.md$/gi, "");
-      const group = byTarget.get(keyOf(target));
-      if (group) group.links.push(edge);
-      else byTarget.set(keyOf(target), { target, links: [edge] });
-    }
-    return [...byTarget.values()].sort(
-      (a, b) => b.links.length - a.links.length || compareText(a.target, b.target),
-    );
+  async unresolved(folder = ""): Promise<UnresolvedTarget[]> {
+    const byTarget = new Map<string, Edge[]>();
+    const targetOf = ({ wanted }: Edge): string => wanted.replace(/^\/|\.md$/gi, "");
+    await this.#forEachSource(folder, (source) => {
+      for (const [index, path] of this.#targetsOf(source).entries()) {
+        if (path !== undefined) continue;
+        const edge = this.#edgesOf(source)[index]!;
+        const key = keyOf(targetOf(edge));
+        if (!byTarget.get(key)?.push(edge)) byTarget.set(key, [edge]);
+      }
+    });
+    const groups: UnresolvedTarget[] = [];
+    await forEachInSlices(byTarget.values(), (links) => {
+      links.sort((a, b) => byPlace(a, b) || compareText(a.wanted, b.wanted));
+      groups.push({ target: targetOf(links[0]!), links });
+    });
+    return sortInSlices(groups, (a, b) => b.links.length - a.links.length || compareText(a.target, b.target));
   }
 
   /** The notes below a folder that no other file links to, by path. */
-  orphans(folder = ""): string[] {
-    const linked = new Set<string | undefined>();
-    for (const edge of this.#allEdges()) {
-      const target = this.#follow(edge);
-      if (target !== edge.path) linked.add(target);
-    }
-    return [...this.#sources.values()]
-      .filter(({ file }) => file.kind === "note" && !file.excluded)
-      .map(({ file }) => file.path)
-      .filter((path) => isWithin(path, folder) && !linked.has(path))
-      .sort();
+  async orphans(folder = ""): Promise<string[]> {
+    const orphans: string[] = [];
+    await this.#forEachSource(folder, ({ file: { kind, path } }) => {
+      if (kind !== "note") return;
+      this.#finish();
+      for (const edge of this.#edgesByStem.get(stemKey(path)) ?? NONE) {
+        if (edge.path !== path && this.#follow(edge) === path) return;
+      }
+      orphans.push(path);
+    });
+    return sortInSlices(orphans, compareText);
   }
 
-  #read(source: Source): void {
+  /** A file that changes meanwhile keeps its place in the map, and so is met once. */
+  #forEachSource(folder: string, visit: (source: Source) => void): Promise<void> {
+    return forEachInSlices(this.#sources.values(), (source) => {
+      if (!source.file.excluded && isWithin(source.file.path, folder)) visit(source);
+    });
+  }
+
+  /** Takes a file's links out of the graph. False for an unknown file. */
+  #unlink(path: string): boolean {
+    const source = this.#sources.get(path);
+    for (const edge of source?.edges ?? NONE) {
+      const stem = stemKey(edge.wanted);
+      const edges = this.#edgesByStem.get(stem);
+      if (edges?.delete(edge) && edges.size === 0) this.#edgesByStem.delete(stem);
+    }
+    return source !== undefined;
+  }
+
+  #edgesOf(source: Source): readonly Edge[] {
+    if (source.edges) return source.edges;
     const { file } = source;
-    if (file.kind === "attachment") return;
-    // A parse of its own is dropped at once, where `file.parsed` would keep every span of every note.
-    const links = file.kind === "note" ? linksInNote(parseNote(file.text)) : linksInCanvas(file.text);
-    source.edges = links.filter((link) => link.wanted !== "").map((link) => new Edge(file.path, link));
-    if (file.excluded) return;
-    for (const edge of source.edges) {
+    source.edges = linksIn(file).map((link) => new Edge(file.path, link));
+    for (const edge of file.excluded ? NONE : source.edges) {
+      if (edge.wanted === "") continue;
       const stem = stemKey(edge.wanted);
       const edges = this.#edgesByStem.get(stem);
       if (edges) edges.add(edge);
       else this.#edgesByStem.set(stem, new Set([edge]));
     }
+    return source.edges;
+  }
+
+  #targetsOf(source: Source): Source["targets"] {
+    if (source.generation !== this.#generation) {
+      source.targets = this.#edgesOf(source).map((edge) => this.#follow(edge));
+      source.generation = this.#generation;
+    }
+    return source.targets;
   }
 
   #finish(): void {
@@ -178,9 +227,10 @@ export class LinkGraph implements VaultIndex {
   #follow(edge: Edge): string | undefined {
     return this.#resolver.pathOf(edge.wanted, edge.path);
   }
+}
 
-  *#allEdges(): Iterable<Edge> {
-    this.#finish();
-    for (const edges of this.#edgesByStem.values()) yield* edges;
-  }
+/** A parse of its own is dropped at once, where `file.parsed` would keep every span of every note. */
+function linksIn(file: VaultFile): FileLink[] {
+  if (file.kind === "note") return linksInNote(parseNote(file.text));
+  return file.kind === "canvas" ? linksInCanvas(file.text) : [];
 }

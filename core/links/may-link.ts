@@ -1,24 +1,34 @@
-import { keyOf } from "./resolver.ts";
-
 /** Beyond this many names, looking for each costs more than parsing. */
-const MAX_NEEDLES = 64;
+const MAX_STEMS = 64;
+const MAX_WORDS = 4;
 
-/** Escapes of YAML, JSON and HTML that can hide a letter. */
-const ESCAPED_LETTER = /\\[xuU][\da-fA-F]{2}|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/;
+/** Escapes of YAML, JSON and HTML that can hide a letter or split a word. */
+const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/;
 
 /** A quick test that spares parsing. It is false only for a text that cannot link to any of the stems. */
 export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean {
-  if (stems.size > MAX_NEEDLES) return () => true;
-  // Punctuation and spaces have many spellings in a link, but a run of letters has one.
-  const needles = [...stems].map((stem) =>
-    stem.split(/[^\p{L}\p{N}]+/u).reduce((longest, run) => (run.length > longest.length ? run : longest)),
-  );
+  if (stems.size > MAX_STEMS) return () => true;
+  const tests = [...stems].map(mayHold);
   return (text) => {
-    if (ESCAPED_LETTER.test(text)) return true;
-    const decoded = text.replace(/(?:%[\da-f]{2})+/gi, (run) =>
-      Buffer.from(run.replaceAll("%", ""), "hex").toString(),
-    );
-    const folded = keyOf(decoded);
-    return needles.some((needle) => folded.includes(needle));
+    if ((text.includes("\\") || text.includes("&")) && ESCAPED_LETTER.test(text)) return true;
+    // A wikilink's `%` is itself, so the text counts both as it is and decoded.
+    const decoded = text.includes("%") ? text.replace(/(?:%[\da-f]{2})+/gi, decodeRun) : text;
+    const composed = (decoded === text ? text : `${text} ${decoded}`).normalize("NFC");
+    return tests.some((holds) => holds(composed));
   };
+}
+
+/** False only for an NFC text whose lower case cannot hold `key`. Making that lower case would cost more. */
+export function mayHold(key: string): (text: string) => boolean {
+  // Punctuation and spaces have many spellings in a link, but a run of letters has one.
+  const words = (key.match(/[\p{L}\p{N}]{1,32}/gu) ?? [])
+    .sort((a, b) => b.length - a.length)
+    .slice(0, MAX_WORDS)
+    // İ is the one letter that a pattern does not match with its lower case, which is i and a dot.
+    .map((word) => new RegExp(word.replace(/i$/, "[iİ]"), "iu"));
+  return (text) => words.every((word) => word.test(text));
+}
+
+function decodeRun(run: string): string {
+  return Buffer.from(run.replaceAll("%", ""), "hex").toString();
 }

@@ -1,4 +1,7 @@
-import type { Span } from "../markdown/types.ts";
+import { parseNote } from "../markdown/parse.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
+import { forEachInSlices } from "../slices.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { Note } from "../vault/types.ts";
 import { byPlace, Place } from "./place.ts";
 
@@ -9,16 +12,18 @@ const WORD_CHARACTER = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=H
 const EXTERNAL_LINK = /\[[^[\]\n]*\]\([^()\n]*\)|(?::\/\/|\bwww\.)[!-~]+/g;
 
 /** The lines of other notes that name a note, by its title or an alias, in plain text. */
-export function unlinkedMentions(note: Note, notes: readonly Note[]): Place[] {
+export async function unlinkedMentions(note: Note, notes: readonly Note[]): Promise<Place[]> {
   const names = [note.title, ...note.parsed.aliases].map((name) => name.trim()).filter(Boolean);
   if (names.length === 0) return [];
   const spellings = [...new Set(names.flatMap((name) => [name.normalize("NFC"), name.normalize("NFD")]))];
   const anywhere = new RegExp(spellings.map(escapeRegExp).join("|"), "iu");
   const asWords = new RegExp(spellings.map(wordPattern).join("|"), "giu");
-  return notes
-    .filter((other) => other.path !== note.path && !other.excluded && anywhere.test(other.text))
-    .flatMap((other) => mentionsIn(other, asWords))
-    .sort(byPlace);
+  const places: Place[] = [];
+  await forEachInSlices(notes, (other) => {
+    if (other.path === note.path || other.excluded || !anywhere.test(other.text)) return;
+    for (const place of mentionsIn(other, asWords)) places.push(place);
+  });
+  return sortInSlices(places, byPlace);
 }
 
 export function escapeRegExp(text: string): string {
@@ -34,20 +39,22 @@ function wordPattern(name: string): string {
 
 function mentionsIn(note: Note, pattern: RegExp): Place[] {
   const places: Place[] = [];
+  // Not `note.parsed`, which for a common word would keep the spans of half the vault.
+  const parsed = parseNote(note.text);
   let covered: Span[] | undefined;
   let next = 0;
   for (const { index } of note.text.matchAll(pattern)) {
-    covered ??= notPlainText(note);
+    covered ??= notPlainText(parsed);
     while (next < covered.length && covered[next]!.end <= index) next++;
     if (next < covered.length && covered[next]!.start <= index) continue;
-    const line = note.parsed.lineAt(index);
+    const line = parsed.lineAt(index);
     if (places.at(-1)?.line !== line) places.push(new Place(note.path, line, note.text, index));
   }
   return places;
 }
 
-function notPlainText({ text, parsed }: Note): Span[] {
-  const external = [...text.matchAll(EXTERNAL_LINK)].map((match) => ({
+function notPlainText(parsed: ParsedNote): Span[] {
+  const external = [...parsed.text.matchAll(EXTERNAL_LINK)].map((match) => ({
     start: match.index,
     end: match.index + match[0].length,
   }));

@@ -1,5 +1,6 @@
 import { countWhile } from "../markdown/spans.ts";
 import { folderOf, nameKey, nameOf } from "../paths.ts";
+import { forEachInSlices } from "../slices.ts";
 
 export interface Resolution {
   readonly path: string;
@@ -86,6 +87,13 @@ export class LinkResolver {
     if (!isRooted) best ??= shortest(startingWith(namesakes, folder), wanted) ?? shortest(namesakes, wanted);
     return best && { namesakes, wanted, best };
   }
+}
+
+/** A resolver of many paths, built while other requests go on. */
+export async function resolverOf(paths: Iterable<string>): Promise<LinkResolver> {
+  const resolver = new LinkResolver();
+  await forEachInSlices(paths, (path) => resolver.add(path));
+  return resolver;
 }
 
 export function isRelative(target: string): boolean {

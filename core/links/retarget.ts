@@ -1,6 +1,6 @@
 import { extensionOf, nameOf } from "../paths.ts";
 import { firstThatResolves, type LinkFormat, relativePath } from "./generate.ts";
-import { isRelative, keyOf, LinkResolver, stemKey } from "./resolver.ts";
+import { isRelative, keyOf, type LinkResolver, resolverOf, stemKey } from "./resolver.ts";
 
 /** Spells the way to `path` from the file `from`, with its extension. Later spellings are fallbacks. */
 type Style = (path: string, from: string) => string[];
@@ -24,11 +24,25 @@ export class Relocation {
   readonly #format: LinkFormat;
 
   /** `format` is the vault's setting. It tells styles apart where they are spelled alike. */
-  constructor(paths: readonly string[], moves: ReadonlyMap<string, string>, format: LinkFormat) {
+  static async of(
+    paths: readonly string[],
+    moves: ReadonlyMap<string, string>,
+    format: LinkFormat,
+  ): Promise<Relocation> {
+    const after = paths.map((path) => moves.get(path) ?? path);
+    return new Relocation(await resolverOf(paths), await resolverOf(after), moves, format);
+  }
+
+  private constructor(
+    before: LinkResolver,
+    after: LinkResolver,
+    moves: ReadonlyMap<string, string>,
+    format: LinkFormat,
+  ) {
     this.#moves = moves;
     this.#format = format;
-    this.#before = new LinkResolver(paths);
-    this.#after = new LinkResolver(paths.map((path) => this.newPath(path)));
+    this.#before = before;
+    this.#after = after;
     for (const [from, to] of moves) this.stems.add(stemKey(from)).add(stemKey(to));
   }
 

@@ -53,6 +53,7 @@ const INLINE_FIELD = /[[(] *(\w+):: *(?! )(\[\[[^[\]]*\]\]|[^[\]()]*)[\])]/g;
 /** The fields in a task's text, in order. */
 export function findFields(text: string): Field[] {
   const inline = text.includes("::") ? inlineFields(text) : [];
+  if (inline.length === 0 && text.search(SIGN) < 0) return inline;
   const fields = [...inline, ...emojiFields(text)].sort((a, b) => a.start - b.start);
   // The Tasks plugin peels emoji fields off the end, so one that ordinary words follow is none.
   let end = endOfFields(text);

@@ -3,6 +3,8 @@ import { MynoteError } from "../errors.ts";
 import { compareText } from "../links/place.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
+import { forEachInSlices } from "../slices.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { Note } from "../vault/types.ts";
 import { findFields, PRIORITIES, type Priority, valueOf } from "./fields.ts";
 import { timeOf } from "./recurrence.ts";
@@ -39,30 +41,34 @@ export interface ListedTask extends TaskFacts {
 }
 
 /** Unfinished tasks come first, then the earliest due, then the most important. */
-export function listTasks(notes: readonly Note[], filter: TaskFilter): ListedTask[] {
+export async function listTasks(notes: readonly Note[], filter: TaskFilter): Promise<ListedTask[]> {
   const { status, priority, dueBefore, dueAfter, tags = [] } = filter;
   for (const [name, day] of Object.entries({ dueBefore, dueAfter })) {
     if (day !== undefined && Number.isNaN(timeOf(day))) {
       throw new MynoteError("INVALID_ARGUMENT", `${name} must be a date as YYYY-MM-DD, not "${day}".`);
     }
   }
-  return notes
-    .flatMap(({ path, parsed }) => withTags(parsed, tags).map((task) => ({ path, ...factsOf(task) })))
-    .filter(
-      (task) =>
-        (!status || task.status === status) &&
-        (!priority || (task.priority ?? "none") === priority) &&
-        (!dueBefore || (task.due !== undefined && task.due < dueBefore)) &&
-        (!dueAfter || (task.due !== undefined && task.due > dueAfter)),
-    )
-    .sort(
-      (a, b) =>
-        Number(isFinished(a)) - Number(isFinished(b)) ||
-        compareText(a.due ?? "~", b.due ?? "~") ||
-        PRIORITIES.indexOf(a.priority ?? "none") - PRIORITIES.indexOf(b.priority ?? "none") ||
-        compareText(a.path, b.path) ||
-        a.line - b.line,
-    );
+  const listed: ListedTask[] = [];
+  await forEachInSlices(notes, ({ path, parsed }) => {
+    for (const task of withTags(parsed, tags)) {
+      if (status && statusOf(task.mark) !== status) continue;
+      const facts = factsOf(task);
+      const fits =
+        (!priority || (facts.priority ?? "none") === priority) &&
+        (!dueBefore || (facts.due !== undefined && facts.due < dueBefore)) &&
+        (!dueAfter || (facts.due !== undefined && facts.due > dueAfter));
+      if (fits) listed.push({ path, ...facts });
+    }
+  });
+  return sortInSlices(
+    listed,
+    (a, b) =>
+      Number(isFinished(a)) - Number(isFinished(b)) ||
+      compareText(a.due ?? "~", b.due ?? "~") ||
+      PRIORITIES.indexOf(a.priority ?? "none") - PRIORITIES.indexOf(b.priority ?? "none") ||
+      compareText(a.path, b.path) ||
+      a.line - b.line,
+  );
 }
 
 export function factsOf({ line, mark, text }: Pick<Task, "line" | "mark" | "text">): TaskFacts {
@@ -86,6 +92,8 @@ export function factsOf({ line, mark, text }: Pick<Task, "line" | "mark" | "text
 function withTags(parsed: ParsedNote, wanted: readonly string[]): readonly Task[] {
   let { tasks } = parsed;
   if (wanted.length === 0 || tasks.length === 0) return tasks;
+  // The names are known already, where each tag's place would have to be found and kept.
+  if (!wanted.every((name) => parsed.tagNames.some((tag) => isTagWithin(tag, name.trim())))) return [];
   const taskLines = new Set(tasks.map(({ line }) => line));
   for (const name of wanted) {
     const matching = parsed.tags.filter((tag) => !tag.commented && isTagWithin(tag.name, name.trim()));

@@ -89,6 +89,16 @@ export class Catalogue {
     }
   }
 
+  /** Whether the file is on disk just as it was recorded. */
+  isCurrent(path: string): boolean {
+    const version = this.#versions.get(path);
+    try {
+      return version !== undefined && this.#store.stat(path)?.version === version;
+    } catch {
+      return false;
+    }
+  }
+
   /** Like `current`, for scans: one unreadable file is counted and stops nothing. */
   refresh(path: string): void {
     try {

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { MynoteError } from "../errors.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../paths.ts";
+import { forEachInSlices } from "../slices.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import type { Found, VaultFile, VaultIndex } from "./types.ts";
@@ -109,7 +110,7 @@ async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<Myn
   }
   const path = anyKind && kindOf(name) !== "note" && /\.\w+$/.test(name) ? name : withNoteExtension(name);
   const files = (await gate.view()).files().filter((file) => anyKind || file.kind === "note");
-  const candidates = similarPaths(nameKey(titleOf(path)), files);
+  const candidates = await similarPaths(nameKey(titleOf(path)), files);
   const advice =
     candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
   return new MynoteError("FILE_NOT_FOUND", `No note has the path, name or alias "${name}". ${advice}`, {
@@ -118,15 +119,15 @@ async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<Myn
   });
 }
 
-function similarPaths(title: string, files: readonly VaultFile[]): string[] {
+async function similarPaths(title: string, files: readonly VaultFile[]): Promise<string[]> {
   const tolerance = Math.max(1, Math.floor(title.length / 3));
   const scored: { path: string; gap: number }[] = [];
-  for (const { path, title: otherTitle } of files) {
+  await forEachInSlices(files, ({ path, title: otherTitle }) => {
     const other = otherTitle.toLowerCase();
     const gap = Math.abs(other.length - title.length) <= tolerance ? distance(title, other) : Infinity;
     if (gap <= tolerance) scored.push({ path, gap });
     else if (other.includes(title)) scored.push({ path, gap: tolerance + other.length });
-  }
+  });
   scored.sort((a, b) => a.gap - b.gap || (a.path < b.path ? -1 : 1));
   return scored.slice(0, MAX_SUGGESTIONS).map(({ path }) => path);
 }

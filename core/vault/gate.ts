@@ -68,7 +68,7 @@ export class Gate {
   /** Every file, hidden ones too, checked against the disk just now: what a change across files plans on. */
   async wholeView(): Promise<View> {
     await this.view();
-    await this.vault.scanner.update([""]);
+    await this.vault.scanner.verify();
     return this.vault.view({ viewKey: "", isHidden: () => false });
   }
 

@@ -59,6 +59,27 @@ export class Scanner {
     return update;
   }
 
+  /** Checks every file against the disk. Queries wait only while what differs is taken in. */
+  async verify(): Promise<void> {
+    const { files, folders, problems } = this.#catalogue;
+    const listing = await this.#store.walk("");
+    const present = new Set([...listing.folders, ...listing.skipped.map(({ path }) => path)]);
+    const changed = listing.folders.filter((path) => !folders.has(path));
+    await forEachInSlices(listing.files, (path) => {
+      present.add(path);
+      if (!this.#catalogue.isCurrent(path)) changed.push(path);
+    });
+    await forEachInSlices([...files.keys(), ...folders], (path) => {
+      if (!present.has(path)) changed.push(path);
+    });
+    // Only a walk tells why something is skipped, so a change in that takes a whole update.
+    const skipped = new Set(listing.skipped.map(({ path }) => path));
+    const skipsAlike =
+      listing.skipped.every(({ path, reason }) => problems.get(path) === reason) &&
+      [...problems.keys()].every((path) => files.has(path) || skipped.has(path));
+    await this.update(skipsAlike ? changed : [""]);
+  }
+
   /** Learns the names of files that the watcher has not reported yet. */
   async relist(): Promise<void> {
     const { files } = await this.#store.walk("");

@@ -14,7 +14,7 @@ function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolea
   if (link.path && link.path !== source.path && source !== thisFile && !source.excluded) {
     return files.sources(link.path).has(source.path);
   }
-  const { all } = files.links(source);
+  const all = files.links(source);
   budget.spend(all.length);
   if (link.path) return all.some((own) => own.path === link.path);
   return all.some((own) => !own.path && nameKey(own.target.split("#", 1)[0]!) === nameKey(link.target));

@@ -33,7 +33,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const plan = new Plan(gate);
     const files = whole.files();
     const { format } = linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
-    const relocation = new Relocation(
+    const relocation = await Relocation.of(
       files.map((file) => file.path),
       moves,
       format,

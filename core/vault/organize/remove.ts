@@ -1,7 +1,7 @@
 import { MynoteError } from "../../errors.ts";
 import { LinkGraph } from "../../links/graph.ts";
 import { byPlace } from "../../links/place.ts";
-import { LinkResolver } from "../../links/resolver.ts";
+import { resolverOf } from "../../links/resolver.ts";
 import { kindOf } from "../files.ts";
 import type { Commit, Gate } from "../gate.ts";
 import { Plan, withWholeView } from "./plan.ts";
@@ -63,14 +63,10 @@ function assertHoldsNoSecret(gate: Gate, path: string): void {
 async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<DanglingLink[]> {
   const view = await gate.view();
   const graph = await view.index(LinkGraph);
-  const after = new LinkResolver(
-    view
-      .files()
-      .map((file) => file.path)
-      .filter((path) => !gone.has(path)),
-  );
-  return [...gone]
-    .flatMap((path) => graph.backlinks(path))
+  const links = [...gone].flatMap((path) => graph.backlinks(path));
+  const others = links.length > 0 ? view.files().filter(({ path }) => !gone.has(path)) : [];
+  const after = await resolverOf(others.map(({ path }) => path));
+  return links
     .filter((link) => !gone.has(link.path))
     .sort(byPlace)
     .map((link) => ({ ...link.toJSON(), nowLeadsTo: after.pathOf(link.wanted, link.path) }));

@@ -1,4 +1,5 @@
 import { MynoteError } from "../../errors.ts";
+import { mayHold } from "../../links/may-link.ts";
 import { oldTagPattern } from "../../links/queries.ts";
 import { checkedTag, renameTagIn } from "../../links/rename-tag.ts";
 import { nameKey } from "../../paths.ts";
@@ -14,10 +15,11 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
   return withWholeView(gate, async (whole, commit) => {
     const plan = new Plan(gate);
     const key = nameKey(from);
+    const mayHoldTag = mayHold(key);
     let count = 0;
     const drafts = await rewriteFiles(gate, whole.files(), plan, {
       // A backslash may spell the tag with the escapes of YAML or JSON.
-      concerns: ({ text }) => nameKey(text).includes(key) || /\\[xuU/]/.test(text),
+      concerns: ({ text }) => mayHoldTag(text.normalize("NFC")) || /\\[xuU/]/.test(text),
       edit(file) {
         const edited = renameTagIn(file, from, to);
         if (!isAgentInstructions(file.path)) count += edited.count;

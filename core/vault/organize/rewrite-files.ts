@@ -3,7 +3,7 @@ import { type HeadingChange, headingChange } from "../../links/heading-change.ts
 import { mayLinkTo } from "../../links/may-link.ts";
 import { compareText } from "../../links/place.ts";
 import { countInQueries } from "../../links/queries.ts";
-import { LinkResolver, stemKey } from "../../links/resolver.ts";
+import { resolverOf, stemKey } from "../../links/resolver.ts";
 import { forEachInSlices } from "../../slices.ts";
 import type { Decoded } from "../files.ts";
 import type { Gate } from "../gate.ts";
@@ -38,7 +38,7 @@ interface Draft extends Repaired {
 
 /**
  * Adds a rewrite to a plan. Where it changes a heading, by renaming it or a link or tag in it, the links to that
- * heading follow. Returns the new masked text of each file that was looked into.
+ * heading follow. Returns the new masked text of each file that changes.
  */
 export async function rewriteFiles(
   gate: Gate,
@@ -55,21 +55,23 @@ export async function rewriteFiles(
     const isShown = !gate.policy.isHidden(path);
     const edited = isShown ? rewrite.edit?.(opened.file) : undefined;
     const repaired = repairLinks(gate, opened, edited?.text, rewrite.links?.(path) ?? (() => undefined));
-    drafts.set(path, { opened, edited, ...repaired });
+    // A common name is in many files that need no change, and a draft holds a file twice over.
+    if (repaired.text !== opened.raw) drafts.set(path, { opened, edited, ...repaired });
     const isRewritten = kind === "note" && isShown && !isAgentInstructions(path) && repaired.shown !== text;
     const change = isRewritten && headingChange(text, repaired.shown);
     if (change) headings.set(path, change);
   });
 
   if (headings.size > 0) {
-    const resolver = new LinkResolver(files.map(({ path }) => path));
+    const resolver = await resolverOf(files.map(({ path }) => path));
     const mayLink = mayLinkTo(new Set([...headings.keys()].map(stemKey)));
     await forEachInSlices(files, (file) => {
       const { path } = file;
       const { opened = openIf(gate, file, ({ text }) => mayLink(text)), edited } = drafts.get(path) ?? {};
       if (!opened) return;
       const repair = withHeadings(rewrite.links?.(path), headings, (target) => resolver.pathOf(target, path));
-      drafts.set(path, { opened, edited, ...repairLinks(gate, opened, edited?.text, repair) });
+      const repaired = repairLinks(gate, opened, edited?.text, repair);
+      if (drafts.has(path) || repaired.text !== opened.raw) drafts.set(path, { opened, edited, ...repaired });
     });
   }
 

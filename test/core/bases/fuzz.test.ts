@@ -8,7 +8,6 @@ import { attempt, ValueFault } from "../../../core/bases/faults.ts";
 import { Files } from "../../../core/bases/files.ts";
 import { GLOBALS } from "../../../core/bases/functions/global.ts";
 import { METHODS } from "../../../core/bases/functions/methods.ts";
-import { LinkCache } from "../../../core/bases/link-cache.ts";
 import { parseExpression } from "../../../core/bases/parse.ts";
 import { toJson } from "../../../core/bases/values.ts";
 import { MynoteError } from "../../../core/errors.ts";
@@ -21,7 +20,7 @@ async function evaluator(t) {
     "a.md": '---\nd: 2026-01-02\nl: ["[[a]]", 1]\ntags: [t]\n---\n[[b]]',
   });
   const [file] = await vault.list();
-  const files = new Files([file], await vault.index(LinkGraph), new LinkCache(), {});
+  const files = new Files([file], await vault.index(LinkGraph), {});
   const collate = createCollate();
   return (source) => {
     const expression = new Checker(new Map(), true).check(parseExpression(source));

@@ -13,26 +13,26 @@ function fileAt(path: string, text: string, excluded = false): VaultFile {
   return decode(path, kind, snapshot, { hideSecrets: false, excluded }).file;
 }
 
-function answers(graph: LinkGraph, paths: string[]) {
+async function answers(graph: LinkGraph, paths: string[]) {
   const perFile = paths.map((path) => [graph.backlinks(path), graph.outgoing(path), graph.linksFrom(path)]);
-  return JSON.stringify([perFile, graph.unresolved(), graph.orphans()], undefined, 1);
+  return JSON.stringify([perFile, await graph.unresolved(), await graph.orphans()], undefined, 1);
 }
 
-test("a link follows whichever namesake is nearest now", () => {
+test("a link follows whichever namesake is nearest now", async () => {
   const graph = new LinkGraph();
   graph.set(fileAt("a/S.md", "[[N]]"));
-  assert.equal(graph.unresolved()[0].target, "N");
+  assert.equal((await graph.unresolved())[0].target, "N");
   for (const path of ["far/away/N.md", "a/N.md", "N.md"]) {
     graph.set(fileAt(path, ""));
     assert.deepEqual(graph.linksFrom("a/S.md"), [path]);
   }
-  assert.deepEqual(graph.orphans(), ["a/N.md", "a/S.md", "far/away/N.md"]);
+  assert.deepEqual(await graph.orphans(), ["a/N.md", "a/S.md", "far/away/N.md"]);
   graph.delete("N.md");
   assert.deepEqual(graph.linksTo("a/N.md"), ["a/S.md"]);
-  assert.deepEqual(graph.unresolved(), []);
+  assert.deepEqual(await graph.unresolved(), []);
 });
 
-test("after any changes the live graph equals a fresh one, and backlinks mirror outgoing links", () => {
+test("after any changes the live graph equals a fresh one, and backlinks mirror outgoing links", async () => {
   let linksSeen = 0;
   for (let seed = 0; seed < 40; seed++) {
     const random = seeded(seed);
@@ -49,11 +49,12 @@ test("after any changes the live graph equals a fresh one, and backlinks mirror 
         live.set(files.get(path)!);
       }
       if (random.chance(0.4)) live.work();
+      if (random.chance(0.2)) await live.unresolved();
     }
     const fresh = new LinkGraph();
     const present = [...files.keys()].sort();
     for (const path of present) fresh.set(files.get(path)!);
-    assert.equal(answers(live, present), answers(fresh, present), `seed ${seed}`);
+    assert.equal(await answers(live, present), await answers(fresh, present), `seed ${seed}`);
 
     for (const path of present) {
       const expected = present

@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { mayHold, mayLinkTo } from "../../../core/links/may-link.ts";
+import { keyOf, stemKey } from "../../../core/links/resolver.ts";
+
+test("every letter that has a lower case is found by it", () => {
+  for (let code = 0; code < 0x20000; code++) {
+    const letter = String.fromCodePoint(code).normalize("NFC");
+    if (keyOf(letter) !== letter) assert.ok(mayHold(keyOf(`a${letter}b`))(`a${letter}b`), letter);
+  }
+});
+
+test("a link is noticed however it is spelled", () => {
+  for (const [name, text] of [
+    ["会議 メモ.md", "[x](%E4%BC%9A%E8%AD%B0%20メモ.md)"],
+    ["ガイド.md", "[[ガイド]]".normalize("NFD")],
+    ["50%decade.md", "[[50%decade]]"],
+    ["Road map.md", '---\nup: "[[Road m\\\n  ap]]"\n---\n'],
+    ["Café.md", "[x](Caf&eacute;.md)"],
+    ["+.md", "[[+]]"],
+  ]) {
+    assert.ok(mayLinkTo(new Set([stemKey(name)]))(text), name);
+  }
+});
+
+test("a text that lacks one of a name's words is passed over", () => {
+  assert.equal(mayLinkTo(new Set(["meeting notes"]))("[[Meeting]] at noon"), false);
+});
