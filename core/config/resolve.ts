@@ -1,54 +1,51 @@
 import { isAbsolute, relative, sep } from "node:path";
+import type { z } from "zod";
 import { MynoteError } from "../errors.ts";
 import { absolutePath, userFolders } from "./folders.ts";
-import { type Config, configSchema, type MynoteConfig, type Policy } from "./schema.ts";
+import { checkVaultPath, resolvePolicy } from "./policy.ts";
+import { type Config, configSchema, type MynoteConfig, type Policy, policySchema } from "./schema.ts";
 import { resolveVaults } from "./vaults.ts";
 
 function invalid(message: string): MynoteError {
   return new MynoteError("INVALID_CONFIG", message);
 }
 
-/** An entry that names no place in the vault would silently protect nothing. */
-function checkVaultPaths(key: string, paths: readonly string[], roots: readonly string[]): void {
-  for (const path of paths) {
-    const isOnDisk =
-      /^(?:~[\\/]|[A-Za-z]:[\\/])/.test(path) || roots.some((root) => path.startsWith(root + sep));
-    if (isOnDisk || path.split(/[\\/]/).includes("..") || path.startsWith("!")) {
-      throw invalid(`Setting ${key}: "${path}" must be a path from the top of the vault, such as "Inbox".`);
-    }
-  }
+function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) =>
+    issue.code === "unrecognized_keys"
+      ? `Unknown setting ${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}`
+      : `Setting ${issue.path.join(".")}: ${issue.message}`,
+  );
+  throw invalid(`${problems.join("; ")}.`);
 }
 
-function checkPolicy(prefix: string, policy: Policy, roots: readonly string[]): void {
-  checkVaultPaths(`${prefix}writePaths`, policy.writePaths ?? [], roots);
-  checkVaultPaths(`${prefix}hiddenPaths`, policy.hiddenPaths ?? [], roots);
+/** Checks a policy that an app gives at run time, as it would be checked in the config. */
+export function checkedPolicy(input: Policy, config: Config): Policy {
+  return resolvePolicy("", parse(policySchema, input), Object.values(config.vaults));
 }
 
 /** Checks a config and fills in its defaults. Reads no environment variable. */
 export function resolveConfig(input: MynoteConfig): Config {
-  const parsed = configSchema.safeParse(input);
-  if (!parsed.success) {
-    const problems = parsed.error.issues.map((issue) =>
-      issue.code === "unrecognized_keys"
-        ? `Unknown setting ${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}`
-        : `Setting ${issue.path.join(".")}: ${issue.message}`,
-    );
-    throw invalid(`${problems.join("; ")}.`);
-  }
-  const { vault: _, ...settings } = parsed.data;
+  const { vault: _, ...settings } = parse(configSchema, input);
+  const { vaults, defaultVault } = resolveVaults(input);
+  const roots = Object.values(vaults);
+  const clients = Object.entries(settings.clients).map(
+    ([name, client]) => [name, resolvePolicy(`clients.${name}.`, client, roots)] as const,
+  );
   const folders = userFolders({});
   const config: Config = {
-    ...settings,
-    ...resolveVaults(input),
+    ...resolvePolicy("", settings, roots),
+    vaults,
+    defaultVault,
+    clients: Object.fromEntries(clients),
     importDirs: settings.importDirs.map((folder) => absolutePath(folder)),
     stateDir: absolutePath(settings.stateDir ?? folders.state),
     cacheDir: absolutePath(settings.cacheDir ?? folders.cache),
   };
 
-  const roots = Object.values(config.vaults);
-  checkPolicy("", config, roots);
-  checkVaultPaths("attachmentsDir", config.attachmentsDir ? [config.attachmentsDir] : [], roots);
-  for (const [name, client] of Object.entries(config.clients)) checkPolicy(`clients.${name}.`, client, roots);
+  if (config.attachmentsDir) checkVaultPath("attachmentsDir", config.attachmentsDir, roots);
   const tokens = [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
   if (new Set(tokens).size < tokens.length) throw invalid("Two clients share one token. Give each its own.");
   for (const root of roots) {

@@ -8,7 +8,7 @@ export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"
 const text = z.string().min(1);
 const transport = z.enum(["stdio", "http", "websocket"]);
 
-const policySchema = z.strictObject({
+export const policySchema = z.strictObject({
   /** Toolset names, or `"all"`. */
   toolsets: z.union([z.literal("all"), z.array(text)]).optional(),
   readOnly: z.boolean().optional(),

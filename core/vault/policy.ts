@@ -1,33 +1,15 @@
-import picomatch from "picomatch";
 import type { Policy } from "../config/schema.ts";
 import { MynoteError } from "../errors.ts";
-import { folderOf, isWithin, nameKey, nameOf } from "../paths.ts";
+import { nameOf } from "../paths.ts";
 import { kindOf } from "./files.ts";
+import { comparable, covering, hiding, type PathTest } from "./path-entries.ts";
 
-type PathTest = (path: string) => boolean;
+const SCRIPT = /\.(?:[cm]?[jt]s|json)$/i;
 
-/** Agents obey these files, so an agent must not be able to change them. */
+/** Agents obey these files, so an agent must not be able to change them. `Gemini.md` is a note about it. */
 export function isAgentInstructions(path: string): boolean {
-  return /^(?:claude|agents)\.md$/i.test(nameOf(path));
-}
-
-/** A path as a person would type it, in the form that patterns are compared in. */
-function comparable(path: string): string {
-  const segments = nameKey(path.trim()).split(/[\\/]/);
-  return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
-}
-
-/** An entry covers the folder, file or note that it names, or whatever it matches as a glob. */
-function covering(entries: readonly string[]): PathTest {
-  const literals = entries.map(comparable);
-  const globs = literals.filter((entry) => /[*?{]/.test(entry));
-  const matchesGlob = globs.length > 0 ? picomatch(globs, { dot: true, nonegate: true }) : undefined;
-  return (path) => {
-    const key = path.toLowerCase();
-    if (literals.some((entry) => isWithin(key, entry) || key === `${entry}.md`)) return true;
-    for (let part = key; matchesGlob && part; part = folderOf(part)) if (matchesGlob(part)) return true;
-    return false;
-  };
+  const name = nameOf(path);
+  return /^(?:claude(?:\.local)?|agents(?:\.override)?)\.md$/iu.test(name) || name === "GEMINI.md";
 }
 
 /** What one client may see and write. Each layer can only narrow the ones before it. */
@@ -40,20 +22,24 @@ export class PathPolicy {
   /** Takes a vault path. */
   readonly isHidden: PathTest;
   readonly #writable: readonly PathTest[];
+  readonly #isCovered: PathTest;
   readonly #rootOnly: boolean;
+  readonly #holdsPlugins: PathTest;
 
-  constructor(layers: readonly Policy[], scan: "recursive" | "root") {
+  /** `pluginFolders` are the vault's folders, if any, that this server loads code from. */
+  constructor(layers: readonly Policy[], scan: "recursive" | "root", pluginFolders: readonly string[]) {
     const hidden = [...new Set(layers.flatMap((layer) => layer.hiddenPaths ?? []))].sort();
     const writeLists = layers.flatMap(({ writePaths }) => (writePaths ? [writePaths] : []));
-    const isCovered = hidden.length > 0 ? covering(hidden) : () => false;
+    this.#isCovered = hidden.length > 0 ? hiding(hidden) : () => false;
     this.#rootOnly = scan === "root";
     this.#writable = writeLists.map(covering);
+    this.#holdsPlugins = covering(pluginFolders);
     this.readOnly = layers.some((layer) => layer.readOnly);
     this.viewKey = hidden.length > 0 || this.#rootOnly ? JSON.stringify(hidden) : "";
-    this.isHidden = (path) => isCovered(path) || this.#isBelowRoot(path);
+    this.isHidden = (path) => this.#isCovered(path) || this.#isBelowRoot(path);
     this.writePaths =
       writeLists.length > 0
-        ? [...new Set(writeLists.flat())].filter((entry) => this.isInWritePaths(comparable(entry)))
+        ? [...new Set(writeLists.flat())].filter((entry) => this.isInWritePaths(comparable(entry.trim())))
         : undefined;
   }
 
@@ -73,16 +59,21 @@ export class PathPolicy {
   /** The answer depends on the path alone, so it does not tell whether a hidden file exists. */
   assertWritable(path: string): void {
     this.assertNotReadOnly();
+    const isHidden = this.#isCovered(comparable(path));
     const refuse = (reason: string): never => {
+      // By way of a link or an absolute path, `path` has the spelling of the hidden file that is there.
+      if (isHidden) throw new MynoteError("FORBIDDEN", `That path cannot be written: ${reason}`);
       throw new MynoteError("FORBIDDEN", `${path} cannot be written: ${reason}`, { path });
     };
-    if (isAgentInstructions(path))
-      refuse("CLAUDE.md and AGENTS.md instruct agents, so only people edit them.");
+    if (isAgentInstructions(path)) refuse("files of that name instruct agents, so only people edit them.");
+    if (SCRIPT.test(path) && (this.#holdsPlugins(path) || /^mynote\.config\./i.test(nameOf(path)))) {
+      refuse("this server would run it as code.");
+    }
     if (!this.isInWritePaths(path)) {
       refuse(`this client may write only in: ${this.writePaths?.join(", ") || "(nowhere)"}.`);
     }
     if (this.#isBelowRoot(path)) refuse('with scan: "root", notes live at the top of the vault.');
-    if (this.hidesRequest(path)) refuse("that place is closed to this client.");
+    if (isHidden) refuse("that place is closed to this client.");
   }
 
   #isBelowRoot(path: string): boolean {
