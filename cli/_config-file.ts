@@ -3,16 +3,21 @@ import { dirname } from "node:path";
 import type { MynoteConfig } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
 
-/** The file as it ships, without its comments and spaces. */
-const EMPTY_CONFIG = 'import{defineConfig}from"mynote-mcp";exportdefaultdefineConfig({});';
+const USUAL_IMPORT = /import\s*\{\s*defineConfig\s*\}\s*from\s*["']mynote-mcp["'];?/;
+const ANY_IMPORT = /\b(?:import|require)\b|\bfrom\s*["']/;
+/** The rest of the file as it ships, without its comments and spaces. */
+const EMPTY_CONFIG = "exportdefaultdefineConfig({});";
 
 /** Runs a config file. Plugins that it names become paths, found from its own folder. */
 export async function readConfigFile(file: string, cacheDir: string): Promise<MynoteConfig> {
-  // Loading TypeScript takes longer than the rest of start-up, so spare it for a file that sets nothing.
-  const code = readFileSync(file, "utf8").replace(/^[ \t]*\/\/.*/gm, "");
+  // Every bridge reads this file. The compiler, and the plugin API, each take longer to load than all the rest.
+  const code = readFileSync(file, "utf8")
+    .replace(/^[ \t]*\/\/.*/gm, "")
+    .replace(USUAL_IMPORT, "");
   if (code.replace(/\s/g, "") === EMPTY_CONFIG) return {};
   const { ModuleLoader } = await import("../core/runtime/modules.ts");
-  const loader = new ModuleLoader(cacheDir);
+  const api = ANY_IMPORT.test(code) ? undefined : { defineConfig: (config: unknown) => config };
+  const loader = new ModuleLoader(cacheDir, api);
   const config = await loader.load(file);
   if (typeof config !== "object" || config === null || Array.isArray(config)) {
     throw new MynoteError("INVALID_CONFIG", `${file} must end with: export default defineConfig({ ... });`);

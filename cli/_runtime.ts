@@ -17,11 +17,11 @@ export async function openRuntime({ input }: Launch): Promise<Runtime> {
 /** For a command that does one thing and ends, and so has no latest change or draft. */
 export async function withSession<Result>(
   launch: Launch,
-  use: (session: Session) => Result | Promise<Result>,
+  use: (session: Session, runtime: Runtime) => Result | Promise<Result>,
 ): Promise<Result> {
   const runtime = await openRuntime(launch);
   try {
-    return await use(runtime.connect({ client: launch.client, local: true, stateless: true }));
+    return await use(runtime.connect({ client: launch.client, local: true, stateless: true }), runtime);
   } finally {
     await runtime.close();
   }

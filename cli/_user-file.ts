@@ -1,8 +1,8 @@
 // Reads and replaces the small files, outside any vault, that other programs take their settings from.
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { hasCode, MynoteError } from "../core/errors.ts";
+import { replaceFile } from "../transports/replace-file.ts";
 
 /** The text with any BOM; undefined when there is no such file. */
 export function readUserFile(file: string): string | undefined {
@@ -22,15 +22,7 @@ export function writeUserFile(file: string, text: string, mode?: number): void {
   // A rename would get past a file that its owner made read-only.
   if (before) fs.accessSync(target, fs.constants.W_OK);
   fs.mkdirSync(dirname(target), { recursive: true });
-  const temporary = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
-  try {
-    fs.writeFileSync(temporary, text, { mode: 0o600, flag: "wx", flush: true });
-    if (before && process.getuid?.() === 0) fs.chownSync(temporary, before.uid, before.gid);
-    fs.chmodSync(temporary, mode ?? before?.mode ?? 0o600);
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+  replaceFile(target, text, { mode: mode ?? before?.mode, owner: before });
 }
 
 /** Saves a text beside the file that held it, for the owner alone and over no earlier copy. Gives the path. */

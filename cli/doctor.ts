@@ -3,7 +3,7 @@ import type { Config } from "../core/config/schema.ts";
 import { hasVault, obsidianVaults } from "../core/config/vaults.ts";
 import { messageOf } from "../core/errors.ts";
 import { packageRoot, VERSION } from "../core/package.ts";
-import type { Session } from "../core/runtime/types.ts";
+import type { Runtime, Session } from "../core/runtime/types.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import type { Flags, Invocation } from "./_commands.ts";
@@ -60,19 +60,27 @@ async function loadChecked(
 }
 
 async function checkRuntime(report: Report, launch: Launch, config: Config): Promise<void> {
-  const vaults = (session: Session): Promise<void> => {
+  const vaults = async (session: Session, runtime: Runtime): Promise<void> => {
     report.section("Vault");
-    return checkVaults(report, config, session);
+    await checkVaults(report, config, session);
+    // A vault that cannot be read has just been reported.
+    const idle = await runtime.idleHiddenPaths().catch(() => []);
+    if (idle.length === 0) return;
+    report.warn(
+      "These hiddenPaths hide nothing that exists now:",
+      "Give paths from the top of the vault.",
+      idle,
+    );
   };
   report.section("Tools and plugins");
   try {
-    await withSession(launch, (session) => {
+    await withSession(launch, (session, runtime) => {
       const builtIn = new Set<string>(Object.values(builtins).map(({ tool }) => tool.name));
       const names = session.toolNames();
       const own = names.filter((name) => !builtIn.has(name)).join(", ") || "none";
       report.ok(`${counted(names.length, "tool")} on. Your own: ${own}`);
       report.ok(`Tools of your own load from ${config.toolFolders.join(", ")}`);
-      return vaults(session);
+      return vaults(session, runtime);
     });
   } catch (error) {
     report.fault(messageOf(error), "Mend or remove it: the server does not start with it.");

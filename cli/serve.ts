@@ -1,9 +1,9 @@
 import type { Writable } from "node:stream";
 import type { TransportName } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
+import { withinGrace } from "../core/runtime/grace.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { Connection } from "../transports/connection.ts";
-import { withinGrace } from "../transports/grace.ts";
 import { lineWriter, readLines } from "../transports/lines.ts";
 import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";

@@ -7,7 +7,9 @@ import { clientTransport, loadLaunch } from "./_launch.ts";
 export async function run(invocation: Invocation): Promise<void> {
   const { flags, output } = invocation;
   const launch = await loadLaunch(flags);
-  if (!hasVault(launch.input) && launch.client === undefined) {
+  // No person reads a stdio server's log, so its client would save notes to the sample and lose them.
+  const isForClient = launch.client !== undefined || launch.input.transports?.includes("stdio");
+  if (!hasVault(launch.input) && !isForClient) {
     stderrLogger.info("No vault is configured.");
     return run({ ...invocation, flags: { ...flags, demo: true } });
   }

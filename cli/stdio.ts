@@ -1,11 +1,11 @@
 // Clients start this for every session, so it loads the runtime and the SDKs only if it must serve by itself.
 import type { Writable } from "node:stream";
 import { MynoteError } from "../core/errors.ts";
+import { withinGrace } from "../core/runtime/grace.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { findResident } from "../transports/bridge/find.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type OpenBackend, Relay } from "../transports/bridge/relay.ts";
-import { withinGrace } from "../transports/grace.ts";
 import { lineWriter, readLines } from "../transports/lines.ts";
 import type { Invocation } from "./_commands.ts";
 import { clientTransport, loadLaunch } from "./_launch.ts";

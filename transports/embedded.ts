@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { z } from "zod";
-import { resolveConfig } from "../core/config/resolve.ts";
+import { checkedPolicy, resolveConfig } from "../core/config/resolve.ts";
 import type { MynoteConfig, Policy } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
+import { copyingVault } from "../core/runtime/copies.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
 import type { Logger, Tool } from "../core/runtime/tool.ts";
 import type { CallOptions, Caller, Runtime, ToolListing, ToolReply } from "../core/runtime/types.ts";
@@ -68,7 +69,7 @@ export interface Mynote<Tools extends { name: string } = Builtin> extends Mynote
   handleRequest(this: void, request: IncomingMessage, response: ServerResponse): Promise<void>;
   /** Serves WebSocket, from a server's `upgrade` event. Never rejects. */
   handleUpgrade(this: void, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
-  /** Lets calls in flight finish, ends every session and lets go of the vault. */
+  /** Gives calls in flight 10 seconds to finish, ends every session and lets go of the vault. */
   close(this: void): Promise<void>;
 }
 
@@ -100,7 +101,12 @@ export async function createMynote<Plugins extends Plugin = never>(
   return {
     ...clientOf(runtime, { local: true }),
     client: (client, { local = true } = {}) =>
-      clientOf(runtime, typeof client === "string" ? { client, local } : { policy: client, local }),
+      clientOf(
+        runtime,
+        typeof client === "string"
+          ? { client, local }
+          : { policy: checkedPolicy(client ?? {}, resolved), local },
+      ),
     handleRequest: async (request, response) => (await network()).handleRequest(request, response),
     handleUpgrade: async (request, socket, head) => {
       socket.on("error", () => socket.destroy());
@@ -116,7 +122,7 @@ function clientOf<Tools extends { name: string }>(runtime: Runtime, caller: Call
     call: (name, ...[args, options]) => session.call(name, args ?? {}, options) as Promise<never>,
     listTools: () => session.listTools(),
     callTool: (name, args, options) => session.callTool(name, args ?? {}, options),
-    vault: (name) => session.vault(name),
+    vault: (name) => copyingVault(session.vault(name)),
     // A host's clients could be anyone, so by default they get neither local files nor each other's undo.
     addTo: (server, { prefix = "", local = false } = {}) =>
       addTools(local ? session : runtime.connect({ ...caller, local, stateless: true }), server, prefix),

@@ -18,6 +18,3 @@ export const MAX_SUBSCRIPTIONS = 4096;
 export const SESSION_IDLE_MS = 30 * 60_000;
 
 export const HEARTBEAT_MS = 30_000;
-
-/** How long a shutdown waits for calls in flight before it cancels them. */
-export const SHUTDOWN_GRACE_MS = 10_000;

@@ -11,8 +11,9 @@ function yesOrNo(value: string, name: string): boolean {
   throw new MynoteError("INVALID_CONFIG", `${name} must be true or false, not "${value}".`);
 }
 
+/** A comma inside braces belongs to a glob. */
 function list(value: string): string[] {
-  return value.split(",").flatMap((item) => item.trim() || []);
+  return value.split(/,(?![^{]*\})/).flatMap((item) => item.trim() || []);
 }
 
 export const readPort: Reader = (value, name) => {
@@ -34,6 +35,7 @@ const VARIABLES: [names: string[], read: Reader][] = [
   [["MYNOTE_ALLOWED_HOSTS", "OBSIDIAN_MCP_ALLOWED_HOSTS"], (value) => ({ allowedHosts: list(value) })],
   [["MYNOTE_READONLY", "OBSIDIAN_MCP_READONLY"], (value, name) => ({ readOnly: yesOrNo(value, name) })],
   [["MYNOTE_WRITE_PATHS", "OBSIDIAN_MCP_WRITE_PATHS"], (value) => ({ writePaths: list(value) })],
+  [["MYNOTE_HIDDEN_PATHS"], (value) => ({ hiddenPaths: list(value) })],
   [["MYNOTE_HIDE_SECRET", "OBSIDIAN_HIDE_SECRET"], (value, name) => ({ hideSecrets: yesOrNo(value, name) })],
   [["MYNOTE_TOOLSETS"], readToolsets],
   [["OBSIDIAN_API_KEY"], (apiKey) => ({ obsidian: { apiKey } })],
@@ -46,8 +48,20 @@ export const VARIABLE_NAMES: readonly string[] = [
   "MYNOTE_ENV_FILE",
 ];
 
+/** MYNOTE_READ_ONLY would leave the vault open in silence. Unlike names are the user's own, or a platform's. */
+function refuseNearMisses(env: Environment): void {
+  const plain = (name: string): string => name.toUpperCase().replace(/(?<=VAULT)_?PATH$|S$|_/g, "");
+  for (const name of Object.keys(env).filter((key) => /^mynote/i.test(key) && env[key])) {
+    const meant = VARIABLE_NAMES.find((known) => plain(known) === plain(name));
+    if (meant && !env[meant]) {
+      throw new MynoteError("INVALID_CONFIG", `Unknown variable ${name}. The name is ${meant}.`);
+    }
+  }
+}
+
 /** The settings that an environment holds, by variable. An empty variable counts as unset. */
 export function settingsIn(env: Environment): [variable: string, settings: MynoteConfig][] {
+  refuseNearMisses(env);
   return VARIABLES.flatMap(([names, read]) => {
     const name = names.find((candidate) => env[candidate]?.trim());
     return name ? [[name, read(env[name]!.trim(), name)]] : [];

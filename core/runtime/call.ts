@@ -3,7 +3,8 @@ import type { SentHint } from "../hints/suggest.ts";
 import type { Hint, HintEvent } from "../hints/types.ts";
 import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
-import { vaultHandle } from "../vault/vault.ts";
+import { type Vault, vaultHandle } from "../vault/vault.ts";
+import { copyData, copyingVault } from "./copies.ts";
 import { Deadline, withoutSpinning } from "./deadline.ts";
 import { imagesOf, withImages } from "./images.ts";
 import type { Registered } from "./registry.ts";
@@ -23,6 +24,7 @@ export class Call {
   readonly #options: CallOptions;
   readonly #deadline = new Deadline();
   readonly #gates = new Map<string, Gate>();
+  #namesVault = false;
 
   constructor(session: ClientSession, entry: Registered, options: CallOptions) {
     this.#session = session;
@@ -51,12 +53,17 @@ export class Call {
     }
   }
 
+  cancel(): void {
+    this.#deadline.cancel();
+  }
+
   /** Runs the client's own call, and adds hints: to any error, and to a guided tool's result. */
   async #guided(raw: unknown): Promise<unknown> {
     const { tool } = this.#entry;
     const { instance } = this.#session;
     const args = instance.parametersOf(tool).normalise(raw);
     const vault = this.#vaultOf(tool, args, instance.config.defaultVault);
+    this.#namesVault = args.vault !== undefined;
     let result: unknown;
     try {
       result = await this.#run(this.#entry, args, vault, 0);
@@ -75,7 +82,8 @@ export class Call {
     return withImages({ result, workflow: { message, suggested_next: next } }, imagesOf(result));
   }
 
-  async #run({ tool, isBuiltIn }: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
+  async #run(entry: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
+    const { tool, isBuiltIn } = entry;
     const { instance, owner } = this.#session;
     if (depth > MAX_NESTING)
       throw new MynoteError("TOO_LARGE", `Tools called each other ${MAX_NESTING} deep.`);
@@ -86,7 +94,7 @@ export class Call {
     const filled = reused ? { ...given, [tool.draft!]: reused.text } : given;
     try {
       const args = instance.parametersOf(tool).validate(filled);
-      const run = (): unknown => tool.run(args, this.#context(vault, depth));
+      const run = (): unknown => tool.run(args, this.#context(entry, vault, depth));
       const result = await (isBuiltIn ? run() : withoutSpinning(tool, run));
       if (reused) instance.drafts.discard(reused.id);
       return result;
@@ -108,18 +116,21 @@ export class Call {
     return typeof args.vault === "string" && !("vault" in tool.input) ? args.vault : otherwise;
   }
 
-  #context(vault: string, depth: number): ToolContext {
+  #context(caller: Registered, vault: string, depth: number): ToolContext {
     const session = this.#session;
     const deadline = this.#deadline;
     const { instance } = session;
     const { onProgress } = this.#options;
     const call = async (tool: string | Tool, raw: unknown): Promise<unknown> => {
-      const entry = typeof tool === "string" ? session.tool(tool) : { ...this.#entry, tool };
+      const entry = typeof tool === "string" ? session.tool(tool) : { ...caller, tool };
       const args = instance.parametersOf(entry.tool).normalise(raw);
-      return this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);
+      this.#namesVault ||= args.vault !== undefined;
+      const result = await this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);
+      return caller.isBuiltIn || !entry.isBuiltIn ? result : copyData(result);
     };
+    const handle = this.#handle(vault);
     return {
-      vault: vaultHandle(this.#gate(vault)),
+      vault: caller.isBuiltIn ? handle : copyingVault(handle),
       call: call as ToolContext["call"],
       log: instance.log,
       app: instance.vault(vault).app,
@@ -136,6 +147,19 @@ export class Call {
           importDirs: instance.config.importDirs,
           vaultRoots: Object.values(instance.config.vaults),
         }),
+    };
+  }
+
+  /** The latest change in the default vault may not be the client's latest, so `undo` does not guess. */
+  #handle(vault: string): Vault {
+    const handle = vaultHandle(this.#gate(vault));
+    const changed = this.#session.changedVaults();
+    if (this.#namesVault || changed.every((name) => name === vault)) return handle;
+    const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
+    return {
+      ...handle,
+      undo: (id, options) =>
+        id === undefined ? Promise.reject(new MynoteError("AMBIGUOUS", message)) : handle.undo(id, options),
     };
   }
 

@@ -11,6 +11,8 @@ const MAX_BLOCKING_MS = 5000;
 export class Deadline {
   #reason: MynoteError | undefined;
   #controller: AbortController | undefined;
+  /** Ends the call now, if it has begun. */
+  cancel: () => void = () => {};
 
   get isOver(): boolean {
     return this.#reason !== undefined;
@@ -43,6 +45,7 @@ export class Deadline {
         this.#controller?.abort(this.#reason);
       };
       const cancel = (): void => end("CANCELLED", `${tool} was cancelled.`);
+      this.cancel = cancel;
       const timer = setTimeout(
         () => end("TIMEOUT", `${tool} did not finish in ${timeoutMs / 1000} s.`),
         timeoutMs,

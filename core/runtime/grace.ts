@@ -1,4 +1,5 @@
-import { SHUTDOWN_GRACE_MS } from "./limits.ts";
+/** How long a shutdown waits for calls in flight before it cancels them. */
+export const SHUTDOWN_GRACE_MS = 10_000;
 
 /** Waits for work in flight, but no longer than a shutdown may take. Gives whether it all finished. */
 export async function withinGrace(work: Promise<unknown> | undefined): Promise<boolean> {

@@ -1,10 +1,15 @@
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
 import { z } from "zod";
 import type { Config } from "../config/schema.ts";
 import { messageOf, MynoteError } from "../errors.ts";
 import { prepareSearch } from "../search/search-index.ts";
 import { OpenVault } from "../vault/open.ts";
+import { hiding } from "../vault/path-entries.ts";
 import { Parameters } from "./arguments.ts";
+import type { Call } from "./call.ts";
 import { Drafts } from "./drafts.ts";
+import { withinGrace } from "./grace.ts";
 import { type Builtins, Plugins } from "./plugins.ts";
 import { ClientSession } from "./session.ts";
 import type { Logger, Tool } from "./tool.ts";
@@ -19,7 +24,10 @@ export class Instance implements Runtime {
   readonly #vaults = new Map<string, OpenVault>();
   readonly #parameters = new WeakMap<Tool, Parameters>();
   readonly #toolListeners = new Set<() => void>();
-  readonly #calls = new Set<Promise<unknown>>();
+  readonly #calls = new Map<Call, Promise<unknown>>();
+  /** The folders, as vault paths, that plugins load from. A file saved there would be run. */
+  pluginFolders: readonly string[] = [];
+  #isWarm = false;
   #closing: Promise<void> | undefined;
 
   constructor(config: Config, builtins: Builtins, log: Logger) {
@@ -31,16 +39,51 @@ export class Instance implements Runtime {
     }
   }
 
+  /** Throws for the first broken plugin. */
+  async load(): Promise<void> {
+    await this.plugins.load();
+    const folders = this.plugins.folders.map((folder) =>
+      existsSync(folder) ? realpathSync.native(folder) : folder,
+    );
+    this.pluginFolders = Object.values(this.config.vaults)
+      .flatMap((root) => folders.map((folder) => relative(root, folder)))
+      .filter((path) => path.split(sep)[0] !== ".." && !isAbsolute(path));
+  }
+
   connect(caller: Caller): Session {
     return new ClientSession(this, caller);
   }
 
   warm(session: Session = this.connect({ local: true })): void {
-    for (const name of this.#vaults.keys()) {
-      prepareSearch(session.vault(name)).catch((error: unknown) => {
-        if (!this.#closing) this.log.warn(messageOf(error));
-      });
-    }
+    const warn = (problem: unknown): void => {
+      if (!this.#closing) this.log.warn(messageOf(problem));
+    };
+    for (const name of this.#vaults.keys()) prepareSearch(session.vault(name)).catch(warn);
+    if (this.#isWarm) return;
+    this.#isWarm = true;
+    // A vault that cannot be read has just been reported.
+    this.idleHiddenPaths().then(
+      (entries) =>
+        entries.forEach((entry) =>
+          warn(
+            `hiddenPaths: "${entry}" hides nothing that exists now. Entries are paths from the top of the vault.`,
+          ),
+        ),
+      () => {},
+    );
+  }
+
+  async idleHiddenPaths(): Promise<string[]> {
+    const policies = [this.config, ...Object.values(this.config.clients)];
+    const entries = [...new Set(policies.flatMap(({ hiddenPaths }) => hiddenPaths ?? []))];
+    if (entries.length === 0) return [];
+    const vaults = [...this.#vaults.values()];
+    await Promise.all(vaults.map(({ scanner }) => scanner.ready()));
+    const paths = vaults.flatMap(({ catalogue }) => [...catalogue.folders, ...catalogue.files.keys()]);
+    // A link is in no catalogue, and a dot-folder is closed anyway.
+    const exists = (entry: string): boolean =>
+      vaults.some(({ store }) => existsSync(join(store.root, entry)));
+    return entries.filter((entry) => !exists(entry) && !paths.some(hiding([entry])));
   }
 
   watchPlugins(): void {
@@ -82,13 +125,13 @@ export class Instance implements Runtime {
     return parameters;
   }
 
-  /** Counts a call as in flight, so that closing waits for it. */
-  async track<Result>(start: () => Promise<Result>): Promise<Result> {
+  /** Runs a call, and counts it as in flight so that closing waits for it. */
+  async run(call: Call, args: unknown): Promise<unknown> {
     if (this.#closing) throw new MynoteError("CANCELLED", "The server is shutting down.");
-    const call = start();
-    this.#calls.add(call);
+    const result = call.start(args);
+    this.#calls.set(call, result);
     try {
-      return await call;
+      return await result;
     } finally {
       this.#calls.delete(call);
     }
@@ -96,7 +139,9 @@ export class Instance implements Runtime {
 
   async #close(): Promise<void> {
     this.plugins.close();
-    await Promise.allSettled(this.#calls);
+    const settled = Promise.allSettled(this.#calls.values());
+    if (!(await withinGrace(settled))) for (const call of this.#calls.keys()) call.cancel();
+    await settled;
     await Promise.all([...this.#vaults.values()].map((vault) => vault.close()));
   }
 }

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti } from "jiti";
@@ -8,9 +9,12 @@ import { messageOf, MynoteError } from "../errors.ts";
 /** Loads the user's TypeScript and JavaScript, in which "mynote-mcp" is this running copy. */
 export class ModuleLoader {
   readonly #cacheDir: string;
+  readonly #api: object | undefined;
   #jiti: Promise<Jiti> | undefined;
 
-  constructor(cacheDir: string) {
+  /** `api` stands in for "mynote-mcp", which is slow to load, where it is known to be enough. */
+  constructor(cacheDir: string, api?: object) {
+    this.#api = api;
     this.#cacheDir = join(cacheDir, "compiled");
   }
 
@@ -26,6 +30,11 @@ export class ModuleLoader {
       const cause = messageOf(error).replace(/\s*\n\s*/g, " ");
       throw new MynoteError("INVALID_CONFIG", `${file} could not be loaded: ${cause}`);
     }
+  }
+
+  /** Makes Node read a JSON file, or a module that is loaded with `require`, afresh. */
+  forget(file: string): void {
+    delete createRequire(file).cache[realpathSync(file)];
   }
 
   /** The path of a plugin given as a file, a folder or an npm package, looked for from `base`. */
@@ -49,7 +58,10 @@ export class ModuleLoader {
   }
 
   async #createCompiler(): Promise<Jiti> {
-    const [{ createJiti }, api] = await Promise.all([import("jiti"), import("../api.ts")]);
+    const [{ createJiti }, virtualModules] = await Promise.all([
+      import("jiti"),
+      this.#api ? { "mynote-mcp": this.#api } : ownModules(),
+    ]);
     let fsCache: string | false = this.#cacheDir;
     try {
       mkdirSync(this.#cacheDir, { recursive: true, mode: 0o700 });
@@ -60,7 +72,14 @@ export class ModuleLoader {
       fsCache,
       moduleCache: false,
       tryNative: false,
-      virtualModules: { "mynote-mcp": api, zod: { ...api.z, z: api.z, default: api.z } },
+      virtualModules,
     });
   }
+}
+
+/** Schemas must come from this copy of zod to be understood, so it is offered under its own names too. */
+async function ownModules(): Promise<Record<string, object>> {
+  const api = await import("../api.ts");
+  const zod = { ...api.z, z: api.z, default: api.z };
+  return { "mynote-mcp": api, zod, "zod/v4": zod };
 }

@@ -1,9 +1,11 @@
-import { existsSync, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Config, DEFAULT_TOOLSETS } from "../config/schema.ts";
 import { messageOf, MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { packageRoot } from "../package.ts";
+import { watchFolders } from "./folder-watch.ts";
 import { ModuleLoader } from "./modules.ts";
 import { register, type Registered, toolsIn } from "./registry.ts";
 import { toolFilesIn } from "./tool-files.ts";
@@ -12,13 +14,15 @@ import type { Logger, Tool } from "./tool.ts";
 /** The tools in the bundle, by file name, each with the hash of the source that it was built from. */
 export type Builtins = Readonly<Record<string, { readonly hash: string; readonly tool: Tool }>>;
 
+/** The time and size of a tool file, and of the `_` helpers beside it, by path. */
+type Stamp = Readonly<Record<string, string>>;
+
 interface Loaded {
-  readonly stamp: string;
+  readonly stamp: Stamp;
   readonly tools: readonly Registered[];
 }
 
 const PACKAGE_TOOLS = join(packageRoot, "tools");
-const SETTLE_MS = 100;
 const LOAD_TIMEOUT_MS = 30_000;
 
 /** The tools of one instance: the built-ins, and whatever the tool folders and `plugins` hold. */
@@ -33,10 +37,7 @@ export class Plugins {
   readonly #folders: string[];
   readonly #files: string[] = [];
   #loaded = new Map<string, Loaded>();
-  #watchers: FSWatcher[] = [];
-  #timer: NodeJS.Timeout | undefined;
-  #reloading: Promise<void> = Promise.resolve();
-  #isClosed = false;
+  #stopWatching: (() => void) | undefined;
 
   constructor(builtins: Builtins, config: Config, log: Logger) {
     this.#builtins = builtins;
@@ -61,48 +62,19 @@ export class Plugins {
     this.#checkToolsets();
   }
 
+  /** Every folder that a tool file may load from. */
+  get folders(): string[] {
+    return [...new Set([...this.#folders, ...this.#files.map(dirname)])];
+  }
+
   watch(onChange: () => void): void {
-    const schedule = (): void => {
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => {
-        this.#reloading = this.#reloading
-          .then(reload)
-          .catch((error: unknown) => this.#log.error(messageOf(error)));
-      }, SETTLE_MS).unref();
-    };
-    const reload = async (): Promise<void> => {
-      if (this.#isClosed) return;
-      this.#watchFolders(schedule);
+    this.#stopWatching ??= watchFolders(this.folders, this.#log, async () => {
       if (await this.#reload()) onChange();
-    };
-    this.#watchFolders(schedule);
+    });
   }
 
   close(): void {
-    this.#isClosed = true;
-    clearTimeout(this.#timer);
-    for (const watcher of this.#watchers) watcher.close();
-  }
-
-  /** Folders rather than files, as editors save by renaming; for a folder yet to be made, its nearest parent. */
-  #watchFolders(onEvent: () => void): void {
-    for (const watcher of this.#watchers) watcher.close();
-    const wanted = [...this.#folders, ...this.#files.map(dirname)];
-    this.#watchers = [...new Set(wanted)].flatMap((target) => {
-      let folder = target;
-      while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
-      const matters = (name: string | null): boolean =>
-        folder === target || target.startsWith(join(folder, name ?? ""));
-      try {
-        const watcher = watch(folder, { persistent: false }, (_, name) => {
-          if (matters(name)) onEvent();
-        });
-        return watcher.on("error", onEvent);
-      } catch (error) {
-        this.#log.warn(`Plugins in ${target} will not reload: ${messageOf(error)}`);
-        return [];
-      }
-    });
+    this.#stopWatching?.();
   }
 
   /** Each file on its own, so that a broken one keeps its last good version and holds up no other. */
@@ -112,7 +84,9 @@ export class Plugins {
     let loaded = new Map([...before].filter(([file]) => sources.includes(file)));
     for (const file of sources) {
       try {
-        if (loaded.get(file)?.stamp === stampOf(file)) continue;
+        const known = loaded.get(file)?.stamp;
+        if (isDeepStrictEqual(known, stampOf(file))) continue;
+        if (known) this.#forgetHelpers(file, known);
         const candidate = new Map(loaded).set(file, await this.#loadFile(file));
         this.#register(candidate);
         loaded = candidate;
@@ -124,6 +98,18 @@ export class Plugins {
     this.#loaded = loaded;
     this.tools = this.#register(loaded);
     return loaded.size !== before.size || [...loaded].some(([file, entry]) => before.get(file) !== entry);
+  }
+
+  #forgetHelpers(file: string, known: Stamp): void {
+    for (const [path, stamp] of Object.entries(stampOf(file))) {
+      if (path === file || known[path] === undefined || known[path] === stamp) continue;
+      this.#loader.forget(path);
+      if (/\.[cm]?js$/.test(path)) {
+        this.#log.warn(
+          `Node may keep the first version of ${path} until a restart. A .ts helper always reloads.`,
+        );
+      }
+    }
   }
 
   /** Every tool file, except the package's own that the bundle already holds as they are. */
@@ -180,10 +166,13 @@ export class Plugins {
   }
 }
 
-/** Changes when a tool file does, or one of the `_` helpers beside it. */
-function stampOf(file: string): string {
+function stampOf(file: string): Stamp {
   const folder = dirname(file);
   const helpers = readdirSync(folder).filter((name) => name.startsWith("_"));
-  const stats = [file, ...helpers.map((name) => join(folder, name))].map((path) => statSync(path));
-  return stats.map(({ mtimeMs, size }) => `${mtimeMs}:${size}`).join();
+  return Object.fromEntries(
+    [file, ...helpers.map((name) => join(folder, name))].map((path) => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return [path, `${stats?.mtimeMs}:${stats?.size}`];
+    }),
+  );
 }

@@ -18,8 +18,15 @@ const toolShape = z.looseObject({
   effect: z.enum(["read", "write", "destructive"]),
   input: z.record(
     z.string(),
-    z.custom((value) => "_zod" in Object(value), "must be a zod schema; input is a plain object of them"),
+    z.custom((value) => "_zod" in Object(value), "must be a zod schema"),
+    "must be a plain object of zod schemas, such as {} or { note: z.string() }",
   ),
+  // A timer that is set for longer fires at once.
+  timeoutMs: z
+    .number()
+    .min(1)
+    .max(2 ** 31 - 1)
+    .optional(),
   run: z.custom((value) => typeof value === "function", "must be a function"),
 });
 

@@ -12,6 +12,6 @@ export async function createRuntime(
   log: Logger = stderrLogger,
 ): Promise<Runtime> {
   const instance = new Instance(config, builtins, log);
-  await instance.plugins.load();
+  await instance.load();
   return instance;
 }

@@ -4,6 +4,7 @@ import { Gate, type Visit } from "../vault/gate.ts";
 import { PathPolicy } from "../vault/policy.ts";
 import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { Call } from "./call.ts";
+import { copyData } from "./copies.ts";
 import { Deadline } from "./deadline.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
@@ -41,7 +42,7 @@ export class ClientSession implements Session {
       ...(client === undefined ? [] : [config.clients[client]!]),
       ...(policy ? [policy] : []),
     ];
-    this.policy = new PathPolicy(this.#layers, config.scan);
+    this.policy = new PathPolicy(this.#layers, config.scan, instance.pluginFolders);
   }
 
   /** Whose drafts are whose. */
@@ -73,7 +74,9 @@ export class ClientSession implements Session {
   }
 
   async call(name: string, args: unknown, options: CallOptions = {}): Promise<unknown> {
-    return this.#run(this.tool(name), args, options);
+    const entry = this.tool(name);
+    const result = await this.#run(entry, args, options);
+    return entry.isBuiltIn ? copyData(result) : result;
   }
 
   vault(name?: string): Vault {
@@ -137,6 +140,10 @@ export class ClientSession implements Session {
     if (typeof query === "string") recent.query = query;
   }
 
+  changedVaults(): string[] {
+    return [...this.#recent].flatMap(([vault, { changes }]) => (changes.length > 0 ? vault : []));
+  }
+
   memory(vault: string): Memory {
     const { drafts } = this.instance;
     const { note, query } = this.#recentIn(vault);
@@ -173,6 +180,6 @@ export class ClientSession implements Session {
   }
 
   #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {
-    return this.instance.track(() => new Call(this, entry, options).start(args));
+    return this.instance.run(new Call(this, entry, options), args);
   }
 }

@@ -56,10 +56,12 @@ export interface Runtime {
   connect(caller: Caller): Session;
   /** Starts reading and indexing the vaults, as a session sees them. Without it, the first call that needs to does. */
   warm(session?: Session): void;
+  /** The entries of `hiddenPaths`, of any client, that match nothing in any vault. */
+  idleHiddenPaths(): Promise<string[]>;
   /** Reloads plugins whenever their files change. */
   watchPlugins(): void;
   /** Returns a way to stop listening. */
   onToolsChanged(listener: () => void): () => void;
-  /** Waits for calls in flight, then lets go of every handle. */
+  /** Waits a while for calls in flight, cancels the rest, then lets go of every handle. */
   close(): Promise<void>;
 }

@@ -85,6 +85,13 @@ test("with no command and no vault, a scratch copy of the sample is served, with
   assert.deepEqual(readFiles("sample-vault"), sample);
 });
 
+test("with no vault, a stdio client is refused rather than given the sample", async (t) => {
+  const place = site({}, { config: '{ transports: ["stdio"] }', env: { MYNOTE_VAULT_PATH: "" } });
+  const { status, stderr } = await run(t, place, []);
+  assert.equal(status, 1);
+  assert.match(stderr, /No vault is configured\. Set/);
+});
+
 test("--demo leaves the configured vault alone", async (t) => {
   const place = site({ "Welcome.md": "mine\n" });
   const result = await run(t, place, [

@@ -33,7 +33,7 @@ test("troubled notes, stray settings and a stale entry are warnings with remedie
       "bad.md": "---\ntitle: a: b\n---\n",
       ".cloud.md.icloud": "",
     },
-    { env: { MYNOTE_READ_ONLY: "1" } },
+    { env: { MYNOTE_NO_WRITES: "1" } },
   );
   const entry = { command: path.join(place.home, "gone/node") };
   writeFiles(place.home, {
@@ -45,7 +45,7 @@ test("troubled notes, stray settings and a stale entry are warnings with remedie
   assert.match(stdout, /Not UTF-8.*\n +sjis\.md\n +-> /);
   assert.match(stdout, /Invalid YAML.*\n +bad\.md:2: .*\n +-> /);
   assert.match(stdout, /Unreadable.*\n +cloud\.md: .*iCloud/);
-  assert.match(stdout, /mean nothing:\n +MYNOTE_READ_ONLY/);
+  assert.match(stdout, /mean nothing:\n +MYNOTE_NO_WRITES/);
   assert.ok(stdout.includes(path.join(place.home, ".env")));
   assert.match(stdout, /gone.node\n +-> Run `mynote-mcp setup cursor --write`/);
 });

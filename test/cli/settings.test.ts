@@ -108,3 +108,36 @@ test("a bad setting stops start-up by name, in one line", async () => {
     });
   }
 });
+
+test("a near miss of a variable's name is refused, and other names are the user's own", async () => {
+  const env = { MYNOTE_VAULT_PATH: "~/Other" };
+  for (const name of [
+    "MYNOTE_READ_ONLY",
+    "MYNOTE_HIDE_SECRETS",
+    "MYNOTE_HIDDEN_PATH",
+    "mynote_write_paths",
+  ]) {
+    await assert.rejects(settingsOf({}, { ...env, [name]: "1" }), new RegExp(`${name}. The name is MYNOTE_`));
+  }
+  await assert.rejects(settingsOf({}, { MYNOTE_VAULT: "~/Other" }), /MYNOTE_VAULT_PATH/);
+  const { config } = await settingsOf(
+    {},
+    { ...env, MYNOTE_PHONE_TOKEN: "x", MYNOTE_HIDDEN_PATHS: "A, {B,C}/*" },
+  );
+  assert.deepEqual(config.hiddenPaths, ["A", "{B,C}/*"]);
+});
+
+test("a config file gets the whole API when it, or a file that it imports, asks for more", async () => {
+  const own = 'defineTool({ name: "own", description: "Own.", effect: "read", input: {}, run: () => 1 })';
+  const imports = [
+    `import { defineTool } from "mynote-mcp";\nconst own = ${own};`,
+    'import own from "./own.ts";',
+  ];
+  for (const head of imports) {
+    const { config } = await settingsOf({
+      "config/mynote/own.ts": `import { defineTool } from "mynote-mcp";\nexport default ${own};`,
+      "config/mynote/mynote.config.ts": `${head}\n${configFile('vault: "~/Other", plugins: [own]')}`,
+    });
+    assert.equal(config.plugins[0].name, "own");
+  }
+});

@@ -222,3 +222,9 @@ test("call is typed from the built-ins and from plugins given as values", async 
     assert.fail(error.stdout),
   );
 });
+
+test("a policy given at run time is checked like one in the config", async (t) => {
+  const mynote = await open(t);
+  assert.throws(() => mynote.client({ readonly: true }), /Unknown setting readonly/);
+  assert.throws(() => mynote.client({ hiddenPaths: ["~/Notes/Private"] }), /top of the vault/);
+});

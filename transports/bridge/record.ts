@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { userFolders } from "../../core/config/folders.ts";
+import { replaceFile } from "../replace-file.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
 export interface ResidentRecord {
@@ -23,9 +24,7 @@ export function readRecord(port: number): ResidentRecord | undefined {
 export function writeRecord(port: number, record: ResidentRecord): void {
   const file = fileFor(port);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  // The mode applies only to a new file.
-  rmSync(file, { force: true });
-  writeFileSync(file, JSON.stringify(record), { mode: 0o600, flag: "wx" });
+  replaceFile(file, JSON.stringify(record));
 }
 
 /** Leaves alone a record that a later process has written. */

@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../../core/errors.ts";
-import { flush, flushFolders, removeIfPresent, withFile } from "../../core/store/disk.ts";
+import { flushFolders } from "../../core/store/disk.ts";
 import { VaultLock } from "../../core/store/lock.ts";
+import { replaceFile } from "../replace-file.ts";
 import { FORMAT_VERSION, type State, stateSchema } from "./format.ts";
 
-const { O_CREAT, O_EXCL, O_WRONLY } = fs.constants;
 /** Connectors give up on a request after ten seconds. */
 const LOCK_TIMEOUT_MS = 8000;
 
@@ -82,15 +82,10 @@ export class OAuthStore {
 
   async #save(state: State): Promise<void> {
     const folder = dirname(this.file);
-    const staged = `${this.file}.tmp`;
-    removeIfPresent(staged);
-    await withFile(staged, O_WRONLY | O_CREAT | O_EXCL, 0o600, (descriptor) => {
-      // A revocation under sudo must not leave a file that the server cannot read.
-      if (process.getuid?.() === 0) fs.fchownSync(descriptor, fs.statSync(folder).uid, -1);
-      fs.writeFileSync(descriptor, `${JSON.stringify(state, null, 2)}\n`);
-      return flush(descriptor);
+    replaceFile(this.file, `${JSON.stringify(state, null, 2)}\n`, {
+      owner: fs.statSync(folder),
+      temporary: `${this.file}.tmp`,
     });
-    fs.renameSync(staged, this.file);
     await flushFolders([folder]);
   }
 

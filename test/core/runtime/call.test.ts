@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { defineTool, MAX_REPLY_BYTES, MynoteError, z } from "mynote-mcp";
+import { SHUTDOWN_GRACE_MS } from "../../../core/runtime/grace.ts";
 import { seeded } from "../../support/random.ts";
 import { eventually, readFiles, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
@@ -125,4 +126,71 @@ test("tools gain `vault` only when there are several", async (t) => {
   assert.match((await several.fail("put", { vault: "other" })).message, /work.*home/);
   const one = await openVault(t, {}, { plugins: [put] });
   assert.match((await one.fail("put", { vault: "home" })).message, /Unknown argument/);
+});
+
+test("a plugin that changes what it is given changes nothing for others", async (t) => {
+  const ruin = (value) => {
+    if (typeof value !== "object" || value === null) return;
+    for (const key of ["tags", "properties", "parsed", "headings", "links"]) ruin(value[key]);
+    for (const key of Object.keys(value)) {
+      ruin(value[key]);
+      if (typeof value[key] === "string") value[key] = "ruined";
+    }
+    if (Array.isArray(value)) value.length = 0;
+  };
+  const run = async (_, { vault, call }) => {
+    ruin([await vault.read("a"), await vault.file("a.md"), await vault.notes(), await vault.list()]);
+    ruin([await vault.search({ query: "Head" }), await call("read_note", { note: "a" }), vault.options]);
+    ruin(await vault.update("a", (note) => (ruin(note), text)));
+  };
+  const text = "---\ntags: [b, a]\nnested: { list: [x] }\n---\n# Head\n[[a]]\n";
+  const v = await openVault(t, { "a.md": text }, { plugins: [tool("ruin", run)], writePaths: ["a.md"] });
+  const seen = async () => [
+    await v.call("read_note", { note: "a" }),
+    await v.call("get_note_info", { note: "a" }),
+    await v.call("list_tags"),
+    JSON.stringify(v.session.vault().options),
+  ];
+  const before = await seen();
+  await v.call("ruin");
+  ruin(await v.session.call("read_note", { note: "a" }));
+  assert.deepEqual(await seen(), before);
+});
+
+test("a call that is cancelled while it waits for the lock writes nothing", async (t) => {
+  const v = await openVault(t, { "a.md": "a\n" });
+  let release;
+  const holding = v.vault.write(
+    () => new Promise((resolve) => (release = resolve)),
+    () => "b",
+  );
+  await eventually(() => assert.ok(release));
+  const signal = AbortSignal.timeout(50);
+  await assert.rejects(v.session.call("append_to_note", { note: "a", content: "x" }, { signal }), {
+    code: "CANCELLED",
+  });
+  release("b.md");
+  await holding;
+  await v.runtime.close();
+  assert.deepEqual(v.files(), { "a.md": "a\n", "b.md": "b" });
+});
+
+test("closing cancels a call that outlasts the grace period", async (t) => {
+  const v = await openVault(t, {}, { plugins: [tool("hang", () => new Promise(() => {}))] });
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const failure = v.fail("hang");
+  const closing = v.runtime.close();
+  t.mock.timers.tick(SHUTDOWN_GRACE_MS);
+  await closing;
+  assert.equal((await failure).code, "CANCELLED");
+});
+
+test("after changes in several vaults, undo asks which is meant", async (t) => {
+  const vaults = { home: scratch(), work: scratch() };
+  const v = await openVault(t, {}, { vaults, defaultVault: "home" });
+  await v.call("write_note", { path: "keep.md", content: "x" });
+  await v.call("write_note", { path: "slip.md", content: "x", vault: "work" });
+  assert.match((await v.fail("undo")).message, /home, work.*vault/);
+  assert.deepEqual((await v.call("undo", { vault: "work" })).paths.items, ["slip.md"]);
+  assert.deepEqual(Object.keys(readFiles(vaults.home)), ["keep.md"]);
 });

@@ -42,6 +42,7 @@ test("a broken plugin stops start-up with its file and cause", async (t) => {
     [{ "bad.ts": source("bad name", 1) }, /bad\.ts.*name: must be/],
     [{ "bad.ts": source("read_note", 1) }, /bad\.ts.*read_note is taken.*replaces/],
     [{ "bad.ts": source("x", 1, 'replaces: "nothing",') }, /bad\.ts.*nothing/],
+    [{ "bad.ts": source("x", 1, "timeoutMs: Infinity,") }, /bad\.ts.*timeoutMs/],
     [{ "a.ts": source("twin", 1), "b.ts": source("twin", 2) }, /b\.ts.*twin is taken by .*a\.ts/],
   ];
   for (const [files, message] of cases)
@@ -86,4 +87,23 @@ test("saving reloads a plugin, and a broken save keeps the last good version", a
 
   rmSync(join(folder, "a.js"));
   await eventually(() => assert.ok(!v.session.toolNames().includes("a")));
+});
+
+test("a CommonJS plugin loads its own packages, and reloads with its JSON and its helpers", async (t) => {
+  const folder = scratch({
+    "a.cjs": `const { z } = require("zod/v4");
+      module.exports = require("mynote-mcp").defineTool({
+        name: "a", description: "A test tool.", effect: "read", input: { n: z.number().optional() },
+        run: () => [require("own"), helper, data.n],
+      });
+      const helper = require("./_helper.cjs"), data = require("./_data.json");`,
+    "node_modules/own/index.js": 'module.exports = "own";',
+    "_helper.cjs": "module.exports = 1;",
+    "_data.json": '{"n":1}',
+  });
+  const v = await openVault(t, {}, { plugins: [folder] });
+  assert.deepEqual(await v.call("a"), ["own", 1, 1]);
+  v.runtime.watchPlugins();
+  writeFiles(folder, { "_helper.cjs": "module.exports = 22;", "_data.json": '{"n":22}' });
+  await eventually(async () => assert.deepEqual(await v.call("a"), ["own", 22, 22]));
 });

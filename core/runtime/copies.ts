@@ -1,0 +1,76 @@
+// Notes and their parsed parts are shared by every client. Code that is not ours gets copies, so that a
+// `note.tags.sort()` or a `delete note.properties.x` changes nothing for anyone else.
+import { parseNote } from "../markdown/parse.ts";
+import type { ParsedNote } from "../markdown/types.ts";
+import type { Note, Saved, VaultFile } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+
+/** Copies arrays and plain objects, all the way down. Instances of classes are passed on. */
+export function copyData<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyData) as Value;
+  if (typeof value !== "object" || value === null) return value;
+  if (![Object.prototype, null].includes(Object.getPrototypeOf(value))) return value;
+  const fields = Object.entries(value).map(([key, field]) => [key, copyData(field)]);
+  // The first spread keeps symbol keys, under which a reply carries its images.
+  return { ...value, ...Object.fromEntries(fields) };
+}
+
+/** Copies each part when it is first asked for, so a list of every note stays cheap. */
+class NoteCopy {
+  readonly #note: Note;
+  #tags: readonly string[] | undefined;
+  #properties: Note["properties"] | undefined;
+  #parsed: ParsedNote | undefined;
+
+  constructor(note: Note) {
+    this.#note = note;
+  }
+
+  get body(): string {
+    return this.#note.body;
+  }
+
+  get hash(): string {
+    return this.#note.hash;
+  }
+
+  get tags(): readonly string[] {
+    return (this.#tags ??= [...this.#note.tags]);
+  }
+
+  get properties(): Note["properties"] {
+    return (this.#properties ??= copyData(this.#note.properties));
+  }
+
+  get parsed(): ParsedNote {
+    return (this.#parsed ??= parseNote(this.#note.text));
+  }
+}
+
+function copyFile<File extends VaultFile | undefined>(file: File): File {
+  if (!file) return file;
+  const { name, title } = file;
+  return Object.assign(file.kind === "note" ? new NoteCopy(file) : {}, file, { name, title });
+}
+
+function copySaved(saved: Saved): Saved {
+  return { ...saved, note: copyFile(saved.note), before: copyFile(saved.before) };
+}
+
+/** The same handle, giving out copies. */
+export function copyingVault(vault: Vault): Vault {
+  return {
+    ...vault,
+    options: copyData(vault.options),
+    search: async (options) => copyData(await vault.search(options)),
+    read: async (note) => copyFile(await vault.read(note)),
+    file: async (path) => copyFile(await vault.file(path)),
+    list: async (filter) => (await vault.list(filter)).map(copyFile),
+    notes: async (filter) => (await vault.notes(filter)).map(copyFile),
+    update: async (name, transform, options) =>
+      copySaved(await vault.update(name, (note) => transform(copyFile(note)), options)),
+    write: async (path, transform, options) =>
+      copySaved(await vault.write(path, (note) => transform(copyFile(note)), options)),
+    create: async (path, text, options) => copySaved(await vault.create(path, text, options)),
+  };
+}
