@@ -18,7 +18,7 @@ export function covering(entries: readonly string[]): PathTest {
   const matchesGlob = globs.length > 0 ? picomatch(globs, { dot: true, nonegate: true }) : undefined;
   return (path) => {
     const key = path.toLowerCase();
-    const note = key.replace(/\.md$/, "");
+    const note = key.endsWith(".md") ? key.slice(0, -".md".length) : key;
     if (literals.some((entry) => isWithin(key, entry) || note === entry)) return true;
     for (let part = key; matchesGlob && part; part = folderOf(part)) if (matchesGlob(part)) return true;
     return matchesGlob?.(note) ?? false;
@@ -35,5 +35,6 @@ export function hiding(entries: readonly string[]): PathTest {
 
 /** Folders are named like `Work (old)` and `[A-Z] Index`, so such marks may stand for themselves. */
 function readingsOf(glob: string): string[] {
-  return [/[()"]/g, /[()"|[\]{}]/g].map((marks) => glob.replace(marks, "\\$&")).concat(glob);
+  const escaped = [/[()"]/g, /[()"|[\]{}]/g].map((marks) => glob.replace(marks, "\\$&"));
+  return [...new Set([glob, ...escaped])];
 }
