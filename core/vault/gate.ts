@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { MynoteError } from "../errors.ts";
+import { hasCode, MynoteError } from "../errors.ts";
 import { folderOf } from "../paths.ts";
 import type { Deadline } from "../runtime/deadline.ts";
 import type { Effect } from "../runtime/tool.ts";
@@ -75,15 +75,20 @@ export class Gate {
   /** Where a caller's path leads. A hidden one is missing, and keeps the caller's spelling. */
   locate(path: string): Location {
     if (this.policy.hidesRequest(path) && !/(?:^|[\\/])\.[^\\/]/.test(path)) return { path, kind: "missing" };
-    const location = this.store.locate(path);
-    return this.policy.isHidden(location.path) ? { path, kind: "missing" } : location;
+    const location = this.#follow(path);
+    return !location || this.policy.isHidden(location.path) ? { path, kind: "missing" } : location;
   }
 
   /** Like `locate`, and refuses a place that this client may not write, by its real path. */
   locateForWrite(path: string): Location {
     this.policy.assertNotReadOnly();
     if (this.policy.hidesRequest(path)) this.policy.assertWritable(path);
-    const location = this.store.locate(path);
+    const location = this.#follow(path);
+    if (!location) {
+      throw new MynoteError("FORBIDDEN", `${path} cannot be written: that place is closed to this client.`, {
+        path,
+      });
+    }
     this.policy.assertWritable(location.path);
     return location;
   }
@@ -95,7 +100,10 @@ export class Gate {
       // Clients let such a tool run unasked, on the strength of its annotation.
       throw new MynoteError("FORBIDDEN", `${this.visit.tool} declares effect "read", so it cannot write.`);
     }
-    return this.store.exclusive((writer) => work(this.#commit(writer)));
+    return this.store.exclusive((writer) => {
+      this.#assertNotOver();
+      return work(this.#commit(writer));
+    });
   }
 
   /** Gives up on a tool's own promise when its call ends, so that it cannot keep the lock for ever. */
@@ -119,14 +127,31 @@ export class Gate {
     return wait.finally(() => clearInterval(timer));
   }
 
+  /** Undefined where the store's error would list hidden names, as it may behind a link or an absolute path. */
+  #follow(path: string): Location | undefined {
+    try {
+      return this.store.locate(path);
+    } catch (error) {
+      const names = hasCode(error, "AMBIGUOUS")
+        ? ((error as MynoteError).details.candidates as string[])
+        : [];
+      if (names.some(this.policy.isHidden)) return undefined;
+      throw error;
+    }
+  }
+
+  #assertNotOver(): void {
+    if (!this.visit.deadline.isOver) return;
+    throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
+  }
+
   #commit(writer: Writer): Commit {
     const change = async (
       steps: Change["steps"],
       write: (origin: ChangeOrigin) => Promise<void>,
     ): Promise<string> => {
-      const { tool, client, history, deadline } = this.visit;
-      if (deadline.isOver)
-        throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
+      const { tool, client, history } = this.visit;
+      this.#assertNotOver();
       const origin = this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
       await (this.#writing = write(origin));
       if (!this.#origin && history && history.push(origin.id) > MAX_HISTORY) history.shift();

@@ -1,12 +1,20 @@
-import { messageOf } from "../errors.ts";
-import { forEachInSlices, inSlices, runSlice } from "../slices.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf, MynoteError } from "../errors.ts";
+import { forEachInSlices, runSlice } from "../slices.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";
+
+/** A plugin that declares its index anew for each call would otherwise add one for ever. */
+const MAX_INDEXES = 32;
+/** An index that works this long with no end in sight is broken. */
+const BUSY_MS = { base: 60_000, perFile: 5 };
 
 interface Slot {
   readonly index: VaultIndex;
   /** Resolves once the index has been given every file. */
   readonly fed: Promise<void>;
+  /** The time spent in `work` since it last had nothing to do. */
+  busyMs: number;
 }
 
 /**
@@ -30,7 +38,7 @@ export class View {
     catalogue.subscribe((path, file) => {
       if (this.#slots.size === 0 || isHidden(path)) return;
       for (const type of this.#slots.keys()) {
-        this.#guard(type, (index) => (file ? index.set(file) : index.delete(path)));
+        this.#guard(type, ({ index }) => (file ? index.set(file) : index.delete(path)));
         this.#behind.add(type);
       }
       this.#workInBackground();
@@ -53,12 +61,17 @@ export class View {
 
   async index<T extends VaultIndex>(type: new () => T, wait = true): Promise<T> {
     const slot = this.#slots.get(type) ?? this.#build(type);
-    const index = slot.index as T;
+    // The map is in order of last use.
+    this.#slots.delete(type);
+    this.#slots.set(type, slot);
+    if (this.#slots.size > MAX_INDEXES) this.#slots.delete(this.#slots.keys().next().value!);
     this.#waiting++;
     try {
       await slot.fed;
-      // Checked again after each pause, so that no change slips in between the last step and the answer.
-      while (wait && index.work?.()) await inSlices(() => !this.#isClosed && index.work!());
+      while (wait && this.#work(slot)) {
+        if (this.#isClosed) throw new MynoteError("CANCELLED", "The vault was closed.");
+        await nextTurn();
+      }
     } catch (error) {
       this.#slots.delete(type);
       throw error;
@@ -66,7 +79,7 @@ export class View {
       this.#waiting--;
       this.#workInBackground();
     }
-    return index;
+    return slot.index as T;
   }
 
   close(): void {
@@ -79,10 +92,17 @@ export class View {
     const fed = forEachInSlices(this.#catalogue.files.values(), (file) => {
       if (!this.#isHidden(file.path)) index.set(file);
     });
-    const slot = { index, fed };
-    this.#slots.set(type, slot);
     this.#behind.add(type);
-    return slot;
+    return { index, fed, busyMs: 0 };
+  }
+
+  /** Runs one slice of an index's work, and returns whether more is left. */
+  #work(slot: Slot): boolean {
+    const start = performance.now();
+    const hasMore = runSlice(() => slot.index.work?.() ?? false);
+    slot.busyMs = hasMore ? slot.busyMs + performance.now() - start : 0;
+    if (slot.busyMs <= BUSY_MS.base + BUSY_MS.perFile * this.#catalogue.files.size) return hasMore;
+    throw new MynoteError("TIMEOUT", "An index's work() never returned false, so the index was dropped.");
   }
 
   /** Stands back while a caller waits for an index, so that one gets all the time. */
@@ -91,7 +111,7 @@ export class View {
     this.#background = setImmediate(() => {
       this.#background = undefined;
       const [type] = this.#behind;
-      if (type && !this.#guard(type, (index) => runSlice(() => index.work?.() ?? false))) {
+      if (type && !this.#guard(type, (slot) => this.#work(slot))) {
         this.#behind.delete(type);
       }
       this.#workInBackground();
@@ -99,10 +119,10 @@ export class View {
   }
 
   /** An index that throws is dropped, and built anew when next asked for. */
-  #guard<Result>(type: new () => VaultIndex, use: (index: VaultIndex) => Result): Result | undefined {
+  #guard<Result>(type: new () => VaultIndex, use: (slot: Slot) => Result): Result | undefined {
     const slot = this.#slots.get(type);
     try {
-      return slot && use(slot.index);
+      return slot && use(slot);
     } catch (error) {
       this.#slots.delete(type);
       this.#warn(`The ${type.name} index failed and will be rebuilt: ${messageOf(error)}`);

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { openVault } from "../../support/vault.ts";
+
+test("indexes that nobody asks for any more are dropped, and one in use is kept", async (t) => {
+  const v = await openVault(t, { "a.md": "a" });
+  const fed = new Set();
+  const newType = () =>
+    class {
+      set() {
+        fed.add(this);
+      }
+      delete() {}
+    };
+  const InUse = newType();
+  const inUse = await v.vault.index(InUse);
+  for (let call = 0; call < 100; call++) {
+    await v.vault.index(newType());
+    assert.equal(await v.vault.index(InUse), inUse);
+  }
+  fed.clear();
+  await v.call("write_note", { path: "b.md", content: "b" });
+  assert.equal(fed.size, 32);
+  assert.ok(fed.has(inUse));
+});
+
+test("an index whose work never ends is given up", async (t) => {
+  const v = await openVault(t, { "a.md": "a" });
+  let now = performance.now();
+  t.mock.method(performance, "now", () => now);
+  class Endless {
+    set() {}
+    delete() {}
+    work = () => (now += 1000) > 0;
+  }
+  await assert.rejects(v.vault.index(Endless), { code: "TIMEOUT" });
+});
+
+test("hidden names that differ in case are not listed to a path that leads there", async (t) => {
+  const v = await openVault(
+    t,
+    { "Private/Diary.md": "a", "Private/DIARY.md": "b" },
+    { hiddenPaths: ["Private"] },
+  );
+  if (fs.readdirSync(join(v.root, "Private")).length < 2) return t.skip("this disk ignores letter case");
+  const path = join(v.root, "Private/diary.md");
+  const errors = [
+    await v.fail("read_note", { note: path }),
+    await v.fail("write_note", { path, content: "x" }),
+  ];
+  assert.deepEqual(
+    errors.map(({ code }) => code),
+    ["FILE_NOT_FOUND", "FORBIDDEN"],
+  );
+  assert.doesNotMatch(JSON.stringify(errors), /Diary|DIARY/);
+});
