@@ -1,5 +1,7 @@
 import { readDescriptions } from "../notes/descriptions.ts";
+import { COMPARE } from "../notes/file-order.ts";
 import { isWithin } from "../paths.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import { matchGlob } from "../vault/glob.ts";
 import type { Vault } from "../vault/vault.ts";
 import { textPage } from "./lines.ts";
@@ -18,8 +20,8 @@ export async function globListing(
     glob,
     base,
   );
-  const files = foldersOnly ? [] : await vault.list({ folder: base, glob, withExcluded: true });
-  files.sort((a, b) => b.mtimeMs - a.mtimeMs || (a.path < b.path ? -1 : 1));
+  const found = foldersOnly ? [] : await vault.list({ folder: base, glob, withExcluded: true });
+  const files = await sortInSlices(found, COMPARE.modified);
   if (folders.length + files.length === 0) return "No files found";
 
   const descriptionOf = await readDescriptions(vault);

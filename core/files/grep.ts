@@ -1,7 +1,9 @@
 import { clip } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
+import { COMPARE } from "../notes/file-order.ts";
 import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { DataFile, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { linesOf, textPage } from "./lines.ts";
@@ -129,12 +131,9 @@ export async function grep(vault: Vault, options: GrepOptions): Promise<string> 
     search,
     options.signal,
   );
-  const hits = files
-    .map((file, index) => ({ file, lines: found[index]! }))
-    .filter(({ lines }) => lines.length > 0);
-  hits.sort((a, b) => b.file.mtimeMs - a.file.mtimeMs || (a.file.path < b.file.path ? -1 : 1));
-
-  const text = report(hits, mode, options);
+  const hits: Hit[] = [];
+  found.forEach((lines, index) => lines.length > 0 && hits.push({ file: files[index]!, lines }));
+  const text = report(await sortInSlices(hits, (a, b) => COMPARE.modified(a.file, b.file)), mode, options);
   const skipped = await vault.skipped();
   return skipped ? `${text}\n[${skipped} could not be read and were skipped]` : text;
 }

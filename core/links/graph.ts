@@ -1,5 +1,6 @@
 import { parseNote } from "../markdown/parse.ts";
 import { NONE } from "../markdown/spans.ts";
+import { MultiMap } from "../multi-map.ts";
 import { isWithin, titleOf } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
@@ -36,7 +37,11 @@ class Edge extends Place {
   /** Absent for most links, which say no more than `wanted`. */
   readonly shown: ShownLink | undefined;
 
-  constructor(path: string, { line, within, offset, wanted, target, subpath = "", label, embed }: FileLink) {
+  constructor(
+    path: string,
+    wanted: string,
+    { line, within, offset, target, subpath = "", label, embed }: FileLink,
+  ) {
     super(path, line, within, offset);
     this.wanted = wanted;
     const isPlain = target + subpath === wanted && label === undefined && !embed;
@@ -62,7 +67,7 @@ const WORK_SLICE_MS = 1;
 export class LinkGraph implements VaultIndex {
   readonly #resolver = new LinkResolver();
   readonly #sources = new Map<string, Source>();
-  readonly #edgesByStem = new Map<string, Set<Edge>>();
+  readonly #edgesByStem = new MultiMap<string, Edge>();
   readonly #unread: Source[] = [];
   /** Goes up when a file comes or goes, which can redirect any link. */
   #generation = 1;
@@ -122,7 +127,7 @@ export class LinkGraph implements VaultIndex {
   /** Every link to a file from another, by path and line. */
   backlinks(path: string): Backlink[] {
     this.#finish();
-    const edges = [...(this.#edgesByStem.get(stemKey(path)) ?? [])];
+    const edges = [...this.#edgesByStem.get(stemKey(path))];
     // Most links to a much-linked note give its bare name, which without namesakes needs resolving only once.
     const title = titleOf(path);
     const found = this.resolve(title);
@@ -172,7 +177,7 @@ export class LinkGraph implements VaultIndex {
     await this.#forEachSource(folder, ({ file: { kind, path } }) => {
       if (kind !== "note") return;
       this.#finish();
-      for (const edge of this.#edgesByStem.get(stemKey(path)) ?? NONE) {
+      for (const edge of this.#edgesByStem.get(stemKey(path))) {
         if (edge.path !== path && this.#follow(edge) === path) return;
       }
       orphans.push(path);
@@ -190,26 +195,21 @@ export class LinkGraph implements VaultIndex {
   /** Takes a file's links out of the graph. False for an unknown file. */
   #unlink(path: string): boolean {
     const source = this.#sources.get(path);
-    for (const edge of source?.edges ?? NONE) {
-      const stem = stemKey(edge.wanted);
-      const edges = this.#edgesByStem.get(stem);
-      if (edges?.delete(edge) && edges.size === 0) this.#edgesByStem.delete(stem);
-    }
+    for (const edge of source?.edges ?? NONE) this.#edgesByStem.delete(stemKey(edge.wanted), edge);
     return source !== undefined;
   }
 
   #edgesOf(source: Source): readonly Edge[] {
     if (source.edges) return source.edges;
     const { file } = source;
-    source.edges = linksIn(file).map((link) => new Edge(file.path, link));
-    for (const edge of file.excluded ? NONE : source.edges) {
-      if (edge.wanted === "") continue;
-      const stem = stemKey(edge.wanted);
-      const edges = this.#edgesByStem.get(stem);
-      if (edges) edges.add(edge);
-      else this.#edgesByStem.set(stem, new Set([edge]));
-    }
-    return source.edges;
+    return (source.edges = linksIn(file).map((link) => {
+      const stem = stemKey(link.wanted);
+      // Links to one file are mostly spelled alike, and can share the string.
+      const [other] = this.#edgesByStem.get(stem);
+      const edge = new Edge(file.path, other?.wanted === link.wanted ? other.wanted : link.wanted, link);
+      if (!file.excluded && link.wanted !== "") this.#edgesByStem.add(stem, edge);
+      return edge;
+    }));
   }
 
   #targetsOf(source: Source): Source["targets"] {

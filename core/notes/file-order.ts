@@ -1,4 +1,5 @@
 import { folderOf } from "../paths.ts";
+import { sortInSlices } from "../sort-in-slices.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
 export const FILE_SORTS = ["modified", "created", "path", "size"] as const;
@@ -7,7 +8,7 @@ export type Sort = (typeof FILE_SORTS)[number];
 type Compare = (a: VaultFile, b: VaultFile) => number;
 
 const byPath: Compare = (a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0);
-const COMPARE: Record<Sort, Compare> = {
+export const COMPARE: Record<Sort, Compare> = {
   modified: (a, b) => b.mtimeMs - a.mtimeMs || byPath(a, b),
   created: (a, b) => createdMs(b) - createdMs(a) || byPath(a, b),
   path: byPath,
@@ -27,7 +28,8 @@ export class FileOrder implements VaultIndex {
   readonly #files = new Map<string, VaultFile>();
   readonly #orders = new Map<Sort, VaultFile[]>();
   readonly #noteCounts = new Map<string, number>();
-  #moves = 0;
+  #changes = 0;
+  #changesWhenListed = 0;
 
   set(file: VaultFile): void {
     this.delete(file.path);
@@ -37,7 +39,7 @@ export class FileOrder implements VaultIndex {
   }
 
   delete(path: string): void {
-    if (++this.#moves > MAX_MOVES && this.#orders.size > 0) this.#orders.clear();
+    if (++this.#changes - this.#changesWhenListed > MAX_MOVES && this.#orders.size > 0) this.#orders.clear();
     const file = this.#files.get(path);
     if (!file) return;
     this.#files.delete(path);
@@ -45,9 +47,17 @@ export class FileOrder implements VaultIndex {
     for (const [sort, files] of this.#orders) files.splice(positionOf(files, file, COMPARE[sort]), 1);
   }
 
+  /** Spares `sorted` a long sort in one go, unless a file changes meanwhile. */
+  async prepare(sort: Sort): Promise<void> {
+    if (this.#orders.has(sort)) return;
+    const changes = this.#changes;
+    const files = await sortInSlices([...this.#files.values()], COMPARE[sort]);
+    if (changes === this.#changes) this.#orders.set(sort, files);
+  }
+
   /** Every file, excluded ones too. The list is live: use it before the next `await`. */
   sorted(sort: Sort): readonly VaultFile[] {
-    this.#moves = 0;
+    this.#changesWhenListed = this.#changes;
     let files = this.#orders.get(sort);
     if (!files) this.#orders.set(sort, (files = [...this.#files.values()].sort(COMPARE[sort])));
     return files;

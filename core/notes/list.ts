@@ -56,7 +56,9 @@ export interface NoteList extends Omit<Page<ListedFile>, "items"> {
 export async function listNotes(vault: Vault, request: ListRequest): Promise<NoteList> {
   const { sort = "modified", kind = "note", glob, modifiedSince, offset, limit = DEFAULT_LIMIT } = request;
   const folder = await vault.folder(request.folder);
-  const { files, excluded } = await matching((await vault.index(FileOrder)).sorted(sort), {
+  const order = await vault.index(FileOrder);
+  await order.prepare(sort);
+  const { files, excluded } = await matching(order.sorted(sort), {
     ...request,
     folder,
     sort,

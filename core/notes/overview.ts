@@ -66,7 +66,9 @@ export async function vaultOverview(vault: Vault): Promise<Overview> {
   const tags = (await listTags(vault)).map(({ tag, count }): [string, number] => [tag, count]);
   const properties = (await vault.index(PropertyCounts)).sorted();
   const byKind: Record<VaultFile["kind"], VaultFile[]> = { note: [], attachment: [], canvas: [], base: [] };
-  for (const file of (await vault.index(FileOrder)).sorted("modified")) {
+  const order = await vault.index(FileOrder);
+  await order.prepare("modified");
+  for (const file of order.sorted("modified")) {
     if (!file.excluded) byKind[file.kind].push(file);
   }
   const recent = byKind.note
