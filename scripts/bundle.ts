@@ -39,6 +39,19 @@ const lazyZodLocales: Plugin = {
   },
 };
 
+/** To import CommonJS, Node first scans it for its exports, which for jiti takes longer than running it. */
+const requiredJiti: Plugin = {
+  name: "required-jiti",
+  setup(build) {
+    build.onResolve({ filter: /^jiti$/ }, ({ kind, path }) =>
+      kind === "dynamic-import" ? { path, namespace: "required" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "required" }, () => ({
+      contents: 'export const { createJiti } = require("jiti");',
+    }));
+  },
+};
+
 /** Each `await import()` becomes a chunk of its own, loaded on first use. */
 const common: BuildOptions = {
   bundle: true,
@@ -88,7 +101,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
       });
     },
   };
-  const plugins = isStandalone ? [withoutAjv] : [withoutAjv, lazyZodLocales];
+  const plugins = isStandalone ? [withoutAjv] : [withoutAjv, lazyZodLocales, requiredJiti];
   const results = [
     await build({ ...options, entryPoints: { cli: main }, splitting: false, plugins: [bridgeAlone] }),
     await build({ ...options, entryPoints, plugins }),
