@@ -10,6 +10,11 @@ import type { Literal } from "./rewrite-base.ts";
 const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;
 const QUERY_LANGUAGE = /^(?:base|dataview|dataviewjs|tasks|query)$/;
 
+/** A quick test that spares searching most notes: only a fenced block of theirs can be a query. */
+export function mayHoldQuery(kind: TextKind, text: string): boolean {
+  return kind !== "note" || text.includes("```") || text.includes("~~~");
+}
+
 /** Makes the `inFolder("…")`, `file.folder == "…"` and `file.path == "…"` of a file's bases follow a move. */
 export function movePathsInBases(
   kind: TextKind,
@@ -45,7 +50,7 @@ export function countInQueries(kind: TextKind, text: string, pattern: RegExp): n
   const countIn = (query: string): number => query.normalize("NFC").match(pattern)?.length ?? 0;
   const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
   if (kind === "base") return countIn(text);
-  if (!/[`~][ \t]*(?:base|dataview|tasks|query)/.test(text)) return 0;
+  if (!mayHoldQuery(kind, text) || !/[`~][ \t]*(?:base|dataview|tasks|query)/.test(text)) return 0;
   if (kind === "canvas")
     return sum(
       parseCanvas(text).nodes.map((node) => countInQueries("note", node.text?.value ?? "", pattern)),

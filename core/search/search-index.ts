@@ -10,7 +10,7 @@ import type { Probe } from "./probes.ts";
 
 const CHARS_PER_STEP = 10_000;
 /** Several slices long, since each pause hands a slice to the background indexing. */
-const SCAN_TURN_MS = 30;
+const SCAN_TURN_MS = 16;
 /** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
 const WASTE_ALLOWED = 4_000_000;
 const BYTES_PER_ENTRY = 100;

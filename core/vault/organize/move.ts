@@ -1,13 +1,13 @@
 import { MynoteError } from "../../errors.ts";
 import { linkStyleOf } from "../../links/generate.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
-import { movePathsInBases, oldPathPattern } from "../../links/queries.ts";
+import { mayHoldQuery, movePathsInBases, oldPathPattern } from "../../links/queries.ts";
 import { Relocation } from "../../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../../notes/descriptions.ts";
 import { nameKey } from "../../paths.ts";
 import type { Gate } from "../gate.ts";
 import { parseSetting } from "../settings.ts";
-import type { VaultFile } from "../types.ts";
+import type { DataFile, Note, VaultFile } from "../types.ts";
 import type { View } from "../view.ts";
 import { destinationOf } from "./destination.ts";
 import { Plan, withWholeView } from "./plan.ts";
@@ -41,13 +41,14 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const mayLink = mayLinkTo(relocation.stems);
     const newPath = (path: string): string => relocation.newPath(path);
     const isTable = (file: VaultFile): boolean => subject.isFolder && isWritableDescriptions(gate, file);
-    const mayFilter = (text: string): boolean => /inFolder\(|file\.(?:folder|path)/.test(text);
+    const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
+      mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
     const drafts = await rewriteFiles(gate, files, plan, {
-      concerns: (file) => isTable(file) || moves.has(file.path) || mayFilter(file.text) || mayLink(file.text),
+      concerns: (file) => isTable(file) || moves.has(file.path) || mayFilter(file) || mayLink(file.text),
       edit(file) {
         if (isTable(file))
           return { text: withFolderMoved(file.text, from, to, gate.policy.isHidden), count: 0 };
-        return mayFilter(file.text) ? movePathsInBases(file.kind, file.text, from, to) : undefined;
+        return mayFilter(file) ? movePathsInBases(file.kind, file.text, from, to) : undefined;
       },
       links: (path) => repairFor(gate, relocation, path),
       newPath,
