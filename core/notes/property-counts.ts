@@ -7,7 +7,7 @@ export class PropertyCounts implements VaultIndex {
   readonly #unread = new Map<string, Note>();
   /** One iterator, never run to its end: a new one would walk past every deleted entry again. */
   readonly #cursor = this.#unread.values();
-  readonly #namesByPath = new Map<string, readonly string[]>();
+  readonly #counted = new Map<string, Note>();
   readonly #counts = new Map<string, number>();
 
   set(file: VaultFile): void {
@@ -17,17 +17,16 @@ export class PropertyCounts implements VaultIndex {
 
   delete(path: string): void {
     this.#unread.delete(path);
-    this.#count(this.#namesByPath.get(path) ?? [], -1);
-    this.#namesByPath.delete(path);
+    this.#count(this.#counted.get(path), -1);
+    this.#counted.delete(path);
   }
 
   work(): boolean {
     for (let step = 0; step < NOTES_PER_STEP && this.#unread.size > 0; step++) {
       const note: Note = this.#cursor.next().value!;
-      const names = Object.keys(note.properties);
       this.#unread.delete(note.path);
-      this.#namesByPath.set(note.path, names);
-      this.#count(names, 1);
+      this.#counted.set(note.path, note);
+      this.#count(note, 1);
     }
     return this.#unread.size > 0;
   }
@@ -37,8 +36,8 @@ export class PropertyCounts implements VaultIndex {
     return [...this.#counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
   }
 
-  #count(names: readonly string[], step: number): void {
-    for (const name of names) {
+  #count(note: Note | undefined, step: number): void {
+    for (const name of Object.keys(note?.properties ?? {})) {
       const count = (this.#counts.get(name) ?? 0) + step;
       if (count > 0) this.#counts.set(name, count);
       else this.#counts.delete(name);
