@@ -12,7 +12,6 @@ import { surviveStrayErrors } from "./_process.ts";
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
   const config = resolveConfig(input);
   surviveStrayErrors();
-  keepHeapSmall();
   return createRuntime(config, builtins);
 }
 
@@ -37,6 +36,7 @@ export async function inProcess(launch: Launch, send: Send): Promise<Backend> {
   const connection = new Connection(runtime, session, (message) => {
     send(message);
     warming ??= setImmediate(() => {
+      keepHeapSmall();
       runtime.warm(session);
       runtime.watchPlugins();
     });

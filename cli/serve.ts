@@ -9,6 +9,7 @@ import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";
 import { demoAdvice } from "./_demo.ts";
 import { clientTransport, loadLaunch } from "./_launch.ts";
+import { keepHeapSmall } from "./_heap.ts";
 import { stopRequested } from "./_process.ts";
 import { openRuntime } from "./_runtime.ts";
 
@@ -39,6 +40,7 @@ export async function serveNetwork(
 
     const stdio = stdout && new Connection(runtime, runtime.connect({ local: true }), lineWriter(stdout));
     if (stdio) void readLines(process.stdin, stdout, (message) => stdio.receive(message));
+    keepHeapSmall();
     runtime.warm();
     runtime.watchPlugins();
 

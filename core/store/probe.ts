@@ -18,7 +18,8 @@ export function identityOf(stats: fs.Stats): string {
 
 /** Equal for two looks at a file or folder whose content did not change between them. */
 export function stampOf(stats: fs.Stats): string {
-  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+  // Joined, since a template would keep each part as a string of its own.
+  return [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(":");
 }
 
 /** True while a further change could fall within the same tick of the file system's clock, and so not show. */
