@@ -2,15 +2,10 @@ import type { Policy } from "../config/schema.ts";
 import { MynoteError } from "../errors.ts";
 import { nameOf } from "../paths.ts";
 import { kindOf } from "./files.ts";
+import { isAgentInstructions } from "./instructions.ts";
 import { comparable, covering, hiding, type PathTest } from "./path-entries.ts";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|json)$/i;
-
-/** Agents obey these files, so an agent must not be able to change them. `Gemini.md` is a note about it. */
-export function isAgentInstructions(path: string): boolean {
-  const name = nameOf(path);
-  return /^(?:claude(?:\.local)?|agents(?:\.override)?)\.md$/iu.test(name) || name === "GEMINI.md";
-}
 
 /** What one client may see and write. Each layer can only narrow the ones before it. */
 export class PathPolicy {

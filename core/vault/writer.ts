@@ -1,19 +1,16 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { hasCode, MynoteError } from "../errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
-import { extensionOf, folderOf, joinPath, nameOf, withNoteExtension } from "../paths.ts";
+import { extensionOf, withNoteExtension } from "../paths.ts";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";
 import type { Commit, Gate } from "./gate.ts";
+import { Instructions } from "./instructions.ts";
 import { missingFile } from "./reader.ts";
 import type { Note, Saved, VaultWriter } from "./types.ts";
 
 /** How often an edit starts over because another program saved the note meanwhile. */
 const MAX_ATTEMPTS = 8;
-
-const INSTRUCTION_NAMES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
 type Transform = (note: Note | undefined) => string;
 
@@ -68,7 +65,7 @@ export function writer(gate: Gate): VaultWriter {
       if (kindOf(path) !== "note" || kind === "folder") {
         throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
       }
-      if (kind === "file") refuseLinkedInstructions(path);
+      if (kind === "file") new Instructions(gate.store.root).assertNotLinked(path);
       const opened = kind === "missing" ? undefined : gate.catalogue.open(path);
       const before = opened?.file as Note | undefined;
       if (opened && !opened.isUtf8) throw notUtf8(path);
@@ -91,20 +88,6 @@ export function writer(gate: Gate): VaultWriter {
       } catch (error) {
         const wasRaced = hasCode(error, opened ? "CONFLICT" : "ALREADY_EXISTS");
         if (!wasRaced || attempt === MAX_ATTEMPTS) throw error;
-      }
-    }
-  }
-
-  /** CLAUDE.md is often a link to a note of another name, at the top of the vault or beside it. */
-  function refuseLinkedInstructions(path: string): void {
-    const { root } = gate.store;
-    for (const folder of new Set(["", folderOf(path)])) {
-      for (const link of INSTRUCTION_NAMES.map((name) => joinPath(folder, name))) {
-        const place = join(root, link);
-        if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink() || !existsSync(place)) continue;
-        if (realpathSync.native(place).normalize() !== join(root, path).normalize()) continue;
-        const message = `${path} cannot be written: agents obey it as ${nameOf(link)}, so only people edit it.`;
-        throw new MynoteError("FORBIDDEN", message, { path });
       }
     }
   }

@@ -4,7 +4,7 @@ import { compareText } from "../../links/place.ts";
 import type { Step } from "../../store/types.ts";
 import { type Decoded, notUtf8 } from "../files.ts";
 import type { Commit, Gate } from "../gate.ts";
-import { isAgentInstructions } from "../policy.ts";
+import { Instructions } from "../instructions.ts";
 import type { View } from "../view.ts";
 import { aroundLinkPaths } from "./secrets.ts";
 import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
@@ -21,6 +21,8 @@ interface EditFacts {
 
 /** Collects the steps of one change, checks each against the policy, and commits them together. */
 export class Plan {
+  /** These are left as they are. */
+  readonly instructions: Instructions;
   readonly #gate: Gate;
   readonly #edits: Step[] = [];
   readonly #steps: Step[] = [];
@@ -30,6 +32,7 @@ export class Plan {
   #breaksHiddenLink = false;
 
   constructor(gate: Gate) {
+    this.instructions = new Instructions(gate.store.root);
     this.#gate = gate;
   }
 
@@ -46,7 +49,7 @@ export class Plan {
   ): void {
     const { path } = opened.file;
     if (text === opened.raw) return;
-    if (isAgentInstructions(path)) {
+    if (this.instructions.includes(path)) {
       if (count > 0) this.#notUpdated.push({ path, count });
       return;
     }

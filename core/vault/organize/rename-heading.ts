@@ -19,6 +19,8 @@ export function renameHeading(
   return withWholeView(gate, async (whole, commit) => {
     const { path } = gate.locateForWrite((await find(gate, note, { forWrite: true })).path);
     if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
+    const plan = new Plan(gate);
+    plan.instructions.assertNotLinked(path);
     const own = gate.catalogue.open(path);
     if (!own.isUtf8) throw notUtf8(path);
     const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
@@ -30,7 +32,6 @@ export function renameHeading(
       throw new MynoteError("SECRET_CHANGED", message, { path });
     }
 
-    const plan = new Plan(gate);
     await rewriteFiles(gate, whole.files(), plan, {
       concerns: (file) => file.path === path,
       edit(file) {

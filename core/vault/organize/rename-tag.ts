@@ -4,7 +4,6 @@ import { oldTagPattern } from "../../links/queries.ts";
 import { checkedTag, renameTagIn } from "../../links/rename-tag.ts";
 import { nameKey } from "../../paths.ts";
 import type { Gate } from "../gate.ts";
-import { isAgentInstructions } from "../policy.ts";
 import { Plan, withWholeView } from "./plan.ts";
 import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
 import type { DryRun, Renamed } from "./types.ts";
@@ -22,7 +21,7 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
       concerns: ({ text }) => mayHoldTag(text.normalize("NFC")) || /\\[xuU/]/.test(text),
       edit(file) {
         const edited = renameTagIn(file, from, to);
-        if (!isAgentInstructions(file.path)) count += edited.count;
+        if (edited.count > 0 && !plan.instructions.includes(file.path)) count += edited.count;
         return edited;
       },
     });

@@ -7,7 +7,6 @@ import { resolverOf, stemKey } from "../../links/resolver.ts";
 import { forEachInSlices } from "../../slices.ts";
 import type { Decoded } from "../files.ts";
 import type { Gate } from "../gate.ts";
-import { isAgentInstructions } from "../policy.ts";
 import type { VaultFile } from "../types.ts";
 import type { Plan } from "./plan.ts";
 import { type LinkRepair, repairLinks, type Repaired } from "./repair.ts";
@@ -57,7 +56,8 @@ export async function rewriteFiles(
     const repaired = repairLinks(gate, opened, edited?.text, rewrite.links?.(path) ?? (() => undefined));
     // A common name is in many files that need no change, and a draft holds a file twice over.
     if (repaired.text !== opened.raw) drafts.set(path, { opened, edited, ...repaired });
-    const isRewritten = kind === "note" && isShown && !isAgentInstructions(path) && repaired.shown !== text;
+    const isRewritten =
+      kind === "note" && isShown && repaired.shown !== text && !plan.instructions.includes(path);
     const change = isRewritten && headingChange(text, repaired.shown);
     if (change) headings.set(path, change);
   });

@@ -2,7 +2,7 @@ import { hasCode, MynoteError } from "../../errors.ts";
 import { folderOf, isWithin } from "../../paths.ts";
 import { find } from "../find.ts";
 import type { Gate } from "../gate.ts";
-import { isAgentInstructions } from "../policy.ts";
+import { Instructions } from "../instructions.ts";
 import type { View } from "../view.ts";
 
 /** The file or folder that is to be moved or deleted. */
@@ -26,6 +26,7 @@ export function endsWithSlash(path: string): boolean {
 export async function findFile(gate: Gate, name: string): Promise<Subject> {
   const found = await find(gate, name, { anyKind: true, forWrite: true });
   const { path, kind } = gate.locateForWrite(found.path);
+  new Instructions(gate.store.root).assertNotLinked(path);
   if (kind === "placeholder") {
     throw new MynoteError("ICLOUD_PLACEHOLDER", `iCloud has not downloaded ${path}. Download it first.`, {
       path,
@@ -41,8 +42,9 @@ export function findFolder(gate: Gate, whole: View, name: string): Subject {
   if (path === "") throw new MynoteError("INVALID_PATH", "The vault's root cannot be moved or deleted.");
   gate.policy.assertWritable(path);
 
+  const instructions = new Instructions(gate.store.root);
   const isInside = (other: string): boolean => isWithin(other, path);
-  const stays = (other: string): boolean => gate.policy.isHidden(other) || isAgentInstructions(other);
+  const stays = (other: string): boolean => gate.policy.isHidden(other) || instructions.includes(other);
   const files = whole
     .files()
     .map((file) => file.path)
@@ -62,7 +64,7 @@ export function findFolder(gate: Gate, whole: View, name: string): Subject {
     parts: pinned.has(path)
       ? entries.filter((entry) => !pinned.has(entry) && pinned.has(folderOf(entry)))
       : [path],
-    leftInPlace: files.filter((file) => isAgentInstructions(file) && !gate.policy.isHidden(file)),
+    leftInPlace: files.filter((file) => instructions.includes(file) && !gate.policy.isHidden(file)),
   };
 }
 

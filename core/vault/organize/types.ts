@@ -20,7 +20,7 @@ export interface Rewritten extends Outcome {
   readonly count: number;
   /** The files that hold them, by the paths that they have afterwards. */
   readonly updated: readonly FileCount[];
-  /** CLAUDE.md and AGENTS.md files that hold such links or tags, which a person must change. */
+  /** Agent instructions, such as CLAUDE.md, that hold such links or tags, which a person must change. */
   readonly notUpdated: readonly FileCount[];
 }
 
@@ -34,7 +34,7 @@ export interface Renamed extends Rewritten {
 export interface Moved extends Renamed {
   /** For a folder, how many files moved. */
   readonly files?: number | undefined;
-  /** The CLAUDE.md and AGENTS.md files of a folder. */
+  /** The agent instructions of a folder. */
   readonly leftInPlace: readonly string[];
 }
 

@@ -2,6 +2,7 @@ import { MynoteError } from "../../errors.ts";
 import { localDateTime } from "../../notes/dates.ts";
 import type { Change, ChangeStep } from "../../store/types.ts";
 import type { Gate } from "../gate.ts";
+import { Instructions } from "../instructions.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
 import type { ChangeSummary, DryRun, Undone } from "./types.ts";
 
@@ -85,5 +86,9 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
   if (paths.some((path) => gate.policy.isHidden(path))) {
     throw new MynoteError("FORBIDDEN", `The change ${change.id} reaches beyond what this client may write.`);
   }
-  for (const path of paths) gate.policy.assertWritable(path);
+  const instructions = new Instructions(gate.store.root);
+  for (const path of paths) {
+    gate.policy.assertWritable(path);
+    instructions.assertNotLinked(path);
+  }
 }

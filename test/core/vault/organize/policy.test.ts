@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import type { Files } from "../../../support/scratch.ts";
 import { openVault } from "../../../support/vault.ts";
@@ -55,6 +57,42 @@ test("agent instructions are never written, moved or deleted", async (t) => {
   const reply = await v.call("move_note", { from: "d", to: "e" });
   assert.deepEqual(reply.notUpdated.items, [{ path: "d/CLAUDE.md", count: 1 }]);
   assert.deepEqual(v.files(), { "e/a.md": "", "e/s/b.md": "", "d/CLAUDE.md": "[[d/a]]", "AGENTS.md": "" });
+});
+
+test("a note that agent instructions link to is left alone like them", async (t) => {
+  const rules = "# About [[d/a]]\n[[d/a#H]] #t\n";
+  const obeyed = { "d/Rules.md": rules, "d/s/Own.md": "#t" };
+  const v = await openVault(t, { ...obeyed, "d/a.md": "# H\n#t", "b.md": "[[Rules#About d/a]]" });
+  symlinkSync("d/Rules.md", join(v.root, "CLAUDE.md"));
+  symlinkSync("Own.md", join(v.root, "d/s/AGENTS.md"));
+  const refused: Call[] = [
+    ["move_note", { from: "Rules", to: "x" }],
+    ["delete_note", { note: "Own" }],
+    ["rename_heading", { note: "Rules", from: "About [[d/a]]", to: "x" }],
+  ];
+  for (const [tool, args] of refused) assert.equal((await v.fail(tool, args)).code, "FORBIDDEN", tool);
+
+  const once = Object.keys(obeyed).map((path) => ({ path, count: 1 }));
+  const tag = await v.call("rename_tag", { from: "t", to: "u" });
+  assert.deepEqual(tag.notUpdated.items, once);
+  assert.deepEqual(tag.updated.items, [{ path: "d/a.md", count: 1 }]);
+  const heading = await v.call("rename_heading", { note: "a", from: "H", to: "I" });
+  assert.deepEqual(heading.notUpdated.items, [once[0]]);
+  const deleted = await v.call("delete_note", { note: "d/", dryRun: true });
+  assert.deepEqual(deleted.leftInPlace.items, Object.keys(obeyed));
+  const moved = await v.call("move_note", { from: "d", to: "e" });
+  assert.deepEqual(moved.notUpdated.items, [{ path: "d/Rules.md", count: 2 }]);
+  assert.deepEqual(moved.leftInPlace.items, Object.keys(obeyed));
+  assert.deepEqual(v.files(), { ...obeyed, "e/a.md": "# I\n#u", "b.md": "[[Rules#About d/a]]" });
+  assert.equal(readFileSync(join(v.root, "CLAUDE.md"), "utf8"), rules);
+});
+
+test("undo does not change a note that has become agent instructions", async (t) => {
+  const v = await openVault(t, { "Rules.md": "old\n" });
+  await v.call("replace_in_note", { note: "Rules", oldText: "old", newText: "new" });
+  symlinkSync("Rules.md", join(v.root, "CLAUDE.md"));
+  assert.equal((await v.fail("undo", {})).code, "FORBIDDEN");
+  assert.deepEqual(v.files(), { "Rules.md": "new\n" });
 });
 
 test("hidden files keep their links, and no reply depends on them", async (t) => {
