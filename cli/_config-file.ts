@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { MynoteConfig } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
+import { isRecord } from "../core/json.ts";
 
 const USUAL_IMPORT = /import\s*\{\s*defineConfig\s*\}\s*from\s*["']mynote-mcp["'];?/;
 const ANY_IMPORT = /\b(?:import|require)\b|\bfrom\s*["']/;
@@ -19,7 +20,7 @@ export async function readConfigFile(file: string, cacheDir: string): Promise<My
   const api = ANY_IMPORT.test(code) ? undefined : { defineConfig: (config: unknown) => config };
   const loader = new ModuleLoader(cacheDir, api);
   const config = await loader.load(file);
-  if (typeof config !== "object" || config === null || Array.isArray(config)) {
+  if (!isRecord(config)) {
     throw new MynoteError("INVALID_CONFIG", `${file} must end with: export default defineConfig({ ... });`);
   }
   const { plugins } = config as MynoteConfig;

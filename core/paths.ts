@@ -40,3 +40,26 @@ export function isWithin(path: string, folder: string): boolean {
     (path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/"))
   );
 }
+
+/** Without slashes at either end, or doubled ones. */
+export function trimSlashes(folder: string): string {
+  return folder.split("/").filter(Boolean).join("/");
+}
+
+/** A path as a person may type it, with either slash and with `.` parts, in the vault's form. */
+export function tidyPath(path: string): string {
+  const segments = path.split(/[\\/]/);
+  return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
+}
+
+/** Puts `to` in place of the leading parts that `from` stands for, however they are spelled. Fits nested tags too. */
+export function rebased(path: string, from: string, to: string): string {
+  return [to, ...path.split("/").slice(from.split("/").length)].join("/");
+}
+
+/** `name.md` for 1, then `name-2.md`, `name-3.md` and so on. */
+export function numberedPath(path: string, number: number): string {
+  if (number === 1) return path;
+  const end = extensionOf(path) ? path.lastIndexOf(".") : path.length;
+  return `${path.slice(0, end)}-${number}${path.slice(end)}`;
+}

@@ -1,8 +1,10 @@
+import { MEGABYTE } from "../core/limits.ts";
+
 /** Requests that one connection or session may have unanswered. */
 export const MAX_PENDING_REQUESTS = 4096;
 
 /** Unsent bytes at which a connection stops being read, until its client catches up. */
-export const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+export const MAX_UNSENT_BYTES = 8 * MEGABYTE;
 
 /** Open sockets of every kind in the resident process. */
 export const MAX_SOCKETS = 1024;

@@ -1,4 +1,4 @@
-import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
+import { MAX_MESSAGE_BYTES, MEGABYTE } from "../core/limits.ts";
 
 export type Id = string | number;
 
@@ -86,7 +86,7 @@ export function decodeMessage(bytes: Buffer, receive: (message: Message) => void
 }
 
 export function tooLargeText(): string {
-  return `The message is larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MB and was not read. Send a smaller one.`;
+  return `The message is larger than ${MAX_MESSAGE_BYTES / MEGABYTE} MB and was not read. Send a smaller one.`;
 }
 
 /** Refuses a message that is too large to parse. Its id stands before or after `params`, so at one end. */

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../core/json.ts";
+import { withoutBom } from "../../core/markdown/lines.ts";
 import type { Variables } from "../_relaunch.ts";
 import type { Client } from "./clients.ts";
-import { isTable, type Table } from "./format.ts";
+import type { Table } from "./format.ts";
 
 export const ENTRY_NAME = "mynote";
 
@@ -19,9 +21,9 @@ const REMOTE_KEYS =
 /** Our entry in the text of a client's settings, if it has one. Throws for text that the client could not use. */
 export function entryIn(client: Client, text: string): Table | undefined {
   const servers = client.format.parse(withoutBom(text))[client.key] ?? {};
-  if (!isTable(servers)) throw new Error(`"${client.key}" does not hold servers by name`);
+  if (!isRecord(servers)) throw new Error(`"${client.key}" does not hold servers by name`);
   const entry = servers[ENTRY_NAME];
-  if (entry === undefined || isTable(entry)) return entry;
+  if (entry === undefined || isRecord(entry)) return entry;
   throw new Error(`"${ENTRY_NAME}" is not a server's entry`);
 }
 
@@ -34,7 +36,7 @@ export function withEntry(client: Client, text: string, entry: Entry): string {
 
   let edited = body;
   const update = (path: string[], from: unknown, to: unknown): void => {
-    if (isTable(from) && isTable(to)) {
+    if (isRecord(from) && isRecord(to)) {
       for (const name of Object.keys({ ...to, ...from })) update([...path, name], from[name], to[name]);
     } else if (!isDeepStrictEqual(from, to)) {
       edited = to === undefined ? format.remove(edited, path) : format.set(edited, path, to);
@@ -55,10 +57,6 @@ function merged(present: Table, entry: Entry): Table {
   const kept = Object.entries(present).filter(
     ([name, value]) => value === "stdio" || !REMOTE_KEYS.test(name),
   );
-  const env = isTable(present.env) ? { env: { ...present.env, ...entry.env } } : {};
+  const env = isRecord(present.env) ? { env: { ...present.env, ...entry.env } } : {};
   return { ...Object.fromEntries(kept), ...entry, ...env };
-}
-
-function withoutBom(text: string): string {
-  return text.replace(/^\uFEFF/, "");
 }

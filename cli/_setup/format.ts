@@ -10,24 +10,6 @@ export interface Format {
   remove(text: string, path: KeyPath): string;
 }
 
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function splice(text: string, start: number, end: number, insert: string): string {
   return text.slice(0, start) + insert + text.slice(end);
-}
-
-export function lineEndingOf(text: string): string {
-  return /\r?\n/.exec(text)?.[0] ?? "\n";
-}
-
-/** The first character of the line that holds an offset. */
-export function lineStart(text: string, offset: number): number {
-  return text.slice(0, offset).lastIndexOf("\n") + 1;
-}
-
-/** Where the line that holds an offset ends, before its line ending. */
-export function lineEnd(text: string, offset: number): number {
-  return offset + text.slice(offset).search(/\r?\n|$/);
 }

@@ -9,7 +9,9 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { type Format, isTable, type KeyPath, lineEnd, lineEndingOf, lineStart, splice } from "./format.ts";
+import { isRecord } from "../../core/json.ts";
+import { lineEnd, lineEndingOf, lineStart } from "../../core/markdown/lines.ts";
+import { type Format, type KeyPath, splice } from "./format.ts";
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -22,7 +24,7 @@ export const jsonc: Format = {
       throw new Error(`line ${line} is not valid JSON (${printParseErrorCode(errors[0].error)})`);
     }
     if (value === undefined) return {};
-    if (isTable(value)) return value;
+    if (isRecord(value)) return value;
     throw new Error("it holds no JSON object");
   },
   set,

@@ -1,14 +1,7 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
-import {
-  type Format,
-  isTable,
-  type KeyPath,
-  lineEnd,
-  lineEndingOf,
-  lineStart,
-  splice,
-  type Table,
-} from "./format.ts";
+import { isRecord } from "../../core/json.ts";
+import { lineEnd, lineEndingOf, lineStart } from "../../core/markdown/lines.ts";
+import { type Format, type KeyPath, splice, type Table } from "./format.ts";
 
 /** A `[table]` or a `key = value`, with its whole path. */
 interface Item {
@@ -30,7 +23,7 @@ export const toml: Format = {
       const comma = held.type === "TOMLInlineTable" && held.body.length > 0 ? "," : " ";
       return splice(text, held.range[0] + 1, held.range[0] + 1, ` ${pair}${comma}`);
     }
-    if (isTable(value)) {
+    if (isRecord(value)) {
       const pairs = Object.entries(value).map(([key, held]) => `${keyOf([key])} = ${inline(held)}${eol}`);
       const gap = text === "" ? "" : text.endsWith("\n") ? eol : eol + eol;
       return `${text}${gap}[${keyOf(path)}]${eol}${pairs.join("")}`;
@@ -91,7 +84,7 @@ function keyOf(path: KeyPath): string {
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   // A JSON string is a TOML string, but for the one control character that JSON leaves bare.
-  if (!isTable(value)) return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
+  if (!isRecord(value)) return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
   const pairs = Object.entries(value).map(([key, held]) => `${keyOf([key])} = ${inline(held)}`);
   return `{ ${pairs.join(", ")} }`;
 }

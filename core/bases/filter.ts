@@ -1,3 +1,4 @@
+import { isRecord } from "../json.ts";
 import { MAX_NESTING, tooLarge } from "./budget.ts";
 import type { Checker } from "./check.ts";
 import type { Evaluator } from "./evaluate.ts";
@@ -36,7 +37,7 @@ export class Filter {
   #compile(filter: unknown, depth: number): Test {
     if (depth > MAX_NESTING) throw tooLarge(`Filters are nested more than ${MAX_NESTING} deep.`);
     if (typeof filter === "string" || typeof filter === "boolean") return this.#statement(String(filter));
-    if (typeof filter !== "object" || filter === null || Array.isArray(filter)) {
+    if (!isRecord(filter)) {
       throw invalid('A filter is an expression, or "and", "or" or "not" with a list of filters.');
     }
     const groups = Object.entries(filter).map(([key, members]: [string, unknown]): Test => {

@@ -1,5 +1,6 @@
+import { jsonBytes } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
-import { jsonBytes, page } from "../runtime/page.ts";
+import { page } from "../runtime/page.ts";
 import type { Base } from "./definition.ts";
 import { ValueFault } from "./faults.ts";
 import { type Cell, columnId, type Group, type Row, type Table } from "./table.ts";

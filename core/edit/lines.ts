@@ -51,8 +51,3 @@ export function inPlaceOf(old: string, content: string, eol: string): string {
   }
   return lines.join("");
 }
-
-/** At most `length` characters and an ellipsis, never ending in half a character. */
-export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
-}

@@ -1,6 +1,6 @@
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { textStart } from "../markdown/lines.ts";
+import { textStart, withoutBom } from "../markdown/lines.ts";
 import { inPlaceOf, withEol } from "./lines.ts";
 import { refuseInvalidYaml } from "./properties.ts";
 import { refuseTruncation } from "./truncation.ts";
@@ -18,7 +18,7 @@ export function overwriteNote(
   content: string,
   { raw, force }: OverwriteOptions = {},
 ): string {
-  const text = raw ? content : underHead(parsed, content.slice(textStart(content)));
+  const text = raw ? content : underHead(parsed, withoutBom(content));
   const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
   const replaced = bringsHead ? parsed.text : parsed.text.slice(parsed.bodyStart);
   if (!force && text !== parsed.text) refuseTruncation(replaced, content, "note");

@@ -1,4 +1,5 @@
 import { MynoteError } from "../errors.ts";
+import { parseIfJson } from "../json.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { EditMode } from "./place.ts";
 import { propertyKey, setProperties } from "./properties.ts";
@@ -24,18 +25,10 @@ export function editProperty(parsed: ParsedNote, name: string, mode: EditMode, g
 }
 
 function inTypeOf(old: unknown, text: string): unknown {
-  const json = parseJson(text);
+  const json = parseIfJson(text);
   // `[[2027]]` is a link, though it is also JSON.
   if (Array.isArray(old)) return Array.isArray(json) && !text.trimStart().startsWith("[[") ? json : [text];
   return (typeof old === "number" || typeof old === "boolean") && typeof json === typeof old ? json : text;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Puts a space between two texts, unless one is there, punctuation follows, or the script uses none. */

@@ -2,9 +2,10 @@ import { MynoteError } from "../errors.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
+import { clip } from "../text.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
-import { clip, countNewlines, inPlaceOf } from "./lines.ts";
+import { countNewlines, inPlaceOf } from "./lines.ts";
 
 /** The time that a fuzzy search takes grows with the note's length times this. */
 export const MAX_FUZZY_LENGTH = 1000;

@@ -1,7 +1,8 @@
+import { clip } from "../text.ts";
 import type { Saved } from "../vault/types.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
-import { clip, countNewlines, trimBlankLines } from "./lines.ts";
+import { countNewlines, trimBlankLines } from "./lines.ts";
 
 const SHOWN_LENGTH = 300;
 const LEAD_LENGTH = 60;

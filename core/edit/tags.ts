@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../collections.ts";
 import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
@@ -56,7 +57,7 @@ export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | 
     ...line,
     text: edited.text,
     tags: headTags(edited),
-    bodyTags: bodyTags.length > 0 ? bodyTags : undefined,
+    bodyTags: unlessEmpty(bodyTags),
   };
 }
 

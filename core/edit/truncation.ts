@@ -1,6 +1,6 @@
 import { MynoteError } from "../errors.ts";
+import { jsonBytes } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
-import { jsonBytes } from "../runtime/page.ts";
 
 type Part = "note" | "section" | "block" | "line";
 

@@ -1,9 +1,9 @@
-import { clip } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
 import { COMPARE } from "../notes/file-order.ts";
 import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
+import { clip } from "../text.ts";
 import type { DataFile, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { linesOf, textPage } from "./lines.ts";

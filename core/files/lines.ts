@@ -1,8 +1,9 @@
+import { withoutBom } from "../markdown/lines.ts";
 import { page } from "../runtime/page.ts";
 
 /** A text's lines without BOM or line endings. */
 export function linesOf(text: string): string[] {
-  const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
+  const lines = withoutBom(text).split(/\r?\n/);
   if (lines.at(-1) === "") lines.pop();
   return lines;
 }

@@ -1,10 +1,11 @@
-import { clip, inPlaceOf } from "../edit/lines.ts";
+import { inPlaceOf } from "../edit/lines.ts";
 import { overwriteNote } from "../edit/overwrite.ts";
 import { wouldTruncate } from "../edit/truncation.ts";
 import { PAGE_BYTES } from "../limits.ts";
-import { textStart } from "../markdown/lines.ts";
+import { textStart, withoutBom } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { page } from "../runtime/page.ts";
+import { clip } from "../text.ts";
 import { linesOf, textPage } from "./lines.ts";
 
 /** A character takes up to three bytes. */
@@ -39,6 +40,6 @@ export function overwriteNumbered(parsed: ParsedNote, content: string): string {
   // The numbers take room, so a page of them ends sooner than a page of plain text.
   if (fitsOnePage(content) && !fitsOnePage(parsed.text)) throw wouldTruncate(parsed.text, content, "note");
   const start = textStart(parsed.text);
-  const text = inPlaceOf(parsed.text.slice(start), content.slice(textStart(content)), parsed.eol);
+  const text = inPlaceOf(parsed.text.slice(start), withoutBom(content), parsed.eol);
   return overwriteNote(parsed, parsed.text.slice(0, start) + text, { raw: true });
 }

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../text.ts";
 import type { Hint, HintEvent } from "./types.ts";
 
 type Call = Pick<Hint, "tool" | "args">;
@@ -28,7 +29,7 @@ const CLAUDE_CODE: Face = {
   read: (path) => ({ tool: "Read", args: { file_path: path } }),
   search: (query, path) => ({
     tool: "Grep",
-    args: { pattern: query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "-i": true, path },
+    args: { pattern: escapeRegExp(query), "-i": true, path },
   }),
   list: () => ({ tool: "Glob", args: { pattern: "*" } }),
   create: (path) => ({ tool: "Write", args: { file_path: path, content: "" } }),

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import { jsonBytes } from "../runtime/page.ts";
+import { jsonBytes } from "../json.ts";
 import { recoveryRules } from "./recovery.ts";
 import type { Hint, HintEvent, HintRule } from "./types.ts";
 import { workflowRules } from "./workflow.ts";

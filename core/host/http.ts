@@ -1,6 +1,7 @@
 import { type IncomingMessage, request as plainRequest } from "node:http";
 import { type RequestOptions, request as secureRequest } from "node:https";
 import { MynoteError } from "../errors.ts";
+import { MEGABYTE } from "../limits.ts";
 
 /** Sends a request with no body, on a connection of its own. Redirects are not followed. */
 export function send(options: RequestOptions): Promise<IncomingMessage> {
@@ -13,7 +14,7 @@ export function send(options: RequestOptions): Promise<IncomingMessage> {
 }
 
 export function tooLarge(maxBytes: number): MynoteError {
-  return new MynoteError("TOO_LARGE", `The response is larger than ${maxBytes / 1024 / 1024} MB.`);
+  return new MynoteError("TOO_LARGE", `The response is larger than ${maxBytes / MEGABYTE} MB.`);
 }
 
 /** Stops reading, and drops the connection, at the first byte past `maxBytes`. */

@@ -1,6 +1,6 @@
 import { parseCanvas } from "../markdown/canvas.ts";
+import { intoSource } from "../markdown/quoted.ts";
 import type { Splice } from "../markdown/types.ts";
-import { intoSource } from "./quoting.ts";
 import { baseBlockSplices, baseSplices, type LiteralRewriter } from "./rewrite-base.ts";
 
 export type TextKind = "note" | "canvas" | "base";

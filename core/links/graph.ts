@@ -4,9 +4,10 @@ import { MultiMap } from "../multi-map.ts";
 import { isWithin, titleOf } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
+import { compareText } from "../text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "./file-links.ts";
-import { byPlace, compareText, Place } from "./place.ts";
+import { byPlace, Place } from "./place.ts";
 import { keyOf, LinkResolver, type Resolution, stemKey } from "./resolver.ts";
 
 export interface OutgoingLink extends Omit<FileLink, "within" | "offset" | "wanted"> {

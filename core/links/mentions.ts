@@ -2,6 +2,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
+import { escapeRegExp } from "../text.ts";
 import type { Note } from "../vault/types.ts";
 import { byPlace, Place } from "./place.ts";
 
@@ -24,10 +25,6 @@ export async function unlinkedMentions(note: Note, notes: readonly Note[]): Prom
     for (const place of mentionsIn(other, asWords)) places.push(place);
   });
   return sortInSlices(places, byPlace);
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
 function wordPattern(name: string): string {

@@ -1,3 +1,5 @@
+import { compareText } from "../text.ts";
+
 const BEFORE = 80;
 const AFTER = 140;
 
@@ -34,10 +36,6 @@ export class Place {
   toJSON(): { path: string; line: number; text: string } {
     return { path: this.path, line: this.line, text: this.text };
   }
-}
-
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }
 
 export function byPlace(a: Place, b: Place): number {

@@ -2,9 +2,9 @@ import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { TAG_CHARACTER } from "../markdown/tag-names.ts";
-import { isWithin, nameKey, titleOf } from "../paths.ts";
+import { isWithin, nameKey, rebased, titleOf } from "../paths.ts";
+import { escapeRegExp } from "../text.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
-import { escapeRegExp } from "./mentions.ts";
 import type { Literal } from "./rewrite-base.ts";
 
 const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;
@@ -28,7 +28,7 @@ export function movePathsInBases(
     const path = value.slice(root.length);
     if (!TAKES_A_FULL_PATH.test(lead) || !isWithin(nameKey(path), nameKey(from))) return undefined;
     count++;
-    return root + [to, ...path.split("/").slice(from.split("/").length)].join("/");
+    return root + rebased(path, from, to);
   });
   return { text: applySplices(text, splices), count };
 }

@@ -4,6 +4,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { isTagName, isTagWithin, tagKey } from "../markdown/tag-names.ts";
 import type { Splice, Tag } from "../markdown/types.ts";
+import { rebased } from "../paths.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
 import type { Literal } from "./rewrite-base.ts";
 
@@ -25,9 +26,7 @@ export function renameTagIn(
   from: string,
   to: string,
 ): { text: string; count: number } {
-  const depth = from.split("/").length;
-  const renamed = (name: string): string =>
-    isTagWithin(name, from) ? [to, ...name.split("/").slice(depth)].join("/") : name;
+  const renamed = (name: string): string => (isTagWithin(name, from) ? rebased(name, from, to) : name);
   let count = 0;
 
   const inLiteral = ({ value, lead }: Literal): string | undefined => {

@@ -1,4 +1,4 @@
-import { countWhile } from "../markdown/spans.ts";
+import { countWhile } from "../collections.ts";
 import { folderOf, nameKey, nameOf } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 

@@ -1,11 +1,10 @@
 import { parseDocument, visit } from "yaml";
 import { parseNote } from "../markdown/parse.ts";
-import type { QuotedString } from "../markdown/quoted.ts";
+import { intoSource, type QuotedString } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { shift } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { findYamlExcess } from "../markdown/yaml-full.ts";
-import { intoSource } from "./quoting.ts";
 
 const LITERAL = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?/gs;
 const LEAD_LENGTH = 40;

@@ -1,11 +1,11 @@
 import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { escapeFor } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { Link, Span, Splice } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
 import { encodeDestination } from "./generate.ts";
-import { escapeFor } from "./quoting.ts";
 import type { Literal } from "./rewrite-base.ts";
 import { type Reference, type Rewriter, UnwritableLink } from "./rewrite-types.ts";
 import { splitLink } from "./split-link.ts";

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import { textStart } from "./lines.ts";
+import { withoutBom } from "./lines.ts";
 import type { QuotedString } from "./quoted.ts";
 import { matchAt } from "./spans.ts";
 
@@ -38,7 +38,7 @@ const STRING_END = /["\\\n]/g;
 /** Reads a JSON Canvas file. Never throws. */
 export function parseCanvas(text: string): Canvas {
   try {
-    if (text.trim() !== "") JSON.parse(text.slice(textStart(text)));
+    if (text.trim() !== "") JSON.parse(withoutBom(text));
   } catch (error) {
     return { nodes: [], edges: [], problem: messageOf(error) };
   }

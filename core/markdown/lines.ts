@@ -5,6 +5,15 @@ export function textStart(text: string): number {
   return text.charCodeAt(0) === 0xfeff ? 1 : 0;
 }
 
+export function withoutBom(text: string): string {
+  return text.slice(textStart(text));
+}
+
+/** A text's line ending is that of its first line. */
+export function lineEndingOf(text: string): "\n" | "\r\n" {
+  return text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+}
+
 /** The start of the line that holds an offset. */
 export function lineStart(text: string, offset: number): number {
   return (offset > 0 && text.lastIndexOf("\n", offset - 1) + 1) || textStart(text);

@@ -1,10 +1,11 @@
+import { countWhile } from "../collections.ts";
 import { bodyLinks, bodyRegions, bodyTags, numberLines } from "./body.ts";
 import { afterTagLine, findFrontmatter, findTagLine, markdownStart } from "./head.ts";
 import { type Layout, scanLayout } from "./layout.ts";
-import { lineCounter, lineEnd, lineStarts, textStart } from "./lines.ts";
+import { lineCounter, lineEnd, lineEndingOf, lineStarts, textStart } from "./lines.ts";
 import { findBlocks, findHeadings, findTasks } from "./outline.ts";
 import { aliasesIn, propertyLinks, propertyTags, readYaml, tagNamesIn } from "./properties.ts";
-import { compact, countWhile, NONE } from "./spans.ts";
+import { compact, NONE } from "./spans.ts";
 import { distinctTags } from "./tag-names.ts";
 import type {
   Block,
@@ -51,7 +52,7 @@ class LazyNote implements ParsedNote {
   }
 
   get eol(): "\n" | "\r\n" {
-    return this.text[this.text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+    return lineEndingOf(this.text);
   }
 
   get frontmatter(): Frontmatter | undefined {

@@ -1,5 +1,5 @@
 import { matchAt } from "./spans.ts";
-import type { Span } from "./types.ts";
+import type { Span, Splice } from "./types.ts";
 
 /** A string of YAML or JSON. The span covers it as written, without quotes. */
 export interface QuotedString extends Span {
@@ -51,4 +51,17 @@ function standsForWhitespace(written: string): boolean {
   if (written.length === 1) return WHITESPACE.test(written);
   if (written.length === 2) return /^\\[\stnvfrN_LP]/.test(written);
   return WHITESPACE.test(String.fromCodePoint(Number.parseInt(written.slice(2), 16)));
+}
+
+/** How text is written inside a YAML or JSON string that opens with `quote`. */
+export function escapeFor(quote: string | undefined, text: string): string {
+  if (quote === "'") return text.replaceAll("'", "''");
+  return quote === '"' ? JSON.stringify(text).slice(1, -1) : text;
+}
+
+/** Carries splices of a string's value over to the text in which it is written. */
+export function intoSource(source: string, string: QuotedString, splices: readonly Splice[]): Splice[] {
+  if (splices.length === 0) return [];
+  const toSource = sourceMapper(source, string);
+  return splices.map((splice) => ({ ...toSource(splice), text: escapeFor(string.quote, splice.text) }));
 }

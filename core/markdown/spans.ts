@@ -1,3 +1,4 @@
+import { countWhile } from "../collections.ts";
 import type { Span } from "./types.ts";
 
 /** Shared by every empty facet, so that a plain note holds no arrays of its own. */
@@ -31,18 +32,6 @@ export function finder(text: string, needle: string | RegExp): (from: number) =>
 export function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
   pattern.lastIndex = offset;
   return pattern.exec(text);
-}
-
-/** How many leading items pass a test that holds for a prefix of the list. */
-export function countWhile<T>(items: ArrayLike<T>, passes: (item: T) => boolean): number {
-  let low = 0;
-  let high = items.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(items[middle]!)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The span that holds an offset, among spans that are in order and do not overlap. */

@@ -1,11 +1,12 @@
 // The entry point of the decoder's thread. The build makes media-worker.js of it.
 import { parentPort } from "node:worker_threads";
 import { messageOf, MynoteError } from "../errors.ts";
+import { MEGABYTE } from "../limits.ts";
 import { fitImage } from "./image.ts";
 import { pdfText } from "./pdf.ts";
 
 /** Far above real documents, but a few kilobytes of PDF can inflate to gigabytes. */
-const MAX_ENGINE_BYTES = 256 * 1024 * 1024;
+const MAX_ENGINE_BYTES = 256 * MEGABYTE;
 const WASM_PAGE_BYTES = 65_536;
 
 const jobs = { fitImage, pdfText };

@@ -1,5 +1,6 @@
 import type moment from "moment";
 import { MynoteError } from "../errors.ts";
+import { escapeRegExp } from "../text.ts";
 
 export const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
@@ -44,7 +45,7 @@ export function hasWords(format: string): boolean {
 export function namePattern(format: string): RegExp {
   const source = format.replace(LITERAL_OR_TOKEN, (whole, literal?: string, token?: string) => {
     if (token) return hasWords(token) ? "[^/]{1,40}" : "\\d{1,4}";
-    return (literal ?? whole).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return escapeRegExp(literal ?? whole);
   });
   return new RegExp(`^${source}$`);
 }

@@ -1,4 +1,4 @@
-import { titleOf } from "../paths.ts";
+import { numberedPath, titleOf } from "../paths.ts";
 import type { Saved } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { composeNote, type NoteParts } from "./compose.ts";
@@ -11,10 +11,9 @@ export async function createNote(
   { date = new Date(), ...parts }: Omit<NoteParts, "title">,
 ): Promise<Saved> {
   const path = noteFilename(prefix, date);
-  let title = titleOf(path);
   // A template's `{{title}}` has to include the number.
-  for (let number = 2; parts.template && (await vault.file(`${title}.md`)); number++) {
-    title = `${titleOf(path)}-${number}`;
-  }
+  let number = 1;
+  while (parts.template && (await vault.file(numberedPath(path, number)))) number++;
+  const title = titleOf(numberedPath(path, number));
   return vault.create(path, await composeNote(vault, { ...parts, title, date }), { numbered: true });
 }

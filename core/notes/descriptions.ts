@@ -1,7 +1,7 @@
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
-import { isWithin, nameKey } from "../paths.ts";
+import { isWithin, nameKey, rebased, trimSlashes } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
 import { escapeCell, unescapeCell } from "./table-cell.ts";
 
@@ -77,12 +77,11 @@ export function withFolderMoved(
 ): string {
   const note = parseNote(text);
   const rows = findTable(note)?.rows ?? [];
-  const depth = trimSlashes(from).split("/").length;
   const moves = new Map<Row, string>();
   for (const row of rows) {
     const folder = folderIn(note, row);
     if (!isWithin(nameKey(folder), folderKey(from)) || stays(folder)) continue;
-    moves.set(row, [trimSlashes(to), ...folder.split("/").slice(depth)].join("/"));
+    moves.set(row, rebased(folder, trimSlashes(from), trimSlashes(to)));
   }
   const taken = new Set([...moves.values()].map(folderKey));
   const splices = rows.flatMap((row): Splice[] => {
@@ -149,8 +148,4 @@ function folderKeyOf(note: ParsedNote, row: Row): string {
 
 function folderKey(folder: string): string {
   return nameKey(trimSlashes(folder));
-}
-
-function trimSlashes(folder: string): string {
-  return folder.split("/").filter(Boolean).join("/");
 }

@@ -1,5 +1,7 @@
+import { addCount, countWhile } from "../collections.ts";
 import { folderOf } from "../paths.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
+import { compareText } from "../text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
 export const FILE_SORTS = ["modified", "created", "path", "size"] as const;
@@ -7,7 +9,7 @@ export type Sort = (typeof FILE_SORTS)[number];
 
 type Compare = (a: VaultFile, b: VaultFile) => number;
 
-const byPath: Compare = (a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0);
+const byPath: Compare = (a, b) => compareText(a.path, b.path);
 export const COMPARE: Record<Sort, Compare> = {
   modified: (a, b) => b.mtimeMs - a.mtimeMs || byPath(a, b),
   created: (a, b) => createdMs(b) - createdMs(a) || byPath(a, b),
@@ -73,19 +75,11 @@ export class FileOrder implements VaultIndex {
     let folder = file.path;
     do {
       folder = folderOf(folder);
-      const count = this.noteCount(folder) + step;
-      if (count > 0) this.#noteCounts.set(folder, count);
-      else this.#noteCounts.delete(folder);
+      addCount(this.#noteCounts, folder, step);
     } while (folder !== "");
   }
 }
 
 function positionOf(files: readonly VaultFile[], file: VaultFile, compare: Compare): number {
-  let low = 0;
-  for (let high = files.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (compare(files[middle]!, file) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(files, (other) => compare(other, file) < 0);
 }

@@ -1,13 +1,14 @@
+import { unlessEmpty } from "../collections.ts";
+import { jsonBytes, within } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
 import { LinkGraph } from "../links/graph.ts";
-import { jsonBytes, page } from "../runtime/page.ts";
+import { page } from "../runtime/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import { localDateTime } from "./dates.ts";
 import { createdMs } from "./file-order.ts";
 import { outlineEntry } from "./outline.ts";
 import { headOf, NOT_UTF8_WARNING } from "./read/note.ts";
 import type { Reading } from "./read/types.ts";
-import { unlessEmpty, within } from "./within.ts";
 
 const HEAD_BYTES = 12_000;
 const NAMES_BYTES = 2000;

@@ -1,14 +1,15 @@
-import { clip } from "../edit/lines.ts";
+import { unlessEmpty } from "../collections.ts";
+import { jsonBytes, within } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
 import { folderOf, isWithin } from "../paths.ts";
-import { jsonBytes, type Page, page } from "../runtime/page.ts";
+import { type Page, page } from "../runtime/page.ts";
+import { clip, compareText } from "../text.ts";
 import { matchGlob } from "../vault/glob.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { localDateTime } from "./dates.ts";
 import { type Descriptions, readDescriptions } from "./descriptions.ts";
 import { createdMs, FileOrder, type Sort } from "./file-order.ts";
-import { unlessEmpty, within } from "./within.ts";
 
 export const FILE_KINDS = ["note", "attachment", "canvas", "base", "all"] as const;
 
@@ -100,7 +101,7 @@ export async function subfolders(
       const description = clip(descriptions(folder) ?? "", descriptionLength) || undefined;
       return { path: `${folder}/`, notes: order.noteCount(folder), description };
     })
-    .sort((a, b) => b.notes - a.notes || (a.path < b.path ? -1 : 1));
+    .sort((a, b) => b.notes - a.notes || compareText(a.path, b.path));
 }
 
 async function matching(

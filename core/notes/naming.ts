@@ -1,4 +1,5 @@
 import { extensionOf, titleOf } from "../paths.ts";
+import { fitBytes } from "../text.ts";
 import { isRealDate, localDate, localTime } from "./dates.ts";
 
 /** File systems allow 255 bytes; the rest is for the date, a number on collision and the extension. */
@@ -75,8 +76,4 @@ function clean(text: string): string {
     .trimEnd()
     .normalize("NFC")
     .replace(WINDOWS_DEVICE, "$1_");
-}
-
-function fitBytes(text: string, maxBytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxBytes)).read);
 }

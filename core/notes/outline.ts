@@ -1,6 +1,6 @@
-import { clip } from "../edit/lines.ts";
+import { within } from "../json.ts";
 import type { Heading } from "../markdown/types.ts";
-import { within } from "./within.ts";
+import { clip } from "../text.ts";
 
 const HEADING_LENGTH = 200;
 

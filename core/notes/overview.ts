@@ -1,7 +1,9 @@
-import { clip } from "../edit/lines.ts";
+import { unlessEmpty } from "../collections.ts";
 import { hasCode, messageOf } from "../errors.ts";
+import { within } from "../json.ts";
 import { joinPath } from "../paths.ts";
 import { listTags } from "../search/tags.ts";
+import { clip } from "../text.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { settingsInUse } from "./daily.ts";
@@ -13,7 +15,6 @@ import { cleanPrefix } from "./naming.ts";
 import { PropertyCounts } from "./property-counts.ts";
 import { attachmentFolder, type Period, PERIODS } from "./settings.ts";
 import { listTemplates } from "./templates.ts";
-import { unlessEmpty, within } from "./within.ts";
 
 /** Each list has its own share of the reply, so the size of the vault does not matter. */
 const BYTES = {

@@ -1,18 +1,19 @@
+import { Backlog } from "../backlog.ts";
+import { addCount } from "../collections.ts";
+import { compareText } from "../text.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
 
 const NOTES_PER_STEP = 32;
 
 /** How many notes have each property. */
 export class PropertyCounts implements VaultIndex {
-  readonly #unread = new Map<string, Note>();
-  /** One iterator, never run to its end: a new one would walk past every deleted entry again. */
-  readonly #cursor = this.#unread.values();
+  readonly #unread = new Backlog<Note>();
   readonly #counted = new Map<string, Note>();
   readonly #counts = new Map<string, number>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    if (file.kind === "note" && !file.excluded) this.#unread.set(file.path, file);
+    if (file.kind === "note" && !file.excluded) this.#unread.add(file);
   }
 
   delete(path: string): void {
@@ -22,25 +23,18 @@ export class PropertyCounts implements VaultIndex {
   }
 
   work(): boolean {
-    for (let step = 0; step < NOTES_PER_STEP && this.#unread.size > 0; step++) {
-      const note: Note = this.#cursor.next().value!;
-      this.#unread.delete(note.path);
+    return this.#unread.take(NOTES_PER_STEP, (note) => {
       this.#counted.set(note.path, note);
       this.#count(note, 1);
-    }
-    return this.#unread.size > 0;
+    });
   }
 
   /** The most used first. */
   sorted(): [name: string, count: number][] {
-    return [...this.#counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
+    return [...this.#counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || compareText(a, b));
   }
 
   #count(note: Note | undefined, step: number): void {
-    for (const name of Object.keys(note?.properties ?? {})) {
-      const count = (this.#counts.get(name) ?? 0) + step;
-      if (count > 0) this.#counts.set(name, count);
-      else this.#counts.delete(name);
-    }
+    for (const name of Object.keys(note?.properties ?? {})) addCount(this.#counts, name, step);
   }
 }

@@ -1,4 +1,4 @@
-import { joinPath } from "../paths.ts";
+import { joinPath, tidyPath } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export const PERIODS = ["day", "week", "month", "quarter", "year"] as const;
@@ -108,9 +108,6 @@ function textOf(value: unknown): string | undefined {
 }
 
 function pathOf(value: unknown): string | undefined {
-  return textOf(value)
-    ?.normalize("NFC")
-    .split(/[/\\]/)
-    .filter((segment) => segment !== "" && segment !== ".")
-    .join("/");
+  const text = textOf(value);
+  return text && tidyPath(text.normalize("NFC"));
 }

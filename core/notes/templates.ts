@@ -1,5 +1,7 @@
 import type moment from "moment";
+import { unlessEmpty } from "../collections.ts";
 import { hasCode, MynoteError } from "../errors.ts";
+import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
 import { joinPath, nameOf, withNoteExtension } from "../paths.ts";
@@ -88,7 +90,7 @@ export async function readTemplate(
   const { path, text: masked, isUtf8 } = await findTemplate(vault, name);
   if (!isUtf8) throw new MynoteError("NOT_UTF8", `The template ${path} is not UTF-8 text.`, { path });
   const text = vault.options.hideSecrets ? masked.replace(PLACEHOLDER, "") : masked;
-  return { path, text: text.replace(/^\uFEFF/, ""), hadSecrets: text !== masked };
+  return { path, text: withoutBom(text), hadSecrets: text !== masked };
 }
 
 /** A template filled in as Obsidian's Templates plugin would. Its name is tried in the template folder first. */
@@ -129,7 +131,7 @@ async function findTemplate(vault: Vault, name: string): Promise<Note> {
       Number(other.toLowerCase().includes(nameOf(name).toLowerCase()));
     const templates = names.sort((a, b) => isSimilar(b) - isSimilar(a)).slice(0, MAX_LISTED_TEMPLATES);
     throw new MynoteError("FILE_NOT_FOUND", `There is no template "${name}". Give its name or path.`, {
-      templates: templates.length > 0 ? templates : undefined,
+      templates: unlessEmpty(templates),
     });
   }
 }

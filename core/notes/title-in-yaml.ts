@@ -1,3 +1,4 @@
+import { escapeFor } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { Splice } from "../markdown/types.ts";
 
@@ -22,9 +23,9 @@ export async function putTitleInYaml(yaml: string, title: string): Promise<strin
       const filled = fill(value, title);
       const inBrackets = ancestors.some((node) => "flow" in node && node.flow);
       if (type === "QUOTE_SINGLE") {
-        splices.push({ start, end, text: fill(source, title.replaceAll("'", "''")) });
+        splices.push({ start, end, text: fill(source, escapeFor("'", title)) });
       } else if (type === "QUOTE_DOUBLE") {
-        splices.push({ start, end, text: fill(source, JSON.stringify(title).slice(1, -1)) });
+        splices.push({ start, end, text: fill(source, escapeFor('"', title)) });
       } else if (type === "PLAIN" && (!readsBack(filled) || (inBrackets && /[,[\]{}]/.test(filled)))) {
         splices.push({ start, end, text: JSON.stringify(filled) });
       }

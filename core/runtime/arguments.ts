@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf, MynoteError } from "../errors.ts";
+import { isRecord, parseIfJson } from "../json.ts";
 import { MAX_NOTE_BYTES } from "../limits.ts";
 import { withNoteExtension } from "../paths.ts";
 import { type JsonSchema, jsonSchemaOf } from "./schema.ts";
@@ -29,19 +30,11 @@ function spelling(name: string): string {
   return name.replaceAll("_", "").toLowerCase();
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Undoes what clients do to values: JSON sent as a string, and one item in place of a list. */
 function coerce(value: unknown, schema: JsonSchema): unknown {
   if (schema.type === undefined || schema.type === "string") return value;
-  if (schema.type !== "array") return typeof value === "string" ? parseJson(value) : value;
-  const parsed = typeof value === "string" ? parseJson(value) : value;
+  if (schema.type !== "array") return typeof value === "string" ? parseIfJson(value) : value;
+  const parsed = typeof value === "string" ? parseIfJson(value) : value;
   return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schema.items ?? {}));
 }
 
@@ -58,8 +51,8 @@ function refuseOversized(name: string, value: unknown): void {
 }
 
 function asRecord(raw: unknown): Record<string, unknown> {
-  const value = (typeof raw === "string" ? parseJson(raw.trim() || "{}") : raw) ?? {};
-  if (typeof value === "object" && !Array.isArray(value)) return value as Record<string, unknown>;
+  const value = (typeof raw === "string" ? parseIfJson(raw.trim() || "{}") : raw) ?? {};
+  if (isRecord(value)) return value;
   throw invalid("The arguments must be a JSON object.");
 }
 

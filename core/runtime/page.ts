@@ -1,3 +1,4 @@
+import { jsonBytes } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
 
 export interface Page<Item> {
@@ -12,10 +13,6 @@ export interface PageRequest {
   readonly offset?: number;
   readonly limit?: number;
   readonly maxBytes?: number;
-}
-
-export function jsonBytes(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value) ?? "");
 }
 
 /** Takes as many items as `limit` and one reply allow. Only those are passed through `present`. */

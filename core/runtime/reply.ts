@@ -1,7 +1,8 @@
 import { messageOf, MynoteError } from "../errors.ts";
+import { jsonBytes, within } from "../json.ts";
 import { MAX_REPLY_BYTES } from "../limits.ts";
+import { fitBytes } from "../text.ts";
 import { imagesOf } from "./images.ts";
-import { jsonBytes } from "./page.ts";
 import type { Content, ToolReply } from "./types.ts";
 
 const CUT_NOTICE = "The reply was cut to fit. Ask for less, or continue with offset.";
@@ -9,31 +10,21 @@ const CUT_NOTICE = "The reply was cut to fit. Ask for less, or continue with off
 /** Room for the notice, and for the marks that say where text was cut. */
 const NOTICE_BYTES = 200;
 
-/** The longest start of a text that fits in so many bytes, without splitting a character. */
-function cutText(text: string, bytes: number): string {
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(bytes, 0)));
-  return text.slice(0, read);
-}
-
 /** Shrinks plain JSON data to about `budget` bytes. Small fields stay whole; lists and texts lose their ends. */
 function shrink(value: unknown, budget: number): unknown {
   if (jsonBytes(value) <= budget) return value;
   if (typeof value === "string") {
-    let text = cutText(value, budget);
+    let text = fitBytes(value, budget);
     while (text && jsonBytes(text) > budget - 3)
-      text = cutText(text, Math.floor(Buffer.byteLength(text) * 0.9));
+      text = fitBytes(text, Math.floor(Buffer.byteLength(text) * 0.9));
     return `${text}…`;
   }
   if (typeof value !== "object" || value === null) return value;
-  let left = budget - 2;
   if (Array.isArray(value)) {
-    const kept = [];
-    for (const item of value) {
-      if ((left -= jsonBytes(item) + 1) < 0) break;
-      kept.push(item);
-    }
+    const kept = within(value, budget - 1);
     return kept.length > 0 ? kept : [shrink(value[0], budget - 2)];
   }
+  let left = budget - 2;
   const fields = Object.entries(value).map(([key, field]) => ({ key, field, bytes: jsonBytes(field) }));
   const kept = new Map<string, unknown>();
   fields
@@ -53,7 +44,7 @@ function textOf(result: unknown): string {
   const text = typeof result === "string" ? result : JSON.stringify(result ?? {});
   if (Buffer.byteLength(text) <= MAX_REPLY_BYTES) return text;
   const budget = MAX_REPLY_BYTES - NOTICE_BYTES;
-  if (typeof result === "string") return `${cutText(text, budget)}\n[truncated: ${CUT_NOTICE}]`;
+  if (typeof result === "string") return `${fitBytes(text, budget)}\n[truncated: ${CUT_NOTICE}]`;
   const data: unknown = JSON.parse(text);
   const whole = Array.isArray(data) ? { total: data.length, items: data } : data;
   // A `next` would now skip what was cut.

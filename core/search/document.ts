@@ -1,5 +1,5 @@
 import { parseCanvas } from "../markdown/canvas.ts";
-import { textStart } from "../markdown/lines.ts";
+import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { type NoteName, parseNoteName } from "../notes/naming.ts";
@@ -60,7 +60,7 @@ export class Document {
 
 /** Text with the same lines, whatever the editor that saved it. */
 export function plainText(text: string): string {
-  const bare = text.slice(textStart(text));
+  const bare = withoutBom(text);
   return bare.includes("\r") ? bare.replaceAll("\r\n", "\n") : bare;
 }
 

@@ -1,4 +1,4 @@
-import { countWhile } from "../markdown/spans.ts";
+import { countWhile } from "../collections.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { blocksOf } from "./blocks.ts";
 import { characterStart } from "./characters.ts";

@@ -1,4 +1,4 @@
-import { countWhile } from "../markdown/spans.ts";
+import { countWhile } from "../collections.ts";
 import { folderOf, nameOf } from "../paths.ts";
 import type { Document } from "./document.ts";
 import { type Folded, fold, foldWithOffsets } from "./fold.ts";

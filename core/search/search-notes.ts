@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../collections.ts";
 import { page } from "../runtime/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import { characterStart } from "./characters.ts";
@@ -96,7 +97,7 @@ function hitOf(document: Document, sought: Sought): SearchHit {
     datetime,
     date,
     time,
-    tags: tags.length > 0 ? tags : undefined,
+    tags: unlessEmpty(tags),
     line: place.line,
     heading: place.heading?.slice(0, characterStart(place.heading, MAX_HEADING_CHARS)),
   };

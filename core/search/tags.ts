@@ -1,5 +1,8 @@
+import { Backlog } from "../backlog.ts";
+import { addCount } from "../collections.ts";
 import { tagKey } from "../markdown/tag-names.ts";
 import { forEachInSlices } from "../slices.ts";
+import { compareText } from "../text.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 
@@ -29,9 +32,7 @@ class TagTally {
     for (const tag of tags) {
       const key = tagKey(tag);
       const spellings = this.#spellings.get(key) ?? new Map<string, number>();
-      const count = (spellings.get(tag) ?? 0) + change;
-      if (count > 0) spellings.set(tag, count);
-      else spellings.delete(tag);
+      addCount(spellings, tag, change);
       if (spellings.size > 0) this.#spellings.set(key, spellings);
       else this.#spellings.delete(key);
       this.#sorted = undefined;
@@ -48,34 +49,28 @@ class TagTally {
 }
 
 function byCount(a: TagCount, b: TagCount): number {
-  return b.count - a.count || (a.tag < b.tag ? -1 : 1);
+  return b.count - a.count || compareText(a.tag, b.tag);
 }
 
 class TagIndex extends TagTally implements VaultIndex {
   readonly #counted = new Map<string, readonly string[]>();
-  readonly #pending = new Map<string, Note>();
-  #queue: Iterator<Note> | undefined;
+  readonly #unread = new Backlog<Note>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    if (file.kind === "note" && !file.excluded) this.#pending.set(file.path, file);
+    if (file.kind === "note" && !file.excluded) this.#unread.add(file);
   }
 
   delete(path: string): void {
     this.add(this.#counted.get(path) ?? [], -1);
     this.#counted.delete(path);
-    this.#pending.delete(path);
+    this.#unread.delete(path);
   }
 
   work(): boolean {
-    for (let step = 0; step < NOTES_PER_STEP && this.#pending.size > 0; step++) {
-      // One iterator throughout: a new one would first walk past every entry deleted so far.
-      const note = (this.#queue ??= this.#pending.values()).next().value as Note;
-      this.#pending.delete(note.path);
-      if (note.tags.length > 0) this.#counted.set(note.path, note.tags);
-      this.add(note.tags, 1);
-    }
-    if (this.#pending.size === 0) this.#queue = undefined;
-    return this.#pending.size > 0;
+    return this.#unread.take(NOTES_PER_STEP, ({ path, tags }) => {
+      if (tags.length > 0) this.#counted.set(path, tags);
+      this.add(tags, 1);
+    });
   }
 }

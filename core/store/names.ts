@@ -1,4 +1,5 @@
 import { extensionOf, titleOf } from "../paths.ts";
+import { fitBytes } from "../text.ts";
 import { invalidPath } from "./errors.ts";
 
 export const TRASH = ".trash";
@@ -16,8 +17,7 @@ export function isStorable(path: string): boolean {
 export function withSuffix(name: string, suffix: string): string {
   const title = titleOf(name);
   const ending = suffix + (extensionOf(name) ? name.slice(title.length) : "");
-  const room = new Uint8Array(Math.max(MAX_NAME_BYTES - Buffer.byteLength(ending), 4));
-  return title.slice(0, new TextEncoder().encodeInto(title, room).read) + ending;
+  return fitBytes(title, Math.max(MAX_NAME_BYTES - Buffer.byteLength(ending), 4)) + ending;
 }
 
 /** The hidden file that iCloud leaves in place of one that it has not downloaded. */

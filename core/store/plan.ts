@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { unlessEmpty } from "../collections.ts";
 import { MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
@@ -83,7 +84,7 @@ export class Plan {
       before: contentOf(before),
       after: contentOf(after),
       restore: pieces,
-      secrets: secrets.length > 0 ? secrets : undefined,
+      secrets: unlessEmpty(secrets),
       silent: options.silent,
     };
     entry.bytes = after;

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { hasCode, MynoteError } from "../errors.ts";
+import { MEGABYTE } from "../limits.ts";
 import { folderOf, joinPath, nameOf } from "../paths.ts";
 import type { Containment } from "./containment.ts";
 import { explain, invalidPath, isAbsent, notDownloaded, notFound } from "./errors.ts";
@@ -10,7 +11,7 @@ import type { FileStat, Snapshot } from "./types.ts";
 /** Never follows a link, and never waits on a pipe or a device. */
 export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
-const MAX_SETTING_BYTES = 4 * 1024 * 1024;
+const MAX_SETTING_BYTES = 4 * MEGABYTE;
 const SETTINGS = [
   "app.json",
   "community-plugins.json",

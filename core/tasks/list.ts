@@ -1,10 +1,9 @@
-import { clip } from "../edit/lines.ts";
 import { MynoteError } from "../errors.ts";
-import { compareText } from "../links/place.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
+import { clip, compareText } from "../text.ts";
 import type { Note } from "../vault/types.ts";
 import { findFields, PRIORITIES, type Priority, valueOf } from "./fields.ts";
 import { timeOf } from "./recurrence.ts";

@@ -1,22 +1,26 @@
 import { distance } from "fastest-levenshtein";
+import { Backlog } from "../backlog.ts";
+import { unlessEmpty } from "../collections.ts";
 import { MynoteError } from "../errors.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
+import { compareText } from "../text.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import type { Found, VaultFile, VaultIndex } from "./types.ts";
 
 const MAX_CANDIDATES = 20;
 const MAX_SUGGESTIONS = 5;
+const FILES_PER_STEP = 64;
 
 class AliasIndex implements VaultIndex {
-  readonly #pending = new Map<string, VaultFile>();
+  readonly #unread = new Backlog<VaultFile>();
   readonly #aliasesByPath = new Map<string, readonly string[]>();
   readonly #pathsByAlias = new Map<string, Set<string>>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    this.#pending.set(file.path, file);
+    this.#unread.add(file);
   }
 
   delete(path: string): void {
@@ -25,21 +29,18 @@ class AliasIndex implements VaultIndex {
       if (paths?.delete(path) && paths.size === 0) this.#pathsByAlias.delete(alias);
     }
     this.#aliasesByPath.delete(path);
-    this.#pending.delete(path);
+    this.#unread.delete(path);
   }
 
   work(): boolean {
-    let budget = 64;
-    for (const [path, file] of this.#pending) {
-      if (budget-- === 0) return true;
-      this.#pending.delete(path);
+    return this.#unread.take(FILES_PER_STEP, (file) => {
+      const { path } = file;
       const aliases = file.kind === "note" ? file.parsed.aliases.map(nameKey) : [];
       if (aliases.length > 0) this.#aliasesByPath.set(path, aliases);
       for (const alias of aliases) {
         this.#pathsByAlias.set(alias, (this.#pathsByAlias.get(alias) ?? new Set<string>()).add(path));
       }
-    }
-    return false;
+    });
   }
 
   paths(alias: string): string[] {
@@ -93,7 +94,7 @@ export async function find(
     paths = byName();
   }
 
-  const [path, ...others] = paths.sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  const [path, ...others] = paths.sort((a, b) => a.length - b.length || compareText(a, b));
   if (path === undefined) throw invalid ?? (await notFound(gate, name, anyKind));
   if (others.length === 0) return { path };
   if (!forWrite) return { path, ambiguous: others.slice(0, MAX_CANDIDATES) };
@@ -115,7 +116,7 @@ async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<Myn
     candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
   return new MynoteError("FILE_NOT_FOUND", `No note has the path, name or alias "${name}". ${advice}`, {
     path,
-    candidates: candidates.length > 0 ? candidates : undefined,
+    candidates: unlessEmpty(candidates),
   });
 }
 
@@ -128,6 +129,6 @@ async function similarPaths(title: string, files: readonly VaultFile[]): Promise
     if (gap <= tolerance) scored.push({ path, gap });
     else if (other.includes(title)) scored.push({ path, gap: tolerance + other.length });
   });
-  scored.sort((a, b) => a.gap - b.gap || (a.path < b.path ? -1 : 1));
+  scored.sort((a, b) => a.gap - b.gap || compareText(a.path, b.path));
   return scored.slice(0, MAX_SUGGESTIONS).map(({ path }) => path);
 }

@@ -3,7 +3,16 @@ import { hasCode, MynoteError } from "../errors.ts";
 import { folderOf } from "../paths.ts";
 import type { Deadline } from "../runtime/deadline.ts";
 import type { Effect } from "../runtime/tool.ts";
-import type { Change, ChangeOrigin, Location, Step, Store, UndoOptions, Writer } from "../store/types.ts";
+import type {
+  Change,
+  ChangeOrigin,
+  ChangeStep,
+  Location,
+  Step,
+  Store,
+  UndoOptions,
+  Writer,
+} from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
@@ -29,6 +38,11 @@ export interface Commit {
 
 const PROGRESS_INTERVAL_MS = 250;
 const MAX_HISTORY = 1000;
+
+/** The paths that a step of a change touches. */
+export function pathsOf({ path, to }: ChangeStep): string[] {
+  return to === undefined ? [path] : [path, to];
+}
 
 /** The inside of a vault handle: one call's way to the store. Tools never see it. */
 export class Gate {
@@ -173,7 +187,7 @@ export class Gate {
   async #absorb(steps: Change["steps"]): Promise<void> {
     const [first] = steps;
     if (steps.length === 1 && first && "bytes" in first) return this.catalogue.refresh(first.path);
-    const paths = new Set(steps.flatMap(({ path, to }) => (to === undefined ? [path] : [path, to])));
+    const paths = new Set(steps.flatMap(pathsOf));
     // Folders that the change removed on the way.
     for (const path of paths) {
       const parent = folderOf(path);

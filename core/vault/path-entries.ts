@@ -1,13 +1,12 @@
 // The entries of `writePaths` and `hiddenPaths`, and the paths that they cover.
 import picomatch from "picomatch";
-import { folderOf, isWithin, nameKey } from "../paths.ts";
+import { folderOf, isWithin, nameKey, tidyPath } from "../paths.ts";
 
 export type PathTest = (path: string) => boolean;
 
 /** A path as a person would type it, in the form that entries are compared in. */
 export function comparable(path: string): string {
-  const segments = nameKey(path).split(/[\\/]/);
-  return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
+  return tidyPath(nameKey(path));
 }
 
 /** An entry covers the folder, file or note that it names, or whatever it matches as a glob. */

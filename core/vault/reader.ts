@@ -12,12 +12,16 @@ export function missingFile(path: string): MynoteError {
   return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
 }
 
+export function missingFolder(name: string): MynoteError {
+  return new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
+}
+
 export function reader(gate: Gate): VaultReader {
   const folder = async (name: string | undefined): Promise<string> => {
     if (!name || name === "/" || name === ".") return "";
     const { path, kind } = gate.locate(name);
     if (kind === "folder") return path;
-    throw new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
+    throw missingFolder(name);
   };
 
   const list = async (filter: FileFilter = {}): Promise<VaultFile[]> => {

@@ -1,6 +1,6 @@
 import { hasCode, MynoteError } from "../errors.ts";
-import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
-import { extensionOf, withNoteExtension } from "../paths.ts";
+import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../limits.ts";
+import { extensionOf, numberedPath, withNoteExtension } from "../paths.ts";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";
@@ -16,7 +16,7 @@ type Transform = (note: Note | undefined) => string;
 
 function assertFits(path: string, bytes: Uint8Array, limit: number): void {
   if (bytes.length <= limit) return;
-  const message = `${path} would be ${bytes.length} bytes; the limit is ${limit / 1024 ** 2} MB.`;
+  const message = `${path} would be ${bytes.length} bytes; the limit is ${limit / MEGABYTE} MB.`;
   throw new MynoteError("TOO_LARGE", message, { path });
 }
 
@@ -44,12 +44,6 @@ function withPathInErrors(path: string, edit: () => string): string {
     if (error instanceof MynoteError) error.details.path ??= path;
     throw error;
   }
-}
-
-function numbered(path: string, number: number): string {
-  if (number === 1) return path;
-  const end = extensionOf(path) ? path.lastIndexOf(".") : path.length;
-  return `${path.slice(0, end)}-${number}${path.slice(end)}`;
 }
 
 export function writer(gate: Gate): VaultWriter {
@@ -108,7 +102,7 @@ export function writer(gate: Gate): VaultWriter {
     create: (path: string) => Promise<Result>,
   ): Promise<Result> {
     for (let number = 1, races = 0; ; number++) {
-      const { path, kind } = gate.locateForWrite(numbered(request, number));
+      const { path, kind } = gate.locateForWrite(numberedPath(request, number));
       if (kind !== "missing") continue;
       try {
         return await create(path);

@@ -1,6 +1,7 @@
 import { hasCode } from "../../core/errors.ts";
 import { nameKey } from "../../core/paths.ts";
 import type { Session } from "../../core/runtime/types.ts";
+import { compareText } from "../../core/text.ts";
 import type { Note } from "../../core/vault/types.ts";
 import { INVALID_PARAMS, ProtocolError, RESOURCE_NOT_FOUND } from "../messages.ts";
 
@@ -39,7 +40,7 @@ export async function listResources(session: Session, cursor: string | undefined
   const after = cursor === undefined ? "" : pathOf(cursor);
   const rest = (await notesOf(session))
     .filter((note) => note.path > after)
-    .sort((one, other) => (one.path < other.path ? -1 : 1));
+    .sort((one, other) => compareText(one.path, other.path));
   const resources = rest
     .slice(0, PAGE_SIZE)
     .map(({ path, title }) => ({ uri: uriOf(path), name: path, title, mimeType: MIME_TYPE }));

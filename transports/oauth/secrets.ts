@@ -1,12 +1,13 @@
 import { createHash, randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { MynoteError } from "../../core/errors.ts";
+import { MEGABYTE } from "../../core/limits.ts";
 import type { StoredPassphrase } from "./format.ts";
 
 const MIN_PASSPHRASE_LENGTH = 12;
 const MAX_PASSPHRASE_LENGTH = 1024;
 /** 32 MB a guess: as hard as the usual N = 2^17, on a server with little memory. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
-const MAX_SCRYPT_BYTES = 256 * 1024 * 1024;
+const MAX_SCRYPT_BYTES = 256 * MEGABYTE;
 
 export function randomSecret(): string {
   return randomBytes(32).toString("base64url");

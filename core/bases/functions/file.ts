@@ -1,5 +1,5 @@
 import { isTagWithin } from "../../markdown/tag-names.ts";
-import { folderOf, isWithin, nameKey } from "../../paths.ts";
+import { folderOf, isWithin, nameKey, trimSlashes } from "../../paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { fileValue, linkTo } from "../files.ts";
 import { type LinkValue, toText, type Value } from "../values.ts";
@@ -29,7 +29,7 @@ function hasTag(file: VaultFile, wanted: Value[], { query }: Call): boolean {
 
 function inFolder(file: VaultFile, [folder = null]: Value[]): boolean {
   if (folder === null) return false;
-  const wanted = asText(folder).split("/").filter(Boolean).join("/");
+  const wanted = trimSlashes(asText(folder));
   return isWithin(nameKey(folderOf(file.path)), nameKey(wanted));
 }
 

@@ -2,11 +2,12 @@ import { execFile } from "node:child_process";
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute } from "node:path";
 import { MynoteError } from "../../errors.ts";
+import { MEGABYTE } from "../../limits.ts";
 import type { AppDriver } from "./types.ts";
 
 /** The first command may have to start the app. */
 const TIMEOUT_MS = 20_000;
-const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 4 * MEGABYTE;
 
 const SETUP =
   "Install Obsidian 1.12.7 or later, turn on Settings → General → Command line interface, and put `obsidian` on " +

@@ -5,10 +5,11 @@ import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import { hasCode, MynoteError, messageOf } from "../../errors.ts";
+import { MEGABYTE } from "../../limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
 import { isPublicAddress } from "./address.ts";
 
-export const MAX_PAGE_BYTES = 5 * 1024 * 1024;
+export const MAX_PAGE_BYTES = 5 * MEGABYTE;
 const MAX_URL_LENGTH = 8192;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);

@@ -1,8 +1,8 @@
 import { messageOf } from "../../errors.ts";
-import { jsonBytes, page } from "../../runtime/page.ts";
-import { within } from "../within.ts";
+import { fittingEnd, jsonBytes, within } from "../../json.ts";
+import { page } from "../../runtime/page.ts";
 import type { Reading } from "./types.ts";
-import { fittingEnd, type WindowRequest } from "./window.ts";
+import type { WindowRequest } from "./window.ts";
 
 const MAX_DEPTH = 64;
 const CUT = "A card was too long to show. Read the canvas with raw to get all of its text.";

@@ -1,17 +1,16 @@
-import { clip } from "../../edit/lines.ts";
+import { unlessEmpty } from "../../collections.ts";
 import { MynoteError } from "../../errors.ts";
+import { fitsInJson, jsonBytes, within } from "../../json.ts";
 import { applySplices } from "../../markdown/splice.ts";
 import type { Link, Span, Splice } from "../../markdown/types.ts";
 import { extensionOf } from "../../paths.ts";
-import { jsonBytes } from "../../runtime/page.ts";
+import { clip } from "../../text.ts";
 import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { FileNames } from "../file-names.ts";
-import { unlessEmpty, within } from "../within.ts";
 import { baseTable } from "./base-table.ts";
 import { partAt } from "./part.ts";
 import type { Reading } from "./types.ts";
-import { fitsInJson } from "./window.ts";
 
 const MAX_DEPTH = 6;
 const MAX_EMBEDS = 200;

@@ -1,15 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { hasCode, messageOf, MynoteError } from "../../errors.ts";
+import { jsonBytes, within } from "../../json.ts";
 import { MAX_NOTE_BYTES, PAGE_BYTES } from "../../limits.ts";
 import { parseNote } from "../../markdown/parse.ts";
 import type { Decoder } from "../../media/decoder.ts";
 import { mimeTypeOf } from "../../media/file-types.ts";
-import { jsonBytes } from "../../runtime/page.ts";
 import { missingFile } from "../../vault/reader.ts";
 import type { Attachment } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { localDateTime } from "../dates.ts";
-import { within } from "../within.ts";
 import { readCanvas } from "./canvas.ts";
 import { FRAME_BYTES, readNote } from "./note.ts";
 import { readPdf } from "./pdf.ts";

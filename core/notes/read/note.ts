@@ -1,15 +1,15 @@
+import { unlessEmpty } from "../../collections.ts";
+import { fitsInJson, jsonBytes, within } from "../../json.ts";
 import { PAGE_BYTES } from "../../limits.ts";
 import { textStart } from "../../markdown/lines.ts";
-import { jsonBytes } from "../../runtime/page.ts";
 import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { parseNoteName } from "../naming.ts";
 import { briefOutline } from "../outline.ts";
-import { unlessEmpty, within } from "../within.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
 import { requestedPart } from "./part.ts";
 import type { Reading, ReadOptions, Target } from "./types.ts";
-import { fitsInJson, windowOf } from "./window.ts";
+import { windowOf } from "./window.ts";
 
 /** Room for the small fields that are added last: line numbers, `next` and the names of the others. */
 export const FRAME_BYTES = 260;

@@ -1,8 +1,8 @@
 import { MynoteError } from "../../errors.ts";
+import { fittingEnd, jsonBytes } from "../../json.ts";
 import type { Decoder } from "../../media/decoder.ts";
-import { jsonBytes } from "../../runtime/page.ts";
 import type { Reading } from "./types.ts";
-import { fittingEnd, type WindowRequest } from "./window.ts";
+import type { WindowRequest } from "./window.ts";
 
 const PAGE_FRAME_BYTES = 30;
 /** Scanned pages have no text, so bytes alone would not end a reply. */

@@ -1,8 +1,8 @@
 import { MynoteError } from "../../errors.ts";
+import { jsonBytes } from "../../json.ts";
 import { MAX_REPLY_BYTES } from "../../limits.ts";
 import { MAX_IMAGE_BYTES } from "../../media/image.ts";
 import { withImages } from "../../runtime/images.ts";
-import { jsonBytes } from "../../runtime/page.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { isPicture, openFile } from "./file.ts";
 import { findTarget } from "./target.ts";

@@ -1,6 +1,6 @@
 import { MynoteError } from "../../errors.ts";
+import { fittingEnd } from "../../json.ts";
 import type { ParsedNote, Span } from "../../markdown/types.ts";
-import { jsonBytes } from "../../runtime/page.ts";
 
 export interface Position {
   /** A line of the file, from 1. */
@@ -20,23 +20,6 @@ export interface Window extends Span {
   readonly totalLines: number;
   readonly truncated?: true;
   readonly next?: Position;
-}
-
-/** A JSON string takes at most six bytes for each UTF-16 unit. */
-export function fitsInJson(text: string, maxBytes: number): boolean {
-  return text.length * 6 + 2 <= maxBytes || (text.length <= maxBytes && jsonBytes(text) <= maxBytes);
-}
-
-/** The furthest offset up to `end` at which the text from `start` fits in JSON, never inside a character. */
-export function fittingEnd(text: string, { start, end }: Span, maxBytes: number): number {
-  let bytes = 2;
-  let offset = start;
-  for (const character of text.slice(start, Math.min(end, start + maxBytes + 1))) {
-    bytes += jsonLength(character.codePointAt(0)!);
-    if (bytes > maxBytes && offset > start) break;
-    offset += character.length;
-  }
-  return offset;
 }
 
 /** The part of `range` that a request asks for, in whole lines, as far as `maxBytes` of JSON goes. */
@@ -69,11 +52,4 @@ export function windowOf(note: ParsedNote, range: Span, request: WindowRequest, 
   if (end >= range.end) return window;
   const offset = note.lineAt(end);
   return { ...window, truncated: true, next: { offset, column: end - startOf(offset) || undefined } };
-}
-
-function jsonLength(codePoint: number): number {
-  if (codePoint < 0x20) return "\b\t\n\f\r".includes(String.fromCharCode(codePoint)) ? 2 : 6;
-  if (codePoint < 0x80) return codePoint === 0x22 || codePoint === 0x5c ? 2 : 1;
-  if (codePoint >= 0xd800 && codePoint <= 0xdfff) return 6;
-  return codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
 }

@@ -1,7 +1,7 @@
 import { MynoteError } from "../../errors.ts";
 import { MAX_NOTE_BYTES } from "../../limits.ts";
-import { compareText } from "../../links/place.ts";
 import type { Step } from "../../store/types.ts";
+import { compareText } from "../../text.ts";
 import { type Decoded, notUtf8 } from "../files.ts";
 import type { Commit, Gate } from "../gate.ts";
 import { Instructions } from "../instructions.ts";

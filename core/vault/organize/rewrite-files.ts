@@ -1,10 +1,10 @@
 import { MynoteError } from "../../errors.ts";
 import { type HeadingChange, headingChange } from "../../links/heading-change.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
-import { compareText } from "../../links/place.ts";
 import { countInQueries } from "../../links/queries.ts";
 import { resolverOf, stemKey } from "../../links/resolver.ts";
 import { forEachInSlices } from "../../slices.ts";
+import { compareText } from "../../text.ts";
 import type { Decoded } from "../files.ts";
 import type { Gate } from "../gate.ts";
 import type { VaultFile } from "../types.ts";

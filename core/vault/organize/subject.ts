@@ -3,6 +3,7 @@ import { folderOf, isWithin } from "../../paths.ts";
 import { find } from "../find.ts";
 import type { Gate } from "../gate.ts";
 import { Instructions } from "../instructions.ts";
+import { missingFolder } from "../reader.ts";
 import type { View } from "../view.ts";
 
 /** The file or folder that is to be moved or deleted. */
@@ -37,8 +38,7 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
 
 export function findFolder(gate: Gate, whole: View, name: string): Subject {
   const { path, kind } = gate.locate(name);
-  if (kind !== "folder")
-    throw new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
+  if (kind !== "folder") throw missingFolder(name);
   if (path === "") throw new MynoteError("INVALID_PATH", "The vault's root cannot be moved or deleted.");
   gate.policy.assertWritable(path);
 

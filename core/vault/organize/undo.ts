@@ -1,7 +1,7 @@
 import { MynoteError } from "../../errors.ts";
 import { localDateTime } from "../../notes/dates.ts";
-import type { Change, ChangeStep } from "../../store/types.ts";
-import type { Gate } from "../gate.ts";
+import type { Change } from "../../store/types.ts";
+import { type Gate, pathsOf } from "../gate.ts";
 import { Instructions } from "../instructions.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
 import type { ChangeSummary, DryRun, Undone } from "./types.ts";
@@ -27,10 +27,6 @@ export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Pr
     const outcome = dryRun ? { dryRun } : { change: made };
     return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), ...outcome };
   });
-}
-
-function pathsOf({ path, to }: ChangeStep): string[] {
-  return to === undefined ? [path] : [path, to];
 }
 
 function shownPaths(gate: Gate, { steps }: Change): string[] {
