@@ -8,7 +8,7 @@ export interface Service {
   readonly secrets: Variables;
 }
 
-export interface ServiceFile {
+interface ServiceFile {
   readonly path: string;
   readonly text: string;
   readonly mode: number;

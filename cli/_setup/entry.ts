@@ -5,7 +5,7 @@ import type { Variables } from "../_relaunch.ts";
 import type { Client } from "./clients.ts";
 import type { Table } from "./format.ts";
 
-export const ENTRY_NAME = "mynote";
+const ENTRY_NAME = "mynote";
 
 export interface Entry {
   readonly type?: "stdio";

@@ -72,7 +72,7 @@ export function numberIn(value: Value): number | undefined {
 }
 
 /** A link to a daily note, such as `[[2026-03-09]]`, stands for its date. */
-export function dateIn(value: Value): DateValue | undefined {
+function dateIn(value: Value): DateValue | undefined {
   return is(value, "date") ? value : parseDate(stringOf(value) ?? "");
 }
 

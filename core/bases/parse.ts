@@ -25,7 +25,7 @@ const KEYWORDS = new Map([
   ["null", null],
 ]);
 
-export function literal(value: Value): Expression {
+function literal(value: Value): Expression {
   return { kind: "literal", value, parts: [] };
 }
 

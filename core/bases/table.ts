@@ -14,7 +14,7 @@ import { isEmpty, type Value } from "./values.ts";
 
 export type Cell = Value | ValueFault;
 
-export interface Column {
+interface Column {
   /** `file.x`, `formula.x`, or a note property's bare name. */
   readonly id: string;
   readonly cell: (row: Row) => Cell;
@@ -30,7 +30,7 @@ export interface Group {
   readonly rows: Row[];
 }
 
-export interface Problem {
+interface Problem {
   readonly path: string;
   readonly message: string;
 }

@@ -17,7 +17,7 @@ export interface LinkValue {
   readonly path?: string;
 }
 
-export interface TagValue {
+interface TagValue {
   readonly type: "tag";
   readonly name: string;
 }
@@ -28,7 +28,7 @@ export interface ObjectValue {
   readonly entries: ReadonlyMap<string, Value>;
 }
 
-export interface RegexValue {
+interface RegexValue {
   readonly type: "regexp";
   readonly regex: RegExp;
 }

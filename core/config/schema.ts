@@ -83,7 +83,6 @@ export const configSchema = policySchema.extend({
 });
 
 export type Policy = z.output<typeof policySchema>;
-export type ClientConfig = z.output<typeof clientSchema>;
 export type TransportName = z.output<typeof transport>;
 export type MynoteConfig = z.input<typeof configSchema>;
 

@@ -16,7 +16,7 @@ export interface Edited {
 /** A list item's indentation, marker and the space after it. */
 export const LIST_MARKER = /^[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)/;
 export const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
-export const ATX_HEADING = /^ {0,3}#{1,6}(?:[ \t]|$)/;
+const ATX_HEADING = /^ {0,3}#{1,6}(?:[ \t]|$)/;
 const TABLE_ROW = /^[ \t]*\|/;
 const TABLE_RULE = /^[ \t]*\|[-:| \t]*-[ \t:|]*$/;
 

@@ -7,7 +7,7 @@ import type { Span } from "./types.ts";
 /** Quotes and lists nest this deep; further markers are text. */
 const MAX_NESTING = 100;
 
-export type NodeKind =
+type NodeKind =
   | "quote"
   | "item"
   | "paragraph"

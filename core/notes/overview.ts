@@ -36,7 +36,7 @@ export interface Sample<Items> {
   readonly top: Items;
 }
 
-export interface Conventions {
+interface Conventions {
   /** A path with Moment tokens for the date. */
   readonly daily?: string;
   readonly periodic?: Partial<Record<Period, string>>;

@@ -53,7 +53,7 @@ export interface ToolContext {
   readonly importFile: (path: string) => Promise<Buffer>;
 }
 
-export type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
+type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
 
 export interface Tool<
   Name extends string = string,

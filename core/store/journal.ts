@@ -11,7 +11,7 @@ import { type Operation, operationSchema, stepOf } from "./operations.ts";
 import { readBytes } from "./read.ts";
 import type { Change, ChangeOrigin } from "./types.ts";
 
-export const JOURNAL_LIMITS = { ageMs: 30 * 24 * 60 * 60 * 1000, bytes: 256 * MEGABYTE, entries: 5000 };
+const JOURNAL_LIMITS = { ageMs: 30 * 24 * 60 * 60 * 1000, bytes: 256 * MEGABYTE, entries: 5000 };
 
 /** Pruning lists the folder, so it waits until this share of a limit has been added. */
 const PRUNE_AFTER_SHARE = 0.02;

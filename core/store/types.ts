@@ -22,7 +22,7 @@ export interface Location {
   readonly kind: "file" | "folder" | "placeholder" | "missing";
 }
 
-export interface Skipped {
+interface Skipped {
   readonly path: string;
   readonly reason: string;
 }

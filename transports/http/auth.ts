@@ -13,7 +13,7 @@ export interface Identity {
   readonly lease?: Lease;
 }
 
-export interface Lease {
+interface Lease {
   /** Aborts soon after the holder's access ends, so that what it has open is closed. */
   readonly ended: AbortSignal;
   /** Whether the token that was shown still works, at this very moment. */

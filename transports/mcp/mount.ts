@@ -35,7 +35,7 @@ interface Parameters {
   "prompts/list": unknown;
 }
 
-export type Method = keyof Parameters;
+type Method = keyof Parameters;
 
 export type Register = <Name extends Method>(
   method: Name,

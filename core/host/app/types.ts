@@ -20,7 +20,7 @@ export interface FileOnDisk {
   readonly mtimeMs: number;
 }
 
-export interface ActiveFile {
+interface ActiveFile {
   readonly path: string;
   /** Whether the app means this very file, and not its namesake in another vault. */
   readonly is: (file: FileOnDisk) => boolean;

@@ -9,7 +9,7 @@ import { MEGABYTE } from "../../limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
 import { isPublicAddress } from "./address.ts";
 
-export const MAX_PAGE_BYTES = 5 * MEGABYTE;
+const MAX_PAGE_BYTES = 5 * MEGABYTE;
 const MAX_URL_LENGTH = 8192;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
