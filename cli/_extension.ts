@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
-import { absolutePath } from "../core/config/folders.ts";
+import { relative, sep } from "node:path";
+import { absolutePath, isInFolder } from "../core/config/folders.ts";
 import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { loadLaunch } from "./_launch.ts";
@@ -25,11 +25,11 @@ export async function extensionLaunch([vault, readOnly, ...folders]: string[]): 
 /** The picker gives absolute paths, perhaps through a link, and a person may type one from the vault's top. */
 function pathInVault(folder: string, root: string): string {
   const place = absolutePath(folder, root);
-  const path = relative(root, existsSync(place) ? realpathSync.native(place) : place);
-  if (isAbsolute(path) || path.split(sep)[0] === "..") {
+  const real = existsSync(place) ? realpathSync.native(place) : place;
+  if (!isInFolder(real, root)) {
     const message = `The writable folder ${folder} is not in the vault ${root}. Change it in the extension's settings.`;
     throw new MynoteError("INVALID_CONFIG", message);
   }
   // The "./" keeps a leading "!" or "~" a part of the name.
-  return path.split(sep).join("/").replace(/^[!~]/, "./$&");
+  return relative(root, real).split(sep).join("/").replace(/^[!~]/, "./$&");
 }

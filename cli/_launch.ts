@@ -1,3 +1,4 @@
+import { assertKnownClient } from "../core/config/clients.ts";
 import type { TransportName } from "../core/config/schema.ts";
 import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
@@ -20,10 +21,7 @@ export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
     toolsets,
     readOnly: flags["read-only"],
   });
-  if (client !== undefined && !Object.hasOwn(input.clients ?? {}, client)) {
-    const known = Object.keys(input.clients ?? {}).join(", ") || "none";
-    throw new MynoteError("INVALID_CONFIG", `Unknown client "${client}". The config names: ${known}.`);
-  }
+  assertKnownClient(client, input.clients);
   const stateDir = sample?.stateDir ?? input.stateDir;
   return { input: { ...input, stateDir }, configFile: sources.configFile, client, sources };
 }
@@ -31,4 +29,11 @@ export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
 /** The transport that the config fixes for `--client`, if it does. */
 export function clientTransport({ input, client }: Launch): TransportName | undefined {
   return client === undefined ? undefined : input.clients?.[client]?.transport;
+}
+
+/** Refuses a way of serving that the config closes to `--client`. */
+export function assertMayConnect(launch: Launch, over: "stdio" | "network"): void {
+  const fixed = clientTransport(launch);
+  if (fixed === undefined || (fixed === "stdio") === (over === "stdio")) return;
+  throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse as parseEnv } from "dotenv";
-import { readPort, readToolsets, settingsIn, VARIABLE_NAMES } from "../core/config/environment.ts";
+import { readPort, readToolsets, settingsIn, unknownVariables } from "../core/config/environment.ts";
 import { absolutePath, type Environment, userFolders } from "../core/config/folders.ts";
 import type { MynoteConfig } from "../core/config/schema.ts";
 import { hasVault, isBareName, resolveVaults } from "../core/config/vaults.ts";
@@ -45,9 +45,7 @@ function readEnvFile(file: string): Environment {
     throw new MynoteError("INVALID_CONFIG", `${file} is not UTF-8. Save it as UTF-8.`);
   const variables = parseEnv(text);
   // A misspelt MYNOTE_READONLY would otherwise leave the vault open in silence.
-  const unknown = Object.keys(variables).find(
-    (name) => /^mynote_/i.test(name) && !VARIABLE_NAMES.includes(name),
-  );
+  const [unknown] = unknownVariables(variables);
   if (unknown) throw new MynoteError("INVALID_CONFIG", `Unknown variable ${unknown} in ${file}.`);
   return variables;
 }

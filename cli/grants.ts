@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { MynoteError } from "../core/errors.ts";
+import { counted } from "../core/text.ts";
 import type { State } from "../transports/oauth/format.ts";
 import { objectionTo, renewedAt, resourceOf, type Terms } from "../transports/oauth/grants.ts";
 import { destinationOf } from "../transports/oauth/redirects.ts";
@@ -65,7 +66,7 @@ async function revoke(store: OAuthStore, id: string): Promise<string> {
     state.grants = state.grants.filter((grant) => id !== "all" && grant.id !== id);
     return before - state.grants.length;
   });
-  if (count > 0 || id === "all") return `Revoked ${count} grant${count === 1 ? "" : "s"} in ${store.file}.\n`;
+  if (count > 0 || id === "all") return `Revoked ${counted(count, "grant")} in ${store.file}.\n`;
   throw new MynoteError(
     "INVALID_ARGUMENT",
     `No such grant in ${store.file}. \`mynote-mcp grants\` lists them.`,

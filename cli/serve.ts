@@ -1,6 +1,5 @@
 import type { Writable } from "node:stream";
 import type { TransportName } from "../core/config/schema.ts";
-import { MynoteError } from "../core/errors.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { Connection } from "../transports/connection.ts";
@@ -8,7 +7,7 @@ import { lineWriter, readLines } from "../transports/lines.ts";
 import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";
 import { demoAdvice } from "./_demo.ts";
-import { clientTransport, loadLaunch } from "./_launch.ts";
+import { assertMayConnect, clientTransport, loadLaunch } from "./_launch.ts";
 import { keepHeapSmall } from "./_heap.ts";
 import { stopRequested } from "./_process.ts";
 import { openRuntime } from "./_runtime.ts";
@@ -24,10 +23,8 @@ export async function serveNetwork(
   launch: Launch,
   { isDemo, stdout }: { isDemo?: boolean; stdout?: Writable },
 ): Promise<void> {
+  assertMayConnect(launch, "network");
   const fixed = clientTransport(launch);
-  if (fixed === "stdio") {
-    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over stdio.`);
-  }
   const runtime = await openRuntime(launch);
   const stop = stopRequested();
   try {

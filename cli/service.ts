@@ -5,7 +5,7 @@ import { stderrLogger } from "../core/runtime/log.ts";
 import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
-import { clientTransport } from "./_launch.ts";
+import { assertMayConnect } from "./_launch.ts";
 import { carriedVariables, describeRelaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { launchd } from "./_service/launchd.ts";
@@ -32,9 +32,7 @@ export async function run({ flags, operands: [action], output }: Invocation): Pr
 /** Refuses what `serve` would, since a service that cannot start fails out of sight. */
 async function describeService(flags: Flags): Promise<Service & { url: string }> {
   const { launch, config, words, variables, secrets } = await describeRelaunch("serve", flags);
-  if (clientTransport(launch) === "stdio") {
-    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over stdio.`);
-  }
+  assertMayConnect(launch, "network");
   checkExposure(config);
   await withSession(launch, () => {});
   // Notes are named in local time, and the `app` toolset looks for `obsidian` on PATH.

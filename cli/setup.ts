@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import { messageOf, MynoteError } from "../core/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
-import { clientTransport } from "./_launch.ts";
+import { assertMayConnect } from "./_launch.ts";
 import { describeRelaunch, type Relaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { type Client, CLIENTS } from "./_setup/clients.ts";
@@ -26,10 +26,7 @@ export async function run({ flags, operands: [name], output }: Invocation): Prom
 }
 
 function entryFor(client: Client, { launch, words, variables, secrets }: Relaunch): Entry {
-  const fixed = clientTransport(launch) ?? "stdio";
-  if (fixed !== "stdio") {
-    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
-  }
+  assertMayConnect(launch, "stdio");
   const expanded = [...words, ...Object.values(variables)].find((word) => client.expands?.test(word));
   if (expanded) {
     const message = `${client.title} would read part of ${expanded} as a variable. Name it in a config file instead.`;

@@ -1,6 +1,5 @@
 // Clients start this for every session, so it loads the runtime and the SDKs only if it must serve by itself.
 import type { Writable } from "node:stream";
-import { MynoteError } from "../core/errors.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { findResident } from "../transports/bridge/find.ts";
@@ -8,7 +7,7 @@ import type { Launch } from "../transports/bridge/hello.ts";
 import { type OpenBackend, Relay } from "../transports/bridge/relay.ts";
 import { lineWriter, readLines } from "../transports/lines.ts";
 import type { Invocation } from "./_commands.ts";
-import { clientTransport, loadLaunch } from "./_launch.ts";
+import { assertMayConnect, loadLaunch } from "./_launch.ts";
 import { stopRequested } from "./_process.ts";
 
 export async function run({ flags, output }: Invocation): Promise<void> {
@@ -17,10 +16,7 @@ export async function run({ flags, output }: Invocation): Promise<void> {
 
 /** Serves one client until its input ends and every call is answered, or a signal comes. */
 export async function serveStdio(launch: Launch, output: Writable): Promise<void> {
-  const fixed = clientTransport(launch) ?? "stdio";
-  if (fixed !== "stdio") {
-    throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
-  }
+  assertMayConnect(launch, "stdio");
   const open: OpenBackend = async (events) =>
     (await findResident(launch, events, stderrLogger)) ??
     (await import("./_runtime.ts")).inProcess(launch, events.onMessage);

@@ -40,7 +40,3 @@ export class Report {
     this.#output.write(`  ${label.padEnd(6)}${plain.join("\n        ")}\n`);
   }
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

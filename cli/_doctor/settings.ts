@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { userFolders } from "../../core/config/folders.ts";
-import { VARIABLE_NAMES } from "../../core/config/environment.ts";
+import { unknownVariables } from "../../core/config/environment.ts";
 import { packageRoot } from "../../core/package.ts";
 import type { Flags } from "../_commands.ts";
 import type { Settings } from "../_settings.ts";
@@ -30,9 +30,7 @@ export function checkSettings(report: Report, flags: Flags, { input, sources }: 
     if (source !== "default") report.ok(`${key}${shown}, from ${source}`);
   }
 
-  const misspelt = Object.keys(process.env).filter(
-    (name) => /^mynote_/i.test(name) && !VARIABLE_NAMES.includes(name),
-  );
+  const misspelt = unknownVariables(process.env);
   if (misspelt.length > 0) {
     report.warn("These variables mean nothing:", "See docs/configuration.md for the names.", misspelt);
   }

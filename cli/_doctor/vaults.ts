@@ -1,10 +1,12 @@
 import { accessSync, constants, existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Session } from "../../core/runtime/types.ts";
+import { counted } from "../../core/text.ts";
 import type { Vault } from "../../core/vault/vault.ts";
-import { counted, type Report } from "./report.ts";
+import type { Report } from "./report.ts";
 
 const ACCESS =
   "Check its owner and mode. On macOS, grant access under Privacy & Security > Files and Folders.";
@@ -68,9 +70,8 @@ async function checkNotes(report: Report, vault: Vault, title: string): Promise<
 
 /** A folder that is yet to be made is judged by the one that would hold it. */
 function isWritable(folder: string): boolean {
-  if (!existsSync(folder) && dirname(folder) !== folder) return isWritable(dirname(folder));
   try {
-    accessSync(`${folder}/`, constants.W_OK);
+    accessSync(`${nearestExisting(folder)}/`, constants.W_OK);
     return true;
   } catch {
     return false;

@@ -48,6 +48,11 @@ export const VARIABLE_NAMES: readonly string[] = [
   "MYNOTE_ENV_FILE",
 ];
 
+/** The variables that look like this product's and mean nothing to it. */
+export function unknownVariables(env: Environment): string[] {
+  return Object.keys(env).filter((name) => /^mynote_/i.test(name) && !VARIABLE_NAMES.includes(name));
+}
+
 /** MYNOTE_READ_ONLY would leave the vault open in silence. Unlike names are the user's own, or a platform's. */
 function refuseNearMisses(env: Environment): void {
   const plain = (name: string): string => name.toUpperCase().replace(/(?<=VAULT)_?PATH$|S$|_/g, "");

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -42,4 +43,15 @@ export function absolutePath(path: string, base: string = process.cwd()): string
     base,
     path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=$|[\\/])/, () => homedir()),
   );
+}
+
+/** Whether a place on disk is `folder` or lies below it. Links are not followed. */
+export function isInFolder(place: string, folder: string): boolean {
+  const path = relative(folder, place);
+  return path.split(sep)[0] !== ".." && !isAbsolute(path);
+}
+
+/** A folder or, if it is yet to be made, the one that would hold it. */
+export function nearestExisting(folder: string): string {
+  return existsSync(folder) || dirname(folder) === folder ? folder : nearestExisting(dirname(folder));
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import type { z } from "zod";
 import { MynoteError } from "../errors.ts";
+import { tokensOf } from "./clients.ts";
 import { absolutePath, userFolders } from "./folders.ts";
 import { checkVaultPath, resolvePolicy } from "./policy.ts";
 import { type Config, configSchema, type MynoteConfig, type Policy, policySchema } from "./schema.ts";
@@ -46,7 +47,7 @@ export function resolveConfig(input: MynoteConfig): Config {
   };
 
   if (config.attachmentsDir) checkVaultPath("attachmentsDir", config.attachmentsDir, roots);
-  const tokens = [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
+  const tokens = tokensOf(config);
   if (new Set(tokens).size < tokens.length) throw invalid("Two clients share one token. Give each its own.");
   for (const root of roots) {
     const below = relative(root, config.stateDir);

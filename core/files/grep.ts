@@ -3,7 +3,7 @@ import { COMPARE } from "../notes/file-order.ts";
 import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
-import { clip } from "../text.ts";
+import { clip, counted } from "../text.ts";
 import type { DataFile, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { linesOf, textPage } from "./lines.ts";
@@ -109,11 +109,11 @@ function contentPage(hits: readonly Hit[], options: GrepOptions): string {
 function report(hits: readonly Hit[], mode: GrepOptions["mode"], options: GrepOptions): string {
   if (hits.length === 0) return mode === "files_with_matches" ? "No files found" : "No matches found";
   if (mode === "content") return contentPage(hits, options);
-  const inFiles = `${hits.length} ${hits.length === 1 ? "file" : "files"}`;
+  const inFiles = counted(hits.length, "file");
   if (mode !== "count") return `Found ${inFiles}\n${textPage(hits, options, ({ file }) => file.path)}`;
   const total = hits.reduce((sum, { lines }) => sum + lines.length, 0);
   const counts = textPage(hits, options, ({ file, lines }) => `${file.path}:${lines.length}`);
-  return `${counts}\n\nFound ${total} total ${total === 1 ? "occurrence" : "occurrences"} across ${inFiles}.`;
+  return `${counts}\n\nFound ${counted(total, "total occurrence")} across ${inFiles}.`;
 }
 
 /** Searches with a regular expression and prints the result as ripgrep would, newest file first. */

@@ -2,6 +2,7 @@ import { constants } from "node:fs";
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
+import { isInFolder } from "../config/folders.ts";
 import { hasCode, MynoteError } from "../errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../limits.ts";
 import { isMediaFile } from "../media/file-types.ts";
@@ -24,7 +25,7 @@ export async function importFile(sourcePath: string, policy: ImportPolicy): Prom
   }
   // Merely looking up a Windows network path sends the user's credentials to that host.
   const isNetworkPath = /^[/\\]{2}/.test(expanded) && process.platform === "win32";
-  const mayLook = !isNetworkPath || policy.importDirs.some((folder) => contains(folder, expanded));
+  const mayLook = !isNetworkPath || policy.importDirs.some((folder) => isInFolder(expanded, folder));
   const real = mayLook ? await realPathSoFar(path.resolve(expanded)) : undefined;
   if (real === undefined || !(await mayImport(real, policy))) {
     const allowed = policy.local
@@ -48,21 +49,16 @@ export async function importFile(sourcePath: string, policy: ImportPolicy): Prom
 }
 
 async function mayImport(file: string, { local, importDirs, vaultRoots }: ImportPolicy): Promise<boolean> {
-  const inOwnVault = vaultRoots.filter((root) => contains(root, file));
+  const inOwnVault = vaultRoots.filter((root) => isInFolder(file, root));
   for (const folder of await Promise.all(importDirs.map(realPathSoFar))) {
     if (folder === undefined) continue;
     // Listing a folder above a served vault must not open a way round that vault's hidden paths and secrets.
-    if (contains(folder, file) && inOwnVault.every((root) => root !== folder && contains(root, folder))) {
+    if (isInFolder(file, folder) && inOwnVault.every((root) => root !== folder && isInFolder(folder, root))) {
       return true;
     }
   }
   if (!local || inOwnVault.length > 0 || !isMediaFile(path.basename(file))) return false;
   return !file.split(path.sep).some((segment) => segment.startsWith(".")) && !(await isInAnyVault(file));
-}
-
-function contains(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
 }
 
 /** Follows links in the part of a path that exists, so that a missing file is judged like a present one. */

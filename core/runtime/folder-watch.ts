@@ -1,5 +1,6 @@
-import { existsSync, type FSWatcher, watch } from "node:fs";
-import { dirname, join } from "node:path";
+import { type FSWatcher, watch } from "node:fs";
+import { join } from "node:path";
+import { nearestExisting } from "../config/folders.ts";
 import { messageOf } from "../errors.ts";
 import type { Logger } from "./tool.ts";
 
@@ -34,8 +35,7 @@ export function watchFolders(
   }
 
   function watchFolder(target: string): FSWatcher[] {
-    let folder = target;
-    while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
+    const folder = nearestExisting(target);
     try {
       const watcher = watch(folder, { persistent: false }, (_, name) => {
         if (folder === target || target.startsWith(join(folder, name ?? ""))) schedule();

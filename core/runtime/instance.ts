@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join, relative } from "node:path";
 import { z } from "zod";
+import { isInFolder } from "../config/folders.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf, MynoteError } from "../errors.ts";
 import { prepareSearch } from "../search/search-index.ts";
@@ -45,9 +46,9 @@ export class Instance implements Runtime {
     const folders = this.plugins.folders.map((folder) =>
       existsSync(folder) ? realpathSync.native(folder) : folder,
     );
-    this.pluginFolders = Object.values(this.config.vaults)
-      .flatMap((root) => folders.map((folder) => relative(root, folder)))
-      .filter((path) => path.split(sep)[0] !== ".." && !isAbsolute(path));
+    this.pluginFolders = Object.values(this.config.vaults).flatMap((root) =>
+      folders.filter((folder) => isInFolder(folder, root)).map((folder) => relative(root, folder)),
+    );
   }
 
   connect(caller: Caller): Session {

@@ -1,3 +1,4 @@
+import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { MynoteError } from "../errors.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
@@ -31,10 +32,7 @@ export class ClientSession implements Session {
   constructor(instance: Instance, caller: Caller) {
     const { config } = instance;
     const { client, policy } = caller;
-    if (client !== undefined && !Object.hasOwn(config.clients, client)) {
-      const known = Object.keys(config.clients).join(", ") || "none";
-      throw new MynoteError("INVALID_CONFIG", `Unknown client "${client}". The config names: ${known}.`);
-    }
+    assertKnownClient(client, config.clients);
     this.instance = instance;
     this.caller = caller;
     this.#layers = [

@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/types.ts";
 import { Refusal } from "./refusal.ts";
@@ -28,10 +29,6 @@ export interface Issuer {
 
 /** Throws a Refusal for a request that may not use the transport. */
 export type Authenticate = (headers: IncomingHttpHeaders, transport: TransportName) => Promise<Identity>;
-
-export function tokensOf(config: Config): string[] {
-  return [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
-}
 
 export function requiresToken(config: Config): boolean {
   return tokensOf(config).length > 0 || config.oauth !== undefined;

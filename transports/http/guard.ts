@@ -1,9 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
+import { tokensOf } from "../../core/config/clients.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { MynoteError } from "../../core/errors.ts";
 import { isLoopback, plainAddress } from "../loopback.ts";
-import { requiresToken, tokensOf } from "./auth.ts";
+import { requiresToken } from "./auth.ts";
 import { Refusal } from "./refusal.ts";
 
 const PROXY_HEADER = /^(forwarded|x-forwarded-.*|x-real-ip|via)$/;
