@@ -2,6 +2,7 @@ import { MynoteError } from "../errors.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Block, ParsedNote } from "../markdown/types.ts";
+import { isListItem, LIST_MARKER, unquoted } from "./line-kinds.ts";
 import { lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 import {
   blockOf,
@@ -9,10 +10,7 @@ import {
   type EditMode,
   insertAbove,
   insertBelow,
-  isListItem,
-  LIST_MARKER,
   replaceLines,
-  unquoted,
   withBulletOf,
 } from "./place.ts";
 import { refuseTruncation } from "./truncation.ts";

@@ -2,6 +2,7 @@ import { MynoteError } from "../errors.ts";
 import { findFrontmatter } from "../markdown/head.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
+import { ATX_HEADING, isListItem, RULE, TABLE_ROW, TABLE_RULE, unquoted } from "./line-kinds.ts";
 import { filledLines, lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 import { missingCloser, opensFormula } from "./open-region.ts";
 
@@ -12,13 +13,6 @@ export interface Edited {
   /** Something that the edit had to do beyond what was asked. */
   readonly warning?: string;
 }
-
-/** A list item's indentation, marker and the space after it. */
-export const LIST_MARKER = /^[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)/;
-export const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
-const ATX_HEADING = /^ {0,3}#{1,6}(?:[ \t]|$)/;
-const TABLE_ROW = /^[ \t]*\|/;
-const TABLE_RULE = /^[ \t]*\|[-:| \t]*-[ \t:|]*$/;
 
 /** The content without blank lines around it. There must be some. */
 export function blockOf(content: string): string {
@@ -69,14 +63,6 @@ export function replaceLines(parsed: ParsedNote, span: Span, block: string): Edi
   const endsInHtml = /^ {0,3}</m.test(block.split(/\n[ \t\r]*\n/).at(-1)!);
   const gap = ATX_HEADING.test(lineAround(text, below)) && !endsInHtml ? "" : gapBefore(text, below, block);
   return { text: put(parsed, span, block + gap) };
-}
-
-export function unquoted(line: string): string {
-  return line.replace(/^(?:[ \t]*>)+ ?/, "");
-}
-
-export function isListItem(line: string): boolean {
-  return LIST_MARKER.test(line) && !RULE.test(line);
 }
 
 /** Another bullet would start another list, so a list that joins an item takes that item's. */

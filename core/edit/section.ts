@@ -2,15 +2,8 @@ import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
 import { nameKey } from "../paths.ts";
-import {
-  blockOf,
-  type Edited,
-  type EditMode,
-  insertAbove,
-  insertBelow,
-  replaceLines,
-  RULE,
-} from "./place.ts";
+import { RULE } from "./line-kinds.ts";
+import { blockOf, type Edited, type EditMode, insertAbove, insertBelow, replaceLines } from "./place.ts";
 import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
 import { filledLines, lineAround, trimBlankLines } from "./lines.ts";
 import { pluginDataStart } from "./plugin-data.ts";

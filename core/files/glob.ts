@@ -4,7 +4,7 @@ import { isWithin } from "../paths.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
 import { matchGlob } from "../vault/glob.ts";
 import type { Vault } from "../vault/vault.ts";
-import { textPage } from "./lines.ts";
+import { textPage } from "./text-page.ts";
 
 /** The folders that fit, by name and with their descriptions, then the files, newest first. */
 export async function globListing(

@@ -1,4 +1,5 @@
 import { MynoteError } from "../errors.ts";
+import { splitLines } from "../markdown/lines.ts";
 import { COMPARE } from "../notes/file-order.ts";
 import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
@@ -6,7 +7,7 @@ import { sortInSlices } from "../sort-in-slices.ts";
 import { clip, counted } from "../text.ts";
 import type { DataFile, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { linesOf, textPage } from "./lines.ts";
+import { textPage } from "./text-page.ts";
 
 const LONGEST_LINE = 500;
 
@@ -56,7 +57,7 @@ function linesMatching(regex: RegExp, firstOnly: boolean): (text: string) => num
   return (text) => {
     if (whole && !text.startsWith("\uFEFF") && !whole.test(text)) return [];
     const found: number[] = [];
-    for (const [index, line] of linesOf(text).entries()) {
+    for (const [index, line] of splitLines(text).entries()) {
       if (regex.test(line) && found.push(index) && firstOnly) break;
     }
     return found;
@@ -66,7 +67,7 @@ function linesMatching(regex: RegExp, firstOnly: boolean): (text: string) => num
 function linesSpanned(regex: RegExp): (text: string) => number[] {
   const everywhere = new RegExp(regex.source, `${regex.flags}gms`);
   return (original) => {
-    const text = linesOf(original).join("\n");
+    const text = splitLines(original).join("\n");
     const found = new Set<number>();
     let line = 0;
     let nextBreak = text.indexOf("\n");
@@ -87,7 +88,7 @@ function contentPage(hits: readonly Hit[], options: GrepOptions): string {
   const rows: ({ file: Hit["file"]; line: number; isMatch: boolean } | undefined)[] = [];
   for (const { file, lines } of hits) {
     const matches = new Set(lines);
-    const lastLine = after > 0 ? linesOf(file.text).length - 1 : Infinity;
+    const lastLine = after > 0 ? splitLines(file.text).length - 1 : Infinity;
     let next = -1;
     for (const match of lines) {
       const first = Math.max(match - before, next, 0);
@@ -100,7 +101,7 @@ function contentPage(hits: readonly Hit[], options: GrepOptions): string {
   const split = new Map<Hit["file"], string[]>();
   return textPage(rows, options, (row) => {
     if (!row) return "--";
-    if (!split.has(row.file)) split.set(row.file, linesOf(row.file.text));
+    if (!split.has(row.file)) split.set(row.file, splitLines(row.file.text));
     const text = clip(split.get(row.file)![row.line] ?? "", LONGEST_LINE);
     return [row.file.path, ...(lineNumbers ? [row.line + 1] : []), text].join(row.isMatch ? ":" : "-");
   });

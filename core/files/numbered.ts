@@ -2,11 +2,11 @@ import { inPlaceOf } from "../edit/lines.ts";
 import { overwriteNote } from "../edit/overwrite.ts";
 import { wouldTruncate } from "../edit/truncation.ts";
 import { PAGE_BYTES } from "../limits.ts";
-import { textStart, withoutBom } from "../markdown/lines.ts";
+import { splitLines, textStart, withoutBom } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { page } from "../runtime/page.ts";
 import { clip } from "../text.ts";
-import { linesOf, textPage } from "./lines.ts";
+import { textPage } from "./text-page.ts";
 
 /** A character takes up to three bytes. */
 const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
@@ -25,13 +25,13 @@ export function numberedLines(
   text: string,
   { offset = 1, limit }: { offset?: number; limit?: number },
 ): string {
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   if (lines.length === 0) return "[the file exists and is empty]";
   return textPage([...lines.keys()], { offset: Math.max(offset - 1, 0), limit, base: 1 }, numbered(lines));
 }
 
 function fitsOnePage(text: string): boolean {
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   return !page([...lines.keys()], {}, numbered(lines)).truncated;
 }
 

@@ -1,5 +1,6 @@
 import { type Inline, scanInline } from "./inline.ts";
-import { type Layout, type Node, scanLayout } from "./layout.ts";
+import type { Layout, Node } from "./layout-types.ts";
+import { scanLayout } from "./layout.ts";
 import { lineCounter, lineEnd, nextLine } from "./lines.ts";
 import type { LinkDraft } from "./link-syntax.ts";
 import { holdsProse, proseOf } from "./prose.ts";

@@ -1,4 +1,5 @@
 import { type HtmlEnd, htmlBlockEnd } from "./html.ts";
+import type { Layout, Node, NodeKind } from "./layout-types.ts";
 import * as LINE from "./line-patterns.ts";
 import { Micromark } from "./micromark.ts";
 import { finder, isSpaceOrTab, matchAt } from "./spans.ts";
@@ -6,39 +7,6 @@ import type { Span } from "./types.ts";
 
 /** Quotes and lists nest this deep; further markers are text. */
 const MAX_NESTING = 100;
-
-type NodeKind =
-  | "quote"
-  | "item"
-  | "paragraph"
-  | "atx"
-  | "setext"
-  | "rule"
-  | "fenced"
-  | "indented"
-  | "html"
-  | "math"
-  | "secret";
-
-/** A block, from its first mark to the end of its last line that is not blank. */
-export interface Node {
-  kind: NodeKind;
-  readonly start: number;
-  end: number;
-  readonly parent: Node | undefined;
-  /** A heading's level, a fence's length, or the columns by which an item's content is indented. */
-  size: number;
-  /** Where a fence's content, or the text above an underline, ends. */
-  contentEnd: number;
-}
-
-/** A note's blocks in order, each container before its content. */
-export interface Layout {
-  readonly nodes: readonly Node[];
-  /** The `%%` comments that span lines. */
-  readonly comments: readonly Span[];
-  readonly micromark: Micromark;
-}
 
 /**
  * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's `$$` and `%%` blocks.

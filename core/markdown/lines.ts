@@ -40,6 +40,13 @@ export function linesOf(text: string, { start, end }: Span): Span[] {
   return lines;
 }
 
+/** A text's lines without BOM or line endings. */
+export function splitLines(text: string): string[] {
+  const lines = withoutBom(text).split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
 /** The offset after every `\n`, with 0 first. */
 export function lineStarts(text: string): Uint32Array {
   const starts = [0];

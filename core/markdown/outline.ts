@@ -1,4 +1,4 @@
-import type { Layout, Node } from "./layout.ts";
+import type { Layout, Node } from "./layout-types.ts";
 import { lineCounter, lineEnd, lineStart } from "./lines.ts";
 import { holdsProse, isTable } from "./prose.ts";
 import { isSpaceOrTab, matchAt, spanAt, trimSpan } from "./spans.ts";

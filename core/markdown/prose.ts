@@ -1,4 +1,4 @@
-import type { Node } from "./layout.ts";
+import type { Node } from "./layout-types.ts";
 import { linesOf } from "./lines.ts";
 import type { Span } from "./types.ts";
 

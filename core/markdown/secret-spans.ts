@@ -1,7 +1,8 @@
 import { jsonStrings, parseCanvas } from "./canvas.ts";
 import { findFrontmatter, markdownStart } from "./head.ts";
 import { findHighlights, type Marker, type Pairing, pairMarkers } from "./highlights.ts";
-import { type Node, scanLayout } from "./layout.ts";
+import type { Node } from "./layout-types.ts";
+import { scanLayout } from "./layout.ts";
 import { SECRET_TITLE } from "./line-patterns.ts";
 import { lineEnd, lineStart, nextLine } from "./lines.ts";
 import { holdsProse, proseOf } from "./prose.ts";

@@ -65,7 +65,7 @@ export function findSection(note: ParsedNote, name: string, { forWrite, path }: 
       .map((heading) => ({ heading: headingPath(note, heading), line: heading.line }));
     throw new MynoteError(
       "AMBIGUOUS",
-      `"${name}" fits ${matches.length} headings, at lines ${linesOf(candidates)}. ` +
+      `"${name}" fits ${matches.length} headings, at lines ${lineNumbers(candidates)}. ` +
         'Name one as "Parent > Child" or with its #s, or edit by line.',
       { ...(path && { path }), candidates },
     );
@@ -97,14 +97,14 @@ export function findBlock(note: ParsedNote, id: string, { forWrite, path }: Find
     const candidates = matches.slice(0, MAX_LISTED).map((block) => ({ block: block.id, line: block.line }));
     throw new MynoteError(
       "AMBIGUOUS",
-      `${matches.length} blocks have the id ^${wanted}, at lines ${linesOf(candidates)}. Edit by line instead.`,
+      `${matches.length} blocks have the id ^${wanted}, at lines ${lineNumbers(candidates)}. Edit by line instead.`,
       { ...(path && { path }), candidates },
     );
   }
   return first;
 }
 
-function linesOf(candidates: readonly { line: number }[]): string {
+function lineNumbers(candidates: readonly { line: number }[]): string {
   return candidates.map(({ line }) => line).join(", ");
 }
 

@@ -8,6 +8,6 @@ export { FILE_SORTS } from "./file-order.ts";
 export { type NoteInfo, noteInfo } from "./info.ts";
 export { FILE_KINDS, listNotes, type NoteList } from "./list.ts";
 export { type Overview, vaultOverview } from "./overview.ts";
-export { type Readings, readOne, readSeveral } from "./read/several.ts";
+export { type Readings, readOne, readSeveral } from "./read/readings.ts";
 export type { Reading } from "./read/types.ts";
 export { PERIODS } from "./settings.ts";

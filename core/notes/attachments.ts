@@ -1,7 +1,7 @@
+import { FileNames } from "../links/file-names.ts";
 import { formatLink, linkStyleOf } from "../links/generate.ts";
 import { folderOf, joinPath, nameOf } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
-import { FileNames } from "./file-names.ts";
 import { attachmentFilename } from "./naming.ts";
 import { attachmentFolder } from "./settings.ts";
 

@@ -1,9 +1,9 @@
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
+import { escapeCell, unescapeCell } from "../markdown/table-cell.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import { isWithin, nameKey, rebased, trimSlashes } from "../paths.ts";
 import type { Vault } from "../vault/vault.ts";
-import { escapeCell, unescapeCell } from "./table-cell.ts";
 
 export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
 

@@ -2,7 +2,7 @@ import { hasCode, messageOf } from "../errors.ts";
 import { MAX_NOTE_BYTES } from "../limits.ts";
 import { folderOf, nameOf } from "../paths.ts";
 import type { FileStat, Store } from "../store/types.ts";
-import { AttachmentFile, decode, type Decoded, isSameFile, kindOf } from "./files.ts";
+import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
 import type { VaultFile } from "./types.ts";
 
 export type ChangeListener = (
@@ -135,7 +135,7 @@ export class Catalogue {
     if (file.kind === "note" && !file.isUtf8) this.problems.set(path, "it is not UTF-8 text");
     else this.problems.delete(path);
     const before = this.files.get(path);
-    if (before && isSameFile(before, file)) return before as File;
+    if (before && isUnchanged(before, file)) return before as File;
     if (!before) {
       this.announce(path);
       this.addFolder(folderOf(path));

@@ -128,7 +128,7 @@ export function decode(
   return { file, bytes, raw, isUtf8: valid, masked };
 }
 
-export function isSameFile(a: VaultFile, b: VaultFile): boolean {
+export function isUnchanged(a: VaultFile, b: VaultFile): boolean {
   return (
     a.kind === b.kind &&
     a.size === b.size &&

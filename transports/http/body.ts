@@ -11,7 +11,9 @@ import {
 import { Refusal } from "./refusal.ts";
 
 /** A request's JSON body. It comes from `request.body` when a host's body parser has read the stream. */
-export async function readBody(request: IncomingMessage & { body?: unknown }): Promise<Message | Message[]> {
+export async function readMessages(
+  request: IncomingMessage & { body?: unknown },
+): Promise<Message | Message[]> {
   let body = request.readableEnded ? request.body : await readBytes(request);
   if (typeof body === "string") body = Buffer.from(body);
   try {

@@ -5,7 +5,7 @@ import type { StatelessHandler } from "../mcp/modern.ts";
 import { isModern, type Message } from "../messages.ts";
 import { LISTEN } from "../pending.ts";
 import type { Identity } from "./auth.ts";
-import { readBody } from "./body.ts";
+import { readMessages } from "./body.ts";
 import { Refusal } from "./refusal.ts";
 import { HttpSession } from "./session.ts";
 
@@ -33,7 +33,7 @@ export class StreamableHttp {
     if (!["POST", "GET", "DELETE"].includes(request.method ?? "")) {
       throw new Refusal(405, "Method not allowed.", { headers: { allow: "GET, POST, DELETE" } });
     }
-    const body = request.method === "POST" ? await readBody(request) : undefined;
+    const body = request.method === "POST" ? await readMessages(request) : undefined;
     // Its `close` event has passed, so a session would count it as open for ever.
     if (response.destroyed) return;
     // A body may take minutes to arrive.

@@ -1,6 +1,6 @@
 import { queryBase } from "../../bases/api.ts";
+import { escapeCell } from "../../markdown/table-cell.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { escapeCell } from "../table-cell.ts";
 
 const MAX_ROWS = 20;
 

@@ -1,13 +1,13 @@
 import { unlessEmpty } from "../../collections.ts";
 import { MynoteError } from "../../errors.ts";
 import { fitsInJson, jsonBytes, within } from "../../json.ts";
+import { FileNames } from "../../links/file-names.ts";
 import { applySplices } from "../../markdown/splice.ts";
 import type { Link, Span, Splice } from "../../markdown/types.ts";
 import { extensionOf } from "../../paths.ts";
 import { clip } from "../../text.ts";
 import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { FileNames } from "../file-names.ts";
 import { baseTable } from "./base-table.ts";
 import { partAt } from "./part.ts";
 import type { Reading } from "./types.ts";

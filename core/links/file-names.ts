@@ -1,4 +1,4 @@
-import { LinkResolver } from "../links/resolver.ts";
+import { LinkResolver } from "./resolver.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
 /** Resolves links without the wait for a link graph, which has to parse every note. */

@@ -1,12 +1,4 @@
-import { withoutBom } from "../markdown/lines.ts";
 import { page } from "../runtime/page.ts";
-
-/** A text's lines without BOM or line endings. */
-export function linesOf(text: string): string[] {
-  const lines = withoutBom(text).split(/\r?\n/);
-  if (lines.at(-1) === "") lines.pop();
-  return lines;
-}
 
 export interface Listing {
   /** Entries to skip. */
