@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
@@ -11,6 +11,9 @@ const ALWAYS_BUNDLED =
   /^(?:@modelcontextprotocol\/.*|zod|ws|yaml|micromark.*|fast-glob|picomatch|dotenv|fastest-levenshtein|porter2|jsonc-parser)$/;
 /** The modules that the bridge loads on demand. */
 const BRIDGE = ["start", "stdio", "dial"];
+
+/** The small modules of core/ that nearly every chunk uses some of. */
+const SHARED = ["backlog", "collections", "errors", "json", "limits", "paths", "slices", "text"];
 
 /** Each SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
 const withoutAjv: Plugin = {
@@ -49,6 +52,18 @@ const requiredJiti: Plugin = {
     build.onLoad({ filter: /./, namespace: "required" }, () => ({
       contents: 'export const { createJiti } = require("jiti");',
     }));
+  },
+};
+
+/** Modules that import one another land in one chunk. Apart, each would be one more file to load at start-up. */
+const sharedTogether: Plugin = {
+  name: "shared-together",
+  setup(build) {
+    const files = SHARED.map((name) => resolve("core", `${name}.ts`));
+    const imports = SHARED.map((name) => `import "./${name}.ts";`).join("");
+    build.onLoad({ filter: /core[\\/][^\\/]+\.ts$/ }, ({ path }) =>
+      files.includes(path) ? { contents: readFileSync(path, "utf8") + imports, loader: "ts" } : undefined,
+    );
   },
 };
 
@@ -104,7 +119,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   const plugins = isStandalone ? [withoutAjv] : [withoutAjv, lazyZodLocales, requiredJiti];
   const results = [
     await build({ ...options, entryPoints: { cli: main }, splitting: false, plugins: [bridgeAlone] }),
-    await build({ ...options, entryPoints, plugins }),
+    await build({ ...options, entryPoints, plugins: [sharedTogether, ...plugins] }),
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
