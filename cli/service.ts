@@ -6,6 +6,7 @@ import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { assertMayConnect } from "./_launch.ts";
+import { refuseDroppedPolicy } from "./_policy-flags.ts";
 import { carriedVariables, describeRelaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { launchd } from "./_service/launchd.ts";
@@ -51,6 +52,7 @@ async function install(manager: Manager, output: Writable, flags: Flags): Promis
   const files = manager.files(service);
   const [unit] = manager.paths;
   const before = readUserFile(unit);
+  refuseDroppedPolicy(unit, before ?? "", files[0]!.text, flags);
   // It may have been written by hand.
   if (before !== undefined && before !== files[0]!.text)
     output.write(`Backed up to ${backUp(unit, before)}\n`);

@@ -1,8 +1,9 @@
 import type { Writable } from "node:stream";
 import { messageOf, MynoteError } from "../core/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
-import { type Invocation, UsageError } from "./_commands.ts";
+import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { assertMayConnect } from "./_launch.ts";
+import { refuseDroppedPolicy } from "./_policy-flags.ts";
 import { describeRelaunch, type Relaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { type Client, CLIENTS } from "./_setup/clients.ts";
@@ -20,7 +21,7 @@ export async function run({ flags, operands: [name], output }: Invocation): Prom
   // Clients hide a server's errors, so a broken plugin or an unknown toolset is best found now.
   await withSession(relaunch.launch, () => {});
   const file = client.file(process.env);
-  if (flags.write) return apply(client, file, entry, output);
+  if (flags.write) return apply(client, file, entry, flags, output);
   stderrLogger.info(`Add this to ${file}, or run again with --write.`);
   output.write(withEntry(client, "", entry));
 }
@@ -44,7 +45,7 @@ function entryFor(client: Client, { launch, words, variables, secrets }: Relaunc
   };
 }
 
-function apply(client: Client, file: string, entry: Entry, output: Writable): void {
+function apply(client: Client, file: string, entry: Entry, flags: Flags, output: Writable): void {
   const before = readUserFile(file);
   let after: string;
   try {
@@ -54,6 +55,8 @@ function apply(client: Client, file: string, entry: Entry, output: Writable): vo
     throw new MynoteError("INVALID_CONFIG", `${file} was left alone: ${messageOf(error)}. ${remedy}`);
   }
   if (after === before) return void output.write(`${file} already has this entry.\n`);
+  const earlier = JSON.stringify(entryIn(client, before ?? "")?.args ?? []);
+  refuseDroppedPolicy(file, earlier, entry.args.join(" "), flags);
 
   if (before !== undefined) output.write(`Backed up to ${backUp(file, before)}\n`);
   // Claude Code keeps its running state in the same file.

@@ -198,3 +198,15 @@ test("what cannot work is refused, and nothing is written", async (t) => {
   );
   assert.deepEqual(settings(), before);
 });
+
+test("running it again does not lift a limit unless forced", async (t) => {
+  const place = user();
+  const vault = scratch();
+  const setup = (...flags) => run(t, place, ["setup", "cursor", "--vault", vault, "--write", ...flags]);
+  assert.match((await setup("--read-only")).stdout, /--read-only/);
+  assert.match((await setup()).stderr, /has --read-only.*--force/);
+  assert.match((await setup("--read-only")).stdout, /already has this entry/);
+  const forced = await setup("--force");
+  assert.match(forced.stdout, /Wrote this/);
+  assert.doesNotMatch(forced.stdout, /--read-only/);
+});
