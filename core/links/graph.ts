@@ -63,7 +63,7 @@ const WORK_SLICE_MS = 1;
 
 /**
  * The links between notes, canvases and attachments. Get it with `await vault.index(LinkGraph)`.
- * Links in code and comments do not count. Excluded files can be linked to, but are in no list.
+ * Links in code and comments do not count. As in Obsidian, excluded files give backlinks but are in no other list.
  */
 export class LinkGraph implements VaultIndex {
   readonly #resolver = new LinkResolver();
@@ -149,7 +149,8 @@ export class LinkGraph implements VaultIndex {
 
   /** The other files that link to a file, each once, by path. */
   linksTo(path: string): string[] {
-    return [...new Set(this.backlinks(path).map((link) => link.path))];
+    const sources = new Set(this.backlinks(path).map((link) => link.path));
+    return [...sources].filter((source) => !this.#sources.get(source)?.file.excluded);
   }
 
   /** The links below a folder that lead nowhere, by target, the most wanted first. */
@@ -208,7 +209,7 @@ export class LinkGraph implements VaultIndex {
       // Links to one file are mostly spelled alike, and can share the string.
       const [other] = this.#edgesByStem.get(stem);
       const edge = new Edge(file.path, other?.wanted === link.wanted ? other.wanted : link.wanted, link);
-      if (!file.excluded && link.wanted !== "") this.#edgesByStem.add(stem, edge);
+      if (link.wanted !== "") this.#edgesByStem.add(stem, edge);
       return edge;
     }));
   }

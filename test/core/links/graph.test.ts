@@ -58,7 +58,7 @@ test("after any changes the live graph equals a fresh one, and backlinks mirror 
 
     for (const path of present) {
       const expected = present
-        .filter((from) => from !== path && !files.get(from)!.excluded)
+        .filter((from) => from !== path)
         .flatMap((from) =>
           live.outgoing(from).flatMap((link) => (link.path === path ? `${from}:${link.line}` : [])),
         );

@@ -131,7 +131,7 @@ test("unresolved links are grouped, and orphans found, by folder", async (t) => 
   assert.equal((await v.fail("find_orphans", { folder: "c" })).code, "FILE_NOT_FOUND");
 });
 
-test("excluded files resolve but are in no list, and hidden ones are absent", async (t) => {
+test("excluded files resolve and give backlinks but are in no other list, and hidden ones are absent", async (t) => {
   const files = {
     ".obsidian/app.json": '{"userIgnoreFilters":["Old/"]}',
     "n.md": "[[e]] [[h]]",
@@ -141,7 +141,7 @@ test("excluded files resolve but are in no list, and hidden ones are absent", as
   const v = await openVault(t, files, { hiddenPaths: ["Private"] });
   assert.equal((await v.call("resolve_link", { link: "e" })).path, "Old/e.md");
   const { total, unlinkedMentions } = await v.call("get_backlinks", { note: "n", unlinkedMentions: true });
-  assert.deepEqual([total, unlinkedMentions.total], [0, 0]);
+  assert.deepEqual([total, unlinkedMentions.total], [1, 0]);
   assert.equal((await v.call("graph_neighbors", { note: "n" })).total, 0);
   assert.deepEqual((await v.call("find_orphans", {})).orphans, ["n.md"]);
   assert.deepEqual(
