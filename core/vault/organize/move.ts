@@ -13,6 +13,7 @@ import { destinationOf } from "./destination.ts";
 import { Plan, withWholeView } from "./plan.ts";
 import type { LinkRepair } from "./repair.ts";
 import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
+import { staleSettings } from "./stale-settings.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { DryRun, Moved } from "./types.ts";
 
@@ -57,6 +58,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
 
+    const settings = staleSettings(gate, from);
     const outcome = await plan.commit(commit, options);
     return {
       from,
@@ -64,6 +66,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
       files: subject.isFolder ? moves.size : undefined,
       ...plan.tally,
       queriesToCheck,
+      settingsToCheck: settings.length > 0 ? settings : undefined,
       leftInPlace,
       ...outcome,
     };

@@ -27,11 +27,13 @@ export interface Rewritten extends Outcome {
 export interface Renamed extends Rewritten {
   readonly from: string;
   readonly to: string;
-  /** The files with a Dataview, Tasks, search or base query that still gives the old name. */
+  /** The files that still give the old name in a query, in HTML or in another place that is not rewritten. */
   readonly queriesToCheck: readonly FileCount[];
 }
 
 export interface Moved extends Renamed {
+  /** Obsidian's settings files that still give the old path. */
+  readonly settingsToCheck?: readonly string[] | undefined;
   /** For a folder, how many files moved. */
   readonly files?: number | undefined;
   /** The agent instructions of a folder. */
