@@ -6,6 +6,8 @@ import { refuseAutoloadedEnv } from "./_bun.ts";
 import { type Flags, UsageError } from "./_commands.ts";
 import { loadSettings, type Settings } from "./_settings.ts";
 
+const SAMPLE_NAME = "sample-vault (scratch copy, deleted on exit)";
+
 /** The settings for this run, not yet checked. `--demo` puts the sample in the place of every vault. */
 export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
   refuseAutoloadedEnv();
@@ -23,7 +25,12 @@ export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
   });
   assertKnownClient(client, input.clients);
   const stateDir = sample?.stateDir ?? input.stateDir;
-  return { input: { ...input, stateDir }, configFile: sources.configFile, client, sources };
+  // The name is in the server's instructions, which is how an agent learns not to rely on this vault.
+  const named = sample && {
+    vaults: { [SAMPLE_NAME]: input.vaults![input.defaultVault!]! },
+    defaultVault: SAMPLE_NAME,
+  };
+  return { input: { ...input, ...named, stateDir }, configFile: sources.configFile, client, sources };
 }
 
 /** The transport that the config fixes for `--client`, if it does. */

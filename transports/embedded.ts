@@ -100,7 +100,7 @@ export async function createMynote<Plugins extends Plugin = never>(
 
   return {
     ...clientOf(runtime, { local: true }),
-    client: (client, { local = true } = {}) =>
+    client: (client, { local = false } = {}) =>
       clientOf(
         runtime,
         typeof client === "string"

@@ -107,7 +107,7 @@ async function dailyNote(
     return periodNote(vault, period, date, settings ?? defaultPeriodSettings(period));
   const { daily } = vault.options;
   const cleaned = cleanPrefix(prefix || daily.prefix);
-  const path = await stampedDailyPath(vault, cleaned, date);
+  const path = await stampedDailyPath(vault, cleaned, date, !prefix);
   return { date, prefix: cleaned, defaultTags: daily.tags, path, template: async () => ({ text: "" }) };
 }
 

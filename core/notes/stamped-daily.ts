@@ -32,6 +32,8 @@ export async function stampedDailyPath(
   vault: Vault,
   prefix: string,
   date: Date,
+  /** Daily Notes saves no settings until one is changed, and names its notes `YYYY-MM-DD.md`. */
+  orPlainDate: boolean,
 ): Promise<() => Promise<string>> {
   const index = await vault.index(DatedRootNotes);
   const day = localDate(date);
@@ -45,7 +47,8 @@ export async function stampedDailyPath(
     const recent = [noteFilename(prefix, new Date(now.getTime() - MINUTE_MS)), fresh];
     const paths = [...new Set([...index.on(day), ...recent])].filter(isOfDay);
     const files = await Promise.all(paths.map((path) => vault.file(path)));
-    return files.filter((file) => file !== undefined).sort(newestFirst)[0]?.path ?? fresh;
+    const newest = files.filter((file) => file !== undefined).sort(newestFirst)[0];
+    return (newest ?? (orPlainDate ? await vault.file(`${day}.md`) : undefined))?.path ?? fresh;
   };
 }
 

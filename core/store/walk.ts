@@ -27,7 +27,7 @@ export async function walk(
     onFolder(diskPath);
     try {
       const entries = await fs.promises.readdir(place, { withFileTypes: true });
-      return await sortInto(listing, place, diskPath.normalize("NFC"), entries);
+      return await sortInto(vault, listing, place, diskPath.normalize("NFC"), entries);
     } catch (error) {
       if (diskPath === "") throw vaultUnavailable();
       if (!isAbsent(error))
@@ -50,8 +50,19 @@ export async function walk(
   return listing;
 }
 
+/** Obsidian shows such a folder's notes, so their absence must not pass in silence. */
+function leadsToFolderOutside(vault: Containment, link: string): boolean {
+  try {
+    const real = fs.realpathSync.native(link);
+    return vault.diskPathOf(real) === undefined && fs.statSync(real).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 /** Adds one folder's entries to the listing, and returns its subfolders. */
 async function sortInto(
+  vault: Containment,
   listing: Listing,
   place: string,
   folder: string,
@@ -74,6 +85,8 @@ async function sortInto(
     if (name.startsWith(".")) {
       const original = behindPlaceholder(name);
       if (original) placeholders.push(original);
+    } else if (entry.isSymbolicLink() && leadsToFolderOutside(vault, `${place}/${entry.name}`)) {
+      skip(name, "it is a link to a folder outside the vault");
     } else if (!entry.isFile() && !entry.isDirectory()) continue;
     else if (name.includes("\\")) skip(name, "its name holds a backslash");
     else if (name.includes("\uFFFD") && !probe(`${place}/${entry.name}`)) skip(name, "its name is not UTF-8");
