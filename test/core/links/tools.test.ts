@@ -143,7 +143,7 @@ test("excluded files resolve and give backlinks but are in no other list, and hi
   const { total, unlinkedMentions } = await v.call("get_backlinks", { note: "n", unlinkedMentions: true });
   assert.deepEqual([total, unlinkedMentions.total], [1, 0]);
   assert.equal((await v.call("graph_neighbors", { note: "n" })).total, 0);
-  assert.deepEqual((await v.call("find_orphans", {})).orphans, ["n.md"]);
+  assert.deepEqual((await v.call("find_orphans", {})).orphans, []);
   assert.deepEqual(
     (await v.call("find_unresolved_links", {})).unresolved.map((u: any) => u.target),
     ["h"],
