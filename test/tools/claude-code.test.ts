@@ -143,7 +143,10 @@ test("mv keeps links, and rm uses the trash", async (t) => {
 
 test("mv names the queries that still give the old name", async (t) => {
   const v = await openVault(t, { "Plan/a.md": "A", "q.md": '```dataview\nlist from "Plan"\n```\n' });
-  assert.match(await v.text("mv", { source: "Plan", destination: "Aim" }), /^q\.md still gives the old name/m);
+  assert.match(
+    await v.text("mv", { source: "Plan", destination: "Aim" }),
+    /^q\.md still gives the old name/m,
+  );
 });
 
 test("secrets are neither shown nor found, and an edit cannot drop one", async (t) => {
