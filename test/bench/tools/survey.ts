@@ -1,7 +1,15 @@
 // Times every tool over every route, and the life of the process around them. One index is alive at a time.
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { closing, type Connection, mynote, newHome, type Server, spawnServer } from "../client.ts";
+import {
+  environment,
+  closing,
+  type Connection,
+  mynote,
+  newHome,
+  type Server,
+  spawnServer,
+} from "../client.ts";
 import { cpuMsOf, cpuPercentOf, median, memoryOf, percentile, settle, timed } from "../measure.ts";
 import { figure, progress, table, verdict } from "../report.ts";
 import { nth, type Workload } from "../workload.ts";
@@ -110,7 +118,9 @@ export class Survey {
       const [bridged, bare]: number[][] = [[], []];
       for (let round = 0; round < this.#rounds; round++) {
         bridged.push(await closing(resident.bridge(), (server) => server.handshakeMs));
-        bare.push((await timed(() => spawnSync(process.execPath, ["-e", "0"]))).ms);
+        // The bridge's own environment: a variable such as NODE_EXTRA_CA_CERTS can double Node's start-up.
+        const env = environment(newHome());
+        bare.push((await timed(() => spawnSync(process.execPath, ["-e", "0"], { env }))).ms);
       }
       this.#note("spawn to first reply, bridge", median(bridged), "ms");
       this.#note("`node -e 0`", median(bare), "ms");
