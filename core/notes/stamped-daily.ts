@@ -1,3 +1,4 @@
+import { MultiMap } from "../multi-map.ts";
 import { nameKey } from "../paths.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -8,19 +9,21 @@ const MINUTE_MS = 60_000;
 
 /** The notes at the vault's root that have a date in their name, by that date. */
 class DatedRootNotes implements VaultIndex {
-  readonly #byDate = new Map<string, Set<string>>();
+  readonly #byDate = new MultiMap<string, string>();
 
   set({ path }: VaultFile): void {
     const date = dateOf(path);
-    if (date) this.#byDate.set(date, (this.#byDate.get(date) ?? new Set<string>()).add(path));
+    if (!date) return;
+    this.#byDate.delete(date, path);
+    this.#byDate.add(date, path);
   }
 
   delete(path: string): void {
-    this.#byDate.get(dateOf(path) ?? "")?.delete(path);
+    this.#byDate.delete(dateOf(path) ?? "", path);
   }
 
   on(date: string): Iterable<string> {
-    return this.#byDate.get(date) ?? [];
+    return this.#byDate.get(date);
   }
 }
 

@@ -49,17 +49,12 @@ export class ClientSession implements Session {
   }
 
   listTools(): ToolListing[] {
-    return [...this.instance.plugins.tools.values()].flatMap((entry) => {
-      const tool = this.#offered(entry.tool);
-      return tool ? listingOf(tool, this.instance.parametersOf(tool)) : [];
-    });
+    return this.#offeredTools().map((tool) => listingOf(tool, this.instance.parametersOf(tool)));
   }
 
   toolNames(effect?: Effect): string[] {
-    const offered = [...this.instance.plugins.tools.values()].flatMap(
-      ({ tool }) => this.#offered(tool) ?? [],
-    );
-    return offered.filter((tool) => effect === undefined || tool.effect === effect).map(({ name }) => name);
+    const tools = this.#offeredTools().filter((tool) => effect === undefined || tool.effect === effect);
+    return tools.map(({ name }) => name);
   }
 
   async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
@@ -168,6 +163,10 @@ export class ClientSession implements Session {
     let recent = this.#recent.get(vault);
     if (!recent) this.#recent.set(vault, (recent = { changes: [] }));
     return recent;
+  }
+
+  #offeredTools(): Tool[] {
+    return [...this.instance.plugins.tools.values()].flatMap(({ tool }) => this.#offered(tool) ?? []);
   }
 
   #offered(tool: Tool): Tool | undefined {

@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { Backlog } from "../backlog.ts";
 import { unlessEmpty } from "../collections.ts";
 import { MynoteError } from "../errors.ts";
+import { MultiMap } from "../multi-map.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 import { compareText } from "../text.ts";
@@ -16,7 +17,7 @@ const FILES_PER_STEP = 64;
 class AliasIndex implements VaultIndex {
   readonly #unread = new Backlog<VaultFile>();
   readonly #aliasesByPath = new Map<string, readonly string[]>();
-  readonly #pathsByAlias = new Map<string, Set<string>>();
+  readonly #pathsByAlias = new MultiMap<string, string>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
@@ -24,10 +25,7 @@ class AliasIndex implements VaultIndex {
   }
 
   delete(path: string): void {
-    for (const alias of this.#aliasesByPath.get(path) ?? []) {
-      const paths = this.#pathsByAlias.get(alias);
-      if (paths?.delete(path) && paths.size === 0) this.#pathsByAlias.delete(alias);
-    }
+    for (const alias of this.#aliasesByPath.get(path) ?? []) this.#pathsByAlias.delete(alias, path);
     this.#aliasesByPath.delete(path);
     this.#unread.delete(path);
   }
@@ -35,16 +33,14 @@ class AliasIndex implements VaultIndex {
   work(): boolean {
     return this.#unread.take(FILES_PER_STEP, (file) => {
       const { path } = file;
-      const aliases = file.kind === "note" ? file.parsed.aliases.map(nameKey) : [];
+      const aliases = file.kind === "note" ? [...new Set(file.parsed.aliases.map(nameKey))] : [];
       if (aliases.length > 0) this.#aliasesByPath.set(path, aliases);
-      for (const alias of aliases) {
-        this.#pathsByAlias.set(alias, (this.#pathsByAlias.get(alias) ?? new Set<string>()).add(path));
-      }
+      for (const alias of aliases) this.#pathsByAlias.add(alias, path);
     });
   }
 
   paths(alias: string): string[] {
-    return [...(this.#pathsByAlias.get(nameKey(alias)) ?? [])];
+    return [...this.#pathsByAlias.get(nameKey(alias))];
   }
 }
 

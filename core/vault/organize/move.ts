@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../../collections.ts";
 import { MynoteError } from "../../errors.ts";
 import { linkStyleOf } from "../../links/generate.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
@@ -58,7 +59,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
 
-    const settings = staleSettings(gate, from);
+    const settingsToCheck = unlessEmpty(staleSettings(gate, from));
     const outcome = await plan.commit(commit, options);
     return {
       from,
@@ -66,7 +67,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
       files: subject.isFolder ? moves.size : undefined,
       ...plan.tally,
       queriesToCheck,
-      settingsToCheck: settings.length > 0 ? settings : undefined,
+      settingsToCheck,
       leftInPlace,
       ...outcome,
     };
