@@ -52,7 +52,7 @@ export async function noteInfo(vault: Vault, name: string, offset?: number): Pro
     links: {
       outgoing: outgoing.length,
       unresolved: outgoing.filter((link) => link.path === undefined).length,
-      backlinks: graph.linksTo(path).length,
+      backlinks: new Set(graph.backlinks(path).map((link) => link.path)).size,
     },
     ambiguous: unlessEmpty(within(ambiguous, NAMES_BYTES)),
     warning: note.isUtf8 ? undefined : NOT_UTF8_WARNING,

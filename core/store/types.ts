@@ -25,6 +25,8 @@ export interface Location {
 interface Skipped {
   readonly path: string;
   readonly reason: string;
+  /** It stands for a folder, whatever its name looks like, and is not among the listed ones. */
+  readonly isFolder?: true;
 }
 
 /** Leaves out dot-names and symbolic links. */

@@ -86,7 +86,8 @@ async function sortInto(
       const original = behindPlaceholder(name);
       if (original) placeholders.push(original);
     } else if (entry.isSymbolicLink() && leadsToFolderOutside(vault, `${place}/${entry.name}`)) {
-      skip(name, "it is a link to a folder outside the vault");
+      const reason = "it is a link to a folder outside the vault";
+      listing.skipped.push({ path: joinPath(folder, name), reason, isFolder: true });
     } else if (!entry.isFile() && !entry.isDirectory()) continue;
     else if (name.includes("\\")) skip(name, "its name holds a backslash");
     else if (name.includes("\uFFFD") && !probe(`${place}/${entry.name}`)) skip(name, "its name is not UTF-8");

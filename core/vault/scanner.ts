@@ -118,9 +118,9 @@ export class Scanner {
   async #absorb({ files, folders, skipped }: Listing): Promise<void> {
     for (const folder of folders) this.#catalogue.addFolder(folder);
     await forEachInSlices(files, (path) => this.#refresh(path));
-    for (const { path, reason } of skipped) {
+    for (const { path, reason, isFolder } of skipped) {
       if (this.#catalogue.files.has(path) && this.#locate(path) === "file") continue;
-      if (extensionOf(path) && !this.#catalogue.folders.has(path))
+      if (!isFolder && extensionOf(path) && !this.#catalogue.folders.has(path))
         this.#catalogue.markUnreadable(path, reason);
       else this.#catalogue.problems.set(path, reason);
     }

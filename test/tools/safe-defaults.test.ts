@@ -35,6 +35,7 @@ test("a link from an excluded file is still a link", async (t) => {
     "Old/o.md": "[[a]] word",
   });
   assert.equal((await v.call("get_backlinks", { note: "a" })).total, 1);
+  assert.equal((await v.call("get_note_info", { note: "a" })).links.backlinks, 1);
   assert.equal((await v.call("find_orphans")).total, 0);
   assert.equal((await v.call("delete_note", { note: "a", dryRun: true })).dangling.total, 1);
   const { total, excluded } = await v.call("search_notes", { query: "word", folder: "Old" });
@@ -79,4 +80,11 @@ test("a linked folder outside the vault is counted as skipped, and stays closed"
   symlinkSync("a", join(v.root, "inside"));
   const { total, skipped } = await v.call("search_notes", { query: "word" });
   assert.deepEqual([total, skipped], [1, 1]);
+});
+
+test("a linked folder with a dot in its name is not listed as a file", async (t) => {
+  const v = await openVault(t, { "n.md": "" });
+  symlinkSync(scratch({ "far.md": "" }), join(v.root, "Shared.v2"));
+  const { notes, skipped } = await v.call("list_notes", { kind: "all" });
+  assert.deepEqual([notes.map(({ path }) => path), skipped], [["n.md"], 1]);
 });
