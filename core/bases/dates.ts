@@ -1,4 +1,5 @@
 import moment from "moment";
+import { readIsoDate } from "../notes/dates.ts";
 import { ValueFault } from "./faults.ts";
 
 export interface DateValue {
@@ -17,8 +18,8 @@ export interface Duration {
   readonly between?: readonly [from: number, to: number];
 }
 
-const ISO_DATE =
-  /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?(?: ?(Z|[+-]\d\d:?\d\d))?)?$/;
+/** In a value, `2027-01-02 0900` is text, such as a note's name. */
+const DATE_SHAPE = /^\d.{9}(?:$|.\d\d:)/;
 const COMPACT_DATE = /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d))?$/;
 const DURATION_PART = /\s*([+-]?\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*/giy;
 const DURATION_UNIT = /^(?:[yMwdhms]|ms|(?:year|month|week|day|hour|minute|second|millisecond)s?)$/;
@@ -32,21 +33,14 @@ export function dateAt(ms: number, hasTime: boolean): DateValue {
 
 /** A date with no offset is in local time. */
 export function parseDate(text: string): DateValue | undefined {
-  return fromMatch(ISO_DATE.exec(text));
+  const read = DATE_SHAPE.test(text) ? readIsoDate(text) : undefined;
+  return read && dateAt(read.date.getTime(), read.hasTime);
 }
 
 /** Also takes `YYYYMMDD` and `YYYYMMDDHHmm`, which are dates only where one is asked for. */
 export function parseLooseDate(text: string): DateValue | undefined {
-  return parseDate(text.trim()) ?? fromMatch(COMPACT_DATE.exec(text.trim()));
-}
-
-function fromMatch(match: RegExpExecArray | null): DateValue | undefined {
-  if (!match) return undefined;
-  const [, year, month, day, hour, minute = "00", second = "00", fraction = "0", zone = ""] = match;
-  const lastDay = new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate();
-  const time = `${hour ?? "00"}:${minute}:${second}.${fraction.padEnd(3, "0").slice(0, 3)}`;
-  const ms = Date.parse(`${year}-${month}-${day}T${time}${zone.replace(/(\d\d)(\d\d)/, "$1:$2")}`);
-  return Number.isNaN(ms) || Number(day) > lastDay ? undefined : dateAt(ms, hour !== undefined);
+  const [, year, month, day, hour, minute] = COMPACT_DATE.exec(text.trim()) ?? [];
+  return parseDate(year ? `${year}-${month}-${day}${hour ? `T${hour}:${minute}` : ""}` : text.trim());
 }
 
 export function dayOf({ ms }: DateValue): DateValue {

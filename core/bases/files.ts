@@ -1,4 +1,5 @@
 import type { LinkGraph } from "../links/graph.ts";
+import { wholeWikilink } from "../links/split-link.ts";
 import { extensionOf, folderOf, nameKey } from "../paths.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { MAX_NESTING } from "./budget.ts";
@@ -6,8 +7,6 @@ import { numberIn } from "./compare.ts";
 import { dateAt, parseDate, parseLooseDate } from "./dates.ts";
 import { ValueFault } from "./faults.ts";
 import { type FileValue, isUrl, type LinkValue, type ObjectValue, type Value } from "./values.ts";
-
-const WIKILINK = /^!?\[\[((?:(?!\]\])[^|\n])+)(?:\|((?:(?!\]\]).)*))?\]\]$/;
 
 export const FILE_FIELDS = new Map<string, (file: VaultFile, files: Files) => Value>([
   // Obsidian shows a note's name without ".md", and bases compare names on that footing.
@@ -63,11 +62,11 @@ export class Files {
 
   /** `text` is a path or a whole wikilink, read as if it were written in the file `from`. */
   link(text: string, from: string): LinkValue {
-    const [, written = text, label] = (text.endsWith("]]") && WIKILINK.exec(text)) || [];
-    const target = written.trim();
+    const link = wholeWikilink(text);
+    const target = link ? link.target + (link.subpath ?? "") : text.trim();
     if (target === "" || isUrl(target)) return { type: "link", target };
     const found = this.#graph.resolve(target.split("#", 1)[0]!.trim(), from);
-    return { type: "link", target, label, path: found?.path };
+    return { type: "link", target, label: link?.label, path: found?.path };
   }
 
   links(file: VaultFile, onlyEmbeds = false): LinkValue[] {
@@ -139,7 +138,7 @@ export class Files {
   }
 
   #fromText(text: string, type: unknown, from: string): Value {
-    if (text.startsWith("[[") && WIKILINK.test(text)) return this.link(text, from);
+    if (text.startsWith("[[") && wholeWikilink(text)) return this.link(text, from);
     switch (type) {
       case "text":
       case "aliases":

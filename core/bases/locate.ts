@@ -1,6 +1,8 @@
 import { hasCode, MynoteError } from "../errors.ts";
 import type { LinkGraph } from "../links/graph.ts";
-import { extensionOf } from "../paths.ts";
+import { byNameOrLink } from "../links/split-link.ts";
+import { extensionOf, nameKey, nameOf } from "../paths.ts";
+import { missingFile } from "../vault/reader.ts";
 import type { Note, VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { BaseRequest } from "./types.ts";
@@ -41,16 +43,10 @@ export async function locateBases(
       "Give either `base` (a .base file or a note) or `source` (YAML).",
     );
   }
-  const link = /^!?\[\[([^|]*)(?:\|.*)?\]\]$/.exec(base.trim())?.[1] ?? base;
-  // A file's name may hold "#", so the whole text is tried first.
-  const hash = link.indexOf("#");
-  let view: string | undefined;
-  const file = await findBase(vault, link).catch((error: unknown) => {
-    if (hash < 0 || !hasCode(error, "FILE_NOT_FOUND")) throw error;
-    view = link.slice(hash + 1);
-    return findBase(vault, link.slice(0, hash));
-  });
-  if (hash >= 0 && !file.path.includes("#")) view = link.slice(hash + 1);
+  const { file, view } = await byNameOrLink(base, async (name, link) => ({
+    file: await findBase(vault, name),
+    view: link?.subpath?.slice(1),
+  }));
   if (file.kind === "base") return [{ text: file.text, path: file.path, view, host: file }];
   const sources = file.kind === "note" ? await basesIn(vault, graph, file) : [];
   if (sources.length > 0) return sources.map((found) => ({ ...found, view: view ?? found.view, host: file }));
@@ -60,11 +56,19 @@ export async function locateBases(
 
 /** Vaults often have both `Books.base` and a note `Books`. */
 async function findBase(vault: Vault, name: string): Promise<VaultFile> {
-  if (["base", "md"].includes(extensionOf(name)) || name.includes("#")) return findFile(vault, name);
+  if (/[#|]|\]\(/.test(name) && !(await isOwnName(vault, name))) throw missingFile(name);
+  if (["base", "md"].includes(extensionOf(name))) return findFile(vault, name);
   return findFile(vault, `${name}.base`).catch((error: unknown) => {
     if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
     return findFile(vault, name);
   });
+}
+
+/** Otherwise `find` would read the text as a link itself, and take the view for a heading. */
+async function isOwnName(vault: Vault, name: string): Promise<boolean> {
+  const key = nameKey(nameOf(name));
+  const files = await vault.list({ withExcluded: true });
+  return files.some((file) => nameKey(file.name) === key || nameKey(file.title) === key);
 }
 
 async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<BaseSource[]> {

@@ -1,10 +1,9 @@
 import { MynoteError } from "../errors.ts";
 import { resolveSubpath } from "../markdown/headings.ts";
-import { parseNote } from "../markdown/parse.ts";
 import type { VaultReader } from "../vault/types.ts";
 import { LinkGraph } from "./graph.ts";
 import type { Reference } from "./rewrite-types.ts";
-import { splitLink } from "./split-link.ts";
+import { readLinkText } from "./split-link.ts";
 
 export interface ResolvedLink {
   readonly resolved: boolean;
@@ -35,8 +34,7 @@ export async function resolveLink(vault: VaultReader, text: string, from = ""): 
 }
 
 function readLink(text: string): Reference {
-  const isWrittenOut = /^!?\[.*[\])]$/s.test(text) && /\]\(|\]\]/.test(text);
-  const link = isWrittenOut ? parseNote(text).links[0] : splitLink(text);
+  const link = readLinkText(text);
   if (link) return link;
   throw new MynoteError(
     "INVALID_ARGUMENT",

@@ -1,7 +1,51 @@
+import { hasCode, MynoteError } from "../errors.ts";
 import { readWikilink } from "../markdown/link-syntax.ts";
-import type { Reference } from "./rewrite-types.ts";
+import { parseNote } from "../markdown/parse.ts";
+import type { Link } from "../markdown/types.ts";
+
+const MAX_LINK_LENGTH = 4096;
+
+type LinkText = Pick<Link, "target" | "subpath" | "label">;
 
 /** Reads the inside of a wikilink, such as `Note#Heading|label`. */
-export function splitLink(inner: string): Reference | undefined {
+export function splitLink(inner: string): LinkText | undefined {
   return readWikilink(`[[${inner}]]`, { start: 0, end: inner.length + 4 }, 0);
+}
+
+/** Reads a text that is one whole wikilink or embed. */
+export function wholeWikilink(text: string): LinkText | undefined {
+  const isWhole = /^!?\[\[[^\n]*$/.test(text) && text.endsWith("]]") && !text.slice(0, -2).includes("]]");
+  return isWhole ? readWikilink(text, { start: 0, end: text.length }, 0) : undefined;
+}
+
+/** Reads link text in an argument: a wikilink, an embed, a Markdown link, or a wikilink's inside (`isBare`). */
+export function readLinkText(text: string): (LinkText & { isBare?: true }) | undefined {
+  if (text.length > MAX_LINK_LENGTH) return undefined;
+  if (!/^!?\[(?:\[.*\]\]|.*\]\(.*\))$/s.test(text)) {
+    const link = splitLink(text);
+    return link && { ...link, isBare: true };
+  }
+  const [link] = parseNote(text).links;
+  return link?.start === 0 && link.end === text.length ? link : undefined;
+}
+
+/** Looks up what a text names. A file's own name may hold `#`, `|` or brackets, so it is tried before the link. */
+export async function byNameOrLink<Result>(
+  text: string,
+  lookUp: (name: string, link?: ReturnType<typeof readLinkText>) => Promise<Result>,
+): Promise<Result> {
+  const link = /[[#|]/.test(text) ? readLinkText(text.trim()) : undefined;
+  if (!link?.target || (link.isBare && !/[#|]/.test(text))) return lookUp(text);
+  if (!wholeWikilink(text.trim())) {
+    try {
+      return await lookUp(text);
+    } catch (error) {
+      const isNoName = link.isBare
+        ? hasCode(error, "FILE_NOT_FOUND", "INVALID_PATH")
+        : error instanceof MynoteError && error.code !== "AMBIGUOUS";
+      if (!isNoName) throw error;
+    }
+  }
+  // With no note to start from, a relative link is looked up by the end of its path.
+  return lookUp(link.isBare ? link.target : link.target.replace(/^(\.{0,2}\/)+/, ""), link);
 }

@@ -1,19 +1,18 @@
-import { MynoteError } from "../errors.ts";
 import type { ParsedNote, Task } from "../markdown/types.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
+import { localDate, parseDateArgument } from "../notes/dates.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
 import { clip, compareText } from "../text.ts";
 import type { Note } from "../vault/types.ts";
 import { findFields, PRIORITIES, type Priority, valueOf } from "./fields.ts";
-import { timeOf } from "./recurrence.ts";
 import { MARKS, statusOf, type TaskStatus } from "./status.ts";
 
 const SHOWN_LENGTH = 1000;
 
 export interface TaskFilter {
   readonly status?: TaskStatus;
-  /** `YYYY-MM-DD`; that day itself is left out. */
+  /** A date argument; that day itself is left out. */
   readonly dueBefore?: string;
   readonly dueAfter?: string;
   readonly priority?: Priority;
@@ -41,12 +40,10 @@ export interface ListedTask extends TaskFacts {
 
 /** Unfinished tasks come first, then the earliest due, then the most important. */
 export async function listTasks(notes: readonly Note[], filter: TaskFilter): Promise<ListedTask[]> {
-  const { status, priority, dueBefore, dueAfter, tags = [] } = filter;
-  for (const [name, day] of Object.entries({ dueBefore, dueAfter })) {
-    if (day !== undefined && Number.isNaN(timeOf(day))) {
-      throw new MynoteError("INVALID_ARGUMENT", `${name} must be a date as YYYY-MM-DD, not "${day}".`);
-    }
-  }
+  const { status, priority, tags = [] } = filter;
+  const [dueBefore, dueAfter] = (["dueBefore", "dueAfter"] as const).map(
+    (name) => filter[name] && localDate(parseDateArgument(filter[name], name).date),
+  );
   const listed: ListedTask[] = [];
   await forEachInSlices(notes, ({ path, parsed }) => {
     for (const task of withTags(parsed, tags)) {

@@ -2,7 +2,9 @@ import { distance } from "fastest-levenshtein";
 import { Backlog } from "../backlog.ts";
 import { unlessEmpty } from "../collections.ts";
 import { MynoteError } from "../errors.ts";
+import { byNameOrLink } from "../links/split-link.ts";
 import { MultiMap } from "../multi-map.ts";
+import { partAt } from "../notes/read/part.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 import { compareText } from "../text.ts";
@@ -44,13 +46,37 @@ class AliasIndex implements VaultIndex {
   }
 }
 
-/** Finds a file by path, then by name, then by alias. A missing one never resolves to a similar one. */
-export async function find(
+interface FindOptions {
+  readonly anyKind?: boolean;
+  readonly forWrite?: boolean;
+}
+
+/** Finds a file by path, name, alias or link text. A missing one never resolves to a similar one. */
+export function find(gate: Gate, request: string, options: FindOptions = {}): Promise<Found> {
+  return byNameOrLink(request, async (name, link) => {
+    const found = await findNamed(gate, name, options);
+    if (!link) return found;
+    const { path } = found;
+    const { subpath, isBare } = link;
+    // Deleting `[[Plan#Old]]` must not delete all of Plan, and a missing `Plan | 2027` is not Plan.
+    if (options.forWrite && (subpath || isBare)) {
+      const advice = "If that file is meant, give its path, and any heading or block in its own argument.";
+      const message = `"${request}" is no whole file, though it leads into ${path}. ${advice}`;
+      throw new MynoteError(isBare ? "FILE_NOT_FOUND" : "INVALID_ARGUMENT", message, { candidates: [path] });
+    }
+    // A missing `C# basics` is not the note C, unless that has such a heading.
+    const file = isBare && subpath ? gate.catalogue.current(path) : undefined;
+    if (file?.kind === "note") partAt(file, subpath);
+    return subpath ? { ...found, subpath } : found;
+  });
+}
+
+async function findNamed(
   gate: Gate,
   request: string,
-  { anyKind = false, forWrite = false }: { anyKind?: boolean; forWrite?: boolean } = {},
+  { anyKind = false, forWrite = false }: FindOptions,
 ): Promise<Found> {
-  const name = request.trim().replace(/^\[\[([^[\]|#]+)\]\]$/, "$1");
+  const name = request.trim();
   if (name === "") throw new MynoteError("INVALID_ARGUMENT", "Name a note by its path, name or alias.");
   const spellings = [...new Set([...(anyKind ? [name] : []), withNoteExtension(name)])];
   const exists = (path: string): boolean => ["file", "placeholder"].includes(gate.locate(path).kind);

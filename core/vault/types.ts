@@ -52,6 +52,8 @@ export interface VaultIndex {
 
 export interface Found {
   readonly path: string;
+  /** The `#Heading` or `#^id` of link text, with its `#`. */
+  readonly subpath?: string;
   /** Other files that the name fits. */
   readonly ambiguous?: readonly string[];
 }
@@ -85,7 +87,7 @@ export interface VaultOptions {
 }
 
 export interface VaultReader {
-  /** Finds a note by path, name or alias. With `anyKind`, other files too. */
+  /** Finds a note by path, name, alias or link text. With `anyKind`, other files too. */
   find(name: string, options?: { anyKind?: boolean; forWrite?: boolean }): Promise<Found>;
   /** Reads a note, by path, name or alias, as it is on disk now. */
   read(note: string): Promise<Note>;

@@ -5,7 +5,6 @@ import { MAX_IMAGE_BYTES } from "../../media/image.ts";
 import { withImages } from "../../runtime/images.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { isPicture, openFile } from "./file.ts";
-import { findTarget } from "./target.ts";
 import type { Budget, FailedReading, Opened, Reading, ReadOptions, Target } from "./types.ts";
 
 const REPLY_BYTES = MAX_REPLY_BYTES - 300;
@@ -26,7 +25,12 @@ type Outcome = Opened | { readonly reading: FailedReading; readonly image?: unde
 /** Reads one file of any kind, by path, name, alias or link text. A picture rides along as image content. */
 export async function readOne(vault: Vault, name: string, options: ReadOptions): Promise<Reading> {
   const budget = { textBytes: REPLY_BYTES, imageBytes: MAX_IMAGE_BYTES };
-  const { reading, image } = await openFile(vault, await findTarget(vault, name), options, budget);
+  const { reading, image } = await openFile(
+    vault,
+    await vault.find(name, { anyKind: true }),
+    options,
+    budget,
+  );
   return image ? withImages(reading, [image]) : reading;
 }
 
@@ -77,7 +81,7 @@ async function findLeading(vault: Vault, names: readonly string[]): Promise<(Tar
   const targets: (Target | FailedReading)[] = [];
   let pictures = 0;
   for (const name of names) {
-    const target = await findTarget(vault, name).catch((error) => failure(name, error));
+    const target = await vault.find(name, { anyKind: true }).catch((error) => failure(name, error));
     if ("path" in target && isPicture(target.path) && ++pictures > MAX_PICTURES) break;
     targets.push(target);
   }

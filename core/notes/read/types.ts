@@ -1,6 +1,7 @@
 import type { MynoteError } from "../../errors.ts";
 import type { YamlProblem } from "../../markdown/types.ts";
 import type { Image } from "../../runtime/images.ts";
+import type { Found } from "../../vault/types.ts";
 import type { OutlineEntry } from "../outline.ts";
 import type { Position, WindowRequest } from "./window.ts";
 
@@ -18,12 +19,7 @@ export interface Budget {
 }
 
 /** A file that a name or a link leads to. */
-export interface Target {
-  readonly path: string;
-  /** With its leading `#`. */
-  readonly subpath?: string;
-  readonly ambiguous?: readonly string[];
-}
+export type Target = Found;
 
 /** What is said of one file. Which fields appear depends on its kind and on how much of it was read. */
 export interface Reading {

@@ -52,3 +52,32 @@ test("a name that fits several notes is read with a warning, and refused for wri
   await v.vault.update("R.md", () => "new");
   assert.deepEqual(v.files(), { "a/N.md": "a", "long/N.md": "l", "R.md": "new", "a/R.md": "ar" });
 });
+
+test("link text names a note for reads and writes alike", async (t) => {
+  const v = await openVault(t, { "a/My plan.md": "# Old\n", "[1](My plan).md": "" });
+  const path = "a/My plan.md";
+  for (const link of [
+    "[[My plan|label]]",
+    "![[a/My plan]]",
+    "[x](My%20plan.md)",
+    "[x](../../a/My%20plan.md)",
+  ]) {
+    assert.deepEqual(await v.vault.find(link), { path }, link);
+    assert.equal((await v.vault.update(link, ({ text }) => `${text}x`)).note.path, path, link);
+  }
+  assert.deepEqual(await v.vault.find("My plan#Old|label"), { path, subpath: "#Old" });
+  assert.equal((await v.vault.read("[1](My plan)")).path, "[1](My plan).md");
+});
+
+test("a link to a part, or a missing name that looks like one, never stands for the whole note", async (t) => {
+  const v = await openVault(t, { "C.md": "# Old\n", "F# notes.md": "", "F.md": "" });
+  for (const name of ["[[C#Old]]", "C#Old", "C# basics", "C | 2027"]) {
+    await assert.rejects(
+      v.vault.update(name, () => ""),
+      { details: { candidates: ["C.md"] } },
+      name,
+    );
+  }
+  await assert.rejects(v.vault.read("C# basics"), /basics/);
+  assert.deepEqual(await v.vault.find("F# notes", { forWrite: true }), { path: "F# notes.md" });
+});
