@@ -1,7 +1,7 @@
 // Makes dist/mynote-mcp, one file that holds the program, every package and the Bun runtime.
 import { execSync } from "node:child_process";
 import { copyFileSync, cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { LICENCES_FILE } from "./bundle.ts";
 import { stage } from "./stage.ts";
 
@@ -19,7 +19,9 @@ Their licences, and how to relink: https://github.com/oven-sh/bun/blob/main/LICE
 
 const name = process.platform === "win32" ? "mynote-mcp.exe" : "mynote-mcp";
 const folder = await stage("cli/main.ts");
-cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true });
+// Opening the sample in Obsidian leaves .obsidian there, with the keys of any plugins.
+const filter = (path: string): boolean => !basename(path).startsWith(".");
+cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
 execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js --outfile ${name}`, {
   cwd: folder,
   stdio: "inherit",
