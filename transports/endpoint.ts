@@ -4,17 +4,16 @@ import type { TransportName } from "../core/config/schema.ts";
 import { messageOf } from "../core/errors.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import type { Runtime } from "../core/runtime/types.ts";
-import { type Authenticate, createAuthenticator, type Identity, type Issuer } from "./http/auth.ts";
+import { type Authenticate, type AuthOptions, createAuthenticator, type Identity } from "./http/auth.ts";
 import { type Arrival, checkExposure, createGuard } from "./http/guard.ts";
 import { Refusal } from "./http/refusal.ts";
 import { StreamableHttp } from "./http/streamable.ts";
 import { WebSockets } from "./websocket.ts";
 
-export interface EndpointOptions {
+const SHUTTING_DOWN = "The server is shutting down.";
+
+export interface EndpointOptions extends AuthOptions {
   readonly transports: readonly TransportName[];
-  /** The client whose policy holds for callers that have no client's token. */
-  readonly client?: string;
-  readonly issuer?: Issuer;
 }
 
 /** MCP over the network, at whatever path it is mounted: first the guard, then the token, then the transport. */
@@ -27,9 +26,9 @@ export class Endpoint {
   readonly #webSockets: WebSockets;
   #isClosing = false;
 
-  constructor(runtime: Runtime, { transports, client, issuer }: EndpointOptions) {
+  constructor(runtime: Runtime, { transports, ...auth }: EndpointOptions) {
     checkExposure(runtime.config);
-    this.authenticate = createAuthenticator(runtime.config, client, issuer);
+    this.authenticate = createAuthenticator(runtime.config, auth);
     this.#runtime = runtime;
     this.#transports = transports;
     this.#guard = createGuard(runtime.config);
@@ -72,7 +71,9 @@ export class Endpoint {
   }
 
   async #admit(request: IncomingMessage, transport: TransportName): Promise<Identity> {
-    const identity = await this.authenticate(request.headers, transport);
+    const identity = await this.authenticate(request, transport);
+    // Learning who the caller is takes a moment.
+    if (this.#isClosing) throw new Refusal(503, SHUTTING_DOWN);
     if (this.#transports.includes(transport)) return identity;
     throw new Refusal(403, `The ${transport} transport is off. Add it to \`transports\` in the config.`);
   }
@@ -80,7 +81,7 @@ export class Endpoint {
   async #attempt(request: IncomingMessage, route: () => unknown): Promise<Refusal | undefined> {
     try {
       this.#guard(request);
-      if (this.#isClosing) return new Refusal(503, "The server is shutting down.");
+      if (this.#isClosing) return new Refusal(503, SHUTTING_DOWN);
       await route();
       return undefined;
     } catch (error) {

@@ -8,7 +8,9 @@ import { helloOf, type Launch } from "./bridge/hello.ts";
 import { BridgeHost } from "./bridge/host.ts";
 import { BRIDGE_PROTOCOL } from "./bridge/protocol.ts";
 import { Endpoint } from "./endpoint.ts";
+import { requiresToken } from "./http/auth.ts";
 import { health } from "./http/health.ts";
+import { ownToken } from "./http/own-token.ts";
 import { Refusal } from "./http/refusal.ts";
 import { MAX_SOCKETS } from "./limits.ts";
 import { authorityOf, plainAddress } from "./loopback.ts";
@@ -34,7 +36,12 @@ export async function startResident(
 ): Promise<Resident> {
   const { oauth } = runtime.config;
   const issuer = oauth && new (await import("./oauth/server.ts")).OAuthServer(runtime, oauth, launch.client);
-  const endpoint = new Endpoint(runtime, { transports, client: launch.client, issuer });
+  const endpoint = new Endpoint(runtime, {
+    transports,
+    client: launch.client,
+    issuer,
+    ownToken: tokenFor(runtime),
+  });
   const bridges = new BridgeHost(runtime, helloOf(launch));
   const checkHealth: Route = (request, response) => health(runtime, endpoint.authenticate, request, response);
   /** The routes beside the MCP endpoint. Each runs behind the guard. */
@@ -76,6 +83,16 @@ export async function startResident(
       server.closeAllConnections();
     },
   };
+}
+
+/** Without it the server admits fewer callers, so a home folder that cannot be written is no reason to stop. */
+function tokenFor({ config, log }: Runtime): string | undefined {
+  try {
+    return requiresToken(config) ? undefined : ownToken(config.port);
+  } catch (error) {
+    log.warn(`Could not make this server's token: ${messageOf(error)}`);
+    return undefined;
+  }
 }
 
 function pathOf(request: IncomingMessage): string {

@@ -1,8 +1,9 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/types.ts";
+import { isOwnUser } from "./peer.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Who a request comes from. */
@@ -28,29 +29,48 @@ export interface Issuer {
 }
 
 /** Throws a Refusal for a request that may not use the transport. */
-export type Authenticate = (headers: IncomingHttpHeaders, transport: TransportName) => Promise<Identity>;
+export type Authenticate = (request: IncomingMessage, transport: TransportName) => Promise<Identity>;
 
 export function requiresToken(config: Config): boolean {
   return tokensOf(config).length > 0 || config.oauth !== undefined;
 }
 
-/** `defaultClient` gives its policy to callers that have no client's token. */
-export function createAuthenticator(config: Config, defaultClient?: string, issuer?: Issuer): Authenticate {
-  const findConfigured = configuredTokens(config, defaultClient);
+export interface AuthOptions {
+  /** The client whose policy holds for callers that have no client's token. */
+  readonly client?: string;
+  readonly issuer?: Issuer;
+  /** Where the config has no token, this admits a caller who is not shown to be the same user. */
+  readonly ownToken?: string;
+}
+
+export function createAuthenticator(config: Config, options: AuthOptions = {}): Authenticate {
+  const { client: defaultClient, issuer, ownToken } = options;
   const pointer = issuer ? `, resource_metadata="${issuer.metadataUrl}"` : "";
   const needsToken = requiresToken(config);
-  const anonymous: Identity = { key: "local", caller: { client: defaultClient, local: true } };
+  const findConfigured = configuredTokens(
+    needsToken ? config : { ...config, token: ownToken },
+    defaultClient,
+  );
+  const owner: Identity = { key: "local", caller: { client: defaultClient, local: true } };
+  const remedy = ownToken
+    ? "As the server's user, run `mynote-mcp setup CLIENT`, or send its token as `Authorization: Bearer TOKEN`."
+    : "Give the server a `token`, and send it as `Authorization: Bearer TOKEN`.";
 
-  async function identify(authorization: string | undefined): Promise<Identity> {
-    const token = /^Bearer +(.+)$/i.exec(authorization ?? "")?.[1];
-    if (token === undefined) throw unauthorized("Send the header `Authorization: Bearer TOKEN`.", pointer);
-    const identity = findConfigured(token) ?? (await issuer?.verify(token));
+  async function identify({ headers, httpVersion, socket }: IncomingMessage): Promise<Identity> {
+    const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+    const identity = token && (findConfigured(token) ?? (await issuer?.verify(token)));
     if (identity) return identity;
+    if (!needsToken) {
+      // No MCP client speaks HTTP/1.0. A bare nginx does, and adds no header that shows it to be a proxy.
+      if (httpVersion !== "1.0" && (await isOwnUser(socket))) return owner;
+      throw unauthorized(`The caller is not shown to be the user who runs this server. ${remedy}`, "");
+    }
+    if (token === undefined) throw unauthorized("Send the header `Authorization: Bearer TOKEN`.", pointer);
     throw unauthorized("The token is not valid.", `, error="invalid_token"${pointer}`);
   }
 
-  return async (headers, transport) => {
-    const identity = needsToken ? await identify(headers.authorization) : anonymous;
+  return async (request, transport) => {
+    const identity = await identify(request);
     const { client } = identity.caller;
     const only = client === undefined ? undefined : config.clients[client]?.transport;
     if (only && only !== transport) throw new Refusal(403, `This client may connect only over ${only}.`);

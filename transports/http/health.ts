@@ -14,8 +14,8 @@ export async function health(
   if (request.method !== "GET" && request.method !== "HEAD") {
     throw new Refusal(405, "Method not allowed.", { headers: { allow: "GET, HEAD" } });
   }
-  const identity = await authenticate(request.headers, "http")
-    .catch(() => authenticate(request.headers, "websocket"))
+  const identity = await authenticate(request, "http")
+    .catch(() => authenticate(request, "websocket"))
     .catch(() => undefined);
   if (!identity) return sendJson(response, 200, { ok: true });
 
