@@ -14,6 +14,7 @@ const FLAGS = {
   demo: { help: "Use a scratch copy of the sample vault" },
   json: { help: "With `tools` or `grants`: print JSON" },
   write: { help: "With `setup`: change the client's settings file" },
+  http: { help: "With `setup`: register the resident process's URL, with a token if one is needed" },
   force: { help: "With `setup` or `service install`: drop the limits that an earlier run set" },
   help: { short: "h", help: "Print this help" },
   version: { short: "v", help: "Print the version" },

@@ -3,6 +3,8 @@ import type { TransportName } from "../core/config/schema.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { Connection } from "../transports/connection.ts";
+import { requiresToken } from "../transports/http/auth.ts";
+import { canShowUser } from "../transports/http/peer.ts";
 import { lineWriter, readLines } from "../transports/lines.ts";
 import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";
@@ -40,6 +42,11 @@ export async function serveNetwork(
     keepHeapSmall();
     runtime.warm();
     runtime.watchPlugins();
+    if (!requiresToken(runtime.config) && !(await canShowUser())) {
+      runtime.log.info(
+        "On this system, HTTP clients need a token. `mynote-mcp setup CLIENT --http` supplies it.",
+      );
+    }
 
     await stop;
     await Promise.all([resident.close(), withinGrace(stdio?.settled())]);

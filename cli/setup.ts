@@ -4,10 +4,12 @@ import { stderrLogger } from "../core/runtime/log.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { assertMayConnect } from "./_launch.ts";
 import { refuseDroppedPolicy } from "./_policy-flags.ts";
-import { describeRelaunch, type Relaunch } from "./_relaunch.ts";
+import { describeRelaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { type Client, CLIENTS } from "./_setup/clients.ts";
-import { type Entry, entryIn, withEntry } from "./_setup/entry.ts";
+import { entryIn, type Registration, withEntry } from "./_setup/entry.ts";
+import type { Table } from "./_setup/format.ts";
+import { httpEntry } from "./_setup/http.ts";
 import { backUp, readUserFile, writeUserFile } from "./_user-file.ts";
 
 /** Prints a client's entry for this server, or with `--write` puts it in the client's settings. */
@@ -16,17 +18,15 @@ export async function run({ flags, operands: [name], output }: Invocation): Prom
     throw new UsageError(`Unknown client "${name}". There are: ${Object.keys(CLIENTS).join(", ")}.`);
   }
   const client = CLIENTS[name!]!;
-  const relaunch = await describeRelaunch("stdio", flags);
-  const entry = entryFor(client, relaunch);
-  // Clients hide a server's errors, so a broken plugin or an unknown toolset is best found now.
-  await withSession(relaunch.launch, () => {});
+  const { entry, token } = await (flags.http ? httpEntry : stdioEntry)(client, flags);
   const file = client.file(process.env);
-  if (flags.write) return apply(client, file, entry, flags, output);
+  if (flags.write) return apply(client, file, { entry, token }, flags, output);
   stderrLogger.info(`Add this to ${file}, or run again with --write.`);
   output.write(withEntry(client, "", entry));
 }
 
-function entryFor(client: Client, { launch, words, variables, secrets }: Relaunch): Entry {
+async function stdioEntry(client: Client, flags: Flags): Promise<Registration> {
+  const { launch, words, variables, secrets } = await describeRelaunch("stdio", flags);
   assertMayConnect(launch, "stdio");
   const expanded = [...words, ...Object.values(variables)].find((word) => client.expands?.test(word));
   if (expanded) {
@@ -37,15 +37,24 @@ function entryFor(client: Client, { launch, words, variables, secrets }: Relaunc
   for (const secret of Object.keys(secrets).filter((name) => !name.endsWith("_TOKEN"))) {
     stderrLogger.warn(`${secret} may be a secret, so the entry leaves it out. Add it under "env" if needed.`);
   }
-  return {
+  // Clients hide a server's errors, so a broken plugin or an unknown toolset is best found now.
+  await withSession(launch, () => {});
+  const entry = {
     ...(client.isTyped && { type: "stdio" }),
     command: words[0]!,
     args: words.slice(1),
     ...(Object.keys(variables).length > 0 && { env: variables }),
   };
+  return { entry };
 }
 
-function apply(client: Client, file: string, entry: Entry, flags: Flags, output: Writable): void {
+function apply(
+  client: Client,
+  file: string,
+  { entry, token }: Registration,
+  flags: Flags,
+  output: Writable,
+): void {
   const before = readUserFile(file);
   let after: string;
   try {
@@ -55,17 +64,24 @@ function apply(client: Client, file: string, entry: Entry, flags: Flags, output:
     throw new MynoteError("INVALID_CONFIG", `${file} was left alone: ${messageOf(error)}. ${remedy}`);
   }
   if (after === before) return void output.write(`${file} already has this entry.\n`);
-  const earlier = JSON.stringify(entryIn(client, before ?? "")?.args ?? []);
-  refuseDroppedPolicy(file, earlier, entry.args.join(" "), flags);
+  const earlier = entryIn(client, before ?? "") ?? {};
+  if (flags.http && !flags.force && (earlier.command ?? earlier[client.http!.headers])) {
+    const message = `The entry in ${file} may have a narrower policy than this one. Give --force to replace it.`;
+    throw new MynoteError("INVALID_CONFIG", message);
+  }
+  refuseDroppedPolicy(file, JSON.stringify(earlier.args ?? []), JSON.stringify(entry.args ?? []), flags);
 
   if (before !== undefined) output.write(`Backed up to ${backUp(file, before)}\n`);
   // Claude Code keeps its running state in the same file.
   if (readUserFile(file) !== before) {
     throw new MynoteError("CONFLICT", `${file} changed just now, and was left alone. Run this again.`);
   }
-  writeUserFile(file, after);
-  output.write(`Wrote this to ${file}:\n\n${withEntry(client, "", entry)}\n`);
-  const kept = Object.keys(entryIn(client, after)!.env ?? {}).filter((name) => !entry.env?.[name]);
+  writeUserFile(file, after, token ? 0o600 : undefined);
+  const shown = token ? { ...entry, [client.http!.headers]: { Authorization: "Bearer ..." } } : entry;
+  output.write(`Wrote this to ${file}:\n\n${withEntry(client, "", shown)}\n`);
+  const kept = Object.keys(entryIn(client, after)!.env ?? {}).filter(
+    (name) => !(entry.env as Table | undefined)?.[name],
+  );
   if (kept.length > 0) output.write(`The entry's earlier variables still apply: ${kept.join(", ")}\n`);
   output.write(`${client.nextStep}\n`);
 }

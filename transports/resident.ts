@@ -13,10 +13,9 @@ import { health } from "./http/health.ts";
 import { ownToken } from "./http/own-token.ts";
 import { Refusal } from "./http/refusal.ts";
 import { MAX_SOCKETS } from "./limits.ts";
-import { authorityOf, plainAddress } from "./loopback.ts";
+import { authorityOf, plainAddress, reachableAt } from "./loopback.ts";
 
 const MCP_PATH = "/mcp";
-const LOOPBACK_OF_ANY: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 /** Longer than clients and proxies keep an idle socket, so that no request is sent into a closing one. */
 const KEEP_ALIVE_MS = 125_000;
 
@@ -69,7 +68,7 @@ export async function startResident(
     throw cannotListen(error, authorityOf(host, runtime.config.port));
   });
   const { address: bound, port } = server.address() as AddressInfo;
-  const address = LOOPBACK_OF_ANY[bound] ?? bound;
+  const address = reachableAt(bound);
   bridges.publish(address, port);
   if (issuer) runtime.log.info(issuer.announcement);
 

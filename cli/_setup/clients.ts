@@ -17,6 +17,8 @@ export interface Client {
   readonly isTyped?: boolean;
   /** What the client replaces in an entry's text. None has a way to escape it. */
   readonly expands?: RegExp;
+  /** The keys of an entry for a server at a URL, if the client takes one. */
+  readonly http?: { readonly type?: string; readonly url: string; readonly headers: string };
   readonly nextStep: string;
 }
 
@@ -30,6 +32,7 @@ export const CLIENTS: Readonly<Record<string, Client>> = {
     key: "mcpServers",
     isTyped: true,
     expands: BRACED_VARIABLE,
+    http: { type: "http", url: "url", headers: "headers" },
     nextStep: "Check it with `claude mcp list`, and start a new session.",
   },
   "claude-desktop": {
@@ -44,6 +47,7 @@ export const CLIENTS: Readonly<Record<string, Client>> = {
     file: (env) => join(folderIn(env.CODEX_HOME) ?? join(homedir(), ".codex"), "config.toml"),
     format: toml,
     key: "mcp_servers",
+    http: { url: "url", headers: "http_headers" },
     nextStep: "Check it with `codex mcp get mynote`, and start a new session.",
   },
   cursor: {
@@ -53,6 +57,7 @@ export const CLIENTS: Readonly<Record<string, Client>> = {
     key: "mcpServers",
     isTyped: true,
     expands: BRACED_VARIABLE,
+    http: { url: "url", headers: "headers" },
     nextStep: "Restart Cursor.",
   },
   vscode: {
@@ -62,6 +67,7 @@ export const CLIENTS: Readonly<Record<string, Client>> = {
     key: "servers",
     isTyped: true,
     expands: BRACED_VARIABLE,
+    http: { type: "http", url: "url", headers: "headers" },
     nextStep: 'Run "MCP: List Servers" in VS Code and start mynote.',
   },
   gemini: {
@@ -70,6 +76,7 @@ export const CLIENTS: Readonly<Record<string, Client>> = {
     format: jsonc,
     key: "mcpServers",
     expands: /\$\{[^}]*\}|\$\w+/,
+    http: { url: "httpUrl", headers: "headers" },
     nextStep: "Check it with `gemini mcp list`, and start a new session.",
   },
 };

@@ -1,22 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../core/json.ts";
 import { withoutBom } from "../../core/markdown/lines.ts";
-import type { Variables } from "../_relaunch.ts";
 import type { Client } from "./clients.ts";
 import type { Table } from "./format.ts";
 
 const ENTRY_NAME = "mynote";
 
-export interface Entry {
-  readonly type?: "stdio";
-  readonly command: string;
-  readonly args: readonly string[];
-  readonly env?: Variables;
+export interface Registration {
+  readonly entry: Table;
+  /** The bearer token that the entry holds. */
+  readonly token?: string;
 }
 
 /** What clients keep for a server at a URL. They refuse these beside `command`, or prefer them to it. */
 const REMOTE_KEYS =
   /^(?:type|url|httpUrl|headers|headersHelper|oauth|auth|bearer_token(?:_env_var)?|(?:env_)?http_headers)$/;
+const LOCAL_KEYS = /^(?:command|args|cwd|env|envFile|env_vars)$/;
 
 /** Our entry in the text of a client's settings, if it has one. Throws for text that the client could not use. */
 export function entryIn(client: Client, text: string): Table | undefined {
@@ -28,7 +27,7 @@ export function entryIn(client: Client, text: string): Table | undefined {
 }
 
 /** The text with `entry` in force. What the user added to an earlier entry, such as a timeout, stays. */
-export function withEntry(client: Client, text: string, entry: Entry): string {
+export function withEntry(client: Client, text: string, entry: Table): string {
   const { format, key } = client;
   const present = entryIn(client, text);
   const body = withoutBom(text);
@@ -53,10 +52,13 @@ export function withEntry(client: Client, text: string, entry: Entry): string {
   return text.slice(0, text.length - body.length) + edited;
 }
 
-function merged(present: Table, entry: Entry): Table {
-  const kept = Object.entries(present).filter(
-    ([name, value]) => value === "stdio" || !REMOTE_KEYS.test(name),
+function merged(present: Table, entry: Table): Table {
+  const isLocal = "command" in entry;
+  const kept = Object.entries(present).filter(([name, value]) =>
+    isLocal
+      ? value === "stdio" || !REMOTE_KEYS.test(name)
+      : !REMOTE_KEYS.test(name) && !LOCAL_KEYS.test(name),
   );
-  const env = isRecord(present.env) ? { env: { ...present.env, ...entry.env } } : {};
+  const env = isLocal && isRecord(present.env) ? { env: { ...present.env, ...(entry.env as Table) } } : {};
   return { ...Object.fromEntries(kept), ...entry, ...env };
 }

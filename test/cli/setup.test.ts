@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { CLIENTS } from "../../cli/_setup/clients.ts";
 import { entryIn, withEntry } from "../../cli/_setup/entry.ts";
-import { CLI, run, site } from "../support/process.ts";
+import { CLI, openSession, run, serve, site } from "../support/process.ts";
 import { readFiles, scratch, writeFiles } from "../support/scratch.ts";
 
 const { vscode, codex, gemini } = CLIENTS;
@@ -209,4 +209,38 @@ test("running it again does not lift a limit unless forced", async (t) => {
   const forced = await setup("--force");
   assert.match(forced.stdout, /Wrote this/);
   assert.doesNotMatch(forced.stdout, /--read-only/);
+});
+
+test("--http supplies the server's token only where the user cannot be shown, and keeps it private", async (t) => {
+  const elsewhere = { NODE_OPTIONS: "--import=data:text/javascript,delete%20process.geteuid" };
+  const place = site({ "a.md": "" });
+  const { url } = await serve(t, place, ["serve"], elsewhere);
+  const file = path.join(place.home, ".claude.json");
+  fs.writeFileSync(file, "{}", { mode: 0o644 });
+  const { stdout } = await run(t, place, ["setup", "claude-code", "--http", "--write"], { env: elsewhere });
+  const { headers } = entryIn(CLIENTS["claude-code"], fs.readFileSync(file, "utf8"));
+  await openSession(url, headers);
+  assert.ok(!stdout.includes(headers.Authorization));
+  if (process.platform === "win32") return;
+  assert.equal(fs.statSync(file).mode & 0o777, 0o600);
+
+  const here = await run(t, place, ["setup", "gemini", "--http", "--port", "7500", "--host", "::1"]);
+  assert.deepEqual(plain(entryIn(gemini, here.stdout)), { httpUrl: "http://[::1]:7500/mcp" });
+});
+
+test("--http never lifts a limit by oversight", async (t) => {
+  const place = user({
+    config: '{ token: "wide", clients: { phone: { token: "narrow", readOnly: true } } }',
+  });
+  const setup = (...words) => run(t, place, ["setup", "codex", "--write", ...words]);
+  const written = () =>
+    plain(entryIn(codex, fs.readFileSync(path.join(place.home, ".codex/config.toml"), "utf8")));
+  await setup("--vault", place.vault, "--read-only");
+  assert.match((await setup("--http", "--read-only")).stderr, /give --read-only to `serve`/);
+  assert.match((await setup("--http")).stderr, /--force/);
+  await setup("--http", "--client", "phone", "--force");
+  const narrow = { url: "http://127.0.0.1:7391/mcp", http_headers: { Authorization: "Bearer narrow" } };
+  assert.deepEqual(written(), narrow);
+  assert.match((await setup("--http")).stderr, /--force/);
+  assert.deepEqual(written(), narrow);
 });

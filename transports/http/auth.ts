@@ -53,7 +53,7 @@ export function createAuthenticator(config: Config, options: AuthOptions = {}): 
   );
   const owner: Identity = { key: "local", caller: { client: defaultClient, local: true } };
   const remedy = ownToken
-    ? "As the server's user, run `mynote-mcp setup CLIENT`, or send its token as `Authorization: Bearer TOKEN`."
+    ? "That user can run `mynote-mcp setup CLIENT`, or send the token in the state folder's token-PORT file."
     : "Give the server a `token`, and send it as `Authorization: Bearer TOKEN`.";
 
   async function identify({ headers, httpVersion, socket }: IncomingMessage): Promise<Identity> {

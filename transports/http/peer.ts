@@ -1,7 +1,7 @@
 // TCP carries no user, so the system is asked who holds the other end of a loopback connection.
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { type AddressInfo, createServer, Socket } from "node:net";
 import { endianness } from "node:os";
 import { promisify } from "node:util";
 import { authorityOf, isLoopback, plainAddress } from "../loopback.ts";
@@ -28,11 +28,14 @@ export function isOwnUser(socket: Socket): Promise<boolean> {
 /** Whether this system can show it at all, tried on a connection to ourselves. */
 export async function canShowUser(): Promise<boolean> {
   const server = createServer((socket) => socket.on("error", () => {}));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const client = connect((server.address() as AddressInfo).port, "127.0.0.1");
+  const client = new Socket();
   try {
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    client.connect((server.address() as AddressInfo).port, "127.0.0.1");
     await Promise.all([once(client, "connect"), once(server, "connection")]);
     return await isOwnUser(client);
+  } catch {
+    return false;
   } finally {
     client.destroy();
     server.close();
