@@ -1,4 +1,4 @@
-import { defineTool, numberedLines, z } from "mynote-mcp";
+import { defineTool, numberedLines, shownAsNumbered, z } from "mynote-mcp";
 import { limit, offset } from "./_arguments.ts";
 import { filePath } from "./_plain.ts";
 import readNote from "./read_note.ts";
@@ -19,7 +19,7 @@ export default defineTool({
       .optional()
       .describe("Of a PDF: 3 or 1-5"),
   },
-  async run({ file_path, offset, limit, pages }, { vault, call }) {
+  async run({ file_path, offset, limit, pages }, { vault, call, memory }) {
     const { path, ambiguous } = await vault.find(file_path, { anyKind: true });
     const file = await vault.file(path);
     if (!file || file.kind === "attachment") {
@@ -32,6 +32,7 @@ export default defineTool({
       const isText = "kind" in reading && reading.kind === "text";
       return isText ? numberedLines(String(await vault.readBytes(path)), { offset, limit }) : reading;
     }
+    if (file.kind === "note") memory.shown.add(file, shownAsNumbered(file.parsed, { offset, limit }));
     const remarks = [
       ambiguous && `[this is ${path}; the name also fits ${ambiguous.join(", ")}]`,
       file.kind === "note" && !file.isUtf8 && "[this file is not UTF-8, so some characters are wrong]",

@@ -8,10 +8,11 @@ export default defineTool({
   toolset: "claude-code",
   effect: "destructive",
   input: { file_path: filePath, content: z.string() },
-  async run({ file_path, content }, { vault }) {
+  async run({ file_path, content }, { vault, memory }) {
     const { note, before, change } = await vault.write(file_path, (old) =>
-      old ? overwriteNumbered(old.parsed, content) : content,
+      old ? overwriteNumbered(old.parsed, content, memory.shown.of(old)) : content,
     );
+    memory.shown.add(note, { spans: [{ start: 0, end: note.text.length }] });
     return done(
       before ? `The file ${note.path} has been updated.` : `File created successfully at: ${note.path}`,
       change,

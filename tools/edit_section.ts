@@ -18,11 +18,11 @@ export default defineTool({
   },
   aliases: { section: "heading" },
   draft: "content",
-  async run({ note, mode, content, expectedHash, ...target }, { vault }) {
+  async run({ note, mode, content, expectedHash, ...target }, { vault, memory }) {
     const { saved, outcome } = await editNote(
       vault,
       note,
-      (parsed) => editPart(parsed, target, mode, content),
+      (parsed, old) => editPart(parsed, target, mode, content, memory.shown.of(old)),
       expectedHash,
     );
     return { ...describeEdit(saved), ...outcome };

@@ -22,11 +22,11 @@ export default defineTool({
     raw: z.boolean().optional().describe("Whole text, with frontmatter"),
     expandEmbeds: z.boolean().optional(),
   },
-  async run({ note, notes, date, period, ...options }, { vault }) {
+  async run({ note, notes, date, period, ...options }, { vault, memory }) {
     if ([note, notes, date ?? period].filter((given) => given !== undefined).length !== 1) {
       throw new MynoteError("INVALID_ARGUMENT", "Give exactly one of note, notes and date.");
     }
-    if (notes) return readSeveral(vault, notes, options);
-    return readOne(vault, note ?? (await findDailyNote(vault, { date, period })), options);
+    if (notes) return readSeveral(vault, notes, options, memory.shown);
+    return readOne(vault, note ?? (await findDailyNote(vault, { date, period })), options, memory.shown);
   },
 });

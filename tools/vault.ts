@@ -1,4 +1,4 @@
-import { FRAGMENT_STRATEGIES, type FragmentResult, refuseTruncation, z } from "mynote-mcp";
+import { FRAGMENT_STRATEGIES, type FragmentResult, readOne, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import deleteNote from "./delete_note.ts";
@@ -51,10 +51,15 @@ export default defineActions({
       effect: "read",
       takes: "path, query?, strategy?, maxFragments?, returnFullFile?, offset?, column?",
       says: "Read file",
-      async run({ path: note, returnFullFile, offset, column, query, strategy, maxFragments }, { call }) {
-        const page = await call(readNote, { note, raw: true, offset, column });
-        if (returnFullFile || offset || !("hash" in page && page.truncated)) return page;
-        const { path, hash, totalLines } = page;
+      async run(
+        { path: note, returnFullFile, offset, column, query, strategy, maxFragments },
+        { vault, call, memory },
+      ) {
+        // This first look is never sent, so it must not count as shown.
+        const look = returnFullFile || offset ? undefined : await readOne(vault, note, { raw: true });
+        if (!look?.hash || !look.truncated) return call(readNote, { note, raw: true, offset, column });
+        const { path, hash, totalLines } = look;
+        memory.shown.add(await vault.read(path), { spans: [], wasCut: true });
         const found = await call(searchFragments, { note: path, query, strategy, maxFragments });
         const notice = "The note is long, so these are fragments of it. returnFullFile reads all of it.";
         return { path, hash, totalLines, notice, ...asContent(found) };
@@ -73,9 +78,7 @@ export default defineActions({
       says: "Replaced the text of",
       async run({ path: note, content, expectedHash }, { vault, call }) {
         const { path } = await vault.find(note, { forWrite: true });
-        // This tool's read counts the frontmatter too, so it turns to fragments sooner than read_note pages.
-        const { text, hash } = await vault.read(path);
-        refuseTruncation(text, content, "note");
+        const { hash } = await vault.read(path);
         return call(writeNote, { path, content, expectedHash: expectedHash ?? hash, overwrite: true });
       },
     },

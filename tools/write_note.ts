@@ -22,10 +22,10 @@ export default defineTool({
     template: z.string().optional(),
     overwrite: z.boolean().optional(),
     raw: z.boolean().optional().describe("content is the whole file"),
-    force: z.boolean().optional().describe("Allow shortening a long note"),
+    force: z.boolean().optional().describe("Allow dropping unread text"),
     expectedHash,
   },
-  async run({ path, content, template, overwrite, raw, force, expectedHash }, { vault }) {
+  async run({ path, content, template, overwrite, raw, force, expectedHash }, { vault, memory }) {
     if (content === undefined && template === undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give content, a template or both.");
     }
@@ -35,7 +35,7 @@ export default defineTool({
       path,
       (note) => {
         if (!note) return text;
-        if (overwrite) return overwriteNote(note.parsed, text, { raw, force });
+        if (overwrite) return overwriteNote(note.parsed, text, { raw, force, shown: memory.shown.of(note) });
         throw new MynoteError(
           "ALREADY_EXISTS",
           `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`,
@@ -44,6 +44,9 @@ export default defineTool({
       },
       { expectedHash },
     );
+    const { parsed } = saved.note;
+    const start = raw || !saved.before ? 0 : parsed.bodyStart;
+    memory.shown.add(saved.note, { spans: [{ start, end: parsed.text.length }] });
     return describeEdit(saved);
   },
 });

@@ -8,5 +8,4 @@ export { setProperties } from "./properties.ts";
 export { editProperty } from "./property.ts";
 export { MIN_FUZZY_THRESHOLD, replaceText } from "./replace.ts";
 export { describeEdit, type EditReport } from "./report.ts";
-export { refuseTruncation } from "./truncation.ts";
 export { editTags } from "./tags.ts";

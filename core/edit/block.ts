@@ -13,7 +13,6 @@ import {
   replaceLines,
   withBulletOf,
 } from "./place.ts";
-import { refuseTruncation } from "./truncation.ts";
 
 /** What stands before a block's own text on its first line. */
 interface Lead {
@@ -64,7 +63,6 @@ function replaceBlock(parsed: ParsedNote, block: Block, lead: Lead, content: str
       `A block cannot be empty and keep ^${id}. To delete both, replace them as text.`,
     );
   }
-  refuseTruncation(text.slice(start, end), content, "block");
   const lines =
     lead.marker && !isListItem(unquoted(given.split("\n", 1)[0]!))
       ? asItem(checkboxFor(lineAround(text, start), given) + given, lead)

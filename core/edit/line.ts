@@ -3,7 +3,6 @@ import type { ParsedNote } from "../markdown/types.ts";
 import { nextLine } from "../markdown/lines.ts";
 import { replaceSpan } from "./lines.ts";
 import type { Edited, EditMode } from "./place.ts";
-import { refuseTruncation } from "./truncation.ts";
 
 /** Puts lines before a line, after it or in its place, exactly as given. Empty content deletes the line. */
 export function editLine(parsed: ParsedNote, line: number, mode: EditMode, content: string): Edited {
@@ -25,7 +24,6 @@ export function editLine(parsed: ParsedNote, line: number, mode: EditMode, conte
   if (mode === "prepend") return { text: replaceSpan(text, { start, end: start }, `${lines}\n`, eol) };
   if (mode === "append") return { text: replaceSpan(text, { start: end, end }, `\n${lines}`, eol) };
 
-  refuseTruncation(text.slice(start, end), content, "line");
   if (content !== "") return { text: replaceSpan(text, { start, end }, lines, eol) };
   // A last line without an ending takes the one above it, so the note still ends as it did.
   const from = end === text.length && line > 1 ? parsed.lineSpan(line - 1).end : start;

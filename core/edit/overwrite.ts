@@ -3,12 +3,14 @@ import type { ParsedNote } from "../markdown/types.ts";
 import { textStart, withoutBom } from "../markdown/lines.ts";
 import { inPlaceOf, withEol } from "./lines.ts";
 import { refuseInvalidYaml } from "./properties.ts";
-import { refuseTruncation } from "./truncation.ts";
+import { refuseTruncation, type Shown } from "./truncation.ts";
 
 export interface OverwriteOptions {
   /** `content` is the whole file, to the byte. */
   readonly raw?: boolean;
-  /** Lets text that fits in one reply replace a note that does not. */
+  /** What the client has seen of the note; by default, nothing. */
+  readonly shown?: Shown;
+  /** Lets text of a long note be dropped unseen. */
   readonly force?: boolean;
 }
 
@@ -16,12 +18,12 @@ export interface OverwriteOptions {
 export function overwriteNote(
   parsed: ParsedNote,
   content: string,
-  { raw, force }: OverwriteOptions = {},
+  { raw, shown, force }: OverwriteOptions = {},
 ): string {
   const text = raw ? content : underHead(parsed, withoutBom(content));
   const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
-  const replaced = bringsHead ? parsed.text : parsed.text.slice(parsed.bodyStart);
-  if (!force && text !== parsed.text) refuseTruncation(replaced, content, "note");
+  const replaced = { start: bringsHead ? 0 : parsed.bodyStart, end: parsed.text.length };
+  if (!force) refuseTruncation(parsed, replaced, text, "note", shown);
   return text;
 }
 

@@ -7,7 +7,6 @@ import { blockOf, type Edited, type EditMode, insertAbove, insertBelow, replaceL
 import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
 import { filledLines, lineAround, trimBlankLines } from "./lines.ts";
 import { pluginDataStart } from "./plugin-data.ts";
-import { refuseTruncation } from "./truncation.ts";
 
 /** Edits the text below a heading, subsections included. The heading and the blank lines around the text stay. */
 export function editSection(parsed: ParsedNote, heading: Heading, mode: EditMode, content: string): Edited {
@@ -18,10 +17,7 @@ export function editSection(parsed: ParsedNote, heading: Heading, mode: EditMode
   if (mode === "replace") {
     const block = trimBlankLines(own);
     if (filled) {
-      const edited = block === "" ? emptied(text, heading, filled) : replaceLines(parsed, filled, block);
-      if (edited.text !== text)
-        refuseTruncation(text.slice(heading.start, heading.sectionEnd), content, "section");
-      return edited;
+      return block === "" ? emptied(text, heading, filled) : replaceLines(parsed, filled, block);
     }
     if (block === "") return { text };
   }

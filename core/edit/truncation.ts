@@ -1,46 +1,73 @@
 import { MynoteError } from "../errors.ts";
-import { jsonBytes } from "../json.ts";
+import { fitsInJson } from "../json.ts";
 import { PAGE_BYTES } from "../limits.ts";
+import { linesOf } from "../markdown/lines.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
 
-type Part = "note" | "section" | "block" | "line";
+/** What a client knows of a note's present text. */
+export interface Shown {
+  /** In order, and apart from each other. */
+  readonly spans: readonly Span[];
+  /** A read of the note stopped short of its end. */
+  readonly wasCut?: boolean;
+}
 
-/** How much of a text counts as its start, and as its end. */
-const EDGE_CHARS = 1000;
+export const NOTHING_SHOWN: Shown = { spans: [] };
+
+export function isLong(text: string): boolean {
+  return !fitsInJson(text, PAGE_BYTES);
+}
+
+export interface Line extends Span {
+  /** Without the space around it. */
+  readonly text: string;
+  readonly isShown: boolean;
+}
+
+/** The lines within `range` that are not blank. One counts as shown only when all of it was. */
+export function linesShown(text: string, spans: readonly Span[], range: Span): Line[] {
+  let next = 0;
+  return linesOf(text, range).flatMap(({ start, end }) => {
+    const line = text.slice(start, end);
+    const trimmed = line.trim();
+    if (trimmed === "") return [];
+    const from = start + line.indexOf(trimmed[0]!);
+    while (next < spans.length && spans[next]!.end < from + trimmed.length) next++;
+    return { start, end, text: trimmed, isShown: next < spans.length && spans[next]!.start <= from };
+  });
+}
 
 /**
- * Text that is longer than one reply is read in pages. Replacing it with what fits in one reply, or with its
- * own start and not its end, is most often an agent writing back the only pages that it saw.
+ * Refuses `edited` if it lacks lines of the replaced span that the client never saw, as when one page is
+ * written back. Short text may be replaced unread, but not when it was read in part.
  */
-export function refuseTruncation(old: string, content: string, what: Part): void {
-  if (jsonBytes(old) <= PAGE_BYTES) return;
-  if (jsonBytes(content) <= PAGE_BYTES || dropsEnd(old, content)) throw wouldTruncate(old, content, what);
-}
+export function refuseTruncation(
+  parsed: ParsedNote,
+  replaced: Span,
+  edited: string,
+  what: "note" | "section" | "block" | "line",
+  { spans, wasCut }: Shown = NOTHING_SHOWN,
+): void {
+  const { text } = parsed;
+  const isReadInPart =
+    what === "note" ? wasCut : spans.some(({ start, end }) => start < replaced.end && replaced.start < end);
+  if (edited === text || !(isReadInPart || isLong(text.slice(replaced.start, replaced.end)))) return;
+  const unseen = linesShown(text, spans, replaced).filter(({ isShown }) => !isShown);
+  if (unseen.length === 0) return;
 
-function dropsEnd(old: string, content: string): boolean {
-  if (old.length - content.length < EDGE_CHARS) return false;
-  const unused = new Map<string, number>();
-  for (const line of content.split(/\r?\n/)) unused.set(line, (unused.get(line) ?? 0) + 1);
-  // Each new line vouches for one old line, so a line that repeats cannot stand in for the end.
-  const lines = old.split(/\r?\n/).map((line) => {
-    const left = unused.get(line) ?? 0;
-    unused.set(line, left - 1);
-    return { length: line.length, isKept: left > 0 };
-  });
-  const mostlyKept = (from: typeof lines): boolean => {
-    let [seen, kept] = [0, 0];
-    for (const { length, isKept } of from) {
-      if (seen >= EDGE_CHARS) break;
-      seen += length;
-      if (isKept) kept += length;
-    }
-    return kept * 2 > seen;
+  // Lines are counted, so that one which repeats cannot stand in for its unseen copies.
+  const missing = new Map<string, number>();
+  const count = (source: string, step: number): void => {
+    for (const line of source.split("\n")) missing.set(line.trim(), (missing.get(line.trim()) ?? 0) + step);
   };
-  return mostlyKept(lines) && !mostlyKept(lines.toReversed());
-}
-
-export function wouldTruncate(old: string, content: string, what: Part): MynoteError {
-  return new MynoteError(
+  count(text, 1);
+  count(edited, -1);
+  const lost = unseen.filter((line) => (missing.get(line.text) ?? 1) > 0);
+  if (lost.length === 0) return;
+  const [first, last] = [parsed.lineAt(lost[0]!.start), parsed.lineAt(lost.at(-1)!.start)];
+  throw new MynoteError(
     "WOULD_TRUNCATE",
-    `The ${what} is longer than one reply (${Buffer.byteLength(old)} bytes) and the new text is shorter (${Buffer.byteLength(content)} bytes), so text that was never read could be lost. Edit only the part that changes or, to shorten it on purpose, use write_note with force.`,
+    `Replacing this ${what} would drop text that you were not shown, in lines ${first} to ${last}. Read on from offset ${first} to there, or edit only the part that changes. To drop it unread, use write_note with force.`,
+    { offset: first },
   );
 }

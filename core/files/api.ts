@@ -1,4 +1,4 @@
 export { globListing } from "./glob.ts";
 export { grep, GREP_MODES, GREP_TYPES } from "./grep.ts";
-export { numberedLines, overwriteNumbered } from "./numbered.ts";
+export { numberedLines, overwriteNumbered, shownAsNumbered } from "./numbered.ts";
 export { describeFolder } from "./describe.ts";

@@ -1,8 +1,8 @@
 import { inPlaceOf } from "../edit/lines.ts";
 import { overwriteNote } from "../edit/overwrite.ts";
-import { wouldTruncate } from "../edit/truncation.ts";
+import type { Shown } from "../edit/truncation.ts";
 import { PAGE_BYTES } from "../limits.ts";
-import { splitLines, textStart, withoutBom } from "../markdown/lines.ts";
+import { nextLine, splitLines, textStart, withoutBom } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { page } from "../runtime/page.ts";
 import { clip } from "../text.ts";
@@ -11,11 +11,14 @@ import { textPage } from "./text-page.ts";
 /** A character takes up to three bytes. */
 const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
 
+function isWhole(line: string): boolean {
+  return Buffer.byteLength(line) <= PAGE_BYTES;
+}
+
 function numbered(lines: readonly string[]): (index: number) => string {
   return (index) => {
     const line = lines[index]!;
-    const shown =
-      Buffer.byteLength(line) <= PAGE_BYTES ? line : `${clip(line, LONGEST_LINE)} [line truncated]`;
+    const shown = isWhole(line) ? line : `${clip(line, LONGEST_LINE)} [line truncated]`;
     return `${String(index + 1).padStart(6)}\t${shown}`;
   };
 }
@@ -30,16 +33,30 @@ export function numberedLines(
   return textPage([...lines.keys()], { offset: Math.max(offset - 1, 0), limit, base: 1 }, numbered(lines));
 }
 
-function fitsOnePage(text: string): boolean {
-  const lines = splitLines(text);
-  return !page([...lines.keys()], {}, numbered(lines)).truncated;
+/** What that page shows of a note. */
+export function shownAsNumbered(
+  parsed: ParsedNote,
+  { offset = 1, limit }: { offset?: number; limit?: number },
+): Shown {
+  const lines = splitLines(parsed.text);
+  const first = Math.max(offset - 1, 0);
+  const { items, truncated } = page([...lines.keys()], { offset: first, limit }, numbered(lines));
+  const indexes = items.map((_, index) => first + index).filter((index) => isWhole(lines[index]!));
+  const spans = indexes.map((index) => ({
+    start: index === 0 ? 0 : parsed.lineSpan(index + 1).start,
+    end: nextLine(parsed.text, parsed.lineSpan(index + 1).end),
+  }));
+  return { spans, wasCut: truncated };
 }
 
 /** Replaces a whole text that was read as numbered lines, which show neither its BOM nor its line endings. */
-export function overwriteNumbered(parsed: ParsedNote, content: string): string {
+export function overwriteNumbered(parsed: ParsedNote, content: string, shown: Shown): string {
   // The numbers take room, so a page of them ends sooner than a page of plain text.
-  if (fitsOnePage(content) && !fitsOnePage(parsed.text)) throw wouldTruncate(parsed.text, content, "note");
+  const wasCut = shown.wasCut || shownAsNumbered(parsed, {}).wasCut;
   const start = textStart(parsed.text);
   const text = inPlaceOf(parsed.text.slice(start), withoutBom(content), parsed.eol);
-  return overwriteNote(parsed, parsed.text.slice(0, start) + text, { raw: true });
+  return overwriteNote(parsed, parsed.text.slice(0, start) + text, {
+    raw: true,
+    shown: { ...shown, wasCut },
+  });
 }

@@ -10,6 +10,7 @@ import { imagesOf, withImages } from "./images.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
 import type { ClientSession } from "./session.ts";
+import { recordingSaves } from "./shown.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import type { CallOptions } from "./types.ts";
 
@@ -152,7 +153,7 @@ export class Call {
 
   /** The latest change in the default vault may not be the client's latest, so `undo` does not guess. */
   #handle(vault: string): Vault {
-    const handle = vaultHandle(this.#gate(vault));
+    const handle = recordingSaves(vaultHandle(this.#gate(vault)), this.#session.shown(vault));
     const changed = this.#session.changedVaults();
     if (this.#namesVault || changed.every((name) => name === vault)) return handle;
     const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;

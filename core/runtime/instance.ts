@@ -10,6 +10,7 @@ import { hiding } from "../vault/path-entries.ts";
 import { Parameters } from "./arguments.ts";
 import type { Call } from "./call.ts";
 import { Drafts } from "./drafts.ts";
+import { ShownLog } from "./shown.ts";
 import { withinGrace } from "./grace.ts";
 import { type Builtins, Plugins } from "./plugins.ts";
 import { ClientSession } from "./session.ts";
@@ -22,6 +23,7 @@ export class Instance implements Runtime {
   readonly log: Logger;
   readonly plugins: Plugins;
   readonly drafts = new Drafts();
+  readonly shown = new ShownLog();
   readonly #vaults = new Map<string, OpenVault>();
   readonly #parameters = new WeakMap<Tool, Parameters>();
   readonly #toolListeners = new Set<() => void>();

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { MynoteError } from "../errors.ts";
@@ -10,6 +11,7 @@ import { Deadline } from "./deadline.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
 import { asMynoteError, errorReply, successReply } from "./reply.ts";
+import type { ShownNotes } from "./shown.ts";
 import type { Effect, Memory, Tool } from "./tool.ts";
 import type { Caller, CallOptions, Session, ToolListing, ToolReply } from "./types.ts";
 
@@ -20,6 +22,7 @@ interface Recent {
   readonly changes: string[];
   note?: string;
   query?: string;
+  edit?: Memory["edit"];
 }
 
 export class ClientSession implements Session {
@@ -28,6 +31,7 @@ export class ClientSession implements Session {
   readonly policy: PathPolicy;
   readonly #layers: readonly Policy[];
   readonly #recent = new Map<string, Recent>();
+  readonly #id = randomUUID();
 
   constructor(instance: Instance, caller: Caller) {
     const { config } = instance;
@@ -125,12 +129,13 @@ export class ClientSession implements Session {
     }
   }
 
-  remember(vault: string, { query }: Record<string, unknown>, result: unknown): void {
+  remember(vault: string, args: Record<string, unknown>, result: unknown): void {
     if (this.caller.stateless) return;
-    const path = (result as { path?: unknown } | null | undefined)?.path;
+    const { path, hash, change } = Object(result) as { path?: string; hash?: string; change?: unknown };
     const recent = this.#recentIn(vault);
     if (typeof path === "string") recent.note = path;
-    if (typeof query === "string") recent.query = query;
+    if (typeof args.query === "string") recent.query = args.query;
+    if (change) recent.edit = { args, path, hash };
   }
 
   changedVaults(): string[] {
@@ -139,9 +144,21 @@ export class ClientSession implements Session {
 
   memory(vault: string): Memory {
     const { drafts } = this.instance;
-    const { note, query } = this.#recentIn(vault);
+    const { note, query, edit } = this.#recentIn(vault);
     const own = this.caller.stateless ? [] : drafts.of(this.owner).filter((draft) => draft.vault === vault);
-    return { note, query, drafts: own, draft: (id) => drafts.get(this.owner, id) };
+    return {
+      note,
+      query,
+      edit,
+      shown: this.shown(vault),
+      drafts: own,
+      draft: (id) => drafts.get(this.owner, id),
+    };
+  }
+
+  shown(vault: string): ShownNotes {
+    const { stateless = false, client = "" } = this.caller;
+    return this.instance.shown.for(`${stateless ? client : this.#id}\0${vault}`, stateless);
   }
 
   /** Toolsets choose what is offered, so with none set for the vault a client may pick any. */

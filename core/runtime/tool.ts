@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { ObsidianApp } from "../host/app/app.ts";
 import type { Vault } from "../vault/vault.ts";
+import type { ShownNotes } from "./shown.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
 export type Effect = "read" | "write" | "destructive";
@@ -21,10 +22,17 @@ export interface Draft {
   readonly path: string | undefined;
 }
 
-/** What this client did lately in this vault. A stateless caller has only its drafts, by id. */
+/** What this client did lately in this vault. A stateless caller has only `shown`, and its drafts by id. */
 export interface Memory {
   readonly note?: string;
   readonly query?: string;
+  /** Its latest call that changed something. */
+  readonly edit?: {
+    readonly args: Readonly<Record<string, unknown>>;
+    readonly path?: string;
+    readonly hash?: string;
+  };
+  readonly shown: ShownNotes;
   /** Oldest first. */
   readonly drafts: readonly Draft[];
   draft(id: string): Draft;

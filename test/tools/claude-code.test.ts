@@ -32,11 +32,13 @@ test("a long file is read in pages, and one page cannot replace it", async (t) =
     offset = Number(/offset=(\d+)/.exec(text)?.[1] ?? 0);
   }
   assert.deepEqual(pages.flat(), lines);
-  assert.equal(
-    (await v.fail("Write", { file_path: "n.md", content: pages[0].join("\n") })).code,
-    "WOULD_TRUNCATE",
-  );
+  const write = { file_path: "n.md", content: pages[0].join("\n") };
+  const other = v.connect();
+  await other.text("Read", { file_path: "n.md" });
+  assert.equal((await other.fail("Write", write)).code, "WOULD_TRUNCATE");
   assert.deepEqual(v.files(), files);
+  await v.text("Write", write);
+  assert.equal(v.files()["n.md"], write.content);
 });
 
 test("Write creates or replaces a whole note, keeping what Read does not show", async (t) => {

@@ -132,7 +132,7 @@ test("every byte is reached by paging: a 1 MB line, huge frontmatter, any charac
   );
 });
 
-test("embeds are put in place, except in code, in a cycle or when missing", async (t) => {
+test("embeds stand beside the text, except in code, in a cycle or when missing", async (t) => {
   const v = await openVault(t, {
     "a.md": "A ![[b]] `![[b]]` ![[p.png]] ![[gone]]\n![[#Own]]\n# Own\nmine\n",
     "b.md": "---\nx: 1\n---\nB ![[a]] ![[c#^q]] ![[c#Nope]]\n",
@@ -140,10 +140,12 @@ test("embeds are put in place, except in code, in a cycle or when missing", asyn
     "p.png": png(1, 1),
   });
   const reply = await v.call("read_note", { note: "a", expandEmbeds: true });
-  assert.equal(
-    reply.body,
-    "A B ![[a]] quote ^q ![[c#Nope]] `![[b]]` ![[p.png]] ![[gone]]\n# Own\nmine\n# Own\nmine\n",
-  );
+  assert.equal(reply.body, v.files()["a.md"]);
+  assert.deepEqual(reply.expansions, [
+    { source: "![[b]]", line: 1, path: "b.md", text: "B ![[a]] ![[c#^q]] ![[c#Nope]]\n" },
+    { source: "![[c#^q]]", in: "b.md", line: 4, path: "c.md", text: "quote ^q" },
+    { source: "![[#Own]]", line: 2, path: "a.md", text: "# Own\nmine\n" },
+  ]);
   assert.deepEqual(reply.unexpanded, [
     { link: "![[a]]", reason: "CYCLE" },
     { link: "![[c#Nope]]", reason: "HEADING_NOT_FOUND" },
@@ -157,7 +159,7 @@ test("embeds that multiply stay within one reply, and hidden notes stay out", as
   const v = await openVault(t, files, { hiddenPaths: ["private"] });
   const replies = await pages(v, { note: "n0", expandEmbeds: true });
   assert.deepEqual([replies.length, replies[0].unexpanded[0].reason], [1, "TOO_DEEP"]);
-  assert.equal((await v.call("read_note", { note: "open", expandEmbeds: true })).body, "![[private/x]]");
+  assert.doesNotMatch(await v.text("read_note", { note: "open", expandEmbeds: true }), /hush/);
 });
 
 test("a picture comes as image content; a broken one and other binaries as metadata", async (t) => {
@@ -266,10 +268,10 @@ test("an embedded base becomes a table of its view, seen from the note", async (
     "Books.base":
       "views:\n  - type: table\n    name: Own\n    filters: author == this\n    order: [file.name, motto]\n",
   });
-  const { body, unexpanded } = await v.call("read_note", { note: "Ada", expandEmbeds: true });
+  const { expansions, unexpanded } = await v.call("read_note", { note: "Ada", expandEmbeds: true });
   assert.equal(
-    body,
-    "| path | motto |\n| --- | --- |\n| One.md | a\\|b |\n\n(1 of 1 rows of Books.base)\n\n![[Books.base#Gone]]\n",
+    expansions[0].text,
+    "| path | motto |\n| --- | --- |\n| One.md | a\\|b |\n\n(1 of 1 rows of Books.base)",
   );
   assert.deepEqual(unexpanded, [{ link: "![[Books.base#Gone]]", reason: "INVALID_ARGUMENT" }]);
 });

@@ -19,15 +19,6 @@ test("the first page of a long note, with additions, cannot replace it", async (
   }
 });
 
-test("a long note can lose its middle, or be written anew at length", async (t) => {
-  const lines = Array.from({ length: 4000 }, (_, n) => `Line ${n} of the log.\n`);
-  const v = await openVault(t, { "n.md": lines.join("") });
-  for (const content of [lines.toSpliced(1000, 1000).join(""), "Another text.\n".repeat(2000)]) {
-    await v.call("write_note", { path: "n", content, overwrite: true });
-    assert.equal(v.files()["n.md"], content);
-  }
-});
-
 test("a link from an excluded file is still a link", async (t) => {
   const v = await openVault(t, {
     ".obsidian/app.json": '{"userIgnoreFilters":["Old/"]}',

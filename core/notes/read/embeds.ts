@@ -2,15 +2,14 @@ import { unlessEmpty } from "../../collections.ts";
 import { MynoteError } from "../../errors.ts";
 import { fitsInJson, jsonBytes, within } from "../../json.ts";
 import { FileNames } from "../../links/file-names.ts";
-import { applySplices } from "../../markdown/splice.ts";
-import type { Link, Span, Splice } from "../../markdown/types.ts";
+import type { Link, Span } from "../../markdown/types.ts";
 import { extensionOf } from "../../paths.ts";
 import { clip } from "../../text.ts";
 import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { baseTable } from "./base-table.ts";
 import { partAt } from "./part.ts";
-import type { Reading } from "./types.ts";
+import type { Expansion, Reading } from "./types.ts";
 
 const MAX_DEPTH = 6;
 const MAX_EMBEDS = 200;
@@ -27,46 +26,43 @@ interface Site {
   readonly offset: number;
 }
 
-/** A span's text with embedded notes and bases put in their place, for as long as the whole fits in `maxBytes` of JSON. */
+/** The notes and bases that a span embeds, and those that they embed, for as long as they fit in `maxBytes` of JSON. */
 export async function expandEmbeds(
   vault: Vault,
   note: Note,
   span: Span,
   maxBytes: number,
-): Promise<{ text: string } & Pick<Reading, "embedded" | "unexpanded">> {
+): Promise<Pick<Reading, "expansions" | "embedded" | "unexpanded" | "totalUnexpanded">> {
   const resolver = await vault.index(FileNames);
-  const embedded = new Set<string>();
+  const expansions: Expansion[] = [];
   const unexpanded = new Map<string, string>();
-  let spareBytes = maxBytes - jsonBytes(note.text.slice(span.start, span.end));
+  let spareBytes = maxBytes;
   let spareEmbeds = MAX_EMBEDS;
 
-  async function expand(source: Note, { start, end }: Span, sites: readonly Site[]): Promise<string> {
-    const splices: Splice[] = [];
+  async function expand(source: Note, { start, end }: Span, sites: readonly Site[]): Promise<void> {
     for (const link of source.parsed.links) {
       if (!link.embed || link.commented || link.property || link.start < start || link.end > end) continue;
       try {
-        const text = await contentOf(link, source, [...sites, { path: source.path, offset: link.start }]);
-        if (text !== undefined) splices.push({ start: link.start - start, end: link.end - start, text });
+        await follow(link, source, [...sites, { path: source.path, offset: link.start }]);
       } catch (error) {
         if (!(error instanceof MynoteError)) throw error;
-        const written = clip(source.text.slice(link.start, link.end), LINK_LENGTH);
+        const written = writtenAs(link, source);
         if (!unexpanded.has(written)) unexpanded.set(written, error.code);
       }
       if (spareEmbeds < 0) break;
     }
-    return applySplices(source.text.slice(start, end), splices);
   }
 
-  /** Undefined for a picture or another file that is neither note nor base. */
-  async function contentOf(link: Link, source: Note, sites: readonly Site[]): Promise<string | undefined> {
+  /** Passes over a picture or another file that is neither note nor base. */
+  async function follow(link: Link, source: Note, sites: readonly Site[]): Promise<void> {
     const path = resolver.resolve(link.target, source.path)?.path;
     const isBase = path !== undefined && extensionOf(path) === "base";
-    if (path !== undefined && extensionOf(path) !== "md" && !isBase) return undefined;
+    if (path !== undefined && extensionOf(path) !== "md" && !isBase) return;
     spareEmbeds -= isBase ? BASE_COST : 1;
     if (spareEmbeds < 0) throw new MynoteError("TOO_MANY", "Too many embeds");
     if (isBase) {
       const view = link.subpath?.slice(1) || undefined;
-      return admit(path, await baseTable(vault, { base: path, view, this: source.path }));
+      return admit(link, source, path, await baseTable(vault, { base: path, view, this: source.path }));
     }
     const target = path === source.path ? source : path && (await vault.file(path));
     if (!target || target.kind !== "note") throw new MynoteError("FILE_NOT_FOUND", "No such note");
@@ -75,22 +71,31 @@ export async function expandEmbeds(
       throw new MynoteError("CYCLE", "It embeds itself");
     }
     if (sites.length > MAX_DEPTH) throw new MynoteError("TOO_DEEP", "Embeds nest too deeply");
-    admit(target.path, target.text.slice(part.start, part.end));
-    return (await expand(target, part, sites)).trimEnd();
+    admit(link, source, target.path, target.text.slice(part.start, part.end));
+    await expand(target, part, sites);
   }
 
-  function admit(path: string, text: string): string {
-    if (!fitsInJson(text, spareBytes)) throw new MynoteError("TOO_LARGE", "It does not fit in this reply");
-    spareBytes -= jsonBytes(text);
-    embedded.add(path);
-    return text;
+  function admit(link: Link, host: Note, path: string, text: string): void {
+    const place = { in: host === note ? undefined : host.path, line: host.parsed.lineAt(link.start) };
+    const expansion = { source: writtenAs(link, host), ...place, path, text };
+    const bytes = fitsInJson(text, spareBytes) ? jsonBytes(expansion) + 1 : Infinity;
+    if (bytes > spareBytes) throw new MynoteError("TOO_LARGE", "It does not fit in this reply");
+    spareBytes -= bytes;
+    expansions.push(expansion);
   }
 
-  const text = await expand(note, span, []);
+  await expand(note, span, []);
   const reasons = [...unexpanded].map(([link, reason]) => ({ link, reason }));
+  const listed = within(reasons, EMBED_REPORT_BYTES / 2);
+  const embedded = new Set(expansions.flatMap(({ path }) => path ?? []));
   return {
-    text,
+    expansions: unlessEmpty(expansions),
     embedded: unlessEmpty(within(embedded, EMBED_REPORT_BYTES / 2)),
-    unexpanded: unlessEmpty(within(reasons, EMBED_REPORT_BYTES / 2)),
+    unexpanded: unlessEmpty(listed),
+    totalUnexpanded: listed.length < reasons.length ? reasons.length : undefined,
   };
+}
+
+function writtenAs({ start, end }: Link, { text }: Note): string {
+  return clip(text.slice(start, end), LINK_LENGTH);
 }

@@ -35,8 +35,7 @@ export async function openFile(
 ): Promise<Opened> {
   const file = await vault.file(target.path);
   if (!file) throw missingFile(target.path);
-  if (file.kind === "note")
-    return { reading: await readNote(vault, file, target, options, budget.textBytes) };
+  if (file.kind === "note") return readNote(vault, file, target, options, budget.textBytes);
 
   const { path, name, size } = file;
   if (options.section !== undefined || options.block !== undefined) {

@@ -8,7 +8,7 @@ import { parseNoteName } from "../naming.ts";
 import { briefOutline } from "../outline.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
 import { requestedPart } from "./part.ts";
-import type { Reading, ReadOptions, Target } from "./types.ts";
+import type { Opened, Reading, ReadOptions, Target } from "./types.ts";
 import { windowOf } from "./window.ts";
 
 /** Room for the small fields that are added last: line numbers, `next` and the names of the others. */
@@ -27,7 +27,7 @@ export async function readNote(
   { subpath, ambiguous }: Target,
   options: ReadOptions,
   maxBytes: number,
-): Promise<Reading> {
+): Promise<Opened> {
   const { path, name, title, hash, text, parsed } = note;
   const { raw, offset, column, limit } = options;
   const part = requestedPart(note, options, subpath);
@@ -53,9 +53,11 @@ export async function readNote(
   const fits = fitsInJson(all, Math.min(room, PAGE_BYTES));
 
   const sideBytes = room * SIDE_SHARE;
-  const head = isWindow ? {} : headOf(note, fits ? room - jsonBytes(all) : 2 * sideBytes);
+  const head: Partial<Reading> = isWindow ? {} : headOf(note, fits ? room - jsonBytes(all) : 2 * sideBytes);
+  const headSpans = isWindow || head.omitted ? [] : [{ start: 0, end: parsed.bodyStart }];
   if (fits && !isWindow && limit === undefined && !options.expandEmbeds) {
-    return raw ? { ...identity, ...head, content: all } : { ...identity, ...head, body: all };
+    const reading = raw ? { ...identity, ...head, content: all } : { ...identity, ...head, body: all };
+    return { reading, shown: { note, spans: [...headSpans, range] } };
   }
 
   const isFirstPage = !fits && offset === undefined && limit === undefined;
@@ -67,18 +69,19 @@ export async function readNote(
   // A long note leaves half of each page to what it embeds.
   const textBytes = Math.min(options.expandEmbeds && !fits ? rest / 2 : rest, PAGE_BYTES);
   const { start, end, ...position } = windowOf(parsed, range, options, fits ? PAGE_BYTES : textBytes);
-  const { text: shown, ...embeds } = options.expandEmbeds
-    ? await expandEmbeds(vault, note, { start, end }, rest)
-    : { text: text.slice(start, end) };
-  return {
+  const page = text.slice(start, end);
+  const embeds =
+    options.expandEmbeds && (await expandEmbeds(vault, note, { start, end }, rest - jsonBytes(page)));
+  const reading = {
     ...identity,
     ...head,
-    ...(raw ? { content: shown } : { body: shown }),
+    ...(raw ? { content: page } : { body: page }),
     ...embeds,
     ...position,
     outline,
     totalHeadings: headings.length || undefined,
   };
+  return { reading, shown: { note, spans: [...headSpans, { start, end }], wasCut: position.truncated } };
 }
 
 /** The text comes first, so tags and frontmatter give way; `raw` pages through them in full. */

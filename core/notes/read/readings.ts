@@ -3,11 +3,13 @@ import { jsonBytes } from "../../json.ts";
 import { MAX_REPLY_BYTES } from "../../limits.ts";
 import { MAX_IMAGE_BYTES } from "../../media/image.ts";
 import { withImages } from "../../runtime/images.ts";
+import type { ShownNotes } from "../../runtime/shown.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { isPicture, openFile } from "./file.ts";
 import type { Budget, FailedReading, Opened, Reading, ReadOptions, Target } from "./types.ts";
 
-const REPLY_BYTES = MAX_REPLY_BYTES - 300;
+/** Leaves room for hints, since a reply that is cut afterwards would hold less than was recorded as shown. */
+const REPLY_BYTES = MAX_REPLY_BYTES - 1200;
 const MAX_NAMES_BYTES = 8000;
 /** A smaller share of the reply would be of no use, so the files after that wait for the next call. */
 const MIN_SHARE_BYTES = 3000;
@@ -20,17 +22,25 @@ export interface Readings {
   readonly next?: { readonly notes: readonly string[] };
 }
 
-type Outcome = Opened | { readonly reading: FailedReading; readonly image?: undefined };
+type Outcome =
+  | Opened
+  | { readonly reading: FailedReading; readonly image?: undefined; readonly shown?: undefined };
 
 /** Reads one file of any kind, by path, name, alias or link text. A picture rides along as image content. */
-export async function readOne(vault: Vault, name: string, options: ReadOptions): Promise<Reading> {
+export async function readOne(
+  vault: Vault,
+  name: string,
+  options: ReadOptions,
+  seen?: ShownNotes,
+): Promise<Reading> {
   const budget = { textBytes: REPLY_BYTES, imageBytes: MAX_IMAGE_BYTES };
-  const { reading, image } = await openFile(
+  const { reading, image, shown } = await openFile(
     vault,
     await vault.find(name, { anyKind: true }),
     options,
     budget,
   );
+  if (shown) seen?.add(shown.note, shown);
   return image ? withImages(reading, [image]) : reading;
 }
 
@@ -39,6 +49,7 @@ export async function readSeveral(
   vault: Vault,
   names: readonly string[],
   options: ReadOptions,
+  seen?: ShownNotes,
 ): Promise<Readings> {
   if (jsonBytes(names) > MAX_NAMES_BYTES) {
     throw new MynoteError("TOO_LARGE", `notes may hold ${MAX_NAMES_BYTES} bytes of names. Ask for fewer.`);
@@ -69,6 +80,8 @@ export async function readSeveral(
   for (const [index, size] of sizes.entries()) {
     if (size > share) outcomes[index] = await open(index, { textBytes: share, imageBytes });
   }
+
+  for (const { shown } of outcomes) if (shown) seen?.add(shown.note, shown);
 
   const rest = names.slice(outcomes.length);
   const more = rest.length > 0 ? { truncated: true as const, next: { notes: rest } } : {};

@@ -1,7 +1,9 @@
+import type { Shown } from "../../edit/truncation.ts";
 import type { MynoteError } from "../../errors.ts";
 import type { YamlProblem } from "../../markdown/types.ts";
 import type { Image } from "../../runtime/images.ts";
 import type { Found } from "../../vault/types.ts";
+import type { Note } from "../../vault/types.ts";
 import type { OutlineEntry } from "../outline.ts";
 import type { Position, WindowRequest } from "./window.ts";
 
@@ -20,6 +22,18 @@ export interface Budget {
 
 /** A file that a name or a link leads to. */
 export type Target = Found;
+
+/** What Obsidian shows in the place of some text. It is sent beside that text, which can then be written back. */
+export interface Expansion {
+  /** As it is written, such as `![[Plan#Budget]]`. */
+  readonly source: string;
+  /** The note where it is written, if that is not the one being read. */
+  readonly in?: string;
+  readonly line: number;
+  /** The file that `text` comes from. */
+  readonly path?: string;
+  readonly text: string;
+}
 
 /** What is said of one file. Which fields appear depends on its kind and on how much of it was read. */
 export interface Reading {
@@ -46,8 +60,11 @@ export interface Reading {
   readonly totalLines?: number;
   readonly outline?: readonly OutlineEntry[];
   readonly totalHeadings?: number;
+  readonly expansions?: readonly Expansion[];
   readonly embedded?: readonly string[];
   readonly unexpanded?: readonly { readonly link: string; readonly reason: string }[];
+  /** Given when `unexpanded` could not list them all. */
+  readonly totalUnexpanded?: number;
 
   readonly kind?: "image" | "pdf" | "canvas" | "base" | "text" | "binary";
   readonly mimeType?: string;
@@ -71,6 +88,8 @@ export interface Reading {
 export interface Opened {
   readonly reading: Reading;
   readonly image?: Image;
+  /** How much of a note the reading holds. */
+  readonly shown?: Shown & { readonly note: Note };
 }
 
 export interface FailedReading {

@@ -194,11 +194,13 @@ test("text between two rules does not replace the properties", () => {
   assert.equal(overwriteNote(parsed, "y", { raw: true }), "y");
 });
 
-test("no replacement swaps more than a reply for less", () => {
+test("no replacement drops long text unless it was shown", () => {
   const long = "word ".repeat(5000);
   for (const target of [{}, { heading: "A" }, { block: "p" }, { line: 2 }]) {
     assert.throws(() => edit(`# A\n${long}^p\n`, target, "replace", "short"), { code: "WOULD_TRUNCATE" });
-    assert.match(edit(`# A\n${long}^p\n`, target, "replace", `new ${long}`), /new word/);
+    const parsed = parseNote(`# A\n${long}^p\n`);
+    const shown = { spans: [{ start: 0, end: parsed.text.length }] };
+    assert.match(editPart(parsed, target, "replace", "short", shown).text, /short/);
   }
   assert.throws(() => overwriteNote(parseNote(long), "short", { raw: true }), { code: "WOULD_TRUNCATE" });
   assert.match(overwriteNote(parseNote(`---\nk: ${long}\n---\nold`), "short"), /word \n---\nshort$/);

@@ -1,0 +1,115 @@
+import { countNewlines } from "../edit/lines.ts";
+import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
+import { fitsInJson } from "../json.ts";
+import { PAGE_BYTES } from "../limits.ts";
+import type { Span } from "../markdown/types.ts";
+import type { Note, Saved } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+
+const MAX_NOTES = 500;
+const MAX_CHARACTERS = 40_000_000;
+/** What a line number adds to a page. */
+const NUMBER_BYTES = 10;
+
+interface Entry extends Shown {
+  readonly text: string;
+}
+
+/** What one client was shown of the notes in one vault that do not come whole. */
+export interface ShownNotes {
+  of(note: Note): Shown;
+  /** Records text that the client read, or sent whole. */
+  add(note: Note, shown: Shown): void;
+  /** Carries the record through one of the client's own edits. */
+  wrote(saved: Saved): void;
+}
+
+/** Holds that for every client, least recent first. To forget is safe: the client is asked to read again. */
+export class ShownLog {
+  readonly #entries = new Map<string, Entry>();
+  #characters = 0;
+
+  /** Callers with no session share a `reader`, so for them a first page starts the record afresh. */
+  for(reader: string, isShared: boolean): ShownNotes {
+    const keyOf = (path: string): string => `${reader}\0${path}`;
+    const of = ({ path, text }: Note): Shown => {
+      const entry = this.#entries.get(keyOf(path));
+      return entry ? carried(entry, text, false) : NOTHING_SHOWN;
+    };
+    const keep = ({ path, text }: Note, { spans, wasCut }: Shown): void => {
+      const matters = wasCut || !fitsInJson(text, PAGE_BYTES - NUMBER_BYTES * countNewlines(text));
+      this.#set(keyOf(path), matters ? { text, spans, wasCut } : undefined);
+    };
+    return {
+      of,
+      add(note, { spans, wasCut }) {
+        const isFirstPage = wasCut && (spans[0]?.start ?? 0) <= note.parsed.bodyStart;
+        const known = isShared && isFirstPage ? NOTHING_SHOWN : of(note);
+        keep(note, { spans: joined([...known.spans, ...spans]), wasCut: wasCut || known.wasCut });
+      },
+      wrote: ({ note, before }) => {
+        if (!before || !this.#entries.has(keyOf(note.path))) return;
+        keep(note, carried({ ...of(before), text: before.text }, note.text, true));
+      },
+    };
+  }
+
+  #set(key: string, entry: Entry | undefined): void {
+    this.#characters += (entry?.text.length ?? 0) - (this.#entries.get(key)?.text.length ?? 0);
+    this.#entries.delete(key);
+    if (entry) this.#entries.set(key, entry);
+    if (this.#entries.size > MAX_NOTES || this.#characters > MAX_CHARACTERS)
+      this.#set(this.#entries.keys().next().value!, undefined);
+  }
+}
+
+/** The same handle, telling `shown` of each note that it saves. */
+export function recordingSaves(vault: Vault, shown: ShownNotes): Vault {
+  const record = (saved: Saved): Saved => {
+    shown.wrote(saved);
+    return saved;
+  };
+  return {
+    ...vault,
+    update: (...args) => vault.update(...args).then(record),
+    write: (...args) => vault.write(...args).then(record),
+  };
+}
+
+function whole(text: string): Span {
+  return { start: 0, end: text.length };
+}
+
+/**
+ * Follows the lines that were shown into a later text. New lines are known only to their author, and only
+ * if no unseen line went: a word replaced throughout a note does not show its lines.
+ */
+function carried(old: Entry, text: string, isAuthor: boolean): Shown {
+  if (old.text === text) return old;
+  const copies = new Map<string, boolean[]>();
+  for (const line of linesShown(old.text, old.spans, whole(old.text)).reverse()) {
+    if (!copies.get(line.text)?.push(line.isShown)) copies.set(line.text, [line.isShown]);
+  }
+  const lines = linesShown(text, [], whole(text));
+  const wereShown = lines.map((line) => copies.get(line.text)?.pop());
+  const knowsNew = isAuthor && [...copies.values()].every((gone) => gone.every(Boolean));
+  const spans: Span[] = [];
+  let runStart: number | undefined;
+  for (const [index, { start, end }] of lines.entries()) {
+    const isKnown = wereShown[index] ?? knowsNew;
+    if (isKnown && runStart !== undefined) spans.pop();
+    runStart = isKnown ? (runStart ?? start) : undefined;
+    if (runStart !== undefined) spans.push({ start: runStart, end });
+  }
+  return { spans, wasCut: old.wasCut };
+}
+
+function joined(spans: readonly Span[]): Span[] {
+  const result: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (!last || start > last.end) result.push({ start, end });
+    else result[result.length - 1] = { start: last.start, end: Math.max(last.end, end) };
+  }
+  return result;
+}
