@@ -70,6 +70,15 @@ export class Containment {
     }
   }
 
+  isLink(input: string): boolean {
+    const names = this.#split(input);
+    const name = names.pop();
+    const folder = this.spell(this.locate(names.join("/")).path);
+    if (name === undefined || folder === undefined) return false;
+    const spelled = this.#choose(folder, name) ?? name;
+    return probe(this.placeOf(joinPath(folder, spelled)))?.isSymbolicLink() ?? false;
+  }
+
   /** The disk path of an existing vault path, with no link followed and letter case as given. */
   spell(path: string): string | undefined {
     let diskPath = "";

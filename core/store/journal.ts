@@ -4,6 +4,7 @@ import { z } from "zod";
 import { MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
 import { MEGABYTE } from "../limits.ts";
+import { extensionOf } from "../paths.ts";
 import { literalLength } from "./delta.ts";
 import { flush, removeIfPresent, withFile } from "./disk.ts";
 import { isAbsent, reasonOf } from "./errors.ts";
@@ -11,7 +12,12 @@ import { type Operation, operationSchema, stepOf } from "./operations.ts";
 import { readBytes } from "./read.ts";
 import type { Change, ChangeOrigin } from "./types.ts";
 
-const JOURNAL_LIMITS = { ageMs: 30 * 24 * 60 * 60 * 1000, bytes: 256 * MEGABYTE, entries: 5000 };
+const DAY_MS = 24 * 60 * 60 * 1000;
+const JOURNAL_LIMITS = { ageMs: 30 * DAY_MS, bytes: 256 * MEGABYTE, entries: 5000 };
+
+/** For this long, a change to a note does not give way to a removed attachment or to a new removal. */
+const RECENT_DAYS = 7;
+const TEXT_EXTENSIONS = ["md", "canvas", "base"];
 
 /** Pruning lists the folder, so it waits until this share of a limit has been added. */
 const PRUNE_AFTER_SHARE = 0.02;
@@ -137,7 +143,19 @@ export class Journal {
     });
   }
 
-  /** Drops the oldest changes, each as a whole, but never the newest. Needs the vault's lock. */
+  /** Refuses to remove files for good if keeping them would cost a recent change to a note its undo. */
+  assertRoomFor(operations: readonly Operation[]): void {
+    const removed = operations.filter(({ kind }) => kind === "remove");
+    if (removed.length === 0) return;
+    const room = this.#limits.bytes - removed.reduce((sum, each) => sum + literalLengthOf(each), 0);
+    const recent = [...this.#filesByChange().values()].filter(isRecent);
+    if (sizeOf(recent.flat()) <= room) return;
+    if (sizeOf(recent.filter((files) => !this.#removesOnlyAttachments(files)).flat()) <= room) return;
+    const message = `Deleting this permanently would push changes to notes from the last ${RECENT_DAYS} days out of the undo journal. Use the trash.`;
+    throw new MynoteError("TOO_LARGE", message);
+  }
+
+  /** Drops changes, each as a whole, but never the newest. Needs the vault's lock. */
   pruneIfDue(): void {
     const limits = this.#limits;
     const since = this.#sincePrune;
@@ -146,16 +164,22 @@ export class Journal {
     this.#sincePrune = { atMs: Date.now(), bytes: 0, entries: 0 };
 
     const names = this.#names();
-    let bytes = 0;
-    let entries = 0;
-    for (const files of this.#filesByChange(names).values()) {
-      const isNewest = entries === 0;
-      entries += files.length;
-      for (const { size } of files) bytes += size;
-      if (isNewest || (bytes <= limits.bytes && entries <= limits.entries && !this.#isExpired(files)))
-        continue;
-      for (const { place } of files) removeIfPresent(place);
-    }
+    const changes = [...this.#filesByChange(names).values()];
+    let bytes = sizeOf(changes.flat());
+    let entries = changes.flat().length;
+    const left = new Set(changes.slice(1).reverse());
+    const dropOldest = (isDue: (files: EntryFile[]) => boolean): void => {
+      for (const files of left) {
+        if (!isDue(files)) continue;
+        for (const { place } of files) removeIfPresent(place);
+        left.delete(files);
+        bytes -= sizeOf(files);
+        entries -= files.length;
+      }
+    };
+    dropOldest((files) => entries > limits.entries || this.#isExpired(files));
+    dropOldest((files) => bytes > limits.bytes && (!isRecent(files) || this.#removesOnlyAttachments(files)));
+    dropOldest(() => bytes > limits.bytes);
     // These are from commits that a process with another state folder rolled back.
     for (const name of names) if (name.endsWith(".v1-draft")) removeIfPresent(`${this.folder}/${name}`);
   }
@@ -190,6 +214,12 @@ export class Journal {
     return byChange;
   }
 
+  #removesOnlyAttachments(files: EntryFile[]): boolean {
+    const operations = files.flatMap(({ place }) => this.#readHeader(place)?.operations ?? []);
+    const kept = operations.filter(({ kind }) => kind !== "rmdir");
+    return kept.length > 0 && kept.every(({ kind, path }) => kind === "remove" && !TEXT_EXTENSIONS.includes(extensionOf(path)));
+  }
+
   #isExpired(files: EntryFile[]): boolean {
     return Date.now() - files.at(-1)!.timeMs > this.#limits.ageMs;
   }
@@ -222,6 +252,14 @@ export function damagedChange(id: string): MynoteError {
 function journalUnwritable(error: unknown): MynoteError {
   const message = `Nothing was changed, because the undo journal in the state folder cannot be written: ${reasonOf(error)}.`;
   return new MynoteError("IO_ERROR", message);
+}
+
+function sizeOf(files: EntryFile[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function isRecent(files: EntryFile[]): boolean {
+  return Date.now() - files.at(-1)!.timeMs < RECENT_DAYS * DAY_MS;
 }
 
 function literalLengthOf(operation: Operation): number {

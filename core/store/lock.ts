@@ -2,8 +2,12 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MynoteError } from "../errors.ts";
 import { contentHash } from "../hash.ts";
+import { folderOf } from "../paths.ts";
+import type { Containment } from "./containment.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "./errors.ts";
 import { kernelMutex, type Release, type TryLock } from "./mutex.ts";
+import { isStorable } from "./names.ts";
+import { identityOf, probe } from "./probe.ts";
 
 export const LOCK_TIMEOUT_MS = 30_000;
 
@@ -38,6 +42,49 @@ export class VaultLock {
       await sleep(Math.min(1 + tries / 20, 20));
     }
     throw vaultBusy();
+  }
+}
+
+/**
+ * Any folder of a vault may be another server's vault, so a writer also takes the lock of each folder above the
+ * paths that it changes. Everyone locks a folder before those inside it, so no two wait for each other.
+ */
+export class InnerLocks {
+  readonly #vault: Containment;
+  /** By identity, since a folder may be renamed, or spelled in two ways, within a turn. */
+  readonly #held = new Map<string, Release>();
+
+  constructor(vault: Containment) {
+    this.#vault = vault;
+  }
+
+  async acquire(paths: readonly string[]): Promise<void> {
+    const folders = new Set<string>();
+    for (const path of paths.filter(isStorable)) {
+      for (let folder = folderOf(path); folder; folder = folderOf(folder)) folders.add(folder);
+    }
+    for (const folder of [...folders].sort()) {
+      const found = this.#find(folder);
+      if (!found || this.#held.has(found.identity)) continue;
+      this.#held.set(found.identity, await new VaultLock(found.root).acquire());
+    }
+  }
+
+  release(): void {
+    for (const release of this.#held.values()) release();
+  }
+
+  #find(folder: string): { root: string; identity: string } | undefined {
+    try {
+      const place = this.#vault.placeOf(this.#vault.spell(folder) ?? folder);
+      const stats = probe(place);
+      if (!stats?.isDirectory()) return undefined;
+      const root = fs.realpathSync.native(place);
+      return this.#vault.diskPathOf(root) ? { root, identity: identityOf(stats) } : undefined;
+    } catch {
+      // Planning meets the same fault, and knows whether it may name the file.
+      return undefined;
+    }
   }
 }
 

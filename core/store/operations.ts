@@ -5,7 +5,7 @@ import { isWithin } from "../paths.ts";
 import type { Piece, Range } from "./delta.ts";
 import { explain } from "./errors.ts";
 import { isStorable, TRASH } from "./names.ts";
-import type { ChangeStep } from "./types.ts";
+import type { ChangeStep, Step } from "./types.ts";
 
 export interface Content {
   readonly size: number;
@@ -59,7 +59,7 @@ export function matches(bytes: Buffer, content: Content): boolean {
   return bytes.length === content.size && contentHash(bytes) === content.hash;
 }
 
-export function pathsOf(operation: Operation): string[] {
+export function pathsOf(operation: Operation | Step): string[] {
   return operation.kind === "move" ? [operation.path, operation.to] : [operation.path];
 }
 

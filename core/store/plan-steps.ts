@@ -48,8 +48,10 @@ export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Pla
         return plan.remove(plan.existing(step.path, "file"));
       case "mkdir":
         return void plan.mkdir(step.path);
-      case "rmdir":
-        return plan.rmdir(plan.existing(step.path, "folder"));
+      case "rmdir": {
+        const folder = plan.existing(step.path, "folder");
+        if (!step.ifEmpty || tree.isEmpty(folder)) plan.rmdir(folder);
+      }
     }
   }
 

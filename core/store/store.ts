@@ -34,6 +34,7 @@ export function openStore(options: StoreOptions): Store {
   return {
     root: vault.root,
     locate: (path) => vault.locate(path),
+    isLink: (path) => vault.isLink(path),
     stat: (path) => statFile(vault, path),
     read: (path, maxBytes) => readFile(vault, path, maxBytes),
     readSetting: (name) => readSetting(vault, name),

@@ -55,7 +55,13 @@ export type Step =
       readonly silent?: true;
     }
   | { readonly kind: "move"; readonly path: string; readonly to: string }
-  | { readonly kind: "trash" | "remove" | "mkdir" | "rmdir"; readonly path: string };
+  | { readonly kind: "trash" | "remove" | "mkdir"; readonly path: string }
+  | {
+      readonly kind: "rmdir";
+      readonly path: string;
+      /** A folder that still holds something stays, and that is no error. */
+      readonly ifEmpty?: true;
+    };
 
 export interface ChangeOrigin {
   /** Commits with one id form one change, which one undo takes back. */
@@ -102,6 +108,8 @@ export interface Store {
    * that leave the vault, and AMBIGUOUS when only letter case tells two files apart and neither is exact.
    */
   locate(path: string): Location;
+  /** True if the last name of a path that `locate` accepts is a symbolic link. */
+  isLink(path: string): boolean;
   /** The next three take paths that `locate`, `walk` or `watch` gave. */
   stat(path: string): FileStat | undefined;
   /** Throws TOO_LARGE, without reading, beyond `maxBytes`. */

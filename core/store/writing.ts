@@ -1,6 +1,7 @@
 import { MynoteError } from "../errors.ts";
 import { commit } from "./commit.ts";
-import { VaultLock } from "./lock.ts";
+import { InnerLocks, VaultLock } from "./lock.ts";
+import { pathsOf } from "./operations.ts";
 import { inTurns } from "./pacing.ts";
 import { planSteps } from "./plan-steps.ts";
 import { planUndo } from "./plan-undo.ts";
@@ -43,13 +44,15 @@ export class Writing {
     const { vault, spellings, journal } = site;
     let last: Promise<unknown> = Promise.resolve();
     let isHeld = true;
+    const inner = new InnerLocks(vault);
 
-    function write(change: (tree: Tree) => Promise<void>): Promise<void> {
+    function write(paths: string[], change: (tree: Tree) => Promise<void>): Promise<void> {
       if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
       const result = last.then(async () => {
         try {
           // An earlier commit of this turn may have failed to roll back, or a container may be writing.
           await recover(site);
+          await inner.acquire(paths);
           await change(new Tree(vault.root, spellings));
         } catch (error) {
           vault.assertAvailable();
@@ -66,19 +69,28 @@ export class Writing {
       await recover(site);
       return await work({
         commit: (steps, origin) =>
-          write(async (tree) => commit(site, (await planSteps(tree, steps)).tasks, origin)),
-        undo: (id, origin, options) =>
-          write(async (tree) => {
-            const { tasks } = await planUndo(tree, id, journal.recorded(id));
+          write(steps.flatMap(pathsOf), async (tree) => {
+            const { tasks } = await planSteps(tree, steps);
+            journal.assertRoomFor(tasks.map(({ operation }) => operation));
+            await commit(site, tasks, origin);
+          }),
+        async undo(id, origin, options) {
+          await last;
+          const recorded = journal.recorded(id);
+          const paths = recorded.flatMap(({ operation }) => pathsOf(operation));
+          return write(paths, async (tree) => {
+            const { tasks } = await planUndo(tree, id, recorded);
             await inTurns(tasks, ({ operation, before, after }) => {
               if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
             });
             if (!options?.dryRun) await commit(site, tasks, { ...origin, undoes: id });
-          }),
+          });
+        },
       });
     } finally {
       isHeld = false;
       await last;
+      inner.release();
       release();
     }
   }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connectOver, serve, site } from "../support/process.ts";
+import { connect, connectOver, serve, site } from "../support/process.ts";
 import { eventually } from "../support/scratch.ts";
 import { found, SCALE, saveByRename } from "./_support.ts";
 
@@ -75,6 +75,28 @@ test("50 clients of three processes, beside an editor, lose and repeat nothing",
     await eventually(async () => assert.equal(await found(peer, '"made by"'), peers.length));
   }
   t.diagnostic(`${Object.values(expected).flat().length} lines`);
+});
+
+test("servers on a vault and on vaults inside it lose and repeat nothing", async (t) => {
+  const place = site({ "work/仕事/log.md": "start\n" });
+  const notes = { "": "work/仕事/log.md", work: "仕事/log.md", "work/仕事": "log.md" };
+  const servers = await Promise.all(
+    Object.entries(notes).map(async ([folder, note]) => {
+      const own = site({}, { env: { MYNOTE_VAULT_PATH: `${place.vault}/${folder}` } });
+      return { note, peer: await connect(t, "1.x", { place: own, args: ["stdio", "--port", "0"] }) };
+    }),
+  );
+  const expected = ["start"];
+  await Promise.all(
+    servers.map(async ({ note, peer }) => {
+      for (let round = 0; round < 60 * SCALE; round++) {
+        await peer.call("append_to_note", { note, content: `${note} ${round}` });
+        expected.push(`${note} ${round}`);
+      }
+    }),
+  );
+  const { [notes[""]]: log, ...debris } = place.files();
+  assert.deepEqual([sortedLines(log), debris], [expected.sort(), {}]);
 });
 
 test("an edit does not land in the midst of an editor's save", async (t) => {

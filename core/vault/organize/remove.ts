@@ -3,10 +3,10 @@ import { LinkGraph } from "../../links/graph.ts";
 import { byPlace } from "../../links/place.ts";
 import { resolverOf } from "../../links/resolver.ts";
 import { kindOf } from "../files.ts";
-import type { Commit, Gate } from "../gate.ts";
+import type { Gate } from "../gate.ts";
 import { Plan, withWholeView } from "./plan.ts";
 import { endsWithSlash, findFile, findFolder, folderAt } from "./subject.ts";
-import type { DanglingLink, DryRun, Outcome, Removed } from "./types.ts";
+import type { DanglingLink, DryRun, Removed } from "./types.ts";
 
 export function remove(
   gate: Gate,
@@ -24,25 +24,15 @@ export function remove(
     for (const part of options.permanent ? files : subject.parts) {
       plan.add({ kind: options.permanent ? "remove" : "trash", path: part });
     }
-    const dangling = await danglingLinks(gate, new Set(files));
-    let outcome = await plan.commit(commit, options);
-    if (options.permanent && !options.dryRun) {
-      for (const folder of subject.folders.toReversed())
-        outcome = (await removeIfEmpty(commit, folder)) ?? outcome;
+    // The journal cannot hold dot-files, so they are never removed for good, and their folder stays.
+    for (const folder of options.permanent ? subject.folders.toReversed() : []) {
+      plan.add({ kind: "rmdir", path: folder, ifEmpty: true });
     }
+    const dangling = await danglingLinks(gate, new Set(files));
+    const outcome = await plan.commit(commit, options);
     const count = subject.isFolder ? files.length : undefined;
     return { path, trashed: !options.permanent, files: count, dangling, leftInPlace, ...outcome };
   });
-}
-
-/** The journal cannot hold dot-files, so they are never removed for good, and their folder stays. */
-async function removeIfEmpty(commit: Commit, path: string): Promise<Outcome | undefined> {
-  try {
-    return { change: await commit.apply([{ kind: "rmdir", path }]) };
-  } catch (error) {
-    if (error instanceof MynoteError) return undefined;
-    throw error;
-  }
 }
 
 /** A name that was meant for a note must never take a whole folder with it. */

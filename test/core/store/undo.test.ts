@@ -168,6 +168,28 @@ test("the journal drops whole changes by count, size and age", async (t) => {
   assert.deepEqual(await kept({ ageMs: 10_000_000 }, 7_200_000), ["dc", 2]);
 });
 
+test("a permanent delete pushes no recent note out of the journal", async (t) => {
+  const journal = new Journal(scratch(), "vault", { ageMs: Infinity, bytes: 100_000, entries: 100 });
+  journal.prepare();
+  async function remove(path: string, size: number) {
+    const operations = [{ kind: "remove" as const, path, before: { size, hash: "" }, mode: 0, mtimeMs: 0 }];
+    journal.assertRoomFor(operations);
+    await journal.draft("token", { id: path, tool: "test" }, operations, [Buffer.alloc(size)]);
+    journal.publish("token");
+    journal.pruneIfDue();
+    return [...journal.changes()].map(({ id }) => id);
+  }
+  await remove("diary.md", 100);
+  await remove("1.mp4", 45_000);
+  await remove("2.mp4", 45_000);
+  assert.deepEqual(await remove("3.mp4", 45_000), ["3.mp4", "2.mp4", "diary.md"]);
+  assert.deepEqual(await remove("long.md", 60_000), ["long.md", "diary.md"]);
+  await assert.rejects(remove("4.mp4", 45_000), { code: "TOO_LARGE", message: /Use the trash/ });
+  const later = Date.now() + 8 * 24 * 60 * 60 * 1000;
+  t.mock.method(Date, "now", () => later);
+  assert.deepEqual(await remove("4.mp4", 45_000), ["4.mp4"]);
+});
+
 test("a reverse delta restores any text and holds no secret", () => {
   const random = seeded(3);
   const secrets = ["<one>", "<two<one>>", "<三>"];
