@@ -3,7 +3,7 @@ import nodePath from "node:path";
 import { hasCode } from "../errors.ts";
 import { folderOf, nameOf } from "../paths.ts";
 import { startsWith } from "./delta.ts";
-import { flushFile, flushFolders, moveToFreeName } from "./disk.ts";
+import { flushFile, flushFolders, moveToFreeName, removeIfPresent } from "./disk.ts";
 import { alreadyExists, changedMeanwhile, reasonOf } from "./errors.ts";
 import { Intent, newToken } from "./intent.ts";
 import type { Origin } from "./journal.ts";
@@ -82,6 +82,8 @@ async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, inte
         intent.started = index;
         throw error;
       }
+      // An exchange leaves the displaced file under this name too.
+      if (task.operation.kind === "replace") removeIfPresent(intent.staged(index));
       await patiently(() => assertNothingSlippedIn(task, intent.aside(index)));
     });
   });
@@ -102,14 +104,15 @@ async function stageAll(tasks: readonly Task[], intent: Intent): Promise<void> {
   await concurrently(writes, ([index, task]) => blaming(task, () => flushFile(intent.staged(index))));
 }
 
-function apply({ vault, spellings }: Site, { operation, before }: Task, index: number, intent: Intent): void {
+function apply(site: Site, { operation, before }: Task, index: number, intent: Intent): void {
+  const { vault, spellings } = site;
   const place = vault.placeOf(operation.path);
   const target = pathsOf(operation).at(-1)!;
   const path = target.normalize("NFC");
   try {
     switch (operation.kind) {
       case "replace":
-        return swapIn(place, intent.staged(index), intent.aside(index), before!, path);
+        return swapIn(site, operation.path, intent.staged(index), intent.aside(index), before!);
       case "remove":
         return fs.renameSync(place, intent.aside(index));
       case "rmdir":

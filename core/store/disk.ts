@@ -2,8 +2,10 @@ import fs from "node:fs";
 import { hasCode } from "../errors.ts";
 import { folderOf, nameKey, nameOf } from "../paths.ts";
 import { isAbsent } from "./errors.ts";
+import { native } from "./native.ts";
 import { concurrently } from "./pacing.ts";
 import { identityOf, probe } from "./probe.ts";
+import { bytesAt } from "./read.ts";
 
 /** Waits until what was written through a descriptor is on the disk. */
 export function flush(descriptor: number): Promise<void> {
@@ -66,6 +68,7 @@ export function tryLink(place: string, other: string): boolean {
 export function moveToFreeName(from: string, to: string): void {
   const stats = fs.lstatSync(from);
   const isRespelling = nameKey(from) === nameKey(to);
+  if (!isRespelling && native.renameToFreeName(from, to)) return;
   if (stats.isFile() && !isRespelling && tryLink(from, to)) {
     try {
       // An editor that saved by rename just now has put a newer file at `from`, and that one must go along.
@@ -81,6 +84,39 @@ export function moveToFreeName(from: string, to: string): void {
     throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
   }
   fs.renameSync(from, to);
+}
+
+/**
+ * Gives `source` the place of the file that was `seen` there, which may be left under the name `source`. False
+ * if another program's save came first: that one stays, and goes to `keep` if a further save overtakes it.
+ * Only an exchange can tell, so without one such a save is overwritten.
+ */
+export function takePlace(
+  source: string,
+  place: string,
+  seen: fs.Stats,
+  keep: (bytes: Buffer) => void,
+): boolean {
+  // A freed inode number is soon given to another file.
+  const markOf = (stats: fs.Stats): string => `${identityOf(stats)}:${stats.birthtimeMs}`;
+  const ours = markOf(fs.lstatSync(source));
+  if (!native.exchange(source, place)) {
+    fs.renameSync(source, place);
+    return true;
+  }
+  let held = markOf(probe(source) ?? seen);
+  if (held === markOf(seen)) return true;
+  // The other program may save again while we put its file back, and its latest save must end up in place.
+  for (let placed = ours; native.exchange(source, place);) {
+    const [expected, taken] = [placed, markOf(fs.lstatSync(source))];
+    [placed, held] = [held, taken];
+    if (taken === expected) break;
+  }
+  if (held !== ours) {
+    keep(bytesAt(source));
+    fs.unlinkSync(source);
+  }
+  return false;
 }
 
 /** Where letter case is ignored, only a listing tells whether a name is there in this very spelling. */

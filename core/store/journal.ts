@@ -217,7 +217,10 @@ export class Journal {
   #removesOnlyAttachments(files: EntryFile[]): boolean {
     const operations = files.flatMap(({ place }) => this.#readHeader(place)?.operations ?? []);
     const kept = operations.filter(({ kind }) => kind !== "rmdir");
-    return kept.length > 0 && kept.every(({ kind, path }) => kind === "remove" && !TEXT_EXTENSIONS.includes(extensionOf(path)));
+    return (
+      kept.length > 0 &&
+      kept.every(({ kind, path }) => kind === "remove" && !TEXT_EXTENSIONS.includes(extensionOf(path)))
+    );
   }
 
   #isExpired(files: EntryFile[]): boolean {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { folderOf, joinPath, nameOf } from "../paths.ts";
 import type { Containment } from "./containment.ts";
 import { startsWith } from "./delta.ts";
+import { removeIfPresent, takePlace } from "./disk.ts";
 import { reasonOf } from "./errors.ts";
 import { withSuffix } from "./names.ts";
 import { probe } from "./probe.ts";
@@ -36,21 +37,41 @@ export class Latecomers {
     this.#warn = warn;
   }
 
-  /** Runs `displace`, which takes its name from the file at `place`: a version of the note at `diskPath`. */
-  guard(place: string, expected: Buffer, diskPath: string, displace: () => void): void {
+  /** Removes the file at `place`: a version of the note at `diskPath`. */
+  remove(place: string, expected: Buffer, diskPath: string): void {
+    this.#guard(place, expected, diskPath, () => {
+      fs.unlinkSync(place);
+      return true;
+    });
+  }
+
+  /** Puts `source` in the place of the note that was `seen`. False if another program's save came first. */
+  replace(diskPath: string, seen: fs.Stats, expected: Buffer, source: string): boolean {
+    const place = this.#vault.placeOf(diskPath);
+    let isReplaced = false;
+    this.#guard(place, expected, diskPath, () => {
+      isReplaced = takePlace(source, place, seen, (bytes) => this.keepCopy(diskPath, bytes));
+      if (isReplaced) removeIfPresent(source);
+      return isReplaced;
+    });
+    return isReplaced;
+  }
+
+  /** `displace` takes its name from the file at `place`, and says whether it did. */
+  #guard(place: string, expected: Buffer, diskPath: string, displace: () => boolean): void {
     if (!this.#canHold()) {
       const bytes = bytesAt(place);
-      displace();
-      if (!this.#carryOver(diskPath, expected, bytes)) this.keepCopy(diskPath, bytes);
+      if (displace() && !this.#carryOver(diskPath, expected, bytes)) this.keepCopy(diskPath, bytes);
       return;
     }
     const descriptor = fs.openSync(place, READ_FLAGS);
+    let isDisplaced = false;
     try {
-      displace();
-    } catch (error) {
-      fs.closeSync(descriptor);
-      throw error;
+      isDisplaced = displace();
+    } finally {
+      if (!isDisplaced) fs.closeSync(descriptor);
     }
+    if (!isDisplaced) return;
     this.#held.add({ descriptor, diskPath, expected, untilMs: performance.now() + HOLD_MS });
     if (this.#held.size > MAX_HELD) this.#inspect(this.#held.values().next().value!, true);
     this.#timer ??= setInterval(() => this.sweep(), SWEEP_MS).unref();

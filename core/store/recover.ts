@@ -76,7 +76,11 @@ function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
   switch (operation.kind) {
     case "create":
     case "replace":
-      return !probe(intent.staged(0)) || isSameFile(intent.staged(0), place);
+      // A link leaves the staged name on the new file, and an exchange on the displaced one.
+      return (
+        !probe(intent.staged(0)) ||
+        [place, intent.aside(0)].some((other) => isSameFile(intent.staged(0), other))
+      );
     case "mkdir":
       return probe(place) !== undefined;
     case "move":

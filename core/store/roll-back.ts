@@ -58,10 +58,15 @@ function revert(
       return;
     }
     case "replace": {
-      if (probe(staged) || !probe(aside)?.isFile()) return;
+      // An exchange that was cut short leaves the displaced file under the name of the one that took its place.
+      if (!probe(aside)?.isFile() || holds(staged, operation.after)) return;
+      if (probe(staged)?.isFile() && !isSameFile(staged, aside)) fs.renameSync(staged, aside);
+      removeIfPresent(staged);
+      if (holds(aside, operation.after)) return removeIfPresent(aside);
+      const [seen, earlier] = [probe(place), bytesAt(aside)];
       const written = headOf(place, operation.after);
-      if (written) latecomers.guard(place, written, path, () => fs.renameSync(aside, place));
-      else latecomers.keepCopy(path, bytesAt(aside));
+      if (!seen || !written || !latecomers.replace(path, seen, written, aside))
+        latecomers.keepCopy(path, earlier);
       return removeIfPresent(aside);
     }
     case "remove":
@@ -85,6 +90,10 @@ function revert(
     case "rmdir":
       if (!probe(place)) fs.mkdirSync(place, operation.mode);
   }
+}
+
+function holds(place: string, content: Content): boolean {
+  return probe(place)?.size === content.size && headOf(place, content) !== undefined;
 }
 
 /** The content that a commit wrote, if the file still begins with it. */

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isSameFile, tryLink, withFile } from "./disk.ts";
+import { isSameFile, takePlace, tryLink, withFile } from "./disk.ts";
 import { changedMeanwhile } from "./errors.ts";
 import type { Task } from "./plan.ts";
 import { probe, stampOf } from "./probe.ts";
 import { bytesAt } from "./read.ts";
+import type { Site } from "./site.ts";
 
 const { O_CREAT, O_DSYNC, O_EXCL, O_WRONLY } = fs.constants;
 
@@ -48,7 +49,14 @@ export function stage(
 }
 
 /** Puts `staged` in the place of a file that still holds `before`, and keeps that file as `aside`. */
-export function swapIn(place: string, staged: string, aside: string, before: Buffer, path: string): void {
+export function swapIn(
+  { vault, latecomers }: Site,
+  diskPath: string,
+  staged: string,
+  aside: string,
+  before: Buffer,
+): void {
+  const [place, path] = [vault.placeOf(diskPath), diskPath.normalize("NFC")];
   if (probe(aside)) fs.unlinkSync(aside);
   if (!probe(place)?.isFile()) throw changedMeanwhile(path);
   const isLinked = tryLink(place, aside);
@@ -57,7 +65,10 @@ export function swapIn(place: string, staged: string, aside: string, before: Buf
   const isAsRead = stats.size === before.length && bytesAt(aside).equals(before);
   const isAsKept = isLinked ? isSameFile(place, aside) : bytesAt(place).equals(before);
   if (!isAsRead || !isAsKept || stampOf(fs.lstatSync(place)) !== stampOf(stats)) throw changedMeanwhile(path);
-  fs.renameSync(staged, place);
+  // File systems without hard links have no steady inode numbers to tell files apart by.
+  if (!isLinked) return fs.renameSync(staged, place);
+  if (!takePlace(staged, place, stats, (bytes) => latecomers.keepCopy(diskPath, bytes)))
+    throw changedMeanwhile(path);
 }
 
 /** Other users' files, and file systems such as FAT, refuse some attributes. */

@@ -71,10 +71,11 @@ function swapBack(site: Site, file: Displaced): void {
   const place = site.vault.placeOf(diskPath);
   const stats = probe(place);
   const isAsSaved = stats?.size === after.length && bytesAt(place).equals(after);
-  if (!isAsSaved || stampOf(fs.lstatSync(place)) !== stampOf(stats)) return drop(site, file, after);
-  site.latecomers.guard(place, after, diskPath, () => fs.renameSync(file.aside, place));
+  const isUntouched = isAsSaved && stampOf(fs.lstatSync(place)) === stampOf(stats);
+  if (isUntouched && site.latecomers.replace(diskPath, stats, after, file.aside)) return;
+  if (probe(file.aside)) drop(site, file, after);
 }
 
 function drop({ latecomers }: Site, { aside, entry }: Displaced, expected: Buffer): void {
-  latecomers.guard(aside, expected, entry.diskPath, () => fs.unlinkSync(aside));
+  latecomers.remove(aside, expected, entry.diskPath);
 }

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
+import { native } from "../../../core/store/native.ts";
 import { openStore } from "../../../core/store/store.ts";
 import type { Step } from "../../../core/store/types.ts";
 import { type Files, readFiles, scratch } from "../../support/scratch.ts";
@@ -16,6 +17,15 @@ export const nfd = (text: string) => text.normalize("NFD");
 
 /** True where the scratch folder tells letter cases and Unicode forms apart. */
 export const keepsTwins = fs.readdirSync(scratch({ a: "", A: "", é: "", [nfd("é")]: "" })).length === 4;
+
+export const canExchange = ((folder) => native.exchange(`${folder}/a`, `${folder}/b`))(
+  scratch({ a: "", b: "" }),
+);
+
+/** As on Windows, and on drives that know only the plain rename. */
+export function withPlainRenames(t: TestContext) {
+  for (const name of ["exchange", "renameToFreeName"] as const) t.mock.method(native, name, () => false);
+}
 
 export function setUp(t: TestContext, files: Files = {}) {
   return attach(t, scratch(files), scratch());

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { native } from "../../../core/store/native.ts";
 import type { Step } from "../../../core/store/types.ts";
 
 export const create = (path: string, text: string): Step => ({
@@ -55,13 +56,16 @@ const WRITING_CALLS = [
 
 /** Calls `before` ahead of every call that changes the disk. Returns the way to stop that. */
 export function interceptWrites(before: (count: number, call: string) => void) {
-  const originals = WRITING_CALLS.map((name) => [name, fs[name]] as const);
+  const originals = [
+    ...WRITING_CALLS.map((name) => [fs, name, fs[name]]),
+    ...Object.entries(native).map((entry) => [native, ...entry]),
+  ] as [any, string, any][];
   let count = 0;
-  for (const [name, original] of originals) {
-    (fs as any)[name] = (...args: unknown[]) => {
+  for (const [owner, name, original] of originals) {
+    owner[name] = (...args: unknown[]) => {
       before(++count, name);
-      return (original as any)(...args);
+      return original(...args);
     };
   }
-  return () => void Object.assign(fs, Object.fromEntries(originals));
+  return () => originals.forEach(([owner, name, original]) => (owner[name] = original));
 }

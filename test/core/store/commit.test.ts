@@ -2,12 +2,24 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test, { type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { native } from "../../../core/store/native.ts";
+import { saveByRename } from "../../faults/_support.ts";
 import { eventually, readFiles, scratch } from "../../support/scratch.ts";
-import { attach, isLinux, isWindows, nfd, obeysPermissions, setUp } from "./_support.ts";
+import {
+  attach,
+  canExchange,
+  isLinux,
+  isWindows,
+  nfd,
+  obeysPermissions,
+  setUp,
+  withPlainRenames,
+} from "./_support.ts";
 import { create, move, replace, SCENE, SCRIPTS, systemError } from "./_writes.ts";
 
 /** Runs `act` once, just before or after the first rename whose source name matches. */
 function atRename(t: TestContext, source: RegExp, when: "before" | "after", act: () => void) {
+  withPlainRenames(t);
   const { renameSync } = fs;
   const mock = t.mock.method(fs, "renameSync", (from: string, to: string) => {
     if (!source.test(from)) return renameSync(from, to);
@@ -15,6 +27,18 @@ function atRename(t: TestContext, source: RegExp, when: "before" | "after", act:
     if (when === "before") act();
     renameSync(from, to);
     if (when === "after") act();
+  });
+}
+
+/** Runs `act` around each exchange, with that exchange's number. */
+function atExchange(t: TestContext, act: (number: number, when: "before" | "after") => void) {
+  const { exchange } = native;
+  let number = 0;
+  t.mock.method(native, "exchange", (one: string, other: string) => {
+    act(++number, "before");
+    const isDone = exchange(one, other);
+    act(number, "after");
+    return isDone;
   });
 }
 
@@ -27,12 +51,14 @@ for (const hasLinks of [true, false]) {
   test(`applies steps in order, ${hasLinks ? "with" : "without"} hard links`, async (t) => {
     const { commit, tree } = setUp(t, SCENE);
     if (!hasLinks) withoutHardLinks(t);
+    if (!hasLinks) withPlainRenames(t);
     await commit(SCRIPTS.reorganise);
     const files = { "a.md": "A\n", "b.md": "A2\n", ".trash/c.md": "C\n", "x/D/e.md": "E2\n", "F.md": "F\n" };
     assert.deepEqual(tree(), { ...files, ".trash/": "", "x/": "", "x/D/": "" });
   });
 
   test(`never clobbers a file that appears at the last moment, ${hasLinks ? "with" : "without"} hard links`, async (t) => {
+    withPlainRenames(t);
     for (const step of [create("b.md", "ours"), move("a.md", "b.md")]) {
       const { commit, files, at } = setUp(t, { "a.md": "A" });
       const { linkSync } = fs;
@@ -192,6 +218,7 @@ test("an error does not name a silent step's file", async (t) => {
 
 test("retries a rename that another program holds up", async (t) => {
   const { commit, files } = setUp(t, { "a.md": "1" });
+  withPlainRenames(t);
   const renames = t.mock.method(fs, "renameSync");
   for (const call of [0, 1]) {
     renames.mock.mockImplementationOnce(() => {
@@ -291,5 +318,57 @@ test("an outside editor", { skip: !isLinux }, async (t) => {
     await store.close();
     assert.deepEqual(files(), { "a.md": "ours\n", "a (conflict 1).md": "theirs\n" });
     assert.match(warnings.join(), /conflict 1/);
+  });
+});
+
+test("an editor that saves by rename in the last gap", { skip: !isLinux || !canExchange }, async (t) => {
+  const save = replace("a.md", "old\n", "ours\n");
+  async function race(t: TestContext, saves: Record<number, string>) {
+    const { commit, files, at, store } = setUp(t, { "a.md": "old\n" });
+    atExchange(
+      t,
+      (number, when) => when === "before" && saves[number] && saveByRename(at("a.md"), saves[number]),
+    );
+    const code = await commit([save]).then(
+      () => "saved",
+      (error) => error.code,
+    );
+    await store.close();
+    return [code, files()];
+  }
+
+  await t.test("wins", async (t) => {
+    assert.deepEqual(await race(t, { 1: "theirs" }), ["CONFLICT", { "a.md": "theirs" }]);
+  });
+  await t.test("is not overwritten when the original file returns", async (t) => {
+    assert.deepEqual(await race(t, { 2: "theirs" }), ["saved", { "a.md": "theirs" }]);
+  });
+  await t.test("and again while its file is put back, keeps both saves", async (t) => {
+    const files = { "a.md": "second", "a (conflict 1).md": "first" };
+    assert.deepEqual(await race(t, { 1: "first", 2: "second" }), ["CONFLICT", files]);
+  });
+  await t.test("or appends at any moment of an exchange, loses nothing", async (t) => {
+    for (const moment of ["1 before", "1 after", "2 before", "2 after"]) {
+      const { commit, files, at } = setUp(t, { "a.md": "old\n" });
+      atExchange(
+        t,
+        (number, when) => `${number} ${when}` === moment && fs.appendFileSync(at("a.md"), "theirs\n"),
+      );
+      await commit([save]);
+      t.mock.restoreAll();
+      assert.deepEqual(files(), { "a.md": "ours\ntheirs\n" }, moment);
+    }
+  });
+  await t.test("of a move or a create is not replaced", async (t) => {
+    const { renameToFreeName } = native;
+    for (const step of [create("b.md", "ours"), move("a.md", "b.md")]) {
+      const { commit, files, at } = setUp(t, { "a.md": "A" });
+      t.mock.method(native, "renameToFreeName", (from: string, to: string) => {
+        saveByRename(at("b.md"), "theirs");
+        return renameToFreeName(from, to);
+      });
+      await assert.rejects(commit([step]), { code: "ALREADY_EXISTS" });
+      assert.deepEqual(files(), { "a.md": "A", "b.md": "theirs" });
+    }
   });
 });

@@ -4,7 +4,7 @@ import test, { type TestContext } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";
-import { attach, isWindows, setUp, startChild } from "./_support.ts";
+import { attach, isWindows, setUp, startChild, withPlainRenames } from "./_support.ts";
 import { create, interceptWrites, SCENE, SCRIPTS, systemError } from "./_writes.ts";
 
 type Vault = ReturnType<typeof setUp>;
@@ -42,8 +42,12 @@ async function assertAllOrNothing(
   assert.deepEqual(vault.tree(), before, label);
 }
 
-for (const script of Object.keys(SCRIPTS)) {
-  test(`${script}: a full disk at any call changes all or nothing`, async (t) => {
+const PLAIN = " with plain renames";
+const RUNS = [...Object.keys(SCRIPTS).map((script) => [script, ""]), ["save", PLAIN], ["reorganise", PLAIN]];
+
+for (const [script, way] of RUNS) {
+  test(`${script}${way}: a full disk at any call changes all or nothing`, async (t) => {
+    if (way) withPlainRenames(t);
     const { before, after, calls } = await rehearse(t, script);
     let refusals = 0;
     for (const [index, call] of calls.entries()) {
@@ -73,7 +77,8 @@ for (const script of Object.keys(SCRIPTS)) {
     assert.ok(refusals > 2);
   });
 
-  test(`${script}: death at any call, and again while recovering, changes all or nothing`, async (t) => {
+  test(`${script}${way}: death at any call, and again while recovering, changes all or nothing`, async (t) => {
+    if (way) withPlainRenames(t);
     const outcome = await rehearse(t, script);
     const random = seeded(1);
     for (let point = 1; point <= outcome.calls.length; point++) {
@@ -122,6 +127,7 @@ test(
 
 /** A vault whose reorganising died after its first replace and its remove. */
 async function halfDone(t: TestContext) {
+  withPlainRenames(t);
   const { calls } = await rehearse(t, "reorganise");
   const vault = setUp(t, SCENE);
   const point = calls.indexOf("renameSync", calls.indexOf("renameSync") + 1) + 2;
