@@ -1,5 +1,5 @@
 // Not edit.ts, which would be the same file as Edit.ts on macOS and Windows.
-import { describeEdit, editProperty, MynoteError, type Tool, z } from "mynote-mcp";
+import { describeEdit, editProperty, MynoteError, propertyTypes, type Tool, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import appendToDaily from "./append_to_daily.ts";
 import appendToNote from "./append_to_note.ts";
@@ -62,8 +62,9 @@ export default defineActions({
           return call(editSection, args);
         }
         if (content === undefined) throw new MynoteError("INVALID_ARGUMENT", "content is required.");
+        const types = await propertyTypes(vault);
         return describeEdit(
-          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content), {
+          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content, types), {
             expectedHash,
           }),
         );

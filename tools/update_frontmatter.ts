@@ -1,9 +1,17 @@
-import { defineTool, describeEdit, MynoteError, setProperties, z } from "mynote-mcp";
+import {
+  defineTool,
+  describeEdit,
+  editNote,
+  MynoteError,
+  propertyTypes,
+  updateProperties,
+  z,
+} from "mynote-mcp";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({
   name: "update_frontmatter",
-  description: "Set or remove properties. The others, and comments, stay as written.",
+  description: "Set or remove properties (a.b is nested). The others, and comments, stay as written.",
   toolset: "edit",
   effect: "write",
   input: {
@@ -14,11 +22,13 @@ export default defineTool({
   },
   async run({ note, set, remove, expectedHash }, { vault }) {
     if (!set && !remove) throw new MynoteError("INVALID_ARGUMENT", "Give set, remove or both.");
-    const saved = await vault.update(note, ({ parsed }) => setProperties(parsed, set ?? {}, remove), {
+    const types = await propertyTypes(vault);
+    const { saved, outcome } = await editNote(
+      vault,
+      note,
+      (parsed) => updateProperties(parsed, { set, remove }, types),
       expectedHash,
-    });
-    const had = (saved.before ?? saved.note).properties;
-    const absent = remove?.filter((key) => !Object.hasOwn(had, key));
-    return { ...describeEdit(saved), notFound: absent?.length ? absent : undefined };
+    );
+    return { ...describeEdit(saved), ...outcome };
   },
 });

@@ -13,12 +13,20 @@ export default defineTool({
     expectedText: z.string().optional().describe("Its text from list_tasks; fail if it changed"),
     expectedHash,
   },
-  async run({ note, expectedHash, ...change }, { vault }) {
+  async run({ note, expectedHash, ...change }, { vault, memory }) {
     const rules = await loadRules();
     const { saved, outcome } = await editNote(
       vault,
       note,
-      (parsed) => updateTask(parsed, change, rules),
+      (parsed, { path, hash }) => {
+        const { edit } = memory;
+        const isRepeat =
+          edit?.path === path &&
+          edit.hash === hash &&
+          edit.args.line === change.line &&
+          edit.args.status === change.status;
+        return updateTask(parsed, { ...change, isRepeat, isCurrent: expectedHash !== undefined }, rules);
+      },
       expectedHash,
     );
     return { ...describeEdit(saved), ...outcome };

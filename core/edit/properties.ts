@@ -8,8 +8,9 @@ import type { ParsedNote } from "../markdown/types.ts";
 import { textStart } from "../markdown/lines.ts";
 import { nameKey } from "../paths.ts";
 import { spliceKeys } from "./yaml-splices.ts";
+import { asRead } from "./yaml-text.ts";
 
-const MAX_NESTING = 32;
+export const MAX_NESTING = 32;
 
 /** Sets and removes top-level properties, and keeps every other character of the note. */
 export function setProperties(
@@ -24,14 +25,13 @@ export function setProperties(
   };
   const changes = new Map(Object.entries(set).map(([name, value]) => [keyFor(name), value]));
   if (changes.has("")) throw new MynoteError("INVALID_ARGUMENT", "A property's name cannot be empty.");
-  if (nestsTooDeep(set, MAX_NESTING)) {
-    throw new MynoteError("TOO_LARGE", `A property may nest ${MAX_NESTING} levels deep.`);
-  }
+  refuseDeepNesting(set);
   const both = remove.find((key) => changes.has(key));
   if (both !== undefined) {
     throw new MynoteError("INVALID_ARGUMENT", `"${both}" is both set and removed. Name it only once.`);
   }
-  const expected = new Map([...Object.entries(parsed.properties), ...changes]);
+  const expected = new Map(Object.entries(parsed.properties));
+  for (const [key, value] of changes) expected.set(key, asRead(value));
   for (const key of remove) expected.delete(key);
   const holdsExpected = ({ properties }: ParsedNote): boolean =>
     isDeepStrictEqual(new Map(Object.entries(properties)), expected);
@@ -62,7 +62,7 @@ export function setProperties(
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */
-export function propertyKey({ properties }: ParsedNote, name: string): string {
+export function propertyKey({ properties }: Pick<ParsedNote, "properties">, name: string): string {
   if (Object.hasOwn(properties, name)) return name;
   return Object.keys(properties).find((key) => nameKey(key) === nameKey(name)) ?? name;
 }
@@ -74,6 +74,11 @@ export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {
     `The frontmatter is not valid YAML at line ${yamlProblem.line}: ${yamlProblem.message}. Fix that line as text first.`,
     { line: yamlProblem.line },
   );
+}
+
+export function refuseDeepNesting(set: object): void {
+  if (nestsTooDeep(set, MAX_NESTING))
+    throw new MynoteError("TOO_LARGE", `A property may nest ${MAX_NESTING} levels deep.`);
 }
 
 function nestsTooDeep(value: unknown, levels: number): boolean {

@@ -12,11 +12,12 @@ import {
 } from "yaml";
 import type { Span, Splice } from "../markdown/types.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
-import { shield, unshield } from "../markdown/yaml-full.ts";
+import { scalarValue, shield, unshield } from "../markdown/yaml-full.ts";
+import { isLongInteger } from "../markdown/yaml-plain.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
 import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { filledLines } from "./lines.ts";
-import { blockYaml, flowYaml, isFilledCollection, type Quote } from "./yaml-text.ts";
+import { asRead, blockYaml, flowYaml, isFilledCollection, type Quote } from "./yaml-text.ts";
 
 /** Frontmatter's YAML, with the nodes and the values that it parses to. */
 export interface YamlSource {
@@ -110,11 +111,16 @@ function spliceValue(source: YamlSource, pair: Pair, key: string, value: unknown
   const gap = /^[ \t]+(?=[^\s#])/.exec(text.slice(start, end))?.[0] ?? " ";
   // A secret must keep its quoting, though its placeholder's bracket would call for quotes.
   const hasBareSecret = !quoteOf(old) && typeof oldValue === "string" && holdsPlaceholder(oldValue);
-  const spelled = isFilledCollection(value)
-    ? flowYaml(value)
-    : hasBareSecret && typeof value === "string"
-      ? unshield(blockYaml(shield(value)))
-      : blockYaml(value, quoteOf(old));
+  // A long id is read as text, yet stays a bare number where it was one.
+  const isBareId =
+    isScalar(old) && typeof old.value === "number" && typeof value === "string" && isLongInteger(value);
+  const spelled = isBareId
+    ? value
+    : isFilledCollection(value)
+      ? flowYaml(value)
+      : hasBareSecret && typeof value === "string"
+        ? unshield(blockYaml(shield(value)))
+        : blockYaml(value, quoteOf(old));
   return [{ start, end, text: gap + spelled + comment }];
 }
 
@@ -133,9 +139,9 @@ function spliceFlowMap(
     if (remove.has(key)) return [];
     if (!changed.has(key)) return [index];
     const keyText = text.slice(startOf(pair), endOf(text, pair.key));
-    return [keyText + (quoteOf(pair.key) ? colon : ": ") + JSON.stringify(changed.get(key))];
+    return [keyText + (quoteOf(pair.key) ? colon : ": ") + JSON.stringify(asRead(changed.get(key)))];
   });
-  const fresh = added.map(([key, value]) => JSON.stringify(key) + colon + JSON.stringify(value));
+  const fresh = added.map(([key, value]) => JSON.stringify(key) + colon + JSON.stringify(asRead(value)));
   return [spliceFlowItems(text, map, [...kept, ...fresh])];
 }
 
@@ -152,7 +158,7 @@ function spliceFlowItems(text: string, collection: YAMLMap | YAMLSeq, plan: Plan
 
 function pairsByName({ map }: YamlSource): Map<string, Pair> {
   const nameOf = (key: unknown): string =>
-    String(isScalar(key) ? ((key.value as string | number | null) ?? "") : key);
+    String(isScalar(key) ? ((scalarValue(key) as string | number | null) ?? "") : key);
   return new Map(map?.items.map((pair) => [unshield(nameOf(pair.key)), pair]));
 }
 

@@ -1,4 +1,5 @@
 import { Document, visit } from "yaml";
+import { isRecord } from "../json.ts";
 
 const OPTIONS = {
   lineWidth: 0,
@@ -17,6 +18,13 @@ export function blockYaml(value: unknown, quote?: Quote): string {
 /** A value as it may stand between `[]` or `{}`. */
 export function flowYaml(value: unknown, quote?: Quote): string {
   return spell([value], quote, "flow").slice(1, -1);
+}
+
+/** A value as it will be read back: a bigint is written as a bare number, and read as text. */
+export function asRead(value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, asRead(field)]));
 }
 
 export function isFilledCollection(value: unknown): boolean {

@@ -77,7 +77,7 @@ function itemsOf(properties: Properties, name: string): readonly unknown[] {
 }
 
 /** The names in `a`, `#a`, `a, b` or `#a #b`. Other text with spaces, and a template's `{{x}}`, is no tag. */
-function splitTags(value: string): Span[] {
+export function splitTags(value: string): Span[] {
   const names: Span[] = [];
   let offset = 0;
   for (const part of value.split(",")) {

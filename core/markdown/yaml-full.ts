@@ -12,7 +12,7 @@ import {
 import { messageOf } from "../errors.ts";
 import { nextLine } from "./lines.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
-import type { PropertyString, YamlReading } from "./yaml-plain.ts";
+import { isLongInteger, type PropertyString, type YamlReading } from "./yaml-plain.ts";
 
 const MAX_LENGTH = 1024 * 1024;
 /** Marks, spaces and values all count: a `name: value` line has seven. */
@@ -135,13 +135,17 @@ function convert(source: string, root: ParsedNode): YamlReading {
       if (property !== undefined) strings.push({ ...writtenAs(source, node), value: text, property, depth });
       size += text.length;
       value = text;
-    } else value = node.value;
+    } else value = scalarValue(node);
     if (node.anchor) anchors.set(node.anchor, { value, size: size - sizeBefore, height: deepest - level });
     deepest = Math.max(deepest, deepestBefore);
     return value;
   }
 
   return { properties: visit(root, undefined, 0, 0) as Record<string, unknown>, strings };
+}
+
+export function scalarValue({ value, source }: Scalar): unknown {
+  return typeof value === "number" && source && isLongInteger(source) ? source : value;
 }
 
 function writtenAs(

@@ -26,6 +26,11 @@ const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const OTHER_NUMBER = /^(?:0[ox]|[-+]?\.(?:inf|nan)$)/i;
 const UNSURE = Symbol("unsure");
 
+/** An integer that a number would round, such as a post's id. It is read as the text of its digits. */
+export function isLongInteger(written: string): boolean {
+  return /^[-+]?\d{16,}$/.test(written) && !Number.isSafeInteger(Number(written));
+}
+
 /**
  * Reads the frontmatter that most notes have: one-line scalars and flat lists of them.
  * Undefined for anything else, which is left to the `yaml` package. The source ends with a line ending.
@@ -52,7 +57,7 @@ export function readPlainYaml(source: string): YamlReading | undefined {
     if (written[0] === "[" && depth === 0) return flowList(start + 1, end);
     if (NOT_PLAIN.test(written) || OTHER_NUMBER.test(written)) return UNSURE;
     if (KEYWORD.test(written)) return /^[tf]/i.test(written) ? /^t/i.test(written) : null;
-    if (DECIMAL.test(written)) return Number(written);
+    if (DECIMAL.test(written)) return isLongInteger(written) ? written : Number(written);
     strings.push({ start, end, value: written, quote: "", property, depth });
     return written;
   }

@@ -21,6 +21,10 @@ export interface TaskChange {
   readonly status: TaskStatus;
   /** The task's text as it was listed, or its whole line. */
   readonly expectedText?: string;
+  /** The caller has shown, by the note's hash, that it knows the note as it is now. */
+  readonly isCurrent?: boolean;
+  /** The same call made the note's latest change. */
+  readonly isRepeat?: boolean;
   /** `YYYY-MM-DD`; by default the local date. */
   readonly today?: string;
 }
@@ -39,6 +43,8 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
   const task = expectedTask(parsed, change);
   const oldStatus = statusOf(task.mark);
   if (task.mark.toLowerCase() === MARKS[status]) return { text: parsed.text, task: factsOf(task) };
+
+  if (status === "done" && !change.isCurrent) refuseRepeat(parsed, task, change, today);
 
   const rest = parsed.text.slice(task.markSpan.end + 1, task.end);
   const fields = findFields(rest);
@@ -80,6 +86,30 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
           ? "The finished task was not deleted, since the lines nested in it would lose their place."
           : undefined,
   };
+}
+
+/** Completing a task can put another on its line: its next occurrence or, if it is deleted, its neighbour. */
+function refuseRepeat(parsed: ParsedNote, task: Task, change: TaskChange, today: string): void {
+  const fields = findFields(task.text);
+  const below = parsed.tasks.find(({ line }) => line === task.line + 1);
+  const belowFields = findFields(below?.text ?? "");
+  const titleOf = (text: string, all: readonly Field[]): string =>
+    withoutFields(text.slice(0, endOfFields(text)), all).trim();
+  const followsCompleted =
+    below !== undefined &&
+    valueOf(fields, "recurrence") !== undefined &&
+    valueOf(belowFields, "done") === today &&
+    titleOf(below.text, belowFields) === titleOf(task.text, fields);
+  // With no dates, one occurrence has the same text as the next.
+  const hasOwnText = !valueOf(fields, "recurrence") || MOVING_DATES.some((name) => valueOf(fields, name));
+  const isNamed = hasOwnText && change.expectedText !== undefined;
+  if (isNamed || !(followsCompleted || change.isRepeat)) return;
+  const proof = hasOwnText ? "its text as expectedText" : "the note's hash as expectedHash";
+  throw new MynoteError(
+    "CONFLICT",
+    `The task on line ${task.line} was already completed, and another now stands there. To complete that one too, give ${proof}.`,
+    { found: factsOf(task).text },
+  );
 }
 
 function hasChildren({ text }: ParsedNote, task: Task): boolean {
