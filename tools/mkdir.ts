@@ -1,4 +1,4 @@
-import { defineTool, describeFolder, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
 import { done, filePath } from "./_plain.ts";
 
 export default defineTool({
@@ -8,8 +8,7 @@ export default defineTool({
   effect: "write",
   input: { path: filePath, description: z.string().optional().describe("What belongs in it") },
   async run(args, { vault }) {
-    const { path, change } = await vault.makeFolder(args.path);
-    const described = args.description ? await describeFolder(vault, path, args.description) : undefined;
-    return done(change ? `Created ${path}/` : `${path}/ already exists.`, change ?? described);
+    const { path, change, existed } = await vault.makeFolder(args.path, args.description);
+    return done(existed ? `${path}/ already exists.` : `Created ${path}/`, change);
   },
 });

@@ -12,7 +12,7 @@ export default defineTool({
     const file = await vault.file(args.path);
     if (!file)
       throw new MynoteError("FILE_NOT_FOUND", `There is no file ${args.path}. For a folder, use rmdir.`);
-    const { dangling, change } = await vault.remove(file.path);
+    const { dangling, change } = await vault.remove(args.path);
     return done(`Moved ${file.path} to the trash; links left dangling: ${dangling.length}.`, change);
   },
 });

@@ -1,4 +1,4 @@
-import { defineTool, describeFolder } from "mynote-mcp";
+import { defineTool } from "mynote-mcp";
 import { done, filePath } from "./_plain.ts";
 
 export default defineTool({
@@ -9,7 +9,6 @@ export default defineTool({
   input: { path: filePath },
   async run(args, { vault }) {
     const { path, change } = await vault.removeFolder(args.path);
-    await describeFolder(vault, path, "");
     return done(`Removed ${path}/`, change);
   },
 });

@@ -27,7 +27,7 @@ interface Table {
 }
 
 /** A description is a nicety, so a file that cannot be read gives none rather than failing a listing. */
-export async function readDescriptions(vault: Vault): Promise<Descriptions> {
+export async function readDescriptions(vault: Pick<Vault, "file">): Promise<Descriptions> {
   const file = await vault.file(DESCRIPTIONS_PATH).catch(() => undefined);
   return file?.kind === "note" ? descriptionsIn(file.parsed) : () => undefined;
 }

@@ -49,6 +49,8 @@ class AliasIndex implements VaultIndex {
 interface FindOptions {
   readonly anyKind?: boolean;
   readonly forWrite?: boolean;
+  /** For a move or a delete, which must not pass through a symbolic link to its target. */
+  readonly noLink?: boolean;
 }
 
 /** Finds a file by path, name, alias or link text. A missing one never resolves to a similar one. */
@@ -73,11 +75,11 @@ export function find(gate: Gate, request: string, options: FindOptions = {}): Pr
 
 async function findNamed(
   gate: Gate,
-  request: string,
-  { anyKind = false, forWrite = false }: FindOptions,
+  name: string,
+  { anyKind = false, forWrite = false, noLink = false }: FindOptions,
 ): Promise<Found> {
-  const name = request.trim();
-  if (name === "") throw new MynoteError("INVALID_ARGUMENT", "Name a note by its path, name or alias.");
+  if (name.trim() === "")
+    throw new MynoteError("INVALID_ARGUMENT", "Name a note by its path, name or alias.");
   const spellings = [...new Set([...(anyKind ? [name] : []), withNoteExtension(name)])];
   const exists = (path: string): boolean => ["file", "placeholder"].includes(gate.locate(path).kind);
 
@@ -87,6 +89,7 @@ async function findNamed(
     for (const spelling of spellings) {
       const { path, kind } = gate.locate(spelling);
       if (kind !== "file" && kind !== "placeholder") continue;
+      if (noLink) gate.refuseLink(spelling, path);
       // A bare name is a root note's path too, but it may fit other notes as well.
       if (spelling === name || /[\\/]/.test(name) || !forWrite) return { path };
       exact = path;
@@ -131,9 +134,11 @@ async function notFound(gate: Gate, name: string, anyKind: boolean): Promise<Myn
     const what = other.kind === "folder" ? "a folder" : "not a note: only .md files are";
     return new MynoteError("INVALID_PATH", `${other.path || "/"} is ${what}. Name a note instead.`);
   }
-  const path = anyKind && kindOf(name) !== "note" && /\.\w+$/.test(name) ? name : withNoteExtension(name);
+  const pathOf = (text: string): string =>
+    anyKind && kindOf(text) !== "note" && /\.\w+$/.test(text) ? text : withNoteExtension(text);
+  const path = pathOf(name);
   const files = (await gate.view()).files().filter((file) => anyKind || file.kind === "note");
-  const candidates = await similarPaths(nameKey(titleOf(path)), files);
+  const candidates = await similarPaths(nameKey(titleOf(pathOf(name.trim()))), files);
   const advice =
     candidates.length > 0 ? "If one of the candidates is meant, give its path." : "Search for it.";
   return new MynoteError("FILE_NOT_FOUND", `No note has the path, name or alias "${name}". ${advice}`, {

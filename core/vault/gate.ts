@@ -107,6 +107,13 @@ export class Gate {
     return location;
   }
 
+  /** Moving or deleting a symbolic link must not move or delete the `target` that `locate` gave for it. */
+  refuseLink(request: string, target: string): void {
+    if (!this.store.isLink(request)) return;
+    const message = `${request} is a symbolic link to ${target || "/"}, so it cannot be moved or deleted here. Use a file manager for the link.`;
+    throw new MynoteError("FORBIDDEN", message, { path: request });
+  }
+
   /** Runs `work` under the vault's write lock. The caller checks each path against the policy. */
   exclusive<Result>(work: (commit: Commit) => Promise<Result>): Promise<Result> {
     this.policy.assertNotReadOnly();

@@ -46,56 +46,57 @@ function withPathInErrors(path: string, edit: () => string): string {
   }
 }
 
-export function writer(gate: Gate): VaultWriter {
-  /** Reads, checks the hash, transforms, restores the secrets and saves, under a lock that is already held. */
-  async function save(
-    commit: Commit,
-    request: string,
-    transform: Transform,
-    expectedHash?: string,
-  ): Promise<Saved> {
-    for (let attempt = 1; ; attempt++) {
-      const { path, kind } = gate.locateForWrite(request);
-      if (kindOf(path) !== "note" || kind === "folder") {
-        throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
-      }
-      if (kind === "file") new Instructions(gate.store.root).assertNotLinked(path);
-      const opened = kind === "missing" ? undefined : gate.catalogue.open(path);
-      const before = opened?.file as Note | undefined;
-      if (opened && !opened.isUtf8) throw notUtf8(path);
-      if (expectedHash !== undefined && expectedHash !== before?.hash) {
-        const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
-        throw new MynoteError("CONFLICT", message, { path });
-      }
-      const text = checkedText(withPathInErrors(path, () => transform(before)));
-      if (before && text === before.text) return { note: before, before };
+/** Reads, checks the hash, transforms, restores the secrets and saves, under a lock that is already held. */
+export async function save(
+  gate: Gate,
+  commit: Commit,
+  request: string,
+  transform: Transform,
+  expectedHash?: string,
+): Promise<Saved> {
+  for (let attempt = 1; ; attempt++) {
+    const { path, kind } = gate.locateForWrite(request);
+    if (kindOf(path) !== "note" || kind === "folder") {
+      throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
+    }
+    if (kind === "file") new Instructions(gate.store.root).assertNotLinked(path);
+    const opened = kind === "missing" ? undefined : gate.catalogue.open(path);
+    const before = opened?.file as Note | undefined;
+    if (opened && !opened.isUtf8) throw notUtf8(path);
+    if (expectedHash !== undefined && expectedHash !== before?.hash) {
+      const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
+      throw new MynoteError("CONFLICT", message, { path });
+    }
+    const text = checkedText(withPathInErrors(path, () => transform(before)));
+    if (before && text === before.text) return { note: before, before };
 
-      refuseUnparsable(path, text);
-      const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
-      assertFits(path, bytes, MAX_NOTE_BYTES);
-      const step: Step = opened
-        ? { kind: "replace", path, before: opened.bytes, bytes, secrets: opened.masked?.secrets }
-        : { kind: "create", path, bytes };
-      try {
-        const change = await commit.apply([step]);
-        return { note: asSaved(path, bytes, text), before, change };
-      } catch (error) {
-        const wasRaced = hasCode(error, opened ? "CONFLICT" : "ALREADY_EXISTS");
-        if (!wasRaced || attempt === MAX_ATTEMPTS) throw error;
-      }
+    refuseUnparsable(path, text);
+    const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
+    assertFits(path, bytes, MAX_NOTE_BYTES);
+    const step: Step = opened
+      ? { kind: "replace", path, before: opened.bytes, bytes, secrets: opened.masked?.secrets }
+      : { kind: "create", path, bytes };
+    try {
+      const change = await commit.apply([step]);
+      return { note: asSaved(gate, path, bytes, text), before, change };
+    } catch (error) {
+      const wasRaced = hasCode(error, opened ? "CONFLICT" : "ALREADY_EXISTS");
+      if (!wasRaced || attempt === MAX_ATTEMPTS) throw error;
     }
   }
+}
 
-  /** The note as this call wrote it. Its hash must not vouch for an outside edit that came just after. */
-  function asSaved(path: string, bytes: Buffer, text: string): Note {
-    const known = gate.catalogue.files.get(path);
-    if (known?.kind === "note" && known.text === text) return known;
-    const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = known ?? {};
-    const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
-    return decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
-      .file as Note;
-  }
+/** The note as this call wrote it. Its hash must not vouch for an outside edit that came just after. */
+function asSaved(gate: Gate, path: string, bytes: Buffer, text: string): Note {
+  const known = gate.catalogue.files.get(path);
+  if (known?.kind === "note" && known.text === text) return known;
+  const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = known ?? {};
+  const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
+  return decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
+    .file as Note;
+}
 
+export function writer(gate: Gate): VaultWriter {
   /** Calls `create` with the first free path of `name`, `name-2`, `name-3` and so on. */
   async function atFreePath<Result>(
     request: string,
@@ -146,16 +147,16 @@ export function writer(gate: Gate): VaultWriter {
         if (!current) throw missingFile(path);
         return transform(current);
       };
-      return gate.exclusive((commit) => save(commit, path, existing, options?.expectedHash));
+      return gate.exclusive((commit) => save(gate, commit, path, existing, options?.expectedHash));
     },
     write: async (path, transform, options) =>
       gate.exclusive(async (commit) => {
         const request = typeof path === "string" ? path : await gate.untilOver(path());
-        return save(commit, notePath(request), transform, options?.expectedHash);
+        return save(gate, commit, notePath(request), transform, options?.expectedHash);
       }),
     create: async (request, text, options) =>
       gate.exclusive((commit) => {
-        const create = (path: string): Promise<Saved> => save(commit, path, onlyNew(text));
+        const create = (path: string): Promise<Saved> => save(gate, commit, path, onlyNew(text));
         const path = notePath(request);
         return options?.numbered ? atFreePath(path, create) : create(path);
       }),

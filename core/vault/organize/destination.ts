@@ -6,9 +6,8 @@ import type { Gate } from "../gate.ts";
 import { endsWithSlash, type Subject } from "./subject.ts";
 
 /** Where a move leads: into a folder that exists or that alone of the two ends with `/`, else to that path. */
-export function destinationOf(gate: Gate, subject: Subject, from: string, request: string): string {
-  const to = request.trim();
-  if (to === "")
+export function destinationOf(gate: Gate, subject: Subject, from: string, to: string): string {
+  if (to.trim() === "")
     throw new MynoteError("INVALID_ARGUMENT", 'Give the new path, or "/" for the top of the vault.');
   const place = gate.locate(to);
   const isInto =

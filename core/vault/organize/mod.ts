@@ -14,7 +14,8 @@ export function organizer(gate: Gate): Organizer {
       (await import("./rename-heading.ts")).renameHeading(gate, note, from, to, options),
     undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
     changes: async () => (await import("./undo.ts")).changes(gate),
-    makeFolder: async (path) => (await import("./folders.ts")).makeFolder(gate, path),
+    makeFolder: async (path, description) =>
+      (await import("./folders.ts")).makeFolder(gate, path, description),
     removeFolder: async (path) => (await import("./folders.ts")).removeFolder(gate, path),
   };
 }

@@ -39,6 +39,7 @@ export function remove(
 function findSingleFile(gate: Gate, name: string): ReturnType<typeof findFile> {
   const folder = folderAt(gate, name);
   if (folder === undefined || gate.locate(`${folder}.md`).kind !== "missing") return findFile(gate, name);
+  gate.refuseLink(name, folder);
   const message = `${folder} is a folder. To delete it with all that it holds, give "${folder}/".`;
   throw new MynoteError("INVALID_PATH", message, { folder });
 }

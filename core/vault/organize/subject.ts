@@ -25,7 +25,7 @@ export function endsWithSlash(path: string): boolean {
 }
 
 export async function findFile(gate: Gate, name: string): Promise<Subject> {
-  const found = await find(gate, name, { anyKind: true, forWrite: true });
+  const found = await find(gate, name, { anyKind: true, forWrite: true, noLink: true });
   const { path, kind } = gate.locateForWrite(found.path);
   new Instructions(gate.store.root).assertNotLinked(path);
   if (kind === "placeholder") {
@@ -39,6 +39,7 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
 export function findFolder(gate: Gate, whole: View, name: string): Subject {
   const { path, kind } = gate.locate(name);
   if (kind !== "folder") throw missingFolder(name);
+  gate.refuseLink(name, path);
   if (path === "") throw new MynoteError("INVALID_PATH", "The vault's root cannot be moved or deleted.");
   gate.policy.assertWritable(path);
 

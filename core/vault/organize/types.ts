@@ -95,8 +95,8 @@ export interface Organizer {
   undo(change?: string, options?: DryRun): Promise<Undone>;
   /** The changes in the journal, newest first. */
   changes(): Promise<ChangeSummary[]>;
-  /** Makes a folder and its parents. One that is there already is no error, and no change. */
-  makeFolder(path: string): Promise<{ path: string; change?: string }>;
-  /** Removes an empty folder. */
+  /** Makes a folder and its parents, and describes it if asked. One that is there already is no error. */
+  makeFolder(path: string, description?: string): Promise<{ path: string; change?: string; existed?: true }>;
+  /** Removes an empty folder, and its description. */
   removeFolder(path: string): Promise<{ path: string; change: string }>;
 }
