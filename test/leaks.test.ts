@@ -11,7 +11,7 @@ const GUESSES = ["Aurora", "5000", "極秘", "Target", "hush"];
 /** Every tool that works on the vault, aimed at whatever might be concealed. */
 const CALLS = [
   ["vault_overview", {}],
-  ["list_notes", { kind: "all", sort: "name" }],
+  ["list_notes", { kind: "all", sort: "path" }],
   ["list_tags", {}],
   ["list_tasks", {}],
   ["find_orphans", {}],
@@ -126,6 +126,21 @@ test("the calls here cover every tool that works on the vault", () => {
   );
   assert.deepEqual(
     left.map(({ tool }) => tool.name),
+    [],
+  );
+});
+
+test("every call here is valid, so that none is refused before it could leak", async (t) => {
+  const v = await openVault(t, vaultWith("z", ["y"]));
+  assert.deepEqual(
+    CALLS.filter(([tool, args]) => !v.session.accepts(tool, args)),
+    [],
+  );
+  assert.equal(v.session.accepts("list_notes", { sort: "colour" }), false);
+  // A schema does not know which arguments go together, or how a query is spelled.
+  const { lines } = await transcript(t, vaultWith("z", ["y"]), {});
+  assert.deepEqual(
+    lines.filter((line) => /INVALID_(?:ARGUMENT|QUERY|YAML)|UNKNOWN_TOOL|TOOL_FAILED/.test(line)),
     [],
   );
 });
