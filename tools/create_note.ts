@@ -2,7 +2,7 @@ import { createNote, defineTool, parseDateArgument, z } from "mynote-mcp";
 
 export default defineTool({
   name: "create_note",
-  description: 'Create "<prefix> YYYY-MM-DD HHmm.md" at the vault root. Never overwrites.',
+  description: 'Create "<prefix> YYYY-MM-DD HHmm.md" at the vault root, if writable. Never overwrites.',
   toolset: "notes",
   effect: "write",
   input: {

@@ -78,3 +78,21 @@ test("a missing template lists the others, and one with secrets is not copied", 
   );
   assert.deepEqual(v.files(), before);
 });
+
+test("a client that may not write at the root creates its notes in its first writable folder", async (t) => {
+  const v = await openVault(t, { "Inbox/a.md": "", "Log.md": "", "Work/Drafts/b.md": "" });
+  const create = (writePaths, prefix) =>
+    v
+      .connect({ policy: { writePaths } })
+      .call("create_note", { prefix, content: "x", datetime: "2027-03-04T05:06" });
+  for (const [prefix, writePaths, folder] of [
+    ["a", ["Inbox", "Work"], "Inbox/"],
+    ["b", ["Log", "Other.md", "inbox/"], "Inbox/"],
+    ["c", ["New/**"], "New/"],
+    ["d", ["*/Drafts"], "Work/Drafts/"],
+    ["e", ["Inbox", "*.md"], ""],
+  ]) {
+    assert.equal((await create(writePaths, prefix)).path, `${folder}${prefix} 2027-03-04 0506.md`);
+  }
+  await assert.rejects(create(["Log"], "f"), /FORBIDDEN/);
+});
