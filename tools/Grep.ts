@@ -1,5 +1,6 @@
 import { defineTool, grep, GREP_MODES, GREP_TYPES, z } from "mynote-mcp";
 import { offset } from "./_arguments.ts";
+import { includeExcluded } from "./_excluded.ts";
 
 const lines = z.int().min(0).optional();
 
@@ -20,6 +21,7 @@ export default defineTool({
     "-B": lines.describe("Lines before"),
     "-C": lines.describe("Lines around"),
     multiline: z.boolean().optional(),
+    includeExcluded,
     head_limit: lines,
     offset,
   },

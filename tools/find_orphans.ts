@@ -1,15 +1,17 @@
 import { defineTool, LinkGraph, page } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { includeExcluded, listExcluding } from "./_excluded.ts";
 
 export default defineTool({
   name: "find_orphans",
   description: "List the notes that no other note or canvas links to.",
   toolset: "graph",
   effect: "read",
-  input: { folder, limit, offset },
+  input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
-    const paths = await (await vault.index(LinkGraph)).orphans(await vault.folder(args.folder));
+    const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
+    const [paths, leftOut] = await listExcluding(vault, args, (all) => graph.orphans(within, all));
     const { items, ...rest } = page(paths, args, (path) => path);
-    return { ...rest, orphans: items, skipped: await vault.skipped() };
+    return { ...rest, orphans: items, ...leftOut, skipped: await vault.skipped() };
   },
 });

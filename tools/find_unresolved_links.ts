@@ -1,5 +1,6 @@
 import { defineTool, LinkGraph, page } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { includeExcluded, listExcluding } from "./_excluded.ts";
 
 const SOURCES_SHOWN = 10;
 
@@ -8,14 +9,15 @@ export default defineTool({
   description: "List links to files that do not exist, grouped by target, most linked first.",
   toolset: "graph",
   effect: "read",
-  input: { folder, limit, offset },
+  input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
-    const targets = await (await vault.index(LinkGraph)).unresolved(await vault.folder(args.folder));
+    const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
+    const [targets, leftOut] = await listExcluding(vault, args, (all) => graph.unresolved(within, all));
     const { items, ...rest } = page(targets, args, ({ target, links }) => ({
       target,
       count: links.length,
       sources: links.slice(0, SOURCES_SHOWN).map(({ path, line }) => ({ path, line })),
     }));
-    return { ...rest, unresolved: items, skipped: await vault.skipped() };
+    return { ...rest, unresolved: items, ...leftOut, skipped: await vault.skipped() };
   },
 });

@@ -1,5 +1,6 @@
 import { defineTool, LinkGraph, page, unlinkedMentions, z } from "mynote-mcp";
 import { limit, note, offset } from "./_arguments.ts";
+import { includeExcluded, listExcluding } from "./_excluded.ts";
 
 export default defineTool({
   name: "get_backlinks",
@@ -9,6 +10,7 @@ export default defineTool({
   input: {
     note,
     unlinkedMentions: z.boolean().optional().describe("Also lines that name it without a link"),
+    includeExcluded,
     limit,
     offset,
   },
@@ -16,7 +18,7 @@ export default defineTool({
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
     const links = (await vault.index(LinkGraph)).backlinks(path);
     const file = args.unlinkedMentions ? await vault.file(path) : undefined;
-    const mentions = file?.kind === "note" ? await unlinkedMentions(file, await vault.notes()) : [];
+    const [mentions, leftOut] = await listExcluding(vault, args, async (withExcluded) => file?.kind === "note" ? unlinkedMentions(file, await vault.notes({ withExcluded })) : []);
 
     // One offset runs through the links and then the mentions.
     const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());
@@ -27,7 +29,7 @@ export default defineTool({
       total: links.length,
       backlinks: items.slice(0, linksShown),
       unlinkedMentions: args.unlinkedMentions
-        ? { total: mentions.length, items: items.slice(linksShown) }
+        ? { total: mentions.length, items: items.slice(linksShown), ...leftOut }
         : undefined,
       truncated,
       next,

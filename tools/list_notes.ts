@@ -1,5 +1,6 @@
 import { defineTool, FILE_KINDS, FILE_SORTS, listNotes, parseDateArgument, z } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 export default defineTool({
   name: "list_notes",
@@ -12,12 +13,13 @@ export default defineTool({
     kind: z.enum(FILE_KINDS).optional(),
     sort: z.enum(FILE_SORTS).optional(),
     modifiedSince: z.string().optional().describe("YYYY-MM-DD"),
-    includeExcluded: z.boolean().optional(),
+    includeExcluded,
     limit,
     offset,
   },
   async run({ modifiedSince: since, ...request }, { vault }) {
     const modifiedSince = since ? parseDateArgument(since, "modifiedSince").date : undefined;
-    return { ...(await listNotes(vault, { ...request, modifiedSince })), skipped: await vault.skipped() };
+    const listed = await listNotes(vault, { ...request, modifiedSince });
+    return { ...listed, ...excludedPart(listed.excluded), skipped: await vault.skipped() };
   },
 });

@@ -1,14 +1,16 @@
 import { defineTool, listTags, page } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { includeExcluded, listExcluding } from "./_excluded.ts";
 
 export default defineTool({
   name: "list_tags",
   description: "List tags with how many notes have each, most used first.",
   toolset: "notes",
   effect: "read",
-  input: { folder, limit, offset },
-  async run({ folder, limit, offset }, { vault }) {
-    const { items, ...rest } = page(await listTags(vault, folder), { limit, offset }, (tag) => tag);
-    return { ...rest, tags: items, skipped: await vault.skipped() };
+  input: { folder, includeExcluded, limit, offset },
+  async run(args, { vault }) {
+    const [tags, leftOut] = await listExcluding(vault, args, (all) => listTags(vault, args.folder, all));
+    const { items, ...rest } = page(tags, args, (tag) => tag);
+    return { ...rest, tags: items, ...leftOut, skipped: await vault.skipped() };
   },
 });

@@ -1,5 +1,6 @@
 import { defineTool, queryBase, z } from "mynote-mcp";
 import { limit, offset } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 export default defineTool({
   name: "query_base",
@@ -12,11 +13,13 @@ export default defineTool({
     view: z.string().optional().describe("Default: the first"),
     block: z.int().min(1).optional().describe("Nth base in the note"),
     this: z.string().optional().describe("Note that `this` means"),
+    includeExcluded,
     limit,
     offset,
   },
   aliases: { note: "base", path: "base", file: "base" },
   async run(request, { vault }) {
-    return { ...(await queryBase(vault, request)), skipped: await vault.skipped() };
+    const table = await queryBase(vault, request);
+    return { ...table, ...excludedPart(table.excluded), skipped: await vault.skipped() };
   },
 });

@@ -1,5 +1,6 @@
 import { FRAGMENT_STRATEGIES, defineTool, searchFragments, z } from "mynote-mcp";
 import { folder, limit, note, offset } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 export default defineTool({
   name: "search_fragments",
@@ -12,10 +13,14 @@ export default defineTool({
     query: z.string().optional(),
     note: note.optional(),
     folder,
+    includeExcluded,
     strategy: z.enum(FRAGMENT_STRATEGIES).optional(),
     maxFragments: limit,
     offset,
   },
   aliases: { limit: "maxFragments" },
-  run: (options, { vault, signal }) => searchFragments(vault, { ...options, signal }),
+  async run(options, { vault, signal }) {
+    const found = await searchFragments(vault, { ...options, signal });
+    return { ...found, ...excludedPart(found.excluded) };
+  },
 });

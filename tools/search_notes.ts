@@ -1,5 +1,6 @@
 import { MATCH_MODES, SORT_ORDERS, defineTool, searchNotes, z } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 export default defineTool({
   name: "search_notes",
@@ -19,9 +20,13 @@ export default defineTool({
     modifiedSince: z.string().optional(),
     prefix: z.string().optional().describe("Start of the file name"),
     folder,
+    includeExcluded,
     sort: z.enum(SORT_ORDERS).optional(),
     limit,
     offset,
   },
-  run: (options, { vault, signal }) => searchNotes(vault, { ...options, signal }),
+  async run(options, { vault, signal }) {
+    const found = await searchNotes(vault, { ...options, signal });
+    return { ...found, ...excludedPart(found.excluded) };
+  },
 });

@@ -1,6 +1,7 @@
 import { FRAGMENT_STRATEGIES, type FragmentResult, readOne, z } from "mynote-mcp";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
+import { excludedPart } from "./_excluded.ts";
 import deleteNote from "./delete_note.ts";
 import listNotes from "./list_notes.ts";
 import moveNote from "./move_note.ts";
@@ -10,11 +11,12 @@ import searchNotes from "./search_notes.ts";
 import undo from "./undo.ts";
 import writeNote from "./write_note.ts";
 
-function asContent({ fragments, total, strategy, originalContentLength, skipped }: FragmentResult) {
+function asContent({ fragments, total, strategy, originalContentLength, excluded, skipped }: FragmentResult) {
   return {
     content: fragments,
     fragmentMetadata: { totalFragments: total, strategy, originalContentLength },
     total,
+    ...excludedPart(excluded),
     skipped,
   };
 }
@@ -34,6 +36,7 @@ export default defineActions({
     maxFragments: limit,
     returnFullFile: z.boolean(),
     expectedHash: z.string(),
+    includeExcluded: z.boolean(),
     limit,
     offset,
     column: offset,
@@ -42,10 +45,10 @@ export default defineActions({
   actions: {
     list: {
       effect: "read",
-      takes: "directory?, limit?, offset?",
+      takes: "directory?, includeExcluded?, limit?, offset?",
       says: "Files found",
-      run: ({ directory, limit, offset }, { call }) =>
-        call(listNotes, { folder: directory, kind: "all", limit, offset }),
+      run: ({ directory, includeExcluded, limit, offset }, { call }) =>
+        call(listNotes, { folder: directory, kind: "all", includeExcluded, limit, offset }),
     },
     read: {
       effect: "read",
@@ -102,17 +105,17 @@ export default defineActions({
     },
     search: {
       effect: "read",
-      takes: "query, directory?, limit?, offset?",
+      takes: "query, directory?, includeExcluded?, limit?, offset?",
       says: "Notes found",
-      run: ({ query, directory, limit, offset }, { call }) =>
-        call(searchNotes, { query, folder: directory, limit: limit ?? 10, offset }),
+      run: ({ query, directory, includeExcluded, limit, offset }, { call }) =>
+        call(searchNotes, { query, folder: directory, includeExcluded, limit: limit ?? 10, offset }),
     },
     fragments: {
       effect: "read",
-      takes: "query, path?, strategy?, maxFragments?",
+      takes: "query, path?, strategy?, maxFragments?, includeExcluded?",
       says: "Fragments found",
-      run: async ({ path, query, strategy, maxFragments }, { call }) =>
-        asContent(await call(searchFragments, { note: path, query, strategy, maxFragments })),
+      run: async ({ path, query, strategy, maxFragments, includeExcluded }, { call }) =>
+        asContent(await call(searchFragments, { note: path, query, strategy, maxFragments, includeExcluded })),
     },
   },
 });

@@ -35,6 +35,7 @@ const viewSchema = z.object({
   order: z.array(text).nullish(),
   sort: z.array(ordering).nullish(),
   groupBy: ordering.nullish(),
+  groupOrder: z.array(z.unknown()).nullish(),
   limit: z.int().min(0).nullish(),
   summaries: mapOf(text),
 });
@@ -98,7 +99,7 @@ function parseYaml(source: string): unknown {
 
 export function parseBase(source: string): Base {
   if (source.length > MAX_BASE_LENGTH) throw tooLarge(`A base may have ${MAX_BASE_LENGTH} characters.`);
-  const misplaced = ["order", "sort", "groupBy", "limit"];
+  const misplaced = ["order", "sort", "groupBy", "groupOrder", "limit"];
   const base = read(baseSchema, parseYaml(source) ?? {}, "base", misplaced);
   const views = (base.views?.length ? base.views : [{ name: "Table" }]).map((view, index) => ({
     name: z.object({ name: text }).safeParse(view).data?.name ?? `View ${index + 1}`,

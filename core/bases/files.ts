@@ -85,7 +85,7 @@ export class Files {
 
   /** The paths of the other files that link to this one. */
   sources(path: string): ReadonlySet<string> {
-    return remember(this.#sources, path, () => new Set(this.#graph.linksTo(path)));
+    return remember(this.#sources, path, () => new Set(this.#graph.linksTo(path, true)));
   }
 
   backlinks(file: VaultFile): LinkValue[] {
@@ -119,6 +119,11 @@ export class Files {
       type: "object",
       entries: new Map(names.map((name) => [name.normalize(), this.property(file, name)])),
     };
+  }
+
+  /** A value that a base writes out in YAML. */
+  literal(data: unknown): Value {
+    return this.#fromYaml(data, undefined, "", 0);
   }
 
   #fromYaml(data: unknown, type: unknown, from: string, depth: number): Value {

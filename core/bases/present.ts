@@ -43,6 +43,7 @@ export function presentTable(table: Table, base: Base, { offset, limit }: BaseRe
     columns: columns.map(({ id }) => id),
     displayNames: named.length > 0 ? Object.fromEntries(named) : undefined,
     matched: table.matched > table.rows.length ? table.matched : undefined,
+    excluded: table.excluded || undefined,
     summaries,
     problems:
       problems.length > 0 ? { total: problems.length, first: problems.slice(0, MAX_PROBLEMS) } : undefined,

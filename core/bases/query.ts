@@ -27,7 +27,7 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   const settings = (await vault.setting("types.json")) as { types?: object } | undefined;
   // The graph would otherwise be finished in one go when first asked, and hold up every other call.
   if (/backlinks|hasLink/.test(source.text)) await vault.index(LinkGraph);
-  const all = await vault.list();
+  const all = await vault.list({ withExcluded: true });
   const query = {
     files: new Files(all, graph, settings?.types ?? {}),
     budget: new Budget(all.length),
@@ -37,8 +37,7 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   };
   const views = base.views.length > 1 ? base.views.map(({ name }) => name) : undefined;
   try {
-    const candidates = all.filter((file) => !file.excluded);
-    const table = presentTable(await runView(base, view.read(), candidates, query), base, request);
+    const table = presentTable(await runView(base, view.read(), all, query, request.includeExcluded), base, request);
     const blocks = sources.length > 1 ? sources.length : undefined;
     const named = thisFile?.path === source.path ? undefined : thisFile?.path;
     return { base: source.path, blocks, view: view.name, views, this: named, ...table };

@@ -1,8 +1,9 @@
+import { nameKey } from "../paths.ts";
 import { forEachInSlices } from "../slices.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { Checker } from "./check.ts";
-import { compareKeys, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
+import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
 import type { Base, Ordering, View } from "./definition.ts";
 import { Evaluator } from "./evaluate.ts";
 import { attempt, quote, unsupported, ValueFault } from "./faults.ts";
@@ -10,7 +11,7 @@ import { Filter } from "./filter.ts";
 import type { Query } from "./functions/types.ts";
 import { member, parseExpression } from "./parse.ts";
 import { BUILT_IN_SUMMARIES, type Summary } from "./summaries.ts";
-import { isEmpty, type Value } from "./values.ts";
+import { is, isEmpty, type Value } from "./values.ts";
 
 export type Cell = Value | ValueFault;
 
@@ -41,6 +42,8 @@ export interface Table {
   readonly rows: readonly Row[];
   /** How many files passed the filters, before the view's limit. */
   readonly matched: number;
+  /** How many excluded files would be rows too. */
+  readonly excluded: number;
   readonly groups?: readonly Group[];
   readonly summaries: readonly { id: string; name: string; of: (rows: readonly Row[]) => Cell }[];
   /** Files for which a filter, a sort or a summary could not be worked out. */
@@ -59,18 +62,31 @@ export function columnId(id: string): string {
   return isBare ? name : `${owner}.${name}`;
 }
 
+function entryOf(value: Value, key: string): Value {
+  if (!is(value, "object")) return null;
+  const { entries } = value;
+  return entries.get(key) ?? [...entries].find(([other]) => nameKey(other) === nameKey(key))?.[1] ?? null;
+}
+
 export async function runView(
   base: Base,
   view: View,
   files: readonly VaultFile[],
   query: Query,
+  withExcluded = false,
 ): Promise<Table> {
   const checker = new Checker(base.formulas, query.thisFile !== undefined);
   const problems: Problem[] = [];
 
   const columnOf = (id: string): Column => {
-    const expression = checker.check(member(...splitId(id)));
-    return { id: columnId(id), cell: (row) => attempt(() => row.evaluator.evaluate(expression)) };
+    const [owner, name] = splitId(id);
+    const expression = checker.check(member(owner, name));
+    const [outer = "", ...keys] = owner === "note" ? name.split(".") : [];
+    // A property whose own name holds the dots comes before a nested one.
+    const read = ({ evaluator, file }: Row): Value =>
+      evaluator.evaluate(expression) ??
+      (keys.length > 0 ? query.budget.weigh(keys.reduce(entryOf, query.files.property(file, outer))) : null);
+    return { id: columnId(id), cell: (row) => attempt(() => read(row)) };
   };
   const valueOf = (column: Column, row: Row): Value => {
     const cell = column.cell(row);
@@ -99,6 +115,8 @@ export async function runView(
   const columns = [...new Set((view.order?.length ? view.order : ["file.name"]).map(columnId))].map(columnOf);
   const sorters = [...(view.sort ?? []), { property: "file.name", direction: "ASC" as const }].map(sorterOf);
   const grouper = view.groupBy && sorterOf(view.groupBy);
+  const placeOf = grouper && view.groupOrder ? placesIn(view.groupOrder, query) : undefined;
+  const isInShownGroup = (row: Row): boolean => !placeOf || placeOf(grouper!.value(row)) >= 0;
   const summaries = [...view.summaries].map(([id, name]) => {
     const [column, summary] = [columnOf(id), summaryOf(name)];
     const of = (rows: readonly Row[]): Cell =>
@@ -107,19 +125,39 @@ export async function runView(
   });
 
   const matches: Row[] = [];
+  const heldBack: Row[] = [];
   await forEachInSlices(files, (file) => {
     const evaluator = new Evaluator(query, checker.formulas, file);
+    if (file.excluded && !withExcluded) return void heldBack.push({ file, evaluator });
     const result = filter.test(evaluator);
     if (result === true) matches.push({ file, evaluator });
     else if (result !== false) problems.push({ path: file.path, message: `Left out: ${result.message}` });
   });
   filter.throwIfBroken();
+  let excluded = 0;
+  const ownProblems = problems.length;
+  await forEachInSlices(heldBack, (row) => {
+    if (filter.test(row.evaluator) === true && isInShownGroup(row)) excluded++;
+  });
+  problems.length = ownProblems;
+  const shown: Row[] = [];
+  await forEachInSlices(matches, (row) => void (isInShownGroup(row) && shown.push(row)));
 
   // A limit of 0 is how Obsidian saves "show all".
-  const rows = (await sortRows(matches, sorters, query)).slice(0, view.limit || undefined);
+  const rows = (await sortRows(shown, sorters, query)).slice(0, view.limit || undefined);
   const groups = grouper ? await groupRows(rows, grouper, query) : undefined;
+  if (placeOf) groups?.sort((a, b) => placeOf(a.value) - placeOf(b.value));
   const ordered = groups?.flatMap((group) => group.rows) ?? rows;
-  return { columns, rows: ordered, matched: matches.length, groups, summaries, problems };
+  return { columns, rows: ordered, matched: matches.length, excluded, groups, summaries, problems };
+}
+
+/** Gives a group's place in a view's `groupOrder`, or -1 for a group that it hides. */
+function placesIn(groupOrder: readonly unknown[], { files, budget }: Query): (value: Value) => number {
+  const listed = groupOrder.map((entry) => budget.weigh(files.literal(entry)));
+  return (value) => {
+    budget.spend(listed.length);
+    return listed.findIndex((entry) => (isEmpty(value) ? isEmpty(entry) : equals(value, entry)));
+  };
 }
 
 interface Sorter {

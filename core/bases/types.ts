@@ -8,6 +8,7 @@ export interface BaseRequest {
   readonly block?: number;
   /** The file that `this` stands for. */
   readonly this?: string;
+  readonly includeExcluded?: boolean;
   readonly offset?: number;
   readonly limit?: number;
 }
@@ -21,8 +22,10 @@ export interface TablePage {
   /** Each has `path`, and its cells that are not empty by column. */
   rows: ({ path: string } & Record<string, unknown>)[];
   total: number;
-  /** How many files passed the filters, when the view's own limit cut them to `total`. */
+  /** How many files passed the filters, when the view's own `limit` or `groupOrder` cut them to `total`. */
   matched?: number;
+  /** How many more rows the vault's "Excluded files" setting holds back. */
+  excluded?: number;
   /** The groups that have a row on this page. */
   groups?: { value: unknown; total: number; summaries?: Summaries }[];
   totalGroups?: number;

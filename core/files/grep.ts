@@ -5,7 +5,7 @@ import { extensionOf } from "../paths.ts";
 import { compileRegex, guardRegexOver } from "../search/regex.ts";
 import { sortInSlices } from "../sort-in-slices.ts";
 import { clip, counted } from "../text.ts";
-import type { DataFile, Note } from "../vault/types.ts";
+import type { DataFile, Note, VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { textPage } from "./text-page.ts";
 
@@ -22,6 +22,7 @@ export interface GrepOptions {
   readonly glob?: string;
   readonly type?: (typeof GREP_TYPES)[number];
   readonly mode?: (typeof GREP_MODES)[number];
+  readonly includeExcluded?: boolean;
   readonly ignoreCase?: boolean;
   readonly multiline?: boolean;
   readonly lineNumbers?: boolean;
@@ -38,14 +39,13 @@ interface Hit {
   readonly lines: readonly number[];
 }
 
-async function filesToSearch(vault: Vault, { path, glob, type }: GrepOptions): Promise<(Note | DataFile)[]> {
-  const file = path && path !== "/" && path !== "." ? await vault.file(path) : undefined;
+async function filesToSearch(vault: Vault, file: VaultFile | undefined, { path, glob, type }: GrepOptions): Promise<(Note | DataFile)[]> {
   if (file?.kind === "attachment")
     throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
   if (file) return [file];
   // As in ripgrep, a glob with no slash is matched against the name at any depth.
   const anywhere = glob && !glob.includes("/") ? glob.replace(/^!?/, "$&**/") : glob;
-  const files = await vault.list({ folder: path, glob: anywhere });
+  const files = await vault.list({ folder: path, glob: anywhere, withExcluded: true });
   return files
     .filter((each) => each.kind !== "attachment")
     .filter((each) => !type || extensionOf(each.path) === type);
@@ -119,10 +119,11 @@ function report(hits: readonly Hit[], mode: GrepOptions["mode"], options: GrepOp
 
 /** Searches with a regular expression and prints the result as ripgrep would, newest file first. */
 export async function grep(vault: Vault, options: GrepOptions): Promise<string> {
-  const { pattern, mode = "files_with_matches" } = options;
+  const { pattern, path, mode = "files_with_matches" } = options;
   const ignoreCase = options.ignoreCase || pattern.startsWith("(?i)");
   const regex = compileRegex(pattern.replace(/^\(\?i\)/, ""), ignoreCase ? "i" : "");
-  const files = await filesToSearch(vault, options);
+  const named = path && path !== "/" && path !== "." ? await vault.file(path) : undefined;
+  const files = await filesToSearch(vault, named, options);
   const search = options.multiline
     ? linesSpanned(regex)
     : linesMatching(regex, mode === "files_with_matches");
@@ -134,7 +135,13 @@ export async function grep(vault: Vault, options: GrepOptions): Promise<string> 
   );
   const hits: Hit[] = [];
   found.forEach((lines, index) => lines.length > 0 && hits.push({ file: files[index]!, lines }));
-  const text = report(await sortInSlices(hits, (a, b) => COMPARE.modified(a.file, b.file)), mode, options);
+  const isShown = ({ file }: Hit): boolean => options.includeExcluded || !file.excluded || file === named;
+  const shown = hits.filter(isShown);
+  const excluded = hits.length - shown.length;
+  let text = report(await sortInSlices(shown, (a, b) => COMPARE.modified(a.file, b.file)), mode, options);
+  if (excluded > 0) {
+    text += `\n[Also in ${counted(excluded, "file")} among the vault's "Excluded files". Set includeExcluded to see them.]`;
+  }
   const skipped = await vault.skipped();
   return skipped ? `${text}\n[${skipped} could not be read and were skipped]` : text;
 }

@@ -63,7 +63,7 @@ const WORK_SLICE_MS = 1;
 
 /**
  * The links between notes, canvases and attachments. Get it with `await vault.index(LinkGraph)`.
- * Links in code and comments do not count. As in Obsidian, excluded files give backlinks but are in no other list.
+ * Links in code and comments do not count. As in Obsidian, excluded files give backlinks but are in other lists only when asked for.
  */
 export class LinkGraph implements VaultIndex {
   readonly #resolver = new LinkResolver();
@@ -139,25 +139,25 @@ export class LinkGraph implements VaultIndex {
   }
 
   /** The other files that a file links to, each once, in the order of their first links. */
-  linksFrom(path: string): string[] {
+  linksFrom(path: string, withExcluded = false): string[] {
     const source = this.#sources.get(path);
     return [...new Set(source && this.#targetsOf(source))].filter(
       (target): target is string =>
-        target !== undefined && target !== path && !this.#sources.get(target)?.file.excluded,
+        target !== undefined && target !== path && (withExcluded || !this.#isExcluded(target)),
     );
   }
 
   /** The other files that link to a file, each once, by path. */
-  linksTo(path: string): string[] {
+  linksTo(path: string, withExcluded = false): string[] {
     const sources = new Set(this.backlinks(path).map((link) => link.path));
-    return [...sources].filter((source) => !this.#sources.get(source)?.file.excluded);
+    return [...sources].filter((source) => withExcluded || !this.#isExcluded(source));
   }
 
   /** The links below a folder that lead nowhere, by target, the most wanted first. */
-  async unresolved(folder = ""): Promise<UnresolvedTarget[]> {
+  async unresolved(folder = "", withExcluded = false): Promise<UnresolvedTarget[]> {
     const byTarget = new Map<string, Edge[]>();
     const targetOf = ({ wanted }: Edge): string => wanted.replace(/^\/|\.md$/gi, "");
-    await this.#forEachSource(folder, (source) => {
+    await this.#forEachSource(folder, withExcluded, (source) => {
       for (const [index, path] of this.#targetsOf(source).entries()) {
         if (path !== undefined) continue;
         const edge = this.#edgesOf(source)[index]!;
@@ -174,9 +174,9 @@ export class LinkGraph implements VaultIndex {
   }
 
   /** The notes below a folder that no other file links to, by path. */
-  async orphans(folder = ""): Promise<string[]> {
+  async orphans(folder = "", withExcluded = false): Promise<string[]> {
     const orphans: string[] = [];
-    await this.#forEachSource(folder, ({ file: { kind, path } }) => {
+    await this.#forEachSource(folder, withExcluded, ({ file: { kind, path } }) => {
       if (kind !== "note") return;
       this.#finish();
       for (const edge of this.#edgesByStem.get(stemKey(path))) {
@@ -187,10 +187,14 @@ export class LinkGraph implements VaultIndex {
     return sortInSlices(orphans, compareText);
   }
 
+  #isExcluded(path: string): boolean {
+    return this.#sources.get(path)?.file.excluded ?? false;
+  }
+
   /** A file that changes meanwhile keeps its place in the map, and so is met once. */
-  #forEachSource(folder: string, visit: (source: Source) => void): Promise<void> {
+  #forEachSource(folder: string, withExcluded: boolean, visit: (source: Source) => void): Promise<void> {
     return forEachInSlices(this.#sources.values(), (source) => {
-      if (!source.file.excluded && isWithin(source.file.path, folder)) visit(source);
+      if ((withExcluded || !source.file.excluded) && isWithin(source.file.path, folder)) visit(source);
     });
   }
 

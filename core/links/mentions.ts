@@ -21,7 +21,7 @@ export async function unlinkedMentions(note: Note, notes: readonly Note[]): Prom
   const asWords = new RegExp(spellings.map(wordPattern).join("|"), "giu");
   const places: Place[] = [];
   await forEachInSlices(notes, (other) => {
-    if (other.path === note.path || other.excluded || !anywhere.test(other.text)) return;
+    if (other.path === note.path || !anywhere.test(other.text)) return;
     for (const place of mentionsIn(other, asWords)) places.push(place);
   });
   return sortInSlices(places, byPlace);

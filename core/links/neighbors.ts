@@ -20,6 +20,7 @@ export function neighborsOf(
   start: string,
   depth: number,
   direction: Direction,
+  withExcluded = false,
 ): Neighbor[] {
   const found: Neighbor[] = [{ path: start, depth: 0, edges: [] }];
   const positions = new Map([[start, 0]]);
@@ -33,9 +34,9 @@ export function neighborsOf(
       if (direction !== "both" || other > position) found[Math.max(other, position)]!.edges.push(edge);
     };
     if (direction !== "in")
-      for (const to of graph.linksFrom(current.path)) visit(to, { from: current.path, to });
+      for (const to of graph.linksFrom(current.path, withExcluded)) visit(to, { from: current.path, to });
     if (direction !== "out")
-      for (const from of graph.linksTo(current.path)) visit(from, { from, to: current.path });
+      for (const from of graph.linksTo(current.path, withExcluded)) visit(from, { from, to: current.path });
   }
   return found.slice(1);
 }

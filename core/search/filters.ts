@@ -19,6 +19,8 @@ export interface SearchFilters {
   readonly prefix?: string;
   readonly folder?: string;
   readonly modifiedSince?: string;
+  /** Also searches the vault's "Excluded files". */
+  readonly includeExcluded?: boolean;
 }
 
 type Test = (document: Document) => boolean;

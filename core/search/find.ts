@@ -16,6 +16,8 @@ export interface Matches extends Scores {
   /** In no set order. */
   readonly ids: readonly number[];
   readonly documents: readonly (Document | undefined)[];
+  /** How many excluded files were left out, by the first plan that any of them matches. */
+  readonly excluded: number | undefined;
 }
 
 /** The matches of the first plan that has any, or else the first plan's none. */
@@ -29,6 +31,7 @@ export async function findMatches(
   const test = await fileTest(vault, options);
   const probes = new Probes();
   let none: Matches | undefined;
+  let excluded: number | undefined;
   let corpus: Corpus | undefined;
   for (const plan of plans) {
     const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
@@ -36,19 +39,21 @@ export async function findMatches(
     const needed = [...wanted, ...probesFor(required, probes)];
     if (!corpus || hasUnknown(needed, corpus)) corpus = await lookUp(vault, new Set(needed), signal);
     const { documents } = corpus;
-    const ids = await select(required, corpus, probes, {
+    const all = await select(required, corpus, probes, {
       among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.needs) : undefined,
       accepts: test,
       signal,
     });
+    const ids = options.includeExcluded ? all : all.filter((id) => !documents[id]!.file.excluded);
+    excluded ??= all.length - ids.length || undefined;
     const sought = soughtLeaves(plan.required).flatMap((leaf) =>
       leaf.type === "text" ? probes.within(leaf.folded) : [],
     );
-    const matches = { ...scoreDocuments(corpus, ids, [...wanted, ...sought]), plan, ids, documents };
+    const matches = { ...scoreDocuments(corpus, ids, [...wanted, ...sought]), plan, ids, documents, excluded };
     if (ids.length > 0) return matches;
     none ??= matches;
   }
-  return none!;
+  return { ...none!, excluded };
 }
 
 /** A scan costs about half of what the index does, so it pays only for the first search, and a short one. */

@@ -31,6 +31,7 @@ export interface FragmentOptions {
   readonly query?: string;
   readonly note?: string;
   readonly folder?: string;
+  readonly includeExcluded?: boolean;
   readonly strategy?: (typeof FRAGMENT_STRATEGIES)[number];
   readonly maxFragments?: number;
   readonly offset?: number;
@@ -57,6 +58,8 @@ export interface FragmentResult {
   fragments: Fragment[];
   /** With `note`: the length of its whole text. */
   originalContentLength?: number;
+  /** How many excluded files match, and gave no passages. */
+  excluded?: number;
   skipped?: number;
 }
 
@@ -79,8 +82,8 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
     !options.strategy || options.strategy === "auto" ? strategyFor(query, plan) : options.strategy;
 
   const document = note === undefined ? undefined : new Document(await vault.read(note));
-  const candidates = document
-    ? await inNote(document, plan, strategy, signal)
+  const { candidates, excluded } = document
+    ? { candidates: await inNote(document, plan, strategy, signal), excluded: undefined }
     : await inVault(vault, plan, strategy, options);
   candidates.sort((a, b) => b.score - a.score);
   let rank = offset;
@@ -89,7 +92,7 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
   );
   const about = document
     ? { originalContentLength: document.text.length }
-    : { skipped: await vault.skipped() };
+    : { excluded, skipped: await vault.skipped() };
   return { strategy, ...rest, fragments: items, ...about };
 }
 
@@ -130,9 +133,9 @@ async function inVault(
   vault: Vault,
   plan: Plan,
   strategy: Strategy,
-  { folder, signal }: FragmentOptions,
-): Promise<Candidate[]> {
-  const matches = await findMatches(vault, [plan], { folder, signal });
+  { folder, includeExcluded, signal }: FragmentOptions,
+): Promise<{ candidates: Candidate[]; excluded: number | undefined }> {
+  const matches = await findMatches(vault, [plan], { folder, includeExcluded, signal });
   const { documents, scores, terms } = matches;
   const best = mostRelevant(matches, NOTES_READ);
   const candidates: Candidate[] = [];
@@ -150,7 +153,7 @@ async function inVault(
       candidates.push({ ...found, score: found.score * standing });
     }
   }
-  return candidates;
+  return { candidates, excluded: matches.excluded };
 }
 
 async function candidatesIn(

@@ -60,7 +60,7 @@ export class SearchIndex implements VaultIndex {
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    if (!file.excluded) this.#add(new Document(file));
+    this.#add(new Document(file));
   }
 
   delete(path: string): void {

@@ -53,7 +53,7 @@ export interface SearchResult {
   truncated: boolean;
   next?: { offset: number };
   results: SearchHit[];
-  /** With no match in a `folder`: how many of its files the vault's "Excluded files" kept from the search. */
+  /** How many more files match but are held back by the vault's "Excluded files" setting. */
   excluded?: number;
   skipped?: number;
 }
@@ -81,14 +81,9 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
     truncated: next !== undefined,
     next,
     results: items,
-    excluded: ids.length === 0 && options.folder ? await countExcluded(vault, options.folder) : undefined,
+    excluded: matches.excluded,
     skipped: await vault.skipped(),
   };
-}
-
-async function countExcluded(vault: Vault, folder: string): Promise<number | undefined> {
-  const files = await vault.list({ folder, withExcluded: true });
-  return files.filter(({ excluded }) => excluded).length || undefined;
 }
 
 function hitOf(document: Document, sought: Sought): SearchHit {

@@ -15,11 +15,11 @@ export interface TagCount {
 }
 
 /** The tags of the vault or of one folder, most used first. */
-export async function listTags(vault: Vault, folder?: string): Promise<readonly TagCount[]> {
+export async function listTags(vault: Vault, folder?: string, withExcluded = false): Promise<readonly TagCount[]> {
   const path = await vault.folder(folder);
-  if (path === "") return (await vault.index(TagIndex)).counts();
+  if (path === "") return (await vault.index(withExcluded ? WholeTagIndex : TagIndex)).counts();
   const tally = new TagTally();
-  await forEachInSlices(await vault.notes({ folder: path }), (note) => tally.add(note.tags, 1));
+  await forEachInSlices(await vault.notes({ folder: path, withExcluded }), (note) => tally.add(note.tags, 1));
   return tally.counts();
 }
 
@@ -53,12 +53,13 @@ function byCount(a: TagCount, b: TagCount): number {
 }
 
 class TagIndex extends TagTally implements VaultIndex {
+  protected readonly withExcluded: boolean = false;
   readonly #counted = new Map<string, readonly string[]>();
   readonly #unread = new Backlog<Note>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    if (file.kind === "note" && !file.excluded) this.#unread.add(file);
+    if (file.kind === "note" && (this.withExcluded || !file.excluded)) this.#unread.add(file);
   }
 
   delete(path: string): void {
@@ -73,4 +74,8 @@ class TagIndex extends TagTally implements VaultIndex {
       this.add(tags, 1);
     });
   }
+}
+
+class WholeTagIndex extends TagIndex {
+  protected override readonly withExcluded = true;
 }

@@ -240,3 +240,32 @@ test("links follow edits, new namesakes and deletions", async (t) => {
   await v.vault.update("s", () => "[[M]]");
   assert.equal(await target(), "M.md");
 });
+
+test("a column, sort or group may name a nested property", async (t) => {
+  const v = await openVault(t, {
+    "a.md": "---\nhealth:\n  Sleep: {hours: 8}\n---\n",
+    "b.md": "---\nhealth.sleep.hours: 6\nhealth: {sleep: {hours: 1}}\n---\n",
+    "c.md": "---\nhealth: fine\n---\n",
+  });
+  const source = "views:\n  - order: [note.health.sleep.hours]\n    sort: [health.sleep.hours]";
+  assert.deepEqual((await v.call("query_base", { source })).rows, [
+    { path: "b.md", "health.sleep.hours": 6 },
+    { path: "a.md", "health.sleep.hours": 8 },
+    { path: "c.md" },
+  ]);
+});
+
+test("groupOrder orders the groups that it lists, and hides the rest", async (t) => {
+  const values = { a: "Doing", b: "[Todo]", c: "", d: "Dropped", e: '"[[a|first]]"', f: "2027-05-06" };
+  const v = await openVault(
+    t,
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [`${name}.md`, `---\nstage: ${value}\n---\n`])),
+  );
+  const shown = async (settings) => {
+    const { rows, matched } = await v.call("query_base", { source: `views: [{groupBy: stage, ${settings}}]` });
+    return [rows.map(({ path }) => path[0]).join(""), matched];
+  };
+  assert.deepEqual(await shown('groupOrder: [Todo, null, "[[a]]", 2027-05-06, Doing]'), ["bcefa", 6]);
+  assert.deepEqual(await shown("groupOrder: [Dropped], limit: 1"), ["d", 6]);
+  assert.deepEqual(await shown("groupOrder: []"), ["", 6]);
+});

@@ -10,8 +10,8 @@ function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolea
   if (other === null) return false;
   const { files, thisFile, budget } = call.query;
   const link = asLink(other, call);
-  // Asking who links to the target answers for every row at once, but leaves out excluded files and itself.
-  if (link.path && link.path !== source.path && source !== thisFile && !source.excluded) {
+  // Asking who links to the target answers for every row at once, but leaves out the target itself.
+  if (link.path && link.path !== source.path && source !== thisFile) {
     return files.sources(link.path).has(source.path);
   }
   const all = files.links(source);
