@@ -12,6 +12,6 @@ export default defineTool({
     const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
     const [paths, leftOut] = await listExcluding(vault, args, (all) => graph.orphans(within, all));
     const { items, ...rest } = page(paths, args, (path) => path);
-    return { ...rest, orphans: items, ...leftOut, skipped: await vault.skipped() };
+    return { ...rest, orphans: items, ...leftOut, warning: graph.warning(), skipped: await vault.skipped() };
   },
 });

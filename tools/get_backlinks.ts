@@ -16,7 +16,8 @@ export default defineTool({
   },
   async run(args, { vault }) {
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
-    const links = (await vault.index(LinkGraph)).backlinks(path);
+    const graph = await vault.index(LinkGraph);
+    const links = graph.backlinks(path);
     const file = args.unlinkedMentions ? await vault.file(path) : undefined;
     const [mentions, leftOut] = await listExcluding(vault, args, async (withExcluded) => file?.kind === "note" ? unlinkedMentions(file, await vault.notes({ withExcluded })) : []);
 
@@ -33,7 +34,7 @@ export default defineTool({
         : undefined,
       truncated,
       next,
-      skipped: await vault.skipped(),
+      warning: graph.warning(), skipped: await vault.skipped(),
     };
   },
 });

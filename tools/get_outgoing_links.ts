@@ -18,6 +18,6 @@ export default defineTool({
       ambiguous: namesakes(link.ambiguous),
       unresolved: link.path === undefined || undefined,
     }));
-    return { path, ambiguous, ...rest, links: items };
+    return { path, ambiguous, ...rest, links: items, warning: graph.warning(path) };
   },
 });

@@ -26,6 +26,6 @@ export default defineTool({
       args.format === "mermaid"
         ? { mermaid: toMermaid(path, edges) }
         : { nodes: items.map((neighbor) => ({ path: neighbor.path, depth: neighbor.depth })), edges };
-    return { path, ambiguous, ...rest, ...graph, ...leftOut, skipped: await vault.skipped() };
+    return { path, ambiguous, ...rest, ...graph, ...leftOut, warning: links.warning(), skipped: await vault.skipped() };
   },
 });

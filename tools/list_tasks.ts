@@ -1,5 +1,6 @@
 import { defineTool, listTasks, MynoteError, page, PRIORITIES, TASK_STATUSES, z } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 const DEFAULT_LIMIT = 100;
 
@@ -16,15 +17,20 @@ export default defineTool({
     tags: z.array(z.string()).optional(),
     folder,
     note: z.string().optional(),
+    includeExcluded,
     limit,
     offset,
   },
-  async run({ note, folder, limit = DEFAULT_LIMIT, offset, ...filter }, { vault }) {
+  async run({ note, folder, includeExcluded, limit = DEFAULT_LIMIT, offset, ...filter }, { vault }) {
     if (note !== undefined && folder !== undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give note or folder, not both.");
     }
-    const notes = note === undefined ? await vault.notes({ folder }) : [await vault.read(note)];
-    const { items, ...paging } = page(await listTasks(notes, filter), { limit, offset }, (task) => task);
-    return { ...paging, tasks: items, skipped: note === undefined ? await vault.skipped() : undefined };
+    const notes = note === undefined ? await vault.notes({ folder, withExcluded: true }) : [await vault.read(note)];
+    const heldBack = new Set(includeExcluded || note ? [] : notes.filter((it) => it.excluded).map((it) => it.path));
+    const all = await listTasks(notes, filter);
+    const shown = all.filter(({ path }) => !heldBack.has(path));
+    const { items, ...paging } = page(shown, { limit, offset }, (task) => task);
+    const skipped = note === undefined ? await vault.skipped() : undefined;
+    return { ...paging, tasks: items, ...excludedPart(all.length - shown.length), skipped };
   },
 });

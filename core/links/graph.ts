@@ -60,6 +60,7 @@ interface Source {
 }
 
 const WORK_SLICE_MS = 1;
+const MAX_NAMED = 3;
 
 /**
  * The links between notes, canvases and attachments. Get it with `await vault.index(LinkGraph)`.
@@ -69,6 +70,7 @@ export class LinkGraph implements VaultIndex {
   readonly #resolver = new LinkResolver();
   readonly #sources = new Map<string, Source>();
   readonly #edgesByStem = new MultiMap<string, Edge>();
+  readonly #pastLimit = new Set<string>();
   readonly #unread: Source[] = [];
   /** Goes up when a file comes or goes, which can redirect any link. */
   #generation = 1;
@@ -107,7 +109,7 @@ export class LinkGraph implements VaultIndex {
   /** Every link in a file, in order, resolved or not. */
   outgoing(path: string): OutgoingLink[] {
     const file = this.#sources.get(path)?.file;
-    const links = file ? linksIn(file) : [];
+    const links = file ? this.#linksIn(file) : [];
     const resolutions = new Map<string, Resolution | undefined>();
     return links.map(({ within: _within, offset: _offset, wanted, ...link }) => {
       if (!resolutions.has(wanted)) resolutions.set(wanted, this.resolve(wanted, path));
@@ -187,6 +189,15 @@ export class LinkGraph implements VaultIndex {
     return sortInSlices(orphans, compareText);
   }
 
+  /** Names the notes whose links could not all be read, among all notes or `only` one. */
+  warning(only?: string): string | undefined {
+    this.#finish();
+    const paths = [...this.#pastLimit].filter((path) => path === (only ?? path)).sort(compareText);
+    if (paths.length === 0) return undefined;
+    const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
+    return `Links may be missing: there is more unusual link syntax than is read in ${paths.slice(0, MAX_NAMED).join(", ")}${more}. Split such a note.`;
+  }
+
   #isExcluded(path: string): boolean {
     return this.#sources.get(path)?.file.excluded ?? false;
   }
@@ -201,6 +212,7 @@ export class LinkGraph implements VaultIndex {
   /** Takes a file's links out of the graph. False for an unknown file. */
   #unlink(path: string): boolean {
     const source = this.#sources.get(path);
+    this.#pastLimit.delete(path);
     for (const edge of source?.edges ?? NONE) this.#edgesByStem.delete(stemKey(edge.wanted), edge);
     return source !== undefined;
   }
@@ -208,7 +220,7 @@ export class LinkGraph implements VaultIndex {
   #edgesOf(source: Source): readonly Edge[] {
     if (source.edges) return source.edges;
     const { file } = source;
-    return (source.edges = linksIn(file).map((link) => {
+    return (source.edges = this.#linksIn(file).map((link) => {
       const stem = stemKey(link.wanted);
       // Links to one file are mostly spelled alike, and can share the string.
       const [other] = this.#edgesByStem.get(stem);
@@ -230,13 +242,15 @@ export class LinkGraph implements VaultIndex {
     while (this.#unread.length > 0) this.work();
   }
 
+  /** A parse of its own is dropped at once, where `file.parsed` would keep every span of every note. */
+  #linksIn(file: VaultFile): FileLink[] {
+    if (file.kind !== "note") return file.kind === "canvas" ? linksInCanvas(file.text) : [];
+    const parsed = parseNote(file.text);
+    if (parsed.isPastLinkLimit) this.#pastLimit.add(file.path);
+    return linksInNote(parsed);
+  }
+
   #follow(edge: Edge): string | undefined {
     return this.#resolver.pathOf(edge.wanted, edge.path);
   }
-}
-
-/** A parse of its own is dropped at once, where `file.parsed` would keep every span of every note. */
-function linksIn(file: VaultFile): FileLink[] {
-  if (file.kind === "note") return linksInNote(parseNote(file.text));
-  return file.kind === "canvas" ? linksInCanvas(file.text) : [];
 }

@@ -13,8 +13,11 @@ const MAYBE_LINK = /\[\[|\]\((?!https?:)/g;
 const MAYBE_TAG = new RegExp(String.raw`#(?<![A-Za-z\d/#]#)${TAG_CHARACTER}`, "g");
 const MAYBE_REGION = /[`<$%]/g;
 
-export function bodyLinks(text: string, from: number): readonly LinkDraft[] {
-  return matchAt(MAYBE_LINK, text, from) ? scanProse(text, scanLayout(text, from), MAYBE_LINK).links : NONE;
+/** `isPartial` says that the text passed micromark's budget, so links in unusual forms may be missing. */
+export function bodyLinks(text: string, from: number): { links: readonly LinkDraft[]; isPartial: boolean } {
+  if (!matchAt(MAYBE_LINK, text, from)) return { links: NONE, isPartial: false };
+  const layout = scanLayout(text, from);
+  return { links: scanProse(text, layout, MAYBE_LINK).links, isPartial: layout.micromark.hasRefused };
 }
 
 export function bodyTags(text: string, from: number): readonly Tag[] {

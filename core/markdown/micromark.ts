@@ -33,6 +33,8 @@ const KINDS: Readonly<Record<string, Construct["kind"]>> = {
 
 /** Puts to micromark the stretches that the quick scanners cannot decide, within a budget. */
 export class Micromark {
+  /** Whether the budget has failed to cover some text. */
+  hasRefused = false;
   #budget = BUDGET;
 
   /** Undefined when the budget does not cover the text. */
@@ -56,9 +58,10 @@ export class Micromark {
     for (let at = 0; at < source.length && cost <= this.#budget; at++) {
       if ("<]`".includes(source[at]!)) cost += source.length / 8;
     }
-    if (cost > this.#budget) return false;
-    this.#budget -= cost;
-    return true;
+    const isCovered = cost <= this.#budget;
+    if (isCovered) this.#budget -= cost;
+    else this.hasRefused = true;
+    return isCovered;
   }
 }
 

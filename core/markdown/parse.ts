@@ -42,6 +42,7 @@ class LazyNote implements ParsedNote {
   #headings?: readonly Heading[];
   #blocks?: readonly Block[];
   #links?: readonly Link[];
+  #isPastLinkLimit = false;
   #tags?: readonly Tag[];
   #tagNames?: readonly string[];
   #tasks?: readonly Task[];
@@ -96,11 +97,18 @@ class LazyNote implements ParsedNote {
   get links(): readonly Link[] {
     if (this.#links) return this.#links;
     const { text, frontmatter } = this;
+    const body = bodyLinks(text, this.#markdownStart());
+    this.#isPastLinkLimit = body.isPartial;
     const links = (frontmatter ? propertyLinks(text, frontmatter) : []).concat(
-      bodyLinks(text, this.#markdownStart()),
+      body.links,
     );
     numberLines(text, links);
     return (this.#links = links.length > 0 ? links : NONE);
+  }
+
+  get isPastLinkLimit(): boolean {
+    void this.links;
+    return this.#isPastLinkLimit;
   }
 
   get tags(): readonly Tag[] {

@@ -98,6 +98,8 @@ export interface ParsedNote {
   readonly headings: readonly Heading[];
   readonly blocks: readonly Block[];
   readonly links: readonly Link[];
+  /** The note has more unusual syntax than is parsed, so `links` may lack some. */
+  readonly isPastLinkLimit: boolean;
   /** Every occurrence, in order. */
   readonly tags: readonly Tag[];
   /** Distinct names outside comments, compared without case, as first spelled. */

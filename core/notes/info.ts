@@ -55,7 +55,7 @@ export async function noteInfo(vault: Vault, name: string, offset?: number): Pro
       backlinks: new Set(graph.backlinks(path).map((link) => link.path)).size,
     },
     ambiguous: unlessEmpty(within(ambiguous, NAMES_BYTES)),
-    warning: note.isUtf8 ? undefined : NOT_UTF8_WARNING,
+    warning: note.isUtf8 ? graph.warning() : NOT_UTF8_WARNING,
   };
   const { items, total, ...rest } = page(
     headings,

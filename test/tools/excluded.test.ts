@@ -19,6 +19,7 @@ test("a listing counts what lies in excluded files, and gives it when asked", as
     ["search_fragments", { query: "harvest" }, 0],
     ["query_base", { source: "filters: city" }, 0],
     ["list_notes", { glob: "**/K*" }, 0],
+    ["list_tasks", {}, 0],
     ["list_tags", {}, 0],
     ["list_tags", { folder: "Old" }, 0],
     ["find_orphans", { folder: "Old" }, 0],

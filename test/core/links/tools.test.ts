@@ -149,3 +149,21 @@ test("excluded files resolve and give backlinks but are in no other list, and hi
     ["h"],
   );
 });
+
+test("a note past the link limit is named wherever its links would count", async (t) => {
+  const crowded = "[x](b.md 'title') ".repeat(2000);
+  const v = await openVault(t, { "crowded.md": crowded, "a.md": "[x](b.md 'title')", "b.md": "" });
+  for (const [tool, args] of [
+    ["get_outgoing_links", { note: "crowded" }],
+    ["get_note_info", { note: "crowded" }],
+    ["get_backlinks", { note: "b" }],
+    ["graph_neighbors", { note: "b" }],
+    ["find_orphans", {}],
+    ["find_unresolved_links", {}],
+  ]) {
+    assert.match((await v.call(tool, args)).warning, /may be missing.* crowded\.md\./, tool);
+  }
+  assert.equal((await v.call("get_outgoing_links", { note: "a" })).warning, undefined);
+  await v.vault.update("crowded", () => "[[b]]");
+  assert.equal((await v.call("get_backlinks", { note: "b" })).warning, undefined);
+});

@@ -26,7 +26,8 @@ test("notes are counted under a tag's commonest spelling, by folder and in pages
     { tag: "Work", count: 3 },
     { tag: "idea", count: 1 },
   ];
-  assert.deepEqual(await v.call("list_tags"), { total: 2, tags: [work, idea] });
+  const { total, tags, excluded } = await v.call("list_tags");
+  assert.deepEqual([total, tags, excluded], [2, [work, idea], 1]);
   assert.deepEqual(await v.call("list_tags", { limit: 1 }), {
     total: 2,
     tags: [work],
