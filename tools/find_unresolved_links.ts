@@ -18,6 +18,12 @@ export default defineTool({
       count: links.length,
       sources: links.slice(0, SOURCES_SHOWN).map(({ path, line }) => ({ path, line })),
     }));
-    return { ...rest, unresolved: items, ...leftOut, warning: graph.warning(), skipped: await vault.skipped() };
+    return {
+      ...rest,
+      unresolved: items,
+      ...leftOut,
+      warning: graph.warning(),
+      skipped: await vault.skipped(),
+    };
   },
 });

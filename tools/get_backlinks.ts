@@ -19,7 +19,9 @@ export default defineTool({
     const graph = await vault.index(LinkGraph);
     const links = graph.backlinks(path);
     const file = args.unlinkedMentions ? await vault.file(path) : undefined;
-    const [mentions, leftOut] = await listExcluding(vault, args, async (withExcluded) => file?.kind === "note" ? unlinkedMentions(file, await vault.notes({ withExcluded })) : []);
+    const [mentions, leftOut] = await listExcluding(vault, args, async (withExcluded) =>
+      file?.kind === "note" ? unlinkedMentions(file, await vault.notes({ withExcluded })) : [],
+    );
 
     // One offset runs through the links and then the mentions.
     const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());
@@ -34,7 +36,8 @@ export default defineTool({
         : undefined,
       truncated,
       next,
-      warning: graph.warning(), skipped: await vault.skipped(),
+      warning: graph.warning(),
+      skipped: await vault.skipped(),
     };
   },
 });

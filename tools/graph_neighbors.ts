@@ -19,13 +19,23 @@ export default defineTool({
   async run(args, { vault }) {
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
     const links = await vault.index(LinkGraph);
-    const [neighbors, leftOut] = await listExcluding(vault, args, (all) => neighborsOf(links, path, args.depth, args.direction, all));
+    const [neighbors, leftOut] = await listExcluding(vault, args, (all) =>
+      neighborsOf(links, path, args.depth, args.direction, all),
+    );
     const { items, ...rest } = page(neighbors, args, (neighbor) => neighbor);
     const edges = items.flatMap((neighbor) => neighbor.edges);
     const graph =
       args.format === "mermaid"
         ? { mermaid: toMermaid(path, edges) }
         : { nodes: items.map((neighbor) => ({ path: neighbor.path, depth: neighbor.depth })), edges };
-    return { path, ambiguous, ...rest, ...graph, ...leftOut, warning: links.warning(), skipped: await vault.skipped() };
+    return {
+      path,
+      ambiguous,
+      ...rest,
+      ...graph,
+      ...leftOut,
+      warning: links.warning(),
+      skipped: await vault.skipped(),
+    };
   },
 });

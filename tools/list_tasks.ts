@@ -25,8 +25,11 @@ export default defineTool({
     if (note !== undefined && folder !== undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give note or folder, not both.");
     }
-    const notes = note === undefined ? await vault.notes({ folder, withExcluded: true }) : [await vault.read(note)];
-    const heldBack = new Set(includeExcluded || note ? [] : notes.filter((it) => it.excluded).map((it) => it.path));
+    const notes =
+      note === undefined ? await vault.notes({ folder, withExcluded: true }) : [await vault.read(note)];
+    const heldBack = new Set(
+      includeExcluded || note ? [] : notes.filter((it) => it.excluded).map((it) => it.path),
+    );
     const all = await listTasks(notes, filter);
     const shown = all.filter(({ path }) => !heldBack.has(path));
     const { items, ...paging } = page(shown, { limit, offset }, (task) => task);

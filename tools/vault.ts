@@ -115,7 +115,9 @@ export default defineActions({
       takes: "query, path?, strategy?, maxFragments?, includeExcluded?",
       says: "Fragments found",
       run: async ({ path, query, strategy, maxFragments, includeExcluded }, { call }) =>
-        asContent(await call(searchFragments, { note: path, query, strategy, maxFragments, includeExcluded })),
+        asContent(
+          await call(searchFragments, { note: path, query, strategy, maxFragments, includeExcluded }),
+        ),
     },
   },
 });

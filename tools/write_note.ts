@@ -6,6 +6,7 @@ import {
   describeEdit,
   MynoteError,
   overwriteNote,
+  readLinkText,
   z,
 } from "mynote-mcp";
 import { expectedHash } from "./_arguments.ts";
@@ -25,10 +26,12 @@ export default defineTool({
     force: z.boolean().optional().describe("Allow dropping unread text"),
     expectedHash,
   },
-  async run({ path, content, template, overwrite, raw, force, expectedHash }, { vault, memory }) {
+  async run({ path: name, content, template, overwrite, raw, force, expectedHash }, { vault, memory }) {
     if (content === undefined && template === undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give content, a template or both.");
     }
+    const link = readLinkText(name);
+    const path = link && !link.isBare ? (await vault.find(name, { forWrite: true })).path : name;
     const title = titleOf(withNoteExtension(path));
     const text = await composeNote(vault, { title, content: content ?? "", template });
     const saved = await vault.write(

@@ -37,7 +37,11 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
   };
   const views = base.views.length > 1 ? base.views.map(({ name }) => name) : undefined;
   try {
-    const table = presentTable(await runView(base, view.read(), all, query, request.includeExcluded), base, request);
+    const table = presentTable(
+      await runView(base, view.read(), all, query, request.includeExcluded),
+      base,
+      request,
+    );
     const blocks = sources.length > 1 ? sources.length : undefined;
     const named = thisFile?.path === source.path ? undefined : thisFile?.path;
     return { base: source.path, blocks, view: view.name, views, this: named, ...table };

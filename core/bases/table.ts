@@ -141,7 +141,9 @@ export async function runView(
   });
   problems.length = ownProblems;
   const shown: Row[] = [];
-  await forEachInSlices(matches, (row) => void (isInShownGroup(row) && shown.push(row)));
+  await forEachInSlices(matches, (row) => {
+    if (isInShownGroup(row)) shown.push(row);
+  });
 
   // A limit of 0 is how Obsidian saves "show all".
   const rows = (await sortRows(shown, sorters, query)).slice(0, view.limit || undefined);

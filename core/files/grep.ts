@@ -39,7 +39,11 @@ interface Hit {
   readonly lines: readonly number[];
 }
 
-async function filesToSearch(vault: Vault, file: VaultFile | undefined, { path, glob, type }: GrepOptions): Promise<(Note | DataFile)[]> {
+async function filesToSearch(
+  vault: Vault,
+  file: VaultFile | undefined,
+  { path, glob, type }: GrepOptions,
+): Promise<(Note | DataFile)[]> {
   if (file?.kind === "attachment")
     throw new MynoteError("UNSUPPORTED", `${file.path} is not a note, canvas or base.`);
   if (file) return [file];

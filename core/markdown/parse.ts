@@ -99,16 +99,14 @@ class LazyNote implements ParsedNote {
     const { text, frontmatter } = this;
     const body = bodyLinks(text, this.#markdownStart());
     this.#isPastLinkLimit = body.isPartial;
-    const links = (frontmatter ? propertyLinks(text, frontmatter) : []).concat(
-      body.links,
-    );
+    const links = (frontmatter ? propertyLinks(text, frontmatter) : []).concat(body.links);
     numberLines(text, links);
     return (this.#links = links.length > 0 ? links : NONE);
   }
 
   get isPastLinkLimit(): boolean {
-    void this.links;
-    return this.#isPastLinkLimit;
+    // Reading the links is what finds it out.
+    return this.links !== undefined && this.#isPastLinkLimit;
   }
 
   get tags(): readonly Tag[] {

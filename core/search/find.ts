@@ -49,7 +49,13 @@ export async function findMatches(
     const sought = soughtLeaves(plan.required).flatMap((leaf) =>
       leaf.type === "text" ? probes.within(leaf.folded) : [],
     );
-    const matches = { ...scoreDocuments(corpus, ids, [...wanted, ...sought]), plan, ids, documents, excluded };
+    const matches = {
+      ...scoreDocuments(corpus, ids, [...wanted, ...sought]),
+      plan,
+      ids,
+      documents,
+      excluded,
+    };
     if (ids.length > 0) return matches;
     none ??= matches;
   }

@@ -15,7 +15,11 @@ export interface TagCount {
 }
 
 /** The tags of the vault or of one folder, most used first. */
-export async function listTags(vault: Vault, folder?: string, withExcluded = false): Promise<readonly TagCount[]> {
+export async function listTags(
+  vault: Vault,
+  folder?: string,
+  withExcluded = false,
+): Promise<readonly TagCount[]> {
   const path = await vault.folder(folder);
   if (path === "") return (await vault.index(withExcluded ? WholeTagIndex : TagIndex)).counts();
   const tally = new TagTally();

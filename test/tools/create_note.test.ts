@@ -91,7 +91,7 @@ test("a client that may not write at the root creates its notes in its first wri
     ["c", ["New/**"], "New/"],
     ["d", ["*/Drafts"], "Work/Drafts/"],
     ["e", ["Inbox", "*.md"], ""],
-  ]) {
+  ] as const) {
     assert.equal((await create(writePaths, prefix)).path, `${folder}${prefix} 2027-03-04 0506.md`);
   }
   await assert.rejects(create(["Log"], "f"), /FORBIDDEN/);

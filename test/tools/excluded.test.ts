@@ -5,7 +5,8 @@ import { openVault } from "../support/vault.ts";
 const FILES = {
   ".obsidian/app.json": '{"userIgnoreFilters":["Old/"]}',
   "Now.md": '---\nowner: "[[Kept]]"\n---\nquince jam\n',
-  "Old/Kept.md": "---\ncity: Sendai\n---\n#shelved quince harvest, as of Now [[Gone]] [[pic.png]]\n- [ ] sort\n",
+  "Old/Kept.md":
+    "---\ncity: Sendai\n---\n#shelved quince harvest, as of Now [[Gone]] [[pic.png]]\n- [ ] sort\n",
   "Old/Lone.md": "",
   "pic.png": "",
 };
@@ -52,7 +53,10 @@ test("Grep and the semantic tools offer excluded files too", async (t) => {
   }
   for (const action of ["search", "fragments"]) {
     assert.equal((await v.call("vault", { action, query: "harvest" })).result.excluded, 1);
-    assert.equal((await v.call("vault", { action, query: "harvest", includeExcluded: true })).result.total, 1);
+    assert.equal(
+      (await v.call("vault", { action, query: "harvest", includeExcluded: true })).result.total,
+      1,
+    );
   }
 });
 

@@ -259,10 +259,14 @@ test("groupOrder orders the groups that it lists, and hides the rest", async (t)
   const values = { a: "Doing", b: "[Todo]", c: "", d: "Dropped", e: '"[[a|first]]"', f: "2027-05-06" };
   const v = await openVault(
     t,
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [`${name}.md`, `---\nstage: ${value}\n---\n`])),
+    Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [`${name}.md`, `---\nstage: ${value}\n---\n`]),
+    ),
   );
   const shown = async (settings) => {
-    const { rows, matched } = await v.call("query_base", { source: `views: [{groupBy: stage, ${settings}}]` });
+    const { rows, matched } = await v.call("query_base", {
+      source: `views: [{groupBy: stage, ${settings}}]`,
+    });
     return [rows.map(({ path }) => path[0]).join(""), matched];
   };
   assert.deepEqual(await shown('groupOrder: [Todo, null, "[[a]]", 2027-05-06, Doing]'), ["bcefa", 6]);

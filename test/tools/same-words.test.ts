@@ -24,7 +24,7 @@ test("every tool takes the same link text for a note", async (t) => {
       ["move_note", { from: note, to: "Done/", dryRun: true }],
       ["delete_note", { note }],
     ]) {
-      assert.match(await v.text(tool, args), /Work\/My plan\.md/, `${tool} ${note}`);
+      assert.match(await v.text(tool, args), /Work\/My plan\.md/, JSON.stringify([tool, note]));
     }
   }
 });

@@ -26,9 +26,11 @@ test("notes are counted under a tag's commonest spelling, by folder and in pages
     { tag: "Work", count: 3 },
     { tag: "idea", count: 1 },
   ];
-  const { total, tags, excluded } = await v.call("list_tags");
+  const { total, tags, excluded, notice } = await v.call("list_tags");
   assert.deepEqual([total, tags, excluded], [2, [work, idea], 1]);
   assert.deepEqual(await v.call("list_tags", { limit: 1 }), {
+    excluded,
+    notice,
     total: 2,
     tags: [work],
     truncated: true,
