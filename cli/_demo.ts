@@ -2,6 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { userFolders } from "../core/config/folders.ts";
+import { mayHide } from "../core/config/policy.ts";
+import type { MynoteConfig } from "../core/config/schema.ts";
 import { sampleVault } from "../core/package.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 
@@ -37,4 +39,15 @@ Use your own vault, in one of these ways:
   MYNOTE_VAULT_PATH="/path/to/vault"        in the environment, or in ${join(userFolders(process.env).config, ".env")}
 
 `;
+}
+
+/** Entries that are meant for the user's own vault must not stop the sample from starting. */
+export function fitHiddenPaths(
+  input: MynoteConfig,
+  { vault, stateDir }: ReturnType<typeof copySample>,
+): void {
+  for (const policy of [input, ...Object.values(input.clients ?? {})]) {
+    if (!Array.isArray(policy.hiddenPaths)) continue;
+    policy.hiddenPaths = policy.hiddenPaths.filter((entry) => mayHide(entry, [vault], stateDir));
+  }
 }

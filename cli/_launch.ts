@@ -30,6 +30,7 @@ export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
     vaults: { [SAMPLE_NAME]: input.vaults![input.defaultVault!]! },
     defaultVault: SAMPLE_NAME,
   };
+  if (sample) (await import("./_demo.ts")).fitHiddenPaths(input, sample);
   return { input: { ...input, ...named, stateDir }, configFile: sources.configFile, client, sources };
 }
 

@@ -1,13 +1,13 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse as parseEnv } from "dotenv";
-import { readPort, readToolsets, settingsIn, unknownVariables } from "../core/config/environment.ts";
+import { readPort, readToolsets, settingsIn } from "../core/config/environment.ts";
 import { absolutePath, type Environment, userFolders } from "../core/config/folders.ts";
 import type { MynoteConfig } from "../core/config/schema.ts";
 import { hasVault, isBareName, resolveVaults } from "../core/config/vaults.ts";
 import { MynoteError } from "../core/errors.ts";
 import { packageRoot } from "../core/package.ts";
 import { readConfigFile } from "./_config-file.ts";
+import { readEnvFile, withVariables } from "./_env-file.ts";
 
 export interface SettingFlags {
   readonly vault?: string;
@@ -39,17 +39,6 @@ function chooseFile(explicit: string | undefined, what: string, candidates: stri
   throw new MynoteError("INVALID_CONFIG", `The ${what} ${explicit} does not exist.`);
 }
 
-function readEnvFile(file: string): Environment {
-  const text = readFileSync(file, "utf8");
-  if (/[\0\uFFFD]/.test(text))
-    throw new MynoteError("INVALID_CONFIG", `${file} is not UTF-8. Save it as UTF-8.`);
-  const variables = parseEnv(text);
-  // A misspelt MYNOTE_READONLY would otherwise leave the vault open in silence.
-  const [unknown] = unknownVariables(variables);
-  if (unknown) throw new MynoteError("INVALID_CONFIG", `Unknown variable ${unknown} in ${file}.`);
-  return variables;
-}
-
 /** Makes the paths of a file's settings relative to that file, as the working directory is the client's. */
 function anchored(settings: MynoteConfig, file: string): MynoteConfig {
   const path = (value: unknown): unknown =>
@@ -66,7 +55,8 @@ function anchored(settings: MynoteConfig, file: string): MynoteConfig {
     stateDir: path,
     cacheDir: path,
   };
-  const entries = Object.entries(settings).filter(([, value]) => value !== undefined);
+  // A token that was meant and is missing must stay noticeable.
+  const entries = Object.entries(settings).filter(([key, value]) => value !== undefined || key === "token");
   return Object.fromEntries(
     entries.map(([key, value]) => [key, rules[key]?.(value) ?? value]),
   ) as MynoteConfig;
@@ -129,8 +119,10 @@ export async function loadSettings(flags: SettingFlags, env: Environment = proce
 
   const toolFolders = [join(folders.config, "tools")];
   const layers: Layer[] = [["default", { stateDir: folders.state, cacheDir: folders.cache, toolFolders }]];
-  if (configFile)
-    layers.push([configFile, anchored(await readConfigFile(configFile, folders.cache), configFile)]);
+  if (configFile) {
+    const settings = await withVariables(fromFile, () => readConfigFile(configFile, folders.cache));
+    layers.push([configFile, anchored(settings, configFile)]);
+  }
   for (const [name, settings] of variableLayers(fromFile)) {
     layers.push([`${name} in ${envFile}`, anchored(settings, envFile!)]);
   }

@@ -10,6 +10,7 @@ import type { Launch } from "../transports/bridge/hello.ts";
 import type { Flags, Invocation } from "./_commands.ts";
 import { checkClients } from "./_doctor/clients.ts";
 import { checkNetwork } from "./_doctor/network.ts";
+import { checkPolicies } from "./_doctor/policy.ts";
 import { Report } from "./_doctor/report.ts";
 import { checkSettings } from "./_doctor/settings.ts";
 import { checkVaults } from "./_doctor/vaults.ts";
@@ -64,14 +65,8 @@ async function checkRuntime(report: Report, launch: Launch, config: Config): Pro
   const vaults = async (session: Session, runtime: Runtime): Promise<void> => {
     report.section("Vault");
     await checkVaults(report, config, session);
-    // A vault that cannot be read has just been reported.
-    const idle = await runtime.idleHiddenPaths().catch(() => []);
-    if (idle.length === 0) return;
-    report.warn(
-      "These hiddenPaths hide nothing that exists now:",
-      "Give paths from the top of the vault.",
-      idle,
-    );
+    report.section("Policy");
+    await checkPolicies(report, launch, runtime);
   };
   report.section("Tools and plugins");
   try {

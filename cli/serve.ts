@@ -1,4 +1,5 @@
 import type { Writable } from "node:stream";
+import { assertTokensHaveValues } from "../core/config/clients.ts";
 import type { TransportName } from "../core/config/schema.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
@@ -26,6 +27,7 @@ export async function serveNetwork(
   { isDemo, stdout }: { isDemo?: boolean; stdout?: Writable },
 ): Promise<void> {
   assertMayConnect(launch, "network");
+  assertTokensHaveValues(launch.input);
   const fixed = clientTransport(launch);
   const runtime = await openRuntime(launch);
   const stop = stopRequested();

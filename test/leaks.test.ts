@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { builtins } from "../tools/_index.ts";
 import { scratch } from "./support/scratch.ts";
-import { openVault } from "./support/vault.ts";
+import { onceHidden, openVault } from "./support/vault.ts";
 
 const GUESSES = ["Aurora", "5000", "極秘", "Target", "hush"];
 
@@ -77,7 +77,11 @@ const CALLS = [
 
 async function transcript(t, files, config) {
   const stateDir = scratch();
-  const v = await openVault(t, { ...files, ".obsidian/daily-notes.json": "{}" }, { ...config, stateDir });
+  const v = await openVault(
+    t,
+    { ...files, ".obsidian/daily-notes.json": "{}" },
+    onceHidden(config.hiddenPaths ?? [], { ...config, stateDir }),
+  );
   for (const path of Object.keys(files)) utimesSync(join(v.root, path), 1e9, 1e9);
   const lines = [];
   for (const [tool, args] of CALLS) {

@@ -1,8 +1,28 @@
 import { MynoteError } from "../errors.ts";
-import type { Config } from "./schema.ts";
+import type { Config, MynoteConfig } from "./schema.ts";
 
 export function tokensOf(config: Config): string[] {
   return [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
+}
+
+export function hiddenPathsOf(config: Config): string[] {
+  return [
+    ...new Set([config, ...Object.values(config.clients)].flatMap(({ hiddenPaths }) => hiddenPaths ?? [])),
+  ];
+}
+
+/** `token: process.env.UNSET` would leave its client to come in without one, under a wider policy. */
+export function assertTokensHaveValues(input: MynoteConfig): void {
+  const clients = Object.entries(input.clients ?? {}).map(
+    ([name, own]) => [`clients.${name}.`, own] as const,
+  );
+  for (const [prefix, holder] of [["", input] as const, ...clients]) {
+    if (!Object.hasOwn(holder ?? {}, "token") || String(holder.token ?? "").trim()) continue;
+    throw new MynoteError(
+      "INVALID_CONFIG",
+      `Setting ${prefix}token has no value. Set its variable in .env or the environment, or remove the key.`,
+    );
+  }
 }
 
 export function assertKnownClient(client: string | undefined, clients: object = {}): void {

@@ -1,13 +1,18 @@
 import { existsSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { MynoteError } from "../errors.ts";
+import { tidyPath } from "../paths.ts";
 import { Containment } from "../store/containment.ts";
+import { Marks } from "../store/marks.ts";
 import { Spellings } from "../store/spellings.ts";
-import { comparable } from "../vault/path-entries.ts";
+import { comparable, splitGlob } from "../vault/path-entries.ts";
 import type { Policy } from "./schema.ts";
 
 /** Blank, a home folder, a drive, a URL, a wikilink or a negation. */
 const NO_VAULT_PATH = /^\s*(?:$|(?:~|\$HOME|\$\{HOME\}|[A-Za-z]:)[\\/]|\w+:\/\/|\[\[.*\]\]$|!)/;
+
+/** The signs of a list that was not written with commas. */
+const OTHER_SEPARATOR = /[;；、，]|^\[["']|["']\]$/;
 
 /** An entry that can name no place in the vault would silently protect nothing. */
 export function checkVaultPath(key: string, path: string, roots: readonly string[]): void {
@@ -26,6 +31,7 @@ export function resolvePolicy<Given extends Policy>(
   prefix: string,
   policy: Given,
   roots: readonly string[],
+  stateDir: string,
 ): Given {
   const resolved = { ...policy };
   for (const key of ["writePaths", "hiddenPaths"] as const) {
@@ -34,7 +40,28 @@ export function resolvePolicy<Given extends Policy>(
     for (const entry of entries) checkVaultPath(prefix + key, entry, roots);
     resolved[key] = [...new Set([...entries, ...roots.flatMap((root) => linkTargets(entries, root))])];
   }
+  for (const entry of policy.hiddenPaths ?? []) {
+    if (!mayHide(entry, roots, stateDir)) throw idleEntry(`${prefix}hiddenPaths`, entry);
+  }
   return resolved;
+}
+
+/** Whether an entry is a glob, or names a place that a vault has or once had. */
+export function mayHide(entry: string, roots: readonly string[], stateDir: string): boolean {
+  const { pattern } = splitGlob(entry);
+  if (pattern && !OTHER_SEPARATOR.test(pattern)) return true;
+  return roots.some((root) => {
+    const marks = new Marks(root, stateDir);
+    return marks.find(tidyPath(entry) || ".").length > 0 || (!pattern && marks.load(entry) !== undefined);
+  });
+}
+
+function idleEntry(key: string, entry: string): MynoteError {
+  const advice = OTHER_SEPARATOR.test(entry)
+    ? "Give each place as an entry of its own. In a variable, write them as Private,Diary."
+    : "Give its path from the top of the vault, or make it first.";
+  const message = `Setting ${key}: "${entry}" matches nothing in the vault, so it would hide nothing. ${advice}`;
+  return new MynoteError("INVALID_CONFIG", message);
 }
 
 function linkTargets(entries: readonly string[], root: string): string[] {

@@ -24,7 +24,7 @@ function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.outp
 
 /** Checks a policy that an app gives at run time, as it would be checked in the config. */
 export function checkedPolicy(input: Policy, config: Config): Policy {
-  return resolvePolicy("", parse(policySchema, input), Object.values(config.vaults));
+  return resolvePolicy("", parse(policySchema, input), Object.values(config.vaults), config.stateDir);
 }
 
 /** Checks a config and fills in its defaults. Reads no environment variable. */
@@ -32,17 +32,18 @@ export function resolveConfig(input: MynoteConfig): Config {
   const { vault: _, ...settings } = parse(configSchema, input);
   const { vaults, defaultVault } = resolveVaults(input);
   const roots = Object.values(vaults);
-  const clients = Object.entries(settings.clients).map(
-    ([name, client]) => [name, resolvePolicy(`clients.${name}.`, client, roots)] as const,
-  );
   const folders = userFolders({});
+  const stateDir = absolutePath(settings.stateDir ?? folders.state);
+  const clients = Object.entries(settings.clients).map(
+    ([name, client]) => [name, resolvePolicy(`clients.${name}.`, client, roots, stateDir)] as const,
+  );
   const config: Config = {
-    ...resolvePolicy("", settings, roots),
+    ...resolvePolicy("", settings, roots, stateDir),
     vaults,
     defaultVault,
     clients: Object.fromEntries(clients),
     importDirs: settings.importDirs.map((folder) => absolutePath(folder)),
-    stateDir: absolutePath(settings.stateDir ?? folders.state),
+    stateDir,
     cacheDir: absolutePath(settings.cacheDir ?? folders.cache),
   };
 

@@ -95,6 +95,45 @@ export function withFolderMoved(
   return applySplices(text, splices);
 }
 
+/**
+ * The text without the rows of hidden folders, and how to put them back into an edit of it. Any table counts, so
+ * that no edit of the header brings them to light.
+ */
+export function withoutRows(
+  note: ParsedNote,
+  isHidden: (folder: string) => boolean,
+): { text: string; restore(edited: string): string } | undefined {
+  const removals: Splice[] = [];
+  /** The hidden text below each line that is shown, by that line's number in the shown text. */
+  const below = new Map<number, string>();
+  for (let line = 2; line <= note.lineCount; line++) {
+    const row = rowAt(note, line);
+    if (!row || !isHidden(folderIn(note, row))) continue;
+    const removal = removalOf(note, row);
+    const above = line - removals.push(removal);
+    below.set(above, (below.get(above) ?? "") + note.text.slice(removal.start, removal.end));
+  }
+  if (removals.length === 0) return undefined;
+  const text = applySplices(note.text, removals);
+  const restore = (edited: string): string => {
+    const [before, after] = [text.split(/\r?\n/), edited.split(/\r?\n/)];
+    const parsed = parseNote(edited);
+    const rows = new Map<number, string>();
+    for (const [line, hidden] of below) {
+      const index = after[line - 1] === before[line - 1] ? line - 1 : after.indexOf(before[line - 1]!);
+      const isKept = index >= 0 && index < parsed.lineCount;
+      const at = isKept ? parsed.lineSpan(index + 1).end : (findTable(parsed)?.end ?? edited.length);
+      rows.set(at, (rows.get(at) ?? "") + hidden);
+    }
+    const splices = [...rows].map(([at, hidden]) => ({ start: at, end: at, text: hidden }));
+    return applySplices(
+      edited,
+      splices.sort((a, b) => a.start - b.start),
+    );
+  };
+  return { text, restore };
+}
+
 /** Takes the line ending above the row with it, so the table's last line keeps its own. */
 function removalOf(note: ParsedNote, { line, end }: Row): Splice {
   return { start: note.lineSpan(line - 1).end, end, text: "" };

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
+import { hiddenPathsOf } from "../config/clients.ts";
 import { isInFolder } from "../config/folders.ts";
 import type { Config } from "../config/schema.ts";
 import { messageOf, MynoteError } from "../errors.ts";
@@ -77,8 +78,7 @@ export class Instance implements Runtime {
   }
 
   async idleHiddenPaths(): Promise<string[]> {
-    const policies = [this.config, ...Object.values(this.config.clients)];
-    const entries = [...new Set(policies.flatMap(({ hiddenPaths }) => hiddenPaths ?? []))];
+    const entries = hiddenPathsOf(this.config);
     if (entries.length === 0) return [];
     const vaults = [...this.#vaults.values()];
     await Promise.all(vaults.map(({ scanner }) => scanner.ready()));
@@ -86,7 +86,14 @@ export class Instance implements Runtime {
     // A link is in no catalogue, and a dot-folder is closed anyway.
     const exists = (entry: string): boolean =>
       vaults.some(({ store }) => existsSync(join(store.root, entry)));
-    return entries.filter((entry) => !exists(entry) && !paths.some(hiding([entry])));
+    return entries.filter(
+      (entry) =>
+        !exists(entry) && this.renamedHiddenPaths(entry).length === 0 && !paths.some(hiding([entry])),
+    );
+  }
+
+  renamedHiddenPaths(entry: string): string[] {
+    return [...this.#vaults.values()].flatMap(({ hidden }) => hidden.renamed(entry));
   }
 
   watchPlugins(): void {

@@ -3,6 +3,7 @@ import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { MynoteError } from "../errors.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
+import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
 import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { Call } from "./call.ts";
@@ -28,8 +29,10 @@ interface Recent {
 export class ClientSession implements Session {
   readonly instance: Instance;
   readonly caller: Caller;
+  /** In the default vault. */
   readonly policy: PathPolicy;
   readonly #layers: readonly Policy[];
+  readonly #policies = new Map<OpenVault, PathPolicy>();
   readonly #recent = new Map<string, Recent>();
   readonly #id = randomUUID();
 
@@ -44,7 +47,7 @@ export class ClientSession implements Session {
       ...(client === undefined ? [] : [config.clients[client]!]),
       ...(policy ? [policy] : []),
     ];
-    this.policy = new PathPolicy(this.#layers, config.scan, instance.pluginFolders);
+    this.policy = this.#policyIn(instance.vault());
   }
 
   /** Whose drafts are whose. */
@@ -173,7 +176,15 @@ export class ClientSession implements Session {
     const vault = this.instance.vault(name);
     const { client, stateless } = this.caller;
     const history = stateless ? undefined : this.#recentIn(vault.name).changes;
-    return new Gate(vault, this.policy, { ...visit, client, history });
+    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history });
+  }
+
+  #policyIn(vault: OpenVault): PathPolicy {
+    const { config, pluginFolders } = this.instance;
+    const policy =
+      this.#policies.get(vault) ?? new PathPolicy(this.#layers, config.scan, pluginFolders, vault.hidden);
+    this.#policies.set(vault, policy);
+    return policy;
   }
 
   #recentIn(vault: string): Recent {

@@ -58,6 +58,8 @@ export interface Runtime {
   warm(session?: Session): void;
   /** The entries of `hiddenPaths`, of any client, that match nothing in any vault. */
   idleHiddenPaths(): Promise<string[]>;
+  /** Where the places that an entry of `hiddenPaths` named are now, among the files read so far. */
+  renamedHiddenPaths(entry: string): string[];
   /** Reloads plugins whenever their files change. */
   watchPlugins(): void;
   /** Returns a way to stop listening. */

@@ -128,6 +128,12 @@ export function decode(
   return { file, bytes, raw, isUtf8: valid, masked };
 }
 
+/** The note as it is shown to a client that may not see all of it. */
+export function withText(note: Note, text: string): Note {
+  const stat = { ...note, size: Buffer.byteLength(text), version: 0 };
+  return new NoteFile(note.path, stat, note.excluded, text, note.isUtf8);
+}
+
 export function isUnchanged(a: VaultFile, b: VaultFile): boolean {
   return (
     a.kind === b.kind &&

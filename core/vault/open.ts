@@ -1,20 +1,23 @@
 import { basename } from "node:path";
+import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
+import { Marks } from "../store/marks.ts";
 import { openStore } from "../store/store.ts";
 import type { Store } from "../store/types.ts";
 import { Catalogue } from "./catalogue.ts";
-import type { PathPolicy } from "./policy.ts";
+import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
-import { View } from "./view.ts";
+import { type Sight, View } from "./view.ts";
 
-/** What all the clients of one vault share. Making it touches no file. */
+/** What all the clients of one vault share. Making it looks at the hidden places, and at no other file. */
 export class OpenVault {
   readonly name: string;
   readonly config: Config;
   readonly store: Store;
   readonly catalogue: Catalogue;
   readonly scanner: Scanner;
+  readonly hidden: HiddenPlaces;
   readonly app: ObsidianApp;
   readonly #views = new Map<string, View>();
   readonly #warn: (message: string) => void;
@@ -28,16 +31,28 @@ export class OpenVault {
     this.app = createApp({ vaultName: basename(root), vaultPath: root, ...config.obsidian });
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
+    const dropIndexes = (): void => this.#views.forEach((view, key) => key && view.dropIndexes());
+    this.hidden = new HiddenPlaces(
+      new Marks(root, config.stateDir),
+      this.store,
+      this.catalogue,
+      dropIndexes,
+      warn,
+    );
+    // Each is marked now, as it may be renamed before its client first calls.
+    this.hidden.hiding(hiddenPathsOf(config));
   }
 
-  view({ viewKey, isHidden }: Pick<PathPolicy, "viewKey" | "isHidden">): View {
-    let view = this.#views.get(viewKey);
-    if (!view) this.#views.set(viewKey, (view = new View(this.catalogue, isHidden, this.#warn)));
+  view(sight: Sight): View {
+    this.hidden.sweep();
+    let view = this.#views.get(sight.viewKey);
+    if (!view) this.#views.set(sight.viewKey, (view = new View(this.catalogue, sight, this.#warn)));
     return view;
   }
 
   async close(): Promise<void> {
     this.scanner.close();
+    this.hidden.close();
     for (const view of this.#views.values()) view.close();
     await this.store.close();
   }

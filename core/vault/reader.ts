@@ -38,11 +38,13 @@ export function reader(gate: Gate): VaultReader {
       const { path } = await find(gate, note);
       const file = kindOf(path) === "note" ? gate.catalogue.current(path) : undefined;
       if (file?.kind !== "note") throw missingFile(path);
-      return file;
+      return gate.policy.shown(file);
     },
     async file(request) {
       const { path, kind } = gate.locate(request);
-      return kind === "file" || kind === "placeholder" ? gate.catalogue.current(path) : undefined;
+      return kind === "file" || kind === "placeholder"
+        ? gate.policy.shown(gate.catalogue.current(path))
+        : undefined;
     },
     async readBytes(request) {
       const { path, kind } = gate.locate(request);

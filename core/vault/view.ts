@@ -2,12 +2,16 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, MynoteError } from "../errors.ts";
 import { forEachInSlices, runSlice } from "../slices.ts";
 import type { Catalogue } from "./catalogue.ts";
+import type { PathPolicy } from "./policy.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";
 
 /** A plugin that declares its index anew for each call would otherwise add one for ever. */
 const MAX_INDEXES = 32;
 /** An index that works this long with no end in sight is broken. */
 const BUSY_MS = { base: 60_000, perFile: 5 };
+
+/** What a view needs of a policy. With no `shown`, each file is shown whole. */
+export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> & Partial<Pick<PathPolicy, "shown">>;
 
 interface Slot {
   readonly index: VaultIndex;
@@ -24,21 +28,25 @@ interface Slot {
 export class View {
   readonly #catalogue: Catalogue;
   readonly #isHidden: (path: string) => boolean;
+  readonly #shown: (file: VaultFile) => VaultFile;
   readonly #warn: (message: string) => void;
   readonly #slots = new Map<new () => VaultIndex, Slot>();
   readonly #behind = new Set<new () => VaultIndex>();
   #background: NodeJS.Immediate | undefined;
   #waiting = 0;
+  #drops = 0;
   #isClosed = false;
 
-  constructor(catalogue: Catalogue, isHidden: (path: string) => boolean, warn: (message: string) => void) {
+  constructor(catalogue: Catalogue, sight: Sight, warn: (message: string) => void) {
+    const { isHidden } = sight;
+    this.#shown = (file) => sight.shown?.(file) ?? file;
     this.#catalogue = catalogue;
     this.#isHidden = isHidden;
     this.#warn = warn;
     catalogue.subscribe((path, file) => {
       if (this.#slots.size === 0 || isHidden(path)) return;
       for (const type of this.#slots.keys()) {
-        this.#guard(type, ({ index }) => (file ? index.set(file) : index.delete(path)));
+        this.#guard(type, ({ index }) => (file ? index.set(this.#shown(file)) : index.delete(path)));
         this.#behind.add(type);
       }
       this.#workInBackground();
@@ -47,7 +55,8 @@ export class View {
 
   files(): VaultFile[] {
     const files = [];
-    for (const file of this.#catalogue.files.values()) if (!this.#isHidden(file.path)) files.push(file);
+    for (const file of this.#catalogue.files.values())
+      if (!this.#isHidden(file.path)) files.push(this.#shown(file));
     return files;
   }
 
@@ -60,6 +69,7 @@ export class View {
   }
 
   async index<T extends VaultIndex>(type: new () => T, wait = true): Promise<T> {
+    const drops = this.#drops;
     const slot = this.#slots.get(type) ?? this.#build(type);
     // The map is in order of last use.
     this.#slots.delete(type);
@@ -79,7 +89,13 @@ export class View {
       this.#waiting--;
       this.#workInBackground();
     }
-    return slot.index as T;
+    return drops === this.#drops ? (slot.index as T) : this.index(type, wait);
+  }
+
+  /** For when a file that they may hold has become hidden. Each is built anew when next asked for. */
+  dropIndexes(): void {
+    this.#slots.clear();
+    this.#drops++;
   }
 
   close(): void {
@@ -90,7 +106,7 @@ export class View {
   #build(type: new () => VaultIndex): Slot {
     const index = new type();
     const fed = forEachInSlices(this.#catalogue.files.values(), (file) => {
-      if (!this.#isHidden(file.path)) index.set(file);
+      if (!this.#isHidden(file.path)) index.set(this.#shown(file));
     });
     this.#behind.add(type);
     return { index, fed, busyMs: 0 };

@@ -60,7 +60,7 @@ export async function save(
       throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
     }
     if (kind === "file") new Instructions(gate.store.root).assertNotLinked(path);
-    const opened = kind === "missing" ? undefined : gate.catalogue.open(path);
+    const opened = kind === "missing" ? undefined : gate.policy.opened(gate.catalogue.open(path));
     const before = opened?.file as Note | undefined;
     if (opened && !opened.isUtf8) throw notUtf8(path);
     if (expectedHash !== undefined && expectedHash !== before?.hash) {
@@ -78,7 +78,7 @@ export async function save(
       : { kind: "create", path, bytes };
     try {
       const change = await commit.apply([step]);
-      return { note: asSaved(gate, path, bytes, text), before, change };
+      return { note: gate.policy.shown(asSaved(gate, path, bytes, text)), before, change };
     } catch (error) {
       const wasRaced = hasCode(error, opened ? "CONFLICT" : "ALREADY_EXISTS");
       if (!wasRaced || attempt === MAX_ATTEMPTS) throw error;

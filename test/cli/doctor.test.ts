@@ -93,3 +93,24 @@ test("with no vault of its own, it checks the one that setup registered", async 
   await run(t, place, ["setup", "cursor", "--vault", place.vault, "--write"]);
   assert.match((await run(t, place, ["doctor"])).stdout, /Cursor: registered[^]*1 note,[^]*0 faults/);
 });
+
+test("a client's token comes from .env, and without a value it stops serve", async (t) => {
+  const place = site(
+    { "Diary/a.md": "" },
+    {
+      config:
+        '{ clients: { phone: { token: process.env.PHONE_TOKEN, readOnly: true, hiddenPaths: ["Diary"] } } }',
+    },
+  );
+  const [served, unset] = await Promise.all([
+    run(t, place, ["serve", "--port", "0"]),
+    run(t, place, ["doctor"]),
+  ]);
+  assert.match(served.stderr, /clients\.phone\.token has no value/);
+  assert.match(unset.stdout, /FAULT Setting clients\.phone\.token has no value/);
+  writeFiles(place.home, { "config/mynote/.env": "PHONE_TOKEN=s3cret\n" });
+  const { status, stdout } = await run(t, place, ["doctor"]);
+  assert.match(stdout, /name or token: writes everywhere; hides nothing/);
+  assert.match(stdout, /phone \(by its token or --client phone\): read-only; hides "Diary"/);
+  assert.equal(status, 0);
+});

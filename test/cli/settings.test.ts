@@ -122,9 +122,9 @@ test("a near miss of a variable's name is refused, and other names are the user'
   await assert.rejects(settingsOf({}, { MYNOTE_VAULT: "~/Other" }), /MYNOTE_VAULT_PATH/);
   const { config } = await settingsOf(
     {},
-    { ...env, MYNOTE_PHONE_TOKEN: "x", MYNOTE_HIDDEN_PATHS: "A, {B,C}/*" },
+    { ...env, MYNOTE_PHONE_TOKEN: "x", MYNOTE_HIDDEN_PATHS: "*.a, {B,C}/*" },
   );
-  assert.deepEqual(config.hiddenPaths, ["A", "{B,C}/*"]);
+  assert.deepEqual(config.hiddenPaths, ["*.a", "{B,C}/*"]);
 });
 
 test("a config file gets the whole API when it, or a file that it imports, asks for more", async () => {
@@ -139,5 +139,26 @@ test("a config file gets the whole API when it, or a file that it imports, asks 
       "config/mynote/mynote.config.ts": `${head}\n${configFile('vault: "~/Other", plugins: [own]')}`,
     });
     assert.equal(config.plugins[0].name, "own");
+  }
+});
+
+test("a line of .env that would be lost stops start-up, and its value is not shown", async () => {
+  const cases = [
+    ["set MYNOTE_TOKEN=s3cret", /line 1: write it as MYNOTE_TOKEN=value/],
+    ['$env:OBSIDIAN_MCP_READONLY="1"', /write it as OBSIDIAN_MCP_READONLY=/],
+    ["MYNOTE_READONLY＝true", /write it as/],
+    ["MYNOTE_READONLY true", /write it as/],
+    ["MYNOTE_HIDDEN_PATHS=a\r\n\r\nMYNOTE_HIDDEN_PATHS=b", /line 3: .*already set on line 1/],
+    ["MYNOTE_HIDDEN_PATHS=a,\n  b", /line 2: .*one line/],
+    ['MYNOTE_TOKEN="s3cret', /quotes/],
+    ["A=1 MYNOTE_READONLY=1", /line of its own/],
+    ['A="x\nMYNOTE_READONLY=1\nB=y"', /inside a quote/],
+  ] as const;
+  for (const [text, cause] of cases) {
+    await assert.rejects(
+      settingsOf({ "config/mynote/.env": text }),
+      ({ message }) => cause.test(message) && !message.includes("s3cret"),
+      text,
+    );
   }
 });

@@ -3,6 +3,7 @@ import { resolveConfig } from "../../core/config/resolve.ts";
 import type { MynoteConfig } from "../../core/config/schema.ts";
 import { createRuntime } from "../../core/runtime/runtime.ts";
 import type { Caller, Session } from "../../core/runtime/types.ts";
+import { Marks } from "../../core/store/marks.ts";
 import { builtins } from "../../tools/_index.ts";
 import { type Files, readFiles, scratch, writeFiles } from "./scratch.ts";
 
@@ -30,6 +31,13 @@ function client(session: Session) {
       return JSON.parse(result.text).error;
     },
   };
+}
+
+/** Settings for a new vault that has had these hidden places before, so that it starts with or without them. */
+export function onceHidden(entries: string[], config: MynoteConfig = { hiddenPaths: entries }): MynoteConfig {
+  const { vault = scratch(), stateDir = scratch() } = config;
+  for (const entry of entries) new Marks(vault, stateDir).save(entry, []);
+  return { ...config, vault, stateDir };
 }
 
 /** A running instance on a scratch vault, with every toolset on, closed when the test ends. */

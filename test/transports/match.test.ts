@@ -5,7 +5,7 @@ import { helloOf } from "../../transports/bridge/hello.ts";
 import { callerFor } from "../../transports/bridge/match.ts";
 import { scratch } from "../support/scratch.ts";
 
-const vault = scratch();
+const vault = scratch({ "Private/a.md": "" });
 const hello = (settings: object, rest = {}) => helloOf({ input: { vault, ...settings }, ...rest });
 const match = (resident: object, bridge: object, client?: string) =>
   callerFor(hello(resident), hello(bridge, { client }));

@@ -33,6 +33,11 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
       path,
     });
   }
+  const file = gate.catalogue.files.get(path);
+  if (gate.policy.shown(file) !== file) {
+    // Under another name, its rows for hidden folders would show.
+    throw new MynoteError("FORBIDDEN", `This client cannot move or delete ${path}.`, { path });
+  }
   return { path, isFolder: false, files: [path], folders: [], parts: [path], leftInPlace: [] };
 }
 

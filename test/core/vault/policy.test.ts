@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, scratch } from "../../support/scratch.ts";
-import { openVault } from "../../support/vault.ts";
+import { onceHidden, openVault } from "../../support/vault.ts";
 
 const pathsOf = async (vault) => (await vault.list()).map(({ path }) => path).sort();
 const append = (note) => `${note?.text ?? ""}x`;
@@ -61,7 +61,11 @@ test("a vault with hidden files answers exactly like one without them", async (t
   };
   const hiddenPaths = ["private", "日記/ガ.md", "**/*.secret.md", "Keys"];
   const answers = async (files) => {
-    const { vault } = await openVault(t, files, { hiddenPaths });
+    const { vault } = await openVault(
+      t,
+      files,
+      onceHidden(["private", "日記/ガ.md", "Keys"], { hiddenPaths }),
+    );
     const outcome = (promise) => promise.catch(({ code, message, details }) => ({ code, message, details }));
     const names = [
       "Diary",
@@ -136,18 +140,18 @@ test("an entry that names a link covers where it leads", async (t) => {
   assert.ok(!v.vault.canWrite("Work/e.md"));
 });
 
-test("an entry that can match nothing stops start-up, and one that matches nothing yet is reported", async (t) => {
+test("an entry that can match nothing stops start-up, and a glob that matches nothing yet is reported", async (t) => {
   const vault = scratch({ "Private/a.md": "" });
   const alias = join(scratch(), "alias");
   symlinkSync(vault, alias);
   for (const entry of [vault, `${alias}/Private`, "$HOME/Private", "[[a]]", "file:///Private", " "]) {
     await assert.rejects(openVault(t, {}, { vault, hiddenPaths: [entry] }), /top of the vault/, entry);
   }
-  const clients = { phone: { hiddenPaths: ["a"] } };
-  const v = await openVault(t, {}, { vault, hiddenPaths: ["private", "Notes/Private"], clients });
-  assert.deepEqual(await v.runtime.idleHiddenPaths(), ["Notes/Private", "a"]);
+  const clients = { phone: { hiddenPaths: ["a*b"] } };
+  const v = await openVault(t, {}, { vault, hiddenPaths: ["private", "Notes/Private/*"], clients });
+  assert.deepEqual(await v.runtime.idleHiddenPaths(), ["Notes/Private/*", "a*b"]);
   v.runtime.warm();
-  await eventually(() => assert.match(v.logged.join(), /"Notes\/Private" hides nothing/));
+  await eventually(() => assert.match(v.logged.join(), /"Notes\/Private\/\*" hides nothing/));
 });
 
 test("a refused write does not spell out a hidden file", async (t) => {

@@ -7,7 +7,10 @@ import { answerIn, app, CALLBACK, PASSPHRASE } from "../../support/oauth.ts";
 import { oauthServer, PUBLIC } from "./_server.ts";
 
 test("the page names the client and its host, and offers the policies with read-only chosen", async (t) => {
-  const clients = { phone: { writePaths: ["Inbox"], hiddenPaths: ["Diary"] }, codex: { transport: "stdio" } };
+  const clients = {
+    phone: { writePaths: ["Inbox"], hiddenPaths: ["Diary/**"] },
+    codex: { transport: "stdio" },
+  };
   const { url } = await oauthServer(t, { clients });
   const page = await (await app(url, { redirect_uris: ["https://cläude.example/cb"] })).page();
   const texts = (selector) => [...page.document.querySelectorAll(selector)].map((one) => one.textContent);

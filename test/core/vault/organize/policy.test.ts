@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Files } from "../../../support/scratch.ts";
-import { openVault } from "../../../support/vault.ts";
+import { onceHidden, openVault } from "../../../support/vault.ts";
 
 type Call = [tool: string, args: object];
 
@@ -100,7 +100,7 @@ test("hidden files keep their links, and no reply depends on them", async (t) =>
   const hidden = { "Private/h.md": "[[a#H]] #t #private" };
   const config = { hiddenPaths: ["Private"] };
   const [without, v] = [
-    await openVault(t, shown, config),
+    await openVault(t, shown, onceHidden(config.hiddenPaths)),
     await openVault(t, { ...shown, ...hidden }, config),
   ];
   assert.deepEqual(await transcript(v, REORGANISE), await transcript(without, REORGANISE));

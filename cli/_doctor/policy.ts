@@ -1,0 +1,56 @@
+import { assertTokensHaveValues, hiddenPathsOf } from "../../core/config/clients.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Runtime } from "../../core/runtime/types.ts";
+import { counted } from "../../core/text.ts";
+import type { Launch } from "../../transports/bridge/hello.ts";
+import type { Report } from "./report.ts";
+
+/** Says what each client may do, as a session of that client finds it. */
+export async function checkPolicies(report: Report, { input }: Launch, runtime: Runtime): Promise<void> {
+  try {
+    assertTokensHaveValues(input);
+  } catch (error) {
+    report.fault(messageOf(error), "`mynote-mcp serve` does not start until then.");
+  }
+  // A vault that cannot be read has been reported.
+  const idle = await runtime.idleHiddenPaths().catch(() => []);
+  report.ok(`With no client's name or token: ${policyOf(runtime, undefined)}`);
+  for (const [name, { token, transport }] of Object.entries(runtime.config.clients)) {
+    const way = `${token ? "its token or " : ""}--client ${name}${transport ? `, over ${transport}` : ""}`;
+    report.ok(`${name} (by ${way}): ${policyOf(runtime, name)}`);
+  }
+  for (const entry of hiddenPathsOf(runtime.config)) {
+    const places = runtime.renamedHiddenPaths(entry);
+    if (places.length === 0) continue;
+    report.warn(
+      `Hidden "${entry}" was renamed, and stays hidden as:`,
+      "Put the new name in hiddenPaths.",
+      places,
+    );
+  }
+  if (idle.length > 0) {
+    report.warn(
+      "These hiddenPaths hide nothing that exists now:",
+      "Give paths from the top of the vault.",
+      idle,
+    );
+  }
+}
+
+function policyOf(runtime: Runtime, client: string | undefined): string {
+  const { config } = runtime;
+  const session = runtime.connect({ client, local: true, stateless: true });
+  const { writePaths, hideSecrets, scan } = session.vault().options;
+  const tools = session.toolNames().length;
+  const layers = [config, ...(client === undefined ? [] : [config.clients[client]!])];
+  const hidden = [...new Set(layers.flatMap(({ hiddenPaths }) => hiddenPaths ?? []))].map(
+    (entry) => `"${entry}"`,
+  );
+  if (scan === "root") hidden.push("notes in folders");
+  if (hideSecrets) hidden.push("secrets");
+  const places = writePaths
+    ? writePaths.map((entry) => `in "${entry}"`).join(", ") || "nowhere"
+    : "everywhere";
+  const access = tools > session.toolNames("read").length ? `writes ${places}` : "read-only";
+  return `${access}; hides ${hidden.join(", ") || "nothing"}; ${counted(tools, "tool")}`;
+}

@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { hiding } from "../../../core/vault/path-entries.ts";
+import { eventually, scratch, writeFiles } from "../../support/scratch.ts";
+import { openVault } from "../../support/vault.ts";
+
+const FILES = { "Life/私用/diary.md": "word hush", "Life/Pay.md": "word hush 2", "Life/open.md": "word" };
+const seen = async (v) =>
+  (await v.call("search_notes", { query: "word" })).results.map(({ path }) => path).sort();
+const rename = (root, from, to) => fs.renameSync(join(root, from), join(root, to));
+const remake = (root, from, to) => {
+  fs.cpSync(join(root, from), join(root, to), { recursive: true });
+  fs.rmSync(join(root, from), { recursive: true });
+};
+
+test("conflict copies are hidden, and mere namesakes are not", () => {
+  const hides = hiding(["Pay", "Work/Private", "*.key.md", "2026"]);
+  for (const path of [
+    "Pay.sync-conflict-20260304-050607-K3J2H1G.md",
+    "Pay (Mio's conflicted copy 2026-03-04).md",
+    "Pay (美緒 の競合コピー 2026-03-04).md",
+    "Pay (Conflicted copy Laptop (2) 202603040506).md",
+    "Pay (conflict 1).md",
+    "Pay 2.md",
+    "Pay (1) 2.md",
+    "Pay-DESKTOP-4F7Q2LM.md",
+    "Pay-Mio’s MacBook Air.md",
+    "Work/Private 2/a.md",
+    "Work (Selective Sync Conflict)/Private/a.md",
+    "a/b.key 3.md",
+  ])
+    assert.ok(hides(path), path);
+  for (const path of [
+    "Pay 2026.md",
+    "Pay-rise.md",
+    "Pay (draft).md",
+    "Payday 2.md",
+    "a/Pay 2.md",
+    "2026-W01.md",
+  ])
+    assert.ok(!hides(path), path);
+});
+
+for (const [how, move] of Object.entries({ renamed: rename, "made anew by sync": remake })) {
+  for (const folder of ["life/私用", "Life/私用/*"]) {
+    test(`${folder} and a note stay hidden when ${how}, running or not`, async (t) => {
+      const config = { vault: scratch(FILES), stateDir: scratch(), hiddenPaths: [folder, "Life/Pay"] };
+      const v = await openVault(t, {}, config);
+      assert.deepEqual(await seen(v), ["Life/open.md"]);
+      move(v.root, "Life", "Home");
+      assert.equal((await v.fail("read_note", { note: "Home/私用/diary.md" })).code, "FILE_NOT_FOUND");
+      await eventually(async () => assert.deepEqual(await seen(v), ["Home/open.md"]));
+      await v.runtime.close();
+
+      move(v.root, "Home/私用", "Own");
+      move(v.root, "Home/Pay.md", "Wage.md");
+      const again = await openVault(t, {}, config);
+      assert.deepEqual(await seen(again), ["Home/open.md"]);
+      assert.equal((await again.fail("write_note", { path: "Own/new", content: "x" })).code, "FORBIDDEN");
+      assert.deepEqual(again.runtime.renamedHiddenPaths("Life/Pay"), ["Wage.md"]);
+    });
+  }
+}
+
+test("a move by a client that sees the place does not show it to one that may not", async (t) => {
+  const v = await openVault(t, FILES, { clients: { guest: { hiddenPaths: ["Life/私用", "Life/Pay"] } } });
+  const guest = v.connect({ client: "guest" });
+  assert.deepEqual(await seen(guest), ["Life/open.md"]);
+  await v.call("append_to_note", { note: "Pay", content: "more" });
+  await v.call("move_note", { from: "Life/", to: "Home" });
+  assert.deepEqual(await seen(guest), ["Home/open.md"]);
+  await v.call("move_note", { from: "Home/私用/diary.md", to: "diary.md" });
+  assert.deepEqual(await seen(guest), ["Home/open.md", "diary.md"]);
+});
+
+test("a renamed folder stays hidden when a new one takes its name", async (t) => {
+  const config = { vault: scratch(FILES), stateDir: scratch(), hiddenPaths: ["Life"] };
+  await (await openVault(t, {}, config)).runtime.close();
+  rename(config.vault, "Life", "Old");
+  writeFiles(config.vault, { "Life/new.md": "word", "b.md": "word" });
+  assert.deepEqual(await seen(await openVault(t, {}, config)), ["b.md"]);
+});
+
+test("an entry that has never matched stops start-up; one that once did does not", async (t) => {
+  const config = { vault: scratch(FILES), stateDir: scratch() };
+  const open = (entry) => openVault(t, {}, { ...config, hiddenPaths: [entry] });
+  for (const entry of ["Life;Pay", "Life、Pay", '["Life"]', "Life;*.pdf"])
+    await assert.rejects(open(entry), /matches nothing.*Private,Diary/);
+  await assert.rejects(open("Pay"), /"Pay" matches nothing.*top of the vault/);
+  await open("*.pdf");
+  await (await open("Life/Pay")).runtime.close();
+  fs.rmSync(join(config.vault, "Life/Pay.md"));
+  await open("Life/Pay");
+
+  const names = fs.readdirSync(config.stateDir, { recursive: true }) as string[];
+  const record = join(
+    config.stateDir,
+    names.find((name) => name.endsWith(".json"))!,
+  );
+  if (process.platform !== "win32") assert.equal(fs.statSync(record).mode & 0o777, 0o600);
+  fs.writeFileSync(record, '{"version":2}');
+  await assert.rejects(open("Life/Pay"), /not in format 1/);
+});
+
+test("a hidden folder's description shows nowhere, and outlives edits of the table", async (t) => {
+  const note = "_directory_descriptions.md";
+  const table =
+    "| パス | 説明 |\r\n| --- | --- |\r\n| Life/ | all |\r\n| `Life/私用/` | hush |\r\n| Work/ | job |";
+  const v = await openVault(t, { ...FILES, [note]: table }, { hiddenPaths: ["Life/私用", "Life/Pay"] });
+  const shown = async () => v.text("read_note", { note });
+  assert.match(await shown(), /all \|\\r\\n\| Work/);
+  assert.equal((await v.call("search_notes", { query: "hush" })).total, 0);
+  assert.doesNotMatch(await v.text("Grep", { pattern: "\\|", output_mode: "content" }), /hush/);
+  assert.doesNotMatch(await v.text("replace_in_note", { note, oldText: "job", newText: "desk" }), /hush/);
+  assert.equal(v.files()[note], table.replace("job", "desk"));
+  assert.equal((await v.fail("move_note", { from: note, to: "x.md" })).code, "FORBIDDEN");
+  await v.call("write_note", { path: note, content: "```", overwrite: true, raw: true });
+  assert.match(v.files()[note] as string, /hush/);
+  assert.doesNotMatch(await shown(), /hush/);
+});
+
+test("a note stays hidden when another server edits and moves it", async (t) => {
+  const shared = { vault: scratch({ "Pay.md": "word [[Pay]]", "b.md": "word" }), stateDir: scratch() };
+  const config = { ...shared, hiddenPaths: ["Pay"] };
+  await (await openVault(t, {}, config)).runtime.close();
+  const owner = await openVault(t, {}, shared);
+  await owner.call("append_to_note", { note: "Pay", content: "more" });
+  await owner.call("move_note", { from: "Pay", to: "Wage" });
+  await owner.call("move_note", { from: "Wage", to: "Money/Income" });
+  assert.deepEqual(await seen(await openVault(t, {}, config)), ["b.md"]);
+});
