@@ -1,5 +1,6 @@
 import { codeCloser, findConstructs } from "./constructs.ts";
 import { type Inline, scanInline } from "./inline.ts";
+import { BLANK_REST } from "./line-patterns.ts";
 import type { Micromark } from "./micromark.ts";
 import type { Prose } from "./prose.ts";
 import { blank, matchAt, mergeSpans, NONE, shift, spanAt } from "./spans.ts";
@@ -67,8 +68,10 @@ export function pairMarkers(source: string, { code, isOperator }: Rules = {}): P
   const markers = Array.from(source.matchAll(/={2,}/g), ({ 0: run, index }) =>
     markerAt(source, index, index + run.length),
   );
-  const first = markers.find(canOpen);
-  const last = markers.findLast(({ closes }) => closes);
+  // A stray space may have disarmed one marker of a pair, as in `==text ==`. In a base, that is a comparison.
+  const endsPair = (next?: Marker): boolean => !isOperator && next !== undefined && next.closes && !isPadding(next);
+  const first = markers.find((marker, index) => canOpen(marker) || (!marker.opens && endsPair(markers[index + 1])));
+  const last = markers.findLast(({ closes }, index) => closes || (index > 0 && canOpen(markers[index - 1]!)));
   return {
     spans: first && last && first.end < last.start ? [{ start: first.start, end: last.end }] : [],
     doubtful: true,
@@ -127,5 +130,7 @@ function markerAt(source: string, start: number, end: number): Marker {
   const before = source[start - 1] ?? " ";
   const after = source[end] ?? " ";
   const inert = before === "\u3000" && after === "\u3000" ? /\s/ : /[ \t\r\n]/;
-  return { start, end, opens: !inert.test(after), closes: !inert.test(before) };
+  // No comparison ends its line.
+  const closes = !inert.test(before) || (before === " " && matchAt(BLANK_REST, source, end) !== null);
+  return { start, end, opens: !inert.test(after), closes };
 }

@@ -4,6 +4,7 @@ import type { Span } from "./types.ts";
 export type NodeKind =
   | "quote"
   | "item"
+  | "footnote"
   | "paragraph"
   | "atx"
   | "setext"
@@ -20,7 +21,7 @@ export interface Node {
   readonly start: number;
   end: number;
   readonly parent: Node | undefined;
-  /** A heading's level, a fence's length, or the columns by which an item's content is indented. */
+  /** A heading's level, a fence's length, or the columns by which an item's or a footnote's content is indented. */
   size: number;
   /** Where a fence's content, or the text above an underline, ends. */
   contentEnd: number;

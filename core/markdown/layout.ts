@@ -7,9 +7,10 @@ import type { Span } from "./types.ts";
 
 /** Quotes and lists nest this deep; further markers are text. */
 const MAX_NESTING = 100;
+const FOOTNOTE_INDENT = 4;
 
 /**
- * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's `$$` and `%%` blocks.
+ * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's footnotes, `$$` and `%%` blocks.
  * With `sealSecrets`, a secret callout is one node whose content has no effect on what follows it.
  */
 export function scanLayout(text: string, from: number, sealSecrets = false): Layout {
@@ -108,7 +109,7 @@ class Scanner {
         container.end = this.#end;
       } else if (this.#at >= this.#end) {
         // An item may begin with one blank line, but not two.
-        if (this.nodes.at(-1) === container) return;
+        if (container.kind === "item" && this.nodes.at(-1) === container) return;
       } else if (indent >= container.size) {
         this.#taken += container.size;
       } else return;
@@ -139,10 +140,18 @@ class Scanner {
   #openContainer(interrupting: boolean): boolean {
     const text = this.#text;
     const code = text.charCodeAt(this.#at);
-    if (code > 62 || code < 42 || this.#column - this.#taken > 3 || this.#matched >= MAX_NESTING)
-      return false;
+    if (code !== 91 && (code > 62 || code < 42)) return false;
+    if (this.#column - this.#taken > 3 || this.#matched >= MAX_NESTING) return false;
     let container: Node;
-    if (code === 62) {
+    if (code === 91) {
+      const marker = matchAt(LINE.FOOTNOTE_MARKER, text, this.#at)?.[0];
+      // Below a secret callout, the line stays hidden with it.
+      if (!marker || this.#leaf?.kind === "secret") return false;
+      container = this.#add("footnote");
+      container.size = FOOTNOTE_INDENT;
+      this.#advance(marker.length);
+      this.#taken = this.#column;
+    } else if (code === 62) {
       container = this.#add("quote");
       this.#takeQuoteMarker();
     } else {

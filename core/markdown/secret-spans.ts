@@ -26,6 +26,8 @@ export interface Secret extends Span {
 export const IN_CODE = "code";
 
 const ANY_SECRET_TITLE = new RegExp(SECRET_TITLE.source, "gi");
+const SECRET_FENCE = /(?<![`~])(`{3,}|~{3,})[ \t]*ad-secret(?![\w-])/gi;
+const BARE_FENCE = /\n[ \t>]*(`{3,}|~{3,})[ \t]*(?=\r?\n|$)/g;
 const QUOTE_PREFIX = /^[-+*\d.)> \t]*$/;
 const BLANK_LINE = /\r?\n[ \t]*(?:\r?\n|$)/g;
 const UNQUOTED_LINE = /\r?\n(?![ \t]*>|[ \t]+\S)/g;
@@ -34,7 +36,7 @@ const NEXT_YAML_VALUE = /\n(?=\S|[ \t]*-\s)/g;
 /** The spans of a file's secrets, in order. */
 export function findSecrets(text: string, kind: SecretFileKind): Secret[] {
   if (kind === "canvas") return inCanvas(text);
-  if (!text.includes("==") && !matchAt(ANY_SECRET_TITLE, text, 0)) return [];
+  if (!text.includes("==") && !matchAt(ANY_SECRET_TITLE, text, 0) && !/ad-secret/i.test(text)) return [];
   // An editor shows a lone carriage return as a line break.
   const lines = text.replace(/\r(?!\n)/g, "\n");
   return mergeSpans(kind === "note" ? inNote(lines) : inData(lines, kind));
@@ -47,17 +49,24 @@ function inNote(text: string): Secret[] {
   const { nodes, micromark } = scanLayout(text, from, true);
   const nextMarker = finder(text, "==");
   const decided: Span[] = [];
+  /** Blocks in which a secret fence is only an example, or is hidden already. */
+  const sealed: Span[] = [];
   let isAfterOpenFence = false;
   for (const node of nodes) {
     if (node.kind === "secret" || node.kind === "fenced") decided.push(node);
-    if (node.kind === "secret") secrets.push(calloutOf(text, node));
+    if (node.kind === "secret") {
+      secrets.push(calloutOf(text, node));
+      sealed.push(node);
+    }
     if (node.kind === "fenced") {
       const info = text.slice(node.start + node.size, lineEnd(text, node.start)).trim();
       // Below a fence that its list or quote cut short, the line that was meant to close it opens another.
       isAfterOpenFence = node.contentEnd >= node.end || (isAfterOpenFence && info === "");
       // The Admonition plugin shows the content of its fences as Markdown.
-      if (isAfterOpenFence || info.startsWith("ad-"))
+      if (/^ad-secret(?![\w-])/i.test(info)) secrets.push(fenceSecret(node));
+      else if (isAfterOpenFence || /^ad-/i.test(info))
         for (const secret of inFence(text, node)) secrets.push(secret);
+      else sealed.push(node);
     }
     // What Markdown calls indented code is, in a vault, most often an outline.
     const isIndented = node.kind === "indented";
@@ -70,7 +79,26 @@ function inNote(text: string): Secret[] {
   }
   const isCallout = (prefix: string, at: number): boolean =>
     QUOTE_PREFIX.test(prefix) && !spanAt(decided, at);
-  return secrets.concat(looseCallouts(text, from, BLANK_LINE, isCallout));
+  return secrets.concat(looseCallouts(text, from, BLANK_LINE, isCallout), secretFences(text, from, sealed));
+}
+
+/** Each `ad-secret` fence up to its closing line, also where it is nested, over-indented or cut short by its list. */
+function secretFences(text: string, from: number, sealed: readonly Span[]): Secret[] {
+  const secrets: Secret[] = [];
+  for (let at = from, opener; (opener = matchAt(SECRET_FENCE, text, at));) {
+    const { index: start, 1: fence = "" } = opener;
+    at = lineEnd(text, start);
+    if (spanAt(sealed, start) || !QUOTE_PREFIX.test(text.slice(lineStart(text, start), start))) continue;
+    let closer = matchAt(BARE_FENCE, text, at);
+    while (closer && !closer[1]!.startsWith(fence)) closer = BARE_FENCE.exec(text);
+    at = closer ? BARE_FENCE.lastIndex : text.trimEnd().length;
+    secrets.push(fenceSecret({ start, end: at }));
+  }
+  return secrets;
+}
+
+function fenceSecret({ start, end }: Span): Secret {
+  return { kind: "callout", start, end, setting: "" };
 }
 
 /** Reads a fence's content as Markdown in which no further fence counts. */
