@@ -1,11 +1,15 @@
 import { MynoteError } from "../errors.ts";
+import { isBoard } from "../markdown/board.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { findSection, matchSections } from "../markdown/section.ts";
+import { findSection, matchSections, nearHeadings, splitLevel } from "../markdown/section.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
-import { blockOf, type Edited } from "./place.ts";
+import { clip } from "../text.ts";
+import { blockOf, type Edited, joinWarnings } from "./place.ts";
+import { asCards } from "./plugin-data.ts";
 import { addToBody, editSection, withoutHeading } from "./section.ts";
 
 const MAX_LEVEL = 6;
+const SHOWN_LENGTH = 100;
 const MAX_HEADING_LENGTH = 1000;
 
 export interface Appended extends Edited {
@@ -31,9 +35,19 @@ export function appendToNote(parsed: ParsedNote, content: string, heading?: stri
   const { parent, names } = missingPart(parsed, name);
   const lines = headingLines(names, parent);
   const created = parseNote(lines.at(-1)!).headings[0]!;
-  const block = [...lines, blockOf(withoutHeading(content, created))].join("\n\n");
+  const given = blockOf(withoutHeading(content, created));
+  const own = isBoard(parsed) ? asCards(given) : { text: given };
+  const block = [...lines, own.text].join("\n\n");
   const edited = parent ? editSection(parsed, parent, "append", block) : addToBody(parsed, "append", block);
-  return { ...edited, heading: created.text, createdHeading: true };
+  const warning = joinWarnings(nearlyFitting(parsed, lines), own.warning, edited.warning);
+  return { ...edited, warning, heading: created.text, createdHeading: true };
+}
+
+function nearlyFitting(parsed: ParsedNote, lines: readonly string[]): string | undefined {
+  const near = new Set(lines.flatMap((line) => nearHeadings(parsed, splitLevel(line).text)));
+  if (near.size === 0) return undefined;
+  const names = [...near].map(({ text }) => `"${clip(text, SHOWN_LENGTH)}"`).join(", ");
+  return `A new heading was made, but the note already has ${names}. If that was meant, undo this and use its name.`;
 }
 
 /** Splits `Parent > Child` into the deepest heading that exists and the names to create below it. */
@@ -51,8 +65,7 @@ function missingPart(parsed: ParsedNote, name: string): { parent?: Heading; name
 function headingLines(names: readonly string[], parent: Heading | undefined): string[] {
   let above = parent?.level ?? 0;
   return names.map((name) => {
-    const marks = /^#{1,6}(?=\s|$)/.exec(name.trim())?.[0].length;
-    const text = name.trim().slice(marks).trim();
+    const { level: marks, text } = splitLevel(name);
     const level = marks ?? Math.max(above + 1, 2);
     if (text === "" || level <= above || level > MAX_LEVEL) {
       throw new MynoteError(

@@ -5,6 +5,7 @@ import { editBlock } from "./block.ts";
 import { editLine } from "./line.ts";
 import { overwriteNote } from "./overwrite.ts";
 import type { Edited, EditMode } from "./place.ts";
+import { keepingCards } from "./plugin-data.ts";
 import { addToBody, editSection } from "./section.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 
@@ -36,7 +37,7 @@ export function editPart(
   }
   if (block !== undefined) {
     const found = findBlock(parsed, block, { forWrite: true });
-    return checked("block", found, editBlock(parsed, found, mode, content));
+    return checked("block", found, keepingCards(parsed, editBlock(parsed, found, mode, content)));
   }
   if (line !== undefined) {
     const edited = editLine(parsed, line, mode, content);

@@ -1,10 +1,10 @@
 import { MynoteError } from "../errors.ts";
 import { findFrontmatter } from "../markdown/head.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
-import { ATX_HEADING, isListItem, RULE, TABLE_ROW, TABLE_RULE, unquoted } from "./line-kinds.ts";
-import { filledLines, lineAround, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
-import { missingCloser, opensFormula } from "./open-region.ts";
+import { lineStart, nextLine, textStart } from "../markdown/lines.ts";
+import { missingCloser, opensFormula } from "../markdown/open-region.ts";
+import { markerAround, seamOf, withMarker } from "../markdown/structure.ts";
+import { filledLines, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 
 export type EditMode = "replace" | "prepend" | "append";
 
@@ -12,6 +12,10 @@ export interface Edited {
   readonly text: string;
   /** Something that the edit had to do beyond what was asked. */
   readonly warning?: string;
+}
+
+export function joinWarnings(...warnings: (string | undefined)[]): string | undefined {
+  return warnings.filter(Boolean).join(" ") || undefined;
 }
 
 /** The content without blank lines around it. There must be some. */
@@ -25,10 +29,10 @@ export function blockOf(content: string): string {
 /** Puts a block below the line that ends at `lastLineEnd`. */
 export function insertBelow(parsed: ParsedNote, lastLineEnd: number, given: string): Edited {
   const { text } = parsed;
-  const offset = aboveListId(text, lastLineEnd, given);
+  const offset = aboveListId(parsed, lastLineEnd, given);
   const closer = missingCloser(text.slice(0, offset));
-  const isTight = !closer && continues(text, offset, given);
-  const block = isTight ? withBulletOf(lastTopItem(text, offset), given) : given;
+  const isTight = !closer && continues(text.slice(0, offset), given);
+  const block = isTight ? withMarker(given, markerAround(text, offset)) : given;
   const below = nextLine(text, offset);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
   const warning =
@@ -38,18 +42,20 @@ export function insertBelow(parsed: ParsedNote, lastLineEnd: number, given: stri
     return { text: put(parsed, { start: text.length, end: text.length }, `${block}\n`) };
   }
   const above = closer ? `\n${closer}\n\n` : isTight ? "\n" : "\n\n";
-  const inserted = above + block + gapBefore(text, below, block);
+  const inserted = above + block + gapBetween(text.slice(0, offset) + above + block, text.slice(below));
   return { text: put(parsed, { start: offset, end: offset }, inserted), warning };
 }
 
 /** Puts a block above the line that starts at `offset`. The caller sees to what stands above that. */
 export function insertAbove(parsed: ParsedNote, offset: number, given: string): Edited {
   const { text } = parsed;
-  const block = withBulletOf(lineAround(text, offset), given);
+  const block = withMarker(given, markerAround(text, offset));
   if (filledLines(text, { start: offset, end: text.length })) refuseUnclosed(block);
   // Frontmatter can end the note without a line ending.
   const isMidLine = lineStart(text, offset) !== offset;
-  const inserted = isMidLine ? `\n${block}` : `${block}\n${gapBefore(text, offset, block)}`;
+  const inserted = isMidLine
+    ? `\n${block}`
+    : `${block}\n${gapBetween(text.slice(0, offset) + block, text.slice(offset))}`;
   return { text: put(parsed, { start: offset, end: offset }, inserted) };
 }
 
@@ -59,66 +65,29 @@ export function replaceLines(parsed: ParsedNote, span: Span, block: string): Edi
   if (withEol(text.slice(span.start, span.end), "\n") === withEol(block, "\n")) return { text };
   const below = nextLine(text, span.end);
   if (filledLines(text, { start: below, end: text.length })) refuseUnclosed(block);
-  // A `#` heading ends any block but HTML, so it can stay as close as it was.
-  const endsInHtml = /^ {0,3}</m.test(block.split(/\n[ \t\r]*\n/).at(-1)!);
-  const gap = ATX_HEADING.test(lineAround(text, below)) && !endsInHtml ? "" : gapBefore(text, below, block);
+  const [above, rest] = [text.slice(0, span.start) + block, text.slice(below)];
+  // A heading that still is one can stay as close as it was.
+  const gap = seamOf(above, rest) === "heading" ? "" : gapBetween(above, rest);
   return { text: put(parsed, span, block + gap) };
 }
 
-/** Another bullet would start another list, so a list that joins an item takes that item's. */
-export function withBulletOf(item: string, block: string): string {
-  const bullet = isListItem(item) ? /^[ \t]*([-*+])/.exec(item)?.[1] : undefined;
-  const lines = block.split("\n");
-  const isTopItem = (line: string): boolean => /^[-*+][ \t]/.test(line) && isListItem(line.trimEnd());
-  if (!bullet || !isTopItem(lines[0]!) || !lines.every((line) => isTopItem(line) || /^(?:\s|$)/.test(line)))
-    return block;
-  return lines.map((line) => (isTopItem(line) ? bullet + line.slice(1) : line)).join("\n");
-}
-
-/** The nearest line that is not indented, from the one that holds `offset` upwards. */
-function lastTopItem(text: string, offset: number): string {
-  let start = lineStart(text, offset);
-  while (/\s/.test(text[start] ?? "") && text[start - 1] === "\n") start = lineStart(text, start - 1);
-  return lineAround(text, start);
-}
-
 /** A list's `^id` stands below it, so a further item goes above the id. */
-function aboveListId(text: string, offset: number, block: string): number {
-  if (!/^\^[a-z\d-]+[ \t]*$/i.test(lineAround(text, offset))) return offset;
-  const above = filledLines(text, { start: 0, end: lineStart(text, offset) });
-  return above && continues(text, above.end, block) ? above.end : offset;
+function aboveListId({ text, blocks }: ParsedNote, offset: number, block: string): number {
+  const start = lineStart(text, offset);
+  if (!blocks.some(({ idSpan }) => idSpan.start === start)) return offset;
+  const above = filledLines(text, { start: 0, end: start });
+  return above && continues(text.slice(0, above.end), block) ? above.end : offset;
 }
 
-/** The blank line that a block needs, if any, above the line that starts at `offset`. */
-function gapBefore(text: string, offset: number, block: string): string {
-  const line = text.slice(offset, lineEnd(text, offset));
-  return line.trim() === "" || continues(block, block.length, line) ? "" : "\n";
+/** The blank line, if any, that keeps the text above from running into the rest of the note. */
+function gapBetween(above: string, rest: string): string {
+  return rest.slice(0, nextLine(rest, 0)).trim() === "" || continues(above, rest) ? "" : "\n";
 }
 
-/** Whether `next` goes on with the list or table whose last line ends at `offset`. */
-function continues(text: string, offset: number, next: string): boolean {
-  const [first = "", second = ""] = next.split(/\r?\n/, 2);
-  if (TABLE_ROW.test(first)) return TABLE_ROW.test(lineAround(text, offset)) && !TABLE_RULE.test(second);
-  if (first.startsWith(">")) {
-    const last = lineAround(text, offset);
-    const [above, below] = [unquoted(last), unquoted(first)];
-    const isRow = TABLE_ROW.test(above) && TABLE_ROW.test(below) && !TABLE_RULE.test(unquoted(second));
-    return last.startsWith(">") && (isRow || (isListItem(above) && isListItem(below)));
-  }
-  // An indented lone dash would underline the item above it.
-  return isListItem(first) && !/^[ \t]+-[ \t]*$/.test(first) && endsInList(text, offset);
-}
-
-function endsInList(text: string, offset: number): boolean {
-  let isIndented = false;
-  for (let start = lineStart(text, offset); ; start = lineStart(text, start - 1)) {
-    const line = text.slice(start, lineEnd(text, start));
-    if (isListItem(line)) return true;
-    const isBlank = line.trim() === "";
-    if (isBlank ? !isIndented : /^(?:[#>|<]|```|~~~|===)/.test(line) || RULE.test(line)) return false;
-    if (!isBlank) isIndented = /^[ \t]/.test(line);
-    if (text[start - 1] !== "\n") return false;
-  }
+/** Whether `next` goes on with the list or table that ends `above`. */
+function continues(above: string, next: string): boolean {
+  const seam = seamOf(above, next);
+  return seam === "item" || seam === "row";
 }
 
 function put({ text, eol, frontmatter }: ParsedNote, span: Span, lines: string): string {
@@ -131,7 +100,7 @@ function put({ text, eol, frontmatter }: ParsedNote, span: Span, lines: string):
   );
 }
 
-function refuseUnclosed(block: string): void {
+export function refuseUnclosed(block: string): void {
   const closer = missingCloser(`\n${block}`) ?? (opensFormula(block) ? "$$" : undefined);
   if (!closer) return;
   throw new MynoteError(

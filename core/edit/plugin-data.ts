@@ -1,18 +1,73 @@
-import { matchAt } from "../markdown/spans.ts";
-import type { ParsedNote } from "../markdown/types.ts";
+import { MynoteError } from "../errors.ts";
+import { asItem } from "../markdown/block-text.ts";
+import { boardOf, isBoard, isCompleteMarker, type Lane } from "../markdown/board.ts";
+import { drawingOf, isDrawing } from "../markdown/drawing.ts";
+import type { Node } from "../markdown/layout-types.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { topNodes, withMarker } from "../markdown/structure.ts";
+import type { Heading, ParsedNote } from "../markdown/types.ts";
+import { withEol } from "./lines.ts";
+import type { Edited } from "./place.ts";
 
-/** The property that marks a plugin's notes, and how the data that must end them begins. */
-const DATA_STARTS = [
-  ["kanban-plugin", /^%% kanban:settings/gm],
-  ["excalidraw-plugin", /^(?:%%[ \t\r\n]+)?#{1,2} (?:Excalidraw Data|Text Elements|Drawing)[ \t]*$/gm],
-] as const;
-
-/** Where a Kanban board's settings or an Excalidraw drawing's data start; else the note's end. */
-export function pluginDataStart({ text, properties, bodyStart }: ParsedNote): number {
-  const start = DATA_STARTS.find(([property]) => Object.hasOwn(properties, property))?.[1];
-  return (start && matchAt(start, text, bodyStart)?.index) ?? text.length;
+/** Something that a plugin keeps below the person's text, and that no edit of that text may take along. */
+export interface Fixture {
+  readonly name: string;
+  readonly start: number;
 }
 
-export function isPluginNote({ properties }: ParsedNote): boolean {
-  return DATA_STARTS.some(([property]) => Object.hasOwn(properties, property));
+export function isPluginNote(parsed: ParsedNote): boolean {
+  return isBoard(parsed) || isDrawing(parsed);
+}
+
+/** A board's archive and settings, and the parts of a drawing's data, in order. */
+export function fixturesOf(parsed: ParsedNote): Fixture[] {
+  const { archive, settings } = boardOf(parsed) ?? {};
+  const { parts = [], scene } = drawingOf(parsed) ?? {};
+  const fixtures: Fixture[] = [...parts];
+  if (scene)
+    fixtures.push({ name: "scene", start: parts.findLast(({ start }) => start < scene.start)!.start });
+  if (archive) fixtures.push({ name: "archive", start: archive.start });
+  if (settings) fixtures.push({ name: "settings", start: settings.start });
+  return fixtures.sort((a, b) => a.start - b.start);
+}
+
+export function laneOf(parsed: ParsedNote, heading: Heading): Lane | undefined {
+  const board = boardOf(parsed);
+  return board && [...board.lanes, board.archive].find((lane) => lane?.heading === heading);
+}
+
+/** In old drawings, no comment hides the heading above the scene. */
+export function refuseScene(parsed: ParsedNote, { start }: Heading): void {
+  const part = drawingOf(parsed)?.parts.find(({ name }) => name === "Drawing");
+  if (!part || start < part.start || start >= part.content.start) return;
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    "This section holds the Excalidraw drawing itself. Add text to the note with no heading, or use replace_in_note.",
+  );
+}
+
+/** A block as cards of a lane: a list takes the lane's marker, and plain text becomes one card. */
+export function asCards(block: string, lane?: Lane): Edited {
+  const marker = lane?.marker ?? "-";
+  const nodes = topNodes(block);
+  const isPlain = ({ kind, start, end }: Node): boolean =>
+    kind === "paragraph" && !isCompleteMarker(block.slice(start, end));
+  const hasComment = parseNote(`\n${block}`).regions.some(({ kind }) => kind === "comment");
+  if (nodes.length === 0 || hasComment || !nodes.every(isPlain))
+    return { text: withMarker(block, marker, { renumber: true }) };
+  const checkbox = lane?.complete ? "[x] " : "[ ] ";
+  return {
+    text: asItem(withEol(block, "\n"), { quote: "", indent: "", marker: `${marker} `, checkbox }),
+    warning: "A Kanban lane keeps only cards, so the text was made a card.",
+  };
+}
+
+/** Passes an edit on, unless it leaves more of a board's cards out of sight than there were. */
+export function keepingCards(before: ParsedNote, edited: Edited): Edited {
+  const strays = boardOf(before)?.strays.length;
+  if (strays === undefined || (boardOf(parseNote(edited.text))?.strays.length ?? 0) <= strays) return edited;
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    "A Kanban lane shows only the first list below its heading, so this would hide cards. Give one list of cards (- [ ] text) and the lane's heading, and indent any other text below its card.",
+  );
 }

@@ -1,3 +1,7 @@
+import { findConstructs } from "./constructs.ts";
+import { Micromark } from "./micromark.ts";
+import { mergeSpans } from "./spans.ts";
+import { applySplices } from "./splice.ts";
 import type { Block, Heading, ParsedNote } from "./types.ts";
 
 /** The form in which Obsidian compares a link's subpath with a heading. */
@@ -8,6 +12,15 @@ export function headingKey(text: string): string {
 /** A heading's text as Obsidian writes it after the `#` of a link. */
 export function headingLinkText(text: string): string {
   return collapse(text.replace(/[:#|^\\]|%%|\[\[|\]\]/g, " "));
+}
+
+/** A heading's text without what Obsidian does not show: HTML tags, comments and the targets of labelled links. */
+export function visibleText(text: string): string {
+  if (!/[<[%]/.test(text)) return text;
+  const unseen = findConstructs(text, new Micromark()).flatMap(({ kind, start, end, resourceStart }) =>
+    kind === "html" || resourceStart !== undefined ? [{ start: resourceStart ?? start, end, text: "" }] : [],
+  );
+  return collapse(applySplices(text, mergeSpans(unseen)).replace(/%%[^%]*%%|(?<=\[\[)[^[\]|]*\|/g, ""));
 }
 
 /** The heading that each part of `#A#B` names; undefined when one is missing. */

@@ -69,8 +69,11 @@ export function pairMarkers(source: string, { code, isOperator }: Rules = {}): P
     markerAt(source, index, index + run.length),
   );
   // A stray space may have disarmed one marker of a pair, as in `==text ==`. In a base, that is a comparison.
-  const endsPair = (next?: Marker): boolean => !isOperator && next !== undefined && next.closes && !isPadding(next);
-  const first = markers.find((marker, index) => canOpen(marker) || (!marker.opens && endsPair(markers[index + 1])));
+  const endsPair = (next?: Marker): boolean =>
+    !isOperator && next !== undefined && next.closes && !isPadding(next);
+  const first = markers.find(
+    (marker, index) => canOpen(marker) || (!marker.opens && endsPair(markers[index + 1])),
+  );
   const last = markers.findLast(({ closes }, index) => closes || (index > 0 && canOpen(markers[index - 1]!)));
   return {
     spans: first && last && first.end < last.start ? [{ start: first.start, end: last.end }] : [],

@@ -2,6 +2,7 @@ import type { Layout, Node } from "./layout-types.ts";
 import { lineCounter, lineEnd, lineStart } from "./lines.ts";
 import { holdsProse, isTable } from "./prose.ts";
 import { isSpaceOrTab, matchAt, spanAt, trimSpan } from "./spans.ts";
+import { isHeading } from "./structure.ts";
 import type { Block, Heading, Span, Task } from "./types.ts";
 
 const CHECKBOX = /\[([^\r\n])\](?=[ \t\r\n]|$)/uy;
@@ -12,7 +13,7 @@ export function findHeadings(text: string, { nodes, comments }: Layout, bodyStar
   const open: { level: number; sectionEnd: number }[] = [];
   const lineAt = lineCounter(text);
   for (const node of nodes) {
-    if ((node.kind !== "atx" && node.kind !== "setext") || node.parent || node.start < bodyStart) continue;
+    if (!isHeading(node) || node.parent || node.start < bodyStart) continue;
     if (spanAt(comments, node.start) || (node.kind === "setext" && isTable(text, node))) continue;
     const start = lineStart(text, node.start);
     const textSpan = node.kind === "atx" ? atxText(text, node) : trimSpan(text, node.start, node.contentEnd);

@@ -1,5 +1,6 @@
+import { distance } from "fastest-levenshtein";
 import { MynoteError } from "../errors.ts";
-import { headingKey } from "./headings.ts";
+import { headingKey, visibleText } from "./headings.ts";
 import type { Block, Heading, ParsedNote } from "./types.ts";
 
 export interface FindOptions {
@@ -12,6 +13,9 @@ export interface FindOptions {
 /** The most headings or ids that an error lists. */
 const MAX_LISTED = 100;
 const MAX_NAME_LENGTH = 2000;
+const MAX_NEAR = 5;
+/** A shorter name that ends in `…` was not cut short by us. */
+const MIN_CLIPPED_LENGTH = 60;
 
 /** Punctuation that tells `C#` from `C++`, and `< 5` from `> 5`. */
 const TELLING_SIGNS = /(?<=[a-z])[+#]+(?![a-z\d+#])|[<>](?==? ?\d)/gi;
@@ -24,9 +28,14 @@ const COMPARISONS: readonly KeyOf[] = [
   (text) => text.normalize("NFKC").replace(/\s+/g, " ").toLowerCase(),
   looseKey,
   // A name may leave out a heading's emoji, brackets and block id, but `✅ Ideas` is not `❌ Ideas`.
-  (text, isHeading) =>
-    looseKey(isHeading ? text.replace(/\s\^[a-z\d-]+$|(?![\0-~])[\p{S}\p{P}\p{Cf}\ufe0f]|_/giu, " ") : text),
+  (text, isHeading) => looseKey(isHeading ? undecorated(text) : text),
+  (text, isHeading) => looseKey(isHeading ? visibleText(text) : text),
+  (text, isHeading) => looseKey(isHeading ? undecorated(visibleText(text)) : text),
 ];
+
+function undecorated(text: string): string {
+  return text.replace(/\s\^[a-z\d-]+$|(?![\0-~])[\p{S}\p{P}\p{Cf}\ufe0f]|_/giu, " ");
+}
 
 function looseKey(text: string): string {
   const narrow = text.normalize("NFKC");
@@ -46,6 +55,37 @@ export function matchSections({ headings }: ParsedNote, name: string): Heading[]
     if (byPath.length > 0) return byPath;
   }
   return [];
+}
+
+/** Parts a name such as `## Heading` into its level, if it has one, and its text. */
+export function splitLevel(name: string): { level: number | undefined; text: string } {
+  const written = name.trim();
+  const level = /^#{1,6}(?=\s|$)/.exec(written)?.[0].length;
+  return { level, text: written.slice(level).trim() };
+}
+
+/** Whether a name is a long heading as an outline shows it, cut short with `…`. */
+export function isClipOf(name: string, { text }: Heading): boolean {
+  return name.length >= MIN_CLIPPED_LENGTH && name.endsWith("…") && text.startsWith(name.slice(0, -1));
+}
+
+/** The headings that hold a text, are part of it, or differ from it by a slip or two. The nearest come first. */
+export function nearHeadings({ headings }: ParsedNote, text: string): Heading[] {
+  const keyOf = (name: string): string => headingKey(undecorated(visibleText(name).normalize("NFKC")));
+  const wanted = keyOf(text);
+  return headings
+    .flatMap((heading) => {
+      const key = keyOf(heading.text);
+      const [short, long] = key.length < wanted.length ? [key, wanted] : [wanted, key];
+      const extra = long.length - short.length;
+      if (short === long || (short.length > 1 && long.includes(short))) return [{ heading, edits: extra }];
+      const allowed = Math.ceil(short.length / 4);
+      const edits = short.length > 2 && extra <= allowed ? distance(short, long) : Infinity;
+      return edits <= allowed ? [{ heading, edits }] : [];
+    })
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, MAX_NEAR)
+    .map(({ heading }) => heading);
 }
 
 /** Throws HEADING_NOT_FOUND with the note's headings, or AMBIGUOUS with the candidates and their lines. */
@@ -113,20 +153,17 @@ type Fits = (heading: Heading, start: number, end: number) => boolean;
 
 function fitting(headings: readonly Heading[], name: string, keyOf: KeyOf): Fits {
   const keys = new Map(headings.map((heading) => [heading, keyOf(heading.text, true)]));
-  const parts = new Map<number, { key: string; level: number | undefined }>();
+  const parts = new Map<number, { text: string; key: string; level: number | undefined }>();
   return (heading, start, end) => {
     const slot = start * (name.length + 1) + end;
     let part = parts.get(slot);
     if (!part) {
-      const written = name.slice(start, end).trim();
-      const level = /^#{1,6}(?=\s|$)/.exec(written)?.[0].length;
-      const text = written.slice(level).trim();
+      const { level, text } = splitLevel(name.slice(start, end));
       // Punctuation alone has an empty loose key, which must not fit other punctuation.
-      parts.set(slot, (part = { key: keyOf(text) || text, level }));
+      parts.set(slot, (part = { text, key: keyOf(text) || text, level }));
     }
-    return (
-      (keys.get(heading) || heading.text) === part.key && (part.level ?? heading.level) === heading.level
-    );
+    if ((part.level ?? heading.level) !== heading.level) return false;
+    return (keys.get(heading) || heading.text) === part.key || isClipOf(part.text, heading);
   };
 }
 

@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { blocksOf } from "../markdown/structure.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Span } from "../markdown/types.ts";
 import { inSlices } from "../slices.ts";
-import { blocksOf, sectionsOf } from "./blocks.ts";
+import { sectionsOf } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { fold, plainlyHolds } from "./fold.ts";
 import { type Field, type Leaf, type Query, isInText } from "./query.ts";

@@ -1,6 +1,6 @@
 import { countWhile } from "../collections.ts";
+import { blocksOf } from "../markdown/structure.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { blocksOf } from "./blocks.ts";
 import { characterStart } from "./characters.ts";
 
 const SENTENCE_END = /[。!?！？][」』）"']*|\.["')]*(?=\s)|\n/g;

@@ -90,7 +90,11 @@ const HIDDEN: [name: string, text: string, masked: string][] = [
   ["with a stray space, in a property", "---\na: ==x ==\n---\n", "---\na: [SECRET:1]\n---\n"],
   ["a secret admonition", "a\n\n```ad-secret\ntitle: T\n\nx\n```\nz", "a\n\n[SECRET:1]\nz"],
   ["a secret admonition in a quote", "> ~~~AD-Secret\r\n> x\r\n> ~~~\r\n", "> [SECRET:1]\r\n"],
-  ["a secret admonition in another", "````ad-note\na\n```ad-secret\nx\n```\n````", "````ad-note\na\n[SECRET:1]\n````"],
+  [
+    "a secret admonition in another",
+    "````ad-note\na\n```ad-secret\nx\n```\n````",
+    "````ad-note\na\n[SECRET:1]\n````",
+  ],
   ["a secret admonition around code", "````ad-secret\n```\nx\n```\ny\n````\n", "[SECRET:1]\n"],
   ["an over-indented secret admonition", "# H\n\t```ad-secret\n\tx\n\t```\n", "# H\n\t[SECRET:1]\n"],
   ["in a footnote's later paragraph", "[^1]: a\n\n    ==x==\n", "[^1]: a\n\n    [SECRET:1]\n"],

@@ -1,5 +1,5 @@
-import { findFrontmatter, markdownStart } from "../markdown/head.ts";
-import { scanLayout } from "../markdown/layout.ts";
+import { findFrontmatter, markdownStart } from "./head.ts";
+import { scanLayout } from "./layout.ts";
 
 const OPENERS = /```|~~~|%%|<[!?]|<(?:pre|script|style|textarea)/i;
 const HTML_CLOSERS = [

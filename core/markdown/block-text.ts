@@ -1,0 +1,69 @@
+import { lineEnd, lineStart } from "./lines.ts";
+import { matchAt } from "./spans.ts";
+import { markerOf, nodesOf, openedBy } from "./structure.ts";
+import type { Block } from "./types.ts";
+
+const QUOTE_MARKS = /(?:[ \t]*>)+ ?/y;
+const SPACES = /[ \t]*/y;
+const CHECKBOX = /\[.\] /uy;
+
+/** What stands around the own text of a block that a `^id` names. */
+export interface Frame {
+  /** The marks of a quote that holds the block and more. */
+  readonly quote: string;
+  readonly indent: string;
+  /** With the spaces after it. Empty unless the block is one list item. */
+  readonly marker: string;
+  readonly checkbox: string;
+  /** The end of the id's line or, for a list item, of the last line nested in it. */
+  readonly end: number;
+}
+
+export function frameOf(text: string, block: Block): Frame {
+  const line = lineStart(text, block.start);
+  const quote = matchAt(QUOTE_MARKS, text, line)?.[0] ?? "";
+  const indent = matchAt(SPACES, text, line + quote.length)![0];
+  const items = nodesOf(text).filter(
+    ({ kind, start }) => kind === "item" && start >= line && start < block.end,
+  );
+  const [item] = items;
+  const isOneItem = block.idSpan.end <= block.end && items.every(({ start }) => start < lineEnd(text, line));
+  if (!isOneItem || item?.start !== line + quote.length + indent.length) {
+    const end = lineEnd(text, block.idSpan.end);
+    return { quote: line === block.start ? "" : quote, indent: "", marker: "", checkbox: "", end };
+  }
+  const sign = markerOf(text, item);
+  const marker = sign + matchAt(SPACES, text, item.start + sign.length)![0];
+  const checkbox = matchAt(CHECKBOX, text, item.start + marker.length)?.[0] ?? "";
+  return { quote, indent, marker, checkbox, end: item.end };
+}
+
+/** Gives lines the frame's quote marks and indentation, unless they bring their own. */
+export function nested(lines: string, { quote, indent }: Frame): string {
+  if (quote && openedBy(lines)[0] === "quote") return lines;
+  const prefix = quote + (/^[ \t]/.test(lines) ? "" : indent);
+  return prefixed(lines, prefix, prefix);
+}
+
+/** Makes a list item of lines. A task stays a task when only its words are given. */
+export function asItem(lines: string, { quote, indent, marker, checkbox }: Omit<Frame, "end">): string {
+  const first = quote + indent + marker + (matchAt(CHECKBOX, lines, 0) ? "" : checkbox);
+  return prefixed(lines, first, quote + indent + " ".repeat(marker.length));
+}
+
+function prefixed(lines: string, first: string, others: string): string {
+  return lines
+    .split("\n")
+    .map((line, index) => (index === 0 ? first + line : line === "" ? others.trimEnd() : others + line))
+    .join("\n");
+}
+
+/** A block's text without the `^id` that ends it, and without the quote marks of an id's own line. */
+export function withoutId(content: string, id: string): string {
+  const trimmed = content.trimEnd();
+  const hasId = trimmed.toLowerCase().endsWith(`^${id.toLowerCase()}`);
+  const rest = trimmed.slice(0, -id.length - 1);
+  return hasId && /(?:^|\s|\]\])$/.test(rest.slice(-2))
+    ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd()
+    : trimmed;
+}
