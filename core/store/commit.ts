@@ -127,7 +127,9 @@ function apply(site: Site, { operation, before }: Task, index: number, intent: I
         moveToFreeName(place, vault.placeOf(operation.to));
     }
   } catch (error) {
-    if (hasCode(error, "ENOTEMPTY")) throw changedMeanwhile(path);
+    // A note that another program replaces just as we link to it is reported as missing.
+    const wasReplaced = operation.kind === "replace" && hasCode(error, "ENOENT");
+    if (wasReplaced || hasCode(error, "ENOTEMPTY")) throw changedMeanwhile(path);
     throw hasCode(error, "EEXIST") ? alreadyExists(path) : error;
   }
   spellings.notice(vault.placeOf(folderOf(target)), nameOf(target));

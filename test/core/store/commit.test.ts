@@ -216,6 +216,15 @@ test("an error does not name a silent step's file", async (t) => {
   });
 });
 
+test("a note that is replaced while it is being linked is a conflict, not missing", async (t) => {
+  const { commit, files } = setUp(t, { "a.md": "1" });
+  t.mock.method(fs, "linkSync", () => {
+    throw systemError("ENOENT");
+  });
+  await assert.rejects(commit([replace("a.md", "1", "2")]), { code: "CONFLICT" });
+  assert.deepEqual(files(), { "a.md": "1" });
+});
+
 test("retries a rename that another program holds up", async (t) => {
   const { commit, files } = setUp(t, { "a.md": "1" });
   withPlainRenames(t);
