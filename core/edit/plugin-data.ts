@@ -3,8 +3,10 @@ import { asItem } from "../markdown/block-text.ts";
 import { boardOf, isBoard, isCompleteMarker, type Lane } from "../markdown/board.ts";
 import { drawingOf, isDrawing } from "../markdown/drawing.ts";
 import type { Node } from "../markdown/layout-types.ts";
+import { lineEnd } from "../markdown/lines.ts";
+import { missingCloser } from "../markdown/open-region.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { topNodes, withMarker } from "../markdown/structure.ts";
+import { isHeading, topNodes, withMarker } from "../markdown/structure.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
 import { withEol } from "./lines.ts";
 import type { Edited } from "./place.ts";
@@ -50,11 +52,15 @@ export function refuseScene(parsed: ParsedNote, { start }: Heading): void {
 export function asCards(block: string, lane?: Lane): Edited {
   const marker = lane?.marker ?? "-";
   const nodes = topNodes(block);
-  const isPlain = ({ kind, start, end }: Node): boolean =>
-    kind === "paragraph" && !isCompleteMarker(block.slice(start, end));
-  const hasComment = parseNote(`\n${block}`).regions.some(({ kind }) => kind === "comment");
-  if (nodes.length === 0 || hasComment || !nodes.every(isPlain))
+  const isMarker = ({ start, end }: Node): boolean => isCompleteMarker(block.slice(start, end));
+  const isStructure = (node: Node): boolean =>
+    node.kind === "item" || node.kind === "rule" || isHeading(node) || isMarker(node);
+  if (nodes.length === 0 || nodes.some(isStructure))
     return { text: withMarker(block, marker, { renumber: true }) };
+  // A fence, a quote or a comment cannot start behind a checkbox.
+  if (nodes[0]!.kind !== "paragraph" || missingCloser(block.slice(0, lineEnd(block, 0)))) {
+    return { text: block, warning: "This text is no card, so the Kanban plugin will drop it when it saves." };
+  }
   const checkbox = lane?.complete ? "[x] " : "[ ] ";
   return {
     text: asItem(withEol(block, "\n"), { quote: "", indent: "", marker: `${marker} `, checkbox }),

@@ -1,6 +1,7 @@
 import { MynoteError } from "../errors.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { applySplices } from "../markdown/splice.ts";
+import { PAIRED_MARKS } from "../markdown/inline.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import { clip } from "../text.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
@@ -130,7 +131,7 @@ function clearWinner(parsed: ParsedNote, note: Folded, wanted: string, threshold
 
 /** Whether replacing `matched` would leave half of a pair of marks that the caller did not know of. */
 function unpairsMarkup(matched: string, wanted: string, newText: string): boolean {
-  return [/\[\[|\]\]/g, /\]\(|\)/g, /\*\*/g, /~~/g, /==/g, /`+/g].some((marks) => {
+  return PAIRED_MARKS.some((marks) => {
     const [found, given, next] = [matched, wanted, newText].map(
       (text) => (text.match(marks)?.length ?? 0) % 2,
     );

@@ -59,8 +59,10 @@ function addToLane(
   mode: EditMode,
   block: string,
 ): Edited {
-  if (cards[0] && mode === "prepend") return insertAbove(parsed, cards[0].start, block);
-  return insertBelow(parsed, lineEnd(parsed.text, (cards.at(-1) ?? complete ?? heading).end), block);
+  const isList = topNodes(block)[0]?.kind === "item";
+  if (cards[0] && mode === "prepend" && isList) return insertAbove(parsed, cards[0].start, block);
+  const lastCard = mode === "append" ? cards.at(-1) : undefined;
+  return insertBelow(parsed, lineEnd(parsed.text, (lastCard ?? complete ?? heading).end), block);
 }
 
 /** A plugin's data stays, unless the block brings it along, as a section that was read and written back does. */
@@ -83,25 +85,23 @@ function replaceSection(parsed: ParsedNote, heading: Heading, block: string, lan
 }
 
 /** Replaces the text from below a line to an offset. Footnotes and link definitions that are still cited stay. */
-function replaceBelow(parsed: ParsedNote, line: Span, end: number, block: string): Edited {
+function replaceBelow(parsed: ParsedNote, line: Heading | Span, end: number, block: string): Edited {
   const { text } = parsed;
   const top = lineEnd(text, line.end);
   const filled = filledLines(text, { start: nextLine(text, top), end });
   if (!filled) return block === "" ? { text } : insertBelow(parsed, top, block);
   const rest = `${text.slice(0, filled.start)}${block}\n${text.slice(filled.end)}`;
   const cited = stillCited(text.slice(filled.start, filled.end), rest);
-  if (cited.length === 0) {
-    return block === ""
-      ? { text: text.slice(0, top) + text.slice(filled.end) }
-      : replaceLines(parsed, filled, block);
-  }
-  refuseUnclosed(block);
   const kept = [block, ...cited.map((definition) => definition.text)].filter(Boolean).join("\n\n");
+  if (kept === "") return { text: text.slice(0, top) + text.slice(filled.end) };
+  // Only a list can stand right below a lane's marker without running into it.
+  const runsIn =
+    !("level" in line) && filled.start === nextLine(text, top) && topNodes(kept)[0]?.kind !== "item";
+  const edited = replaceLines(parsed, filled, runsIn ? `\n${kept}` : kept);
+  if (cited.length === 0) return edited;
+  refuseUnclosed(block);
   const labels = clip(cited.map(({ label }) => `[${label}]`).join(", "), LABELS_LENGTH);
-  return {
-    ...replaceLines(parsed, filled, kept),
-    warning: `The note still cites ${labels}, so their definitions were kept.`,
-  };
+  return { ...edited, warning: `The note still cites ${labels}, so their definitions were kept.` };
 }
 
 /** Adds to the start or the end of the text below the frontmatter and the tag line. */

@@ -1,6 +1,6 @@
 import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { findSection } from "../markdown/section.ts";
+import { findSection, splitLevel } from "../markdown/section.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
 
@@ -19,14 +19,13 @@ export function renameHeadingIn(
   newName: string,
 ): HeadingRename {
   const heading = findSection(note, name, { forWrite: true, path });
-  const [marks = "", level] = /^(#{1,6})\s+/.exec(newName.trim()) ?? [];
-  if (level && level.length !== heading.level) {
+  const { level, text: to } = splitLevel(newName);
+  if (level && level !== heading.level) {
     throw new MynoteError(
       "INVALID_ARGUMENT",
       `A rename keeps the heading's level, ${heading.level}. Leave out the #s.`,
     );
   }
-  const to = newName.trim().slice(marks.length);
   const text = applySplices(note.text, [{ ...heading.textSpan, text: to }]);
   const after = parseNote(text).headings;
   const isRight = (old: Heading, index: number): boolean =>

@@ -14,6 +14,9 @@ export interface Inline {
   readonly regions: Region[];
 }
 
+/** The marks that come in pairs: of wikilinks, link destinations, bold, strikethrough, highlights and code. */
+export const PAIRED_MARKS = [/\[\[|\]\]/g, /\]\(|\)/g, /\*\*/g, /~~/g, /==/g, /`+/g] as const;
+
 /** Overwrites code, HTML and link destinations, so that nothing is found in them. */
 const HIDDEN = "\x01";
 const SPECIAL = /[\\$#%[]/g;

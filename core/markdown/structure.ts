@@ -98,5 +98,10 @@ export function blocksOf({ text, bodyStart }: ParsedNote): Span[] {
     if (last && (start < last.end || (parent?.kind === "quote" && kind !== "item"))) last.end = end;
     else blocks.push({ start, end });
   }
+  // A quote's empty lines go with the block above them.
+  blocks.forEach((block, index) => {
+    const { length } = text.slice(block.end, blocks[index + 1]?.start).trimEnd();
+    if (length > 0) block.end = lineEnd(text, block.end + length);
+  });
   return blocks;
 }
