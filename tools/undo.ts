@@ -9,6 +9,7 @@ export default defineTool({
   name: "undo",
   description: "Take back any write, byte for byte. Default: your latest; repeat to go further back.",
   toolset: "organize",
+  comesWithWrites: true,
   effect: "destructive",
   input: {
     change: z.string().optional().describe("The id that a write returned"),

@@ -153,7 +153,9 @@ export class Call {
 
   /** The latest change in the default vault may not be the client's latest, so `undo` does not guess. */
   #handle(vault: string): Vault {
-    const handle = recordingSaves(vaultHandle(this.#gate(vault)), this.#session.shown(vault));
+    const gate = this.#gate(vault);
+    const whole = recordingSaves(vaultHandle(gate), this.#session.shown(vault));
+    const handle = this.#session.isOn("organize") ? whole : withOwnChanges(whole, gate);
     const changed = this.#session.changedVaults();
     if (this.#namesVault || changed.every((name) => name === vault)) return handle;
     const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
@@ -190,6 +192,20 @@ export class Call {
       { overrides: config.hints, runnable, warn: (message) => log.warn(message) },
     );
   }
+}
+
+/** Lists and undoes only the changes of this session or, for a caller without one, of its named client. */
+function withOwnChanges(handle: Vault, { visit }: Gate): Vault {
+  const changes: Vault["changes"] = async () =>
+    (await handle.changes()).filter(({ change, client }) =>
+      visit.history ? visit.history.includes(change) : client === visit.client,
+    );
+  const undo: Vault["undo"] = async (id, options) => {
+    if (id === undefined || (await changes()).some(({ change }) => change === id)) return handle.undo(id, options);
+    const message = `This client has made no change "${id}". Undoing another's needs the organize toolset.`;
+    throw new MynoteError("FORBIDDEN", message);
+  };
+  return { ...handle, changes, undo };
 }
 
 function stackOf(error: unknown): string | undefined {

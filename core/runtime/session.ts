@@ -198,10 +198,20 @@ export class ClientSession implements Session {
   }
 
   #offered(tool: Tool): Tool | undefined {
-    if (!this.isOn(tool.toolset)) return undefined;
+    if (!this.isOn(tool.toolset) && !(tool.comesWithWrites && this.#hasWritingTool())) return undefined;
     const { readOnly } = this.policy;
     const form = tool.forClient ? tool.forClient({ readOnly, hasToolset: (name) => this.isOn(name) }) : tool;
     return readOnly && form?.effect !== "read" ? undefined : form;
+  }
+
+  /** The semantic tools stay five, and have actions for what would come with them. */
+  #hasWritingTool(): boolean {
+    return [...this.instance.plugins.tools.values()].some(
+      ({ tool }) =>
+        !tool.comesWithWrites &&
+        tool.toolset !== "semantic" &&
+        (this.#offered(tool)?.effect ?? "read") !== "read",
+    );
   }
 
   #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {

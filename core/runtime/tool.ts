@@ -72,6 +72,8 @@ export interface Tool<
   readonly description: string;
   /** A tool with no toolset is always on. */
   readonly toolset?: string;
+  /** Also on, whatever its toolset, for a client that has another tool that writes. */
+  readonly comesWithWrites?: boolean;
   readonly effect: Effect;
   readonly input: Input;
   /** Other names that callers use for an argument, such as `{ path: "file_path" }`. */
