@@ -51,6 +51,8 @@ export interface Overview extends Conventions {
   readonly notes: number;
   readonly attachments?: number;
   readonly canvases?: number;
+  /** How many files the vault's "Excluded files" setting keeps out of these counts. */
+  readonly excluded?: number;
   readonly folders?: Sample<FolderSummary[]>;
   readonly tags?: Sample<Record<string, number>>;
   readonly properties?: Sample<Record<string, number>>;
@@ -69,8 +71,10 @@ export async function vaultOverview(vault: Vault): Promise<Overview> {
   const byKind: Record<VaultFile["kind"], VaultFile[]> = { note: [], attachment: [], canvas: [], base: [] };
   const order = await vault.index(FileOrder);
   await order.prepare("modified");
+  let excluded = 0;
   for (const file of order.sorted("modified")) {
-    if (!file.excluded) byKind[file.kind].push(file);
+    if (file.excluded) excluded++;
+    else byKind[file.kind].push(file);
   }
   const recent = byKind.note
     .slice(0, RECENT_NOTES)
@@ -80,6 +84,7 @@ export async function vaultOverview(vault: Vault): Promise<Overview> {
     notes: byKind.note.length,
     attachments: byKind.attachment.length || undefined,
     canvases: byKind.canvas.length || undefined,
+    excluded: excluded || undefined,
     folders: sample(folders, BYTES.folders),
     tags: sampleCounts(tags, BYTES.tags),
     properties: sampleCounts(properties, BYTES.properties),

@@ -201,7 +201,8 @@ function withOwnChanges(handle: Vault, { visit }: Gate): Vault {
       visit.history ? visit.history.includes(change) : client === visit.client,
     );
   const undo: Vault["undo"] = async (id, options) => {
-    if (id === undefined || (await changes()).some(({ change }) => change === id)) return handle.undo(id, options);
+    if (id === undefined || (await changes()).some(({ change }) => change === id))
+      return handle.undo(id, options);
     const message = `This client has made no change "${id}". Undoing another's needs the organize toolset.`;
     throw new MynoteError("FORBIDDEN", message);
   };

@@ -35,6 +35,7 @@ test("a listing counts what lies in excluded files, and gives it when asked", as
     assert.deepEqual([whole.total, whole.excluded], [total + 1, undefined], label);
   }
   assert.equal((await v.call("search_notes", { query: "jam" })).excluded, undefined);
+  assert.equal((await v.call("vault_overview")).excluded, 2);
   const { unlinkedMentions } = await v.call("get_backlinks", { note: "Now", unlinkedMentions: true });
   assert.deepEqual([unlinkedMentions.total, unlinkedMentions.excluded], [0, 1]);
 });

@@ -15,7 +15,13 @@ test("undo is offered wherever another tool writes", async (t) => {
 });
 
 test("a plugin that writes brings undo with it", async (t) => {
-  const stamp = defineTool({ name: "stamp", description: "Stamp.", effect: "write", input: {}, run: () => ({}) });
+  const stamp = defineTool({
+    name: "stamp",
+    description: "Stamp.",
+    effect: "write",
+    input: {},
+    run: () => ({}),
+  });
   const v = await openVault(t, {}, { toolsets: ["graph"], plugins: [stamp] });
   assert.ok(v.session.toolNames().includes("undo"));
 });
@@ -26,7 +32,10 @@ test("without organize, a client lists and takes back only its own changes", asy
   const writer = v.connect({ policy: { toolsets: ["notes"] } });
   const mine = await writer.call("append_to_note", { note: "b", content: "mine" });
   const { changes } = await writer.call("undo", { list: true });
-  assert.deepEqual(changes.map(({ change }) => change), [mine.change]);
+  assert.deepEqual(
+    changes.map(({ change }) => change),
+    [mine.change],
+  );
   assert.equal((await writer.fail("undo", { change: theirs.change })).code, "FORBIDDEN");
   const semantic = v.connect({ policy: { toolsets: ["semantic"] } });
   assert.equal((await semantic.fail("vault", { action: "undo", change: theirs.change })).code, "FORBIDDEN");

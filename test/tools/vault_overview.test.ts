@@ -24,6 +24,7 @@ test("the overview tells what is there, where new things go and what may be writ
   assert.deepEqual(overview, {
     notes: 3,
     attachments: 1,
+    excluded: 1,
     folders: {
       total: 2,
       top: [
