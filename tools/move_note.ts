@@ -1,6 +1,7 @@
-import { defineTool, PAGE_BYTES, z } from "mynote-mcp";
-import { dryRun } from "./_arguments.ts";
+import { defineTool, z } from "mynote-mcp";
+import { dryRun, offset } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
+import { assertPageable, list, relinkReport, stalePage } from "./_moves.ts";
 
 export default defineTool({
   name: "move_note",
@@ -11,19 +12,23 @@ export default defineTool({
     from: z.string(),
     to: z.string().describe("New path from the vault root, or a folder to move into"),
     dryRun,
+    list,
+    offset,
   },
   aliases: { note: "from", source: "from", destination: "to" },
-  async run({ from, to, dryRun }, { vault }) {
-    const { count, updated, notUpdated, queriesToCheck, leftInPlace, ...moved } = await vault.move(from, to, {
-      dryRun,
-    });
+  async run({ from, to, dryRun, list, offset }, { vault }) {
+    if (list) {
+      const stale = await vault.leftByMove(from, to);
+      const queriesToCheck = stalePage(stale, { from, to, list }, offset) ?? { total: 0, items: [] };
+      return { ...stale, queriesToCheck, skipped: await vault.skipped() };
+    }
+    if (!dryRun) assertPageable(offset);
+    const moved = await vault.move(from, to, { dryRun });
+    const again = dryRun ? { from, to, dryRun } : { from: moved.from, to: moved.to, list: true };
     return {
-      ...moved,
-      linksRewritten: count,
-      updated: brief(updated),
-      notUpdated: brief(notUpdated),
-      queriesToCheck: brief(queriesToCheck, PAGE_BYTES / 8),
-      leftInPlace: brief(leftInPlace),
+      ...relinkReport(moved),
+      queriesToCheck: stalePage(moved, again, offset),
+      leftInPlace: brief(moved.leftInPlace),
       skipped: await vault.skipped(),
     };
   },

@@ -1,3 +1,5 @@
+import { decodePath } from "../markdown/loose-links.ts";
+
 /** Beyond this many names, looking for each costs more than parsing. */
 const MAX_STEMS = 64;
 const MAX_WORDS = 4;
@@ -12,7 +14,7 @@ export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean
   return (text) => {
     if ((text.includes("\\") || text.includes("&")) && ESCAPED_LETTER.test(text)) return true;
     // A wikilink's `%` is itself, so the text counts both as it is and decoded.
-    const decoded = text.includes("%") ? text.replace(/(?:%[\da-f]{2})+/gi, decodeRun) : text;
+    const decoded = text.includes("%") ? decodePath(text) : text;
     const composed = (decoded === text ? text : `${text} ${decoded}`).normalize("NFC");
     return tests.some((holds) => holds(composed));
   };
@@ -27,8 +29,4 @@ export function mayHold(key: string): (text: string) => boolean {
     // İ is the one letter that a pattern does not match with its lower case, which is i and a dot.
     .map((word) => new RegExp(word.replace(/i$/, "[iİ]"), "iu"));
   return (text) => words.every((word) => word.test(text));
-}
-
-function decodeRun(run: string): string {
-  return Buffer.from(run.replaceAll("%", ""), "hex").toString();
 }

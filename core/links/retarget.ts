@@ -51,7 +51,7 @@ export class Relocation {
   }
 
   /** Undefined when a link in the file `source` is still right as it stands, or never led anywhere. */
-  retarget(target: string, source: string): Retargeted | undefined {
+  retarget(target: string, source: string, isUrl = false): Retargeted | undefined {
     if (target === "" || !(this.#moves.has(source) || this.stems.has(stemKey(target)))) return undefined;
     const leadsTo = this.#before.pathOf(target, source);
     if (leadsTo === undefined) return undefined;
@@ -59,7 +59,7 @@ export class Relocation {
     const from = this.newPath(source);
     const hasExtension = keyOf(nameOf(target)) === keyOf(nameOf(leadsTo));
     const whole = hasExtension ? target : `${target}.md`;
-    const { style, wasPartial } = this.#styleOf(whole, leadsTo, source);
+    const { style, wasPartial } = styleOf(whole, leadsTo, source, isUrl ? "relative" : this.#format);
     const spellings = style(path, from);
     const isSpelledAlike = spellings[0] === style(leadsTo, source)[0];
     if (isSpelledAlike && this.#after.pathOf(target, from) === path) return undefined;
@@ -67,21 +67,21 @@ export class Relocation {
     const next = firstThatResolves(this.#after, path, from, spellings, keepsExtension) ?? path;
     return next === target ? undefined : { target: next, leadsTo, wasPartial };
   }
+}
 
-  #styleOf(target: string, path: string, from: string): { style: Style; wasPartial: boolean } {
+function styleOf(target: string, path: string, from: string, format: LinkFormat): { style: Style; wasPartial: boolean } {
     if (target.startsWith("/")) return { style: rooted, wasPartial: false };
     if (target.startsWith("./")) return { style: dotted, wasPartial: false };
     const segments = target.split("/").length;
     const fitsRelative = keyOf(target) === keyOf(relativePath(path, from));
     const fitsAbsolute = keyOf(target) === keyOf(path);
-    if (isRelative(target) || (fitsRelative && this.#format === "relative")) {
+    if (isRelative(target) || (fitsRelative && format === "relative")) {
       return { style: relative, wasPartial: false };
     }
-    if (fitsAbsolute && (segments > 1 || this.#format === "absolute"))
+    if (fitsAbsolute && (segments > 1 || format === "absolute"))
       return { style: absolute, wasPartial: false };
     if (fitsRelative && segments > 1) return { style: relative, wasPartial: false };
     return { style: (to) => [to.split("/").slice(-segments).join("/")], wasPartial: !fitsAbsolute };
-  }
 }
 
 const rooted: Style = (path) => [`/${path}`];

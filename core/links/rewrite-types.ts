@@ -3,6 +3,8 @@ export interface Reference {
   readonly target: string;
   /** With its leading `#`. */
   readonly subpath?: string | undefined;
+  /** An HTML attribute or a link definition, which other programs read from the note's folder. */
+  readonly isUrl?: boolean | undefined;
 }
 
 /** Gives what a link must say instead, unencoded, or undefined to leave it. */

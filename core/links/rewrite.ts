@@ -1,8 +1,9 @@
 import { parseCanvas } from "../markdown/canvas.ts";
+import { type LooseLink, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { escapeFor } from "../markdown/quoted.ts";
 import { applySplices } from "../markdown/splice.ts";
-import type { Link, Span, Splice } from "../markdown/types.ts";
+import type { Span, Splice } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
 import { encodeDestination } from "./generate.ts";
@@ -25,16 +26,16 @@ export function rewriteLinks(kind: TextKind, text: string, rewriter: Rewriter): 
 }
 
 function noteSplices(text: string, rewriter: Rewriter): Splice[] {
-  const note = parseNote(text);
   const splices: Splice[] = [];
-  const expected = note.links.map((link): Reference => {
-    const { target = link.target, subpath = link.subpath } = rewriter(link) ?? {};
+  const expected = allLinks(text).map((link): Reference => {
+    const isUrl = link.syntax === "html" || link.syntax === "definition";
+    const { target = link.target, subpath = link.subpath } = rewriter({ target: link.target, subpath: link.subpath, isUrl }) ?? {};
     if (target !== link.target) splices.push(respell(text, link, link.targetSpan, target));
     if (subpath && subpath !== link.subpath) splices.push(respell(text, link, link.subpathSpan!, subpath));
     return { target, subpath };
   });
   if (splices.length > 0) {
-    const { links } = parseNote(applySplices(text, splices));
+    const links = allLinks(applySplices(text, splices));
     const isRight = ({ target, subpath }: Reference, index: number): boolean =>
       links[index]!.target === target && links[index]!.subpath === subpath;
     if (links.length !== expected.length || !expected.every(isRight)) throw new UnwritableLink();
@@ -42,15 +43,27 @@ function noteSplices(text: string, rewriter: Rewriter): Splice[] {
   return splices;
 }
 
-function respell(text: string, link: Link, span: Span, value: string): Splice {
+function allLinks(text: string): LooseLink[] {
+  return [...parseNote(text).links, ...looseLinks(text)];
+}
+
+function respell(text: string, link: LooseLink, span: Span, value: string): Splice {
   let written = value;
-  if (link.syntax === "markdown") {
-    written = encodeDestination(value, text[link.targetSpan.start - 1] === "<");
+  if (link.syntax !== "wiki") {
+    const opener = text[(link.syntax === "html" ? link.start : link.targetSpan.start) - 1];
+    written = link.syntax === "html" ? encodeAttribute(value, opener, link.keepsSpaces) : encodeDestination(value, opener === "<");
     const encodesEverything = /%[c-f][\da-f]%[89ab]/i.test(text.slice(link.targetSpan.start, link.end));
     if (encodesEverything) written = written.replace(/[^\0-~]+/g, encodeURI);
   }
   const quote = link.property === undefined ? undefined : quoteBefore(text, link.start);
   return { start: span.start, end: span.end, text: escapeFor(quote, written) };
+}
+
+function encodeAttribute(path: string, opener: string | undefined, keepsSpaces = false): string {
+  return path.replace(opener === '"' ? /[%<>\\"|`#?&\s]/g : /[%<>\\"|`#?&\s'=]/g, (character) => {
+    if (character === " " && keepsSpaces) return character;
+    return character === "&" ? "&amp;" : character === "'" ? "%27" : encodeURIComponent(character);
+  });
 }
 
 /** A property's link is its whole string, so only spaces part it from the opening quote. */

@@ -7,6 +7,7 @@ export type { Organizer } from "./types.ts";
 export function organizer(gate: Gate): Organizer {
   return {
     move: async (from, to, options = {}) => (await import("./move.ts")).move(gate, from, to, options),
+    leftByMove: async (from, to) => (await import("./move.ts")).leftByMove(gate, from, to),
     remove: async (name, options = {}) => (await import("./remove.ts")).remove(gate, name, options),
     renameTag: async (from, to, options = {}) =>
       (await import("./rename-tag.ts")).renameTag(gate, from, to, options),

@@ -1,22 +1,13 @@
-import { unlessEmpty } from "../../collections.ts";
 import { MynoteError } from "../../errors.ts";
-import { linkStyleOf } from "../../links/generate.ts";
-import { mayLinkTo } from "../../links/may-link.ts";
-import { mayHoldQuery, movePathsInBases, oldPathPattern } from "../../links/queries.ts";
-import { Relocation } from "../../links/retarget.ts";
-import { DESCRIPTIONS_PATH, withFolderMoved } from "../../notes/descriptions.ts";
-import { nameKey } from "../../paths.ts";
+import { extensionOf, isWithin, nameKey, rebased, tidyPath } from "../../paths.ts";
 import type { Gate } from "../gate.ts";
-import { parseSetting } from "../settings.ts";
-import type { DataFile, Note, VaultFile } from "../types.ts";
 import type { View } from "../view.ts";
 import { destinationOf } from "./destination.ts";
 import { Plan, withWholeView } from "./plan.ts";
-import type { LinkRepair } from "./repair.ts";
-import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
-import { staleSettings } from "./stale-settings.ts";
+import { relink, relocationOf } from "./relink.ts";
+import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
-import type { DryRun, Moved } from "./types.ts";
+import type { DryRun, Moved, Stale } from "./types.ts";
 
 const MAX_TWINS = 20;
 
@@ -34,44 +25,45 @@ export function move(gate: Gate, request: string, destination: string, options: 
 
     const plan = new Plan(gate);
     const files = whole.files();
-    const { format } = linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
-    const relocation = await Relocation.of(
-      files.map((file) => file.path),
-      moves,
-      format,
-    );
-    const mayLink = mayLinkTo(relocation.stems);
-    const newPath = (path: string): string => relocation.newPath(path);
-    const isTable = (file: VaultFile): boolean => subject.isFolder && isWritableDescriptions(gate, file);
-    const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
-      mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
-    const drafts = await rewriteFiles(gate, files, plan, {
-      concerns: (file) => isTable(file) || moves.has(file.path) || mayFilter(file) || mayLink(file.text),
-      edit(file) {
-        if (isTable(file))
-          return { text: withFolderMoved(file.text, from, to, gate.policy.isHidden), count: 0 };
-        return mayFilter(file) ? movePathsInBases(file.kind, file.text, from, to) : undefined;
-      },
-      links: (path) => repairFor(gate, relocation, path),
-      newPath,
-    });
-    const queriesToCheck = await staleQueries(gate, drafts, oldPathPattern(from, to), newPath);
+    const shifts = [{ from, to, isFolder: subject.isFolder }];
+    const relocation = await relocationOf(gate, files.map(({ path }) => path), moves);
+    const drafts = await relink(gate, files, plan, relocation, shifts);
+    const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
 
-    const settingsToCheck = unlessEmpty(staleSettings(gate, from));
     const outcome = await plan.commit(commit, options);
     return {
       from,
       to,
       files: subject.isFolder ? moves.size : undefined,
       ...plan.tally,
-      queriesToCheck,
-      settingsToCheck,
+      ...stale,
       leftInPlace,
       ...outcome,
     };
   });
+}
+
+/** Works out afresh what a move that has been made leaves to be mended, by picturing the vault before it. */
+export async function leftByMove(gate: Gate, oldPath: string, newPath: string): Promise<Stale> {
+  const now = (await gate.view()).files();
+  const { path: to, kind } = gate.locate(newPath);
+  const from = tidyPath(oldPath).normalize("NFC");
+  const isFolder = kind === "folder";
+  if (kind === "missing" || to === "" || from === "" || (!isFolder && extensionOf(to) && !extensionOf(from))) {
+    const message = "To list what a move left, give `from` and `to` exactly as its reply gave them.";
+    throw new MynoteError("INVALID_ARGUMENT", message);
+  }
+  const moves = new Map<string, string>();
+  const files = now.map((file): FileText => {
+    if (!isWithin(file.path, to)) return file;
+    const path = rebased(file.path, to, from);
+    moves.set(path, file.path);
+    return file.kind === "attachment" ? { kind: file.kind, path } : { kind: file.kind, path, text: file.text };
+  });
+  const relocation = await relocationOf(gate, files.map(({ path }) => path), moves);
+  return staleAfter(gate, files, new Map(), relocation, [{ from, to, isFolder }]);
 }
 
 async function findSubject(gate: Gate, whole: View, request: string): Promise<Subject> {
@@ -88,24 +80,4 @@ async function findSubject(gate: Gate, whole: View, request: string): Promise<Su
   throw new MynoteError("AMBIGUOUS", message, {
     candidates: [...twins.sort().slice(0, MAX_TWINS), `${path}/`],
   });
-}
-
-function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {
-  const { path } = file;
-  const isTable = path === DESCRIPTIONS_PATH && file.kind === "note" && file.isUtf8;
-  return isTable && policy.isInWritePaths(path) && !policy.isHidden(path);
-}
-
-function repairFor(gate: Gate, relocation: Relocation, path: string): LinkRepair {
-  return ({ target }, isShown) => {
-    const next = relocation.retarget(target, path);
-    if (!next) return undefined;
-    const leadsToHidden = gate.policy.isHidden(next.leadsTo);
-    if (isShown && leadsToHidden && next.wasPartial) {
-      // Keeping this link right would spell out a hidden path in a note that the caller can read.
-      const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
-      throw new MynoteError("FORBIDDEN", message, { path });
-    }
-    return { target: next.target, leadsToHidden };
-  };
 }

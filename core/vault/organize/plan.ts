@@ -50,7 +50,7 @@ export class Plan {
     const { path } = opened.file;
     if (text === opened.raw) return;
     if (this.instructions.includes(path)) {
-      if (count > 0) this.#notUpdated.push({ path, count });
+      this.leave(path, count);
       return;
     }
     if (!opened.isUtf8) {
@@ -81,6 +81,11 @@ export class Plan {
     });
   }
 
+  /** Reports links or tags that stay as they are. */
+  leave(path: string, count: number): void {
+    if (count > 0) this.#notUpdated.push({ path, count });
+  }
+
   get tally(): Omit<Rewritten, keyof Outcome> {
     const byPath = (a: FileCount, b: FileCount): number => compareText(a.path, b.path);
     return {
@@ -90,7 +95,8 @@ export class Plan {
     };
   }
 
-  async commit(commit: Commit, { dryRun }: DryRun): Promise<Outcome> {
+  /** Throws unless the policy allows every edit. */
+  checkedSteps(): Step[] {
     const [path] = this.#forbidden.sort();
     if (path !== undefined) {
       const allowed = this.#gate.policy.writePaths?.join(", ");
@@ -104,8 +110,12 @@ export class Plan {
       const message = "Links would have to change where this client may not write. Nothing was changed.";
       throw new MynoteError("FORBIDDEN", message);
     }
+    return [...this.#edits, ...this.#steps];
+  }
+
+  async commit(commit: Commit, { dryRun }: DryRun): Promise<Outcome> {
+    const steps = this.checkedSteps();
     if (dryRun) return { dryRun };
-    const steps = [...this.#edits, ...this.#steps];
     if (steps.length === 0) return {};
     return { change: await commit.apply(steps) };
   }

@@ -5,7 +5,8 @@ import { checkedTag, renameTagIn } from "../../links/rename-tag.ts";
 import { nameKey } from "../../paths.ts";
 import type { Gate } from "../gate.ts";
 import { Plan, withWholeView } from "./plan.ts";
-import { rewriteFiles, staleQueries } from "./rewrite-files.ts";
+import { rewriteFiles } from "./rewrite-files.ts";
+import { staleFiles } from "./stale.ts";
 import type { DryRun, Renamed } from "./types.ts";
 
 export function renameTag(gate: Gate, oldName: string, newName: string, options: DryRun): Promise<Renamed> {
@@ -31,7 +32,11 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
         from === to ? `#${to} has that name already.` : `No note has the tag #${from}. See list_tags.`;
       throw new MynoteError(from === to ? "INVALID_ARGUMENT" : "TEXT_NOT_FOUND", message);
     }
-    const queriesToCheck = key === nameKey(to) ? [] : await staleQueries(gate, drafts, oldTagPattern(from));
+    const oldTag = oldTagPattern(from);
+    const queriesToCheck = await staleFiles(key === nameKey(to) ? [] : (await gate.view()).files(), drafts, {
+      concerns: (_path, text) => oldTag.test(text.normalize("NFC")),
+      isStale: ({ text, isQuery }) => isQuery && oldTag.test(text),
+    });
     return { from, to, ...tally, count, queriesToCheck, ...(await plan.commit(commit, options)) };
   });
 }

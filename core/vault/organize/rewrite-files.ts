@@ -1,16 +1,13 @@
 import { MynoteError } from "../../errors.ts";
 import { type HeadingChange, headingChange } from "../../links/heading-change.ts";
 import { mayLinkTo } from "../../links/may-link.ts";
-import { countInQueries } from "../../links/queries.ts";
 import { resolverOf, stemKey } from "../../links/resolver.ts";
 import { forEachInSlices } from "../../slices.ts";
-import { compareText } from "../../text.ts";
 import type { Decoded } from "../files.ts";
 import type { Gate } from "../gate.ts";
 import type { VaultFile } from "../types.ts";
 import type { Plan } from "./plan.ts";
 import { type LinkRepair, repairLinks, type Repaired } from "./repair.ts";
-import type { FileCount } from "./types.ts";
 
 type TextFile = Decoded["file"];
 
@@ -30,6 +27,9 @@ export interface Rewrite {
   newPath?(path: string): string;
 }
 
+/** The new masked text of each file that changes. */
+export type Drafts = ReadonlyMap<string, { readonly shown: string }>;
+
 interface Draft extends Repaired {
   readonly opened: Decoded;
   readonly edited: Edited | undefined;
@@ -37,14 +37,14 @@ interface Draft extends Repaired {
 
 /**
  * Adds a rewrite to a plan. Where it changes a heading, by renaming it or a link or tag in it, the links to that
- * heading follow. Returns the new masked text of each file that changes.
+ * heading follow.
  */
 export async function rewriteFiles(
   gate: Gate,
   files: readonly VaultFile[],
   plan: Plan,
   rewrite: Rewrite,
-): Promise<ReadonlyMap<string, { readonly shown: string }>> {
+): Promise<Drafts> {
   const drafts = new Map<string, Draft>();
   const headings = new Map<string, HeadingChange>();
   await forEachInSlices(files, (file) => {
@@ -81,22 +81,6 @@ export async function rewriteFiles(
     plan.edit(opened, text, { count, silent, listedAs: rewrite.newPath?.(path) });
   });
   return drafts;
-}
-
-/** The files whose queries still hold an old name once the drafts are saved. */
-export async function staleQueries(
-  gate: Gate,
-  drafts: ReadonlyMap<string, { readonly shown: string }>,
-  oldName: RegExp,
-  newPath = (path: string): string => path,
-): Promise<FileCount[]> {
-  const stale: FileCount[] = [];
-  await forEachInSlices((await gate.view()).files(), (file) => {
-    if (file.kind === "attachment") return;
-    const count = countInQueries(file.kind, drafts.get(file.path)?.shown ?? file.text, oldName);
-    if (count > 0) stale.push({ path: newPath(file.path), count });
-  });
-  return stale.sort((a, b) => compareText(a.path, b.path));
 }
 
 /** Reads a file afresh if it is wanted or has secrets, whose links the masked text lacks. */

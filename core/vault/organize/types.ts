@@ -24,16 +24,27 @@ export interface Rewritten extends Outcome {
   readonly notUpdated: readonly FileCount[];
 }
 
-export interface Renamed extends Rewritten {
+/** A file that gives an old name on `count` lines, of which `line` is the first. */
+export interface StaleFile extends FileCount {
+  readonly line: number;
+}
+
+/** What still gives an old name, and is not rewritten. */
+export interface Stale {
+  /** The files that give it in a query, a plugin's block or another place that is not a link. */
+  readonly queriesToCheck: readonly StaleFile[];
+  /** Obsidian's bookmarks and settings files that give an old path. */
+  readonly settingsToCheck?: readonly string[] | undefined;
+}
+
+export interface Relinked extends Rewritten, Stale {}
+
+export interface Renamed extends Relinked {
   readonly from: string;
   readonly to: string;
-  /** The files that still give the old name in a query, in HTML or in another place that is not rewritten. */
-  readonly queriesToCheck: readonly FileCount[];
 }
 
 export interface Moved extends Renamed {
-  /** Obsidian's settings files that still give the old path. */
-  readonly settingsToCheck?: readonly string[] | undefined;
   /** For a folder, how many files moved. */
   readonly files?: number | undefined;
   /** The agent instructions of a folder. */
@@ -77,6 +88,8 @@ export interface ChangeSummary {
 export interface Undone extends Outcome {
   /** The id of the change that was taken back. */
   readonly undid: string;
+  /** Where files moved back: what became of the links and paths written since. */
+  readonly relinked?: Relinked | undefined;
   readonly tool: string;
   readonly paths: readonly string[];
 }
@@ -85,6 +98,8 @@ export interface Undone extends Outcome {
 export interface Organizer {
   /** Moves or renames a note, another file or a folder, and keeps every link pointing at the same file. */
   move(from: string, to: string, options?: DryRun): Promise<Moved>;
+  /** What still gives the old path of a move that has been made. Both paths are full ones. */
+  leftByMove(from: string, to: string): Promise<Stale>;
   /** Moves a file, or a folder named with a trailing `/`, to the vault's `.trash/`. */
   remove(name: string, options?: DryRun & { readonly permanent?: boolean | undefined }): Promise<Removed>;
   /** Renames a tag, and those nested below it, in every note, canvas and base. */

@@ -1,0 +1,112 @@
+import { parseCanvas } from "../markdown/canvas.ts";
+import { lineCounter } from "../markdown/lines.ts";
+import { decodePath, looseLinks } from "../markdown/loose-links.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { blank, mergeSpans } from "../markdown/spans.ts";
+import type { ParsedNote, Region, Span } from "../markdown/types.ts";
+import type { TextKind } from "./file-splices.ts";
+import type { Reference } from "./rewrite-types.ts";
+import { rewriteLinks } from "./rewrite.ts";
+
+/** A line of a file, with its links blanked out. */
+export interface Leftover {
+  readonly text: string;
+  readonly line: number;
+  /** The app or a plugin acts on it, so even a bare word in it may name a note, a folder or a tag. */
+  readonly isQuery: boolean;
+}
+
+/** Plugins name their blocks freely, so every fence is taken for one but those that plainly show code. */
+const SHOWS_CODE =
+  /^(?:$|(?:(?:compressed-)?json|bash|c|cpp|cs|csharp|css|diff|go|html|ini|java|javascript|js|jsx|kotlin|latex|lua|markdown|md|php|plaintext|powershell|py|python|r|ruby|rust|scss|sh|shell|sql|swift|text|toml|ts|tsx|txt|typescript|vue|xml|yaml|yml|zsh)(?![\w-]))/i;
+/** Dataview's `= …` and `$= …`, and the `dice: …` or `INPUT[…]` of other plugins. */
+const INLINE_QUERY = /^`+\s*(?:\$?=|[a-z][\w-]*:\s|[A-Z]+\[)/;
+const TEMPLATE_COMMAND = /<%(?:(?!<%)[^]){0,20000}?%>/g;
+
+const ENDS_AS_A_FILE = /\.\d?[a-z][a-z\d]{0,7}$/i;
+const MAYBE_A_FILE = /\.\d?[a-z]|obsidian:/i;
+const APP_URI = /obsidian:\/\/[^\s"]{0,300}?[?&](?:file|filepath)=([^&\s)>"]+)/g;
+/** The ways in which a name is set apart: quotes, brackets, a line or a key's value, or spaces. */
+const DELIMITED = [
+  /"([^"]+)"/g,
+  /'([^']+)'/g,
+  /`([^`]+)`/g,
+  /\[\[([^[\]]+)\]\]/g,
+  /\(<?([^()<>]+)>?\)/g,
+  /^[\s>*-]*(?:[\w-]+::?\s|\[[^\]]*\]:)?(.*)/g,
+];
+const WORD = /[^\s"'`()[\]<>|,;=*，。、：（）「」]+/g;
+
+/**
+ * All that may refer to a file from a note, canvas or base, as targets for the resolver. `links` are certain, and
+ * are what a move rewrites. `mentions` only look like a file's name, in a query, a property, code or prose.
+ */
+export function referencesIn(kind: TextKind, text: string): { links: Reference[]; mentions: string[] } {
+  return { links: linksIn(kind, text), mentions: leftoversIn(kind, text).flatMap(mentionsIn) };
+}
+
+/** Every link of a file, those in comments, HTML, definitions, admonitions and bases too. */
+export function linksIn(kind: TextKind, text: string): Reference[] {
+  const links: Reference[] = [];
+  rewriteLinks(kind, text, (link) => void links.push(link));
+  return links;
+}
+
+/** The text that rewriting a file's links leaves alone. All of a base counts. */
+export function leftoversIn(kind: TextKind, text: string): Leftover[] {
+  if (kind === "canvas") {
+    const lineAt = lineCounter(text);
+    return parseCanvas(text).nodes.flatMap(({ text: card }) =>
+      card ? leftoversIn("note", card.value).map((each) => ({ ...each, line: lineAt(card.start) })) : [],
+    );
+  }
+  const note = kind === "note" ? parseNote(text) : undefined;
+  const queries = note ? queriesOf(note) : [{ start: 0, end: text.length }];
+  // A link's label is left in, since it may be an image.
+  const links = note ? [...note.links, ...looseLinks(text)] : [];
+  const spans = links.map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
+  const rest = blank(text, mergeSpans(spans), " ");
+  const lineAt = lineCounter(text);
+  const leftovers: Leftover[] = [];
+  let at = 0;
+  for (const { start, end } of [...queries, { start: text.length, end: text.length }]) {
+    for (const { 0: line, index } of rest.slice(at, start).matchAll(/[^\r\n]+/g)) {
+      if (MAYBE_A_FILE.test(line)) leftovers.push({ text: line, line: lineAt(at + index), isQuery: false });
+    }
+    for (const { 0: line, index } of rest.slice(start, end).matchAll(/[^\r\n]+/g)) {
+      leftovers.push({ text: line.normalize("NFC"), line: lineAt(start + index), isQuery: true });
+    }
+    at = end;
+  }
+  return leftovers;
+}
+
+/** What may be a file's name or path in a line. Outside a query, it must have its extension. */
+export function mentionsIn({ text, isQuery }: Leftover): string[] {
+  const captured = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => asTarget(match[1]!));
+  const words = (text.match(WORD) ?? []).filter((word) => /[./]./.test(word)).map(asTarget);
+  return [
+    ...captured(APP_URI),
+    ...DELIMITED.flatMap(captured).filter((target) => isQuery || ENDS_AS_A_FILE.test(target)),
+    ...words.filter((target) => (isQuery && target.includes("/")) || ENDS_AS_A_FILE.test(target)),
+  ].filter((target) => target !== "" && !target.includes("://"));
+}
+
+function asTarget(written: string): string {
+  const path = written.split(/\\?\||[#?]/, 1)[0]!.trim();
+  // Plugins that embed code write the vault's root as `@/` or `vault://`.
+  return decodePath(path.replaceAll("\\", "/").replace(/^(?:@|vault:\/)(?=\/)|[.:]$/g, ""));
+}
+
+function queriesOf({ text, regions, frontmatter, yamlProblem }: ParsedNote): Span[] {
+  const isQuery = ({ kind, fence, start, end }: Region): boolean =>
+    fence
+      ? !SHOWS_CODE.test(fence.info)
+      : kind === "html" || (kind === "code" && INLINE_QUERY.test(text.slice(start, end)));
+  const commands = [...text.matchAll(TEMPLATE_COMMAND)].map(({ 0: command, index: start }) => ({
+    start,
+    end: start + command.length,
+  }));
+  const head = frontmatter && yamlProblem ? [frontmatter] : [];
+  return mergeSpans<Span>([...regions.filter(isQuery), ...commands, ...head]);
+}

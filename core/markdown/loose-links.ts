@@ -1,0 +1,150 @@
+import { decodeString } from "micromark-util-decode-string";
+import { countWhile } from "../collections.ts";
+import { bodyLinks, bodyRegions } from "./body.ts";
+import { findFrontmatter, markdownStart } from "./head.ts";
+import { type Inline, scanInline } from "./inline.ts";
+import { scanLayout } from "./layout.ts";
+import { linesOf } from "./lines.ts";
+import { readMarkdownLink } from "./link-syntax.ts";
+import { Micromark } from "./micromark.ts";
+import { holdsProse, proseOf } from "./prose.ts";
+import { blank, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
+import type { Link, Region, Span } from "./types.ts";
+
+/** A link, whether or not Obsidian indexes it. The span of an HTML attribute is its value. */
+export interface LooseLink extends Omit<Link, "syntax" | "line" | "commented"> {
+  readonly syntax: Link["syntax"] | "definition" | "html";
+  /** An HTML attribute in which a space is written as it is. */
+  readonly keepsSpaces?: boolean;
+}
+
+/** Admonitions nest this deep; those further in are code. */
+const MAX_NESTING = 8;
+const MAYBE_LOOSE = /<[a-z!/]|\]:|[`~][ \t]*ad-/i;
+const MAYBE_IN_HTML = /(?:src|href|poster|data)\s*=|\[\[|\]\(/i;
+const DEFINITION =
+  /^[ \t]*\[(?!\^)([^[\]\n]{1,999})\]:\s*(?:<([^<>[\n]+)>|([^\s<[][^\s[]*))(?:[ \t]+(?:".*"|'.*'|\(.*\)))?[ \t]*$/dgm;
+const TAG_START = /<!--|-->|<(\/?)([a-z][a-z\d-]*)(?=[\s/>])/gi;
+const ATTRIBUTE = /\s*([^\s"'<>/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+)))?/dy;
+const TAKES_A_PATH = /^(?:src|href|data-href|poster|data)$/i;
+const SHOWS_CODE = /^(?:pre|code|script|style|textarea)$/i;
+const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+
+/**
+ * The links that `ParsedNote.links` leaves out because Obsidian does not index them: HTML attributes, link
+ * definitions, and whatever is written as a link in an HTML block or in the Admonition plugin's `ad-` fence.
+ */
+export function looseLinks(text: string): LooseLink[] {
+  return looseFrom(text, markdownStart(text, findFrontmatter(text)), 0);
+}
+
+function looseFrom(text: string, from: number, depth: number): LooseLink[] {
+  if (!MAYBE_LOOSE.test(text)) return [];
+  const regions = bodyRegions(text, from);
+  const micromark = new Micromark();
+  const inRegions = regions.flatMap((region) => {
+    if (region.kind === "html") return inHtml(text, region, micromark);
+    const isAdmonition = depth < MAX_NESTING && /^ad-/i.test(region.fence?.info ?? "");
+    return isAdmonition ? inAdmonition(text, region, depth + 1) : [];
+  });
+  return [...inRegions, ...definitions(text, from, regions)].sort((a, b) => a.start - b.start);
+}
+
+function inAdmonition(text: string, { start, fence }: Region, depth: number): LooseLink[] {
+  // Each line loses the markers and the indentation of the quotes and lists that the fence stands in.
+  const margin = start - text.lastIndexOf("\n", start) - 1;
+  const lines: { start: number; removed: number }[] = [];
+  let content = "";
+  for (const line of linesOf(text, fence!.content)) {
+    let at = line.start;
+    while (at < Math.min(line.start + margin, line.end) && " \t>".includes(text[at]!)) at++;
+    lines.push({ start: content.length, removed: at - content.length });
+    content += `${text.slice(at, line.end)}\n`;
+  }
+  const inText = (at: number): number =>
+    at + lines[countWhile(lines, (line) => line.start <= at) - 1]!.removed;
+  const placed = (span: Span): Span => ({ start: inText(span.start), end: inText(span.end) });
+  return [...bodyLinks(content, 0), ...looseFrom(content, 0, depth)].map((link) => ({
+    ...link,
+    ...placed(link),
+    targetSpan: placed(link.targetSpan),
+    subpathSpan: link.subpathSpan && placed(link.subpathSpan),
+  }));
+}
+
+function inHtml(text: string, { start: base, end }: Span, micromark: Micromark): LooseLink[] {
+  const source = text.slice(base, end);
+  if (!MAYBE_IN_HTML.test(source)) return [];
+  const links: LooseLink[] = [];
+  const markup: Span[] = [];
+  let codeName: string | undefined;
+  for (let at = 0, tag; (tag = matchAt(TAG_START, source, at));) {
+    const [opener, closing, name = ""] = tag;
+    at = tag.index + opener.length;
+    const attributes: RegExpExecArray[] = [];
+    for (let next; name && (next = matchAt(ATTRIBUTE, source, at)); at += next[0].length) attributes.push(next);
+    if (codeName !== undefined) {
+      if (!closing || name.toLowerCase() !== codeName) continue;
+      markup.push({ start: markup.pop()!.start, end: at });
+      codeName = undefined;
+      continue;
+    }
+    if (!closing && SHOWS_CODE.test(name)) codeName = name.toLowerCase();
+    markup.push({ start: tag.index, end: codeName ? source.length : at });
+    // Obsidian reads the `href` of its own class of link as it would a wikilink.
+    const isInternal = /internal-(?:link|embed)/.test(source.slice(tag.index, at));
+    for (const attribute of attributes) {
+      const link = readAttribute(attribute, base, isInternal);
+      if (link) links.push(link);
+    }
+  }
+  const found: Inline = { links: [], tags: [], regions: [] };
+  scanInline({ start: base, source: blank(source, markup, " "), isRow: false }, micromark, [], found);
+  return [...links, ...found.links];
+}
+
+function readAttribute(attribute: RegExpExecArray, base: number, isInternal: boolean): LooseLink | undefined {
+  const [, name, doubleQuoted, singleQuoted, bare] = attribute;
+  const value = doubleQuoted ?? singleQuoted ?? bare;
+  if (!value || !TAKES_A_PATH.test(name!) || EXTERNAL.test(value.trim())) return undefined;
+  const [start, end] = attribute.indices!.findLast((range) => range !== undefined)!;
+  // The `#` of `&#39;` starts no fragment.
+  const path = value.split(/\?|(?<!&)#/, 1)[0]!;
+  const written = path.trim();
+  const target = decodePath(decodeString(written.replaceAll("\\", "/")));
+  if (!target) return undefined;
+  const targetStart = base + start + path.indexOf(written);
+  return {
+    ...shift({ start, end }, base),
+    syntax: "html",
+    embed: !/href/i.test(name!),
+    target,
+    targetSpan: { start: targetStart, end: targetStart + written.length },
+    keepsSpaces: bare === undefined && (written.includes(" ") || (isInternal && !written.includes("%20"))),
+  };
+}
+
+/** Undoes a URL's percent-encoding. A `%` that starts no escape is itself. */
+export function decodePath(path: string): string {
+  const decodeRun = (run: string): string => Buffer.from(run.replaceAll("%", ""), "hex").toString();
+  return path.replace(/(?:%[\da-f]{2})+/gi, decodeRun).normalize("NFC");
+}
+
+function definitions(text: string, from: number, regions: readonly Region[]): LooseLink[] {
+  if (!text.includes("]:")) return [];
+  const verbatim = mergeSpans(regions.filter(({ kind }) => kind !== "comment"));
+  const labels = new Set(text.toLowerCase().match(/\[[^[\]\n]+\](?!:)/g));
+  return scanLayout(text, from)
+    .nodes.filter(holdsProse)
+    .flatMap((node) => proseOf(text, node))
+    .flatMap(({ start: base, source }) =>
+      [...source.matchAll(DEFINITION)].flatMap((match): LooseLink[] => {
+        const [start, end] = match.indices![2] ?? match.indices![3]!;
+        // `[Ann]: Yes` is a line of dialogue, unless some link uses that label.
+        const isMeant = /[./]\S/.test(source.slice(start, end)) || labels.has(`[${match[1]!.toLowerCase()}]`);
+        if (!isMeant || spanAt(verbatim, base + match.index)) return [];
+        const link = readMarkdownLink(source, { kind: "link", start, end, destination: { start, end } }, base);
+        return link ? [{ ...link, label: undefined, syntax: "definition" }] : [];
+      }),
+    );
+}
