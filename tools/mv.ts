@@ -15,7 +15,7 @@ export default defineTool({
     const moved = list ? undefined : await vault.move(source, destination);
     const { from = source, to = destination, notUpdated = [] } = moved ?? {};
     const { queriesToCheck, settingsToCheck = [] } = moved ?? (await vault.leftByMove(from, to));
-    const places = [...settingsToCheck, ...queriesToCheck.map(({ path, line }) => `${path}:${line}`)];
+    const places = [...settingsToCheck, ...queriesToCheck.map(({ path }) => path)];
     const { total, items, next } = page(places, { offset, maxBytes: PAGE_BYTES / 2 }, (place) => `${place} still gives the old name.`);
     const again = JSON.stringify({ source: from, destination: to, list: true, ...next });
     return [

@@ -1,6 +1,7 @@
 import { defineTool, page, z } from "mynote-mcp";
 import { dryRun, offset } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
+import { relinkReport } from "./_moves.ts";
 
 const CHANGES_LISTED = 20;
 const PATH_BYTES_PER_CHANGE = 600;
@@ -25,7 +26,7 @@ export default defineTool({
       }));
       return { ...rest, changes: items };
     }
-    const { paths, ...undone } = await vault.undo(change, { dryRun });
-    return { ...undone, paths: brief(paths) };
+    const { paths, relinked, ...undone } = await vault.undo(change, { dryRun });
+    return { ...undone, paths: brief(paths), ...(relinked && relinkReport(relinked)) };
   },
 });

@@ -23,6 +23,8 @@ const SHOWS_CODE =
 const INLINE_QUERY = /^`+\s*(?:\$?=|[a-z][\w-]*:\s|[A-Z]+\[)/;
 const TEMPLATE_COMMAND = /<%(?:(?!<%)[^]){0,20000}?%>/g;
 
+/** A folder or a dot-name, which no link resolves to. */
+const NOT_A_VAULT_FILE = /\/$|(?:^|\/)\.[^./]/;
 const ENDS_AS_A_FILE = /\.\d?[a-z][a-z\d]{0,7}$/i;
 const MAYBE_A_FILE = /\.\d?[a-z]|obsidian:/i;
 const APP_URI = /obsidian:\/\/[^\s"]{0,300}?[?&](?:file|filepath)=([^&\s)>"]+)/g;
@@ -62,8 +64,8 @@ export function leftoversIn(kind: TextKind, text: string): Leftover[] {
   }
   const note = kind === "note" ? parseNote(text) : undefined;
   const queries = note ? queriesOf(note) : [{ start: 0, end: text.length }];
-  // A link's label is left in, since it may be an image.
-  const links = note ? [...note.links, ...looseLinks(text)] : [];
+  const links = note ? [...note.links, ...looseLinks(text)].filter(({ target }) => !NOT_A_VAULT_FILE.test(target)) : [];
+  // A label is left in, since it may hold an image.
   const spans = links.map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
   const rest = blank(text, mergeSpans(spans), " ");
   const lineAt = lineCounter(text);

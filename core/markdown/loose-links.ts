@@ -64,7 +64,7 @@ function inAdmonition(text: string, { start, fence }: Region, depth: number): Lo
   const inText = (at: number): number =>
     at + lines[countWhile(lines, (line) => line.start <= at) - 1]!.removed;
   const placed = (span: Span): Span => ({ start: inText(span.start), end: inText(span.end) });
-  return [...bodyLinks(content, 0), ...looseFrom(content, 0, depth)].map((link) => ({
+  return [...bodyLinks(content, 0).links, ...looseFrom(content, 0, depth)].map((link) => ({
     ...link,
     ...placed(link),
     targetSpan: placed(link.targetSpan),

@@ -14,6 +14,7 @@ export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.c
 const MAX_SETTING_BYTES = 4 * MEGABYTE;
 const SETTINGS = [
   "app.json",
+  "bookmarks.json",
   "community-plugins.json",
   "core-plugins.json",
   "daily-notes.json",

@@ -89,6 +89,8 @@ export interface Change extends ChangeOrigin {
 
 export interface UndoOptions {
   readonly dryRun?: boolean;
+  /** Steps that run before the undo, in the same commit. */
+  readonly first?: readonly Step[];
   /** Sees each file that the undo would rewrite or, without `restored`, remove. It may refuse by throwing. */
   readonly check?: (path: string, current: Buffer, restored: Buffer | undefined) => void;
 }

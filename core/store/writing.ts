@@ -77,9 +77,11 @@ export class Writing {
         async undo(id, origin, options) {
           await last;
           const recorded = journal.recorded(id);
-          const paths = recorded.flatMap(({ operation }) => pathsOf(operation));
+          const first = options?.first ?? [];
+          const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
           return write(paths, async (tree) => {
-            const { tasks } = await planUndo(tree, id, recorded);
+            const plans = [await planSteps(tree, first), await planUndo(tree, id, recorded)];
+            const tasks = plans.flatMap((plan) => plan.tasks);
             await inTurns(tasks, ({ operation, before, after }) => {
               if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
             });

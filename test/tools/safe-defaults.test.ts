@@ -38,7 +38,7 @@ test("a move reports the places that it cannot rewrite", async (t) => {
     ".obsidian/daily-notes.json": '{"folder":"Days/2027","format":"YYYY"}',
     ".obsidian/templates.json": '{"folder":"Daysies"}',
     "Days/B.md": "",
-    "html.md": '<img src="Days/p.png">',
+    "html.md": '<a href="Days/">all</a>',
     "definition.md": "[r]: Days/B.md\n",
     "admonition.md": "```ad-note\n[[Days/B]]\n```\n",
     "broken.md": '---\na: b: c\nup: "[[Days/B]]"\n---\n',
@@ -47,7 +47,7 @@ test("a move reports the places that it cannot rewrite", async (t) => {
   const { queriesToCheck, settingsToCheck } = await v.call("move_note", { from: "Days/", to: "Journal" });
   assert.deepEqual(
     queriesToCheck.items.map(({ path }) => path),
-    ["admonition.md", "broken.md", "definition.md", "html.md"],
+    ["broken.md", "html.md"],
   );
   assert.deepEqual(settingsToCheck, [".obsidian/daily-notes.json"]);
 });

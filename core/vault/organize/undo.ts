@@ -3,6 +3,7 @@ import { localDateTime } from "../../notes/dates.ts";
 import type { Change } from "../../store/types.ts";
 import { type Gate, pathsOf } from "../gate.ts";
 import { Instructions } from "../instructions.ts";
+import { planMoveBack } from "./move-back.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
 import type { ChangeSummary, DryRun, Undone } from "./types.ts";
 
@@ -23,9 +24,11 @@ export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Pr
     await assertMayUndo(gate, change);
     // A secret that this session's own change brought in is one that it wrote itself.
     const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
-    const made = await commit.undo(change, { dryRun, check: isGuarded ? assertKeepsSecrets : undefined });
+    const { steps: first = [], report: relinked } = (await planMoveBack(gate, change)) ?? {};
+    const check = isGuarded ? assertKeepsSecrets : undefined;
+    const made = await commit.undo({ ...change, steps: [...first, ...change.steps] }, { dryRun, check, first });
     const outcome = dryRun ? { dryRun } : { change: made };
-    return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), ...outcome };
+    return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
   });
 }
 

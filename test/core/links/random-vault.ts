@@ -1,6 +1,6 @@
 import { encodeDestination, relativePath } from "../../../core/links/generate.ts";
+import { linksIn } from "../../../core/links/references.ts";
 import { LinkResolver } from "../../../core/links/resolver.ts";
-import { rewriteLinks } from "../../../core/links/rewrite.ts";
 import { joinPath, nameOf } from "../../../core/paths.ts";
 import { kindOf } from "../../../core/vault/files.ts";
 import type { Random } from "../../support/random.ts";
@@ -20,7 +20,7 @@ export function randomPaths(random: Random, count: number) {
   return [...new Set(random.some(count, count, () => randomPath(random)))];
 }
 
-function randomTarget(random: Random, from: string, paths: string[]) {
+export function randomTarget(random: Random, from: string, paths: string[]) {
   const path = random.chance(0.9) ? random.pick(paths) : randomPath(random);
   const relative = relativePath(path, from);
   const tail = path.split("/").slice(-2).join("/");
@@ -38,6 +38,12 @@ function randomMarkdown(random: Random, target: () => string) {
     () => `| h |\n|---|\n| [[${target()}\\|c]] |`,
     () => `> [!note]\n> - [[ ${target()} ]]`,
     () => `\`[[${target()}]]\``,
+    () => `Inline <img width="9" src="${encodeURI(target())}"> image.`,
+    () => `<p align=center>\n  <A HREF="${target().replaceAll("%", "%25")}#top">x</A> ![[${target()}]]\n</p>`,
+    () => `<!-- ![](${encodeDestination(target())}) -->`,
+    () => `![x][r]\n\n[r]: ${encodeDestination(target())} "title"\n[R]: <${encodeDestination(target(), true)}>`,
+    () => `\`\`\`ad-note\ntitle: [[${target()}]]\n![](${encodeDestination(target())})\n\`\`\``,
+    () => `> ~~~ad-tip\n> \`\`\`ad-note\n> ![[${target()}|9]] <img src="${encodeURI(target())}">\n> \`\`\`\n> ~~~`,
     () => `\`\`\`base\n${randomBase(random, target)}\`\`\``,
   ];
   return random.some(0, 5, () => random.pick(paragraphs)()).join("\n\n");
@@ -78,11 +84,8 @@ export function destinations(files: Record<string, unknown>) {
   const result = new Map<string, (string | undefined)[]>();
   for (const path of paths) {
     const kind = kindOf(path);
-    const found: (string | undefined)[] = [];
-    if (kind !== "attachment") {
-      rewriteLinks(kind, String(files[path]), ({ target }) => void found.push(resolver.pathOf(target, path)));
-    }
-    result.set(path, found);
+    const links = kind === "attachment" ? [] : linksIn(kind, String(files[path]));
+    result.set(path, links.map(({ target }) => resolver.pathOf(target, path)));
   }
   return result;
 }

@@ -37,7 +37,7 @@ test("a tag is renamed in canvases and bases, and other queries are reported", a
   const v = await openVault(t, files("old"));
   const reply = await v.call("rename_tag", { from: "old", to: "new" });
   assert.deepEqual(v.files(), files("new"));
-  assert.deepEqual(reply.queriesToCheck.items, [{ path: "q.md", count: 1 }]);
+  assert.deepEqual(reply.queriesToCheck.items, [{ path: "q.md", count: 1, line: 2 }]);
 });
 
 test("a base's folder follows a move, and other queries are reported", async (t) => {
@@ -48,7 +48,7 @@ test("a base's folder follows a move, and other queries are reported", async (t)
   const v = await openVault(t, files("Plan"));
   const reply = await v.call("move_note", { from: "Plan", to: "Old/計画" });
   assert.deepEqual(v.files(), files("Old/計画"));
-  assert.deepEqual(reply.queriesToCheck.items, [{ path: "Old/計画/x/a.md", count: 1 }]);
+  assert.deepEqual(reply.queriesToCheck.items, [{ path: "Old/計画/x/a.md", count: 1, line: 2 }]);
   assert.equal((await v.call("query_base", { base: "b.base" })).total, 1);
 });
 

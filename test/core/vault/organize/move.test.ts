@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { LinkResolver } from "../../../../core/links/resolver.ts";
 import { isWithin, joinPath } from "../../../../core/paths.ts";
-import { destinations, FOLDERS, randomPaths, randomText, TITLES } from "../../links/random-vault.ts";
+import { destinations, FOLDERS, randomPaths, randomTarget, randomText, TITLES } from "../../links/random-vault.ts";
 import { seeded } from "../../../support/random.ts";
 import type { Files } from "../../../support/scratch.ts";
 import { openVault } from "../../../support/vault.ts";
@@ -189,6 +190,41 @@ moves(
   { "a.md": null, "b.md": "" },
 );
 
+const unindexed = (raw: string, encoded: string) =>
+  `\uFEFF<img src="../${raw}"> <IMG SRC='/${encoded}?raw=true'>\r\n\r\n` +
+  `<div><a href=../${encoded}#x>a</a>\r\n<video\r\n  poster = "${encoded}"></video> ![[${raw}]] <code>[[my pic.png]]</code>\r\n</div>\r\n\r\n` +
+  `[r]: ../${encoded} 'title'\r\n> [s]:\r\n> <../${raw}>\r\n\r\n` +
+  `1. item\r\n\t\`\`\`\`ad-note\r\n\t![[${raw}|90]]\r\n\r\n\t\`\`\`ad-tip\r\n\t![](${encoded})\r\n\t\`\`\`\r\n\t\`[[my pic.png]]\`\r\n\t\`\`\`\`\r\n\r\n` +
+  `<img alt="src='img/my pic.png'" src="//host/img/my pic.png">\r\n\r\n\`\`\`html\r\n<img src="img/my pic.png">\r\n\`\`\``;
+
+moves(
+  "HTML, link definitions and admonitions follow, and code does not",
+  { "img/my pic.png": "", "n/a.md": unindexed("img/my pic.png", "img/my%20pic.png") },
+  "img/my pic.png",
+  "画像/new one.png",
+  { "img/my pic.png": null, "画像/new one.png": "", "n/a.md": unindexed("画像/new one.png", "画像/new%20one.png") },
+);
+
+moves(
+  "a moved note's HTML and definitions stay right for a browser too",
+  { "d/a.md": '<img src="p.png"> <img src=".\\s\\q&amp;r.png">\n\n[r]: p.png\n', "d/p.png": "", "d/s/q&r.png": "" },
+  "d/a.md",
+  "e/",
+  { "d/a.md": null, "e/a.md": '<img src="../d/p.png"> <img src="../d/s/q&amp;r.png">\n\n[r]: ../d/p.png\n' },
+);
+
+moves(
+  "a new name cannot end an attribute, and dialogue is no definition",
+  { "Yes.md": "", "i.md": "<a href='Yes.md'>a</a> <a class=\"internal-link\" href=\"Yes\">b</a>\n\n[Ann]: Yes\n[b]: Yes\n\n[b]" },
+  "Yes",
+  "Al's A&B",
+  {
+    "Yes.md": null,
+    "Al's A&B.md": "",
+    "i.md": "<a href='Al%27s%20A&amp;B.md'>a</a> <a class=\"internal-link\" href=\"Al's A&amp;B\">b</a>\n\n[Ann]: Yes\n[b]: Al's%20A&B\n\n[b]",
+  },
+);
+
 test("a refused move changes nothing, and its dry run is refused too", async (t) => {
   const files = {
     "a.md": "A",
@@ -305,7 +341,17 @@ test("in generated vaults every link survives a move, and one undo restores ever
         );
       }
       rewritten += linksRewritten;
+
+      // A note written after the move keeps its links through the undo. Its targets are read without our parser.
+      const now = paths.map(moved);
+      const targets = random.some(4, 4, () => randomTarget(random, "later.md", now));
+      const leadsTo = targets.map((target) => new LinkResolver(now).pathOf(target, "later.md"));
+      v.write({ "later.md": targets.map((target) => `<img src="${encodeURI(target)}">`).join("\n") });
       await v.call("undo", {});
+      const sources = [...String(v.files()["later.md"]).matchAll(/src="(.*)"/g)].map(([, src]) => decodeURI(src));
+      const back = sources.map((src, at) => leadsTo[at] && moved(new LinkResolver(paths).pathOf(src, "later.md") ?? ""));
+      assert.deepEqual(back, leadsTo, `seed ${seed}`);
+      fs.rmSync(`${v.root}/later.md`);
     }
     assert.deepEqual([v.files(), entries()], [files, entriesBefore], `seed ${seed}`);
     await v.runtime.close();
