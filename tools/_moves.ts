@@ -20,7 +20,13 @@ export function stalePage({ queriesToCheck }: Stale, again: object, offset?: num
   return { ...rest, next: next && { ...again, ...next } };
 }
 
-export function relinkReport<Report extends Relinked>({ count, updated, notUpdated, queriesToCheck, ...rest }: Report) {
+export function relinkReport<Report extends Relinked>({
+  count,
+  updated,
+  notUpdated,
+  queriesToCheck,
+  ...rest
+}: Report) {
   return {
     ...rest,
     linksRewritten: count,

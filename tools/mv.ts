@@ -16,10 +16,16 @@ export default defineTool({
     const { from = source, to = destination, notUpdated = [] } = moved ?? {};
     const { queriesToCheck, settingsToCheck = [] } = moved ?? (await vault.leftByMove(from, to));
     const places = [...settingsToCheck, ...queriesToCheck.map(({ path }) => path)];
-    const { total, items, next } = page(places, { offset, maxBytes: PAGE_BYTES / 2 }, (place) => `${place} still gives the old name.`);
+    const { total, items, next } = page(
+      places,
+      { offset, maxBytes: PAGE_BYTES / 2 },
+      (place) => `${place} still gives the old name.`,
+    );
     const again = JSON.stringify({ source: from, destination: to, list: true, ...next });
     return [
-      moved ? done(`Moved ${from} to ${to}; links updated: ${moved.count}.`, moved.change) : `Files that still give the old name: ${total}.`,
+      moved
+        ? done(`Moved ${from} to ${to}; links updated: ${moved.count}.`, moved.change)
+        : `Files that still give the old name: ${total}.`,
       ...notUpdated.map(({ path }) => `Links in ${path} were left as they are.`),
       ...items,
       ...(next ? [`For the other ${total - next.offset}, call mv with ${again}.`] : []),

@@ -64,7 +64,9 @@ export function leftoversIn(kind: TextKind, text: string): Leftover[] {
   }
   const note = kind === "note" ? parseNote(text) : undefined;
   const queries = note ? queriesOf(note) : [{ start: 0, end: text.length }];
-  const links = note ? [...note.links, ...looseLinks(text)].filter(({ target }) => !NOT_A_VAULT_FILE.test(target)) : [];
+  const links = note
+    ? [...note.links, ...looseLinks(text)].filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
+    : [];
   // A label is left in, since it may hold an image.
   const spans = links.map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
   const rest = blank(text, mergeSpans(spans), " ");
@@ -85,7 +87,8 @@ export function leftoversIn(kind: TextKind, text: string): Leftover[] {
 
 /** What may be a file's name or path in a line. Outside a query, it must have its extension. */
 export function mentionsIn({ text, isQuery }: Leftover): string[] {
-  const captured = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => asTarget(match[1]!));
+  const captured = (pattern: RegExp): string[] =>
+    [...text.matchAll(pattern)].map((match) => asTarget(match[1]!));
   const words = (text.match(WORD) ?? []).filter((word) => /[./]./.test(word)).map(asTarget);
   return [
     ...captured(APP_URI),

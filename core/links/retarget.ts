@@ -69,19 +69,23 @@ export class Relocation {
   }
 }
 
-function styleOf(target: string, path: string, from: string, format: LinkFormat): { style: Style; wasPartial: boolean } {
-    if (target.startsWith("/")) return { style: rooted, wasPartial: false };
-    if (target.startsWith("./")) return { style: dotted, wasPartial: false };
-    const segments = target.split("/").length;
-    const fitsRelative = keyOf(target) === keyOf(relativePath(path, from));
-    const fitsAbsolute = keyOf(target) === keyOf(path);
-    if (isRelative(target) || (fitsRelative && format === "relative")) {
-      return { style: relative, wasPartial: false };
-    }
-    if (fitsAbsolute && (segments > 1 || format === "absolute"))
-      return { style: absolute, wasPartial: false };
-    if (fitsRelative && segments > 1) return { style: relative, wasPartial: false };
-    return { style: (to) => [to.split("/").slice(-segments).join("/")], wasPartial: !fitsAbsolute };
+function styleOf(
+  target: string,
+  path: string,
+  from: string,
+  format: LinkFormat,
+): { style: Style; wasPartial: boolean } {
+  if (target.startsWith("/")) return { style: rooted, wasPartial: false };
+  if (target.startsWith("./")) return { style: dotted, wasPartial: false };
+  const segments = target.split("/").length;
+  const fitsRelative = keyOf(target) === keyOf(relativePath(path, from));
+  const fitsAbsolute = keyOf(target) === keyOf(path);
+  if (isRelative(target) || (fitsRelative && format === "relative")) {
+    return { style: relative, wasPartial: false };
+  }
+  if (fitsAbsolute && (segments > 1 || format === "absolute")) return { style: absolute, wasPartial: false };
+  if (fitsRelative && segments > 1) return { style: relative, wasPartial: false };
+  return { style: (to) => [to.split("/").slice(-segments).join("/")], wasPartial: !fitsAbsolute };
 }
 
 const rooted: Style = (path) => [`/${path}`];

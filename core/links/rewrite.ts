@@ -29,7 +29,8 @@ function noteSplices(text: string, rewriter: Rewriter): Splice[] {
   const splices: Splice[] = [];
   const expected = allLinks(text).map((link): Reference => {
     const isUrl = link.syntax === "html" || link.syntax === "definition";
-    const { target = link.target, subpath = link.subpath } = rewriter({ target: link.target, subpath: link.subpath, isUrl }) ?? {};
+    const { target = link.target, subpath = link.subpath } =
+      rewriter({ target: link.target, subpath: link.subpath, isUrl }) ?? {};
     if (target !== link.target) splices.push(respell(text, link, link.targetSpan, target));
     if (subpath && subpath !== link.subpath) splices.push(respell(text, link, link.subpathSpan!, subpath));
     return { target, subpath };
@@ -51,7 +52,10 @@ function respell(text: string, link: LooseLink, span: Span, value: string): Spli
   let written = value;
   if (link.syntax !== "wiki") {
     const opener = text[(link.syntax === "html" ? link.start : link.targetSpan.start) - 1];
-    written = link.syntax === "html" ? encodeAttribute(value, opener, link.keepsSpaces) : encodeDestination(value, opener === "<");
+    written =
+      link.syntax === "html"
+        ? encodeAttribute(value, opener, link.keepsSpaces)
+        : encodeDestination(value, opener === "<");
     const encodesEverything = /%[c-f][\da-f]%[89ab]/i.test(text.slice(link.targetSpan.start, link.end));
     if (encodesEverything) written = written.replace(/[^\0-~]+/g, encodeURI);
   }

@@ -82,7 +82,8 @@ function inHtml(text: string, { start: base, end }: Span, micromark: Micromark):
     const [opener, closing, name = ""] = tag;
     at = tag.index + opener.length;
     const attributes: RegExpExecArray[] = [];
-    for (let next; name && (next = matchAt(ATTRIBUTE, source, at)); at += next[0].length) attributes.push(next);
+    for (let next; name && (next = matchAt(ATTRIBUTE, source, at)); at += next[0].length)
+      attributes.push(next);
     if (codeName !== undefined) {
       if (!closing || name.toLowerCase() !== codeName) continue;
       markup.push({ start: markup.pop()!.start, end: at });
@@ -143,7 +144,11 @@ function definitions(text: string, from: number, regions: readonly Region[]): Lo
         // `[Ann]: Yes` is a line of dialogue, unless some link uses that label.
         const isMeant = /[./]\S/.test(source.slice(start, end)) || labels.has(`[${match[1]!.toLowerCase()}]`);
         if (!isMeant || spanAt(verbatim, base + match.index)) return [];
-        const link = readMarkdownLink(source, { kind: "link", start, end, destination: { start, end } }, base);
+        const link = readMarkdownLink(
+          source,
+          { kind: "link", start, end, destination: { start, end } },
+          base,
+        );
         return link ? [{ ...link, label: undefined, syntax: "definition" }] : [];
       }),
     );

@@ -31,7 +31,9 @@ export async function planMoveBack(
 
   // The journal puts back the files that the change itself wrote or moved, and refuses if they differ.
   const journalled = new Set(steps.map(({ path, to }) => to ?? path));
-  const others = files.filter(({ path }) => !journalled.has(path) && !journalled.has(relocation.newPath(path)));
+  const others = files.filter(
+    ({ path }) => !journalled.has(path) && !journalled.has(relocation.newPath(path)),
+  );
   // A link in an older file meant something else, or nothing, before the move, and does so again.
   const newer = new Set(others.filter(({ mtimeMs }) => mtimeMs >= timeMs).map(({ path }) => path));
   const plan = new Plan(gate);

@@ -26,7 +26,11 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const plan = new Plan(gate);
     const files = whole.files();
     const shifts = [{ from, to, isFolder: subject.isFolder }];
-    const relocation = await relocationOf(gate, files.map(({ path }) => path), moves);
+    const relocation = await relocationOf(
+      gate,
+      files.map(({ path }) => path),
+      moves,
+    );
     const drafts = await relink(gate, files, plan, relocation, shifts);
     const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
     for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
@@ -51,7 +55,12 @@ export async function leftByMove(gate: Gate, oldPath: string, newPath: string): 
   const { path: to, kind } = gate.locate(newPath);
   const from = tidyPath(oldPath).normalize("NFC");
   const isFolder = kind === "folder";
-  if (kind === "missing" || to === "" || from === "" || (!isFolder && extensionOf(to) && !extensionOf(from))) {
+  if (
+    kind === "missing" ||
+    to === "" ||
+    from === "" ||
+    (!isFolder && extensionOf(to) && !extensionOf(from))
+  ) {
     const message = "To list what a move left, give `from` and `to` exactly as its reply gave them.";
     throw new MynoteError("INVALID_ARGUMENT", message);
   }
@@ -60,9 +69,15 @@ export async function leftByMove(gate: Gate, oldPath: string, newPath: string): 
     if (!isWithin(file.path, to)) return file;
     const path = rebased(file.path, to, from);
     moves.set(path, file.path);
-    return file.kind === "attachment" ? { kind: file.kind, path } : { kind: file.kind, path, text: file.text };
+    return file.kind === "attachment"
+      ? { kind: file.kind, path }
+      : { kind: file.kind, path, text: file.text };
   });
-  const relocation = await relocationOf(gate, files.map(({ path }) => path), moves);
+  const relocation = await relocationOf(
+    gate,
+    files.map(({ path }) => path),
+    moves,
+  );
   return staleAfter(gate, files, new Map(), relocation, [{ from, to, isFolder }]);
 }
 

@@ -47,7 +47,8 @@ export async function staleFiles(
     const text = drafts.get(path)?.shown ?? file.text;
     if (!staleness.concerns(path, text)) return;
     const found = leftoversIn(file.kind, text).filter((leftover) => staleness.isStale(leftover, path));
-    if (found[0]) stale.push({ path: staleness.newPath?.(path) ?? path, count: found.length, line: found[0].line });
+    if (found[0])
+      stale.push({ path: staleness.newPath?.(path) ?? path, count: found.length, line: found[0].line });
   });
   return stale.sort((a, b) => compareText(a.path, b.path));
 }
@@ -84,7 +85,9 @@ export async function staleAfter(
 function staleSettings(gate: Gate, shifts: readonly Shift[], oldPath: RegExp): string[] {
   const moves = (path: string): boolean =>
     !gate.policy.isHidden(path) &&
-    shifts.some(({ from }) => isWithin(nameKey(path), nameKey(from)) || nameKey(`${path}.md`) === nameKey(from));
+    shifts.some(
+      ({ from }) => isWithin(nameKey(path), nameKey(from)) || nameKey(`${path}.md`) === nameKey(from),
+    );
   return SETTINGS_WITH_PATHS.filter((name) => {
     const json = (gate.store.readSetting(name) ?? "").normalize("NFC");
     return (

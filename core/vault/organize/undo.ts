@@ -26,7 +26,10 @@ export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Pr
     const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
     const { steps: first = [], report: relinked } = (await planMoveBack(gate, change)) ?? {};
     const check = isGuarded ? assertKeepsSecrets : undefined;
-    const made = await commit.undo({ ...change, steps: [...first, ...change.steps] }, { dryRun, check, first });
+    const made = await commit.undo(
+      { ...change, steps: [...first, ...change.steps] },
+      { dryRun, check, first },
+    );
     const outcome = dryRun ? { dryRun } : { change: made };
     return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
   });

@@ -41,9 +41,11 @@ function randomMarkdown(random: Random, target: () => string) {
     () => `Inline <img width="9" src="${encodeURI(target())}"> image.`,
     () => `<p align=center>\n  <A HREF="${target().replaceAll("%", "%25")}#top">x</A> ![[${target()}]]\n</p>`,
     () => `<!-- ![](${encodeDestination(target())}) -->`,
-    () => `![x][r]\n\n[r]: ${encodeDestination(target())} "title"\n[R]: <${encodeDestination(target(), true)}>`,
+    () =>
+      `![x][r]\n\n[r]: ${encodeDestination(target())} "title"\n[R]: <${encodeDestination(target(), true)}>`,
     () => `\`\`\`ad-note\ntitle: [[${target()}]]\n![](${encodeDestination(target())})\n\`\`\``,
-    () => `> ~~~ad-tip\n> \`\`\`ad-note\n> ![[${target()}|9]] <img src="${encodeURI(target())}">\n> \`\`\`\n> ~~~`,
+    () =>
+      `> ~~~ad-tip\n> \`\`\`ad-note\n> ![[${target()}|9]] <img src="${encodeURI(target())}">\n> \`\`\`\n> ~~~`,
     () => `\`\`\`base\n${randomBase(random, target)}\`\`\``,
   ];
   return random.some(0, 5, () => random.pick(paragraphs)()).join("\n\n");
@@ -85,7 +87,10 @@ export function destinations(files: Record<string, unknown>) {
   for (const path of paths) {
     const kind = kindOf(path);
     const links = kind === "attachment" ? [] : linksIn(kind, String(files[path]));
-    result.set(path, links.map(({ target }) => resolver.pathOf(target, path)));
+    result.set(
+      path,
+      links.map(({ target }) => resolver.pathOf(target, path)),
+    );
   }
   return result;
 }

@@ -3,7 +3,14 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { LinkResolver } from "../../../../core/links/resolver.ts";
 import { isWithin, joinPath } from "../../../../core/paths.ts";
-import { destinations, FOLDERS, randomPaths, randomTarget, randomText, TITLES } from "../../links/random-vault.ts";
+import {
+  destinations,
+  FOLDERS,
+  randomPaths,
+  randomTarget,
+  randomText,
+  TITLES,
+} from "../../links/random-vault.ts";
 import { seeded } from "../../../support/random.ts";
 import type { Files } from "../../../support/scratch.ts";
 import { openVault } from "../../../support/vault.ts";
@@ -202,12 +209,20 @@ moves(
   { "img/my pic.png": "", "n/a.md": unindexed("img/my pic.png", "img/my%20pic.png") },
   "img/my pic.png",
   "画像/new one.png",
-  { "img/my pic.png": null, "画像/new one.png": "", "n/a.md": unindexed("画像/new one.png", "画像/new%20one.png") },
+  {
+    "img/my pic.png": null,
+    "画像/new one.png": "",
+    "n/a.md": unindexed("画像/new one.png", "画像/new%20one.png"),
+  },
 );
 
 moves(
   "a moved note's HTML and definitions stay right for a browser too",
-  { "d/a.md": '<img src="p.png"> <img src=".\\s\\q&amp;r.png">\n\n[r]: p.png\n', "d/p.png": "", "d/s/q&r.png": "" },
+  {
+    "d/a.md": '<img src="p.png"> <img src=".\\s\\q&amp;r.png">\n\n[r]: p.png\n',
+    "d/p.png": "",
+    "d/s/q&r.png": "",
+  },
   "d/a.md",
   "e/",
   { "d/a.md": null, "e/a.md": '<img src="../d/p.png"> <img src="../d/s/q&amp;r.png">\n\n[r]: ../d/p.png\n' },
@@ -215,13 +230,18 @@ moves(
 
 moves(
   "a new name cannot end an attribute, and dialogue is no definition",
-  { "Yes.md": "", "i.md": "<a href='Yes.md'>a</a> <a class=\"internal-link\" href=\"Yes\">b</a>\n\n[Ann]: Yes\n[b]: Yes\n\n[b]" },
+  {
+    "Yes.md": "",
+    "i.md":
+      '<a href=\'Yes.md\'>a</a> <a class="internal-link" href="Yes">b</a>\n\n[Ann]: Yes\n[b]: Yes\n\n[b]',
+  },
   "Yes",
   "Al's A&B",
   {
     "Yes.md": null,
     "Al's A&B.md": "",
-    "i.md": "<a href='Al%27s%20A&amp;B.md'>a</a> <a class=\"internal-link\" href=\"Al's A&amp;B\">b</a>\n\n[Ann]: Yes\n[b]: Al's%20A&B\n\n[b]",
+    "i.md":
+      "<a href='Al%27s%20A&amp;B.md'>a</a> <a class=\"internal-link\" href=\"Al's A&amp;B\">b</a>\n\n[Ann]: Yes\n[b]: Al's%20A&B\n\n[b]",
   },
 );
 
@@ -348,8 +368,12 @@ test("in generated vaults every link survives a move, and one undo restores ever
       const leadsTo = targets.map((target) => new LinkResolver(now).pathOf(target, "later.md"));
       v.write({ "later.md": targets.map((target) => `<img src="${encodeURI(target)}">`).join("\n") });
       await v.call("undo", {});
-      const sources = [...String(v.files()["later.md"]).matchAll(/src="(.*)"/g)].map(([, src]) => decodeURI(src));
-      const back = sources.map((src, at) => leadsTo[at] && moved(new LinkResolver(paths).pathOf(src, "later.md") ?? ""));
+      const sources = [...String(v.files()["later.md"]).matchAll(/src="(.*)"/g)].map(([, src]) =>
+        decodeURI(src),
+      );
+      const back = sources.map(
+        (src, at) => leadsTo[at] && moved(new LinkResolver(paths).pathOf(src, "later.md") ?? ""),
+      );
       assert.deepEqual(back, leadsTo, `seed ${seed}`);
       fs.rmSync(`${v.root}/later.md`);
     }

@@ -19,7 +19,8 @@ test("a path that is not a link is named, before the move and after it", async (
     "n/templater.md": '<% tp.file.move("/src/" + tp.file.title) %>\n',
     "n/uri.md": "[open](obsidian://open?vault=V&file=src%2FN)\n",
   };
-  const fine = '[[src/N]] ![](src/a.xml) https://example.com/src/a.xml src `a.xml`\n```bash\ncd src\n```\n```tasks\npath includes srcs\n```\n';
+  const fine =
+    "[[src/N]] ![](src/a.xml) https://example.com/src/a.xml src `a.xml`\n```bash\ncd src\n```\n```tasks\npath includes srcs\n```\n";
   const v = await openVault(t, {
     ...named,
     "fine.md": fine,
@@ -90,7 +91,13 @@ test("undoing a move takes along the links written since, and can itself be undo
     ["old.md"],
     ["q.md"],
   ]);
-  assert.deepEqual(v.files(), { "a/N.md": "", "p.png": "", "i.md": "[[a/N]]", "old.md": "[[b/c/N]]", ...later("a", "../") });
+  assert.deepEqual(v.files(), {
+    "a/N.md": "",
+    "p.png": "",
+    "i.md": "[[a/N]]",
+    "old.md": "[[b/c/N]]",
+    ...later("a", "../"),
+  });
   assert.equal((await v.call("get_backlinks", { note: "a/N" })).total, 2);
   await v.call("undo", { change });
   assert.deepEqual(v.files(), moved);
@@ -119,12 +126,19 @@ test("hidden files and secrets follow a move and its undo, unnamed", async (t) =
   assert.deepEqual([reply, v.files()], [{ from: "a.png", to: "b.png", linksRewritten: 0 }, files("b")]);
   v.write({ "private/later.md": "![[b.png]]", "later.md": '==<img src="b.png">==' });
   assert.doesNotMatch((await v.connect().reply("undo", { change })).text, /private|later|s\.md/);
-  assert.deepEqual(v.files(), { ...files("a"), "private/later.md": "![[a.png]]", "later.md": '==<img src="a.png">==' });
+  assert.deepEqual(v.files(), {
+    ...files("a"),
+    "private/later.md": "![[a.png]]",
+    "later.md": '==<img src="a.png">==',
+  });
 });
 
 test("a file's references are its links of every kind, and what looks like a file's name", () => {
   const text = '---\ncover: my cover.jpg\n---\n[[A]] <audio src="b%20c.mp3"></audio>\n\n[r]: d.pdf\n';
   const { links, mentions } = referencesIn("note", text);
-  assert.deepEqual(links.map(({ target }) => target), ["A", "b c.mp3", "d.pdf"]);
+  assert.deepEqual(
+    links.map(({ target }) => target),
+    ["A", "b c.mp3", "d.pdf"],
+  );
   assert.ok(mentions.includes("my cover.jpg"));
 });
