@@ -2,7 +2,7 @@ import { parseCanvas } from "../markdown/canvas.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import { decodePath, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { blank, mergeSpans } from "../markdown/spans.ts";
+import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
 import type { TextKind } from "./file-splices.ts";
 import type { Reference } from "./rewrite-types.ts";
@@ -25,6 +25,8 @@ const TEMPLATE_COMMAND = /<%(?:(?!<%)[^]){0,20000}?%>/g;
 
 /** A folder or a dot-name, which no link resolves to. */
 const NOT_A_VAULT_FILE = /\/$|(?:^|\/)\.[^./]/;
+const LINE = /[^\r\n]+/g;
+const WEB_ADDRESS = /https?:\/\/[^\s"'`<>)\]]*/g;
 const ENDS_AS_A_FILE = /\.\d?[a-z][a-z\d]{0,7}$/i;
 const MAYBE_A_FILE = /\.\d?[a-z]|obsidian:/i;
 const APP_URI = /obsidian:\/\/[^\s"]{0,300}?[?&](?:file|filepath)=([^&\s)>"]+)/g;
@@ -35,7 +37,7 @@ const DELIMITED = [
   /`([^`]+)`/g,
   /\[\[([^[\]]+)\]\]/g,
   /\(<?([^()<>]+)>?\)/g,
-  /^[\s>*-]*(?:[\w-]+::?\s|\[[^\]]*\]:)?(.*)/g,
+  /^[\s>*-]*(?![\s>*-])(?:[\w-]+::?\s|\[[^\]]*\]:)?(.+)/g,
 ];
 const WORD = /[^\s"'`()[\]<>|,;=*，。、：（）「」]+/g;
 
@@ -54,41 +56,60 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
   return links;
 }
 
-/** The text that rewriting a file's links leaves alone. All of a base counts. */
-export function leftoversIn(kind: TextKind, text: string): Leftover[] {
+/** The lines that rewriting a file's links leaves alone and that `isWanted` accepts. All of a base counts. */
+export function leftoversIn(
+  kind: TextKind,
+  text: string,
+  isWanted: (leftover: Leftover) => boolean = () => true,
+): Leftover[] {
   if (kind === "canvas") {
     const lineAt = lineCounter(text);
     return parseCanvas(text).nodes.flatMap(({ text: card }) =>
-      card ? leftoversIn("note", card.value).map((each) => ({ ...each, line: lineAt(card.start) })) : [],
+      card
+        ? leftoversIn("note", card.value, isWanted).map((each) => ({ ...each, line: lineAt(card.start) }))
+        : [],
     );
   }
-  const note = kind === "note" ? parseNote(text) : undefined;
-  const queries = note ? queriesOf(note) : [{ start: 0, end: text.length }];
-  const links = note
-    ? [...note.links, ...looseLinks(text)].filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
-    : [];
-  // A label is left in, since it may hold an image.
-  const spans = links.map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
-  const rest = blank(text, mergeSpans(spans), " ");
+  if (kind === "base") return splitAt(text, [{ start: 0, end: text.length }]).filter(isWanted);
+  const note = parseNote(text);
+  const queries = queriesOf(note);
+  // Most notes have no such line even with their links left in, which spares finding those.
+  if (!splitAt(text, queries).some(isWanted)) return [];
+  const spans = [...note.links, ...looseLinks(text)]
+    .filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
+    // A label is left in, since it may hold an image.
+    .map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
+  return splitAt(blank(text, mergeSpans(spans), " "), queries).filter(isWanted);
+}
+
+function splitAt(text: string, queries: readonly Span[]): Leftover[] {
   const lineAt = lineCounter(text);
   const leftovers: Leftover[] = [];
+  const add = (start: number, end: number, isQuery: boolean): void => {
+    const part = text.slice(start, end);
+    for (let found = matchAt(LINE, part, 0); found; found = LINE.exec(part)) {
+      const line = found[0].replace(WEB_ADDRESS, "");
+      if (!isQuery && !MAYBE_A_FILE.test(line)) continue;
+      leftovers.push({ text: line.normalize("NFC"), line: lineAt(start + found.index), isQuery });
+    }
+  };
   let at = 0;
-  for (const { start, end } of [...queries, { start: text.length, end: text.length }]) {
-    for (const { 0: line, index } of rest.slice(at, start).matchAll(/[^\r\n]+/g)) {
-      if (MAYBE_A_FILE.test(line)) leftovers.push({ text: line, line: lineAt(at + index), isQuery: false });
-    }
-    for (const { 0: line, index } of rest.slice(start, end).matchAll(/[^\r\n]+/g)) {
-      leftovers.push({ text: line.normalize("NFC"), line: lineAt(start + index), isQuery: true });
-    }
-    at = end;
+  for (const { start, end } of queries) {
+    add(at, start, false);
+    add(start, (at = end), true);
   }
+  add(at, text.length, false);
   return leftovers;
 }
 
 /** What may be a file's name or path in a line. Outside a query, it must have its extension. */
 export function mentionsIn({ text, isQuery }: Leftover): string[] {
-  const captured = (pattern: RegExp): string[] =>
-    [...text.matchAll(pattern)].map((match) => asTarget(match[1]!));
+  const captured = (pattern: RegExp): string[] => {
+    const targets: string[] = [];
+    for (let found = matchAt(pattern, text, 0); found; found = pattern.exec(text))
+      targets.push(asTarget(found[1]!));
+    return targets;
+  };
   const words = (text.match(WORD) ?? []).filter((word) => /[./]./.test(word)).map(asTarget);
   return [
     ...captured(APP_URI),
@@ -107,7 +128,8 @@ function queriesOf({ text, regions, frontmatter, yamlProblem }: ParsedNote): Spa
   const isQuery = ({ kind, fence, start, end }: Region): boolean =>
     fence
       ? !SHOWS_CODE.test(fence.info)
-      : kind === "html" || (kind === "code" && INLINE_QUERY.test(text.slice(start, end)));
+      : (kind === "html" && text.slice(start, end).includes("=")) ||
+        (kind === "code" && INLINE_QUERY.test(text.slice(start, end)));
   const commands = [...text.matchAll(TEMPLATE_COMMAND)].map(({ 0: command, index: start }) => ({
     start,
     end: start + command.length,

@@ -46,7 +46,7 @@ export async function staleFiles(
     const { path } = file;
     const text = drafts.get(path)?.shown ?? file.text;
     if (!staleness.concerns(path, text)) return;
-    const found = leftoversIn(file.kind, text).filter((leftover) => staleness.isStale(leftover, path));
+    const found = leftoversIn(file.kind, text, (leftover) => staleness.isStale(leftover, path));
     if (found[0])
       stale.push({ path: staleness.newPath?.(path) ?? path, count: found.length, line: found[0].line });
   });
@@ -75,7 +75,8 @@ export async function staleAfter(
       mayName.some((holds) => holds(text.normalize("NFC"))),
     isStale: (leftover, path) =>
       (leftover.isQuery && oldPath.test(leftover.text)) ||
-      mentionsIn(leftover).some((target) => isBroken(target, path)),
+      ((relocation.newPath(path) !== path || mayLink(leftover.text)) &&
+        mentionsIn(leftover).some((target) => isBroken(target, path))),
     newPath: (path) => relocation.newPath(path),
   });
   return { queriesToCheck, settingsToCheck: unlessEmpty(staleSettings(gate, shifts, oldPath)) };

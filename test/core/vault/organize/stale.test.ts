@@ -119,6 +119,7 @@ test("hidden files and secrets follow a move and its undo, unnamed", async (t) =
   const files = (name: string) => ({
     [`${name}.png`]: "",
     "s.md": `==hush <img src="${name}.png">==`,
+    "fence.md": `\`\`\`ad-secret\n![[${name}.png]]\n\`\`\`\n`,
     "private/p.md": `<img src="../${name}.png">\n\n\`\`\`x\na.png\n\`\`\`\n`,
   });
   const v = await openVault(t, files("a"), { hideSecrets: true, hiddenPaths: ["private"] });
