@@ -14,7 +14,11 @@ export function assertPageable(offset: number | undefined): void {
 }
 
 /** `again` is the arguments that give the same list. Undefined when it is empty. */
-export function stalePage({ queriesToCheck }: Stale, again: object, offset?: number) {
+export function stalePage(
+  { queriesToCheck }: Stale,
+  again: { from: string; to: string; list?: boolean; dryRun?: boolean },
+  offset?: number,
+) {
   if (queriesToCheck.length === 0) return undefined;
   const { next, ...rest } = page(queriesToCheck, { offset, maxBytes: PAGE_BYTES / 2 }, (file) => file);
   return { ...rest, next: next && { ...again, ...next } };

@@ -93,9 +93,16 @@ export default defineActions({
     },
     move: {
       effect: "destructive",
-      takes: "path, to",
+      takes: "path, to, offset?",
       says: "Moved, and its links updated",
-      run: ({ path, to }, { call }) => call(moveNote, { from: path, to }),
+      async run({ path, to, offset }, { call }) {
+        // An offset only pages the list of a move that has been made.
+        const moved = await call(moveNote, { from: path, to, offset, list: offset > 0 });
+        const { queriesToCheck: stale } = moved;
+        if (!stale || !("next" in stale) || !stale.next) return moved;
+        const next = { action: "move", path: stale.next.from, to: stale.next.to, offset: stale.next.offset };
+        return { ...moved, queriesToCheck: { ...stale, next } };
+      },
     },
     undo: {
       effect: "destructive",

@@ -55,7 +55,11 @@ test("a renamed note is named by its bare name in a query, and a moved one by it
 test("following `next` gives the whole list, and never moves anything", async (t) => {
   const names = Array.from({ length: 150 }, (_, index) => `${"long name ".repeat(15)}${1000 + index}.md`);
   const notes = Object.fromEntries(names.map((name) => [name, '```chart\nfile: "d/a.csv"\n```\n']));
-  const v = await openVault(t, { ...notes, "d/a.csv": "" }, { toolsets: ["organize", "claude-code"] });
+  const v = await openVault(
+    t,
+    { ...notes, "d/a.csv": "" },
+    { toolsets: ["organize", "claude-code", "semantic"] },
+  );
   assert.equal((await v.fail("move_note", { from: "d", to: "e", offset: 5 })).code, "INVALID_ARGUMENT");
   assert.equal((await v.fail("move_note", { from: "d", to: "e", list: true })).code, "INVALID_ARGUMENT");
   for (const dryRun of [true, false]) {
@@ -67,6 +71,9 @@ test("following `next` gives the whole list, and never moves anything", async (t
     assert.deepEqual(pages.flatMap(pathsOf), names);
   }
   assert.equal((await v.call("undo", { list: true })).total, 1);
+  const { result } = await v.call("vault", { action: "move", path: "d", to: "e", offset: 1 });
+  const { items, next } = result.queriesToCheck;
+  assert.equal((await v.call("vault", next)).result.queriesToCheck.items[0].path, names[1 + items.length]);
   const { text } = await v.reply("mv", { source: "d", destination: "e", list: true });
   const rest = await v.reply("mv", JSON.parse(/call mv with (.*)\./.exec(text)![1]));
   assert.ok(text.includes(names[0]) && !rest.text.includes(names[0]));
