@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { MynoteError } from "../core/errors.ts";
+import { MynoteError } from "../core/base/errors.ts";
 import { isBinary, packageRoot } from "../core/package.ts";
 
 const AUTOLOADED = /^\.env(?:\.(?:development|production|test))?(?:\.local)?$/;

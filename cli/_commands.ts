@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import { parseArgs } from "node:util";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/base/errors.ts";
 
 /** `value` names a flag's argument in the help; a flag with none is a switch. */
 const FLAGS = {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { MynoteError } from "../core/base/errors.ts";
+import { isRecord } from "../core/base/json.ts";
 import type { MynoteConfig } from "../core/config/schema.ts";
-import { MynoteError } from "../core/errors.ts";
-import { isRecord } from "../core/json.ts";
 
 const USUAL_IMPORT = /import\s*\{\s*defineConfig\s*\}\s*from\s*["']mynote-mcp["'];?/;
 const ANY_IMPORT = /\b(?:import|require)\b|\bfrom\s*["']/;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parse } from "dotenv";
+import { MynoteError } from "../core/base/errors.ts";
 import { unknownVariables, VARIABLE_NAMES } from "../core/config/environment.ts";
 import type { Environment } from "../core/config/folders.ts";
-import { MynoteError } from "../core/errors.ts";
 
 const OUR_NAME = `(?<![\\w/\\\\])(?:MYNOTE_\\w+|${VARIABLE_NAMES.join("|")})\\b`;
 /** One of our names before any `=`, or as a further assignment after a value. */

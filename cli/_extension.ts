@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
+import { MynoteError } from "../core/base/errors.ts";
 import { absolutePath, isInFolder } from "../core/config/folders.ts";
-import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { loadLaunch } from "./_launch.ts";
 

@@ -1,6 +1,6 @@
+import { MynoteError } from "../core/base/errors.ts";
 import { assertKnownClient } from "../core/config/clients.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import { MynoteError } from "../core/errors.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { refuseAutoloadedEnv } from "./_bun.ts";
 import { type Flags, UsageError } from "./_commands.ts";

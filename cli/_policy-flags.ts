@@ -1,4 +1,4 @@
-import { MynoteError } from "../core/errors.ts";
+import { MynoteError } from "../core/base/errors.ts";
 import type { Flags } from "./_commands.ts";
 
 /** `--config` is among them because a config file can hold a policy. */

@@ -2,12 +2,12 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
+import { MynoteError } from "../core/base/errors.ts";
 import { VARIABLE_NAMES } from "../core/config/environment.ts";
 import { absolutePath, type Environment } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
 import { hasVault, isBareName, obsidianVaults } from "../core/config/vaults.ts";
-import { MynoteError } from "../core/errors.ts";
 import { isBinary, packageRoot } from "../core/package.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import type { Launch } from "../transports/bridge/hello.ts";

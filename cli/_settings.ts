@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { MynoteError } from "../core/base/errors.ts";
 import { readPort, readToolsets, settingsIn } from "../core/config/environment.ts";
 import { absolutePath, type Environment, userFolders } from "../core/config/folders.ts";
 import type { MynoteConfig } from "../core/config/schema.ts";
 import { hasVault, isBareName, resolveVaults } from "../core/config/vaults.ts";
-import { MynoteError } from "../core/errors.ts";
 import { packageRoot } from "../core/package.ts";
 import { readConfigFile } from "./_config-file.ts";
 import { readEnvFile, withVariables } from "./_env-file.ts";

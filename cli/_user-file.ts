@@ -1,7 +1,7 @@
 // Reads and replaces the small files, outside any vault, that other programs take their settings from.
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { hasCode, MynoteError } from "../core/errors.ts";
+import { hasCode, MynoteError } from "../core/base/errors.ts";
 import { replaceFile } from "../transports/replace-file.ts";
 
 /** The text with any BOM; undefined when there is no such file. */

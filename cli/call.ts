@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { parseJson } from "../transports/messages.ts";
 import { type Invocation, UsageError } from "./_commands.ts";

@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { MynoteError } from "../core/errors.ts";
-import { counted } from "../core/text.ts";
+import { MynoteError } from "../core/base/errors.ts";
+import { counted } from "../core/base/text.ts";
 import type { State } from "../transports/oauth/format.ts";
 import { objectionTo, renewedAt, resourceOf, type Terms } from "../transports/oauth/grants.ts";
 import { destinationOf } from "../transports/oauth/redirects.ts";

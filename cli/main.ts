@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { hasCode, messageOf } from "../core/errors.ts";
+import { hasCode, messageOf } from "../core/base/errors.ts";
 import { VERSION } from "../core/package.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { parseCommandLine, usage } from "./_commands.ts";

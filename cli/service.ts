@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Writable } from "node:stream";
-import { MynoteError } from "../core/errors.ts";
+import { MynoteError } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";

@@ -1,5 +1,5 @@
 import type { Writable } from "node:stream";
-import { messageOf, MynoteError } from "../core/errors.ts";
+import { messageOf, MynoteError } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { assertMayConnect } from "./_launch.ts";

@@ -1,4 +1,4 @@
-import { MynoteError } from "../core/errors.ts";
+import { MynoteError } from "../core/base/errors.ts";
 import type { ToolListing } from "../core/runtime/types.ts";
 import type { Invocation } from "./_commands.ts";
 import { loadLaunch } from "./_launch.ts";

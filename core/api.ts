@@ -1,22 +1,34 @@
 // The plugin API: all that a tool, built in or not, imports from "mynote-mcp".
 export { z } from "zod";
 export { defineConfig, type MynoteConfig } from "./config/schema.ts";
-export { type ErrorCode, MynoteError } from "./errors.ts";
-export type { Hint, HintEvent, HintRule } from "./hints/types.ts";
-export { PAGE_BYTES } from "./limits.ts";
-export { VERSION } from "./package.ts";
-export { nameKey, titleOf, withNoteExtension } from "./paths.ts";
-export { withImages } from "./runtime/images.ts";
-export { type Page, page } from "./runtime/page.ts";
+export { type ErrorCode, MynoteError } from "./base/errors.ts";
+export type { Hint, HintEvent, HintRule } from "./runtime/hints/types.ts";
+export { withImages } from "./base/images.ts";
+export { type Page, page } from "./base/page.ts";
 export { defineTool, type Effect, type Logger, type Tool, type ToolContext } from "./runtime/tool.ts";
 export type * from "./vault/types.ts";
 export type { Vault } from "./vault/vault.ts";
-export * from "./bases/api.ts";
-export * from "./edit/api.ts";
-export * from "./files/api.ts";
-export * from "./host/api.ts";
-export * from "./links/api.ts";
-export * from "./markdown/api.ts";
-export * from "./notes/api.ts";
-export * from "./search/api.ts";
-export * from "./tasks/api.ts";
+export { appendToNote } from "./edit/append.ts";
+export { editNote } from "./edit/edit-note.ts";
+export { overwriteNote } from "./edit/overwrite.ts";
+export { editPart, type Target } from "./edit/part.ts";
+export type { Edited, EditMode } from "./edit/place.ts";
+export { setProperties } from "./edit/properties.ts";
+export { editProperty } from "./edit/property.ts";
+export { replaceText } from "./edit/replace.ts";
+export { describeEdit, type EditReport } from "./edit/report.ts";
+export { editTags } from "./edit/tags.ts";
+export type { Backlink, OutgoingLink, UnresolvedTarget } from "./links/graph.ts";
+export { parseNote } from "./markdown/parse.ts";
+export { findSection } from "./markdown/section.ts";
+export { applySplices } from "./markdown/splice.ts";
+export type * from "./markdown/types.ts";
+export { compileRegex, guardRegex, guardRegexOver } from "./base/regex.ts";
+export { type SearchHit, type SearchOptions, type SearchResult, searchNotes } from "./search/search-notes.ts";
+export { type TagCount, listTags } from "./search/tags.ts";
+export {
+  type Fragment,
+  type FragmentOptions,
+  type FragmentResult,
+  searchFragments,
+} from "./search/search-fragments.ts";

@@ -12,8 +12,8 @@ const ALWAYS_BUNDLED =
 /** The modules that the bridge loads on demand. */
 const BRIDGE = ["start", "stdio", "dial"];
 
-/** The small modules of core/ that nearly every chunk uses some of. */
-const SHARED = ["backlog", "collections", "errors", "json", "limits", "paths", "slices", "text"];
+/** The small modules of core/base/ that nearly every chunk uses some of. */
+const SHARED = ["collections", "errors", "json", "limits", "paths", "slices", "text"];
 
 /** Each SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
 const withoutAjv: Plugin = {
@@ -59,9 +59,9 @@ const requiredJiti: Plugin = {
 const sharedTogether: Plugin = {
   name: "shared-together",
   setup(build) {
-    const files = SHARED.map((name) => resolve("core", `${name}.ts`));
+    const files = SHARED.map((name) => resolve("core/base", `${name}.ts`));
     const imports = SHARED.map((name) => `import "./${name}.ts";`).join("");
-    build.onLoad({ filter: /core[\\/][^\\/]+\.ts$/ }, ({ path }) =>
+    build.onLoad({ filter: /core[\\/]base[\\/][^\\/]+\.ts$/ }, ({ path }) =>
       files.includes(path) ? { contents: readFileSync(path, "utf8") + imports, loader: "ts" } : undefined,
     );
   },
@@ -102,7 +102,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   // Clients start the bridge for every session and each file costs time, so all that it runs is one file.
   // What else the command line loads on demand becomes an entry point of the main bundle.
   const entryPoints: Record<string, string> = {
-    ...(isStandalone ? {} : { mod: "mod.ts" }),
+    ...(isStandalone ? {} : { mod: "mod.ts", unstable: "core/unstable.ts" }),
     "media-worker": "core/media/worker.ts",
   };
   const bridgeAlone: Plugin = {

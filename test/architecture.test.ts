@@ -38,7 +38,7 @@ test("imports go one way: cli, transports, core", () => {
 
 test("built-in tools use only what plugins get", () => {
   assert.deepEqual(
-    offenders(/^tools\//, (name) => name !== "mynote-mcp" && !name.startsWith("tools/")),
+    offenders(/^tools\//, (name) => !/^(?:mynote-mcp(?:\/unstable)?$|tools\/)/.test(name)),
     [],
   );
 });
@@ -51,7 +51,7 @@ test("only transports import an MCP SDK", () => {
 });
 
 test("the pure parts do not touch the disk", () => {
-  const pure = /^core\/(markdown|edit|links|search|bases|tasks)\//;
+  const pure = /^core\/(markdown|edit|links|search|query|obsidian)\//;
   assert.deepEqual(
     offenders(pure, (name) => /^node:fs|^core\/store\/(?!types)/.test(name)),
     [],

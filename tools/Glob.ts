@@ -1,4 +1,5 @@
-import { defineTool, globListing, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { globListing } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 
 export default defineTool({

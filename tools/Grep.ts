@@ -1,4 +1,5 @@
-import { defineTool, grep, GREP_MODES, GREP_TYPES, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { grep, GREP_MODES, GREP_TYPES } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { includeExcluded } from "./_excluded.ts";
 

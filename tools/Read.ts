@@ -1,4 +1,5 @@
-import { defineTool, numberedLines, shownAsNumbered, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { numberedLines, shownAsNumbered } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { filePath } from "./_plain.ts";
 import readNote from "./read_note.ts";

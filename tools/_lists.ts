@@ -1,4 +1,5 @@
-import { PAGE_BYTES, page } from "mynote-mcp";
+import { page } from "mynote-mcp";
+import { PAGE_BYTES } from "mynote-mcp/unstable";
 
 const NAMESAKES_SHOWN = 20;
 

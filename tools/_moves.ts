@@ -1,4 +1,5 @@
-import { MynoteError, page, PAGE_BYTES, type Vault, z } from "mynote-mcp";
+import { MynoteError, page, type Vault, z } from "mynote-mcp";
+import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { brief } from "./_lists.ts";
 
 type Stale = Awaited<ReturnType<Vault["leftByMove"]>>;

@@ -1,4 +1,5 @@
-import { appendToDaily, defineTool, describeEdit, PERIODS, z } from "mynote-mcp";
+import { defineTool, describeEdit, z } from "mynote-mcp";
+import { appendToDaily, PERIODS } from "mynote-mcp/unstable";
 
 export default defineTool({
   name: "append_to_daily",

@@ -1,4 +1,5 @@
-import { createNote, defineTool, parseDateArgument, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { createNote, parseDateArgument } from "mynote-mcp/unstable";
 
 export default defineTool({
   name: "create_note",

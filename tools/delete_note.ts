@@ -1,4 +1,5 @@
-import { defineTool, PAGE_BYTES, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { dryRun, note } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
 

@@ -1,5 +1,6 @@
 // Not edit.ts, which would be the same file as Edit.ts on macOS and Windows.
-import { describeEdit, editProperty, MynoteError, propertyTypes, type Tool, z } from "mynote-mcp";
+import { describeEdit, editProperty, MynoteError, type Tool, z } from "mynote-mcp";
+import { propertyTypes } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import appendToDaily from "./append_to_daily.ts";
 import appendToNote from "./append_to_note.ts";

@@ -1,4 +1,5 @@
-import { defineTool, fetchWeb, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { fetchWeb } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 
 export default defineTool({

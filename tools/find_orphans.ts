@@ -1,4 +1,5 @@
-import { defineTool, LinkGraph, page } from "mynote-mcp";
+import { defineTool, page } from "mynote-mcp";
+import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 

@@ -1,4 +1,5 @@
-import { defineTool, noteInfo } from "mynote-mcp";
+import { defineTool } from "mynote-mcp";
+import { noteInfo } from "mynote-mcp/unstable";
 import { note, offset } from "./_arguments.ts";
 
 export default defineTool({

@@ -1,4 +1,5 @@
-import { defineTool, LinkGraph, page } from "mynote-mcp";
+import { defineTool, page } from "mynote-mcp";
+import { LinkGraph } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { namesakes } from "./_lists.ts";
 

@@ -1,4 +1,5 @@
-import { defineTool, LinkGraph, neighborsOf, page, toMermaid, z } from "mynote-mcp";
+import { defineTool, page, z } from "mynote-mcp";
+import { LinkGraph, neighborsOf, toMermaid } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 

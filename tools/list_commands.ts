@@ -1,4 +1,5 @@
-import { defineTool, nameKey, page, z } from "mynote-mcp";
+import { defineTool, page, z } from "mynote-mcp";
+import { nameKey } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 
 export default defineTool({

@@ -1,4 +1,5 @@
-import { defineTool, FILE_KINDS, FILE_SORTS, listNotes, parseDateArgument, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { FILE_KINDS, FILE_SORTS, listNotes, parseDateArgument } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 

@@ -1,4 +1,5 @@
-import { defineTool, listTasks, MynoteError, page, PRIORITIES, TASK_STATUSES, z } from "mynote-mcp";
+import { defineTool, MynoteError, page, z } from "mynote-mcp";
+import { listTasks, PRIORITIES, TASK_STATUSES } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 

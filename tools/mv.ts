@@ -1,4 +1,5 @@
-import { defineTool, page, PAGE_BYTES, z } from "mynote-mcp";
+import { defineTool, page, z } from "mynote-mcp";
+import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { assertPageable, list } from "./_moves.ts";
 import { done } from "./_plain.ts";

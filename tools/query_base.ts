@@ -1,4 +1,5 @@
-import { defineTool, queryBase, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { queryBase } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 

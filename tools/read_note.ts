@@ -1,4 +1,5 @@
-import { defineTool, findDailyNote, MynoteError, PERIODS, readOne, readSeveral, z } from "mynote-mcp";
+import { defineTool, MynoteError, z } from "mynote-mcp";
+import { findDailyNote, PERIODS, readOne, readSeveral } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 
 const MAX_NOTES = 50;

@@ -1,4 +1,5 @@
-import { defineTool, describeEdit, editNote, MIN_FUZZY_THRESHOLD, replaceText, z } from "mynote-mcp";
+import { defineTool, describeEdit, editNote, replaceText, z } from "mynote-mcp";
+import { MIN_FUZZY_THRESHOLD } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({

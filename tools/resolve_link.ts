@@ -1,4 +1,5 @@
-import { defineTool, resolveLink, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { resolveLink } from "mynote-mcp/unstable";
 import { namesakes } from "./_lists.ts";
 
 export default defineTool({

@@ -1,4 +1,5 @@
-import { decodeBase64, defineTool, MynoteError, saveAttachment, z } from "mynote-mcp";
+import { defineTool, MynoteError, z } from "mynote-mcp";
+import { decodeBase64, saveAttachment } from "mynote-mcp/unstable";
 
 export default defineTool({
   name: "save_attachment",

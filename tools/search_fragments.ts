@@ -1,4 +1,5 @@
-import { FRAGMENT_STRATEGIES, defineTool, searchFragments, z } from "mynote-mcp";
+import { defineTool, searchFragments, z } from "mynote-mcp";
+import { FRAGMENT_STRATEGIES } from "mynote-mcp/unstable";
 import { folder, limit, note, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 

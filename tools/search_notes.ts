@@ -1,4 +1,5 @@
-import { MATCH_MODES, SORT_ORDERS, defineTool, searchNotes, z } from "mynote-mcp";
+import { defineTool, searchNotes, z } from "mynote-mcp";
+import { MATCH_MODES, SORT_ORDERS } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 

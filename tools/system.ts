@@ -1,4 +1,5 @@
-import { VERSION, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
+import { VERSION } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { offset } from "./_arguments.ts";
 import fetchWeb from "./fetch_web.ts";

@@ -1,4 +1,5 @@
-import { defineTool, describeFolder, z } from "mynote-mcp";
+import { defineTool, z } from "mynote-mcp";
+import { describeFolder } from "mynote-mcp/unstable";
 import { done, filePath } from "./_plain.ts";
 
 export default defineTool({

@@ -1,12 +1,5 @@
-import {
-  defineTool,
-  describeEdit,
-  editNote,
-  MynoteError,
-  propertyTypes,
-  updateProperties,
-  z,
-} from "mynote-mcp";
+import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
+import { propertyTypes, updateProperties } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({

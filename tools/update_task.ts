@@ -1,4 +1,5 @@
-import { defineTool, describeEdit, editNote, loadRules, TASK_STATUSES, updateTask, z } from "mynote-mcp";
+import { defineTool, describeEdit, editNote, z } from "mynote-mcp";
+import { loadRules, TASK_STATUSES, updateTask } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({

@@ -1,4 +1,5 @@
-import { FRAGMENT_STRATEGIES, type FragmentResult, readOne, z } from "mynote-mcp";
+import { type FragmentResult, z } from "mynote-mcp";
+import { FRAGMENT_STRATEGIES, readOne } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart } from "./_excluded.ts";

@@ -1,4 +1,5 @@
-import { defineTool, vaultOverview } from "mynote-mcp";
+import { defineTool } from "mynote-mcp";
+import { vaultOverview } from "mynote-mcp/unstable";
 
 export default defineTool({
   name: "vault_overview",

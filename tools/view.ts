@@ -1,4 +1,5 @@
-import { lineOfText, MynoteError, z } from "mynote-mcp";
+import { MynoteError, z } from "mynote-mcp";
+import { lineOfText } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { offset } from "./_arguments.ts";
 import getActiveNote from "./get_active_note.ts";

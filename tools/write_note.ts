@@ -1,14 +1,5 @@
-import {
-  composeNote,
-  titleOf,
-  withNoteExtension,
-  defineTool,
-  describeEdit,
-  MynoteError,
-  overwriteNote,
-  readLinkText,
-  z,
-} from "mynote-mcp";
+import { defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
+import { composeNote, titleOf, withNoteExtension, readLinkText } from "mynote-mcp/unstable";
 import { expectedHash } from "./_arguments.ts";
 
 export default defineTool({

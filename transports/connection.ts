@@ -1,4 +1,4 @@
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/base/errors.ts";
 import type { Runtime, Session } from "../core/runtime/types.ts";
 import type { Adapter } from "./mcp/wire.ts";
 import { errorReply, INTERNAL_ERROR, isModern, isRequest, type Message, type Send } from "./messages.ts";

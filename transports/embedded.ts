@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { z } from "zod";
+import { MynoteError } from "../core/base/errors.ts";
 import { checkedPolicy, resolveConfig } from "../core/config/resolve.ts";
 import type { MynoteConfig, Policy } from "../core/config/schema.ts";
-import { MynoteError } from "../core/errors.ts";
 import { copyingVault } from "../core/runtime/copies.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
 import type { Logger, Tool } from "../core/runtime/tool.ts";
-import type { CallOptions, Caller, Runtime, ToolListing, ToolReply } from "../core/runtime/types.ts";
+import type { Caller, CallOptions, Runtime, ToolListing, ToolReply } from "../core/runtime/types.ts";
 import type { Vault } from "../core/vault/vault.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Endpoint } from "./endpoint.ts";

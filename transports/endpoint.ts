@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { messageOf } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import { messageOf } from "../core/errors.ts";
 import { withinGrace } from "../core/runtime/grace.ts";
 import type { Runtime } from "../core/runtime/types.ts";
 import { type Authenticate, type AuthOptions, createAuthenticator, type Identity } from "./http/auth.ts";

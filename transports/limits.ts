@@ -1,4 +1,4 @@
-import { MEGABYTE } from "../core/limits.ts";
+import { MEGABYTE } from "../core/base/limits.ts";
 
 /** Requests that one connection or session may have unanswered. */
 export const MAX_PENDING_REQUESTS = 4096;

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { MAX_MESSAGE_BYTES } from "../core/limits.ts";
+import { MAX_MESSAGE_BYTES } from "../core/base/limits.ts";
 import { MAX_UNSENT_BYTES } from "./limits.ts";
 import { decodeMessage, EDGE_BYTES, type Message, type Send, tooLargeReply } from "./messages.ts";
 

@@ -1,4 +1,4 @@
-import { MAX_MESSAGE_BYTES, MEGABYTE } from "../core/limits.ts";
+import { MAX_MESSAGE_BYTES, MEGABYTE } from "../core/base/limits.ts";
 
 export type Id = string | number;
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { hasCode, messageOf, MynoteError } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import { hasCode, messageOf, MynoteError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime/types.ts";
 import { helloOf, type Launch } from "./bridge/hello.ts";
 import { BridgeHost } from "./bridge/host.ts";

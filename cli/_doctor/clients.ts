@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import { CLIENTS } from "../_setup/clients.ts";
 import { entryIn } from "../_setup/entry.ts";
 import { readUserFile } from "../_user-file.ts";

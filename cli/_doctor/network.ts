@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { hasCode, messageOf } from "../../core/base/errors.ts";
 import type { Config } from "../../core/config/schema.ts";
-import { hasCode, messageOf } from "../../core/errors.ts";
 import { findResident } from "../../transports/bridge/find.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
 import { readRecord } from "../../transports/bridge/record.ts";

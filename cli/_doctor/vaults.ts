@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../../core/base/errors.ts";
+import { counted } from "../../core/base/text.ts";
 import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
-import { messageOf } from "../../core/errors.ts";
 import type { Session } from "../../core/runtime/types.ts";
-import { counted } from "../../core/text.ts";
 import type { Vault } from "../../core/vault/vault.ts";
 import type { Report } from "./report.ts";
 

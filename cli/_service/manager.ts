@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { hasCode, messageOf, MynoteError } from "../../core/errors.ts";
+import { hasCode, messageOf, MynoteError } from "../../core/base/errors.ts";
 import type { Variables } from "../_relaunch.ts";
 
 export interface Service {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "../../core/json.ts";
+import { isRecord } from "../../core/base/json.ts";
 import { withoutBom } from "../../core/markdown/lines.ts";
 import type { Client } from "./clients.ts";
 import type { Table } from "./format.ts";

@@ -1,5 +1,5 @@
-import { MynoteError } from "../../core/errors.ts";
-import { DEFAULT_PORT } from "../../core/limits.ts";
+import { MynoteError } from "../../core/base/errors.ts";
+import { DEFAULT_PORT } from "../../core/base/limits.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
 import { ownToken } from "../../transports/http/own-token.ts";
 import { canShowUser } from "../../transports/http/peer.ts";

@@ -9,7 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isRecord } from "../../core/json.ts";
+import { isRecord } from "../../core/base/json.ts";
 import { lineEnd, lineEndingOf, lineStart } from "../../core/markdown/lines.ts";
 import { type Format, type KeyPath, splice } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
-import { isRecord } from "../../core/json.ts";
+import { isRecord } from "../../core/base/json.ts";
 import { lineEnd, lineEndingOf, lineStart } from "../../core/markdown/lines.ts";
 import { type Format, type KeyPath, splice, type Table } from "./format.ts";
 

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import type { Config, MynoteConfig } from "./schema.ts";
 
 export function tokensOf(config: Config): string[] {
@@ -11,7 +11,7 @@ export function hiddenPathsOf(config: Config): string[] {
   ];
 }
 
-/** `token: process.env.UNSET` would leave its client to come in without one, under a wider policy. */
+/** A `token` read from an unset variable would leave its client to come in without one, under a wider policy. */
 export function assertTokensHaveValues(input: MynoteConfig): void {
   const clients = Object.entries(input.clients ?? {}).map(
     ([name, own]) => [`clients.${name}.`, own] as const,

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import type { Environment } from "./folders.ts";
 import type { MynoteConfig } from "./schema.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { MynoteError } from "../errors.ts";
-import { tidyPath } from "../paths.ts";
+import { MynoteError } from "../base/errors.ts";
+import { tidyPath } from "../base/paths.ts";
 import { Containment } from "../store/containment.ts";
 import { Marks } from "../store/marks.ts";
 import { Spellings } from "../store/spellings.ts";
-import { comparable, splitGlob } from "../vault/path-entries.ts";
+import { comparable, splitGlob } from "./path-entries.ts";
 import type { Policy } from "./schema.ts";
 
 /** Blank, a home folder, a drive, a URL, a wikilink or a negation. */

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
 import type { z } from "zod";
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { tokensOf } from "./clients.ts";
 import { absolutePath, userFolders } from "./folders.ts";
 import { checkVaultPath, resolvePolicy } from "./policy.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { HintRule } from "../hints/types.ts";
-import { DEFAULT_PORT } from "../limits.ts";
+import { DEFAULT_PORT } from "../base/limits.ts";
+import type { HintRule } from "../runtime/hints/types.ts";
 import type { Tool } from "../runtime/tool.ts";
 
 export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { hasCode, messageOf, MynoteError } from "../errors.ts";
-import { nameKey } from "../paths.ts";
+import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
+import { nameKey } from "../base/paths.ts";
 import { absolutePath, baseFolders, type Environment } from "./folders.ts";
 import type { MynoteConfig } from "./schema.ts";
 

@@ -1,9 +1,9 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
 import { isBoard } from "../markdown/board.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { findSection, matchSections, nearHeadings, splitLevel } from "../markdown/section.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
-import { clip } from "../text.ts";
 import { blockOf, type Edited, joinWarnings } from "./place.ts";
 import { asCards } from "./plugin-data.ts";
 import { addToBody, editSection, withoutHeading } from "./section.ts";

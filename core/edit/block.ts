@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { asItem, type Frame, frameOf, nested, withoutId } from "../markdown/block-text.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";

@@ -1,4 +1,4 @@
-import { countWhile } from "../collections.ts";
+import { countWhile } from "../base/collections.ts";
 
 /** A text in the form in which it is compared, with the way back to the original's offsets. */
 export interface Folded {

@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
-import type { ParsedNote } from "../markdown/types.ts";
+import { MynoteError } from "../base/errors.ts";
 import { nextLine } from "../markdown/lines.ts";
+import type { ParsedNote } from "../markdown/types.ts";
 import { replaceSpan } from "./lines.ts";
 import type { Edited, EditMode } from "./place.ts";
 

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import type { Note } from "../vault/types.ts";
 import { findSimilar } from "./fuzzy.ts";
 import { countNewlines } from "./lines.ts";

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { findBlock, findSection } from "../markdown/section.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { editBlock } from "./block.ts";

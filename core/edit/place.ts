@@ -1,9 +1,9 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { findFrontmatter } from "../markdown/head.ts";
-import type { ParsedNote, Span } from "../markdown/types.ts";
 import { lineStart, nextLine, textStart } from "../markdown/lines.ts";
 import { missingCloser, opensFormula } from "../markdown/open-region.ts";
 import { markerAround, seamOf, withMarker } from "../markdown/structure.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
 import { filledLines, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 
 export type EditMode = "replace" | "prepend" | "append";

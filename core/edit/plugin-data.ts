@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { asItem } from "../markdown/block-text.ts";
 import { boardOf, isBoard, isCompleteMarker, type Lane } from "../markdown/board.ts";
 import { drawingOf, isDrawing } from "../markdown/drawing.ts";

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMap, parseDocument } from "yaml";
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { nameKey } from "../base/paths.ts";
+import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import { applySplices } from "../markdown/splice.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { textStart } from "../markdown/lines.ts";
-import { nameKey } from "../paths.ts";
+import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import { spliceKeys } from "./yaml-splices.ts";
 import { asRead } from "./yaml-text.ts";
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { MynoteError } from "../errors.ts";
-import { isRecord, parseIfJson } from "../json.ts";
+import { MynoteError } from "../base/errors.ts";
+import { isRecord, parseIfJson } from "../base/json.ts";
+import { nameKey } from "../base/paths.ts";
+import { clip } from "../base/text.ts";
 import { splitTags } from "../markdown/properties.ts";
 import { isLongInteger, readPlainYaml } from "../markdown/yaml-plain.ts";
-import { nameKey } from "../paths.ts";
-import { clip } from "../text.ts";
 import type { VaultReader } from "../vault/types.ts";
 
 /** Obsidian's id of each property's type, by the `nameKey` of its name. */

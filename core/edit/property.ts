@@ -1,8 +1,8 @@
-import { unlessEmpty } from "../collections.ts";
-import { MynoteError } from "../errors.ts";
-import { isRecord } from "../json.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { MynoteError } from "../base/errors.ts";
+import { isRecord } from "../base/json.ts";
+import { nameKey } from "../base/paths.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { nameKey } from "../paths.ts";
 import type { EditMode } from "./place.ts";
 import { MAX_NESTING, propertyKey, refuseDeepNesting, setProperties } from "./properties.ts";
 import { declaredType, inType, type PropertyTypes } from "./property-types.ts";

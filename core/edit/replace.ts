@@ -1,9 +1,9 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
+import { PAIRED_MARKS } from "../markdown/inline.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { applySplices } from "../markdown/splice.ts";
-import { PAIRED_MARKS } from "../markdown/inline.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
-import { clip } from "../text.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
 import { countNewlines, inPlaceOf } from "./lines.ts";

@@ -1,7 +1,7 @@
-import { clip } from "../text.ts";
-import type { Saved } from "../vault/types.ts";
+import { clip } from "../base/text.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
+import type { Saved } from "../vault/types.ts";
 import { countNewlines, trimBlankLines } from "./lines.ts";
 
 const SHOWN_LENGTH = 300;

@@ -1,4 +1,6 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { nameKey } from "../base/paths.ts";
+import { clip } from "../base/text.ts";
 import { boardOf, isCompleteMarker, type Lane } from "../markdown/board.ts";
 import { stillCited } from "../markdown/citations.ts";
 import { visibleText } from "../markdown/headings.ts";
@@ -7,8 +9,6 @@ import { parseNote } from "../markdown/parse.ts";
 import { isClipOf } from "../markdown/section.ts";
 import { isHeading, topNodes } from "../markdown/structure.ts";
 import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
-import { nameKey } from "../paths.ts";
-import { clip } from "../text.ts";
 import { filledLines, lineAround, trimBlankLines, withEol } from "./lines.ts";
 import {
   blockOf,

@@ -1,5 +1,5 @@
-import { unlessEmpty } from "../collections.ts";
-import { MynoteError } from "../errors.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { MynoteError } from "../base/errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
 import { applySplices } from "../markdown/splice.ts";

@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
-import { fitsInJson } from "../json.ts";
-import { PAGE_BYTES } from "../limits.ts";
+import { MynoteError } from "../base/errors.ts";
+import { fitsInJson } from "../base/json.ts";
+import { PAGE_BYTES } from "../base/limits.ts";
 import { linesOf } from "../markdown/lines.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 

@@ -1,5 +1,5 @@
 import { Document, visit } from "yaml";
-import { isRecord } from "../json.ts";
+import { isRecord } from "../base/json.ts";
 
 const OPTIONS = {
   lineWidth: 0,

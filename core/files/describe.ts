@@ -1,4 +1,4 @@
-import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "../notes/descriptions.ts";
+import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "../vault/descriptions.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** Sets a folder's description or, given none, removes it. Returns the change's id, if there was one. */

@@ -1,7 +1,7 @@
-import { readDescriptions } from "../notes/descriptions.ts";
-import { COMPARE } from "../notes/file-order.ts";
-import { isWithin } from "../paths.ts";
-import { sortInSlices } from "../sort-in-slices.ts";
+import { isWithin } from "../base/paths.ts";
+import { sortInSlices } from "../base/slices.ts";
+import { COMPARE } from "../obsidian/file-order.ts";
+import { readDescriptions } from "../vault/descriptions.ts";
 import { matchGlob } from "../vault/glob.ts";
 import type { Vault } from "../vault/vault.ts";
 import { textPage } from "./text-page.ts";

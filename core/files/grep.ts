@@ -1,10 +1,10 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { extensionOf } from "../base/paths.ts";
+import { compileRegex, guardRegexOver } from "../base/regex.ts";
+import { sortInSlices } from "../base/slices.ts";
+import { clip, counted } from "../base/text.ts";
 import { splitLines } from "../markdown/lines.ts";
-import { COMPARE } from "../notes/file-order.ts";
-import { extensionOf } from "../paths.ts";
-import { compileRegex, guardRegexOver } from "../search/regex.ts";
-import { sortInSlices } from "../sort-in-slices.ts";
-import { clip, counted } from "../text.ts";
+import { COMPARE } from "../obsidian/file-order.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { textPage } from "./text-page.ts";

@@ -1,11 +1,11 @@
+import { PAGE_BYTES } from "../base/limits.ts";
+import { page } from "../base/page.ts";
+import { clip } from "../base/text.ts";
 import { inPlaceOf } from "../edit/lines.ts";
 import { overwriteNote } from "../edit/overwrite.ts";
 import type { Shown } from "../edit/truncation.ts";
-import { PAGE_BYTES } from "../limits.ts";
 import { nextLine, splitLines, textStart, withoutBom } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { page } from "../runtime/page.ts";
-import { clip } from "../text.ts";
 import { textPage } from "./text-page.ts";
 
 /** A character takes up to three bytes. */

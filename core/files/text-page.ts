@@ -1,4 +1,4 @@
-import { page } from "../runtime/page.ts";
+import { page } from "../base/page.ts";
 
 export interface Listing {
   /** Entries to skip. */

@@ -1,7 +1,7 @@
 import { type IncomingMessage, request as plainRequest } from "node:http";
-import { type RequestOptions, request as secureRequest } from "node:https";
-import { MynoteError } from "../errors.ts";
-import { MEGABYTE } from "../limits.ts";
+import { request as secureRequest, type RequestOptions } from "node:https";
+import { MynoteError } from "../base/errors.ts";
+import { MEGABYTE } from "../base/limits.ts";
 
 /** Sends a request with no body, on a connection of its own. Redirects are not followed. */
 export function send(options: RequestOptions): Promise<IncomingMessage> {

@@ -2,9 +2,9 @@ import { constants } from "node:fs";
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isInFolder } from "../config/folders.ts";
-import { hasCode, MynoteError } from "../errors.ts";
-import { MAX_ATTACHMENT_BYTES } from "../limits.ts";
 import { isMediaFile } from "../media/file-types.ts";
 
 const MAX_PATH_LENGTH = 4096;

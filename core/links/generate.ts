@@ -1,4 +1,4 @@
-import { extensionOf, folderOf, nameOf, titleOf } from "../paths.ts";
+import { extensionOf, folderOf, nameOf, titleOf } from "../base/paths.ts";
 import type { LinkResolver } from "./resolver.ts";
 
 export type LinkFormat = "shortest" | "relative" | "absolute";

@@ -1,10 +1,9 @@
+import { MultiMap } from "../base/collections.ts";
+import { isWithin, titleOf } from "../base/paths.ts";
+import { forEachInSlices, sortInSlices } from "../base/slices.ts";
+import { compareText } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { NONE } from "../markdown/spans.ts";
-import { MultiMap } from "../multi-map.ts";
-import { isWithin, titleOf } from "../paths.ts";
-import { forEachInSlices } from "../slices.ts";
-import { sortInSlices } from "../sort-in-slices.ts";
-import { compareText } from "../text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "./file-links.ts";
 import { byPlace, Place } from "./place.ts";

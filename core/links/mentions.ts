@@ -1,8 +1,7 @@
+import { forEachInSlices, sortInSlices } from "../base/slices.ts";
+import { escapeRegExp } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { forEachInSlices } from "../slices.ts";
-import { sortInSlices } from "../sort-in-slices.ts";
-import { escapeRegExp } from "../text.ts";
 import type { Note } from "../vault/types.ts";
 import { byPlace, Place } from "./place.ts";
 

@@ -1,4 +1,4 @@
-import { compareText } from "../text.ts";
+import { compareText } from "../base/text.ts";
 
 const BEFORE = 80;
 const AFTER = 140;

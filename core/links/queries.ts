@@ -1,7 +1,7 @@
+import { isWithin, nameKey, rebased } from "../base/paths.ts";
+import { escapeRegExp } from "../base/text.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { TAG_CHARACTER } from "../markdown/tag-names.ts";
-import { isWithin, nameKey, rebased } from "../paths.ts";
-import { escapeRegExp } from "../text.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
 import type { Literal } from "./rewrite-base.ts";
 

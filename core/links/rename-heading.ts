@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { findSection, splitLevel } from "../markdown/section.ts";
 import { applySplices } from "../markdown/splice.ts";

@@ -1,10 +1,10 @@
+import { MynoteError } from "../base/errors.ts";
+import { rebased } from "../base/paths.ts";
 import { withoutRepeatedTags } from "../edit/tags.ts";
-import { MynoteError } from "../errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/splice.ts";
 import { isTagName, isTagWithin, tagKey } from "../markdown/tag-names.ts";
 import type { Splice, Tag } from "../markdown/types.ts";
-import { rebased } from "../paths.ts";
 import { fileSplices, type TextKind } from "./file-splices.ts";
 import type { Literal } from "./rewrite-base.ts";
 

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { resolveSubpath } from "../markdown/headings.ts";
 import type { VaultReader } from "../vault/types.ts";
 import { LinkGraph } from "./graph.ts";

@@ -1,6 +1,6 @@
-import { countWhile } from "../collections.ts";
-import { folderOf, nameKey, nameOf } from "../paths.ts";
-import { forEachInSlices } from "../slices.ts";
+import { countWhile } from "../base/collections.ts";
+import { folderOf, nameKey, nameOf } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 
 export interface Resolution {
   readonly path: string;

@@ -1,4 +1,4 @@
-import { extensionOf, nameOf } from "../paths.ts";
+import { extensionOf, nameOf } from "../base/paths.ts";
 import { firstThatResolves, type LinkFormat, relativePath } from "./generate.ts";
 import { isRelative, keyOf, type LinkResolver, resolverOf, stemKey } from "./resolver.ts";
 

@@ -1,4 +1,4 @@
-import { hasCode, MynoteError } from "../errors.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
 import { readWikilink } from "../markdown/link-syntax.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Link } from "../markdown/types.ts";

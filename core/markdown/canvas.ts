@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { withoutBom } from "./lines.ts";
 import type { QuotedString } from "./quoted.ts";
 import { matchAt } from "./spans.ts";

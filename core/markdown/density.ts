@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 
 /** Each mark can become a block, link, tag or secret that is kept in memory, at a few hundred bytes. */
 export const MAX_MARKS = 1_500_000;

@@ -1,5 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
-import { countWhile } from "../collections.ts";
+import { countWhile } from "../base/collections.ts";
 import { bodyLinks, bodyRegions } from "./body.ts";
 import { findFrontmatter, markdownStart } from "./head.ts";
 import { type Inline, scanInline } from "./inline.ts";

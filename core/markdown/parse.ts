@@ -1,8 +1,8 @@
-import { countWhile } from "../collections.ts";
+import { countWhile } from "../base/collections.ts";
 import { bodyLinks, bodyRegions, bodyTags, numberLines } from "./body.ts";
 import { afterTagLine, findFrontmatter, findTagLine, markdownStart } from "./head.ts";
-import type { Layout } from "./layout-types.ts";
 import { scanLayout } from "./layout.ts";
+import type { Layout } from "./layout-types.ts";
 import { lineCounter, lineEnd, lineEndingOf, lineStarts, textStart } from "./lines.ts";
 import { findBlocks, findHeadings, findTasks } from "./outline.ts";
 import { aliasesIn, propertyLinks, propertyTags, readYaml, tagNamesIn } from "./properties.ts";

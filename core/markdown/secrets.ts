@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { findFrontmatter } from "./head.ts";
-import { PLACEHOLDER, placeholder } from "./placeholder.ts";
+import { placeholder, PLACEHOLDER } from "./placeholder.ts";
 import { readYaml } from "./properties.ts";
 import { findSecrets, IN_CODE, type Secret, type SecretFileKind } from "./secret-spans.ts";
 import { NONE } from "./spans.ts";

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { headingKey, visibleText } from "./headings.ts";
 import type { Block, Heading, ParsedNote } from "./types.ts";
 

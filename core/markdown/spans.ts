@@ -1,4 +1,4 @@
-import { countWhile } from "../collections.ts";
+import { countWhile } from "../base/collections.ts";
 import type { Span } from "./types.ts";
 
 /** Shared by every empty facet, so that a plain note holds no arrays of its own. */

@@ -1,4 +1,4 @@
-import { isWithin, nameKey } from "../paths.ts";
+import { isWithin, nameKey } from "../base/paths.ts";
 
 /** Whitespace, control characters, general punctuation, and ASCII punctuation but for `-`, `_` and `/`. */
 const ENDS_A_TAG = String.raw`\s\0-,.:-@[-^\x60{-\x7f\u2000-\u206f\u2e00-\u2e7f`;

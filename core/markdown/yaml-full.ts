@@ -9,7 +9,7 @@ import {
   Parser,
   type Scalar,
 } from "yaml";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { nextLine } from "./lines.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
 import { isLongInteger, type PropertyString, type YamlReading } from "./yaml-plain.ts";

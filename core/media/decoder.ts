@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { messageOf, MynoteError } from "../errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import type { VaultIndex } from "../vault/types.ts";
 import type { Jobs, Request, Response } from "./worker.ts";
 

@@ -1,4 +1,4 @@
-import { extensionOf } from "../paths.ts";
+import { extensionOf } from "../base/paths.ts";
 
 /** The formats that Obsidian accepts, and a few more that cameras and recorders produce. */
 const MIME_TYPES = new Map([

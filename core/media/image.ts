@@ -1,6 +1,6 @@
 import type { PhotonImage } from "@cf-wasm/photon/node";
-import { MynoteError } from "../errors.ts";
-import type { Image } from "../runtime/images.ts";
+import { MynoteError } from "../base/errors.ts";
+import type { Image } from "../base/images.ts";
 
 /** As base64 this stays below 1 MB, the most that the strictest client takes in one result. */
 export const MAX_IMAGE_BYTES = 700_000;

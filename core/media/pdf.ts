@@ -1,4 +1,4 @@
-import { messageOf, MynoteError } from "../errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 
 /** A slow PDF gives fewer pages in one reply. */
 const TIME_SHARE_MS = 3000;

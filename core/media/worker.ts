@@ -1,7 +1,7 @@
 // The entry point of the decoder's thread. The build makes media-worker.js of it.
 import { parentPort } from "node:worker_threads";
-import { messageOf, MynoteError } from "../errors.ts";
-import { MEGABYTE } from "../limits.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { MEGABYTE } from "../base/limits.ts";
 import { fitImage } from "./image.ts";
 import { pdfText } from "./pdf.ts";
 

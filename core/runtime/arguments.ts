@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { messageOf, MynoteError } from "../errors.ts";
-import { isRecord, parseIfJson } from "../json.ts";
-import { MAX_NOTE_BYTES } from "../limits.ts";
-import { withNoteExtension } from "../paths.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { isRecord, parseIfJson } from "../base/json.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
+import { withNoteExtension } from "../base/paths.ts";
 import { type JsonSchema, jsonSchemaOf } from "./schema.ts";
 import type { Tool } from "./tool.ts";
 

@@ -1,12 +1,12 @@
-import { MynoteError } from "../errors.ts";
-import type { SentHint } from "../hints/suggest.ts";
-import type { Hint, HintEvent } from "../hints/types.ts";
+import { Deadline, withoutSpinning } from "../base/deadline.ts";
+import { MynoteError } from "../base/errors.ts";
+import { imagesOf, withImages } from "../base/images.ts";
 import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
 import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { copyData, copyingVault } from "./copies.ts";
-import { Deadline, withoutSpinning } from "./deadline.ts";
-import { imagesOf, withImages } from "./images.ts";
+import type { SentHint } from "./hints/suggest.ts";
+import type { Hint, HintEvent } from "./hints/types.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
 import type { ClientSession } from "./session.ts";
@@ -186,7 +186,7 @@ export class Call {
       const args = vault === config.defaultVault ? hint.args : { ...hint.args, vault };
       return session.accepts(hint.tool, args) ? { ...hint, args } : undefined;
     };
-    const { suggest } = await import("../hints/suggest.ts");
+    const { suggest } = await import("./hints/suggest.ts");
     return suggest(
       { ...outcome, tool, vault: vaultHandle(gate), memory: session.memory(vault) },
       { overrides: config.hints, runnable, warn: (message) => log.warn(message) },

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import type { Draft } from "./tool.ts";
 
 const LIFETIME_MS = 30 * 60_000;

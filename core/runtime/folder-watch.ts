@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../base/errors.ts";
 import { nearestExisting } from "../config/folders.ts";
-import { messageOf } from "../errors.ts";
 import type { Logger } from "./tool.ts";
 
 const SETTLE_MS = 100;

@@ -1,20 +1,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { hiddenPathsOf } from "../config/clients.ts";
 import { isInFolder } from "../config/folders.ts";
+import { hiding } from "../config/path-entries.ts";
 import type { Config } from "../config/schema.ts";
-import { messageOf, MynoteError } from "../errors.ts";
 import { prepareSearch } from "../search/search-index.ts";
 import { OpenVault } from "../vault/open.ts";
-import { hiding } from "../vault/path-entries.ts";
 import { Parameters } from "./arguments.ts";
 import type { Call } from "./call.ts";
 import { Drafts } from "./drafts.ts";
-import { ShownLog } from "./shown.ts";
 import { withinGrace } from "./grace.ts";
 import { type Builtins, Plugins } from "./plugins.ts";
 import { ClientSession } from "./session.ts";
+import { ShownLog } from "./shown.ts";
 import type { Logger, Tool } from "./tool.ts";
 import type { Caller, Runtime, Session } from "./types.ts";
 

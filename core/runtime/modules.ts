@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti } from "jiti";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { absolutePath } from "../config/folders.ts";
-import { messageOf, MynoteError } from "../errors.ts";
 
 /** Loads the user's TypeScript and JavaScript, in which "mynote-mcp" is this running copy. */
 export class ModuleLoader {
@@ -79,7 +79,7 @@ export class ModuleLoader {
 
 /** Schemas must come from this copy of zod to be understood, so it is offered under its own names too. */
 async function ownModules(): Promise<Record<string, object>> {
-  const api = await import("../api.ts");
+  const [api, unstable] = await Promise.all([import("../api.ts"), import("../unstable.ts")]);
   const zod = { ...api.z, z: api.z, default: api.z };
-  return { "mynote-mcp": api, zod, "zod/v4": zod };
+  return { "mynote-mcp": api, "mynote-mcp/unstable": unstable, zod, "zod/v4": zod };
 }

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
 import { type Config, DEFAULT_TOOLSETS } from "../config/schema.ts";
-import { messageOf, MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
 import { packageRoot } from "../package.ts";
 import { watchFolders } from "./folder-watch.ts";
 import { ModuleLoader } from "./modules.ts";
 import { register, type Registered, toolsIn } from "./registry.ts";
-import { toolFilesIn } from "./tool-files.ts";
 import type { Logger, Tool } from "./tool.ts";
+import { toolFilesIn } from "./tool-files.ts";
 
 /** The tools in the bundle, by file name, each with the hash of the source that it was built from. */
 export type Builtins = Readonly<Record<string, { readonly hash: string; readonly tool: Tool }>>;

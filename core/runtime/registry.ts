@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf, MynoteError } from "../errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { Parameters } from "./arguments.ts";
 import type { Tool } from "./tool.ts";
 import type { ToolListing } from "./types.ts";

@@ -1,8 +1,8 @@
-import { messageOf, MynoteError } from "../errors.ts";
-import { jsonBytes, within } from "../json.ts";
-import { MAX_REPLY_BYTES } from "../limits.ts";
-import { fitBytes } from "../text.ts";
-import { imagesOf } from "./images.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { imagesOf } from "../base/images.ts";
+import { jsonBytes, within } from "../base/json.ts";
+import { MAX_REPLY_BYTES } from "../base/limits.ts";
+import { fitBytes } from "../base/text.ts";
 import type { Content, ToolReply } from "./types.ts";
 
 const CUT_NOTICE = "The reply was cut to fit. Ask for less, or continue with offset.";

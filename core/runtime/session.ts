@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { Deadline } from "../base/deadline.ts";
+import { MynoteError } from "../base/errors.ts";
 import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
-import { MynoteError } from "../errors.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
 import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { Call } from "./call.ts";
 import { copyData } from "./copies.ts";
-import { Deadline } from "./deadline.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
 import { asMynoteError, errorReply, successReply } from "./reply.ts";

@@ -1,8 +1,8 @@
+import { type NoteName, parseNoteName } from "../base/stamped-names.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { type NoteName, parseNoteName } from "../notes/naming.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { fold } from "./fold.ts";
 

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { guardRegexBatch, guardRegexOver } from "../base/regex.ts";
+import { inSlices } from "../base/slices.ts";
 import { blocksOf } from "../markdown/structure.ts";
 import { isTagWithin } from "../markdown/tag-names.ts";
 import type { Span } from "../markdown/types.ts";
-import { inSlices } from "../slices.ts";
 import { sectionsOf } from "./blocks.ts";
 import { type Document, plainText } from "./document.ts";
 import { fold, plainlyHolds } from "./fold.ts";
-import { type Field, type Leaf, type Query, isInText } from "./query.ts";
-import { guardRegexBatch, guardRegexOver } from "./regex.ts";
+import { type Field, isInText, type Leaf, type Query } from "./query.ts";
 
 /** Bounds the memory that waiting verdicts take. */
 const DOCUMENTS_PER_ROUND = 2000;

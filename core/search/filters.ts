@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
-import { localDate, localDateTime, parseDateArgument } from "../notes/dates.ts";
-import { isWithin } from "../paths.ts";
+import { localDate, localDateTime, parseDateArgument } from "../base/dates.ts";
+import { MynoteError } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";

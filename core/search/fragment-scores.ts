@@ -1,11 +1,11 @@
+import { forEachInSlices } from "../base/slices.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { forEachInSlices } from "../slices.ts";
 import { headingAbove } from "./blocks.ts";
 import { fold, foldWithOffsets } from "./fold.ts";
 import { belowHeadings, passagesOf, wholeSentences } from "./passages.ts";
 import { type Probe, Probes, telling } from "./probes.ts";
-import { type Hit, bestCluster, hitsIn, nearnessFor, pairWeight, proximityScore } from "./proximity.ts";
-import { type Term, lengthFactor, rarity, saturate } from "./score.ts";
+import { bestCluster, type Hit, hitsIn, nearnessFor, pairWeight, proximityScore } from "./proximity.ts";
+import { lengthFactor, rarity, saturate, type Term } from "./score.ts";
 
 export type Strategy = "adaptive" | "proximity" | "semantic";
 

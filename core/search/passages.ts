@@ -1,4 +1,4 @@
-import { countWhile } from "../collections.ts";
+import { countWhile } from "../base/collections.ts";
 import { blocksOf } from "../markdown/structure.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { characterStart } from "./characters.ts";

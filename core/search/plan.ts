@@ -1,12 +1,12 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import {
-  MAX_QUERY_LENGTH,
-  type Query,
-  type TextQuery,
   allOf,
+  MAX_QUERY_LENGTH,
   parseQuery,
+  type Query,
   regexQuery,
   textQuery,
+  type TextQuery,
 } from "./query.ts";
 import { DENSE, KATAKANA, runsOf } from "./tokens.ts";
 

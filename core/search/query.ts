@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { compileRegex } from "../base/regex.ts";
 import { fold } from "./fold.ts";
-import { compileRegex } from "./regex.ts";
 
 export const MAX_QUERY_LENGTH = 2000;
 const MAX_QUERY_DEPTH = 32;

@@ -1,7 +1,7 @@
-import { countWhile } from "../collections.ts";
-import { folderOf, nameOf } from "../paths.ts";
+import { countWhile } from "../base/collections.ts";
+import { folderOf, nameOf } from "../base/paths.ts";
 import type { Document } from "./document.ts";
-import { type Folded, fold, foldWithOffsets } from "./fold.ts";
+import { fold, type Folded, foldWithOffsets } from "./fold.ts";
 import { type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
 import type { Scores, Term } from "./score.ts";
 

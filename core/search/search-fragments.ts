@@ -1,21 +1,21 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
+import { page } from "../base/page.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import type { Span } from "../markdown/types.ts";
-import { page } from "../runtime/page.ts";
-import { forEachInSlices } from "../slices.ts";
 import type { Vault } from "../vault/vault.ts";
 import { headingAbove } from "./blocks.ts";
 import { Document, plainText } from "./document.ts";
 import { findMatches } from "./find.ts";
 import {
-  type Scored,
-  type Strategy,
   mostInformative,
   passagesFor,
+  type Scored,
   scorePassage,
+  type Strategy,
   termsWithin,
 } from "./fragment-scores.ts";
 import { mostRelevant } from "./order.ts";
-import { type Plan, isQuestion, plansFor } from "./plan.ts";
+import { isQuestion, type Plan, plansFor } from "./plan.ts";
 import { Probes } from "./probes.ts";
 import type { Term } from "./score.ts";
 

@@ -1,14 +1,14 @@
-import { unlessEmpty } from "../collections.ts";
-import { page } from "../runtime/page.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { page } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import { characterStart } from "./characters.ts";
 import type { Document } from "./document.ts";
 import type { SearchFilters } from "./filters.ts";
 import { findMatches } from "./find.ts";
-import { type SortOrder, firstInOrder, mostRelevant } from "./order.ts";
+import { firstInOrder, mostRelevant, type SortOrder } from "./order.ts";
 import { type MatchMode, plansFor } from "./plan.ts";
 import { soughtLeaves } from "./query.ts";
-import { type Sought, placeIn } from "./snippet.ts";
+import { placeIn, type Sought } from "./snippet.ts";
 
 const MAX_SEARCH_LIMIT = 500;
 const DEFAULT_LIMIT = 50;

@@ -1,3 +1,4 @@
+import { guardRegex } from "../base/regex.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import { headingAbove } from "./blocks.ts";
@@ -5,9 +6,8 @@ import { characterStart } from "./characters.ts";
 import { type Document, plainText } from "./document.ts";
 import { matchingPart } from "./evaluate.ts";
 import { foldWithOffsets } from "./fold.ts";
-import { type Hit, bestCluster, hitsIn } from "./proximity.ts";
+import { bestCluster, type Hit, hitsIn } from "./proximity.ts";
 import type { Leaf, Query } from "./query.ts";
-import { guardRegex } from "./regex.ts";
 import type { Term } from "./score.ts";
 
 const PIECE_CHARS = 8000;

@@ -1,8 +1,7 @@
-import { Backlog } from "../backlog.ts";
-import { addCount } from "../collections.ts";
+import { addCount, Backlog } from "../base/collections.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import { compareText } from "../base/text.ts";
 import { tagKey } from "../markdown/tag-names.ts";
-import { forEachInSlices } from "../slices.ts";
-import { compareText } from "../text.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { hasCode } from "../errors.ts";
-import { folderOf, nameOf } from "../paths.ts";
+import { hasCode } from "../base/errors.ts";
+import { folderOf, nameOf } from "../base/paths.ts";
 import { startsWith } from "./delta.ts";
 import { flushFile, flushFolders, moveToFreeName, removeIfPresent } from "./disk.ts";
 import { alreadyExists, changedMeanwhile, reasonOf } from "./errors.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
-import { hasCode, MynoteError } from "../errors.ts";
-import { folderOf, isWithin, joinPath, nameOf } from "../paths.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { folderOf, isWithin, joinPath, nameOf } from "../base/paths.ts";
 import { explain, invalidPath, isAbsent, vaultUnavailable } from "./errors.ts";
 import { behindPlaceholder, placeholderFor } from "./names.ts";
 import { probe } from "./probe.ts";

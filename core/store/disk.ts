@@ -1,6 +1,6 @@
 import fs from "node:fs";
-import { hasCode } from "../errors.ts";
-import { folderOf, nameKey, nameOf } from "../paths.ts";
+import { hasCode } from "../base/errors.ts";
+import { folderOf, nameKey, nameOf } from "../base/paths.ts";
 import { isAbsent } from "./errors.ts";
 import { native } from "./native.ts";
 import { concurrently } from "./pacing.ts";

@@ -1,4 +1,4 @@
-import { hasCode, MynoteError } from "../errors.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOSPC: "the disk is full. Free some space and try again",

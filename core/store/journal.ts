@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { z } from "zod";
-import { MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
-import { MEGABYTE } from "../limits.ts";
-import { extensionOf } from "../paths.ts";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { MEGABYTE } from "../base/limits.ts";
+import { extensionOf } from "../base/paths.ts";
 import { literalLength } from "./delta.ts";
 import { flush, removeIfPresent, withFile } from "./disk.ts";
 import { isAbsent, reasonOf } from "./errors.ts";

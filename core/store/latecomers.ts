@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { folderOf, joinPath, nameOf } from "../paths.ts";
+import { folderOf, joinPath, nameOf } from "../base/paths.ts";
 import type { Containment } from "./containment.ts";
 import { startsWith } from "./delta.ts";
 import { removeIfPresent, takePlace } from "./disk.ts";

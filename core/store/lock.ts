@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
-import { folderOf } from "../paths.ts";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { folderOf } from "../base/paths.ts";
 import type { Containment } from "./containment.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "./errors.ts";
 import { kernelMutex, type Release, type TryLock } from "./mutex.ts";

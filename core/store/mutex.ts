@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 
 export type Release = () => void;
 

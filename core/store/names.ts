@@ -1,5 +1,5 @@
-import { extensionOf, titleOf } from "../paths.ts";
-import { fitBytes } from "../text.ts";
+import { extensionOf, titleOf } from "../base/paths.ts";
+import { fitBytes } from "../base/text.ts";
 import { invalidPath } from "./errors.ts";
 
 export const TRASH = ".trash";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
-import { isWithin } from "../paths.ts";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { isWithin } from "../base/paths.ts";
 import type { Piece, Range } from "./delta.ts";
 import { explain } from "./errors.ts";
 import { isStorable, TRASH } from "./names.ts";

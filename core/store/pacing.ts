@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 
 const TURN_MS = 10;
 const CONCURRENT_WAITS = 32;

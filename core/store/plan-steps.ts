@@ -1,4 +1,4 @@
-import { isWithin } from "../paths.ts";
+import { isWithin } from "../base/paths.ts";
 import { changedMeanwhile, invalidPath } from "./errors.ts";
 import { isStorable, placeholderFor, TRASH, withSuffix } from "./names.ts";
 import { blame } from "./operations.ts";

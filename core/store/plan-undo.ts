@@ -1,4 +1,4 @@
-import { hasCode, MynoteError } from "../errors.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
 import { applyDelta, sliceOf } from "./delta.ts";
 import { changedMeanwhile } from "./errors.ts";
 import { damagedChange, type Recorded } from "./journal.ts";

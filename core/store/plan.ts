@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import { unlessEmpty } from "../collections.ts";
-import { MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
-import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../limits.ts";
-import { folderOf, isWithin, joinPath, nameOf } from "../paths.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../base/limits.ts";
+import { folderOf, isWithin, joinPath, nameOf } from "../base/paths.ts";
 import { reverseDelta } from "./delta.ts";
 import { alreadyExists, invalidPath, notDownloaded, notFound } from "./errors.ts";
 import { assertPortable, placeholderFor, TRASH } from "./names.ts";

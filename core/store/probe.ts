@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 
 /** What is at a place, links not followed; undefined when nothing is. */
 export function probe(place: string): fs.Stats | undefined {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { hasCode, MynoteError } from "../errors.ts";
-import { MEGABYTE } from "../limits.ts";
-import { folderOf, joinPath, nameOf } from "../paths.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { MEGABYTE } from "../base/limits.ts";
+import { folderOf, joinPath, nameOf } from "../base/paths.ts";
 import type { Containment } from "./containment.ts";
 import { explain, invalidPath, isAbsent, notDownloaded, notFound } from "./errors.ts";
 import { placeholderFor } from "./names.ts";

@@ -1,7 +1,7 @@
 import type fs from "node:fs";
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { isSameFile, removeIfPresent } from "./disk.ts";
 import { isAbsent, reasonOf } from "./errors.ts";
 import { Intent } from "./intent.ts";

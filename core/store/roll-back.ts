@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { folderOf, nameKey } from "../paths.ts";
+import { folderOf, nameKey } from "../base/paths.ts";
 import { flushFolders, isListed, isSameFile, moveToFreeName, removeIfPresent } from "./disk.ts";
 import type { Intent } from "./intent.ts";
 import { type Content, matches, type Operation, pathsOf } from "./operations.ts";

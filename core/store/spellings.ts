@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { nameKey } from "../paths.ts";
+import { nameKey } from "../base/paths.ts";
 import { identityOf, isFresh, probe, stampOf } from "./probe.ts";
 
 /** Smaller folders are quicker to list again than to keep current. */

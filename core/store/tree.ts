@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { folderOf, joinPath, nameKey, nameOf } from "../paths.ts";
+import { folderOf, joinPath, nameKey, nameOf } from "../base/paths.ts";
 import { preferredForm } from "./containment.ts";
 import { invalidPath } from "./errors.ts";
 import { probe } from "./probe.ts";

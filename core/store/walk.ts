@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FileSystemAdapter } from "fast-glob";
-import { joinPath } from "../paths.ts";
+import { joinPath } from "../base/paths.ts";
 import { type Containment, preferredForm } from "./containment.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "./errors.ts";
 import { behindPlaceholder } from "./names.ts";

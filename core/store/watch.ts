@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import { hasCode } from "../errors.ts";
-import { folderOf, joinPath, nameOf } from "../paths.ts";
+import { hasCode } from "../base/errors.ts";
+import { folderOf, joinPath, nameOf } from "../base/paths.ts";
+import type { Containment } from "./containment.ts";
 import { isAbsent } from "./errors.ts";
 import { behindPlaceholder } from "./names.ts";
 import { identityOf } from "./probe.ts";
-import type { Containment } from "./containment.ts";
 import type { Spellings } from "./spellings.ts";
 
 const BATCH_MS = 20;

@@ -1,4 +1,4 @@
-import { MynoteError } from "../errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { commit } from "./commit.ts";
 import { InnerLocks, VaultLock } from "./lock.ts";
 import { pathsOf } from "./operations.ts";

@@ -1,6 +1,6 @@
-import { hasCode, messageOf } from "../errors.ts";
-import { MAX_NOTE_BYTES } from "../limits.ts";
-import { folderOf, nameOf } from "../paths.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
+import { folderOf, nameOf } from "../base/paths.ts";
 import type { FileStat, Store } from "../store/types.ts";
 import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
 import type { VaultFile } from "./types.ts";

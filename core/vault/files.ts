@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { MynoteError } from "../errors.ts";
-import { contentHash } from "../hash.ts";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { extensionOf, nameOf, titleOf } from "../base/paths.ts";
 import { refuseTooDense } from "../markdown/density.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Masked, ParsedNote } from "../markdown/types.ts";
-import { extensionOf, nameOf, titleOf } from "../paths.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
 import type { Attachment, DataFile, Note, VaultFile } from "./types.ts";
 

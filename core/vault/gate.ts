@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { hasCode, MynoteError } from "../errors.ts";
-import { folderOf } from "../paths.ts";
-import type { Deadline } from "../runtime/deadline.ts";
+import type { Deadline } from "../base/deadline.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { folderOf } from "../base/paths.ts";
 import type { Effect } from "../runtime/tool.ts";
 import type {
   Change,

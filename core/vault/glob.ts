@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import { MynoteError } from "../errors.ts";
-import { guardRegexOver } from "../search/regex.ts";
+import { MynoteError } from "../base/errors.ts";
+import { guardRegexOver } from "../base/regex.ts";
 
 const MAX_GLOB_LENGTH = 1000;
 

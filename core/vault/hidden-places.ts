@@ -1,9 +1,9 @@
-import { messageOf } from "../errors.ts";
-import { folderOf, isWithin, joinPath, rebased } from "../paths.ts";
+import { messageOf } from "../base/errors.ts";
+import { folderOf, isWithin, joinPath, rebased } from "../base/paths.ts";
+import { hiding, type PathTest, splitGlob } from "../config/path-entries.ts";
 import type { Mark, Marks } from "../store/marks.ts";
 import type { Store } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { hiding, type PathTest, splitGlob } from "./path-entries.ts";
 
 const REMARK_DELAY_MS = 500;
 /** Every save by rename leaves one mark behind. */

@@ -1,11 +1,11 @@
+import { MynoteError } from "../base/errors.ts";
+import { nameOf, tidyPath, titleOf } from "../base/paths.ts";
+import { comparable, covering, hiding, type PathTest } from "../config/path-entries.ts";
 import type { Policy } from "../config/schema.ts";
-import { MynoteError } from "../errors.ts";
-import { DESCRIPTIONS_PATH, withoutRows } from "../notes/descriptions.ts";
-import { nameOf, tidyPath, titleOf } from "../paths.ts";
+import { DESCRIPTIONS_PATH, withoutRows } from "./descriptions.ts";
 import { type Decoded, kindOf, withText } from "./files.ts";
 import type { HiddenPlaces } from "./hidden-places.ts";
 import { isAgentInstructions } from "./instructions.ts";
-import { comparable, covering, hiding, type PathTest } from "./path-entries.ts";
 import type { VaultFile } from "./types.ts";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|json)$/i;

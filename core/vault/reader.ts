@@ -1,6 +1,6 @@
-import { MynoteError } from "../errors.ts";
-import { MAX_ATTACHMENT_BYTES } from "../limits.ts";
-import { isWithin } from "../paths.ts";
+import { MynoteError } from "../base/errors.ts";
+import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
+import { isWithin } from "../base/paths.ts";
 import { kindOf } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";

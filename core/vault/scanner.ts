@@ -1,6 +1,6 @@
-import { hasCode, messageOf } from "../errors.ts";
-import { extensionOf, isWithin } from "../paths.ts";
-import { forEachInSlices } from "../slices.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
+import { extensionOf, isWithin } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import type { Listing, Location, Store } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { exclusionTest, parseSetting } from "./settings.ts";

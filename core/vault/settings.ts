@@ -1,5 +1,5 @@
-import { messageOf, MynoteError } from "../errors.ts";
-import { nameKey } from "../paths.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { nameKey } from "../base/paths.ts";
 
 /** Parses one of Obsidian's settings files. An empty one counts as absent. */
 export function parseSetting(name: string, text: string | undefined): unknown {

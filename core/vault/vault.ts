@@ -1,7 +1,7 @@
 import { LinkGraph } from "../links/graph.ts";
+import { organizer, type Organizer } from "../organize/mod.ts";
 import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
 import type { Gate } from "./gate.ts";
-import { type Organizer, organizer } from "./organize/mod.ts";
 import { reader } from "./reader.ts";
 import type { VaultOptions, VaultReader, VaultWriter } from "./types.ts";
 import { writer } from "./writer.ts";

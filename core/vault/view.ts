@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { messageOf, MynoteError } from "../errors.ts";
-import { forEachInSlices, runSlice } from "../slices.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { forEachInSlices, runSlice } from "../base/slices.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { PathPolicy } from "./policy.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";

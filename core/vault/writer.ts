@@ -1,6 +1,6 @@
-import { hasCode, MynoteError } from "../errors.ts";
-import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../limits.ts";
-import { extensionOf, numberedPath, withNoteExtension } from "../paths.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
+import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from "../../core/limits.ts";
+import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from "../../core/base/limits.ts";
 import {
   connectOver,
   exchange,

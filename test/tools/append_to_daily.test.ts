@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { localDate } from "../../core/notes/dates.ts";
+import { localDate } from "../../core/base/dates.ts";
 import { openVault } from "../support/vault.ts";
 
 const date = "2027-03-09";

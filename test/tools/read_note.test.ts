@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MAX_REPLY_BYTES } from "../../core/limits.ts";
+import { MAX_REPLY_BYTES } from "../../core/base/limits.ts";
 import { pdf, png } from "../core/media/fixtures.ts";
 import { seeded } from "../support/random.ts";
 import { openVault } from "../support/vault.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { localDate } from "../../core/notes/dates.ts";
+import { localDate } from "../../core/base/dates.ts";
 import { openVault } from "../support/vault.ts";
 
 test("every tool takes the same link text for a note", async (t) => {

@@ -1,5 +1,5 @@
-import { messageOf } from "../../core/errors.ts";
-import { DEFAULT_PORT } from "../../core/limits.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { DEFAULT_PORT } from "../../core/base/limits.ts";
 import type { Logger } from "../../core/runtime/tool.ts";
 import { authorityOf, isLoopback } from "../loopback.ts";
 import type { Launch } from "./hello.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { contentHash } from "../../core/base/hash.ts";
 import type { MynoteConfig } from "../../core/config/schema.ts";
-import { contentHash } from "../../core/hash.ts";
 import { packageRoot, VERSION } from "../../core/package.ts";
 
 /** How a process was started. */

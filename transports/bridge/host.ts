@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import { withinGrace } from "../../core/runtime/grace.ts";
 import type { Runtime, Session } from "../../core/runtime/types.ts";
 import { Connection } from "../connection.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import {
   cancelledId,
   errorReply,

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { MAX_MESSAGE_BYTES } from "../../core/limits.ts";
+import { MAX_MESSAGE_BYTES } from "../../core/base/limits.ts";
 import {
   dropNulls,
   INVALID_REQUEST,

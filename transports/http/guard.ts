@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
+import { MynoteError } from "../../core/base/errors.ts";
 import { tokensOf } from "../../core/config/clients.ts";
 import type { Config } from "../../core/config/schema.ts";
-import { MynoteError } from "../../core/errors.ts";
 import { isLoopback, plainAddress } from "../loopback.ts";
 import { requiresToken } from "./auth.ts";
 import { Refusal } from "./refusal.ts";

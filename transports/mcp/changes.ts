@@ -1,4 +1,4 @@
-import { extensionOf } from "../../core/paths.ts";
+import { extensionOf } from "../../core/base/paths.ts";
 import type { Runtime, Session } from "../../core/runtime/types.ts";
 import { canReadNotes } from "./resources.ts";
 

@@ -13,7 +13,7 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { nameKey } from "../../core/paths.ts";
+import { nameKey } from "../../core/base/paths.ts";
 import type { Runtime, Session } from "../../core/runtime/types.ts";
 import { MAX_SUBSCRIPTIONS } from "../limits.ts";
 import { ProtocolError, type Send, SERVER_ERROR } from "../messages.ts";

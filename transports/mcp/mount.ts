@@ -1,4 +1,4 @@
-import { hasCode, messageOf } from "../../core/errors.ts";
+import { hasCode, messageOf } from "../../core/base/errors.ts";
 import { VERSION } from "../../core/package.ts";
 import type { CallOptions, Session } from "../../core/runtime/types.ts";
 import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";

@@ -2,7 +2,7 @@ import { unescape } from "node:querystring";
 import { metadataHandler } from "@modelcontextprotocol/sdk/server/auth/handlers/metadata.js";
 import { createOAuthMetadata, mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import type { Logger } from "../../core/runtime/tool.ts";
 import { AUTH_METHODS } from "./clients.ts";
 import { issuerOf } from "./consent.ts";

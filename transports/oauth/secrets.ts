@@ -1,6 +1,6 @@
 import { createHash, randomBytes, scrypt, timingSafeEqual } from "node:crypto";
-import { MynoteError } from "../../core/errors.ts";
-import { MEGABYTE } from "../../core/limits.ts";
+import { MynoteError } from "../../core/base/errors.ts";
+import { MEGABYTE } from "../../core/base/limits.ts";
 import type { StoredPassphrase } from "./format.ts";
 
 const MIN_PASSPHRASE_LENGTH = 12;

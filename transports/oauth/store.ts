@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { hasCode, messageOf, MynoteError } from "../../core/errors.ts";
+import { hasCode, messageOf, MynoteError } from "../../core/base/errors.ts";
 import { flushFolders } from "../../core/store/disk.ts";
 import { VaultLock } from "../../core/store/lock.ts";
 import { replaceFile } from "../replace-file.ts";

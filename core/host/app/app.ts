@@ -1,4 +1,4 @@
-import { hasCode, MynoteError } from "../../errors.ts";
+import { hasCode, MynoteError } from "../../base/errors.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import type { AppCommand, AppDriver, AppOptions } from "./types.ts";

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute } from "node:path";
-import { MynoteError } from "../../errors.ts";
-import { MEGABYTE } from "../../limits.ts";
+import { MynoteError } from "../../base/errors.ts";
+import { MEGABYTE } from "../../base/limits.ts";
 import type { AppDriver } from "./types.ts";
 
 /** The first command may have to start the app. */

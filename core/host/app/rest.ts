@@ -1,7 +1,7 @@
 import type { RequestOptions } from "node:https";
 import { z } from "zod";
-import { MynoteError, messageOf } from "../../errors.ts";
-import { MAX_MESSAGE_BYTES } from "../../limits.ts";
+import { messageOf, MynoteError } from "../../base/errors.ts";
+import { MAX_MESSAGE_BYTES } from "../../base/limits.ts";
 import { hostOf, readBody, send } from "../http.ts";
 import type { AppDriver, FileOnDisk } from "./types.ts";
 

@@ -4,8 +4,8 @@ import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
-import { hasCode, MynoteError, messageOf } from "../../errors.ts";
-import { MEGABYTE } from "../../limits.ts";
+import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
+import { MEGABYTE } from "../../base/limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
 import { isPublicAddress } from "./address.ts";
 

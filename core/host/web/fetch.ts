@@ -1,8 +1,8 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
-import { MynoteError } from "../../errors.ts";
-import { jsonBytes } from "../../json.ts";
-import { PAGE_BYTES } from "../../limits.ts";
+import { MynoteError } from "../../base/errors.ts";
+import { jsonBytes } from "../../base/json.ts";
+import { PAGE_BYTES } from "../../base/limits.ts";
 import { download, INTERNET, type Network } from "./download.ts";
 import { articleOf } from "./html.ts";
 

@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import { Readability } from "@mozilla/readability";
 import { parseHTML } from "linkedom";
 import { defaultTreeAdapter, parse, serialize } from "parse5";
-import { MynoteError } from "../../errors.ts";
+import { MynoteError } from "../../base/errors.ts";
 import { toMarkdown } from "./markdown.ts";
 
 const MAX_DEPTH = 200;

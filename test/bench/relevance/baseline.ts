@@ -1,5 +1,5 @@
 // Untuned BM25F over title, headings and body, with CJK bigrams: the mark that ranking must beat.
-import { titleOf } from "../../../core/paths.ts";
+import { titleOf } from "../../../core/base/paths.ts";
 
 const [K1, B] = [1.2, 0.75];
 const FIELD_WEIGHTS = [3, 2, 1];

@@ -6,7 +6,7 @@ import { boardOf } from "../../../core/markdown/board.ts";
 import { drawingOf } from "../../../core/markdown/drawing.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
 import { blocksOf } from "../../../core/markdown/structure.ts";
-import { outlineEntry } from "../../../core/notes/outline.ts";
+import { outlineEntry } from "../../../core/read/outline.ts";
 import { seeded } from "../../support/random.ts";
 import { asSaved, randomBlock } from "./_notes.ts";
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { MAX_ATTACHMENT_BYTES } from "../../../core/base/limits.ts";
 import { importFile } from "../../../core/host/import-file.ts";
-import { MAX_ATTACHMENT_BYTES } from "../../../core/limits.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const home = scratch({

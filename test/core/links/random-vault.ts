@@ -1,7 +1,7 @@
+import { joinPath, nameOf } from "../../../core/base/paths.ts";
 import { encodeDestination, relativePath } from "../../../core/links/generate.ts";
 import { linksIn } from "../../../core/links/references.ts";
 import { LinkResolver } from "../../../core/links/resolver.ts";
-import { joinPath, nameOf } from "../../../core/paths.ts";
 import { kindOf } from "../../../core/vault/files.ts";
 import type { Random } from "../../support/random.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { titleOf } from "../../../core/paths.ts";
+import { titleOf } from "../../../core/base/paths.ts";
 import { ByteLists } from "../../../core/search/byte-lists.ts";
 import { Document } from "../../../core/search/document.ts";
 import { matching } from "../../../core/search/evaluate.ts";

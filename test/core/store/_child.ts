@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode } from "../../../core/errors.ts";
+import { hasCode } from "../../../core/base/errors.ts";
 import { openStore } from "../../../core/store/store.ts";
 import { interceptWrites, SCRIPTS } from "./_writes.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { hiding } from "../../../core/vault/path-entries.ts";
+import { hiding } from "../../../core/config/path-entries.ts";
 import { eventually, scratch, writeFiles } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { MAX_NOTE_BYTES } from "../../../core/limits.ts";
+import { MAX_NOTE_BYTES } from "../../../core/base/limits.ts";
 import { seeded } from "../../support/random.ts";
 import { eventually } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { MAX_NOTE_BYTES } from "../../../core/limits.ts";
+import { MAX_NOTE_BYTES } from "../../../core/base/limits.ts";
 import { openVault } from "../../support/vault.ts";
 
 test("unawaited updates all land exactly once", async (t) => {

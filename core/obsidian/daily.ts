@@ -1,0 +1,162 @@
+import type moment from "moment";
+import { localDate, parseDateArgument } from "../base/dates.ts";
+import { MynoteError } from "../base/errors.ts";
+import { joinPath, withNoteExtension } from "../base/paths.ts";
+import { cleanPrefix } from "../base/stamped-names.ts";
+import { appendToNote } from "../edit/append.ts";
+import { parseNote } from "../markdown/parse.ts";
+import type { Saved } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
+import { withTags } from "./compose.ts";
+import { defaultPeriodSettings, type Period, periodSettings, type PeriodSettings } from "./settings.ts";
+import { stampedDailyPath } from "./stamped-daily.ts";
+import { coreVariables, expandTemplate, periodicVariables, readTemplate } from "./templates.ts";
+
+const NAMES_TO_COMPARE = 12;
+const WITHOUT_SECRETS =
+  "The template's highlights and secret callouts were left out: secret mode cannot copy them.";
+
+export interface DayRequest {
+  /** A date argument; today by default. */
+  readonly date?: string;
+  readonly period?: Period;
+  /** Asks for `<prefix> YYYY-MM-DD HHmm.md` at the root, whatever the vault's settings say. */
+  readonly prefix?: string;
+}
+
+export interface DailyEntry extends DayRequest {
+  readonly content: string;
+  readonly heading?: string;
+  /** For a note that has to be made. */
+  readonly tags?: readonly string[];
+}
+
+export interface DailyResult {
+  readonly saved: Saved;
+  readonly date: string;
+  readonly prefix?: string;
+  readonly heading?: string;
+  readonly createdHeading?: true;
+  readonly warning?: string;
+}
+
+interface DailyNote {
+  readonly date: Date;
+  readonly prefix?: string;
+  readonly defaultTags: readonly string[];
+  readonly path: () => Promise<string>;
+  /** The text to start from, should the note have to be made. */
+  readonly template: () => Promise<Start>;
+}
+
+interface Start {
+  readonly text: string;
+  readonly warning?: string;
+}
+
+/** Appends to the note of a day, week, month, quarter or year, making it from its template if need be. */
+export async function appendToDaily(vault: Vault, entry: DailyEntry): Promise<DailyResult> {
+  const daily = await dailyNote(vault, entry);
+  // A broken template must not cost the text.
+  const template = await daily.template().catch((error: unknown): Start => {
+    if (!(error instanceof MynoteError)) throw error;
+    return { text: "", warning: `The note was made without its template. ${error.message}` };
+  });
+  let appended!: ReturnType<typeof appendToNote>;
+  const saved = await vault.write(daily.path, (note) => {
+    const parsed = note?.parsed ?? parseNote(withTags(vault, template.text, entry.tags ?? daily.defaultTags));
+    appended = appendToNote(parsed, entry.content, entry.heading);
+    return appended.text;
+  });
+  const { heading, createdHeading } = appended;
+  const warning = (saved.before ? undefined : template.warning) ?? appended.warning;
+  return { saved, date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };
+}
+
+/** The path of a period's note, which must exist. */
+export async function findDailyNote(vault: Vault, request: DayRequest): Promise<string> {
+  const daily = await dailyNote(vault, request);
+  const path = await daily.path();
+  const file = await vault.file(path);
+  if (file) return file.path;
+  const what = `the ${request.period ?? "day"} of ${localDate(daily.date)}`;
+  throw new MynoteError("FILE_NOT_FOUND", `There is no note for ${what} yet; append_to_daily makes it.`, {
+    path,
+  });
+}
+
+/** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
+export async function settingsInUse(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+  return vault.options.scan === "root" ? undefined : periodSettings(vault, period);
+}
+
+async function dailyNote(
+  vault: Vault,
+  { date: text, period = "day", prefix }: DayRequest,
+): Promise<DailyNote> {
+  const date = text ? parseDateArgument(text, "date").date : new Date();
+  if (prefix && period !== "day") {
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `prefix names a day's note, so it cannot go with period ${period}.`,
+    );
+  }
+  const settings = prefix ? undefined : await settingsInUse(vault, period);
+  if (settings || period !== "day")
+    return periodNote(vault, period, date, settings ?? defaultPeriodSettings(period));
+  const { daily } = vault.options;
+  const cleaned = cleanPrefix(prefix || daily.prefix);
+  const path = await stampedDailyPath(vault, cleaned, date, !prefix);
+  return { date, prefix: cleaned, defaultTags: daily.tags, path, template: async () => ({ text: "" }) };
+}
+
+async function periodNote(
+  vault: Vault,
+  period: Period,
+  date: Date,
+  settings: PeriodSettings,
+): Promise<DailyNote> {
+  const { plugin, folder, format, template } = settings;
+  const calendar = await calendarOf(vault, settings);
+  const start = startOfPeriod(calendar(date), period, format);
+  const title = start.format(format);
+  const path = joinPath(folder, withNoteExtension(title.replace(/^\/+/, "")));
+  const now = calendar(new Date());
+  const variables =
+    plugin === "daily-notes" ? coreVariables(title, now) : periodicVariables(period, start, format, now);
+  return {
+    date,
+    defaultTags: [],
+    path: async () => path,
+    async template() {
+      if (!template || (await vault.file(path))) return { text: "" };
+      const { text, hadSecrets } = await readTemplate(vault, withNoteExtension(template));
+      return {
+        text: await expandTemplate(text, variables),
+        warning: hadSecrets ? WITHOUT_SECRETS : undefined,
+      };
+    },
+  };
+}
+
+function startOfPeriod(date: moment.Moment, period: Period, format: string): moment.Moment {
+  return date.startOf(period === "week" && tokensOf(format).includes("W") ? "isoWeek" : period);
+}
+
+/** Obsidian keeps its language outside the vault, but the names of the latest notes show it. */
+async function calendarOf(vault: Vault, settings: PeriodSettings): Promise<Calendar> {
+  const { format, weekStart } = settings;
+  const locale = vault.options.daily.locale ?? settings.locale;
+  if (locale || !hasWords(format)) return calendarFor(locale, weekStart);
+  const folder = await vault.folder(settings.folder).catch(() => undefined);
+  if (folder === undefined) return calendarFor(undefined, weekStart);
+  const pattern = namePattern(format);
+  const names = (await vault.notes({ folder, withExcluded: true }))
+    .map(({ path, mtimeMs }) => ({ name: path.slice(folder ? folder.length + 1 : 0, -3), mtimeMs }))
+    .filter(({ name }) => pattern.test(name))
+    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+    .slice(0, NAMES_TO_COMPARE)
+    .map(({ name }) => name);
+  return calendarFor(await localeOfNames(names, format), weekStart);
+}

@@ -1,0 +1,195 @@
+import { localDate } from "../../base/dates.ts";
+import { MynoteError } from "../../base/errors.ts";
+import { foldSpelling } from "../../edit/fold.ts";
+import { editLine } from "../../edit/line.ts";
+import { filledLines } from "../../edit/lines.ts";
+import { lineEnd, nextLine } from "../../markdown/lines.ts";
+import { holdsPlaceholder } from "../../markdown/placeholder.ts";
+import { applySplices } from "../../markdown/splice.ts";
+import type { ParsedNote, Task } from "../../markdown/types.ts";
+import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
+import { factsOf, type TaskFacts } from "./list.ts";
+import { dayOf, nextDay, type Rules, timeOf } from "./recurrence.ts";
+import { MARKS, statusOf, type TaskStatus } from "./status.ts";
+
+/** The dates that move when a task recurs. The first that a task has is the one its rule counts from. */
+const MOVING_DATES = ["due", "scheduled", "start"] as const;
+const NOT_CARRIED_OVER = new Set(["created", "done", "cancelled", "id", "dependsOn"]);
+
+export interface TaskChange {
+  readonly line: number;
+  readonly status: TaskStatus;
+  /** The task's text as it was listed, or its whole line. */
+  readonly expectedText?: string;
+  /** The caller has shown, by the note's hash, that it knows the note as it is now. */
+  readonly isCurrent?: boolean;
+  /** The same call made the note's latest change. */
+  readonly isRepeat?: boolean;
+  /** `YYYY-MM-DD`; by default the local date. */
+  readonly today?: string;
+}
+
+export interface TaskUpdated {
+  readonly text: string;
+  /** Absent when the task asked to be deleted on completion. */
+  readonly task?: TaskFacts;
+  readonly nextTask?: TaskFacts;
+  readonly warning?: string;
+}
+
+/** Changes a task's status as the Tasks plugin does with its default settings. */
+export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules): TaskUpdated {
+  const { line, status, today = localDate(new Date()) } = change;
+  const task = expectedTask(parsed, change);
+  const oldStatus = statusOf(task.mark);
+  if (task.mark.toLowerCase() === MARKS[status]) return { text: parsed.text, task: factsOf(task) };
+
+  if (status === "done" && !change.isCurrent) refuseRepeat(parsed, task, change, today);
+
+  const rest = parsed.text.slice(task.markSpan.end + 1, task.end);
+  const fields = findFields(rest);
+  const isCompleted = status === "done" && oldStatus !== "done";
+  const rule = isCompleted ? valueOf(fields, "recurrence") : undefined;
+  const next = rule && nextOccurrence(rest, fields, rule, today, rules);
+  const asksDeletion =
+    isCompleted && valueOf(fields, "onCompletion")?.toLowerCase() === "delete" && (!rule || !!next);
+  const isDeleted = asksDeletion && (!!next || !hasChildren(parsed, task));
+  if (next && !isDeleted && holdsPlaceholder(next)) {
+    throw new MynoteError(
+      "SECRET_CHANGED",
+      "This task recurs and holds a secret, which its next occurrence would copy. Ask the user to tick it in Obsidian.",
+    );
+  }
+
+  const tasks = [
+    ...(next ? [{ mark: MARKS.open, text: next }] : []),
+    ...(isDeleted
+      ? []
+      : [{ mark: MARKS[status], text: stamped(rest, fields, status, today, dateFormat(parsed, fields)) }]),
+  ];
+  const lead = parsed.text.slice(task.start, task.markSpan.start);
+  const facts = tasks.map((each, index) => factsOf({ ...each, line: line + index }));
+  return {
+    text: editLine(
+      parsed,
+      line,
+      "replace",
+      tasks.map(({ mark, text }) => `${lead}${mark}]${text}`).join("\n"),
+    ).text,
+    task: isDeleted ? undefined : facts.at(-1),
+    nextTask: next ? facts[0] : undefined,
+    warning: isDeleted
+      ? "The finished task was deleted, as its on-completion field asks."
+      : rule && !next
+        ? `No next occurrence was added: "${rule}" gives no later date from this task's dates.`
+        : asksDeletion
+          ? "The finished task was not deleted, since the lines nested in it would lose their place."
+          : undefined,
+  };
+}
+
+/** Completing a task can put another on its line: its next occurrence or, if it is deleted, its neighbour. */
+function refuseRepeat(parsed: ParsedNote, task: Task, change: TaskChange, today: string): void {
+  const fields = findFields(task.text);
+  const below = parsed.tasks.find(({ line }) => line === task.line + 1);
+  const belowFields = findFields(below?.text ?? "");
+  const titleOf = (text: string, all: readonly Field[]): string =>
+    withoutFields(text.slice(0, endOfFields(text)), all).trim();
+  const followsCompleted =
+    below !== undefined &&
+    valueOf(fields, "recurrence") !== undefined &&
+    valueOf(belowFields, "done") === today &&
+    titleOf(below.text, belowFields) === titleOf(task.text, fields);
+  // With no dates, one occurrence has the same text as the next.
+  const hasOwnText = !valueOf(fields, "recurrence") || MOVING_DATES.some((name) => valueOf(fields, name));
+  const isNamed = hasOwnText && change.expectedText !== undefined;
+  if (isNamed || !(followsCompleted || change.isRepeat)) return;
+  const proof = hasOwnText ? "its text as expectedText" : "the note's hash as expectedHash";
+  throw new MynoteError(
+    "CONFLICT",
+    `The task on line ${task.line} was already completed, and another now stands there. To complete that one too, give ${proof}.`,
+    { found: factsOf(task).text },
+  );
+}
+
+function hasChildren({ text }: ParsedNote, task: Task): boolean {
+  const indentAt = (start: number): number =>
+    /^[ \t>]*/.exec(text.slice(start, lineEnd(text, start)))![0].length;
+  const below = filledLines(text, { start: nextLine(text, task.end), end: text.length });
+  return below !== undefined && indentAt(below.start) > indentAt(task.start);
+}
+
+function expectedTask(parsed: ParsedNote, { line, expectedText }: TaskChange): Task {
+  const task = parsed.tasks.find((each) => each.line === line);
+  if (expectedText === undefined) {
+    if (task) return task;
+    throw new MynoteError(
+      "TEXT_NOT_FOUND",
+      `Line ${line} is not a task. List the note's tasks for their lines.`,
+    );
+  }
+  const expected = foldSpelling(expectedText.trim()).text;
+  const isExpected = (each: Task): boolean =>
+    namesOf(parsed, each).some((name) => foldSpelling(name.trim()).text === expected);
+  if (task && isExpected(task)) return task;
+  const moved = parsed.tasks.find(isExpected);
+  throw new MynoteError(
+    "CONFLICT",
+    `Line ${line} does not hold the expected task. ${moved ? `That text is now on line ${moved.line}.` : "List the note's tasks again."}`,
+    { found: task && factsOf(task).text },
+  );
+}
+
+/** The texts that identify a task. Without its dates, one occurrence of a recurring task is like the next. */
+function namesOf(parsed: ParsedNote, task: Task): string[] {
+  const fields = findFields(task.text);
+  const names = [factsOf(task).text, task.text, parsed.text.slice(task.start, task.end)];
+  return valueOf(fields, "recurrence") ? names : [...names, withoutFields(task.text, fields)];
+}
+
+/** The format of this task's fields, else of the note's done dates. Plain checklists get no dates. */
+function dateFormat(parsed: ParsedNote, fields: readonly Field[]): Field["format"] | undefined {
+  if (fields.length > 0) return fields.at(-1)!.format;
+  return parsed.tasks.flatMap(({ text }) => findFields(text)).find(({ name }) => name === "done")?.format;
+}
+
+function stamped(
+  text: string,
+  fields: readonly Field[],
+  status: TaskStatus,
+  today: string,
+  format?: Field["format"],
+): string {
+  const bare = withoutFields(
+    text,
+    fields.filter(({ name }) => name === "done" || name === "cancelled"),
+  );
+  if (!format || (status !== "done" && status !== "cancelled")) return bare;
+  const end = endOfFields(bare);
+  return applySplices(bare, [{ start: end, end, text: spellField(status, today, format) }]);
+}
+
+function nextOccurrence(
+  text: string,
+  fields: readonly Field[],
+  rule: string,
+  today: string,
+  rules: Rules,
+): string | undefined {
+  const dates = MOVING_DATES.flatMap((name) => fields.find((field) => field.name === name) ?? []);
+  if (dates.some(({ value }) => Number.isNaN(timeOf(value)))) return undefined;
+  const reference = timeOf(dates[0]?.value ?? today);
+  const bareRule = rule.replace(/ when done$/i, "");
+  const next = nextDay(rules, bareRule, bareRule === rule ? reference : timeOf(today));
+  if (next === undefined) return undefined;
+  const moved = applySplices(
+    text,
+    dates.map(({ value, valueStart }) => ({
+      start: valueStart,
+      end: valueStart + value.length,
+      text: dayOf(timeOf(value) + next - reference),
+    })),
+  );
+  const dropped = fields.filter(({ name }) => NOT_CARRIED_OVER.has(name));
+  return withoutFields(moved.slice(0, endOfFields(moved)), dropped);
+}

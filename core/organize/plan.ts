@@ -1,0 +1,133 @@
+import { MynoteError } from "../base/errors.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
+import { compareText } from "../base/text.ts";
+import type { Step } from "../store/types.ts";
+import { type Decoded, notUtf8 } from "../vault/files.ts";
+import type { Commit, Gate } from "../vault/gate.ts";
+import { Instructions } from "../vault/instructions.ts";
+import type { View } from "../vault/view.ts";
+import { aroundLinkPaths } from "./secrets.ts";
+import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
+
+const MAX_NAMED = 20;
+
+interface EditFacts {
+  readonly count: number;
+  /** It only repairs links that the caller cannot see. No reply may name or count it. */
+  readonly silent?: boolean;
+  /** The file's path once the change is made. */
+  readonly listedAs?: string;
+}
+
+/** Collects the steps of one change, checks each against the policy, and commits them together. */
+export class Plan {
+  /** These are left as they are. */
+  readonly instructions: Instructions;
+  readonly #gate: Gate;
+  readonly #edits: Step[] = [];
+  readonly #steps: Step[] = [];
+  readonly #updated: FileCount[] = [];
+  readonly #notUpdated: FileCount[] = [];
+  readonly #forbidden: string[] = [];
+  #breaksHiddenLink = false;
+
+  constructor(gate: Gate) {
+    this.instructions = new Instructions(gate.store.root);
+    this.#gate = gate;
+  }
+
+  /** Adds a step that the caller has checked. It runs after every edit. */
+  add(step: Step): void {
+    this.#steps.push(step);
+  }
+
+  /** Replaces a file's real text. `count` is of the links or tags that the caller can see change. */
+  edit(
+    opened: Decoded,
+    text: string,
+    { count, silent = false, listedAs = opened.file.path }: EditFacts,
+  ): void {
+    const { path } = opened.file;
+    if (text === opened.raw) return;
+    if (this.instructions.includes(path)) {
+      this.leave(path, count);
+      return;
+    }
+    if (!opened.isUtf8) {
+      if (silent) return;
+      throw notUtf8(path);
+    }
+    const bytes = Buffer.from(text);
+    const { policy } = this.#gate;
+    if (!policy.isInWritePaths(path)) {
+      if (policy.isHidden(path)) this.#breaksHiddenLink = true;
+      // Refusing for a link inside a secret would confirm a guess at that secret.
+      else if (!silent) this.#forbidden.push(path);
+      return;
+    }
+    if (!silent && bytes.length > MAX_NOTE_BYTES) {
+      throw new MynoteError("TOO_LARGE", `${path} would pass the size limit for a note.`, { path });
+    }
+    if (count > 0) this.#updated.push({ path: listedAs, count });
+    // The journal leaves out what both versions hold, which of a rewritten secret is all but its links' paths.
+    const secrets = opened.masked?.secrets.flatMap((secret) => [secret, ...aroundLinkPaths(secret)]);
+    this.#edits.push({
+      kind: "replace",
+      path,
+      before: opened.bytes,
+      bytes,
+      secrets,
+      ...(silent && { silent }),
+    });
+  }
+
+  /** Reports links or tags that stay as they are. */
+  leave(path: string, count: number): void {
+    if (count > 0) this.#notUpdated.push({ path, count });
+  }
+
+  get tally(): Omit<Rewritten, keyof Outcome> {
+    const byPath = (a: FileCount, b: FileCount): number => compareText(a.path, b.path);
+    return {
+      count: this.#updated.reduce((sum, { count }) => sum + count, 0),
+      updated: this.#updated.toSorted(byPath),
+      notUpdated: this.#notUpdated.toSorted(byPath),
+    };
+  }
+
+  /** Throws unless the policy allows every edit. */
+  checkedSteps(): Step[] {
+    const [path] = this.#forbidden.sort();
+    if (path !== undefined) {
+      const allowed = this.#gate.policy.writePaths?.join(", ");
+      throw new MynoteError(
+        "FORBIDDEN",
+        `${path} would have to change too, but this client may write only in: ${allowed}. Nothing was changed.`,
+        { path, paths: this.#forbidden.slice(0, MAX_NAMED), total: this.#forbidden.length },
+      );
+    }
+    if (this.#breaksHiddenLink) {
+      const message = "Links would have to change where this client may not write. Nothing was changed.";
+      throw new MynoteError("FORBIDDEN", message);
+    }
+    return [...this.#edits, ...this.#steps];
+  }
+
+  async commit(commit: Commit, { dryRun }: DryRun): Promise<Outcome> {
+    const steps = this.checkedSteps();
+    if (dryRun) return { dryRun };
+    if (steps.length === 0) return {};
+    return { change: await commit.apply(steps) };
+  }
+}
+
+/** Runs `work` under the write lock, on every file as it is on disk now. */
+export async function withWholeView<Result>(
+  gate: Gate,
+  work: (whole: View, commit: Commit) => Promise<Result>,
+): Promise<Result> {
+  gate.policy.assertNotReadOnly();
+  // The first reading of a large vault is slow, and needs no lock.
+  await gate.view();
+  return gate.exclusive(async (commit) => work(await gate.wholeView(), commit));
+}

@@ -1,0 +1,85 @@
+import { MynoteError } from "../base/errors.ts";
+import { linkStyleOf } from "../links/generate.ts";
+import { mayLinkTo } from "../links/may-link.ts";
+import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
+import { Relocation } from "../links/retarget.ts";
+import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
+import type { Gate } from "../vault/gate.ts";
+import { parseSetting } from "../vault/settings.ts";
+import type { DataFile, Note, VaultFile } from "../vault/types.ts";
+import type { Plan } from "./plan.ts";
+import type { LinkRepair } from "./repair.ts";
+import { type Drafts, rewriteFiles } from "./rewrite-files.ts";
+
+/** A file or folder that goes from one path to another. */
+export interface Shift {
+  readonly from: string;
+  readonly to: string;
+  readonly isFolder: boolean;
+}
+
+/** `paths` are those of all files before they move. */
+export function relocationOf(
+  gate: Gate,
+  paths: readonly string[],
+  moves: ReadonlyMap<string, string>,
+): Promise<Relocation> {
+  const { format } = linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
+  return Relocation.of(paths, moves, format);
+}
+
+/** Adds to a plan the edits that make links, bases and folder descriptions follow the files that move. */
+export function relink(
+  gate: Gate,
+  files: readonly VaultFile[],
+  plan: Plan,
+  relocation: Relocation,
+  shifts: readonly Shift[],
+  mayChange: (path: string) => boolean = () => true,
+): Promise<Drafts> {
+  const mayLink = mayLinkTo(relocation.stems);
+  const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
+    mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
+  const folders = shifts.filter(({ isFolder }) => isFolder);
+  const isTable = (file: VaultFile): boolean => folders.length > 0 && isWritableDescriptions(gate, file);
+  return rewriteFiles(gate, files, plan, {
+    concerns: (file) =>
+      mayChange(file.path) &&
+      (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || mayLink(file.text)),
+    edit(file) {
+      if (!mayChange(file.path) || !(isTable(file) || mayFilter(file))) return undefined;
+      let { text } = file;
+      let count = 0;
+      for (const { from, to } of isTable(file) ? folders : shifts) {
+        const edited = isTable(file)
+          ? { text: withFolderMoved(text, from, to, gate.policy.isHidden), count: 0 }
+          : movePathsInBases(file.kind, text, from, to);
+        text = edited.text;
+        count += edited.count;
+      }
+      return { text, count };
+    },
+    links: (path) => (mayChange(path) ? repairFor(gate, relocation, path) : () => undefined),
+    newPath: (path) => relocation.newPath(path),
+  });
+}
+
+function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {
+  const { path } = file;
+  const isTable = path === DESCRIPTIONS_PATH && file.kind === "note" && file.isUtf8;
+  return isTable && policy.isInWritePaths(path) && !policy.isHidden(path);
+}
+
+function repairFor(gate: Gate, relocation: Relocation, path: string): LinkRepair {
+  return ({ target, isUrl }, isShown) => {
+    const next = relocation.retarget(target, path, isUrl);
+    if (!next) return undefined;
+    const leadsToHidden = gate.policy.isHidden(next.leadsTo);
+    if (isShown && leadsToHidden && next.wasPartial) {
+      // Keeping this link right would spell out a hidden path in a note that the caller can read.
+      const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
+      throw new MynoteError("FORBIDDEN", message, { path });
+    }
+    return { target: next.target, leadsToHidden };
+  };
+}

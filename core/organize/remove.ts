@@ -1,0 +1,64 @@
+import { MynoteError } from "../base/errors.ts";
+import { LinkGraph } from "../links/graph.ts";
+import { byPlace } from "../links/place.ts";
+import { resolverOf } from "../links/resolver.ts";
+import { kindOf } from "../vault/files.ts";
+import type { Gate } from "../vault/gate.ts";
+import { Plan, withWholeView } from "./plan.ts";
+import { endsWithSlash, findFile, findFolder, folderAt } from "./subject.ts";
+import type { DanglingLink, DryRun, Removed } from "./types.ts";
+
+export function remove(
+  gate: Gate,
+  name: string,
+  options: DryRun & { permanent?: boolean },
+): Promise<Removed> {
+  return withWholeView(gate, async (whole, commit) => {
+    const subject = endsWithSlash(name) ? findFolder(gate, whole, name) : await findSingleFile(gate, name);
+    const { path, files, leftInPlace } = subject;
+    for (const file of files) {
+      gate.policy.assertWritable(file);
+      assertHoldsNoSecret(gate, file);
+    }
+    const plan = new Plan(gate);
+    for (const part of options.permanent ? files : subject.parts) {
+      plan.add({ kind: options.permanent ? "remove" : "trash", path: part });
+    }
+    // The journal cannot hold dot-files, so they are never removed for good, and their folder stays.
+    for (const folder of options.permanent ? subject.folders.toReversed() : []) {
+      plan.add({ kind: "rmdir", path: folder, ifEmpty: true });
+    }
+    const dangling = await danglingLinks(gate, new Set(files));
+    const outcome = await plan.commit(commit, options);
+    const count = subject.isFolder ? files.length : undefined;
+    return { path, trashed: !options.permanent, files: count, dangling, leftInPlace, ...outcome };
+  });
+}
+
+/** A name that was meant for a note must never take a whole folder with it. */
+function findSingleFile(gate: Gate, name: string): ReturnType<typeof findFile> {
+  const folder = folderAt(gate, name);
+  if (folder === undefined || gate.locate(`${folder}.md`).kind !== "missing") return findFile(gate, name);
+  gate.refuseLink(name, folder);
+  const message = `${folder} is a folder. To delete it with all that it holds, give "${folder}/".`;
+  throw new MynoteError("INVALID_PATH", message, { folder });
+}
+
+function assertHoldsNoSecret(gate: Gate, path: string): void {
+  if (!gate.vault.config.hideSecrets || kindOf(path) === "attachment") return;
+  if (gate.catalogue.open(path).masked?.secrets.length) {
+    throw new MynoteError("FORBIDDEN", `${path} holds secrets, so only a person can delete it.`, { path });
+  }
+}
+
+async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<DanglingLink[]> {
+  const view = await gate.view();
+  const graph = await view.index(LinkGraph);
+  const links = [...gone].flatMap((path) => graph.backlinks(path));
+  const others = links.length > 0 ? view.files().filter(({ path }) => !gone.has(path)) : [];
+  const after = await resolverOf(others.map(({ path }) => path));
+  return links
+    .filter((link) => !gone.has(link.path))
+    .sort(byPlace)
+    .map((link) => ({ ...link.toJSON(), nowLeadsTo: after.pathOf(link.wanted, link.path) }));
+}

@@ -1,0 +1,99 @@
+import { unlessEmpty } from "../base/collections.ts";
+import { isWithin, nameKey } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import { compareText } from "../base/text.ts";
+import type { TextKind } from "../links/file-splices.ts";
+import { mayHold, mayLinkTo } from "../links/may-link.ts";
+import { oldPathPattern } from "../links/queries.ts";
+import { type Leftover, leftoversIn, mentionsIn } from "../links/references.ts";
+import type { Relocation } from "../links/retarget.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { Shift } from "./relink.ts";
+import type { Drafts } from "./rewrite-files.ts";
+import type { Stale, StaleFile } from "./types.ts";
+
+const SETTINGS_WITH_PATHS = [
+  "app.json",
+  "bookmarks.json",
+  "daily-notes.json",
+  "templates.json",
+  "plugins/periodic-notes/data.json",
+];
+const PATH_SETTING = /"(?:\w*(?:folder|template)\w*|path)"\s*:\s*"\/?([^"]+)"/gi;
+const SAVED_SEARCH = /"query"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
+
+export type FileText =
+  | { readonly kind: "attachment"; readonly path: string }
+  | { readonly kind: TextKind; readonly path: string; readonly text: string };
+
+/** What one change leaves out of date. */
+interface Staleness {
+  /** A quick test that spares parsing most files. */
+  concerns(path: string, text: string): boolean;
+  isStale(leftover: Leftover, path: string): boolean;
+  newPath?(path: string): string;
+}
+
+/** The files that still give an old name, outside their links, once the drafts are saved. */
+export async function staleFiles(
+  files: readonly FileText[],
+  drafts: Drafts,
+  staleness: Staleness,
+): Promise<StaleFile[]> {
+  const stale: StaleFile[] = [];
+  await forEachInSlices(files, (file) => {
+    if (file.kind === "attachment") return;
+    const { path } = file;
+    const text = drafts.get(path)?.shown ?? file.text;
+    if (!staleness.concerns(path, text)) return;
+    const found = leftoversIn(file.kind, text, (leftover) => staleness.isStale(leftover, path));
+    if (found[0])
+      stale.push({ path: staleness.newPath?.(path) ?? path, count: found.length, line: found[0].line });
+  });
+  return stale.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** What a move leaves for a person to mend. `files` are those that the caller sees, by their paths before it. */
+export async function staleAfter(
+  gate: Gate,
+  files: readonly FileText[],
+  drafts: Drafts,
+  relocation: Relocation,
+  shifts: readonly Shift[],
+): Promise<Stale> {
+  const oldPath = oldPathPattern(shifts.map(({ from }) => from));
+  const mayLink = mayLinkTo(relocation.stems);
+  const mayName = shifts.map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
+  const isBroken = (target: string, path: string): boolean => {
+    const next = relocation.retarget(target, path);
+    return next !== undefined && !gate.policy.isHidden(next.leadsTo);
+  };
+  const queriesToCheck = await staleFiles(files, drafts, {
+    concerns: (path, text) =>
+      relocation.newPath(path) !== path ||
+      mayLink(text) ||
+      mayName.some((holds) => holds(text.normalize("NFC"))),
+    isStale: (leftover, path) =>
+      (leftover.isQuery && oldPath.test(leftover.text)) ||
+      ((relocation.newPath(path) !== path || mayLink(leftover.text)) &&
+        mentionsIn(leftover).some((target) => isBroken(target, path))),
+    newPath: (path) => relocation.newPath(path),
+  });
+  return { queriesToCheck, settingsToCheck: unlessEmpty(staleSettings(gate, shifts, oldPath)) };
+}
+
+/** Obsidian's settings files that name a path which is moving. They are never written, so a person must. */
+function staleSettings(gate: Gate, shifts: readonly Shift[], oldPath: RegExp): string[] {
+  const moves = (path: string): boolean =>
+    !gate.policy.isHidden(path) &&
+    shifts.some(
+      ({ from }) => isWithin(nameKey(path), nameKey(from)) || nameKey(`${path}.md`) === nameKey(from),
+    );
+  return SETTINGS_WITH_PATHS.filter((name) => {
+    const json = (gate.store.readSetting(name) ?? "").normalize("NFC");
+    return (
+      [...json.matchAll(PATH_SETTING)].some(([, path]) => moves(path!)) ||
+      [...json.matchAll(SAVED_SEARCH)].some(([, query]) => oldPath.test(query!.replaceAll("\\", "")))
+    );
+  }).map((name) => `.obsidian/${name}`);
+}

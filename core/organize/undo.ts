@@ -1,0 +1,96 @@
+import { localDateTime } from "../base/dates.ts";
+import { MynoteError } from "../base/errors.ts";
+import type { Change } from "../store/types.ts";
+import { type Gate, pathsOf } from "../vault/gate.ts";
+import { Instructions } from "../vault/instructions.ts";
+import { planMoveBack } from "./move-back.ts";
+import { assertKeepsSecrets } from "./secrets.ts";
+import type { ChangeSummary, DryRun, Undone } from "./types.ts";
+
+export function changes(gate: Gate): ChangeSummary[] {
+  return [...gate.store.changes()].flatMap((change) => {
+    const paths = shownPaths(gate, change);
+    if (paths.length === 0) return [];
+    const { id, tool, client, timeMs, undone } = change;
+    return [
+      { change: id, tool, client, time: localDateTime(new Date(timeMs)), undone: undone || undefined, paths },
+    ];
+  });
+}
+
+export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
+  return gate.exclusive(async (commit) => {
+    const change = id === undefined ? latestChange(gate) : changeWithId(gate, id);
+    await assertMayUndo(gate, change);
+    // A secret that this session's own change brought in is one that it wrote itself.
+    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
+    const { steps: first = [], report: relinked } = (await planMoveBack(gate, change)) ?? {};
+    const check = isGuarded ? assertKeepsSecrets : undefined;
+    const made = await commit.undo(
+      { ...change, steps: [...first, ...change.steps] },
+      { dryRun, check, first },
+    );
+    const outcome = dryRun ? { dryRun } : { change: made };
+    return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
+  });
+}
+
+function shownPaths(gate: Gate, { steps }: Change): string[] {
+  const { hideSecrets } = gate.vault.config;
+  const paths = steps.filter((step) => !(step.silent && hideSecrets)).flatMap(pathsOf);
+  return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
+}
+
+function latestChange(gate: Gate): Change {
+  const { history } = gate.visit;
+  if (!history) {
+    const message = "Without a session there is no latest change. Give the `change` id; `list` shows them.";
+    throw new MynoteError("INVALID_ARGUMENT", message);
+  }
+  const unseen = new Set(history);
+  for (const change of unseen.size > 0 ? gate.store.changes() : []) {
+    if (!unseen.delete(change.id) || change.undone || change.undoes !== undefined) continue;
+    // If the record of a later change is lost, this one is not the change that the caller means.
+    const lost = history.slice(history.indexOf(change.id)).findLast((id) => unseen.has(id));
+    if (lost !== undefined) throw notInJournal(lost);
+    return change;
+  }
+  throw new MynoteError(
+    "INVALID_ARGUMENT",
+    "This session has no change left to undo. For an earlier one, give its `change` id; `list` shows them.",
+  );
+}
+
+function changeWithId(gate: Gate, id: string): Change {
+  for (const change of gate.store.changes()) {
+    if (change.id !== id || shownPaths(gate, change).length === 0) continue;
+    if (change.undone) throw new MynoteError("CONFLICT", `The change ${id} has been undone already.`);
+    return change;
+  }
+  throw notInJournal(id);
+}
+
+function notInJournal(id: string): MynoteError {
+  const message = `The journal has no change "${id}", or its record is damaged. \`list\` shows those it keeps.`;
+  return new MynoteError("INVALID_ARGUMENT", message);
+}
+
+/** Silent steps only repair links, so whoever may undo the rest of a change may undo them. */
+async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
+  const steps = change.steps.filter((step) => !step.silent);
+  const paths = steps.flatMap(pathsOf);
+  for (const { kind, path, to = path } of steps) {
+    if ((kind !== "move" && kind !== "create") || gate.store.locate(to).kind !== "folder") continue;
+    // A folder goes back, or to the trash, with whatever it holds now.
+    const { files, folders } = await gate.store.walk(to);
+    for (const inner of [...files, ...folders]) paths.push(inner, path + inner.slice(to.length));
+  }
+  if (paths.some((path) => gate.policy.isHidden(path))) {
+    throw new MynoteError("FORBIDDEN", `The change ${change.id} reaches beyond what this client may write.`);
+  }
+  const instructions = new Instructions(gate.store.root);
+  for (const path of paths) {
+    gate.policy.assertWritable(path);
+    instructions.assertNotLinked(path);
+  }
+}

@@ -1,0 +1,130 @@
+import { describe } from "../compare.ts";
+import { type DateValue, dayOf, formatDate, relativeText } from "../dates.ts";
+import { ValueFault } from "../faults.ts";
+import { plainNumber } from "../operators.ts";
+import { is, isEmpty, isTruthy, type ObjectValue, stringOf, toText, typeOf, type Value } from "../values.ts";
+import { asCount, asText, expected, withRegex } from "./arguments.ts";
+import { FILE_METHODS, LINK_METHODS } from "./file.ts";
+import { LIST_METHODS } from "./list.ts";
+import { STRING_METHODS } from "./string.ts";
+import type { Call, Method, Methods } from "./types.ts";
+
+const MAX_DIGITS = 100;
+const MAX_FORMAT_LENGTH = 500;
+
+function isType(value: Value, [name]: Value[]): boolean {
+  const wanted = asText(name).toLowerCase();
+  return wanted === typeOf(value) || (wanted === "string" && stringOf(value) !== undefined);
+}
+
+function round(number: number, [digits = null]: Value[]): number {
+  const factor = 10 ** asCount(digits ?? 0, MAX_DIGITS);
+  return Math.round(number * factor) / factor;
+}
+
+function format(date: DateValue, [pattern]: Value[], { query }: Call): string {
+  const text = asText(pattern);
+  if (text.length > MAX_FORMAT_LENGTH)
+    throw expected(`a format of up to ${MAX_FORMAT_LENGTH} characters`, pattern);
+  query.budget.spend(text.length);
+  return formatDate(date, text);
+}
+
+const ANY_METHODS: Methods<Value> = {
+  isEmpty: [0, 0, isEmpty],
+  isTruthy: [0, 0, isTruthy],
+  isType: [1, 1, isType],
+  toString: [0, 0, toText] satisfies Method<Value>,
+};
+
+const NUMBER_METHODS: Methods<number> = {
+  abs: [0, 0, (number) => Math.abs(number)],
+  ceil: [0, 0, (number) => Math.ceil(number)],
+  floor: [0, 0, (number) => Math.floor(number)],
+  round: [0, 1, round],
+  toFixed: [0, 1, (number, [digits]) => number.toFixed(asCount(digits ?? 0, MAX_DIGITS))],
+};
+
+const DATE_METHODS: Methods<DateValue> = {
+  date: [0, 0, dayOf],
+  format: [1, 1, format],
+  relative: [0, 0, (date, _, { query }) => relativeText(date, query.nowMs)],
+  time: [0, 0, (date) => formatDate(date, "HH:mm:ss")],
+};
+
+const OBJECT_METHODS: Methods<ObjectValue> = {
+  keys: [0, 0, ({ entries }) => [...entries.keys()]],
+  values: [0, 0, ({ entries }) => [...entries.values()]],
+};
+
+const REGEX_METHODS: Methods<RegExp> = {
+  matches: [
+    1,
+    1,
+    (regex, [value], call) =>
+      value !== null && withRegex(regex, asText(value), call, (it) => it.test(asText(value))),
+  ],
+};
+
+/** Gives undefined when the value is not of the method's type. */
+type Overload = (self: Value, args: Value[], call: Call) => Value | undefined;
+
+export interface MethodFamily {
+  readonly min: number;
+  readonly max: number;
+  readonly overloads: readonly Overload[];
+}
+
+function overloadsOf<Self>(
+  methods: Methods<Self>,
+  narrow: (value: Value) => Self | undefined,
+): [string, MethodFamily][] {
+  return Object.entries(methods).map(([name, [min, max, run]]) => {
+    const overload: Overload = (value, args, call) => {
+      const self = narrow(value);
+      return self === undefined ? undefined : run(self, args, call);
+    };
+    return [name, { min, max, overloads: [overload] }];
+  });
+}
+
+function familiesOf(entries: [string, MethodFamily][]): Map<string, MethodFamily> {
+  const families = new Map<string, MethodFamily>();
+  for (const [name, family] of entries) {
+    families.set(name, {
+      ...family,
+      overloads: [...(families.get(name)?.overloads ?? []), ...family.overloads],
+    });
+  }
+  return families;
+}
+
+/** Methods of one name take the same number of arguments on every type. */
+export const METHODS: ReadonlyMap<string, MethodFamily> = familiesOf([
+  ...overloadsOf(ANY_METHODS, (value) => value),
+  ...overloadsOf(LIST_METHODS, (value) => (Array.isArray(value) ? value : undefined)),
+  ...overloadsOf(STRING_METHODS, stringOf),
+  ...overloadsOf(NUMBER_METHODS, plainNumber),
+  ...overloadsOf(DATE_METHODS, (value) => (is(value, "date") ? value : undefined)),
+  ...overloadsOf(FILE_METHODS, (value) => (is(value, "file") ? value.file : undefined)),
+  ...overloadsOf(LINK_METHODS, (value) => (is(value, "link") ? value : undefined)),
+  ...overloadsOf(OBJECT_METHODS, (value) => (is(value, "object") ? value : undefined)),
+  ...overloadsOf(REGEX_METHODS, (value) => (is(value, "regexp") ? value.regex : undefined)),
+]);
+
+export function callMethod(name: string, self: Value, args: Value[], call: Call): Value {
+  // People write a list of one as the item alone. `[[Art]]` must then not be found in `[[Artists]]`.
+  const isLoneItem =
+    name.startsWith("contains") &&
+    (is(self, "tag") || (is(self, "link") && args.flat().some((arg) => is(arg, "link") || is(arg, "file"))));
+  for (const overload of METHODS.get(name)!.overloads) {
+    const result = overload(isLoneItem ? [self] : self, args, call);
+    if (result !== undefined) return result;
+  }
+  if (self === null) return null;
+  throw noMethod(name, self);
+}
+
+export function noMethod(name: string, self: Value): ValueFault {
+  return new ValueFault(`${name}() does not apply to ${describe(self)}`);
+}

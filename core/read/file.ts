@@ -1,0 +1,109 @@
+import { isUtf8 } from "node:buffer";
+import { localDateTime } from "../base/dates.ts";
+import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
+import { jsonBytes, within } from "../base/json.ts";
+import { MAX_NOTE_BYTES, PAGE_BYTES } from "../base/limits.ts";
+import { parseNote } from "../markdown/parse.ts";
+import type { Decoder } from "../media/decoder.ts";
+import { mimeTypeOf } from "../media/file-types.ts";
+import { missingFile } from "../vault/reader.ts";
+import type { Attachment } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { readCanvas } from "./canvas.ts";
+import { FRAME_BYTES, readNote } from "./note.ts";
+import { readPdf } from "./pdf.ts";
+import type { Budget, Opened, Reading, ReadOptions, Target } from "./types.ts";
+import { windowOf } from "./window.ts";
+
+/** Room for a warning as well as the small fields. */
+const FILE_FRAME_BYTES = FRAME_BYTES + 300;
+const WITHHELD = "Secret mode is on and cannot inspect this kind of file, so its text is withheld.";
+
+type Content = Omit<Reading, "path">;
+
+/** SVG is XML, which clients do not take as a picture. */
+export function isPicture(path: string): boolean {
+  return /^image\/(?!svg)/.test(mimeTypeOf(path) ?? "");
+}
+
+/** Reads a file of any kind, in the form that a model can use. */
+export async function openFile(
+  vault: Vault,
+  target: Target,
+  options: ReadOptions,
+  budget: Budget,
+): Promise<Opened> {
+  const file = await vault.file(target.path);
+  if (!file) throw missingFile(target.path);
+  if (file.kind === "note") return readNote(vault, file, target, options, budget.textBytes);
+
+  const { path, name, size } = file;
+  if (options.section !== undefined || options.block !== undefined) {
+    throw new MynoteError("INVALID_ARGUMENT", `${path} is no note, so it has no sections or blocks.`, {
+      path,
+    });
+  }
+  const facts = {
+    path,
+    filename: name,
+    mimeType: mimeTypeOf(path),
+    size,
+    modified: localDateTime(file.mtimeMs),
+    ambiguous: target.ambiguous && within(target.ambiguous, budget.textBytes / 20),
+  };
+  const room = Math.min(budget.textBytes - jsonBytes(facts) - FILE_FRAME_BYTES, PAGE_BYTES);
+  if (file.kind !== "attachment") {
+    const canvas = file.kind === "canvas" && !options.raw ? readCanvas(file.text, options, room) : undefined;
+    const content =
+      canvas?.totalNodes === undefined ? { ...readText(file.text, options, room), ...canvas } : canvas;
+    return { reading: { ...facts, kind: file.kind, ...content } };
+  }
+  try {
+    if (isPicture(path)) {
+      const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
+      const { image, ...dimensions } = await decoder.run("fitImage", bytes, budget.imageBytes);
+      return { reading: { ...facts, kind: "image", ...dimensions }, image };
+    }
+    return {
+      reading: { ...facts, kind: "binary", ...(await attachmentText(vault, file, target, options, room)) },
+    };
+  } catch (error) {
+    if (!hasCode(error, "UNSUPPORTED", "TOO_LARGE")) throw error;
+    return { reading: { ...facts, kind: "binary", warning: messageOf(error) } };
+  }
+}
+
+async function decoderOf(vault: Vault): Promise<Decoder> {
+  return vault.index((await import("../media/decoder.ts")).Decoder);
+}
+
+async function attachmentText(
+  vault: Vault,
+  { path, size }: Attachment,
+  { subpath }: Target,
+  options: ReadOptions,
+  maxBytes: number,
+): Promise<Content> {
+  const mimeType = mimeTypeOf(path) ?? "";
+  if (/^(audio|video)\//.test(mimeType)) return {};
+  if (vault.options.hideSecrets) return { warning: WITHHELD };
+  if (mimeType === "application/pdf") {
+    const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
+    return { kind: "pdf", ...(await readPdf(decoder, bytes, subpath, options, maxBytes)) };
+  }
+  if (size > MAX_NOTE_BYTES) return { warning: "A file above 16 MB is not read as text." };
+  const bytes = await vault.readBytes(path);
+  if (bytes.includes(0) || !isUtf8(bytes))
+    return { warning: "This file is not UTF-8 text, so it is not shown." };
+  return { kind: "text", ...readText(bytes.toString(), options, maxBytes) };
+}
+
+function readText(text: string, options: ReadOptions, maxBytes: number): Content {
+  const { start, end, ...position } = windowOf(
+    parseNote(text),
+    { start: 0, end: text.length },
+    options,
+    maxBytes,
+  );
+  return { content: text.slice(start, end), ...position };
+}

@@ -1,0 +1,102 @@
+import { unlessEmpty } from "../base/collections.ts";
+import { fitsInJson, jsonBytes, within } from "../base/json.ts";
+import { PAGE_BYTES } from "../base/limits.ts";
+import { parseNoteName } from "../base/stamped-names.ts";
+import { textStart } from "../markdown/lines.ts";
+import type { Note } from "../vault/types.ts";
+import type { Vault } from "../vault/vault.ts";
+import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
+import { briefOutline } from "./outline.ts";
+import { requestedPart } from "./part.ts";
+import type { Opened, Reading, ReadOptions, Target } from "./types.ts";
+import { windowOf } from "./window.ts";
+
+/** Room for the small fields that are added last: line numbers, `next` and the names of the others. */
+export const FRAME_BYTES = 260;
+const MIN_TEXT_BYTES = 200;
+/** The most of a reply that tags, frontmatter and outline may each take from a note that is read in pages. */
+const SIDE_SHARE = 1 / 6;
+
+export const NOT_UTF8_WARNING =
+  "This note is not UTF-8, so some characters are garbled and it cannot be edited.";
+
+/** A note, or the part of it that was asked for, within `maxBytes` of JSON. */
+export async function readNote(
+  vault: Vault,
+  note: Note,
+  { subpath, ambiguous }: Target,
+  options: ReadOptions,
+  maxBytes: number,
+): Promise<Opened> {
+  const { path, name, title, hash, text, parsed } = note;
+  const { raw, offset, column, limit } = options;
+  const part = requestedPart(note, options, subpath);
+  const dated = parseNoteName(title);
+  const identity = {
+    path,
+    filename: name,
+    title,
+    prefix: dated?.prefix,
+    datetime: dated?.datetime,
+    hash,
+    ambiguous: ambiguous && within(ambiguous, maxBytes / 20),
+    yamlProblem: parsed.yamlProblem,
+    warning: note.isUtf8 ? part?.warning : NOT_UTF8_WARNING,
+  };
+  const room = maxBytes - jsonBytes(identity) - FRAME_BYTES - (options.expandEmbeds ? EMBED_REPORT_BYTES : 0);
+
+  // `offset` counts the file's own lines, so with it the frontmatter is in reach too.
+  const top = offset === undefined ? parsed.bodyStart : textStart(text);
+  const range = part?.span ?? { start: raw ? 0 : top, end: text.length };
+  const isWindow = part !== undefined || offset !== undefined || column !== undefined;
+  const all = text.slice(range.start, range.end);
+  const fits = fitsInJson(all, Math.min(room, PAGE_BYTES));
+
+  const sideBytes = room * SIDE_SHARE;
+  const head: Partial<Reading> = isWindow ? {} : headOf(note, fits ? room - jsonBytes(all) : 2 * sideBytes);
+  const headSpans = isWindow || head.omitted ? [] : [{ start: 0, end: parsed.bodyStart }];
+  if (fits && !isWindow && limit === undefined && !options.expandEmbeds) {
+    const reading = raw ? { ...identity, ...head, content: all } : { ...identity, ...head, body: all };
+    return { reading, shown: { note, spans: [...headSpans, range] } };
+  }
+
+  const isFirstPage = !fits && offset === undefined && limit === undefined;
+  const headings = isFirstPage
+    ? parsed.headings.filter(({ start }) => range.start <= start && start < range.end)
+    : [];
+  const outline = unlessEmpty(briefOutline(headings, sideBytes));
+  const rest = Math.max(room - jsonBytes(head) - jsonBytes(outline), MIN_TEXT_BYTES);
+  // A long note leaves half of each page to what it embeds.
+  const textBytes = Math.min(options.expandEmbeds && !fits ? rest / 2 : rest, PAGE_BYTES);
+  const { start, end, ...position } = windowOf(parsed, range, options, fits ? PAGE_BYTES : textBytes);
+  const page = text.slice(start, end);
+  const embeds =
+    options.expandEmbeds && (await expandEmbeds(vault, note, { start, end }, rest - jsonBytes(page)));
+  const reading = {
+    ...identity,
+    ...head,
+    ...(raw ? { content: page } : { body: page }),
+    ...embeds,
+    ...position,
+    outline,
+    totalHeadings: headings.length || undefined,
+  };
+  return { reading, shown: { note, spans: [...headSpans, { start, end }], wasCut: position.truncated } };
+}
+
+/** The text comes first, so tags and frontmatter give way; `raw` pages through them in full. */
+export function headOf(note: Note, maxBytes: number): Pick<Reading, "tags" | "frontmatter" | "omitted"> {
+  const { tags, properties: frontmatter } = note;
+  const whole = { tags, frontmatter };
+  if (jsonBytes(whole) <= maxBytes) return whole;
+  const fitsFrontmatter = jsonBytes(frontmatter) <= maxBytes / 2;
+  const someTags = within(tags, maxBytes / 2);
+  return {
+    tags: someTags,
+    frontmatter: fitsFrontmatter ? frontmatter : undefined,
+    omitted: unlessEmpty([
+      ...(someTags.length < tags.length ? ["tags"] : []),
+      ...(fitsFrontmatter ? [] : ["frontmatter"]),
+    ]),
+  };
+}
