@@ -1,7 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
-import { isBoard } from "../markdown/board.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { isBoard } from "../markdown/plugin-notes.ts";
 import { findSection, matchSections, nearHeadings, splitLevel } from "../markdown/section.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
 import { blockOf, type Edited, joinWarnings } from "./place.ts";

@@ -1,7 +1,6 @@
+import { inPlaceOf, textStart, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { textStart, withoutBom } from "../markdown/lines.ts";
-import { inPlaceOf, withEol } from "./lines.ts";
 import { refuseInvalidYaml } from "./properties.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 

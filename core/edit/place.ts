@@ -1,10 +1,16 @@
 import { MynoteError } from "../base/errors.ts";
 import { findFrontmatter } from "../markdown/head.ts";
-import { lineStart, nextLine, textStart } from "../markdown/lines.ts";
-import { missingCloser, opensFormula } from "../markdown/open-region.ts";
-import { markerAround, seamOf, withMarker } from "../markdown/structure.ts";
+import {
+  filledLines,
+  lineStart,
+  nextLine,
+  replaceSpan,
+  textStart,
+  trimBlankLines,
+  withEol,
+} from "../markdown/lines.ts";
+import { markerAround, missingCloser, opensFormula, seamOf, withMarker } from "../markdown/structure.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { filledLines, replaceSpan, trimBlankLines, withEol } from "./lines.ts";
 
 export type EditMode = "replace" | "prepend" | "append";
 

@@ -1,14 +1,18 @@
 import { MynoteError } from "../base/errors.ts";
 import { asItem } from "../markdown/block-text.ts";
-import { boardOf, isBoard, isCompleteMarker, type Lane } from "../markdown/board.ts";
-import { drawingOf, isDrawing } from "../markdown/drawing.ts";
-import type { Node } from "../markdown/layout-types.ts";
-import { lineEnd } from "../markdown/lines.ts";
-import { missingCloser } from "../markdown/open-region.ts";
+import { lineEnd, withEol } from "../markdown/lines.ts";
+import type { Node } from "../markdown/nodes.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { isHeading, topNodes, withMarker } from "../markdown/structure.ts";
+import {
+  boardOf,
+  drawingOf,
+  isBoard,
+  isCompleteMarker,
+  isDrawing,
+  type Lane,
+} from "../markdown/plugin-notes.ts";
+import { isHeading, missingCloser, topNodes, withMarker } from "../markdown/structure.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
-import { withEol } from "./lines.ts";
 import type { Edited } from "./place.ts";
 
 /** Something that a plugin keeps below the person's text, and that no edit of that text may take along. */

@@ -4,11 +4,10 @@ import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
-import { spliceKeys } from "./yaml-splices.ts";
-import { asRead } from "./yaml-text.ts";
+import { asRead, spliceKeys } from "./yaml-splices.ts";
 
 export const MAX_NESTING = 32;
 

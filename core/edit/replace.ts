@@ -1,17 +1,17 @@
 import { MynoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { PAIRED_MARKS } from "../markdown/inline.ts";
-import { lineEnd, lineStart } from "../markdown/lines.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { countNewlines, inPlaceOf, lineEnd, lineStart } from "../markdown/lines.ts";
+import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
+import type { Note } from "../vault/types.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
-import { countNewlines, inPlaceOf } from "./lines.ts";
 
 /** The time that a fuzzy search takes grows with the note's length times this. */
-export const MAX_FUZZY_LENGTH = 1000;
+const MAX_FUZZY_LENGTH = 1000;
 export const MIN_FUZZY_THRESHOLD = 0.5;
-export const DEFAULT_FUZZY_THRESHOLD = 0.8;
+const DEFAULT_FUZZY_THRESHOLD = 0.8;
 const NEAREST_LENGTH = 160;
 const SHOWN_LENGTH = 400;
 const SHOWN_LINES = 20;
@@ -192,4 +192,14 @@ function whitespaceRun(text: string, from: number, step: 1 | -1, newlines: numbe
     else if (character !== " " && character !== "\t" && character !== "\u3000") break;
   }
   return length;
+}
+
+/** The line where a text first occurs, whatever its case, width and spacing; else that of the most similar. */
+export function lineOfText({ path, parsed }: Pick<Note, "path" | "parsed">, text: string): number {
+  // Folding moves offsets, but keeps every line ending.
+  const fold = (source: string): string => source.normalize("NFKC").toLowerCase();
+  const note = fold(parsed.text);
+  const [best] = findSimilar(note, fold(text).trim().slice(0, MAX_FUZZY_LENGTH), DEFAULT_FUZZY_THRESHOLD);
+  if (best) return countNewlines(note.slice(0, best.start)) + 1;
+  throw new MynoteError("TEXT_NOT_FOUND", `Nothing in ${path} is like that text. Try fewer words.`, { path });
 }

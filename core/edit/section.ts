@@ -1,15 +1,21 @@
 import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
-import { boardOf, isCompleteMarker, type Lane } from "../markdown/board.ts";
-import { stillCited } from "../markdown/citations.ts";
-import { visibleText } from "../markdown/headings.ts";
-import { lineEnd, lineStart, nextLine, textStart } from "../markdown/lines.ts";
+import {
+  filledLines,
+  lineAround,
+  lineEnd,
+  lineStart,
+  nextLine,
+  textStart,
+  trimBlankLines,
+  withEol,
+} from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { isClipOf } from "../markdown/section.ts";
-import { isHeading, topNodes } from "../markdown/structure.ts";
+import { boardOf, isCompleteMarker, type Lane } from "../markdown/plugin-notes.ts";
+import { isClipOf, visibleText } from "../markdown/section.ts";
+import { isHeading, stillCited, topNodes } from "../markdown/structure.ts";
 import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
-import { filledLines, lineAround, trimBlankLines, withEol } from "./lines.ts";
 import {
   blockOf,
   type Edited,

@@ -1,12 +1,12 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
+import { replaceSpan } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { applySplices } from "../markdown/spans.ts";
 import { cleanTag, distinctTags, isTagWithin, tagKey } from "../markdown/tag-names.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { planItems, rejoinItems } from "./items.ts";
-import { replaceSpan } from "./lines.ts";
 import type { Edited } from "./place.ts";
 import { isPluginNote } from "./plugin-data.ts";
 import { refuseInvalidYaml, setProperties } from "./properties.ts";

@@ -14,7 +14,7 @@ export interface Shown {
 
 export const NOTHING_SHOWN: Shown = { spans: [] };
 
-export function isLong(text: string): boolean {
+function isLong(text: string): boolean {
   return !fitsInJson(text, PAGE_BYTES);
 }
 

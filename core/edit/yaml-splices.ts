@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import {
+  Document,
   isCollection,
   isMap,
   isNode,
@@ -7,17 +8,17 @@ import {
   isScalar,
   isSeq,
   type Pair,
+  visit,
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import type { Span, Splice } from "../markdown/types.ts";
+import { isRecord } from "../base/json.ts";
+import { filledLines, lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
+import type { Span, Splice } from "../markdown/types.ts";
 import { scalarValue, shield, unshield } from "../markdown/yaml-full.ts";
 import { isLongInteger } from "../markdown/yaml-plain.ts";
 import { type Plan, planItems, rejoinItems, spliceItemLines } from "./items.ts";
-import { lineEnd, lineStart, nextLine } from "../markdown/lines.ts";
-import { filledLines } from "./lines.ts";
-import { asRead, blockYaml, flowYaml, isFilledCollection, type Quote } from "./yaml-text.ts";
 
 /** Frontmatter's YAML, with the nodes and the values that it parses to. */
 export interface YamlSource {
@@ -210,4 +211,53 @@ function indented(lines: string, indent: string): string {
 
 function asLines({ eol }: YamlSource, lines: string, indent: string): string {
   return indented(lines, indent).replaceAll("\n", eol) + eol;
+}
+
+const OPTIONS = {
+  lineWidth: 0,
+  blockQuote: false,
+  doubleQuotedAsJSON: true,
+  flowCollectionPadding: false,
+} as const;
+
+export type Quote = "QUOTE_DOUBLE" | "QUOTE_SINGLE";
+
+/** A value as block YAML, without a last line ending. Every string stays on one line. */
+function blockYaml(value: unknown, quote?: Quote): string {
+  return spell(value, quote, "block");
+}
+
+/** A value as it may stand between `[]` or `{}`. */
+function flowYaml(value: unknown, quote?: Quote): string {
+  return spell([value], quote, "flow").slice(1, -1);
+}
+
+/** A value as it will be read back: a bigint is written as a bare number, and read as text. */
+export function asRead(value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, asRead(field)]));
+}
+
+function isFilledCollection(value: unknown): boolean {
+  return typeof value === "object" && value !== null && Object.keys(value).length > 0;
+}
+
+function spell(value: unknown, quote: Quote | undefined, style: "block" | "flow"): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(role, node) {
+      if (typeof node.value !== "string") return;
+      const hasInvisible = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff]|^\s|\s$/u.test(node.value);
+      if (hasInvisible || /^(?:---|\.\.\.|%)/.test(node.value)) node.type = "QUOTE_DOUBLE";
+      else if (role !== "key") node.type = quote;
+    },
+  });
+  return document
+    .toString({
+      ...OPTIONS,
+      singleQuote: quote === "QUOTE_SINGLE" ? null : false,
+      collectionStyle: style === "flow" ? "flow" : "any",
+    })
+    .slice(0, -1);
 }

@@ -1,10 +1,9 @@
 import { PAGE_BYTES } from "../base/limits.ts";
 import { page } from "../base/page.ts";
 import { clip } from "../base/text.ts";
-import { inPlaceOf } from "../edit/lines.ts";
 import { overwriteNote } from "../edit/overwrite.ts";
 import type { Shown } from "../edit/truncation.ts";
-import { nextLine, splitLines, textStart, withoutBom } from "../markdown/lines.ts";
+import { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "../markdown/lines.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { textPage } from "./text-page.ts";
 

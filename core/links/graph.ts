@@ -5,8 +5,7 @@ import { compareText } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { NONE } from "../markdown/spans.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
-import { type FileLink, linksInCanvas, linksInNote } from "./file-links.ts";
-import { byPlace, Place } from "./place.ts";
+import { byPlace, type FileLink, linksInCanvas, linksInNote, Place } from "./file-links.ts";
 import { keyOf, LinkResolver, type Resolution, stemKey } from "./resolver.ts";
 
 export interface OutgoingLink extends Omit<FileLink, "within" | "offset" | "wanted"> {

@@ -3,7 +3,7 @@ import { escapeRegExp } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
-import { byPlace, Place } from "./place.ts";
+import { byPlace, Place } from "./file-links.ts";
 
 /** A letter or digit of a script that sets words apart. Others, and Korean with its particles, match anywhere. */
 const WORD_CHARACTER = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{M}\p{N}]`;

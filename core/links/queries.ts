@@ -1,8 +1,8 @@
 import { isWithin, nameKey, rebased } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { applySplices } from "../markdown/spans.ts";
 import { TAG_CHARACTER } from "../markdown/tag-names.ts";
-import { fileSplices, type TextKind } from "./file-splices.ts";
+import { fileSplices, type TextKind } from "./rewrite.ts";
 import type { Literal } from "./rewrite-base.ts";
 
 const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;

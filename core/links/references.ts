@@ -4,9 +4,7 @@ import { decodePath, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
-import type { TextKind } from "./file-splices.ts";
-import type { Reference } from "./rewrite-types.ts";
-import { rewriteLinks } from "./rewrite.ts";
+import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
 export interface Leftover {

@@ -2,10 +2,10 @@ import { MynoteError } from "../base/errors.ts";
 import { rebased } from "../base/paths.ts";
 import { withoutRepeatedTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { applySplices } from "../markdown/spans.ts";
 import { isTagName, isTagWithin, tagKey } from "../markdown/tag-names.ts";
 import type { Splice, Tag } from "../markdown/types.ts";
-import { fileSplices, type TextKind } from "./file-splices.ts";
+import { fileSplices, type TextKind } from "./rewrite.ts";
 import type { Literal } from "./rewrite-base.ts";
 
 const TAKES_TAGS = /\b(?:hasTag|tags\)?\.contains(?:Any|All)?)\(,?$/;

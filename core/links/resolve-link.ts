@@ -1,9 +1,9 @@
 import { MynoteError } from "../base/errors.ts";
-import { resolveSubpath } from "../markdown/headings.ts";
+import { readLinkText } from "../markdown/link-text.ts";
+import { resolveSubpath } from "../markdown/section.ts";
 import type { VaultReader } from "../vault/types.ts";
 import { LinkGraph } from "./graph.ts";
-import type { Reference } from "./rewrite-types.ts";
-import { readLinkText } from "./split-link.ts";
+import type { Reference } from "./rewrite.ts";
 
 export interface ResolvedLink {
   readonly resolved: boolean;

@@ -1,6 +1,7 @@
 import { countWhile } from "../base/collections.ts";
 import { folderOf, nameKey, nameOf } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
 export interface Resolution {
   readonly path: string;
@@ -142,4 +143,11 @@ function expand(target: string, folder: string): string {
     else if (segment !== ".") segments.push(segment);
   }
   return segments.join("/");
+}
+
+/** Resolves links without the wait for a link graph, which has to parse every note. */
+export class FileNames extends LinkResolver implements VaultIndex {
+  set({ path }: VaultFile): void {
+    this.add(path);
+  }
 }

@@ -1,8 +1,7 @@
 import { parseDocument, visit } from "yaml";
+import { intoSource, type QuotedString } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { intoSource, type QuotedString } from "../markdown/quoted.ts";
-import { applySplices } from "../markdown/splice.ts";
-import { shift } from "../markdown/spans.ts";
+import { applySplices, shift } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { findYamlExcess } from "../markdown/yaml-full.ts";
 

@@ -1,15 +1,28 @@
 import { parseCanvas } from "../markdown/canvas.ts";
+import { escapeFor, intoSource } from "../markdown/escapes.ts";
+import { splitLink } from "../markdown/link-text.ts";
 import { type LooseLink, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { escapeFor } from "../markdown/quoted.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { applySplices } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
-import { fileSplices, type TextKind } from "./file-splices.ts";
 import { encodeDestination } from "./generate.ts";
-import type { Literal } from "./rewrite-base.ts";
-import { type Reference, type Rewriter, UnwritableLink } from "./rewrite-types.ts";
-import { splitLink } from "./split-link.ts";
+import { baseBlockSplices, baseSplices, type Literal, type LiteralRewriter } from "./rewrite-base.ts";
+
+/** A link as the resolver takes it. A canvas's file node is a full path, so it starts with `/`. */
+export interface Reference {
+  readonly target: string;
+  /** With its leading `#`. */
+  readonly subpath?: string | undefined;
+  /** An HTML attribute or a link definition, which other programs read from the note's folder. */
+  readonly isUrl?: boolean | undefined;
+}
+
+/** Gives what a link must say instead, unencoded, or undefined to leave it. */
+export type Rewriter = (link: Reference) => Partial<Reference> | undefined;
+
+/** The new text would not be read back as the same links. */
+export class UnwritableLink extends Error {}
 
 const WIKILINK = /^(!?\[\[)([^\n|]*)((?:\|[^\n]*)?\]\])$/;
 const TAKES_A_PATH = /\b(?:link|file|hasLink|image)\($/;
@@ -101,4 +114,20 @@ function fileCardSplices(text: string, rewriter: Rewriter): Splice[] {
         : [],
     );
   });
+}
+
+export type TextKind = "note" | "canvas" | "base";
+
+/** Gathers splices from a file's Markdown, which in a canvas is its text cards, and from its bases. */
+export function fileSplices(
+  kind: TextKind,
+  text: string,
+  inLiteral: LiteralRewriter,
+  inMarkdown: (markdown: string) => Splice[] = () => [],
+): Splice[] {
+  if (kind === "base") return baseSplices(text, inLiteral);
+  if (kind === "note") return [...inMarkdown(text), ...baseBlockSplices(text, inLiteral)];
+  return parseCanvas(text).nodes.flatMap(({ text: card }) =>
+    card ? intoSource(text, card, fileSplices("note", card.value, inLiteral, inMarkdown)) : [],
+  );
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts";
+import type { QuotedString } from "./escapes.ts";
 import { withoutBom } from "./lines.ts";
-import type { QuotedString } from "./quoted.ts";
 import { matchAt } from "./spans.ts";
 
 /** A JSON string. Its span lies inside the quotes, so splice in `JSON.stringify(text).slice(1, -1)`. */

@@ -1,8 +1,7 @@
-import { codeCloser, findConstructs } from "./constructs.ts";
+import { codeCloser, findConstructs, type Micromark } from "./constructs.ts";
 import { type Inline, scanInline } from "./inline.ts";
 import { BLANK_REST } from "./line-patterns.ts";
-import type { Micromark } from "./micromark.ts";
-import type { Prose } from "./prose.ts";
+import type { Prose } from "./nodes.ts";
 import { blank, matchAt, mergeSpans, NONE, shift, spanAt } from "./spans.ts";
 import type { Span } from "./types.ts";
 

@@ -1,9 +1,9 @@
-import { type HtmlEnd, htmlBlockEnd } from "./html.ts";
-import type { Layout, Node, NodeKind } from "./layout-types.ts";
-import * as LINE from "./line-patterns.ts";
-import { Micromark } from "./micromark.ts";
+import { Micromark } from "./constructs.ts";
+import { htmlBlockEnd, type HtmlEnd } from "./line-patterns.ts";
+import type { Layout, Node, NodeKind } from "./nodes.ts";
 import { finder, isSpaceOrTab, matchAt } from "./spans.ts";
 import type { Span } from "./types.ts";
+import * as LINE from "./line-patterns.ts";
 
 /** Quotes and lists nest this deep; further markers are text. */
 const MAX_NESTING = 100;

@@ -1,5 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
-import type { Construct } from "./micromark.ts";
+import type { Construct } from "./constructs.ts";
 import { shift } from "./spans.ts";
 import type { Link, Span } from "./types.ts";
 

@@ -1,13 +1,12 @@
 import { decodeString } from "micromark-util-decode-string";
 import { countWhile } from "../base/collections.ts";
-import { bodyLinks, bodyRegions } from "./body.ts";
+import { Micromark } from "./constructs.ts";
 import { findFrontmatter, markdownStart } from "./head.ts";
-import { type Inline, scanInline } from "./inline.ts";
+import { bodyLinks, bodyRegions, type Inline, scanInline } from "./inline.ts";
 import { scanLayout } from "./layout.ts";
 import { linesOf } from "./lines.ts";
 import { readMarkdownLink } from "./link-syntax.ts";
-import { Micromark } from "./micromark.ts";
-import { holdsProse, proseOf } from "./prose.ts";
+import { holdsProse, proseOf } from "./nodes.ts";
 import { blank, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
 import type { Link, Region, Span } from "./types.ts";
 

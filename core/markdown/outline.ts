@@ -1,6 +1,5 @@
-import type { Layout, Node } from "./layout-types.ts";
 import { lineCounter, lineEnd, lineStart } from "./lines.ts";
-import { holdsProse, isTable } from "./prose.ts";
+import { holdsProse, isTable, type Layout, type Node } from "./nodes.ts";
 import { isSpaceOrTab, matchAt, spanAt, trimSpan } from "./spans.ts";
 import { isHeading } from "./structure.ts";
 import type { Block, Heading, Span, Task } from "./types.ts";

@@ -1,7 +1,7 @@
+import { Micromark } from "./constructs.ts";
+import { sourceMapper } from "./escapes.ts";
 import { type Inline, scanInline } from "./inline.ts";
 import type { LinkDraft } from "./link-syntax.ts";
-import { Micromark } from "./micromark.ts";
-import { sourceMapper } from "./quoted.ts";
 import { NONE, shift } from "./spans.ts";
 import type { Frontmatter, Span, Tag } from "./types.ts";
 import { readFullYaml } from "./yaml-full.ts";

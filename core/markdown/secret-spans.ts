@@ -1,12 +1,11 @@
 import { jsonStrings, parseCanvas } from "./canvas.ts";
+import { sourceMapper } from "./escapes.ts";
 import { findFrontmatter, markdownStart } from "./head.ts";
 import { findHighlights, type Marker, type Pairing, pairMarkers } from "./highlights.ts";
-import type { Node } from "./layout-types.ts";
 import { scanLayout } from "./layout.ts";
 import { SECRET_TITLE } from "./line-patterns.ts";
 import { lineEnd, lineStart, nextLine } from "./lines.ts";
-import { holdsProse, proseOf } from "./prose.ts";
-import { sourceMapper } from "./quoted.ts";
+import { holdsProse, type Node, proseOf } from "./nodes.ts";
 import { finder, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
 import type { Span } from "./types.ts";
 

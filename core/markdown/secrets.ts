@@ -3,8 +3,7 @@ import { findFrontmatter } from "./head.ts";
 import { placeholder, PLACEHOLDER } from "./placeholder.ts";
 import { readYaml } from "./properties.ts";
 import { findSecrets, IN_CODE, type Secret, type SecretFileKind } from "./secret-spans.ts";
-import { NONE } from "./spans.ts";
-import { applySplices } from "./splice.ts";
+import { applySplices, NONE } from "./spans.ts";
 import type { Masked, Span } from "./types.ts";
 
 export { findSecrets, type SecretFileKind };

@@ -1,7 +1,50 @@
 import { distance } from "fastest-levenshtein";
 import { MynoteError } from "../base/errors.ts";
-import { headingKey, visibleText } from "./headings.ts";
+import { findConstructs, Micromark } from "./constructs.ts";
+import { applySplices, mergeSpans } from "./spans.ts";
 import type { Block, Heading, ParsedNote } from "./types.ts";
+
+/** The form in which Obsidian compares a link's subpath with a heading. */
+export function headingKey(text: string): string {
+  return collapse(text.normalize("NFC").replace(/[!"#$%&()*+,./:;<=>?@[\\\]^`{|}~]/g, " ")).toLowerCase();
+}
+
+/** A heading's text as Obsidian writes it after the `#` of a link. */
+export function headingLinkText(text: string): string {
+  return collapse(text.replace(/[:#|^\\]|%%|\[\[|\]\]/g, " "));
+}
+
+/** A heading's text without what Obsidian does not show: HTML tags, comments and the targets of labelled links. */
+export function visibleText(text: string): string {
+  if (!/[<[%]/.test(text)) return text;
+  const unseen = findConstructs(text, new Micromark()).flatMap(({ kind, start, end, resourceStart }) =>
+    kind === "html" || resourceStart !== undefined ? [{ start: resourceStart ?? start, end, text: "" }] : [],
+  );
+  return collapse(applySplices(text, mergeSpans(unseen)).replace(/%%[^%]*%%|(?<=\[\[)[^[\]|]*\|/g, ""));
+}
+
+/** The heading that each part of `#A#B` names; undefined when one is missing. */
+export function headingChain(headings: readonly Heading[], subpath: string): Heading[] | undefined {
+  const keys = subpath.split("#").filter(Boolean).map(headingKey);
+  const chain: Heading[] = [];
+  for (const heading of headings) {
+    if (heading.level <= (chain.at(-1)?.level ?? 0) || headingKey(heading.text) !== keys[chain.length])
+      continue;
+    if (chain.push(heading) === keys.length) return chain;
+  }
+  return undefined;
+}
+
+/** The heading or block that a link's subpath (`#A#B` or `#^id`) leads to. */
+export function resolveSubpath(note: ParsedNote, subpath: string): Heading | Block | undefined {
+  if (!subpath.startsWith("#^")) return headingChain(note.headings, subpath)?.at(-1);
+  const id = subpath.slice(2).toLowerCase();
+  return note.blocks.find((block) => block.id.toLowerCase() === id);
+}
+
+function collapse(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
 
 export interface FindOptions {
   /** Refuses a name that fits several places, where a read takes the first. */
@@ -114,7 +157,7 @@ export function findSection(note: ParsedNote, name: string, { forWrite, path }: 
 }
 
 /** A heading's name with those of its parents: `Parent > Child`. */
-export function headingPath({ headings }: ParsedNote, heading: Heading): string {
+function headingPath({ headings }: ParsedNote, heading: Heading): string {
   return headings
     .filter(({ start, sectionEnd }) => start <= heading.start && heading.start < sectionEnd)
     .map(({ text }) => text)

@@ -1,5 +1,5 @@
 import { countWhile } from "../base/collections.ts";
-import type { Span } from "./types.ts";
+import type { Span, Splice } from "./types.ts";
 
 /** Shared by every empty facet, so that a plain note holds no arrays of its own. */
 export const NONE: readonly never[] = Object.freeze([]);
@@ -77,4 +77,16 @@ export function mergeSpans<T extends Span>(spans: readonly T[]): T[] {
     else if (span.end > last.end) merged[merged.length - 1] = { ...last, end: span.end };
   }
   return merged;
+}
+
+/** Applies splices that do not overlap, given in any order, and keeps every other character. */
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  let result = "";
+  let copied = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    if (splice.start < copied) throw new RangeError(`Splices overlap at offset ${splice.start}`);
+    result += text.slice(copied, splice.start) + splice.text;
+    copied = splice.end;
+  }
+  return result + text.slice(copied);
 }

@@ -1,11 +1,9 @@
 import { findFrontmatter, markdownStart } from "./head.ts";
-import type { Node, NodeKind } from "./layout-types.ts";
 import { scanLayout } from "./layout.ts";
-import { ITEM_MARKER } from "./line-patterns.ts";
-import { lineEnd, lineStart } from "./lines.ts";
-import { isTable } from "./prose.ts";
-import { matchAt } from "./spans.ts";
-import { applySplices } from "./splice.ts";
+import { FOOTNOTE_MARKER, ITEM_MARKER } from "./line-patterns.ts";
+import { lineEnd, linesOf, lineStart } from "./lines.ts";
+import { isTable, type Node, type NodeKind } from "./nodes.ts";
+import { applySplices, matchAt } from "./spans.ts";
 import type { ParsedNote, Span } from "./types.ts";
 
 const TABLE_ROW = /^[ \t>]*\|/;
@@ -45,7 +43,7 @@ export function markerAround(text: string, offset: number): string {
   return node?.kind === "item" && node.end >= lineStart(text, offset) ? markerOf(text, node) : "";
 }
 
-export function isBullet(marker: string): boolean {
+function isBullet(marker: string): boolean {
   return marker.length === 1;
 }
 
@@ -104,4 +102,82 @@ export function blocksOf({ text, bodyStart }: ParsedNote): Span[] {
     if (length > 0) block.end = lineEnd(text, block.end + length);
   });
   return blocks;
+}
+
+const OPENERS = /```|~~~|%%|<[!?]|<(?:pre|script|style|textarea)/i;
+const HTML_CLOSERS = [
+  ["<!--", "-->"],
+  ["<![", "]]>"],
+  ["<!", ">"],
+  ["<?", "?>"],
+] as const;
+
+/**
+ * The line that would close the code fence, comment or HTML block that `text` leaves open,
+ * and which would otherwise swallow whatever follows it.
+ */
+export function missingCloser(text: string): string | undefined {
+  if (!OPENERS.test(text)) return undefined;
+  const probe = `${text}\n\nx`;
+  const { nodes, comments } = scanLayout(probe, markdownStart(probe, findFrontmatter(probe)));
+  const last = nodes.at(-1);
+  if (last?.kind === "fenced") return probe.slice(last.start, last.start + last.size);
+  if (last?.kind === "html") {
+    const opener = probe.slice(last.start, last.start + 20).trimStart();
+    return HTML_CLOSERS.find(([start]) => opener.startsWith(start))?.[1] ?? `</${/\w+/.exec(opener)![0]}>`;
+  }
+  return (comments.at(-1)?.end ?? 0) >= probe.length ? "%%" : undefined;
+}
+
+/** Whether a later `$$` would close a formula that `text` opens. Without one, that `$$` is plain text. */
+export function opensFormula(text: string): boolean {
+  if (!text.includes("$$")) return false;
+  const probe = `${text}\n\n$$`;
+  return scanLayout(probe, 0).nodes.at(-1)?.kind === "math";
+}
+
+const LINK_DEFINITION = / {0,3}\[([^[\]\n]{1,999})\]:[ \t]*\S/y;
+const REFERENCE = /\[([^[\]\n]{1,999})\]/g;
+
+interface Definition {
+  /** `^1` for a footnote. In lower case, as labels are compared. */
+  readonly label: string;
+  readonly text: string;
+}
+
+/**
+ * The footnotes and link definitions of `removed` that `rest` still cites and does not define, with those that
+ * they cite in turn, in their order. Anything that looks like a citation counts, so none is lost in doubt.
+ */
+export function stillCited(removed: string, rest: string): Definition[] {
+  const candidates = definitionsIn(removed);
+  if (candidates.length === 0) return [];
+  const byLabel = new Map(candidates.toReversed().map((definition) => [definition.label, definition]));
+  for (const { label } of definitionsIn(rest)) byLabel.delete(label);
+  const cited = new Set(referencesIn(rest));
+  // A set's loop also visits what is added during it.
+  for (const label of cited) for (const next of referencesIn(byLabel.get(label)?.text ?? "")) cited.add(next);
+  return candidates.filter(({ label }) => cited.has(label) && byLabel.has(label));
+}
+
+function referencesIn(text: string): string[] {
+  return Array.from(text.matchAll(REFERENCE), ([, label]) => label!.toLowerCase());
+}
+
+function definitionsIn(markdown: string): Definition[] {
+  const found: Definition[] = [];
+  if (!markdown.includes("]:")) return found;
+  const add = (label: string, start: number, end: number): number =>
+    found.push({ label: label.toLowerCase(), text: markdown.slice(lineStart(markdown, start), end) });
+  for (const node of topNodes(markdown)) {
+    if (node.kind === "footnote")
+      add(`^${matchAt(FOOTNOTE_MARKER, markdown, node.start)![1]}`, node.start, node.end);
+    if (node.kind !== "paragraph") continue;
+    for (const { start, end } of linesOf(markdown, node)) {
+      const label = matchAt(LINK_DEFINITION, markdown, start)?.[1];
+      if (!label) break;
+      add(label, start, end);
+    }
+  }
+  return found;
 }

@@ -1,4 +1,4 @@
-import type { QuotedString } from "./quoted.ts";
+import type { QuotedString } from "./escapes.ts";
 import { matchAt, trimSpan } from "./spans.ts";
 
 export interface PropertyString extends QuotedString {

@@ -1,7 +1,7 @@
 import { folderOf, joinPath, nameOf } from "../base/paths.ts";
 import { attachmentFilename } from "../base/stamped-names.ts";
-import { FileNames } from "../links/file-names.ts";
 import { formatLink, linkStyleOf } from "../links/generate.ts";
+import { FileNames } from "../links/resolver.ts";
 import type { Vault } from "../vault/vault.ts";
 import { attachmentFolder } from "./settings.ts";
 

@@ -1,5 +1,5 @@
-import { escapeFor } from "../markdown/quoted.ts";
-import { applySplices } from "../markdown/splice.ts";
+import { escapeFor } from "../markdown/escapes.ts";
+import { applySplices } from "../markdown/spans.ts";
 import type { Splice } from "../markdown/types.ts";
 
 /** Stands for the title while the YAML around it is parsed. Private-use characters are plain text to YAML. */

@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
+import { byPlace } from "../links/file-links.ts";
 import { LinkGraph } from "../links/graph.ts";
-import { byPlace } from "../links/place.ts";
 import { resolverOf } from "../links/resolver.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";

@@ -1,6 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
-import { rewriteLinks } from "../links/rewrite.ts";
-import { type Reference, UnwritableLink } from "../links/rewrite-types.ts";
+import { type Reference, rewriteLinks, UnwritableLink } from "../links/rewrite.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Decoded } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";

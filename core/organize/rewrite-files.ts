@@ -1,7 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import { headingChange, type HeadingChange } from "../links/heading-change.ts";
 import { mayLinkTo } from "../links/may-link.ts";
+import { headingChange, type HeadingChange } from "../links/rename-heading.ts";
 import { resolverOf, stemKey } from "../links/resolver.ts";
 import type { Decoded } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";

@@ -1,4 +1,4 @@
-import { escapeCell } from "../markdown/table-cell.ts";
+import { escapeCell } from "../markdown/escapes.ts";
 import { queryBase } from "../query/bases/load.ts";
 import type { Vault } from "../vault/vault.ts";
 

@@ -3,7 +3,7 @@ import { MynoteError } from "../base/errors.ts";
 import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { extensionOf } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
-import { FileNames } from "../links/file-names.ts";
+import { FileNames } from "../links/resolver.ts";
 import type { Link, Span } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";

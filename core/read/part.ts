@@ -1,6 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
-import { resolveSubpath } from "../markdown/headings.ts";
-import { findBlock, findSection, matchSections } from "../markdown/section.ts";
+import { findBlock, findSection, matchSections, resolveSubpath } from "../markdown/section.ts";
 import type { Block, Heading, Span } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { ReadOptions } from "./types.ts";

@@ -1,7 +1,7 @@
 import { fitsInJson } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
-import { countNewlines } from "../edit/lines.ts";
 import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
+import { countNewlines } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import type { Note, Saved } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";

@@ -1,7 +1,7 @@
 import { isWithin, nameKey, rebased, trimSlashes } from "../base/paths.ts";
+import { escapeCell, unescapeCell } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { applySplices } from "../markdown/splice.ts";
-import { escapeCell, unescapeCell } from "../markdown/table-cell.ts";
+import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import type { Vault } from "./vault.ts";
 

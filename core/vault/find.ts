@@ -4,7 +4,7 @@ import { MynoteError } from "../base/errors.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
-import { byNameOrLink } from "../links/split-link.ts";
+import { byNameOrLink } from "../markdown/link-text.ts";
 import { partAt } from "../read/part.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";

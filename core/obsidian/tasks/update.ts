@@ -1,11 +1,10 @@
 import { localDate } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { foldSpelling } from "../../edit/fold.ts";
-import { editLine } from "../../edit/line.ts";
-import { filledLines } from "../../edit/lines.ts";
-import { lineEnd, nextLine } from "../../markdown/lines.ts";
+import { editLine } from "../../edit/part.ts";
+import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
-import { applySplices } from "../../markdown/splice.ts";
+import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
 import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
 import { factsOf, type TaskFacts } from "./list.ts";

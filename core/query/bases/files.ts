@@ -1,6 +1,6 @@
 import { extensionOf, folderOf, nameKey } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
-import { wholeWikilink } from "../../links/split-link.ts";
+import { wholeWikilink } from "../../markdown/link-text.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { MAX_NESTING } from "./budget.ts";
 import { numberIn } from "./compare.ts";

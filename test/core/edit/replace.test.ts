@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { editDistances } from "../../../core/edit/edit-distance.ts";
-import { lineOfText } from "../../../core/edit/locate.ts";
-import { replaceText } from "../../../core/edit/replace.ts";
-import { describeChange } from "../../../core/edit/report.ts";
+import { describeChange } from "../../../core/edit/edit-note.ts";
+import { editDistances } from "../../../core/edit/fuzzy.ts";
+import { lineOfText, replaceText } from "../../../core/edit/replace.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
 import { seeded } from "../../support/random.ts";
 

@@ -1,8 +1,7 @@
 import { parse, postprocess, preprocess } from "micromark";
-import { findConstructs } from "../../../core/markdown/constructs.ts";
+import { constructsOf, findConstructs, MICROMARK_OPTIONS } from "../../../core/markdown/constructs.ts";
 import { scanLayout } from "../../../core/markdown/layout.ts";
-import { constructsOf, MICROMARK_OPTIONS } from "../../../core/markdown/micromark.ts";
-import { holdsProse, isTable, proseOf } from "../../../core/markdown/prose.ts";
+import { holdsProse, isTable, proseOf } from "../../../core/markdown/nodes.ts";
 
 const LEAVES = {
   paragraph: "paragraph",

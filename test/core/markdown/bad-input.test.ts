@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseCanvas } from "../../../core/markdown/canvas.ts";
-import { isTooDense, MAX_MARKS } from "../../../core/markdown/density.ts";
-import { parseNote } from "../../../core/markdown/parse.ts";
+import { isTooDense, MAX_MARKS, parseNote } from "../../../core/markdown/parse.ts";
 import { maskSecrets } from "../../../core/markdown/secrets.ts";
 
 // At this size a quadratic scan takes minutes, and so does not go unnoticed.

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseCanvas } from "../../../core/markdown/canvas.ts";
+import { sourceMapper } from "../../../core/markdown/escapes.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
-import { sourceMapper } from "../../../core/markdown/quoted.ts";
 import { seeded } from "../../support/random.ts";
 
 test("nodes and edges are read, and look-alikes elsewhere are not", () => {

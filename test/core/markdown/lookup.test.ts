@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { headingKey, headingLinkText, resolveSubpath } from "../../../core/markdown/headings.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
-import { findBlock, findSection } from "../../../core/markdown/section.ts";
+import {
+  findBlock,
+  findSection,
+  headingKey,
+  headingLinkText,
+  resolveSubpath,
+} from "../../../core/markdown/section.ts";
 
 const note = parseNote(
   [

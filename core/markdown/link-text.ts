@@ -1,7 +1,7 @@
 import { hasCode, MynoteError } from "../base/errors.ts";
-import { readWikilink } from "../markdown/link-syntax.ts";
-import { parseNote } from "../markdown/parse.ts";
-import type { Link } from "../markdown/types.ts";
+import { readWikilink } from "./link-syntax.ts";
+import { parseNote } from "./parse.ts";
+import type { Link } from "./types.ts";
 
 const MAX_LINK_LENGTH = 4096;
 
