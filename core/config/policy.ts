@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { MynoteError } from "../base/errors.ts";
 import { tidyPath } from "../base/paths.ts";
-import { Containment } from "../store/containment.ts";
-import { Marks } from "../store/marks.ts";
-import { Spellings } from "../store/spellings.ts";
+import { Containment } from "../store/disk/containment.ts";
+import { Marks } from "../store/disk/marks.ts";
+import { Spellings } from "../store/disk/spellings.ts";
 import { comparable, splitGlob } from "./path-entries.ts";
 import type { Policy } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import { extensionOf, folderOf, isWithin, joinPath, nameKey, nameOf } from "../base/paths.ts";
-import { assertPortable } from "../store/names.ts";
+import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { endsWithSlash, type Subject } from "./subject.ts";

@@ -6,7 +6,7 @@ import { hiddenPathsOf } from "../config/clients.ts";
 import { isInFolder } from "../config/folders.ts";
 import { hiding } from "../config/path-entries.ts";
 import type { Config } from "../config/schema.ts";
-import { prepareSearch } from "../search/search-index.ts";
+import { prepareSearch } from "../search/index/search-index.ts";
 import { OpenVault } from "../vault/open.ts";
 import { Parameters } from "./arguments.ts";
 import type { Call } from "./call.ts";

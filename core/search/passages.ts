@@ -1,7 +1,41 @@
 import { countWhile } from "../base/collections.ts";
 import { blocksOf } from "../markdown/structure.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
-import { characterStart } from "./characters.ts";
+
+/** Units that are whole characters wherever they stand: Latin, kana and common ideographs. */
+const SIMPLE = /^[\n -\u02ff\u3001\u3002\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$/;
+const FLAG_HALF = /[\u{1f1e6}-\u{1f1ff}]/u;
+/** Longer than any real character; flags pair up from the start of their run, and need more. */
+const LOOKBACK = { character: 32, flags: 2048 };
+
+/** Made on first use, which is slow. It keeps nothing between calls. */
+let segmenter: Intl.Segmenter | undefined;
+
+/** The start of the character, as a reader sees it, that holds `offset`. */
+export function characterStart(text: string, offset: number): number {
+  if (offset >= text.length || SIMPLE.test(text.slice(Math.max(offset - 1, 0), offset + 1))) return offset;
+  const isFlag = FLAG_HALF.test(text.slice(Math.max(offset - 1, 0), offset + 2));
+  let from = Math.max(offset - (isFlag ? LOOKBACK.flags : LOOKBACK.character), 0);
+  if (from > 0 && text.codePointAt(from - 1)! > 0xffff) from--;
+  return (
+    from +
+    (segmenter ??= new Intl.Segmenter()).segment(text.slice(from, offset + 2)).containing(offset - from)!
+      .index
+  );
+}
+
+/** The stretches between consecutive headings, each with its heading. */
+export function sectionsOf({ headings, bodyStart, text }: ParsedNote): Span[] {
+  const starts = [bodyStart, ...headings.map((heading) => heading.start)];
+  return starts
+    .map((start, index) => ({ start, end: starts[index + 1] ?? text.length }))
+    .filter(({ start, end }) => start < end);
+}
+
+/** The text of the last heading at or above a line. */
+export function headingAbove({ headings }: ParsedNote, line: number): string | undefined {
+  return headings.findLast((heading) => heading.line <= line)?.text || undefined;
+}
 
 const SENTENCE_END = /[。!?！？][」』）"']*|\.["')]*(?=\s)|\n/g;
 

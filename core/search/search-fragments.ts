@@ -3,9 +3,11 @@ import { page } from "../base/page.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import type { Span } from "../markdown/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { headingAbove } from "./blocks.ts";
 import { Document, plainText } from "./document.ts";
-import { findMatches } from "./find.ts";
+import { Probes } from "./index/probes.ts";
+import { headingAbove } from "./passages.ts";
+import { findMatches } from "./query/find.ts";
+import { isQuestion, type Plan, plansFor } from "./query/readings.ts";
 import {
   mostInformative,
   passagesFor,
@@ -13,11 +15,9 @@ import {
   scorePassage,
   type Strategy,
   termsWithin,
-} from "./fragment-scores.ts";
-import { mostRelevant } from "./order.ts";
-import { isQuestion, type Plan, plansFor } from "./plan.ts";
-import { Probes } from "./probes.ts";
-import type { Term } from "./score.ts";
+} from "./rank/fragment-scores.ts";
+import { mostRelevant } from "./rank/order.ts";
+import type { Term } from "./rank/score.ts";
 
 export const FRAGMENT_STRATEGIES = ["auto", "adaptive", "proximity", "semantic"] as const;
 

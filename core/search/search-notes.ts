@@ -1,13 +1,13 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { page } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
-import { characterStart } from "./characters.ts";
 import type { Document } from "./document.ts";
-import type { SearchFilters } from "./filters.ts";
-import { findMatches } from "./find.ts";
-import { firstInOrder, mostRelevant, type SortOrder } from "./order.ts";
-import { type MatchMode, plansFor } from "./plan.ts";
-import { soughtLeaves } from "./query.ts";
+import { characterStart } from "./passages.ts";
+import type { SearchFilters } from "./query/filters.ts";
+import { findMatches } from "./query/find.ts";
+import { soughtLeaves } from "./query/parse.ts";
+import { type MatchMode, plansFor } from "./query/readings.ts";
+import { firstInOrder, mostRelevant, type SortOrder } from "./rank/order.ts";
 import { placeIn, type Sought } from "./snippet.ts";
 
 const MAX_SEARCH_LIMIT = 500;

@@ -1,14 +1,13 @@
 import { guardRegex } from "../base/regex.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
-import { headingAbove } from "./blocks.ts";
-import { characterStart } from "./characters.ts";
 import { type Document, plainText } from "./document.ts";
-import { matchingPart } from "./evaluate.ts";
 import { foldWithOffsets } from "./fold.ts";
-import { bestCluster, type Hit, hitsIn } from "./proximity.ts";
-import type { Leaf, Query } from "./query.ts";
-import type { Term } from "./score.ts";
+import { characterStart, headingAbove } from "./passages.ts";
+import { matchingPart } from "./query/evaluate.ts";
+import type { Leaf, Query } from "./query/parse.ts";
+import { bestCluster, type Hit, hitsIn } from "./rank/proximity.ts";
+import type { Term } from "./rank/score.ts";
 
 const PIECE_CHARS = 8000;
 /** Past this, any match is good enough. */

@@ -1,12 +1,12 @@
-import { Containment } from "./containment.ts";
-import { Journal } from "./journal.ts";
-import { Latecomers } from "./latecomers.ts";
-import { readFile, readSetting, statFile } from "./read.ts";
-import { Spellings } from "./spellings.ts";
+import { Latecomers } from "./commit/latecomers.ts";
+import { Writing } from "./commit/writing.ts";
+import { Containment } from "./disk/containment.ts";
+import { readFile, readSetting, statFile } from "./disk/read.ts";
+import { Spellings } from "./disk/spellings.ts";
+import { walk } from "./disk/walk.ts";
+import { Watcher } from "./disk/watch.ts";
+import { Journal } from "./journal/journal.ts";
 import type { Store, StoreOptions } from "./types.ts";
-import { walk } from "./walk.ts";
-import { Watcher } from "./watch.ts";
-import { Writing } from "./writing.ts";
 
 /** Opens a vault's folder. Nothing is read, watched or written until it is asked for. */
 export function openStore(options: StoreOptions): Store {

@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import { folderOf, isWithin, joinPath, rebased } from "../base/paths.ts";
 import { hiding, type PathTest, splitGlob } from "../config/path-entries.ts";
-import type { Mark, Marks } from "../store/marks.ts";
+import type { Mark, Marks } from "../store/disk/marks.ts";
 import type { Store } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 

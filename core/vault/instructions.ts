@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { MynoteError } from "../base/errors.ts";
 import { folderOf, joinPath, nameOf } from "../base/paths.ts";
-import { probe } from "../store/probe.ts";
+import { probe } from "../store/disk/probe.ts";
 
 const LINK_NAMES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 

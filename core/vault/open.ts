@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
-import { Marks } from "../store/marks.ts";
+import { Marks } from "../store/disk/marks.ts";
 import { openStore } from "../store/store.ts";
 import type { Store } from "../store/types.ts";
 import { Catalogue } from "./catalogue.ts";

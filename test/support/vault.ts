@@ -3,7 +3,7 @@ import { resolveConfig } from "../../core/config/resolve.ts";
 import type { MynoteConfig } from "../../core/config/schema.ts";
 import { createRuntime } from "../../core/runtime/runtime.ts";
 import type { Caller, Session } from "../../core/runtime/types.ts";
-import { Marks } from "../../core/store/marks.ts";
+import { Marks } from "../../core/store/disk/marks.ts";
 import { builtins } from "../../tools/_index.ts";
 import { type Files, readFiles, scratch, writeFiles } from "./scratch.ts";
 

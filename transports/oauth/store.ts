@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../../core/base/errors.ts";
-import { flushFolders } from "../../core/store/disk.ts";
-import { VaultLock } from "../../core/store/lock.ts";
+import { VaultLock } from "../../core/store/commit/lock.ts";
+import { flushFolders } from "../../core/store/disk/write.ts";
 import { replaceFile } from "../replace-file.ts";
 import { FORMAT_VERSION, type State, stateSchema } from "./format.ts";
 

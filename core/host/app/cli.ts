@@ -3,7 +3,7 @@ import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute } from "node:path";
 import { MynoteError } from "../../base/errors.ts";
 import { MEGABYTE } from "../../base/limits.ts";
-import type { AppDriver } from "./types.ts";
+import type { AppDriver } from "./app.ts";
 
 /** The first command may have to start the app. */
 const TIMEOUT_MS = 20_000;

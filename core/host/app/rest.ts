@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf, MynoteError } from "../../base/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../../base/limits.ts";
 import { hostOf, readBody, send } from "../http.ts";
-import type { AppDriver, FileOnDisk } from "./types.ts";
+import type { AppDriver, FileOnDisk } from "./app.ts";
 
 const DEFAULT_URL = "https://127.0.0.1:27124";
 const NOTE_JSON = "application/vnd.olrapi.note+json";

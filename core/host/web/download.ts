@@ -4,10 +4,10 @@ import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
+import ipaddr from "ipaddr.js";
 import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
 import { MEGABYTE } from "../../base/limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
-import { isPublicAddress } from "./address.ts";
 
 const MAX_PAGE_BYTES = 5 * MEGABYTE;
 const MAX_URL_LENGTH = 8192;
@@ -150,4 +150,17 @@ async function decompress(bytes: Buffer, encoding = ""): Promise<Buffer> {
   } catch (error) {
     throw hasCode(error, "ERR_BUFFER_TOO_LARGE") ? tooLarge(MAX_PAGE_BYTES) : error;
   }
+}
+
+/** True only for an address on the public internet. A kind of address that is not known to be public is not. */
+export function isPublicAddress(text: string): boolean {
+  // The library would also read forms such as "010.1", which a socket may take differently.
+  if (isIP(text) === 0 || text.includes("%")) return false;
+  const address = ipaddr.parse(text);
+  if (address instanceof ipaddr.IPv4) return address.range() === "unicast";
+  // A network with IPv6 alone reaches every IPv4 site through NAT64, so the address inside decides.
+  if (address.match(ipaddr.IPv6.parseCIDR("64:ff9b::/96"))) {
+    return isPublicAddress(address.toByteArray().slice(12).join("."));
+  }
+  return address.match(ipaddr.IPv6.parseCIDR("2000::/3")) && address.range() === "unicast";
 }

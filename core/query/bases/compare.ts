@@ -1,6 +1,6 @@
 import { tagKey } from "../../markdown/tag-names.ts";
-import { type DateValue, dayOf, millisecondsOf, parseDate, parseDuration } from "./dates.ts";
-import { quote, ValueFault } from "./faults.ts";
+import { type DateValue, dayOf, millisecondsOf, parseDate, parseDuration } from "../dates.ts";
+import { quote, ValueFault } from "../faults.ts";
 import { is, isEmpty, stringOf, toText, typeOf, type Value } from "./values.ts";
 
 /** The meaning of `==`. It is loose, because people write one property in several ways. */

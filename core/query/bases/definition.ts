@@ -2,8 +2,8 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import { messageOf, MynoteError } from "../../base/errors.ts";
 import { findYamlExcess } from "../../markdown/yaml-full.ts";
+import { invalid } from "../faults.ts";
 import { MAX_BASE_LENGTH, tooLarge } from "./budget.ts";
-import { invalid } from "./faults.ts";
 
 /** YAML reads `name: 2026` as a number and a formula `true` as a boolean. */
 const text = z

@@ -1,14 +1,13 @@
 import { nameKey } from "../../base/paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
+import { dateField, durationField, scale } from "../dates.ts";
+import { attempt, quote, ValueFault } from "../faults.ts";
 import { formulaOwner, LOOPS } from "./check.ts";
 import { describe } from "./compare.ts";
-import { dateField, durationField, scale } from "./dates.ts";
-import { attempt, quote, ValueFault } from "./faults.ts";
 import { FILE_FIELDS, fileValue } from "./files.ts";
-import { asNumber } from "./functions/arguments.ts";
+import { asNumber, type Call, type Query } from "./functions/arguments.ts";
 import { GLOBALS } from "./functions/global.ts";
 import { callMethod, noMethod } from "./functions/methods.ts";
-import type { Call, Query } from "./functions/types.ts";
 import { operate } from "./operators.ts";
 import type { Expression } from "./parse.ts";
 import { is, isTruthy, stringOf, toText, type Value } from "./values.ts";

@@ -2,10 +2,10 @@ import { extensionOf, folderOf, nameKey } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
 import { wholeWikilink } from "../../markdown/link-text.ts";
 import type { VaultFile } from "../../vault/types.ts";
+import { dateAt, parseDate, parseLooseDate } from "../dates.ts";
+import { ValueFault } from "../faults.ts";
 import { MAX_NESTING } from "./budget.ts";
 import { numberIn } from "./compare.ts";
-import { dateAt, parseDate, parseLooseDate } from "./dates.ts";
-import { ValueFault } from "./faults.ts";
 import { type FileValue, isUrl, type LinkValue, type ObjectValue, type Value } from "./values.ts";
 
 export const FILE_FIELDS = new Map<string, (file: VaultFile, files: Files) => Value>([

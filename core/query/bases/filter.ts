@@ -1,8 +1,8 @@
 import { isRecord } from "../../base/json.ts";
+import { attempt, invalid, quote, unsupported, ValueFault } from "../faults.ts";
 import { MAX_NESTING, tooLarge } from "./budget.ts";
 import type { Checker } from "./check.ts";
 import type { Evaluator } from "./evaluate.ts";
-import { attempt, invalid, quote, unsupported, ValueFault } from "./faults.ts";
 import { parseExpression } from "./parse.ts";
 import { isTruthy } from "./values.ts";
 

@@ -5,7 +5,7 @@ import { byNameOrLink } from "../../markdown/link-text.ts";
 import { missingFile } from "../../vault/reader.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
-import type { BaseRequest } from "./types.ts";
+import type { BaseRequest } from "./load.ts";
 
 export interface BaseSource {
   readonly text: string;

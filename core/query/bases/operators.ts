@@ -1,6 +1,14 @@
+import {
+  addDurations,
+  difference,
+  millisecondsOf,
+  parseDate,
+  parseDuration,
+  scale,
+  shift,
+} from "../dates.ts";
+import { ValueFault } from "../faults.ts";
 import { compare, describe, equals } from "./compare.ts";
-import { addDurations, difference, millisecondsOf, parseDate, parseDuration, scale, shift } from "./dates.ts";
-import { ValueFault } from "./faults.ts";
 import { is, stringOf, toText, type Value } from "./values.ts";
 
 type Arithmetic = "+" | "-" | "*" | "/" | "%";

@@ -1,16 +1,52 @@
 import { nameKey } from "../../base/paths.ts";
 import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
 import type { VaultFile } from "../../vault/types.ts";
+import { type DateValue, difference } from "../dates.ts";
+import { attempt, quote, unsupported, ValueFault } from "../faults.ts";
 import { Checker } from "./check.ts";
 import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
 import type { Base, Ordering, View } from "./definition.ts";
 import { Evaluator } from "./evaluate.ts";
-import { attempt, quote, unsupported, ValueFault } from "./faults.ts";
 import { Filter } from "./filter.ts";
-import type { Query } from "./functions/types.ts";
+import type { Query } from "./functions/arguments.ts";
+import { STATISTICS, unique } from "./functions/list.ts";
 import { member, parseExpression } from "./parse.ts";
-import { BUILT_IN_SUMMARIES, type Summary } from "./summaries.ts";
 import { is, isEmpty, type Value } from "./values.ts";
+
+export type Summary = (values: Value[]) => Value;
+
+function datesInOrder(values: Value[]): DateValue[] {
+  return values.filter((value) => is(value, "date")).sort((a, b) => a.ms - b.ms);
+}
+
+function range(values: Value[]): Value {
+  const [max, min] = [STATISTICS.max(values), STATISTICS.min(values)];
+  if (max !== null && min !== null) return max - min;
+  const dates = datesInOrder(values);
+  return dates.length > 0 ? difference(dates.at(-1)!, dates[0]!) : null;
+}
+
+function count(test: (value: Value) => boolean): Summary {
+  return (values) => values.filter(test).length;
+}
+
+/** By name in lower case. */
+export const BUILT_IN_SUMMARIES: ReadonlyMap<string, Summary> = new Map<string, Summary>([
+  ["average", STATISTICS.mean],
+  ["min", STATISTICS.min],
+  ["max", STATISTICS.max],
+  ["sum", STATISTICS.sum],
+  ["range", range],
+  ["median", STATISTICS.median],
+  ["stddev", STATISTICS.stddev],
+  ["earliest", (values) => datesInOrder(values)[0] ?? null],
+  ["latest", (values) => datesInOrder(values).at(-1) ?? null],
+  ["checked", count((value) => value === true)],
+  ["unchecked", count((value) => value === false)],
+  ["empty", count(isEmpty)],
+  ["filled", count((value) => !isEmpty(value))],
+  ["unique", (values) => unique(values.filter((value) => !isEmpty(value))).length],
+]);
 
 export type Cell = Value | ValueFault;
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { isPublicAddress } from "../../../core/host/web/address.ts";
+import { isPublicAddress } from "../../../core/host/web/download.ts";
 import { fetchPage } from "../../../core/host/web/fetch.ts";
 import { articleOf } from "../../../core/host/web/html.ts";
 import { selfSigned, serve } from "./_servers.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MynoteError } from "../../../core/base/errors.ts";
-import { plansFor } from "../../../core/search/plan.ts";
-import { parseQuery, type Query } from "../../../core/search/query.ts";
+import { parseQuery, type Query } from "../../../core/search/query/parse.ts";
+import { plansFor } from "../../../core/search/query/readings.ts";
 import { seeded } from "../../support/random.ts";
 
 function show(query: Query): string {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { titleOf } from "../../../core/base/paths.ts";
-import { ByteLists } from "../../../core/search/byte-lists.ts";
 import { Document } from "../../../core/search/document.ts";
-import { matching } from "../../../core/search/evaluate.ts";
 import { fold } from "../../../core/search/fold.ts";
-import { parseQuery } from "../../../core/search/query.ts";
-import { SearchIndex } from "../../../core/search/search-index.ts";
+import { ByteLists } from "../../../core/search/index/byte-lists.ts";
+import { SearchIndex } from "../../../core/search/index/search-index.ts";
+import { matching } from "../../../core/search/query/evaluate.ts";
+import { parseQuery } from "../../../core/search/query/parse.ts";
 import { searchNotes } from "../../../core/search/search-notes.ts";
 import { decode } from "../../../core/vault/files.ts";
 import { type Random, seeded } from "../../support/random.ts";

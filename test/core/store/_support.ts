@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
-import { native } from "../../../core/store/native.ts";
+import { native } from "../../../core/store/disk/write.ts";
 import { openStore } from "../../../core/store/store.ts";
 import type { Step } from "../../../core/store/types.ts";
 import { type Files, readFiles, scratch } from "../../support/scratch.ts";

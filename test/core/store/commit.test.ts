@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test, { type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { native } from "../../../core/store/native.ts";
+import { native } from "../../../core/store/disk/write.ts";
 import { saveByRename } from "../../faults/_support.ts";
 import { eventually, readFiles, scratch } from "../../support/scratch.ts";
 import {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test, { type TestContext } from "node:test";
-import { VaultLock } from "../../../core/store/lock.ts";
+import { VaultLock } from "../../../core/store/commit/lock.ts";
 import { scratch } from "../../support/scratch.ts";
 import { isWindows, setUp, startChild } from "./_support.ts";
 import { create } from "./_writes.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { occurrences } from "../../../core/store/occurrences.ts";
+import { occurrences } from "../../../core/store/journal/delta.ts";
 import { seeded } from "../../support/random.ts";
 
 test("finds what a search for each needle finds, nested and overlapping ones too", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { applyDelta, reverseDelta } from "../../../core/store/delta.ts";
-import { Journal } from "../../../core/store/journal.ts";
+import { applyDelta, reverseDelta } from "../../../core/store/journal/delta.ts";
+import { Journal } from "../../../core/store/journal/journal.ts";
 import type { Step } from "../../../core/store/types.ts";
 import { type Random, seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";

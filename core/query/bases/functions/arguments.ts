@@ -1,10 +1,35 @@
 import { guardRegex } from "../../../base/regex.ts";
+import type { VaultFile } from "../../../vault/types.ts";
+import { ValueFault } from "../../faults.ts";
+import type { Budget } from "../budget.ts";
 import { describe } from "../compare.ts";
-import { ValueFault } from "../faults.ts";
-import { linkTo } from "../files.ts";
+import { type Files, linkTo } from "../files.ts";
 import { plainNumber } from "../operators.ts";
 import { is, type LinkValue, stringOf, toText, type Value } from "../values.ts";
-import type { Call } from "./types.ts";
+
+/** What stays the same throughout one query. */
+export interface Query {
+  readonly files: Files;
+  readonly budget: Budget;
+  readonly nowMs: number;
+  readonly thisFile: VaultFile | undefined;
+  readonly collate: (left: string, right: string) => number;
+}
+
+export interface Call {
+  readonly query: Query;
+  /** The path that links are resolved from. */
+  readonly from: string;
+}
+
+/** The fewest and most arguments, and the work. */
+export type Global = readonly [min: number, max: number, run: (args: Value[], call: Call) => Value];
+export type Method<Self> = readonly [
+  min: number,
+  max: number,
+  run: (self: Self, args: Value[], call: Call) => Value,
+];
+export type Methods<Self> = Readonly<Record<string, Method<Self>>>;
 
 const STEPS_PER_REGEX_MS = 2000;
 

@@ -1,9 +1,8 @@
+import { dateAt, dayOf, parseDuration, parseLooseDate } from "../../dates.ts";
 import { numberIn } from "../compare.ts";
-import { dateAt, dayOf, parseDuration, parseLooseDate } from "../dates.ts";
 import { fileValue } from "../files.ts";
 import { is, isEmpty, isTruthy, type Markup, stringOf, toText, type Value } from "../values.ts";
-import { asLink, asNumber, asText, expected } from "./arguments.ts";
-import type { Call, Global } from "./types.ts";
+import { asLink, asNumber, asText, type Call, expected, type Global } from "./arguments.ts";
 
 const ENTITIES: Readonly<Record<string, string>> = {
   "&": "amp",

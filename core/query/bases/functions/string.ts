@@ -1,7 +1,14 @@
 import { checkSize, MAX_VALUE_SIZE } from "../budget.ts";
 import { is, type Value } from "../values.ts";
-import { asCount, asNumber, asOptionalNumber, asText, withRegex } from "./arguments.ts";
-import type { Call, Methods } from "./types.ts";
+import {
+  asCount,
+  asNumber,
+  asOptionalNumber,
+  asText,
+  type Call,
+  type Methods,
+  withRegex,
+} from "./arguments.ts";
 
 const CHARACTERS_SEARCHED_PER_STEP = 64;
 

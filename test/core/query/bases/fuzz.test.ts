@@ -6,12 +6,12 @@ import { Budget } from "../../../../core/query/bases/budget.ts";
 import { Checker } from "../../../../core/query/bases/check.ts";
 import { createCollate, equals, keyOf, sortKeyOf } from "../../../../core/query/bases/compare.ts";
 import { Evaluator } from "../../../../core/query/bases/evaluate.ts";
-import { attempt, ValueFault } from "../../../../core/query/bases/faults.ts";
 import { Files } from "../../../../core/query/bases/files.ts";
 import { GLOBALS } from "../../../../core/query/bases/functions/global.ts";
 import { METHODS } from "../../../../core/query/bases/functions/methods.ts";
 import { parseExpression } from "../../../../core/query/bases/parse.ts";
 import { toJson } from "../../../../core/query/bases/values.ts";
+import { attempt, ValueFault } from "../../../../core/query/faults.ts";
 import { seeded } from "../../../support/random.ts";
 import { openVault } from "../../../support/vault.ts";
 

@@ -1,0 +1,35 @@
+import { MynoteError } from "../base/errors.ts";
+
+/**
+ * An expression met a value that it cannot work on. That spoils one cell or one row, and may happen for
+ * every file of a vault, so it is no Error: a stack trace would cost more than the expression.
+ */
+export class ValueFault {
+  readonly message: string;
+
+  constructor(message: string) {
+    this.message = message;
+  }
+}
+
+export function attempt<T>(work: () => T): T | ValueFault {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ValueFault) return error;
+    throw error;
+  }
+}
+
+/** The base itself is wrong, whatever the vault holds. */
+export function invalid(message: string): MynoteError {
+  return new MynoteError("INVALID_QUERY", message);
+}
+
+export function unsupported(message: string): MynoteError {
+  return new MynoteError("UNSUPPORTED", message);
+}
+
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
+}

@@ -1,0 +1,163 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { VaultFile, VaultIndex } from "../../vault/types.ts";
+import type { Vault } from "../../vault/vault.ts";
+import { Document } from "../document.ts";
+import { fold } from "../fold.ts";
+import { withRoom } from "./byte-lists.ts";
+import { type Mentions, scanDocument } from "./mentions.ts";
+import { Postings } from "./postings.ts";
+import type { Probe } from "./probes.ts";
+
+const CHARS_PER_STEP = 10_000;
+/** Several slices long, since each pause hands a slice to the background indexing. */
+const SCAN_TURN_MS = 16;
+/** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
+const WASTE_ALLOWED = 4_000_000;
+const BYTES_PER_ENTRY = 100;
+
+export const [ABSENT, NAME_ONLY, WITH_TEXT] = [0, 1, 2];
+
+/** What is learnt of each document by reading it, and so known once any probe has been looked up. */
+interface Measures {
+  /** Of the folded text and title. */
+  readonly lengths: Int32Array;
+  readonly titleLengths: Int32Array;
+  /** 1 where the text has a backslash, with which YAML can spell a name that the text does not hold. */
+  readonly escapes: Uint8Array;
+}
+
+/** The vault at one moment, by document id. */
+export interface Corpus extends Measures {
+  readonly documents: readonly (Document | undefined)[];
+  /** ABSENT, NAME_ONLY or WITH_TEXT. */
+  readonly states: Uint8Array;
+  readonly mentions: ReadonlyMap<Probe, Mentions>;
+  /** Zeroes the marks of some of the documents that do not hold a folded phrase. */
+  ruleOut(phrase: string, marks: Uint8Array): void;
+}
+
+/** Finds where words occur. Documents not yet indexed are scanned, which gives the very same answer. */
+export class SearchIndex implements VaultIndex {
+  /** Whether any word has been looked up yet. */
+  isInUse = false;
+  #ids = new Map<string, number>();
+  #documents: (Document | undefined)[] = [];
+  #states = new Uint8Array(64);
+  #measures: Measures = {
+    lengths: new Int32Array(64),
+    titleLengths: new Int32Array(64),
+    escapes: new Uint8Array(64),
+  };
+  #postings = new Postings();
+  /** Ids below this are in the postings. */
+  #indexed = 0;
+  /** The document that is being added, when it takes more than one step. */
+  #adding: Iterator<void> | undefined;
+  #liveBytes = 0;
+  #wastedBytes = 0;
+  /** A copy for searches, which pause and so must not see changes halfway. */
+  #frozen: Omit<Corpus, "mentions"> | undefined;
+
+  set(file: VaultFile): void {
+    this.delete(file.path);
+    this.#add(new Document(file));
+  }
+
+  delete(path: string): void {
+    const id = this.#ids.get(path);
+    if (id === undefined) return;
+    const bytes = weightOf(this.#documents[id]!);
+    this.#liveBytes -= bytes;
+    this.#wastedBytes += bytes;
+    this.#ids.delete(path);
+    this.#documents[id] = this.#frozen = undefined;
+    this.#states[id] = ABSENT;
+  }
+
+  work(): boolean {
+    if (this.#wastedBytes > this.#liveBytes + WASTE_ALLOWED) this.#startOver();
+    for (let chars = 0; chars < CHARS_PER_STEP; chars += BYTES_PER_ENTRY) {
+      if (this.#indexed === this.#documents.length) return false;
+      const id = this.#indexed;
+      const document = this.#documents[id];
+      if (!this.#adding && document?.hasText) {
+        const [title, text] = read(id, document, this.#measures);
+        this.#adding = this.#postings.add(id, title, text);
+        this.#frozen = undefined;
+        chars += text.length;
+      }
+      if (this.#adding && !this.#adding.next().done) return true;
+      this.#adding = undefined;
+      this.#indexed++;
+    }
+    return true;
+  }
+
+  async lookUp(probes: Iterable<Probe>, signal?: AbortSignal): Promise<Corpus> {
+    const count = this.#documents.length;
+    const frozen = (this.#frozen ??= {
+      documents: this.#documents.slice(),
+      states: this.#states.slice(0, count),
+      ...mapMeasures(this.#measures, (items) => items.slice(0, count) as typeof items),
+      ruleOut: this.#postings.seams.ruleOut.bind(this.#postings.seams, this.#indexed),
+    });
+    const mentions = new Map<Probe, Mentions>();
+    for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#postings.find(probe));
+    if (mentions.size === 0) return { ...frozen, mentions };
+    this.isInUse = true;
+    for (let id = this.#indexed, turnStart = performance.now(); id < count; id++) {
+      const document = frozen.documents[id];
+      if (!document?.hasText) continue;
+      scanDocument(id, ...read(id, document, frozen), mentions);
+      if (performance.now() - turnStart < SCAN_TURN_MS) continue;
+      await nextTurn();
+      turnStart = performance.now();
+      signal?.throwIfAborted();
+    }
+    return { ...frozen, mentions };
+  }
+
+  #add(document: Document): void {
+    const id = this.#documents.push(document) - 1;
+    this.#ids.set(document.file.path, id);
+    this.#states = withRoom(this.#states, id + 1);
+    this.#measures = mapMeasures(this.#measures, (items) => withRoom(items, id + 1));
+    this.#states[id] = document.hasText ? WITH_TEXT : NAME_ONLY;
+    this.#liveBytes += weightOf(document);
+    this.#frozen = undefined;
+  }
+
+  #startOver(): void {
+    const documents = this.#documents;
+    this.#documents = [];
+    this.#postings = new Postings();
+    this.#frozen = this.#adding = undefined;
+    this.#indexed = this.#liveBytes = this.#wastedBytes = 0;
+    for (const document of documents) if (document) this.#add(document);
+  }
+}
+
+/** Starts to build the index in the background, so that it is ready for the first question. */
+export async function prepareSearch(vault: Vault): Promise<void> {
+  await vault.index(SearchIndex, { wait: false });
+}
+
+/** The folded title and text of a document, which is measured on the way. */
+function read(id: number, document: Document, measures: Measures): [title: string, text: string] {
+  const [title, text] = [fold(document.file.title), fold(document.text)];
+  measures.lengths[id] = text.length;
+  measures.titleLengths[id] = title.length;
+  measures.escapes[id] = Number(text.includes("\\"));
+  return [title, text];
+}
+
+function mapMeasures(
+  { lengths, titleLengths, escapes }: Measures,
+  change: <Items extends Int32Array | Uint8Array>(items: Items) => Items,
+): Measures {
+  return { lengths: change(lengths), titleLengths: change(titleLengths), escapes: change(escapes) };
+}
+
+function weightOf(document: Document): number {
+  return BYTES_PER_ENTRY + (document.hasText ? document.file.size : 0);
+}

@@ -1,0 +1,140 @@
+import { countWhile } from "../../base/collections.ts";
+import { folderOf, nameOf } from "../../base/paths.ts";
+import type { Document } from "../document.ts";
+import { fold, type Folded, foldWithOffsets } from "../fold.ts";
+import type { Matches } from "../query/find.ts";
+import { type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
+import type { Scores, Term } from "./score.ts";
+
+export const SORT_ORDERS = ["relevance", "date", "modified", "created", "name"] as const;
+export type SortOrder = (typeof SORT_ORDERS)[number];
+
+type Documents = readonly (Document | undefined)[];
+type Compare = (a: number, b: number) => number;
+
+/** Only this many of the best can gain from being read again, so the order is the same for every page. */
+const SHORTLIST = { ranked: 40, exact: 15 };
+
+/** The first `count` ids by relevance. */
+export function mostRelevant(matches: Matches, count: number): number[] {
+  const { ids, documents, scores, terms, plan } = matches;
+  const isRanked = plan.match === "ranked";
+  const shortlist = isRanked ? SHORTLIST.ranked : SHORTLIST.exact;
+  const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
+  const best = firstBy(ids, Math.max(count, shortlist), byScore);
+  if (terms.length > 1 && best.length > 1) {
+    reread(best.slice(0, shortlist), documents, matches, isRanked);
+    best.sort(byScore);
+  }
+  return best.slice(0, count);
+}
+
+/** The first `count` ids by name, or newest first. */
+export function firstInOrder(
+  ids: readonly number[],
+  count: number,
+  documents: Documents,
+  order: Exclude<SortOrder, "relevance">,
+): number[] {
+  if (order === "name") {
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    return firstBy(
+      ids,
+      count,
+      (a, b) => compare(documents[a]!.file.title, documents[b]!.file.title) || byPath(documents, a, b),
+    );
+  }
+  const times = new Float64Array(documents.length);
+  for (const id of ids) {
+    const document = documents[id]!;
+    const { mtimeMs, birthtimeMs } = document.file;
+    times[id] = order === "date" ? document.dateMs : order === "created" ? birthtimeMs : mtimeMs;
+  }
+  return firstBy(ids, count, (a, b) => times[b]! - times[a]! || byPath(documents, a, b));
+}
+
+function byPath(documents: Documents, a: number, b: number): number {
+  return documents[a]!.file.path < documents[b]!.file.path ? -1 : 1;
+}
+
+/** Sorts only as much as it takes to know the first `count`. */
+function firstBy(ids: readonly number[], count: number, compare: Compare): number[] {
+  const kept: number[] = [];
+  let worst: number | undefined;
+  for (const id of ids) {
+    if (worst !== undefined && compare(id, worst) > 0) continue;
+    if (kept.push(id) < count * 2) continue;
+    kept.sort(compare).length = count;
+    worst = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
+
+const REREAD_NOTES = 15;
+/** Only this much of a note is read again, so that one huge note cannot slow every search. */
+const REREAD_CHARS = 40_000;
+/** What each kind of evidence adds, as a share of the weights of the words that give it. */
+const SHARES = { folder: 0.5, opening: 0.9, link: 0.45 };
+/** In sentences: how far into a note a word's gain halves, and how far from a link a word describes it. */
+const REACH = { opening: 2, link: 0.75 };
+
+/**
+ * Adds to the scores of `best`, which is in order, what only their text can tell: whether the words stand
+ * close, open the note or name its folder. With `followsLinks`, also what one of them says of another.
+ */
+export function reread(
+  best: readonly number[],
+  documents: readonly (Document | undefined)[],
+  { scores, terms }: Scores,
+  followsLinks: boolean,
+): void {
+  const sentence = nearnessFor(terms);
+  const linkGains = new Map<number, number>();
+  // Of several notes with one name, the best is the likeliest to be meant.
+  const byTitle = new Map(
+    followsLinks ? best.toReversed().map((id) => [fold(documents[id]!.file.title), id]) : [],
+  );
+  for (const id of best.slice(0, REREAD_NOTES)) {
+    const { text, file, parsed } = documents[id]!;
+    const title = `${file.title}\n`;
+    const folded = foldWithOffsets(title + text.slice(0, REREAD_CHARS));
+    const hits = hitsIn(folded.text, terms);
+    const bodyStart = folded.foldedOffset(title.length + parsed.bodyStart);
+    const earliness = ({ offset }: Hit): number =>
+      1 / (1 + (Math.max(offset - bodyStart, 0) / (sentence * REACH.opening)) ** 2);
+    scores[id]! +=
+      proximityScore(hits, terms) +
+      SHARES.opening * weightOf(hits, terms, earliness) +
+      SHARES.folder * weightOf(hitsIn(fold(folderOf(file.path)), terms), terms);
+
+    if (!followsLinks || text.length > REREAD_CHARS) continue;
+    for (const { target, start, end, commented } of parsed.links) {
+      const linked = byTitle.get(fold(nameOf(target)).replace(/\.md$/, ""));
+      if (linked === undefined || linked === id || commented) continue;
+      const near = hitsBeside(hits, folded, title.length + start, title.length + end, sentence * REACH.link);
+      linkGains.set(linked, Math.max(linkGains.get(linked) ?? 0, weightOf(near, terms)));
+    }
+  }
+  for (const [id, gain] of linkGains) scores[id]! += SHARES.link * gain;
+}
+
+/** The hits within `reach` of a stretch of the original text, on its line. */
+function hitsBeside(hits: readonly Hit[], folded: Folded, start: number, end: number, reach: number): Hit[] {
+  const [first, last] = [folded.foldedOffset(start), folded.foldedOffset(end)];
+  const from =
+    first -
+    folded.text
+      .slice(Math.max(first - reach, 0), first)
+      .split("\n")
+      .at(-1)!.length;
+  const to = last + folded.text.slice(last, last + reach).split("\n")[0]!.length;
+  const hitsBefore = (offset: number): number => countWhile(hits, (hit) => hit.offset < offset);
+  return hits.slice(hitsBefore(from), hitsBefore(to));
+}
+
+/** The sum over the terms of each one's best hit. */
+function weightOf(hits: readonly Hit[], terms: readonly Term[], factor?: (hit: Hit) => number): number {
+  const best = terms.map(() => 0);
+  for (const hit of hits) best[hit.term] = Math.max(best[hit.term]!, hit.weight * (factor?.(hit) ?? 1));
+  return best.reduce((sum, weight) => sum + weight, 0);
+}

@@ -1,0 +1,116 @@
+import type { Mentions } from "../index/mentions.ts";
+import { FULL, type Probe } from "../index/probes.ts";
+import { type Corpus, WITH_TEXT } from "../index/search-index.ts";
+
+const K1 = 1.4;
+const B = 0.75;
+/** A word in the title counts as this many mentions in the text. */
+const TITLE_MENTIONS = 3;
+/** The shares of a typical word's notes that repeat it, and that have it in a title, heading or alias. */
+const TYPICAL = { repeated: 0.4, marked: 0.15 };
+/** A word with few notes is judged as if it also had this many typical ones. */
+const TYPICAL_NOTES = 2;
+const TOPIC_EFFECT = 1.2;
+
+/** A probe of the query with what a match of it is worth in this vault. */
+export interface Term {
+  readonly probe: Probe;
+  readonly weight: number;
+}
+
+export interface Scores {
+  readonly terms: readonly Term[];
+  /** By document id. */
+  readonly scores: Float64Array;
+}
+
+export function rarity(holders: number, total: number): number {
+  return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
+}
+
+/** BM25's curve: 1 for one mention, and never above `K1 + 1`. */
+export function saturate(mentions: number): number {
+  return (mentions * (K1 + 1)) / (mentions + K1);
+}
+
+export function lengthFactor(length: number, average: number): number {
+  return 1 - B + (B * length) / average;
+}
+
+/** BM25F over the text, its emphasised lines and the title, plus how much of the title the query covers. */
+export function scoreDocuments(corpus: Corpus, ids: readonly number[], probes: readonly Probe[]): Scores {
+  const scores = new Float64Array(corpus.states.length);
+  const { total, factors } = lengthFactors(corpus, ids);
+  const terms = [...new Set(probes)].map((probe) => {
+    const mentions = corpus.mentions.get(probe)!;
+    const term = { probe, weight: probe.share * importance(mentions, corpus.states, total) };
+    addScores(scores, term, mentions, factors, corpus.titleLengths);
+    return term;
+  });
+  return { terms, scores };
+}
+
+/** The factors are 0 for documents that are not to be scored. */
+function lengthFactors(
+  { states, lengths }: Corpus,
+  ids: readonly number[],
+): { total: number; factors: Float32Array } {
+  let total = 0;
+  let chars = 0;
+  for (let id = 0; id < states.length; id++) {
+    if (states[id] !== WITH_TEXT) continue;
+    total++;
+    chars += lengths[id]!;
+  }
+  const average = chars / total || 1;
+  const factors = new Float32Array(states.length);
+  for (let index = 0; index < ids.length; index++)
+    factors[ids[index]!] = lengthFactor(lengths[ids[index]!]!, average);
+  return { total, factors };
+}
+
+/**
+ * Rarity alone overrates a word such as "mistake", which few notes hold and none is about. A word that
+ * names a subject is repeated where it occurs, and is found in titles and headings.
+ */
+function importance(
+  { size, ids, worth, emphasis, title }: Mentions,
+  states: Uint8Array,
+  total: number,
+): number {
+  let held = 0;
+  let repeated = 0;
+  let marked = 0;
+  for (let index = 0; index < size; index++) {
+    if (states[ids[index]!] !== WITH_TEXT) continue;
+    // A document with only a weak form of the word counts as part of a holder.
+    const share = Math.min(worth[index]! + title[index]!, FULL);
+    held += share;
+    repeated += Math.min(Math.max(worth[index]! - FULL, 0), FULL);
+    if (title[index]! + emphasis[index]! >= FULL / 2) marked += share;
+  }
+  const excess =
+    (repeated + marked - held * (TYPICAL.repeated + TYPICAL.marked)) / (held + TYPICAL_NOTES * FULL);
+  return rarity(held / FULL, total) * (1 + TOPIC_EFFECT * excess);
+}
+
+function addScores(
+  scores: Float64Array,
+  { probe, weight }: Term,
+  mentions: Mentions,
+  factors: Float32Array,
+  titleLengths: Int32Array,
+): void {
+  const { size, ids, worth, emphasis, title } = mentions;
+  // With the space after it, in the title as in the word.
+  const reach = probe.word.length + 1;
+  for (let index = 0; index < size; index++) {
+    const id = ids[index]!;
+    const factor = factors[id]!;
+    if (factor === 0) continue;
+    const inTitle = title[index]! / FULL;
+    const inText = (worth[index]! / factor + emphasis[index]!) / FULL;
+    const cover = inTitle === 0 ? 0 : inTitle * Math.min(reach / (titleLengths[id]! + 1), 1);
+    scores[id]! += weight * (saturate(inText + inTitle * TITLE_MENTIONS) + cover);
+  }
+}

@@ -1,0 +1,240 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../../base/errors.ts";
+import { folderOf, nameOf } from "../../base/paths.ts";
+import { allEnded, concurrently, inTurns, patiently } from "../disk/pacing.ts";
+import { probe, stampOf } from "../disk/probe.ts";
+import { bytesAt } from "../disk/read.ts";
+import {
+  flushFile,
+  flushFolders,
+  isSameFile,
+  moveToFreeName,
+  removeIfPresent,
+  takePlace,
+  tryLink,
+  withFile,
+} from "../disk/write.ts";
+import { alreadyExists, changedMeanwhile, reasonOf } from "../errors.ts";
+import { startsWith } from "../journal/delta.ts";
+import type { Origin } from "../journal/journal.ts";
+import { blame, pathsOf, stepOf } from "../journal/operations.ts";
+import { Intent, newToken, type Site } from "./intent.ts";
+import type { Task } from "./planner.ts";
+import { rollBack } from "./recover.ts";
+import { settle } from "./settle.ts";
+
+/** Carries out planned tasks, all or none. Needs the vault's lock. */
+export async function commit(site: Site, tasks: readonly Task[], origin: Origin): Promise<void> {
+  const [first] = tasks;
+  if (!first) return recordIdleUndo(site, origin);
+  const { vault, journal, spellings } = site;
+  const operations = tasks.map(({ operation }) => operation);
+  journal.prepare();
+  await awaitSavesInPlace(tasks);
+
+  await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, tasks)]), async () => {
+    const intent = await blaming(first, () => Intent.begin(vault, journal.folder, operations));
+    try {
+      await blaming(first, () => carryOut(site, tasks, origin, intent));
+    } catch (error) {
+      await rollBack(site, intent).catch((fault: unknown) => {
+        site.warn(`A failed change will be rolled back before the next one: ${reasonOf(fault)}.`);
+      });
+      throw error;
+    }
+    try {
+      await patiently(() => journal.publish(intent.header.token, origin.id));
+      await allEnded([flushFolders([journal.folder]), settle(site, tasks, intent)]);
+      await intent.end();
+      journal.pruneIfDue();
+    } catch (fault) {
+      site.warn(`A change was saved, but tidying up after it failed: ${reasonOf(fault)}.`);
+    }
+  });
+}
+
+/** An undo that finds nothing left to do must still mark its change as undone. */
+async function recordIdleUndo({ journal }: Site, origin: Origin): Promise<void> {
+  if (origin.undoes === undefined) return;
+  const token = newToken();
+  await journal.draft(token, origin, [], []);
+  journal.publish(token);
+}
+
+async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, intent: Intent): Promise<void> {
+  const { token, folder, operations } = intent.header;
+  // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
+  const isCompound = tasks.length > 1;
+  await allEnded([
+    stageAll(tasks, intent),
+    site.journal.draft(
+      token,
+      origin,
+      operations,
+      tasks.flatMap(({ literals }) => literals ?? []),
+    ),
+  ]);
+
+  await inTurns(tasks, async (task, index) => {
+    intent.markStarted();
+    if (isCompound && index === 0) {
+      const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
+      await allEnded([intent.flush(), flushFolders(folders)]);
+    }
+    await blaming(task, async () => {
+      try {
+        await patiently(() => apply(site, task, index, intent));
+      } catch (error) {
+        // Whatever is at its path is not ours, so the rollback must leave that alone.
+        intent.started = index;
+        throw error;
+      }
+      // An exchange leaves the displaced file under this name too.
+      if (task.operation.kind === "replace") removeIfPresent(intent.staged(index));
+      await patiently(() => assertNothingSlippedIn(task, intent.aside(index)));
+    });
+  });
+  await flushFolders(foldersOf(site, tasks));
+  if (!isCompound) return;
+  intent.markCommitted();
+  await intent.flush();
+}
+
+async function stageAll(tasks: readonly Task[], intent: Intent): Promise<void> {
+  const writes = [...tasks.entries()].filter(([, task]) => task.after);
+  // On macOS every fsync empties the drive's cache, which the flush of the intent does for all the files.
+  const writesThrough = tasks.length > 1 && process.platform === "darwin";
+  await inTurns(writes, ([index, task]) =>
+    blaming(task, () => stage(intent.staged(index), task, writesThrough)),
+  );
+  if (writesThrough) return;
+  await concurrently(writes, ([index, task]) => blaming(task, () => flushFile(intent.staged(index))));
+}
+
+function apply(site: Site, { operation, before }: Task, index: number, intent: Intent): void {
+  const { vault, spellings } = site;
+  const place = vault.placeOf(operation.path);
+  const target = pathsOf(operation).at(-1)!;
+  const path = target.normalize("NFC");
+  try {
+    switch (operation.kind) {
+      case "replace":
+        return swapIn(site, operation.path, intent.staged(index), intent.aside(index), before!);
+      case "remove":
+        return fs.renameSync(place, intent.aside(index));
+      case "rmdir":
+        return fs.rmdirSync(place);
+      case "mkdir":
+        fs.mkdirSync(place, operation.mode);
+        break;
+      case "create":
+        moveToFreeName(intent.staged(index), place);
+        break;
+      case "move":
+        moveToFreeName(place, vault.placeOf(operation.to));
+    }
+  } catch (error) {
+    // A note that another program replaces just as we link to it is reported as missing.
+    const wasReplaced = operation.kind === "replace" && hasCode(error, "ENOENT");
+    if (wasReplaced || hasCode(error, "ENOTEMPTY")) throw changedMeanwhile(path);
+    throw hasCode(error, "EEXIST") ? alreadyExists(path) : error;
+  }
+  spellings.notice(vault.placeOf(folderOf(target)), nameOf(target));
+}
+
+/** A write can land between the last look and the rename. One that only appends is carried over later. */
+function assertNothingSlippedIn({ operation, before, after }: Task, aside: string): void {
+  if (!before) return;
+  const displaced = bytesAt(aside);
+  const isHarmless = after ? startsWith(displaced, before) : displaced.equals(before);
+  if (!isHarmless) throw changedMeanwhile(operation.path.normalize("NFC"));
+}
+
+/** The folders whose entries change, by their names during the commit and after it. */
+function foldersOf({ vault }: Site, tasks: readonly Task[]): Set<string> {
+  const paths = tasks.flatMap(({ operation, entry }) => [...pathsOf(operation), entry.diskPath]);
+  return new Set(paths.map((path) => vault.placeOf(folderOf(path))));
+}
+
+async function blaming<T>({ operation }: Task, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw blame(error, stepOf(operation) ?? operation);
+  }
+}
+
+const { O_CREAT, O_DSYNC, O_EXCL, O_WRONLY } = fs.constants;
+
+const SAVE_IN_PLACE_MS = 500;
+
+/**
+ * A program that saves in place empties the file first, and would write over what we add to it meanwhile.
+ * So a file that became empty just now is given time to fill, which the commit then sees as a conflict.
+ */
+export async function awaitSavesInPlace(tasks: readonly Task[]): Promise<void> {
+  for (const { before, entry } of tasks) {
+    if (before?.length !== 0 || !entry.origin) continue;
+    const { place, stats } = entry.origin;
+    const isFresh = (): boolean => Math.abs(Date.now() - stats.mtimeMs) < SAVE_IN_PLACE_MS;
+    while (isFresh() && probe(place)?.size === 0) await sleep(5);
+  }
+}
+
+/** Writes a file's next content under a temporary name, with the attributes that it is to have. */
+export function stage(
+  place: string,
+  { after, entry, attributes }: Task,
+  writesThrough: boolean,
+): Promise<void> {
+  const original = entry.origin?.stats;
+  const flags = O_WRONLY | O_CREAT | O_EXCL | (writesThrough ? O_DSYNC : 0);
+  const mode = (original ?? attributes)?.mode;
+  return withFile(place, flags, mode === undefined ? 0o666 : 0o600, (descriptor) => {
+    fs.writeFileSync(descriptor, after!);
+    if (original) wherePossible(() => fs.fchownSync(descriptor, original.uid, original.gid));
+    if (mode !== undefined) wherePossible(() => fs.fchmodSync(descriptor, mode & 0o7777));
+    const setTime = (ms: number): void =>
+      wherePossible(() => fs.futimesSync(descriptor, new Date(), ms / 1000));
+    if (attributes) setTime(attributes.mtimeMs);
+    if (original && process.platform === "darwin") {
+      // A modification time before the creation time pulls that back, and it stays there.
+      setTime(original.birthtimeMs);
+      setTime(Date.now());
+    }
+  });
+}
+
+/** Puts `staged` in the place of a file that still holds `before`, and keeps that file as `aside`. */
+export function swapIn(
+  { vault, latecomers }: Site,
+  diskPath: string,
+  staged: string,
+  aside: string,
+  before: Buffer,
+): void {
+  const [place, path] = [vault.placeOf(diskPath), diskPath.normalize("NFC")];
+  if (probe(aside)) fs.unlinkSync(aside);
+  if (!probe(place)?.isFile()) throw changedMeanwhile(path);
+  const isLinked = tryLink(place, aside);
+  if (!isLinked) fs.copyFileSync(place, aside, fs.constants.COPYFILE_EXCL);
+  const stats = fs.lstatSync(place);
+  const isAsRead = stats.size === before.length && bytesAt(aside).equals(before);
+  const isAsKept = isLinked ? isSameFile(place, aside) : bytesAt(place).equals(before);
+  if (!isAsRead || !isAsKept || stampOf(fs.lstatSync(place)) !== stampOf(stats)) throw changedMeanwhile(path);
+  // File systems without hard links have no steady inode numbers to tell files apart by.
+  if (!isLinked) return fs.renameSync(staged, place);
+  if (!takePlace(staged, place, stats, (bytes) => latecomers.keepCopy(diskPath, bytes)))
+    throw changedMeanwhile(path);
+}
+
+/** Other users' files, and file systems such as FAT, refuse some attributes. */
+function wherePossible(setAttribute: () => void): void {
+  try {
+    setAttribute();
+  } catch {
+    // The content matters more.
+  }
+}

@@ -1,0 +1,187 @@
+import fs from "node:fs";
+import os from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MynoteError } from "../../base/errors.ts";
+import { folderOf, nameKey } from "../../base/paths.ts";
+import { inTurns, patiently } from "../disk/pacing.ts";
+import { probe } from "../disk/probe.ts";
+import { bytesAt } from "../disk/read.ts";
+import { flushFolders, isListed, isSameFile, moveToFreeName, removeIfPresent } from "../disk/write.ts";
+import { isAbsent, reasonOf } from "../errors.ts";
+import { type Content, matches, type Operation, pathsOf } from "../journal/operations.ts";
+import { Intent, type Site } from "./intent.ts";
+import { LOCK_TIMEOUT_MS, lockScope, vaultBusy } from "./lock.ts";
+
+/** How long an intent must lie untouched before a writer whose lock we cannot see counts as dead. */
+const UNSEEN_WRITER_MS = 20_000;
+const UNWRITTEN_INTENT_MS = 500;
+const POLL_MS = 5;
+
+export function hasUnfinished({ vault, journal }: Site): boolean {
+  return Intent.places(vault, journal.folder).some((place) => probe(place));
+}
+
+/** Finishes or rolls back what a killed process left. Needs the vault's lock. */
+export async function recover(site: Site): Promise<void> {
+  try {
+    for (const place of Intent.places(site.vault, site.journal.folder)) await recoverAt(site, place);
+  } catch (error) {
+    if (error instanceof MynoteError) throw error;
+    const message = `An interrupted change must be rolled back before the next, but ${reasonOf(error)}.`;
+    throw new MynoteError("IO_ERROR", message);
+  }
+}
+
+async function recoverAt(site: Site, place: string): Promise<void> {
+  const deadline = performance.now() + LOCK_TIMEOUT_MS;
+  for (let stats = probe(place); stats; stats = probe(place)) {
+    let intent: Intent | undefined;
+    try {
+      intent = stats.isFile() ? Intent.read(site.vault, place) : undefined;
+    } catch (error) {
+      if (isAbsent(error)) continue;
+      throw error;
+    }
+    if (Math.abs(Date.now() - stats.mtimeMs) >= graceMs(site, intent)) {
+      return intent ? resolve(site, intent, stats) : removeIfPresent(place);
+    }
+    if (performance.now() > deadline) throw vaultBusy();
+    await sleep(POLL_MS);
+  }
+}
+
+function graceMs({ vault }: Site, intent: Intent | undefined): number {
+  if (!intent) return UNWRITTEN_INTENT_MS;
+  return intent.header.scope === lockScope(vault.root) || !intent.isFromThisVault ? 0 : UNSEEN_WRITER_MS;
+}
+
+async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<void> {
+  const { operations, token } = intent.header;
+  // A copy's files may have arrived in any order, so its intent says nothing about them.
+  if (!intent.isFromThisVault) return clear(site, intent);
+  if (intent.isCommitted || isLoneAndDone(site, intent)) {
+    site.journal.publish(token);
+    return clear(site, intent);
+  }
+  // After a power cut, more may have been started than the intent got to record.
+  const isFromEarlierBoot = stats.mtimeMs < Date.now() - os.uptime() * 1000;
+  if (isFromEarlierBoot && intent.started > 0) intent.started = operations.length;
+  await rollBack(site, intent);
+  if (operations.length > 1) site.warn("An interrupted change was rolled back.");
+}
+
+/** A lone operation is final once it shows, because its caller may have been told so. */
+function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
+  const [operation, ...others] = intent.header.operations;
+  if (!operation || others.length > 0 || intent.started === 0) return false;
+  const place = vault.placeOf(operation.path);
+  switch (operation.kind) {
+    case "create":
+    case "replace":
+      // A link leaves the staged name on the new file, and an exchange on the displaced one.
+      return (
+        !probe(intent.staged(0)) ||
+        [place, intent.aside(0)].some((other) => isSameFile(intent.staged(0), other))
+      );
+    case "mkdir":
+      return probe(place) !== undefined;
+    case "move":
+      return !probe(place);
+    default:
+      return !probe(place) || probe(intent.aside(0)) !== undefined;
+  }
+}
+
+/**
+ * Takes back the started operations of a commit, last first. It may run days after a kill, so it never drops
+ * what someone has written since; and it may be killed itself, so every step can be repeated.
+ */
+export async function rollBack(site: Site, intent: Intent): Promise<void> {
+  const { vault } = site;
+  const started = intent.header.operations.slice(0, intent.started);
+  if (intent.isCommitted) intent.markReverted(started.length);
+  await inTurns([...started.entries()].reverse(), async ([index, operation]) => {
+    vault.assertAvailable();
+    const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
+    if (folders.every((folder) => vault.isRealFolder(folder))) {
+      await patiently(() => revert(site, operation, intent.staged(index), intent.aside(index)));
+    }
+    intent.markReverted(index);
+  });
+  await flushFolders(new Set(started.flatMap(pathsOf).map((path) => vault.placeOf(folderOf(path)))));
+  site.journal.discard(intent.header.token);
+  await clear(site, intent);
+}
+
+/** Removes a commit's temporary files, and last of all its intent. */
+export async function clear({ vault, latecomers }: Site, intent: Intent): Promise<void> {
+  vault.assertAvailable();
+  if (vault.isRealFolder(intent.header.folder)) {
+    await inTurns(intent.header.operations, async (operation, index) => {
+      if ("after" in operation) await patiently(() => removeIfPresent(intent.staged(index)));
+      if ("before" in operation) await patiently(() => removeIfPresent(intent.aside(index)));
+    });
+  }
+  latecomers.sweep();
+  await intent.end();
+}
+
+function revert(
+  { vault, latecomers, warn }: Site,
+  operation: Operation,
+  staged: string,
+  aside: string,
+): void {
+  const { path } = operation;
+  const place = vault.placeOf(path);
+  switch (operation.kind) {
+    case "create": {
+      const isOurs = probe(staged) ? isSameFile(staged, place) : true;
+      const written = isOurs ? headOf(place, operation.after) : undefined;
+      if (written && probe(place)?.size === written.length) fs.unlinkSync(place);
+      return;
+    }
+    case "replace": {
+      // An exchange that was cut short leaves the displaced file under the name of the one that took its place.
+      if (!probe(aside)?.isFile() || holds(staged, operation.after)) return;
+      if (probe(staged)?.isFile() && !isSameFile(staged, aside)) fs.renameSync(staged, aside);
+      removeIfPresent(staged);
+      if (holds(aside, operation.after)) return removeIfPresent(aside);
+      const [seen, earlier] = [probe(place), bytesAt(aside)];
+      const written = headOf(place, operation.after);
+      if (!seen || !written || !latecomers.replace(path, seen, written, aside))
+        latecomers.keepCopy(path, earlier);
+      return removeIfPresent(aside);
+    }
+    case "remove":
+      if (!probe(aside)?.isFile()) return;
+      if (!probe(place)) return moveToFreeName(aside, place);
+      if (!isSameFile(aside, place)) latecomers.keepCopy(path, bytesAt(aside));
+      return removeIfPresent(aside);
+    case "move": {
+      const to = vault.placeOf(operation.to);
+      const exists = nameKey(place) === nameKey(to) ? isListed : probe;
+      if (!exists(to)) return;
+      if (!exists(place)) return moveToFreeName(to, place);
+      if (isSameFile(place, to)) return fs.unlinkSync(to);
+      return warn(
+        `Both "${path}" and "${operation.to}" exist after an interrupted move, and both were kept.`,
+      );
+    }
+    case "mkdir":
+      if (probe(place)?.isDirectory() && fs.readdirSync(place).length === 0) fs.rmdirSync(place);
+      return;
+    case "rmdir":
+      if (!probe(place)) fs.mkdirSync(place, operation.mode);
+  }
+}
+
+function holds(place: string, content: Content): boolean {
+  return probe(place)?.size === content.size && headOf(place, content) !== undefined;
+}
+
+/** The content that a commit wrote, if the file still begins with it. */
+function headOf(place: string, content: Content): Buffer | undefined {
+  const head = probe(place)?.isFile() ? bytesAt(place).subarray(0, content.size) : undefined;
+  return head && matches(head, content) ? head : undefined;
+}

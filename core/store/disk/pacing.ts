@@ -1,0 +1,57 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../../base/errors.ts";
+
+const TURN_MS = 10;
+const CONCURRENT_WAITS = 32;
+const RETRY_DELAYS_MS = [5, 10, 20, 40, 80, 160, 320, 640];
+
+/** Visits items in order, letting other requests in between whenever it has run for a while. */
+export async function inTurns<T>(
+  items: readonly T[],
+  visit: (item: T, index: number) => void | Promise<void>,
+): Promise<void> {
+  let turnEnd = performance.now() + TURN_MS;
+  for (const [index, item] of items.entries()) {
+    await visit(item, index);
+    if (performance.now() < turnEnd) continue;
+    await nextTurn();
+    turnEnd = performance.now() + TURN_MS;
+  }
+}
+
+/** Visits several items at a time. After a failure it starts no more, and throws once the rest have ended. */
+export async function concurrently<T>(items: Iterable<T>, visit: (item: T) => Promise<void>): Promise<void> {
+  const all = [...items];
+  let next = 0;
+  async function work(): Promise<void> {
+    try {
+      while (next < all.length) await visit(all[next++]!);
+    } catch (error) {
+      next = all.length;
+      throw error;
+    }
+  }
+  await allEnded(Array.from({ length: Math.min(all.length, CONCURRENT_WAITS) }, work));
+}
+
+/** Like `Promise.all`, but nothing is still running when it throws. */
+export async function allEnded(promises: Promise<unknown>[]): Promise<void> {
+  for (const result of await Promise.allSettled(promises)) {
+    if (result.status === "rejected") throw result.reason;
+  }
+}
+
+/** Virus scanners, indexers and sync clients hold files for a moment on Windows and on its shares. */
+export async function patiently<T>(attempt: () => T): Promise<T> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return attempt();
+    } catch (error) {
+      const isHeld =
+        hasCode(error, "EPERM", "EBUSY") || (process.platform === "win32" && hasCode(error, "EACCES"));
+      if (!isHeld) throw error;
+    }
+    await sleep(delay);
+  }
+  return attempt();
+}

@@ -1,0 +1,28 @@
+import fs from "node:fs";
+import { hasCode } from "../../base/errors.ts";
+
+/** What is at a place, links not followed; undefined when nothing is. */
+export function probe(place: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(place, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, "ENOTDIR", "ENAMETOOLONG")) return undefined;
+    throw error;
+  }
+}
+
+/** Equal for two looks at one file or folder, even if it was renamed between them. */
+export function identityOf(stats: fs.Stats): string {
+  return `${stats.dev}:${stats.ino}`;
+}
+
+/** Equal for two looks at a file or folder whose content did not change between them. */
+export function stampOf(stats: fs.Stats): string {
+  // Joined, since a template would keep each part as a string of its own.
+  return [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(":");
+}
+
+/** True while a further change could fall within the same tick of the file system's clock, and so not show. */
+export function isFresh({ ctimeMs }: fs.Stats): boolean {
+  return Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? 2000 : 16);
+}

@@ -1,0 +1,117 @@
+import fs from "node:fs";
+import { hasCode, MynoteError } from "../../base/errors.ts";
+import { MEGABYTE } from "../../base/limits.ts";
+import { folderOf, joinPath, nameOf } from "../../base/paths.ts";
+import { explain, invalidPath, isAbsent, notDownloaded, notFound } from "../errors.ts";
+import type { FileStat, Snapshot } from "../types.ts";
+import type { Containment } from "./containment.ts";
+import { placeholderFor } from "./names.ts";
+import { isFresh, probe, stampOf } from "./probe.ts";
+
+/** Never follows a link, and never waits on a pipe or a device. */
+export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
+const MAX_SETTING_BYTES = 4 * MEGABYTE;
+const SETTINGS = [
+  "app.json",
+  "bookmarks.json",
+  "community-plugins.json",
+  "core-plugins.json",
+  "daily-notes.json",
+  "plugins/periodic-notes/data.json",
+  "templates.json",
+  "types.json",
+];
+
+export function statFile(vault: Containment, path: string): FileStat | undefined {
+  try {
+    let stats = probe(vault.placeOf(path));
+    if (!stats) {
+      const diskPath = vault.spell(path);
+      if (diskPath === undefined) vault.assertAvailable();
+      else stats = probe(vault.placeOf(diskPath));
+    }
+    if (!stats?.isFile()) return undefined;
+    return {
+      size: stats.size,
+      mtimeMs: stats.mtimeMs,
+      birthtimeMs: stats.birthtimeMs,
+      version: versionOf(stats),
+    };
+  } catch (error) {
+    throw explain(error, "read", path);
+  }
+}
+
+export function readFile(vault: Containment, path: string, maxBytes: number): Snapshot {
+  try {
+    try {
+      return snapshotAt(vault.placeOf(path), path, maxBytes);
+    } catch (error) {
+      if (!isAbsent(error)) throw error;
+    }
+    const diskPath = vault.spell(path);
+    if (diskPath !== undefined) return snapshotAt(vault.placeOf(diskPath), path, maxBytes);
+    vault.assertAvailable();
+    const placeholder = vault.spell(joinPath(folderOf(path), placeholderFor(nameOf(path))));
+    throw placeholder === undefined ? notFound(path) : notDownloaded(path);
+  } catch (error) {
+    throw hasCode(error, "ELOOP") ? invalidPath(path, "it is a link") : explain(error, "read", path);
+  }
+}
+
+export function readSetting(vault: Containment, name: string): string | undefined {
+  const path = `.obsidian/${name}`;
+  if (!SETTINGS.includes(name)) throw invalidPath(path, `the readable settings are ${SETTINGS.join(", ")}`);
+  try {
+    const place = fs.realpathSync.native(vault.placeOf(path));
+    // A link may lead to another settings folder of this vault, but not to some other file.
+    if (!vault.diskPathOf(place)?.endsWith(`/${name}`)) return undefined;
+    return new TextDecoder().decode(snapshotAt(place, path, MAX_SETTING_BYTES).bytes);
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw explain(error, "read", path);
+  }
+}
+
+/** A whole file that is known to be of a bearable size. */
+export function bytesAt(place: string): Buffer {
+  const descriptor = fs.openSync(place, READ_FLAGS);
+  try {
+    return readBytes(descriptor, fs.fstatSync(descriptor).size);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
+  const descriptor = fs.openSync(place, READ_FLAGS);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) throw invalidPath(path, "it is not a regular file");
+    if (stats.size > maxBytes) {
+      const message = `"${path}" is ${stats.size} bytes long; the limit is ${maxBytes}.`;
+      throw new MynoteError("TOO_LARGE", message, { path });
+    }
+    const version = versionOf(stats);
+    const bytes = readBytes(descriptor, stats.size);
+    return { bytes, size: bytes.length, mtimeMs: stats.mtimeMs, birthtimeMs: stats.birthtimeMs, version };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The first `size` bytes of an open file, or all of a shorter one. */
+export function readBytes(descriptor: number, size: number): Buffer {
+  const bytes = Buffer.allocUnsafe(size);
+  for (let filled = 0; filled < size;) {
+    const count = fs.readSync(descriptor, bytes, filled, size - filled, filled);
+    if (count === 0) return bytes.subarray(0, filled);
+    filled += count;
+  }
+  return bytes;
+}
+
+function versionOf(stats: fs.Stats): string {
+  return isFresh(stats) ? `fresh:${process.hrtime.bigint()}` : stampOf(stats);
+}

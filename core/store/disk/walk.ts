@@ -1,0 +1,118 @@
+import fs from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { FileSystemAdapter } from "fast-glob";
+import { joinPath } from "../../base/paths.ts";
+import { isAbsent, reasonOf, vaultUnavailable } from "../errors.ts";
+import type { Listing } from "../types.ts";
+import { type Containment, preferredForm } from "./containment.ts";
+import { behindPlaceholder } from "./names.ts";
+import { probe } from "./probe.ts";
+
+const ENTRIES_PER_TURN = 4096;
+
+/** `onFolder` gets each folder's disk path just before the folder is listed. */
+export async function walk(
+  vault: Containment,
+  start: string,
+  onFolder: (diskPath: string) => void,
+): Promise<Listing> {
+  const { default: glob } = await import("fast-glob");
+  const listing: Listing = { files: [], folders: [], skipped: [] };
+  vault.assertAvailable();
+  const diskStart = vault.spell(start);
+  if (diskStart === undefined || !probe(vault.placeOf(diskStart))?.isDirectory()) return listing;
+
+  async function list(place: string): Promise<fs.Dirent[]> {
+    const diskPath = vault.diskPathOf(place)!;
+    onFolder(diskPath);
+    try {
+      const entries = await fs.promises.readdir(place, { withFileTypes: true });
+      return await sortInto(vault, listing, place, diskPath.normalize("NFC"), entries);
+    } catch (error) {
+      if (diskPath === "") throw vaultUnavailable();
+      if (!isAbsent(error))
+        listing.skipped.push({ path: diskPath.normalize("NFC"), reason: reasonOf(error) });
+      return [];
+    }
+  }
+
+  // fast-glob hides unreadable folders and matches a whole folder in one go, so it is handed only the
+  // subfolders to descend into, and the files are sorted here, in slices.
+  const readdir = (place: string, _: unknown, done: (error: unknown, entries?: fs.Dirent[]) => void): void =>
+    void list(place).then((subfolders) => done(null, subfolders), done);
+  await glob("**", {
+    cwd: vault.placeOf(diskStart),
+    followSymbolicLinks: false,
+    concurrency: 8,
+    fs: { readdir: readdir as FileSystemAdapter["readdir"] },
+  });
+  vault.assertAvailable();
+  return listing;
+}
+
+/** Obsidian shows such a folder's notes, so their absence must not pass in silence. */
+function leadsToFolderOutside(vault: Containment, link: string): boolean {
+  try {
+    const real = fs.realpathSync.native(link);
+    return vault.diskPathOf(real) === undefined && fs.statSync(real).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Adds one folder's entries to the listing, and returns its subfolders. */
+async function sortInto(
+  vault: Containment,
+  listing: Listing,
+  place: string,
+  folder: string,
+  entries: fs.Dirent[],
+): Promise<fs.Dirent[]> {
+  const subfolders: fs.Dirent[] = [];
+  const skip = (name: string, reason: string): void => {
+    listing.skipped.push({ path: joinPath(folder, name), reason });
+  };
+  const add = (entry: fs.Dirent, name: string): void => {
+    if (entry.isDirectory()) subfolders.push(entry);
+    (entry.isDirectory() ? listing.folders : listing.files).push(joinPath(folder, name));
+  };
+  const unnormalised = new Map<string, fs.Dirent[]>();
+  const placeholders: string[] = [];
+
+  for (const [index, entry] of entries.entries()) {
+    if (index % ENTRIES_PER_TURN === ENTRIES_PER_TURN - 1) await nextTurn();
+    const name = entry.name.normalize("NFC");
+    if (name.startsWith(".")) {
+      const original = behindPlaceholder(name);
+      if (original) placeholders.push(original);
+    } else if (entry.isSymbolicLink() && leadsToFolderOutside(vault, `${place}/${entry.name}`)) {
+      const reason = "it is a link to a folder outside the vault";
+      listing.skipped.push({ path: joinPath(folder, name), reason, isFolder: true });
+    } else if (!entry.isFile() && !entry.isDirectory()) continue;
+    else if (name.includes("\\")) skip(name, "its name holds a backslash");
+    else if (name.includes("\uFFFD") && !probe(`${place}/${entry.name}`)) skip(name, "its name is not UTF-8");
+    else if (name === entry.name) add(entry, name);
+    else unnormalised.set(name, [...(unnormalised.get(name) ?? []), entry]);
+  }
+  if (unnormalised.size === 0 && placeholders.length === 0) return subfolders;
+
+  const present = new Set(entries.map((entry) => entry.name));
+  let count = 0;
+  for (const [name, twins] of unnormalised) {
+    if (++count % ENTRIES_PER_TURN === 0) await nextTurn();
+    const chosen = present.has(name)
+      ? name
+      : preferredForm(
+          twins.map((twin) => twin.name),
+          name,
+        );
+    for (const twin of twins) {
+      if (twin.name === chosen) add(twin, name);
+      else skip(twin.name, "another name in its folder differs only in Unicode form");
+    }
+  }
+  for (const name of placeholders) {
+    if (!present.has(name) && !unnormalised.has(name)) skip(name, "it is in iCloud and not downloaded");
+  }
+  return subfolders;
+}

@@ -1,0 +1,176 @@
+import fs from "node:fs";
+import { hasCode } from "../../base/errors.ts";
+import { folderOf, joinPath, nameOf } from "../../base/paths.ts";
+import { isAbsent } from "../errors.ts";
+import type { Containment } from "./containment.ts";
+import { behindPlaceholder } from "./names.ts";
+import { identityOf } from "./probe.ts";
+import type { Spellings } from "./spellings.ts";
+
+const BATCH_MS = 20;
+const HEARTBEAT_MS = 2000;
+/** The system drops events once its queue is full (16,384 on Linux), and Node does not say so. */
+const FLOOD_EVENTS = 4096;
+/** Keeps rescans of a large vault to a small share of one core. */
+const RESCAN_MS_PER_FILE = 0.25;
+/** These systems watch a tree with one handle; on Windows, a handle on a subfolder would block renames. */
+const WATCHES_TREES = process.platform === "darwin" || process.platform === "win32";
+
+export interface WatchOptions {
+  readonly warn: (message: string) => void;
+  readonly onChange: (paths: string[]) => void;
+  readonly onHeartbeat: () => void;
+}
+
+export class Watcher {
+  /** The size of the vault at its last full walk. */
+  fileCount = 0;
+  readonly #vault: Containment;
+  readonly #spellings: Spellings;
+  readonly #options: WatchOptions;
+  readonly #folders = new Map<string, { handle: fs.FSWatcher; identity: string | undefined }>();
+  readonly #heartbeat: NodeJS.Timeout;
+  readonly #pending = new Set<string>();
+  #eventCount = 0;
+  #batch: NodeJS.Timeout | undefined;
+  #rootIdentity: string | undefined;
+  #hasGaps = false;
+  /** Outlasts the gaps by one rescan, for the changes that fell into them. */
+  #needsRescan = false;
+  #hasWarned = false;
+  #rescannedAtMs = 0;
+  #isClosed = false;
+
+  constructor(vault: Containment, spellings: Spellings, options: WatchOptions) {
+    this.#vault = vault;
+    this.#spellings = spellings;
+    this.#options = options;
+    this.#rootIdentity = this.#identityAt("");
+    // No event tells of a disk that is unplugged, or of a vault that comes back.
+    this.#heartbeat = setInterval(() => this.#check(), HEARTBEAT_MS).unref();
+  }
+
+  /** True while every change is expected to be reported. */
+  get isComplete(): boolean {
+    return !this.#hasGaps && this.#folders.has("");
+  }
+
+  /** Watches a folder anew, since an earlier handle may belong to a deleted folder of the same name. */
+  add(diskPath: string): void {
+    if (this.#isClosed) return;
+    if (WATCHES_TREES && (diskPath !== "" || this.#folders.has(""))) return;
+    if (diskPath === "") this.#hasGaps = false;
+    const earlier = this.#folders.get(diskPath);
+    this.#folders.delete(diskPath);
+    try {
+      const options = { persistent: false, recursive: WATCHES_TREES };
+      const handle = fs.watch(this.#vault.placeOf(diskPath), options, (_, name) =>
+        this.#onEvent(diskPath, name),
+      );
+      handle.on("error", (error) => {
+        handle.close();
+        this.#folders.delete(diskPath);
+        this.#fallBack(error);
+      });
+      this.#folders.set(diskPath, { handle, identity: this.#identityAt(diskPath) });
+    } catch (error) {
+      if (!isAbsent(error) && !hasCode(error, "EACCES")) this.#fallBack(error);
+    }
+    earlier?.handle.close();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearInterval(this.#heartbeat);
+    clearTimeout(this.#batch);
+    this.#drop(new Set([""]));
+  }
+
+  #onEvent(diskFolder: string, name: string | null): void {
+    if (this.#isClosed) return;
+    this.#eventCount++;
+    this.#batch ??= setTimeout(() => this.#flush(), BATCH_MS).unref();
+    if (!name) return void this.#pending.add("");
+    const diskPath = joinPath(diskFolder, WATCHES_TREES ? name.replaceAll("\\", "/") : name);
+    const folder = folderOf(diskPath);
+    const visible = joinPath(folder, behindPlaceholder(nameOf(diskPath)) ?? nameOf(diskPath));
+    if (/(?:^|\/)\.|\\/.test(visible)) return;
+    this.#spellings.notice(this.#vault.placeOf(folder), nameOf(diskPath));
+    this.#pending.add(visible);
+  }
+
+  #flush(): void {
+    const isFlood = this.#eventCount >= FLOOD_EVENTS || this.#pending.has("");
+    const changed = [...this.#pending];
+    this.#pending.clear();
+    this.#eventCount = 0;
+    this.#batch = undefined;
+
+    const gone = new Set<string>();
+    for (const diskPath of isFlood ? [...this.#folders.keys()] : changed) {
+      const watched = this.#folders.get(diskPath);
+      if (!watched) continue;
+      if (watched.identity !== this.#identityAt(diskPath)) gone.add(diskPath);
+      // A folder that is deleted and made again often gets its old inode number back.
+      else if (!isFlood) this.add(diskPath);
+    }
+    this.#drop(gone);
+    if (this.#rootChanged() || isFlood) return this.#options.onChange([""]);
+    // What happened inside a folder that has left is no longer about these paths.
+    const paths = changed.filter((diskPath) => !liesIn(gone, folderOf(diskPath)));
+    if (paths.length > 0) this.#options.onChange([...new Set(paths.map((path) => path.normalize("NFC")))]);
+  }
+
+  #check(): void {
+    this.#options.onHeartbeat();
+    const isDue =
+      this.#needsRescan && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
+    if (!this.#rootChanged() && !isDue) return;
+    this.#rescannedAtMs = Date.now();
+    this.#needsRescan = this.#hasGaps;
+    this.#options.onChange([""]);
+  }
+
+  #rootChanged(): boolean {
+    const identity = this.#identityAt("");
+    if (identity === this.#rootIdentity) return false;
+    this.#rootIdentity = identity;
+    this.#drop(new Set([""]));
+    return true;
+  }
+
+  #drop(gone: Set<string>): void {
+    if (gone.size === 0) return;
+    for (const [diskPath, { handle }] of this.#folders) {
+      if (!liesIn(gone, diskPath)) continue;
+      handle.close();
+      this.#folders.delete(diskPath);
+      this.#spellings.forget(this.#vault.placeOf(diskPath));
+    }
+  }
+
+  #fallBack(error: unknown): void {
+    this.#hasGaps = true;
+    this.#needsRescan = true;
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    const advice = hasCode(error, "ENOSPC") ? " Raising fs.inotify.max_user_watches restores watching." : "";
+    const code = (error as NodeJS.ErrnoException).code;
+    this.#options.warn(`Cannot watch the whole vault (${code}), so it is rescanned at intervals.${advice}`);
+  }
+
+  #identityAt(diskPath: string): string | undefined {
+    try {
+      const stats = fs.lstatSync(this.#vault.placeOf(diskPath));
+      if (!stats.isDirectory()) return undefined;
+      // The root has no parent to report that it was made again, perhaps under its old inode number.
+      return diskPath === "" ? `${identityOf(stats)}:${stats.birthtimeMs}` : identityOf(stats);
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function liesIn(folders: Set<string>, path: string): boolean {
+  return folders.has(path) || (path !== "" && liesIn(folders, folderOf(path)));
+}

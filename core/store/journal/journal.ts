@@ -1,0 +1,285 @@
+import fs from "node:fs";
+import nodePath from "node:path";
+import { z } from "zod";
+import { MynoteError } from "../../base/errors.ts";
+import { contentHash } from "../../base/hash.ts";
+import { MEGABYTE } from "../../base/limits.ts";
+import { extensionOf } from "../../base/paths.ts";
+import { readBytes } from "../disk/read.ts";
+import { flush, removeIfPresent, withFile } from "../disk/write.ts";
+import { isAbsent, reasonOf } from "../errors.ts";
+import type { Change, ChangeOrigin } from "../types.ts";
+import { literalLength } from "./delta.ts";
+import { type Operation, operationSchema, stepOf } from "./operations.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const JOURNAL_LIMITS = { ageMs: 30 * DAY_MS, bytes: 256 * MEGABYTE, entries: 5000 };
+
+/** For this long, a change to a note does not give way to a removed attachment or to a new removal. */
+const RECENT_DAYS = 7;
+const TEXT_EXTENSIONS = ["md", "canvas", "base"];
+
+/** Pruning lists the folder, so it waits until this share of a limit has been added. */
+const PRUNE_AFTER_SHARE = 0.02;
+const PRUNE_AFTER_MS = 60 * 60 * 1000;
+const HEADER_CHUNK_BYTES = 16 * 1024;
+/** Time in microseconds, size, and the hash of the change's id. The extension is the format's version. */
+const ENTRY_NAME = /^(\d{16})-(\d+)-([0-9a-f]{16})\.v1$/;
+
+export interface Origin extends ChangeOrigin {
+  readonly undoes?: string;
+}
+
+/** An operation with the bytes that its undoing needs. */
+export interface Recorded {
+  readonly operation: Operation;
+  readonly literals: Buffer;
+}
+
+interface Header extends Origin {
+  readonly timeMs: number;
+  readonly operations: Operation[];
+}
+
+interface EntryFile {
+  readonly place: string;
+  readonly timeMs: number;
+  readonly size: number;
+}
+
+/** One file for each commit. An entry never changes once it has its name, so readers need no lock. */
+export class Journal {
+  readonly folder: string;
+  readonly #limits: typeof JOURNAL_LIMITS;
+  #schema: z.ZodType<Header> | undefined;
+  #lastMicroseconds = 0;
+  #sincePrune = { atMs: 0, bytes: 0, entries: 0 };
+
+  constructor(stateDir: string, root: string, limits = JOURNAL_LIMITS) {
+    this.folder = nodePath.resolve(stateDir, "journal", contentHash(root));
+    this.#limits = limits;
+  }
+
+  prepare(): void {
+    try {
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw journalUnwritable(error);
+    }
+  }
+
+  /** Writes an entry that stays out of sight until `publish`. */
+  async draft(token: string, origin: Origin, operations: Operation[], literals: Buffer[]): Promise<void> {
+    const { id, tool, client, undoes } = origin;
+    const header: Header = { id, tool, client, undoes, timeMs: Date.now(), operations };
+    const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...literals]);
+    try {
+      await withFile(this.#draftPlace(token), "wx", 0o600, (descriptor) => {
+        fs.writeFileSync(descriptor, bytes);
+        return flush(descriptor);
+      });
+    } catch (error) {
+      throw journalUnwritable(error);
+    }
+  }
+
+  /** Does nothing for a draft that is published already, or that lies in another state folder. */
+  publish(token: string, id = this.#readHeader(this.#draftPlace(token))?.id): void {
+    if (id === undefined) return;
+    const { size } = fs.statSync(this.#draftPlace(token));
+    this.#lastMicroseconds = Math.max(Date.now() * 1000, this.#lastMicroseconds + 1);
+    const name = `${String(this.#lastMicroseconds).padStart(16, "0")}-${size}-${contentHash(id)}.v1`;
+    fs.renameSync(this.#draftPlace(token), `${this.folder}/${name}`);
+    this.#sincePrune.bytes += size;
+    this.#sincePrune.entries++;
+  }
+
+  discard(token: string): void {
+    removeIfPresent(this.#draftPlace(token));
+  }
+
+  *changes(): Generator<Change> {
+    const undone = new Set<string>();
+    for (const files of this.#filesByChange().values()) {
+      if (this.#isExpired(files)) continue;
+      const headers = files.map(({ place }) => this.#readHeader(place));
+      if (!headers.every((header) => header !== undefined)) continue;
+      const { operations: _, undoes: __, ...latest } = headers.at(-1)!;
+      // An undo is newer than what it undoes, so whether it still stands is known by now.
+      const isUndone = undone.has(latest.id);
+      const undoes = headers.flatMap((header) => header.undoes ?? []);
+      if (!isUndone) for (const id of undoes) undone.add(id);
+      const steps = headers.flatMap(({ operations }) =>
+        operations.flatMap((operation) => stepOf(operation) ?? []),
+      );
+      yield { ...latest, steps, undone: isUndone, ...(undoes.length > 0 && { undoes: undoes.at(-1) }) };
+    }
+  }
+
+  /** Every operation of a change that can still be undone, oldest first. */
+  recorded(id: string): Recorded[] {
+    const files = this.#filesByChange().get(contentHash(id));
+    if (!files || this.#isExpired(files)) {
+      throw new MynoteError(
+        "INVALID_ARGUMENT",
+        `The journal has no change "${id}". List the changes to find one.`,
+      );
+    }
+    for (const change of this.changes()) {
+      if (change.id !== id) continue;
+      if (change.undone)
+        throw new MynoteError("CONFLICT", `Change "${id}" is undone already.`, { paths: [] });
+      break;
+    }
+    return files.flatMap(({ place }) => {
+      const header = this.#readHeader(place);
+      if (!header) throw damagedChange(id);
+      const bytes = fs.readFileSync(place);
+      let offset = bytes.indexOf("\n") + 1;
+      return header.operations.map((operation) => ({
+        operation,
+        literals: bytes.subarray(offset, (offset += literalLengthOf(operation))),
+      }));
+    });
+  }
+
+  /** Refuses to remove files for good if keeping them would cost a recent change to a note its undo. */
+  assertRoomFor(operations: readonly Operation[]): void {
+    const removed = operations.filter(({ kind }) => kind === "remove");
+    if (removed.length === 0) return;
+    const room = this.#limits.bytes - removed.reduce((sum, each) => sum + literalLengthOf(each), 0);
+    const recent = [...this.#filesByChange().values()].filter(isRecent);
+    if (sizeOf(recent.flat()) <= room) return;
+    if (sizeOf(recent.filter((files) => !this.#removesOnlyAttachments(files)).flat()) <= room) return;
+    const message = `Deleting this permanently would push changes to notes from the last ${RECENT_DAYS} days out of the undo journal. Use the trash.`;
+    throw new MynoteError("TOO_LARGE", message);
+  }
+
+  /** Drops changes, each as a whole, but never the newest. Needs the vault's lock. */
+  pruneIfDue(): void {
+    const limits = this.#limits;
+    const since = this.#sincePrune;
+    const share = Math.max(since.bytes / limits.bytes, since.entries / limits.entries);
+    if (share < PRUNE_AFTER_SHARE && Date.now() - since.atMs < PRUNE_AFTER_MS) return;
+    this.#sincePrune = { atMs: Date.now(), bytes: 0, entries: 0 };
+
+    const names = this.#names();
+    const changes = [...this.#filesByChange(names).values()];
+    let bytes = sizeOf(changes.flat());
+    let entries = changes.flat().length;
+    const left = new Set(changes.slice(1).reverse());
+    const dropOldest = (isDue: (files: EntryFile[]) => boolean): void => {
+      for (const files of left) {
+        if (!isDue(files)) continue;
+        for (const { place } of files) removeIfPresent(place);
+        left.delete(files);
+        bytes -= sizeOf(files);
+        entries -= files.length;
+      }
+    };
+    dropOldest((files) => entries > limits.entries || this.#isExpired(files));
+    dropOldest((files) => bytes > limits.bytes && (!isRecent(files) || this.#removesOnlyAttachments(files)));
+    dropOldest(() => bytes > limits.bytes);
+    // These are from commits that a process with another state folder rolled back.
+    for (const name of names) if (name.endsWith(".v1-draft")) removeIfPresent(`${this.folder}/${name}`);
+  }
+
+  #draftPlace(token: string): string {
+    return `${this.folder}/${token}.v1-draft`;
+  }
+
+  #names(): string[] {
+    try {
+      return fs.readdirSync(this.folder);
+    } catch (error) {
+      if (isAbsent(error)) return [];
+      throw new MynoteError("IO_ERROR", `Cannot read the undo journal: ${reasonOf(error)}.`);
+    }
+  }
+
+  /** The newest change comes first; within a change, the oldest file does. */
+  #filesByChange(names = this.#names()): Map<string, EntryFile[]> {
+    const byChange = new Map<string, EntryFile[]>();
+    for (const name of names.toSorted().reverse()) {
+      const [, microseconds, size, change] = ENTRY_NAME.exec(name) ?? [];
+      if (change === undefined) continue;
+      const files = byChange.get(change) ?? [];
+      files.unshift({
+        place: `${this.folder}/${name}`,
+        timeMs: Number(microseconds) / 1000,
+        size: Number(size),
+      });
+      byChange.set(change, files);
+    }
+    return byChange;
+  }
+
+  #removesOnlyAttachments(files: EntryFile[]): boolean {
+    const operations = files.flatMap(({ place }) => this.#readHeader(place)?.operations ?? []);
+    const kept = operations.filter(({ kind }) => kind !== "rmdir");
+    return (
+      kept.length > 0 &&
+      kept.every(({ kind, path }) => kind === "remove" && !TEXT_EXTENSIONS.includes(extensionOf(path)))
+    );
+  }
+
+  #isExpired(files: EntryFile[]): boolean {
+    return Date.now() - files.at(-1)!.timeMs > this.#limits.ageMs;
+  }
+
+  /** Undefined for an entry that is damaged, or was pruned a moment ago. */
+  #readHeader(place: string): Header | undefined {
+    this.#schema ??= z.object({
+      id: z.string(),
+      tool: z.string(),
+      client: z.string().optional(),
+      undoes: z.string().optional(),
+      timeMs: z.number(),
+      operations: z.array(operationSchema()),
+    });
+    try {
+      return this.#schema.parse(JSON.parse(firstLine(place)));
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+export function damagedChange(id: string): MynoteError {
+  return new MynoteError(
+    "IO_ERROR",
+    `The journal's record of change "${id}" is damaged, so it cannot be undone.`,
+  );
+}
+
+function journalUnwritable(error: unknown): MynoteError {
+  const message = `Nothing was changed, because the undo journal in the state folder cannot be written: ${reasonOf(error)}.`;
+  return new MynoteError("IO_ERROR", message);
+}
+
+function sizeOf(files: EntryFile[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function isRecent(files: EntryFile[]): boolean {
+  return Date.now() - files.at(-1)!.timeMs < RECENT_DAYS * DAY_MS;
+}
+
+function literalLengthOf(operation: Operation): number {
+  if (operation.kind === "replace") return literalLength(operation.restore);
+  return operation.kind === "remove" ? operation.before.size : 0;
+}
+
+/** A whole removed attachment may follow the header, and a listing has no use for it. */
+function firstLine(place: string): string {
+  const descriptor = fs.openSync(place, "r");
+  try {
+    for (let size = HEADER_CHUNK_BYTES; ; size *= 4) {
+      const bytes = readBytes(descriptor, size);
+      const end = bytes.indexOf("\n");
+      if (end >= 0 || bytes.length < size) return bytes.toString("utf8", 0, end);
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
