@@ -7,7 +7,7 @@ export { withImages } from "./base/images.ts";
 export { type Page, page } from "./base/page.ts";
 export { defineTool, type Effect, type Logger, type Tool, type ToolContext } from "./runtime/tool.ts";
 export type * from "./vault/types.ts";
-export type { Vault } from "./vault/vault.ts";
+export type { Vault } from "./runtime/handle.ts";
 export { appendToNote } from "./edit/append.ts";
 export { editNote } from "./edit/edit-note.ts";
 export { overwriteNote } from "./edit/overwrite.ts";

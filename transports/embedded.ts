@@ -8,7 +8,7 @@ import { copyingVault } from "../core/runtime/copies.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
 import type { Logger, Tool } from "../core/runtime/tool.ts";
 import type { Caller, CallOptions, Runtime, ToolListing, ToolReply } from "../core/runtime/types.ts";
-import type { Vault } from "../core/vault/vault.ts";
+import type { Vault } from "../core/runtime/handle.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { addTools, type HostServer } from "./mcp/host.ts";

@@ -5,7 +5,7 @@ import { counted } from "../../core/base/text.ts";
 import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
 import type { Session } from "../../core/runtime/types.ts";
-import type { Vault } from "../../core/vault/vault.ts";
+import type { Vault } from "../../core/runtime/handle.ts";
 import type { Report } from "./report.ts";
 
 const ACCESS =

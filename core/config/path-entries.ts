@@ -1,7 +1,7 @@
 // The entries of `writePaths` and `hiddenPaths`, and the paths that they cover.
 import picomatch from "picomatch";
 import { folderOf, isWithin, nameKey, tidyPath } from "../base/paths.ts";
-import { originalsOf } from "../vault/conflict-copies.ts";
+import { originalsOf } from "./conflict-copies.ts";
 
 export type PathTest = (path: string) => boolean;
 

@@ -6,9 +6,9 @@ import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
 import type { Link, Span } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
+import { partAt } from "../vault/find.ts";
 import type { Vault } from "../vault/vault.ts";
 import { baseTable } from "./base-table.ts";
-import { partAt } from "./part.ts";
 import type { Expansion, Reading } from "./types.ts";
 
 const MAX_DEPTH = 6;

@@ -1,6 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
-import { findBlock, findSection, matchSections, resolveSubpath } from "../markdown/section.ts";
-import type { Block, Heading, Span } from "../markdown/types.ts";
+import { findBlock, findSection, matchSections } from "../markdown/section.ts";
+import type { Span } from "../markdown/types.ts";
+import { partAt, spanOf } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
 import type { ReadOptions } from "./types.ts";
 
@@ -25,15 +26,4 @@ export function requestedPart(
   const lines = others.slice(0, MAX_LISTED_LINES).map(({ line }) => line);
   const warning = `This is the first of ${others.length + 1} such headings; others are at line ${lines.join(", ")}.`;
   return { span: spanOf(first), warning: others.length > 0 ? warning : undefined };
-}
-
-/** What a link's `#Heading` or `#^id` leads to. A miss throws, with what the note has instead. */
-export function partAt({ parsed, path }: Note, subpath: string | undefined): Span | undefined {
-  if (!subpath || subpath === "#") return undefined;
-  const find = subpath.startsWith("#^") ? findBlock : findSection;
-  return spanOf(resolveSubpath(parsed, subpath) ?? find(parsed, subpath.slice(1), { path }));
-}
-
-function spanOf(part: Heading | Block): Span {
-  return { start: part.start, end: "sectionEnd" in part ? part.sectionEnd : part.end };
 }

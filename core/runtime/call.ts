@@ -3,8 +3,8 @@ import { MynoteError } from "../base/errors.ts";
 import { imagesOf, withImages } from "../base/images.ts";
 import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
-import { type Vault, vaultHandle } from "../vault/vault.ts";
 import { copyData, copyingVault } from "./copies.ts";
+import { appOf, type Vault, vaultHandle } from "./handle.ts";
 import type { SentHint } from "./hints/suggest.ts";
 import type { Hint, HintEvent } from "./hints/types.ts";
 import type { Registered } from "./registry.ts";
@@ -134,7 +134,7 @@ export class Call {
       vault: caller.isBuiltIn ? handle : copyingVault(handle),
       call: call as ToolContext["call"],
       log: instance.log,
-      app: instance.vault(vault).app,
+      app: appOf(instance.vault(vault)),
       get signal(): AbortSignal {
         return deadline.signal;
       },

@@ -3,7 +3,7 @@
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Note, Saved, VaultFile } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { Vault } from "./handle.ts";
 
 /** Copies arrays and plain objects, all the way down. Instances of classes are passed on. */
 export function copyData<Value>(value: Value): Value {

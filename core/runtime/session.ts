@@ -6,7 +6,7 @@ import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
-import { type Vault, vaultHandle } from "../vault/vault.ts";
+import { type Vault, vaultHandle } from "./handle.ts";
 import { Call } from "./call.ts";
 import { copyData } from "./copies.ts";
 import type { Instance } from "./instance.ts";

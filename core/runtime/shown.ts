@@ -4,7 +4,7 @@ import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
 import { countNewlines } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import type { Note, Saved } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { Vault } from "./handle.ts";
 
 const MAX_NOTES = 500;
 const MAX_CHARACTERS = 40_000_000;

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { ObsidianApp } from "../host/app/app.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { Vault } from "./handle.ts";
 import type { ShownNotes } from "./shown.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */

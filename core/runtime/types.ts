@@ -1,5 +1,5 @@
 import type { Config, Policy } from "../config/schema.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { Vault } from "./handle.ts";
 import type { Effect, Logger } from "./tool.ts";
 
 /** One entry of `tools/list`. */

@@ -5,10 +5,11 @@ import { nameKey, nameOf, titleOf, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import { byNameOrLink } from "../markdown/link-text.ts";
-import { partAt } from "../read/part.ts";
+import { findBlock, findSection, resolveSubpath } from "../markdown/section.ts";
+import type { Block, Heading, Span } from "../markdown/types.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
-import type { Found, VaultFile, VaultIndex } from "./types.ts";
+import type { Found, Note, VaultFile, VaultIndex } from "./types.ts";
 
 const MAX_CANDIDATES = 20;
 const MAX_SUGGESTIONS = 5;
@@ -69,6 +70,17 @@ export function find(gate: Gate, request: string, options: FindOptions = {}): Pr
     if (file?.kind === "note") partAt(file, subpath);
     return subpath ? { ...found, subpath } : found;
   });
+}
+
+/** What a link's `#Heading` or `#^id` leads to. A miss throws, with what the note has instead. */
+export function partAt({ parsed, path }: Note, subpath: string | undefined): Span | undefined {
+  if (!subpath || subpath === "#") return undefined;
+  const find = subpath.startsWith("#^") ? findBlock : findSection;
+  return spanOf(resolveSubpath(parsed, subpath) ?? find(parsed, subpath.slice(1), { path }));
+}
+
+export function spanOf(part: Heading | Block): Span {
+  return { start: part.start, end: "sectionEnd" in part ? part.sectionEnd : part.end };
 }
 
 async function findNamed(

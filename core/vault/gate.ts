@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
-import type { Effect } from "../runtime/tool.ts";
 import type {
   Change,
   ChangeOrigin,
@@ -21,7 +20,8 @@ import type { View } from "./view.ts";
 /** The tool call on whose behalf the vault is used. */
 export interface Visit {
   readonly tool: string;
-  readonly effect?: Effect;
+  /** The effect that the tool declares. With `read`, it may not write. */
+  readonly effect?: string;
   readonly client: string | undefined;
   /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
   readonly history: string[] | undefined;

@@ -1,7 +1,5 @@
-import { basename } from "node:path";
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
-import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { Marks } from "../store/disk/marks.ts";
 import { openStore } from "../store/store.ts";
 import type { Store } from "../store/types.ts";
@@ -18,7 +16,6 @@ export class OpenVault {
   readonly catalogue: Catalogue;
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
-  readonly app: ObsidianApp;
   readonly #views = new Map<string, View>();
   readonly #warn: (message: string) => void;
 
@@ -28,7 +25,6 @@ export class OpenVault {
     this.#warn = warn;
     this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
     const { root } = this.store;
-    this.app = createApp({ vaultName: basename(root), vaultPath: root, ...config.obsidian });
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
     const dropIndexes = (): void => this.#views.forEach((view, key) => key && view.dropIndexes());

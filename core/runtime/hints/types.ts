@@ -1,5 +1,5 @@
 import type { MynoteError } from "../../base/errors.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { Vault } from "../handle.ts";
 import type { Memory } from "../tool.ts";
 
 /** A call that may help next. It is dropped unless the client has the tool and the arguments fit it. */

@@ -1,0 +1,37 @@
+import { basename } from "node:path";
+import { createApp, type ObsidianApp } from "../host/app/app.ts";
+import { LinkGraph } from "../links/graph.ts";
+import { organizer, type Organizer } from "../organize/mod.ts";
+import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { OpenVault } from "../vault/open.ts";
+import { type Vault as VaultFiles, vaultOf } from "../vault/vault.ts";
+
+/** A vault as a tool gets it: its files, and what the layers above them add. */
+export interface Vault extends VaultFiles, Organizer {
+  /** What `search_notes` does. */
+  search(options: SearchOptions): Promise<SearchResult>;
+  /** The link graph, complete and current. */
+  links(): Promise<LinkGraph>;
+}
+
+export function vaultHandle(gate: Gate): Vault {
+  const vault: Vault = {
+    ...vaultOf(gate),
+    ...organizer(gate),
+    search: (request) => searchNotes(vault, request),
+    links: () => vault.index(LinkGraph),
+  };
+  return vault;
+}
+
+const apps = new WeakMap<OpenVault, ObsidianApp>();
+
+/** The Obsidian app that has this vault open, if one runs. */
+export function appOf(vault: OpenVault): ObsidianApp {
+  const { root } = vault.store;
+  const app =
+    apps.get(vault) ?? createApp({ vaultName: basename(root), vaultPath: root, ...vault.config.obsidian });
+  apps.set(vault, app);
+  return app;
+}
