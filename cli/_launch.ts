@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
 import { assertKnownClient } from "../core/config/clients.ts";
 import type { TransportName } from "../core/config/schema.ts";
+import { isBinary, packageRoot } from "../core/package.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
-import { refuseAutoloadedEnv } from "./_bun.ts";
 import { type Flags, UsageError } from "./_commands.ts";
 import { loadSettings, type Settings } from "./_settings.ts";
 
@@ -44,4 +46,20 @@ export function assertMayConnect(launch: Launch, over: "stdio" | "network"): voi
   const fixed = clientTransport(launch);
   if (fixed === undefined || (fixed === "stdio") === (over === "stdio")) return;
   throw new MynoteError("INVALID_CONFIG", `Client "${launch.client}" may connect only over ${fixed}.`);
+}
+
+const AUTOLOADED = /^\.env(?:\.(?:development|production|test))?(?:\.local)?$/;
+
+/** Bun mixes the working directory's .env into the environment, where it could redirect notes unnoticed. */
+function refuseAutoloadedEnv(): void {
+  const isTrusted = resolve(packageRoot) === process.cwd();
+  if (!process.versions.bun || isBinary || isTrusted || process.execArgv.includes("--no-env-file")) return;
+  const file = readdirSync(".")
+    .filter((name) => AUTOLOADED.test(name) && statSync(name, { throwIfNoEntry: false })?.isFile())
+    .find((name) => /\b(?:MYNOTE|OBSIDIAN|XDG)_/.test(readFileSync(name, "utf8")));
+  if (file === undefined) return;
+  throw new MynoteError(
+    "INVALID_CONFIG",
+    `Bun has loaded ${resolve(file)}, but settings never come from the working directory. Start Bun with --no-env-file.`,
+  );
 }

@@ -6,8 +6,7 @@ import type { Launch } from "../transports/bridge/hello.ts";
 import type { Backend } from "../transports/bridge/relay.ts";
 import { Connection } from "../transports/connection.ts";
 import type { Send } from "../transports/messages.ts";
-import { keepHeapSmall } from "./_heap.ts";
-import { surviveStrayErrors } from "./_process.ts";
+import { keepHeapSmall, surviveStrayErrors } from "./_process.ts";
 
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
   const config = resolveConfig(input);

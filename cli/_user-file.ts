@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { hasCode, MynoteError } from "../core/base/errors.ts";
-import { replaceFile } from "../transports/replace-file.ts";
+import { replaceFile } from "../transports/files.ts";
 
 /** The text with any BOM; undefined when there is no such file. */
 export function readUserFile(file: string): string | undefined {

@@ -11,8 +11,7 @@ import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";
 import { demoAdvice } from "./_demo.ts";
 import { assertMayConnect, clientTransport, loadLaunch } from "./_launch.ts";
-import { keepHeapSmall } from "./_heap.ts";
-import { stopRequested } from "./_process.ts";
+import { keepHeapSmall, stopRequested } from "./_process.ts";
 import { openRuntime } from "./_runtime.ts";
 
 const NETWORK: readonly TransportName[] = ["http", "websocket"];

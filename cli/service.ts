@@ -5,9 +5,8 @@ import { stderrLogger } from "../core/runtime/log.ts";
 import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
+import { carriedVariables, describeInstallation, refuseDroppedPolicy } from "./_installation.ts";
 import { assertMayConnect } from "./_launch.ts";
-import { refuseDroppedPolicy } from "./_policy-flags.ts";
-import { carriedVariables, describeRelaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { launchd } from "./_service/launchd.ts";
 import type { Manager, Service } from "./_service/manager.ts";
@@ -32,7 +31,7 @@ export async function run({ flags, operands: [action], output }: Invocation): Pr
 
 /** Refuses what `serve` would, since a service that cannot start fails out of sight. */
 async function describeService(flags: Flags): Promise<Service & { url: string }> {
-  const { launch, config, words, variables, secrets } = await describeRelaunch("serve", flags);
+  const { launch, config, words, variables, secrets } = await describeInstallation("serve", flags);
   assertMayConnect(launch, "network");
   checkExposure(config);
   await withSession(launch, () => {});

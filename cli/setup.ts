@@ -2,9 +2,8 @@ import type { Writable } from "node:stream";
 import { messageOf, MynoteError } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/runtime/log.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
+import { describeInstallation, refuseDroppedPolicy } from "./_installation.ts";
 import { assertMayConnect } from "./_launch.ts";
-import { refuseDroppedPolicy } from "./_policy-flags.ts";
-import { describeRelaunch } from "./_relaunch.ts";
 import { withSession } from "./_runtime.ts";
 import { type Client, CLIENTS } from "./_setup/clients.ts";
 import { entryIn, type Registration, withEntry } from "./_setup/entry.ts";
@@ -26,7 +25,7 @@ export async function run({ flags, operands: [name], output }: Invocation): Prom
 }
 
 async function stdioEntry(client: Client, flags: Flags): Promise<Registration> {
-  const { launch, words, variables, secrets } = await describeRelaunch("stdio", flags);
+  const { launch, words, variables, secrets } = await describeInstallation("stdio", flags);
   assertMayConnect(launch, "stdio");
   const expanded = [...words, ...Object.values(variables)].find((word) => client.expands?.test(word));
   if (expanded) {

@@ -11,7 +11,7 @@ import type { Caller, CallOptions, Runtime, ToolListing, ToolReply } from "../co
 import type { Vault } from "../core/runtime/handle.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { addTools, type HostServer } from "./mcp/host.ts";
+import { addTools, type HostServer } from "./mcp/add-tools.ts";
 
 type Plugin = string | Tool;
 type Builtin = (typeof builtins)[keyof typeof builtins]["tool"];

@@ -1,17 +1,16 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { basename } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
 import type { Runtime } from "../core/runtime/types.ts";
+import { BridgeAcceptor } from "./bridge/accept.ts";
 import { helloOf, type Launch } from "./bridge/hello.ts";
-import { BridgeHost } from "./bridge/host.ts";
 import { BRIDGE_PROTOCOL } from "./bridge/protocol.ts";
 import { Endpoint } from "./endpoint.ts";
-import { requiresToken } from "./http/auth.ts";
-import { health } from "./http/health.ts";
-import { ownToken } from "./http/own-token.ts";
-import { Refusal } from "./http/refusal.ts";
+import { type Authenticate, ownToken, requiresToken } from "./http/auth.ts";
+import { Refusal, sendJson } from "./http/refusal.ts";
 import { MAX_SOCKETS } from "./limits.ts";
 import { authorityOf, plainAddress, reachableAt } from "./loopback.ts";
 
@@ -41,7 +40,7 @@ export async function startResident(
     issuer,
     ownToken: tokenFor(runtime),
   });
-  const bridges = new BridgeHost(runtime, helloOf(launch));
+  const bridges = new BridgeAcceptor(runtime, helloOf(launch));
   const checkHealth: Route = (request, response) => health(runtime, endpoint.authenticate, request, response);
   /** The routes beside the MCP endpoint. Each runs behind the guard. */
   const routes = new Map<string, Route>([
@@ -107,4 +106,29 @@ function cannotListen(error: unknown, authority: string): MynoteError {
     ? `${authority} is in use (EADDRINUSE). If mynote-mcp is already running, use that one; else choose another port with --port or MYNOTE_PORT.`
     : `Cannot listen on ${authority}: ${messageOf(error)}`;
   return new MynoteError("INVALID_CONFIG", message);
+}
+
+/** Tells anyone that the server is up, and a caller who could use MCP which vault it serves. */
+async function health(
+  runtime: Runtime,
+  authenticate: Authenticate,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    throw new Refusal(405, "Method not allowed.", { headers: { allow: "GET, HEAD" } });
+  }
+  const identity = await authenticate(request, "http")
+    .catch(() => authenticate(request, "websocket"))
+    .catch(() => undefined);
+  if (!identity) return sendJson(response, 200, { ok: true });
+
+  const { vaults, defaultVault } = runtime.config;
+  const vault = basename(vaults[defaultVault]!);
+  const notes = await runtime
+    .connect({ ...identity.caller, stateless: true })
+    .vault()
+    .notes()
+    .catch(() => undefined);
+  sendJson(response, notes ? 200 : 503, { ok: notes !== undefined, vault, notes: notes?.length });
 }

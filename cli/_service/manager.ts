@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { hasCode, messageOf, MynoteError } from "../../core/base/errors.ts";
-import type { Variables } from "../_relaunch.ts";
+import type { Variables } from "../_installation.ts";
 
 export interface Service {
   readonly words: readonly string[];

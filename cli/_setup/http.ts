@@ -1,7 +1,7 @@
 import { MynoteError } from "../../core/base/errors.ts";
 import { DEFAULT_PORT } from "../../core/base/limits.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
-import { ownToken } from "../../transports/http/own-token.ts";
+import { ownToken } from "../../transports/http/auth.ts";
 import { canShowUser } from "../../transports/http/peer.ts";
 import { authorityOf, reachableAt } from "../../transports/loopback.ts";
 import { type Flags, UsageError } from "../_commands.ts";

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { privateFile, readPrivate, writePrivate } from "../private-file.ts";
+import { privateFile, readPrivate, writePrivate } from "../files.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
 export interface ResidentRecord {

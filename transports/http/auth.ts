@@ -1,8 +1,9 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/types.ts";
+import { privateFile, readPrivate, writePrivate } from "../files.ts";
 import { isOwnUser } from "./peer.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -109,4 +110,17 @@ function digestOf(token: string): Buffer {
 function unauthorized(message: string, detail: string): Refusal {
   const headers = { "www-authenticate": `Bearer realm="mynote-mcp"${detail}` };
   return new Refusal(401, `Unauthorized. ${message}`, { headers });
+}
+
+/**
+ * The token of a server that was given none, made on first use. Clients store it, so it outlives the process.
+ * Each port has its own, since another server may have another vault or policy.
+ */
+export function ownToken(port: number): string {
+  const file = privateFile(`token-${port}`);
+  const read = (): string | undefined => /^[\da-f]{64}$/.exec(readPrivate(file)?.trim() ?? "")?.[0];
+  if (!read()) writePrivate(file, `${randomBytes(32).toString("hex")}\n`);
+  const token = read();
+  if (!token) throw new Error(`${file} cannot be kept from other users`);
+  return token;
 }

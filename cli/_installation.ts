@@ -16,7 +16,7 @@ import { loadLaunch } from "./_launch.ts";
 
 export type Variables = Record<string, string>;
 
-export interface Relaunch {
+export interface Installation {
   readonly launch: Launch;
   readonly config: Config;
   /** The program and its arguments. */
@@ -33,7 +33,7 @@ const SECRET_NAME = /TOKEN|KEY|PASSPHRASE|PASSWORD/;
 const SHORT_LIVED = /[\\/](?:_npx|dlx|bunx-[^\\/]+|fnm_multishells)[\\/]/;
 
 /** Checks the settings, and spells out a launch of `command` that will have the same ones. */
-export async function describeRelaunch(command: "stdio" | "serve", given: Flags): Promise<Relaunch> {
+export async function describeInstallation(command: "stdio" | "serve", given: Flags): Promise<Installation> {
   if (given.demo) throw new UsageError("The sample vault is deleted on exit, so --demo cannot be installed.");
   let flags = given;
   let launch = await loadLaunch(flags);
@@ -125,4 +125,16 @@ function lastingRuntime(env: Environment): string {
     existsSync(link) &&
     realpathSync(link) === process.execPath;
   return links.find(isLasting) ?? process.execPath;
+}
+
+/** `--config` is among them because a config file can hold a policy. */
+const POLICY_FLAGS = ["read-only", "client", "toolsets", "config"] as const;
+
+/** Running `setup` or `service install` again, as after an upgrade, must not lift a limit by oversight. */
+export function refuseDroppedPolicy(file: string, earlier: string, next: string, flags: Flags): void {
+  const has = (text: string, flag: string): boolean => new RegExp(`--${flag}(?![\\w-])`).test(text);
+  const dropped = POLICY_FLAGS.filter((flag) => has(earlier, flag) && !has(next, flag));
+  if (flags.force || dropped.length === 0) return;
+  const names = dropped.map((flag) => `--${flag}`).join(" and ");
+  throw new MynoteError("INVALID_CONFIG", `${file} has ${names}. Give that again, or --force to drop it.`);
 }

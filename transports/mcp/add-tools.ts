@@ -13,16 +13,16 @@ interface RequestFacts {
   readonly _meta?: { progressToken?: Id };
 }
 
-type HostContext =
+type RequestContext =
   | (RequestFacts & { sendNotification: Exchange["notify"] })
   | { mcpReq: RequestFacts & { notify: Exchange["notify"] } };
 
-/** Registers a session's tools beside a host's own. */
+/** Registers a session's tools beside those of the embedding app. */
 export function addTools(session: Session, server: HostServer, prefix: string): void {
   for (const { name, description, annotations, inputSchema } of session.listTools()) {
-    // The host lists the real schema, from the metadata, but lets any arguments through to the normaliser.
+    // The server lists the real schema, from the metadata, but lets any arguments through to the normaliser.
     const config = { description, annotations, inputSchema: z.looseObject({}).meta(inputSchema) };
-    const run = (args: unknown, context: HostContext): unknown => {
+    const run = (args: unknown, context: RequestContext): unknown => {
       const { signal, _meta, notify } =
         "mcpReq" in context ? context.mcpReq : { ...context, notify: context.sendNotification };
       return session.callTool(

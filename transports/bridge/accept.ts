@@ -25,7 +25,7 @@ import {
 import { removeRecord, writeRecord } from "./record.ts";
 
 /** The resident's side of the bridges. */
-export class BridgeHost {
+export class BridgeAcceptor {
   readonly #runtime: Runtime;
   readonly #hello: Hello;
   readonly #secret = randomBytes(32).toString("hex");

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { userFolders } from "../core/config/folders.ts";
 
 interface Options {
   /** For the owner alone by default. */
@@ -27,4 +28,29 @@ export function replaceFile(file: string, text: string, options: Options = {}): 
   } finally {
     fs.rmSync(temporary, { force: true });
   }
+}
+
+/** Clients strip the XDG variables when they start a server, so those must not move these files. */
+export function privateFile(name: string): string {
+  return join(userFolders({}).state, name);
+}
+
+/** A secret's text. One that another user wrote or could read is none. Windows goes by the folder's rights. */
+export function readPrivate(file: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(file, "r");
+    const { uid, mode } = fs.fstatSync(descriptor);
+    const isPrivate = !process.geteuid || (uid === process.geteuid() && (mode & 0o077) === 0);
+    return isPrivate ? fs.readFileSync(descriptor, "utf8") : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+export function writePrivate(file: string, text: string): void {
+  fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  replaceFile(file, text);
 }
