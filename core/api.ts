@@ -2,7 +2,7 @@
 export { z } from "zod";
 export { defineConfig, type MynoteConfig } from "./config/schema.ts";
 export { type ErrorCode, MynoteError } from "./base/errors.ts";
-export type { Hint, HintEvent, HintRule } from "./runtime/hints/types.ts";
+export type { Hint, HintEvent, HintRule } from "./runtime/hints.ts";
 export { withImages } from "./base/images.ts";
 export { type Page, page } from "./base/page.ts";
 export { defineTool, type Effect, type Logger, type Tool, type ToolContext } from "./runtime/tool.ts";

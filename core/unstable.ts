@@ -2,6 +2,7 @@
 export { PAGE_BYTES } from "./base/limits.ts";
 export { VERSION } from "./package.ts";
 export { nameKey, titleOf, withNoteExtension } from "./base/paths.ts";
+export { escapeRegExp } from "./base/text.ts";
 export { lineOfText } from "./edit/replace.ts";
 export { updateProperties } from "./edit/property.ts";
 export { propertyTypes } from "./edit/property.ts";

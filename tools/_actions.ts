@@ -19,6 +19,7 @@ interface Definition<Name extends string, Input extends z.ZodRawShape> {
   readonly summary: string;
   readonly input: Input;
   readonly aliases?: Record<string, string>;
+  readonly hints?: Tool["hints"];
   readonly actions: Record<string, Action<Input>>;
 }
 
@@ -91,6 +92,7 @@ export function defineActions<const Name extends string, Input extends z.ZodRawS
   const all = Object.entries(definition.actions);
   return defineTool({
     ...toolOf(definition, Object.keys(definition.actions)),
+    hints: definition.hints,
     forClient({ readOnly, hasToolset }) {
       const usable = all.filter(
         ([, { effect, needs }]) => (effect === "read" || !readOnly) && (!needs || hasToolset(needs)),

@@ -1,6 +1,7 @@
 import { defineTool, MynoteError, z } from "mynote-mcp";
 import { findDailyNote, PERIODS, readOne, readSeveral } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
+import { recoveryRules } from "./_recovery.ts";
 
 const MAX_NOTES = 50;
 
@@ -23,6 +24,7 @@ export default defineTool({
     raw: z.boolean().optional().describe("Whole text, with frontmatter"),
     expandEmbeds: z.boolean().optional(),
   },
+  hints: recoveryRules,
   async run({ note, notes, date, period, ...options }, { vault, memory }) {
     if ([note, notes, date ?? period].filter((given) => given !== undefined).length !== 1) {
       throw new MynoteError("INVALID_ARGUMENT", "Give exactly one of note, notes and date.");

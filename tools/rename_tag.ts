@@ -9,6 +9,12 @@ export default defineTool({
   toolset: "organize",
   effect: "destructive",
   input: { from: z.string().min(1), to: z.string(), dryRun },
+  hints: {
+    missingTag: ({ tool, error }) =>
+      tool === "rename_tag" && error?.code === "TEXT_NOT_FOUND"
+        ? [{ description: "See which tags there are", tool: "list_tags", args: {} }]
+        : [],
+  },
   async run({ from, to, dryRun }, { vault }) {
     const { count, updated, notUpdated, queriesToCheck, ...renamed } = await vault.renameTag(from, to, {
       dryRun,

@@ -1,9 +1,11 @@
 import { defineActions } from "./_actions.ts";
+import { workflowRules } from "./_suggestions.ts";
 
 export default defineActions({
   name: "workflow",
   summary: "Ask what to do next, given what you last read, searched for or failed to edit.",
   input: {},
+  hints: workflowRules,
   actions: {
     suggest: {
       effect: "read",

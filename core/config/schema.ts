@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_PORT } from "../base/limits.ts";
-import type { HintRule } from "../runtime/hints/types.ts";
+import type { HintRule } from "../runtime/hints.ts";
 import type { Tool } from "../runtime/tool.ts";
 
 export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];
@@ -44,7 +44,7 @@ export const configSchema = policySchema.extend({
     })
     .prefault({}),
   hideSecrets: z.boolean().default(false),
-  /** Folders outside the vault that `save_attachment` may copy any file from. */
+  /** Folders outside the vault that any file may be copied from, as an attachment. */
   importDirs: z.array(text).default([]),
   /** Tools, or the files, folders and npm packages that export them. */
   plugins: z.array(z.union([text, z.custom<Tool>((value) => typeof value === "object")])).default([]),

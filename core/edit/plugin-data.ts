@@ -48,7 +48,7 @@ export function refuseScene(parsed: ParsedNote, { start }: Heading): void {
   if (!part || start < part.start || start >= part.content.start) return;
   throw new MynoteError(
     "INVALID_ARGUMENT",
-    "This section holds the Excalidraw drawing itself. Add text to the note with no heading, or use replace_in_note.",
+    "This section holds the Excalidraw drawing itself. Add text to the note with no heading, or replace only the words that change.",
   );
 }
 

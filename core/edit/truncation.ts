@@ -67,7 +67,7 @@ export function refuseTruncation(
   const [first, last] = [parsed.lineAt(lost[0]!.start), parsed.lineAt(lost.at(-1)!.start)];
   throw new MynoteError(
     "WOULD_TRUNCATE",
-    `Replacing this ${what} would drop text that you were not shown, in lines ${first} to ${last}. Read on from offset ${first} to there, or edit only the part that changes. To drop it unread, use write_note with force.`,
+    `Replacing this ${what} would drop text that you were not shown, in lines ${first} to ${last}. Read on from offset ${first} to there, or edit only the part that changes. To drop it unread, overwrite the whole note with force.`,
     { offset: first },
   );
 }

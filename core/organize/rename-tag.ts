@@ -28,8 +28,7 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
     });
     const { tally } = plan;
     if (count === 0 && tally.notUpdated.length === 0) {
-      const message =
-        from === to ? `#${to} has that name already.` : `No note has the tag #${from}. See list_tags.`;
+      const message = from === to ? `#${to} has that name already.` : `No note has the tag #${from}.`;
       throw new MynoteError(from === to ? "INVALID_ARGUMENT" : "TEXT_NOT_FOUND", message);
     }
     const oldTag = oldTagPattern(from);

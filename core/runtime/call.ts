@@ -5,8 +5,7 @@ import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
 import { copyData, copyingVault } from "./copies.ts";
 import { appOf, type Vault, vaultHandle } from "./handle.ts";
-import type { SentHint } from "./hints/suggest.ts";
-import type { Hint, HintEvent } from "./hints/types.ts";
+import { type Hint, type HintEvent, type SentHint, suggest } from "./hints.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
 import type { ClientSession } from "./session.ts";
@@ -186,10 +185,14 @@ export class Call {
       const args = vault === config.defaultVault ? hint.args : { ...hint.args, vault };
       return session.accepts(hint.tool, args) ? { ...hint, args } : undefined;
     };
-    const { suggest } = await import("./hints/suggest.ts");
     return suggest(
       { ...outcome, tool, vault: vaultHandle(gate), memory: session.memory(vault) },
-      { overrides: config.hints, runnable, warn: (message) => log.warn(message) },
+      {
+        tools: session.instance.plugins.tools.values(),
+        overrides: config.hints,
+        runnable,
+        warn: (message) => log.warn(message),
+      },
     );
   }
 }

@@ -77,7 +77,8 @@ export function register(
       throw broken(source, `it replaces ${name}, which is no built-in or is already replaced`);
     tools.delete(name);
     // Otherwise a tool whose toolset is off would come back through its replacement.
-    return { ...entry, tool: { ...tool, toolset: tool.toolset ?? original.tool.toolset } };
+    const toolset = tool.toolset ?? original.tool.toolset;
+    return { ...entry, tool: { ...tool, toolset, hints: { ...original.tool.hints, ...tool.hints } } };
   };
   const all = [...builtIns, ...plugins];
   for (const entry of all) if (entry.isBuiltIn && !entry.tool.replaces) add(entry);

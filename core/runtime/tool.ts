@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { ObsidianApp } from "../host/app/app.ts";
 import type { Vault } from "./handle.ts";
+import type { HintRule } from "./hints.ts";
 import type { ShownNotes } from "./shown.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
@@ -88,6 +89,8 @@ export interface Tool<
   readonly timeoutMs?: number;
   /** Gives the form of this tool that a client is offered, or undefined for none. Return the same object each time. */
   forClient?(client: { readOnly: boolean; hasToolset: (name: string) => boolean }): Tool | undefined;
+  /** Hint rules by name. They see the calls of every tool, and the config can replace them. */
+  readonly hints?: Readonly<Record<string, HintRule>>;
   /** Reshapes the arguments before they are normalised. */
   unwrap?(args: Record<string, unknown>): Record<string, unknown>;
   /** Makes the reply `{ result, workflow: { message, suggested_next } }`, and gives its message. */

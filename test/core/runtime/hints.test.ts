@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { recoveryRules } from "../../../core/runtime/hints/recovery.ts";
-import { workflowRules } from "../../../core/runtime/hints/workflow.ts";
+import { recoveryRules } from "../../../tools/_recovery.ts";
+import { workflowRules } from "../../../tools/_suggestions.ts";
+import renameTag from "../../../tools/rename_tag.ts";
 import { openVault } from "../../support/vault.ts";
 
 const files = {
@@ -34,6 +35,7 @@ const TRIGGERS = {
     [["Edit", { file_path: "Budget 2026.md", old_string: "the plam", new_string: "x" }]],
   ],
   readAgain: [[["edit_section", { note: "Goals", heading: "Nope", mode: "append", content: "x" }]]],
+  missingTag: [[["rename_tag", { from: "none", to: "other" }]]],
   continue: [
     [["vault", { action: "search", query: "common" }]],
     [["view", { action: "file", path: "long" }]],
@@ -58,7 +60,7 @@ const TRIGGERS = {
   ],
 };
 
-const RULES = Object.keys({ ...recoveryRules, ...workflowRules });
+const RULES = Object.keys({ ...recoveryRules, ...workflowRules, ...renameTag.hints });
 
 async function hintsAfter(v, calls) {
   let reply;

@@ -1,8 +1,30 @@
-import { messageOf } from "../../base/errors.ts";
-import { jsonBytes } from "../../base/json.ts";
-import { recoveryRules } from "./recovery.ts";
-import type { Hint, HintEvent, HintRule } from "./types.ts";
-import { workflowRules } from "./workflow.ts";
+import { messageOf, type MynoteError } from "../base/errors.ts";
+import { jsonBytes } from "../base/json.ts";
+import type { Vault } from "./handle.ts";
+import type { Memory, Tool } from "./tool.ts";
+
+/** A call that may help next. It is dropped unless the client has the tool and the arguments fit it. */
+export interface Hint {
+  readonly description: string;
+  readonly reason?: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+}
+
+/** A finished call: any that failed, or one to a guided tool. */
+export interface HintEvent {
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly result?: Readonly<Record<string, unknown>>;
+  readonly error?: MynoteError;
+  /** A handle that can only read. */
+  readonly vault: Vault;
+  readonly memory: Memory;
+}
+
+export type HintRule = (
+  event: HintEvent,
+) => readonly Hint[] | undefined | Promise<readonly Hint[] | undefined>;
 
 const MAX_HINTS = 4;
 /** Hints fit in what a full page leaves of a reply. */
@@ -24,22 +46,21 @@ function commandOf({ tool, args }: Hint): string {
 export async function suggest(
   event: HintEvent,
   options: {
+    /** Every tool brings its rules, even one that this client lacks. */
+    tools: Iterable<{ readonly tool: Tool }>;
     overrides: Readonly<Record<string, HintRule | false>>;
     /** The hint as the client can run it, if it can. */
     runnable: (hint: Hint) => Hint | undefined;
     warn: (message: string) => void;
   },
 ): Promise<SentHint[]> {
-  const { overrides, runnable, warn } = options;
+  const { tools, overrides, runnable, warn } = options;
   const hints = new Map<string, SentHint>();
   let bytes = 0;
   // The user's own rules come first, so that the cap never crowds them out.
-  for (const [name, rule] of Object.entries({
-    ...overrides,
-    ...recoveryRules,
-    ...workflowRules,
-    ...overrides,
-  })) {
+  const rules = { ...overrides };
+  for (const { tool } of tools) Object.assign(rules, tool.hints, overrides);
+  for (const [name, rule] of Object.entries(rules)) {
     try {
       for (const hint of (rule && (await rule(event))) || []) {
         const call = runnable(hint);

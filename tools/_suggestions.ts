@@ -1,7 +1,6 @@
-import { titleOf } from "../../base/paths.ts";
-import { LinkGraph } from "../../links/graph.ts";
-import { faceOf } from "./calls.ts";
-import type { Hint, HintEvent, HintRule } from "./types.ts";
+import type { Hint, HintEvent, HintRule } from "mynote-mcp";
+import { LinkGraph, titleOf } from "mynote-mcp/unstable";
+import { faceOf } from "./_recovery.ts";
 
 const SHOWN = 2;
 
