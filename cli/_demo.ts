@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { stderrLogger } from "../core/base/log.ts";
 import { userFolders } from "../core/config/folders.ts";
-import { mayHide } from "../core/config/policy.ts";
-import type { MynoteConfig } from "../core/config/schema.ts";
+import { mayHide } from "../core/config/resolve.ts";
+import type { ConfigInput } from "../core/config/schema.ts";
 import { sampleVault } from "../core/package.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
 
 /** A copy of the sample vault, with a state folder of its own. Both last as long as this process. */
 export function copySample(): { vault: string; stateDir: string } {
@@ -42,10 +42,7 @@ Use your own vault, in one of these ways:
 }
 
 /** Entries that are meant for the user's own vault must not stop the sample from starting. */
-export function fitHiddenPaths(
-  input: MynoteConfig,
-  { vault, stateDir }: ReturnType<typeof copySample>,
-): void {
+export function fitHiddenPaths(input: ConfigInput, { vault, stateDir }: ReturnType<typeof copySample>): void {
   for (const policy of [input, ...Object.values(input.clients ?? {})]) {
     if (!Array.isArray(policy.hiddenPaths)) continue;
     policy.hiddenPaths = policy.hiddenPaths.filter((entry) => mayHide(entry, [vault], stateDir));

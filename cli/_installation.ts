@@ -3,13 +3,18 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { VARIABLE_NAMES } from "../core/config/environment.ts";
-import { absolutePath, type Environment } from "../core/config/folders.ts";
+import {
+  absolutePath,
+  type Environment,
+  hasVault,
+  isBareName,
+  obsidianVaults,
+} from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
-import { hasVault, isBareName, obsidianVaults } from "../core/config/vaults.ts";
 import { isBinary, packageRoot } from "../core/package.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type Flags, UsageError } from "./_commands.ts";
 import { loadLaunch } from "./_launch.ts";

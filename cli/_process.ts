@@ -1,5 +1,5 @@
 import { Writable } from "node:stream";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
 
 /** Gives the only way to standard output. Whatever else is printed there goes to standard error instead. */
 export function claimStdout(): Writable {

@@ -1,6 +1,6 @@
 import { resolveConfig } from "../core/config/resolve.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
-import type { Runtime, Session } from "../core/runtime/types.ts";
+import type { Runtime, Session } from "../core/runtime/runtime.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import type { Backend } from "../transports/bridge/relay.ts";

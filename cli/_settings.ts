@@ -3,9 +3,15 @@ import { dirname, join } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
 import { isRecord } from "../core/base/json.ts";
 import { readPort, readToolsets, settingsIn } from "../core/config/environment.ts";
-import { absolutePath, type Environment, userFolders } from "../core/config/folders.ts";
-import type { MynoteConfig } from "../core/config/schema.ts";
-import { hasVault, isBareName, resolveVaults } from "../core/config/vaults.ts";
+import {
+  absolutePath,
+  type Environment,
+  hasVault,
+  isBareName,
+  resolveVaults,
+  userFolders,
+} from "../core/config/folders.ts";
+import type { ConfigInput } from "../core/config/schema.ts";
 import { packageRoot } from "../core/package.ts";
 import { readEnvFile, withVariables } from "./_env-file.ts";
 
@@ -19,7 +25,7 @@ export interface SettingFlags {
 }
 
 export interface Settings {
-  readonly input: MynoteConfig;
+  readonly input: ConfigInput;
   readonly sources: {
     readonly configFile?: string;
     readonly envFile?: string;
@@ -28,7 +34,7 @@ export interface Settings {
   };
 }
 
-type Layer = [source: string, settings: MynoteConfig];
+type Layer = [source: string, settings: ConfigInput];
 
 const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((extension) => `mynote.config.${extension}`);
 
@@ -40,7 +46,7 @@ function chooseFile(explicit: string | undefined, what: string, candidates: stri
 }
 
 /** Makes the paths of a file's settings relative to that file, as the working directory is the client's. */
-function anchored(settings: MynoteConfig, file: string): MynoteConfig {
+function anchored(settings: ConfigInput, file: string): ConfigInput {
   const path = (value: unknown): unknown =>
     typeof value === "string" ? absolutePath(value, dirname(file)) : value;
   const paths = (value: unknown): unknown => (Array.isArray(value) ? value.map(path) : value);
@@ -59,7 +65,7 @@ function anchored(settings: MynoteConfig, file: string): MynoteConfig {
   const entries = Object.entries(settings).filter(([key, value]) => value !== undefined || key === "token");
   return Object.fromEntries(
     entries.map(([key, value]) => [key, rules[key]?.(value) ?? value]),
-  ) as MynoteConfig;
+  ) as ConfigInput;
 }
 
 function flagLayers({ vault, port, host, toolsets, readOnly }: SettingFlags): Layer[] {
@@ -75,8 +81,8 @@ function flagLayers({ vault, port, host, toolsets, readOnly }: SettingFlags): La
 }
 
 /** Later layers win. Naming a vault picks it among the configured ones, or else takes their place. */
-function merge(layers: readonly Layer[]): { input: MynoteConfig; settings: Record<string, string> } {
-  let input: MynoteConfig = {};
+function merge(layers: readonly Layer[]): { input: ConfigInput; settings: Record<string, string> } {
+  let input: ConfigInput = {};
   const settings: Record<string, string> = {};
   for (const [source, layer] of layers) {
     const { vaults, obsidian } = input;
@@ -139,7 +145,7 @@ const ANY_IMPORT = /\b(?:import|require)\b|\bfrom\s*["']/;
 const EMPTY_CONFIG = "exportdefaultdefineConfig({});";
 
 /** Runs a config file. Plugins that it names become paths, found from its own folder. */
-async function readConfigFile(file: string, cacheDir: string): Promise<MynoteConfig> {
+async function readConfigFile(file: string, cacheDir: string): Promise<ConfigInput> {
   // Every bridge reads this file. The compiler, and the plugin API, each take longer to load than all the rest.
   const code = readFileSync(file, "utf8")
     .replace(/^[ \t]*\/\/.*/gm, "")
@@ -152,7 +158,7 @@ async function readConfigFile(file: string, cacheDir: string): Promise<MynoteCon
   if (!isRecord(config)) {
     throw new MynoteError("INVALID_CONFIG", `${file} must end with: export default defineConfig({ ... });`);
   }
-  const { plugins } = config as MynoteConfig;
+  const { plugins } = config as ConfigInput;
   if (!Array.isArray(plugins)) return config;
   const located = plugins.map(async (plugin) =>
     typeof plugin === "string" ? loader.locate(plugin, dirname(file)) : plugin,

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { parseJson } from "../transports/messages.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
 import { loadLaunch } from "./_launch.ts";

@@ -1,10 +1,10 @@
 import { messageOf } from "../core/base/errors.ts";
 import { counted } from "../core/base/text.ts";
+import { hasVault, obsidianVaults } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
-import { hasVault, obsidianVaults } from "../core/config/vaults.ts";
 import { packageRoot, VERSION } from "../core/package.ts";
-import type { Runtime, Session } from "../core/runtime/types.ts";
+import type { Runtime, Session } from "../core/runtime/runtime.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import type { Flags, Invocation } from "./_commands.ts";

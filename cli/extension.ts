@@ -1,6 +1,6 @@
 // The entry point of the Claude Desktop extension: VAULT READ_ONLY [WRITABLE_FOLDER...]
 import { messageOf } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { extensionLaunch } from "./_extension.ts";
 import { claimStdout, exit } from "./_process.ts";
 import { serveStdio } from "./stdio.ts";

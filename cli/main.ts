@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { hasCode, messageOf } from "../core/base/errors.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { VERSION } from "../core/package.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
 import { parseCommandLine, usage } from "./_commands.ts";
 import { claimStdout, exit } from "./_process.ts";
 

@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
+import { withinGrace } from "../core/base/deadline.ts";
 import { assertTokensHaveValues } from "../core/config/clients.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import { withinGrace } from "../core/runtime/grace.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { Connection } from "../transports/connection.ts";
 import { requiresToken } from "../transports/http/auth.ts";

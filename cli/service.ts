@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { MynoteError } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";

@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import { messageOf, MynoteError } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { describeInstallation, refuseDroppedPolicy } from "./_installation.ts";
 import { assertMayConnect } from "./_launch.ts";

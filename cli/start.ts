@@ -1,5 +1,5 @@
-import { hasVault } from "../core/config/vaults.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { stderrLogger } from "../core/base/log.ts";
+import { hasVault } from "../core/config/folders.ts";
 import type { Invocation } from "./_commands.ts";
 import { clientTransport, loadLaunch } from "./_launch.ts";
 

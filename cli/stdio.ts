@@ -1,7 +1,7 @@
 // Clients start this for every session, so it loads the runtime and the SDKs only if it must serve by itself.
 import type { Writable } from "node:stream";
-import { withinGrace } from "../core/runtime/grace.ts";
-import { stderrLogger } from "../core/runtime/log.ts";
+import { withinGrace } from "../core/base/deadline.ts";
+import { stderrLogger } from "../core/base/log.ts";
 import { findResident } from "../transports/bridge/find.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type OpenBackend, Relay } from "../transports/bridge/relay.ts";

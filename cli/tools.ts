@@ -1,5 +1,5 @@
 import { MynoteError } from "../core/base/errors.ts";
-import type { ToolListing } from "../core/runtime/types.ts";
+import type { ToolListing } from "../core/runtime/registry.ts";
 import type { Invocation } from "./_commands.ts";
 import { loadLaunch } from "./_launch.ts";
 import { withSession } from "./_runtime.ts";

@@ -1,11 +1,12 @@
 // The plugin API: all that a tool, built in or not, imports from "mynote-mcp".
 export { z } from "zod";
-export { defineConfig, type MynoteConfig } from "./config/schema.ts";
+export { defineConfig, type MynoteConfig } from "./runtime/define-config.ts";
 export { type ErrorCode, MynoteError } from "./base/errors.ts";
 export type { Hint, HintEvent, HintRule } from "./runtime/hints.ts";
 export { withImages } from "./base/images.ts";
 export { type Page, page } from "./base/page.ts";
-export { defineTool, type Effect, type Logger, type Tool, type ToolContext } from "./runtime/tool.ts";
+export { defineTool, type Effect, type Tool, type ToolContext } from "./runtime/tool.ts";
+export type { Logger } from "./base/log.ts";
 export type * from "./vault/types.ts";
 export type { Vault } from "./runtime/handle.ts";
 export { appendToNote } from "./edit/append.ts";

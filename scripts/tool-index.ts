@@ -1,7 +1,7 @@
 // Writes tools/_index.ts from the files in tools/, so that the bundler and the types need no list kept by hand.
 import { readFileSync, writeFileSync } from "node:fs";
 import { contentHash } from "../core/base/hash.ts";
-import { toolFilesIn } from "../core/runtime/tool-files.ts";
+import { toolFilesIn } from "../core/runtime/modules.ts";
 
 const files = toolFilesIn("tools");
 const entries = files.map(

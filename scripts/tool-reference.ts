@@ -1,6 +1,5 @@
 import { DEFAULT_TOOLSETS } from "../core/config/schema.ts";
-import { Parameters } from "../core/runtime/arguments.ts";
-import type { JsonSchema } from "../core/runtime/schema.ts";
+import { type JsonSchema, Parameters } from "../core/runtime/arguments.ts";
 import type { Tool } from "../core/runtime/tool.ts";
 
 const INTRODUCTION = `# Tool reference

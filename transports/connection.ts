@@ -1,5 +1,5 @@
 import { messageOf } from "../core/base/errors.ts";
-import type { Runtime, Session } from "../core/runtime/types.ts";
+import type { Runtime, Session } from "../core/runtime/runtime.ts";
 import type { Adapter } from "./mcp/wire.ts";
 import { errorReply, INTERNAL_ERROR, isModern, isRequest, type Message, type Send } from "./messages.ts";
 import { Pending } from "./pending.ts";

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { withinGrace } from "../core/base/deadline.ts";
 import { messageOf } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import { withinGrace } from "../core/runtime/grace.ts";
-import type { Runtime } from "../core/runtime/types.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Authenticate, type AuthOptions, createAuthenticator, type Identity } from "./http/auth.ts";
 import { type Arrival, checkExposure, createGuard } from "./http/guard.ts";
 import { Refusal } from "./http/refusal.ts";

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
-import type { Runtime } from "../core/runtime/types.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
 import { BridgeAcceptor } from "./bridge/accept.ts";
 import { helloOf, type Launch } from "./bridge/hello.ts";
 import { BRIDGE_PROTOCOL } from "./bridge/protocol.ts";

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { MAX_MESSAGE_BYTES } from "../core/base/limits.ts";
-import type { Runtime } from "../core/runtime/types.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
 import { Connection } from "./connection.ts";
 import type { Identity } from "./http/auth.ts";
 import { Refusal } from "./http/refusal.ts";

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
 import { assertTokensHaveValues, hiddenPathsOf } from "../../core/config/clients.ts";
-import type { Runtime } from "../../core/runtime/types.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
 import type { Report } from "./report.ts";
 

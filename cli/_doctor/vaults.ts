@@ -4,7 +4,7 @@ import { messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
 import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
-import type { Session } from "../../core/runtime/types.ts";
+import type { Session } from "../../core/runtime/runtime.ts";
 import type { Vault } from "../../core/runtime/handle.ts";
 import type { Report } from "./report.ts";
 

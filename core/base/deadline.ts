@@ -1,4 +1,3 @@
-import type { Tool } from "../runtime/tool.ts";
 import { MynoteError } from "./errors.ts";
 import { interruptAfter } from "./regex.ts";
 
@@ -58,8 +57,23 @@ export class Deadline {
 }
 
 /** Stops a plugin that spins without ever yielding, which no timer could. */
-export function withoutSpinning<Result>({ name, timeoutMs = Infinity }: Tool, run: () => Result): Result {
+export function withoutSpinning<Result>(
+  { name, timeoutMs = Infinity }: { name: string; timeoutMs?: number },
+  run: () => Result,
+): Result {
   const limit = Math.min(timeoutMs, MAX_BLOCKING_MS);
   const message = `${name} kept the server busy for ${limit / 1000} s and was stopped.`;
   return interruptAfter(limit, run, () => new MynoteError("TIMEOUT", message));
+}
+
+/** How long a shutdown waits for calls in flight before it cancels them. */
+export const SHUTDOWN_GRACE_MS = 10_000;
+
+/** Waits for work in flight, but no longer than a shutdown may take. Gives whether it all finished. */
+export async function withinGrace(work: Promise<unknown> | undefined): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const expired = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, SHUTDOWN_GRACE_MS, false)));
+  const finished = await Promise.race([Promise.resolve(work).then(() => true), expired]);
+  clearTimeout(timer);
+  return finished;
 }

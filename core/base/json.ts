@@ -1,5 +1,3 @@
-import type { Span } from "../markdown/types.ts";
-
 export function jsonBytes(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value) ?? "");
 }
@@ -10,7 +8,11 @@ export function fitsInJson(text: string, maxBytes: number): boolean {
 }
 
 /** The furthest offset up to `end` at which the text from `start` fits in JSON, never inside a character. */
-export function fittingEnd(text: string, { start, end }: Span, maxBytes: number): number {
+export function fittingEnd(
+  text: string,
+  { start, end }: { start: number; end: number },
+  maxBytes: number,
+): number {
   let bytes = 2;
   let offset = start;
   for (const character of text.slice(start, Math.min(end, start + maxBytes + 1))) {

@@ -1,5 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
-import type { Config, MynoteConfig } from "./schema.ts";
+import type { Config, ConfigInput } from "./schema.ts";
 
 export function tokensOf(config: Config): string[] {
   return [config, ...Object.values(config.clients)].flatMap(({ token }) => token ?? []);
@@ -12,7 +12,7 @@ export function hiddenPathsOf(config: Config): string[] {
 }
 
 /** A `token` read from an unset variable would leave its client to come in without one, under a wider policy. */
-export function assertTokensHaveValues(input: MynoteConfig): void {
+export function assertTokensHaveValues(input: ConfigInput): void {
   const clients = Object.entries(input.clients ?? {}).map(
     ([name, own]) => [`clients.${name}.`, own] as const,
   );

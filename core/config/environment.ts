@@ -1,9 +1,9 @@
 import { MynoteError } from "../base/errors.ts";
 import type { Environment } from "./folders.ts";
-import type { MynoteConfig } from "./schema.ts";
+import type { ConfigInput } from "./schema.ts";
 
 /** Turns the text of a variable or a flag into settings. `name` is for the error. */
-export type Reader = (value: string, name: string) => MynoteConfig;
+export type Reader = (value: string, name: string) => ConfigInput;
 
 function yesOrNo(value: string, name: string): boolean {
   if (/^(?:1|true|yes|on)$/i.test(value)) return true;
@@ -65,7 +65,7 @@ function refuseNearMisses(env: Environment): void {
 }
 
 /** The settings that an environment holds, by variable. An empty variable counts as unset. */
-export function settingsIn(env: Environment): [variable: string, settings: MynoteConfig][] {
+export function settingsIn(env: Environment): [variable: string, settings: ConfigInput][] {
   refuseNearMisses(env);
   return VARIABLES.flatMap(([names, read]) => {
     const name = names.find((candidate) => env[candidate]?.trim());

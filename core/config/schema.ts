@@ -1,7 +1,5 @@
 import { z } from "zod";
 import { DEFAULT_PORT } from "../base/limits.ts";
-import type { HintRule } from "../runtime/hints.ts";
-import type { Tool } from "../runtime/tool.ts";
 
 export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];
 
@@ -47,14 +45,14 @@ export const configSchema = policySchema.extend({
   /** Folders outside the vault that any file may be copied from, as an attachment. */
   importDirs: z.array(text).default([]),
   /** Tools, or the files, folders and npm packages that export them. */
-  plugins: z.array(z.union([text, z.custom<Tool>((value) => typeof value === "object")])).default([]),
+  plugins: z.array(z.union([text, z.custom<object>((value) => typeof value === "object")])).default([]),
   /** Folders of tool files that need not exist yet. The command line sets this to the user's own. */
   toolFolders: z.array(text).default([]),
   /** Hint rules by name. A built-in rule's name replaces it, and `false` turns it off. */
   hints: z
     .record(
       text,
-      z.custom<HintRule | false>(
+      z.custom<((event: never) => unknown) | false>(
         (rule) => rule === false || typeof rule === "function",
         "must be a function or false",
       ),
@@ -84,7 +82,7 @@ export const configSchema = policySchema.extend({
 
 export type Policy = z.output<typeof policySchema>;
 export type TransportName = z.output<typeof transport>;
-export type MynoteConfig = z.input<typeof configSchema>;
+export type ConfigInput = z.input<typeof configSchema>;
 
 /** A checked config: defaults filled in, and every path absolute. */
 export interface Config extends Omit<z.output<typeof configSchema>, "vault"> {
@@ -93,9 +91,4 @@ export interface Config extends Omit<z.output<typeof configSchema>, "vault"> {
   defaultVault: string;
   stateDir: string;
   cacheDir: string;
-}
-
-/** Gives a config file its types. */
-export function defineConfig(config: MynoteConfig): MynoteConfig {
-  return config;
 }

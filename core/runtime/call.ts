@@ -5,28 +5,32 @@ import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
 import { copyData, copyingVault } from "./copies.ts";
 import { appOf, type Vault, vaultHandle } from "./handle.ts";
-import { type Hint, type HintEvent, type SentHint, suggest } from "./hints.ts";
+import { type Hint, type HintEvent, type SentHint, suggest, type HintRule } from "./hints.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
-import type { ClientSession } from "./session.ts";
+import type { Client } from "./client.ts";
 import { recordingSaves } from "./shown.ts";
 import type { Tool, ToolContext } from "./tool.ts";
-import type { CallOptions } from "./types.ts";
 
 const MAX_NESTING = 16;
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (done: number, total?: number, message?: string) => void;
+}
 
 type Args = Record<string, unknown>;
 
 /** One call by a client, with the calls that its tool makes: the pipeline that every tool runs through. */
 export class Call {
-  readonly #session: ClientSession;
+  readonly #session: Client;
   readonly #entry: Registered;
   readonly #options: CallOptions;
   readonly #deadline = new Deadline();
   readonly #gates = new Map<string, Gate>();
   #namesVault = false;
 
-  constructor(session: ClientSession, entry: Registered, options: CallOptions) {
+  constructor(session: Client, entry: Registered, options: CallOptions) {
     this.#session = session;
     this.#entry = entry;
     this.#options = options;
@@ -189,7 +193,7 @@ export class Call {
       { ...outcome, tool, vault: vaultHandle(gate), memory: session.memory(vault) },
       {
         tools: session.instance.plugins.tools.values(),
-        overrides: config.hints,
+        overrides: config.hints as Record<string, HintRule | false>,
         runnable,
         warn: (message) => log.warn(message),
       },

@@ -1,10 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { MynoteError } from "../base/errors.ts";
-import type { Draft } from "./tool.ts";
 
 const LIFETIME_MS = 30 * 60_000;
 const MAX_DRAFTS = 200;
 const MAX_CHARACTERS = 32_000_000;
+
+/** The new text of an edit that failed, and the call that it came with. */
+export interface Draft {
+  readonly id: string;
+  readonly text: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly vault: string;
+  readonly path: string | undefined;
+}
 
 interface Kept extends Draft {
   readonly owner: unknown;

@@ -1,25 +1,22 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
-import { messageOf, MynoteError } from "../base/errors.ts";
+import { withinGrace } from "../base/deadline.ts";
+import { MynoteError } from "../base/errors.ts";
+import type { Logger } from "../base/log.ts";
 import { hiddenPathsOf } from "../config/clients.ts";
 import { isInFolder } from "../config/folders.ts";
 import { hiding } from "../config/path-entries.ts";
 import type { Config } from "../config/schema.ts";
-import { prepareSearch } from "../search/index/search-index.ts";
 import { OpenVault } from "../vault/open.ts";
 import { Parameters } from "./arguments.ts";
-import type { Call } from "./call.ts";
 import { Drafts } from "./drafts.ts";
-import { withinGrace } from "./grace.ts";
 import { type Builtins, Plugins } from "./plugins.ts";
-import { ClientSession } from "./session.ts";
 import { ShownLog } from "./shown.ts";
-import type { Logger, Tool } from "./tool.ts";
-import type { Caller, Runtime, Session } from "./types.ts";
+import type { Tool } from "./tool.ts";
 
 /** All the state of one running copy of the product. */
-export class Instance implements Runtime {
+export class Instance {
   readonly config: Config;
   readonly log: Logger;
   readonly plugins: Plugins;
@@ -28,10 +25,9 @@ export class Instance implements Runtime {
   readonly #vaults = new Map<string, OpenVault>();
   readonly #parameters = new WeakMap<Tool, Parameters>();
   readonly #toolListeners = new Set<() => void>();
-  readonly #calls = new Map<Call, Promise<unknown>>();
+  readonly #calls = new Map<Promise<unknown>, () => void>();
   /** The folders, as vault paths, that plugins load from. A file saved there would be run. */
   pluginFolders: readonly string[] = [];
-  #isWarm = false;
   #closing: Promise<void> | undefined;
 
   constructor(config: Config, builtins: Builtins, log: Logger) {
@@ -54,29 +50,11 @@ export class Instance implements Runtime {
     );
   }
 
-  connect(caller: Caller): Session {
-    return new ClientSession(this, caller);
+  get isClosing(): boolean {
+    return this.#closing !== undefined;
   }
 
-  warm(session: Session = this.connect({ local: true })): void {
-    const warn = (problem: unknown): void => {
-      if (!this.#closing) this.log.warn(messageOf(problem));
-    };
-    for (const name of this.#vaults.keys()) prepareSearch(session.vault(name)).catch(warn);
-    if (this.#isWarm) return;
-    this.#isWarm = true;
-    // A vault that cannot be read has just been reported.
-    this.idleHiddenPaths().then(
-      (entries) =>
-        entries.forEach((entry) =>
-          warn(
-            `hiddenPaths: "${entry}" hides nothing that exists now. Entries are paths from the top of the vault.`,
-          ),
-        ),
-      () => {},
-    );
-  }
-
+  /** The entries of `hiddenPaths`, of any client, that match nothing in any vault. */
   async idleHiddenPaths(): Promise<string[]> {
     const entries = hiddenPathsOf(this.config);
     if (entries.length === 0) return [];
@@ -92,19 +70,23 @@ export class Instance implements Runtime {
     );
   }
 
+  /** Where the places that an entry of `hiddenPaths` named are now, among the files read so far. */
   renamedHiddenPaths(entry: string): string[] {
     return [...this.#vaults.values()].flatMap(({ hidden }) => hidden.renamed(entry));
   }
 
+  /** Reloads plugins whenever their files change. */
   watchPlugins(): void {
     this.plugins.watch(() => this.#toolListeners.forEach((listener) => listener()));
   }
 
+  /** Returns a way to stop listening. */
   onToolsChanged(listener: () => void): () => void {
     this.#toolListeners.add(listener);
     return () => this.#toolListeners.delete(listener);
   }
 
+  /** Waits a while for calls in flight, cancels the rest, then lets go of every handle. */
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
   }
@@ -136,21 +118,21 @@ export class Instance implements Runtime {
   }
 
   /** Runs a call, and counts it as in flight so that closing waits for it. */
-  async run(call: Call, args: unknown): Promise<unknown> {
+  async run(start: () => Promise<unknown>, cancel: () => void): Promise<unknown> {
     if (this.#closing) throw new MynoteError("CANCELLED", "The server is shutting down.");
-    const result = call.start(args);
-    this.#calls.set(call, result);
+    const result = start();
+    this.#calls.set(result, cancel);
     try {
       return await result;
     } finally {
-      this.#calls.delete(call);
+      this.#calls.delete(result);
     }
   }
 
   async #close(): Promise<void> {
     this.plugins.close();
-    const settled = Promise.allSettled(this.#calls.values());
-    if (!(await withinGrace(settled))) for (const call of this.#calls.keys()) call.cancel();
+    const settled = Promise.allSettled(this.#calls.keys());
+    if (!(await withinGrace(settled))) for (const cancel of this.#calls.values()) cancel();
     await settled;
     await Promise.all([...this.#vaults.values()].map((vault) => vault.close()));
   }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -82,4 +82,15 @@ async function ownModules(): Promise<Record<string, object>> {
   const [api, unstable] = await Promise.all([import("../api.ts"), import("../unstable.ts")]);
   const zod = { ...api.z, z: api.z, default: api.z };
   return { "mynote-mcp": api, "mynote-mcp/unstable": unstable, zod, "zod/v4": zod };
+}
+
+const SCRIPT = /^[^._].*(?<!\.d|\.test)\.[cm]?[jt]s$/;
+
+/** The names of the tool files in a folder. Helpers start with `_`. */
+export function toolFilesIn(folder: string): string[] {
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => SCRIPT.test(name))
+        .sort()
+    : [];
 }

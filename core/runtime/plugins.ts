@@ -1,15 +1,15 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
+import type { Logger } from "../base/log.ts";
+import { nearestExisting } from "../config/folders.ts";
 import { type Config, DEFAULT_TOOLSETS } from "../config/schema.ts";
 import { packageRoot } from "../package.ts";
-import { watchFolders } from "./folder-watch.ts";
-import { ModuleLoader } from "./modules.ts";
+import { ModuleLoader, toolFilesIn } from "./modules.ts";
 import { register, type Registered, toolsIn } from "./registry.ts";
-import type { Logger, Tool } from "./tool.ts";
-import { toolFilesIn } from "./tool-files.ts";
+import type { Tool } from "./tool.ts";
 
 /** The tools in the bundle, by file name, each with the hash of the source that it was built from. */
 export type Builtins = Readonly<Record<string, { readonly hash: string; readonly tool: Tool }>>;
@@ -175,4 +175,51 @@ function stampOf(file: string): Stamp {
       return [path, `${stats?.mtimeMs}:${stats?.size}`];
     }),
   );
+}
+
+const SETTLE_MS = 100;
+
+/**
+ * Calls `reload`, one call at a time, once changes in some folders have settled. Folders rather than files,
+ * as editors save by renaming; for a folder yet to be made, its nearest parent. Returns a way to stop.
+ */
+function watchFolders(folders: readonly string[], log: Logger, reload: () => Promise<void>): () => void {
+  let watchers: FSWatcher[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  let reloading = Promise.resolve();
+  let isStopped = false;
+
+  function schedule(): void {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      reloading = reloading.then(settle).catch((error: unknown) => log.error(messageOf(error)));
+    }, SETTLE_MS).unref();
+  }
+
+  async function settle(): Promise<void> {
+    if (isStopped) return;
+    for (const watcher of watchers) watcher.close();
+    watchers = folders.flatMap(watchFolder);
+    await reload();
+  }
+
+  function watchFolder(target: string): FSWatcher[] {
+    const folder = nearestExisting(target);
+    try {
+      const watcher = watch(folder, { persistent: false }, (_, name) => {
+        if (folder === target || target.startsWith(join(folder, name ?? ""))) schedule();
+      });
+      return [watcher.on("error", schedule)];
+    } catch (error) {
+      log.warn(`Plugins in ${target} will not reload: ${messageOf(error)}`);
+      return [];
+    }
+  }
+
+  watchers = folders.flatMap(watchFolder);
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+    for (const watcher of watchers) watcher.close();
+  };
 }

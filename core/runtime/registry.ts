@@ -2,7 +2,14 @@ import { z } from "zod";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { Parameters } from "./arguments.ts";
 import type { Tool } from "./tool.ts";
-import type { ToolListing } from "./types.ts";
+
+/** One entry of `tools/list`. */
+export interface ToolListing {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: { type: "object"; [key: string]: unknown };
+  readonly annotations: Record<string, boolean>;
+}
 
 export interface Registered {
   readonly tool: Tool;

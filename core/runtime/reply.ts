@@ -3,7 +3,14 @@ import { imagesOf } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
 import { MAX_REPLY_BYTES } from "../base/limits.ts";
 import { fitBytes } from "../base/text.ts";
-import type { Content, ToolReply } from "./types.ts";
+
+type Content = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+
+/** The result of `tools/call`. */
+export interface ToolReply {
+  content: Content[];
+  isError?: true;
+}
 
 const CUT_NOTICE = "The reply was cut to fit. Ask for less, or continue with offset.";
 

@@ -1,9 +1,105 @@
+// What the transports use. Imports run one way: runtime, call, client, instance.
+import { Deadline } from "../base/deadline.ts";
+import { messageOf } from "../base/errors.ts";
+import { type Logger, stderrLogger } from "../base/log.ts";
 import type { Config } from "../config/schema.ts";
+import { prepareSearch } from "../search/index/search-index.ts";
+import { Call, type CallOptions } from "./call.ts";
+import { type Caller, Client } from "./client.ts";
+import { copyData } from "./copies.ts";
+import { type Vault, vaultHandle } from "./handle.ts";
 import { Instance } from "./instance.ts";
-import { stderrLogger } from "./log.ts";
 import type { Builtins } from "./plugins.ts";
-import type { Logger } from "./tool.ts";
-import type { Runtime } from "./types.ts";
+import type { Registered } from "./registry.ts";
+import { asMynoteError, errorReply, successReply, type ToolReply } from "./reply.ts";
+
+const NOTICE_DELAY_MS = 50;
+
+/** A client that can make calls. Cheap to make, and holds nothing that needs closing. */
+export class Session extends Client {
+  /** Reports a tool's failure in the reply. Throws only UNKNOWN_TOOL. */
+  async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
+    const entry = this.tool(name);
+    try {
+      return successReply(await this.#run(entry, args, options));
+    } catch (error) {
+      return errorReply(asMynoteError(error, name));
+    }
+  }
+
+  /** The tool's own value, uncut. Throws a MynoteError. */
+  async call(name: string, args: unknown, options: CallOptions = {}): Promise<unknown> {
+    const entry = this.tool(name);
+    const result = await this.#run(entry, args, options);
+    return entry.isBuiltIn ? copyData(result) : result;
+  }
+
+  /** A handle under this client's policy; the default vault for no name. */
+  vault(name?: string): Vault {
+    return vaultHandle(this.gate(name, { tool: "vault", deadline: new Deadline(), progress: undefined }));
+  }
+
+  /** Reports changes to the files of the default vault that this client can see. Returns a way to stop. */
+  onFilesChanged(listener: (paths: string[], listChanged: boolean) => void): () => void {
+    const { catalogue, scanner } = this.instance.vault(undefined);
+    const paths = new Set<string>();
+    let listChanged = false;
+    let timer: NodeJS.Timeout | undefined;
+    const flush = (): void => {
+      timer = undefined;
+      listener([...paths], listChanged);
+      paths.clear();
+      listChanged = false;
+    };
+    const stop = catalogue.subscribe((path, file, before) => {
+      if ((!scanner.isLoaded && !before) || this.policy.isHidden(path)) return;
+      paths.add(path);
+      listChanged ||= !file || !before;
+      timer ??= setTimeout(flush, NOTICE_DELAY_MS).unref();
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }
+
+  #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {
+    const call = new Call(this, entry, options);
+    return this.instance.run(
+      () => call.start(args),
+      () => call.cancel(),
+    );
+  }
+}
+
+/** An instance that clients can connect to. */
+export class Runtime extends Instance {
+  #isWarm = false;
+
+  connect(caller: Caller): Session {
+    return new Session(this, caller);
+  }
+
+  /** Starts reading and indexing the vaults, as a session sees them. Without it, the first call that needs to does. */
+  warm(session: Session = this.connect({ local: true })): void {
+    const warn = (problem: unknown): void => {
+      if (!this.isClosing) this.log.warn(messageOf(problem));
+    };
+    for (const name of Object.keys(this.config.vaults)) prepareSearch(session.vault(name)).catch(warn);
+    if (this.#isWarm) return;
+    this.#isWarm = true;
+    // A vault that cannot be read has just been reported.
+    this.idleHiddenPaths().then(
+      (entries) =>
+        entries.forEach((entry) =>
+          warn(
+            `hiddenPaths: "${entry}" hides nothing that exists now. Entries are paths from the top of the vault.`,
+          ),
+        ),
+      () => {},
+    );
+  }
+}
 
 /** Loads the tools. No vault is read until `warm` or the first call that needs it. */
 export async function createRuntime(
@@ -11,7 +107,7 @@ export async function createRuntime(
   builtins: Builtins,
   log: Logger = stderrLogger,
 ): Promise<Runtime> {
-  const instance = new Instance(config, builtins, log);
-  await instance.load();
-  return instance;
+  const runtime = new Runtime(config, builtins, log);
+  await runtime.load();
+  return runtime;
 }

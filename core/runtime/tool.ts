@@ -1,27 +1,13 @@
 import type { z } from "zod";
+import type { Logger } from "../base/log.ts";
 import type { ObsidianApp } from "../host/app/app.ts";
+import type { Draft } from "./drafts.ts";
 import type { Vault } from "./handle.ts";
 import type { HintRule } from "./hints.ts";
 import type { ShownNotes } from "./shown.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
 export type Effect = "read" | "write" | "destructive";
-
-export interface Logger {
-  info(message: string): void;
-  warn(message: string): void;
-  error(message: string): void;
-}
-
-/** The new text of an edit that failed, and the call that it came with. */
-export interface Draft {
-  readonly id: string;
-  readonly text: string;
-  readonly tool: string;
-  readonly args: Readonly<Record<string, unknown>>;
-  readonly vault: string;
-  readonly path: string | undefined;
-}
 
 /** What this client did lately in this vault. A stateless caller has only `shown`, and its drafts by id. */
 export interface Memory {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { resolveConfig } from "../../core/config/resolve.ts";
-import type { MynoteConfig } from "../../core/config/schema.ts";
+import type { ConfigInput } from "../../core/config/schema.ts";
 import { createRuntime } from "../../core/runtime/runtime.ts";
-import type { Caller, Session } from "../../core/runtime/types.ts";
+import type { Caller } from "../../core/runtime/client.ts";
+import type { Session } from "../../core/runtime/runtime.ts";
 import { Marks } from "../../core/store/disk/marks.ts";
 import { builtins } from "../../tools/_index.ts";
 import { type Files, readFiles, scratch, writeFiles } from "./scratch.ts";
@@ -34,7 +35,7 @@ function client(session: Session) {
 }
 
 /** Settings for a new vault that has had these hidden places before, so that it starts with or without them. */
-export function onceHidden(entries: string[], config: MynoteConfig = { hiddenPaths: entries }): MynoteConfig {
+export function onceHidden(entries: string[], config: ConfigInput = { hiddenPaths: entries }): ConfigInput {
   const { vault = scratch(), stateDir = scratch() } = config;
   for (const entry of entries) new Marks(vault, stateDir).save(entry, []);
   return { ...config, vault, stateDir };
@@ -44,7 +45,7 @@ export function onceHidden(entries: string[], config: MynoteConfig = { hiddenPat
 export async function openVault(
   t: { after(fn: () => unknown): void },
   files: Files = {},
-  config: MynoteConfig = {},
+  config: ConfigInput = {},
 ) {
   const root = config.vault ?? scratch();
   writeFiles(root, files);

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { withinGrace } from "../../core/base/deadline.ts";
 import { messageOf } from "../../core/base/errors.ts";
-import { withinGrace } from "../../core/runtime/grace.ts";
-import type { Runtime, Session } from "../../core/runtime/types.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import { Connection } from "../connection.ts";
 import { Refusal, responseHead } from "../http/refusal.ts";
 import { lineWriter, readLines } from "../lines.ts";

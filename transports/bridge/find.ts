@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/base/errors.ts";
 import { DEFAULT_PORT } from "../../core/base/limits.ts";
-import type { Logger } from "../../core/runtime/tool.ts";
+import type { Logger } from "../../core/base/log.ts";
 import { authorityOf, isLoopback } from "../loopback.ts";
 import type { Launch } from "./hello.ts";
 import { readRecord } from "./record.ts";

@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import { contentHash } from "../../core/base/hash.ts";
-import type { MynoteConfig } from "../../core/config/schema.ts";
+import type { ConfigInput } from "../../core/config/schema.ts";
 import { packageRoot, VERSION } from "../../core/package.ts";
 
 /** How a process was started. */
 export interface Launch {
-  readonly input: MynoteConfig;
+  readonly input: ConfigInput;
   readonly configFile?: string;
   readonly client?: string;
 }
 
 /** What a process would run, in a form that can be sent and compared. It holds no bearer token. */
 export interface Hello {
-  readonly settings: MynoteConfig;
+  readonly settings: ConfigInput;
   readonly client?: string;
   readonly program: {
     readonly version: string;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { resolveConfig } from "../../core/config/resolve.ts";
 import { type Config, DEFAULT_TOOLSETS, type Policy } from "../../core/config/schema.ts";
-import type { Caller } from "../../core/runtime/types.ts";
+import type { Caller } from "../../core/runtime/client.ts";
 import type { Hello } from "./hello.ts";
 
 /** Settings that make no difference to what a stdio client sees. Any other, new ones too, must be equal. */

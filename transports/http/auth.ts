@@ -2,7 +2,7 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
-import type { Caller } from "../../core/runtime/types.ts";
+import type { Caller } from "../../core/runtime/client.ts";
 import { privateFile, readPrivate, writePrivate } from "../files.ts";
 import { isOwnUser } from "./peer.ts";
 import { Refusal } from "./refusal.ts";

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import type { Caller, Runtime } from "../../core/runtime/types.ts";
+import type { Caller } from "../../core/runtime/client.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { Connection } from "../connection.ts";
 import { SESSION_IDLE_MS } from "../limits.ts";
 import {

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Runtime } from "../../core/runtime/types.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import { MAX_SESSIONS } from "../limits.ts";
 import type { StatelessHandler } from "../mcp/modern.ts";
 import { isModern, type Message } from "../messages.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Session } from "../../core/runtime/types.ts";
+import type { Session } from "../../core/runtime/runtime.ts";
 import type { Id } from "../messages.ts";
 import { callOptions, type Exchange } from "./mount.ts";
 

@@ -1,5 +1,5 @@
 import { extensionOf } from "../../core/base/paths.ts";
-import type { Runtime, Session } from "../../core/runtime/types.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import { canReadNotes } from "./resources.ts";
 
 export interface ChangeListener {

@@ -1,4 +1,4 @@
-import type { Runtime, Session } from "../../core/runtime/types.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 
 const MAX_LISTED = 8;
 

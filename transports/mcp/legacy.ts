@@ -14,7 +14,7 @@ import {
   UnsubscribeRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { nameKey } from "../../core/base/paths.ts";
-import type { Runtime, Session } from "../../core/runtime/types.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import { MAX_SUBSCRIPTIONS } from "../limits.ts";
 import { ProtocolError, type Send, SERVER_ERROR } from "../messages.ts";
 import { Changes } from "./changes.ts";

@@ -7,7 +7,7 @@ import {
   Server,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Runtime, Session } from "../../core/runtime/types.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import type { Message, Send } from "../messages.ts";
 import { LISTEN } from "../pending.ts";
 import { Changes } from "./changes.ts";

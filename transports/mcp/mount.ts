@@ -1,6 +1,7 @@
 import { hasCode, messageOf } from "../../core/base/errors.ts";
 import { VERSION } from "../../core/package.ts";
-import type { CallOptions, Session } from "../../core/runtime/types.ts";
+import type { CallOptions } from "../../core/runtime/call.ts";
+import type { Session } from "../../core/runtime/runtime.ts";
 import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";
 import { completePath, listResources, listTemplates, readResource } from "./resources.ts";
 

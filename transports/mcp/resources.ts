@@ -1,7 +1,7 @@
 import { hasCode } from "../../core/base/errors.ts";
 import { nameKey } from "../../core/base/paths.ts";
 import { compareText } from "../../core/base/text.ts";
-import type { Session } from "../../core/runtime/types.ts";
+import type { Session } from "../../core/runtime/runtime.ts";
 import type { Note } from "../../core/vault/types.ts";
 import { INVALID_PARAMS, ProtocolError, RESOURCE_NOT_FOUND } from "../messages.ts";
 

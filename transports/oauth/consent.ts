@@ -1,6 +1,6 @@
 import type { Request, Response } from "express";
 import { z } from "zod";
-import type { Runtime } from "../../core/runtime/types.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Codes } from "./codes.ts";
 import { sendConsent, sendProblem } from "./page.ts";
 import { type Choice, choicesOf } from "./policies.ts";

@@ -3,7 +3,7 @@ import { metadataHandler } from "@modelcontextprotocol/sdk/server/auth/handlers/
 import { createOAuthMetadata, mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
 import { messageOf } from "../../core/base/errors.ts";
-import type { Logger } from "../../core/runtime/tool.ts";
+import type { Logger } from "../../core/base/log.ts";
 import { AUTH_METHODS } from "./clients.ts";
 import { issuerOf } from "./consent.ts";
 import { CONSENT_PATH, sendProblem } from "./page.ts";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Runtime } from "../../core/runtime/types.ts";
+import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Identity } from "../http/auth.ts";
 import { Refusal } from "../http/refusal.ts";
 import { Clients } from "./clients.ts";

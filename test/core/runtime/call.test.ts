@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { defineTool, MynoteError, z } from "mynote-mcp";
+import { SHUTDOWN_GRACE_MS } from "../../../core/base/deadline.ts";
 import { MAX_REPLY_BYTES } from "../../../core/base/limits.ts";
-import { SHUTDOWN_GRACE_MS } from "../../../core/runtime/grace.ts";
 import { seeded } from "../../support/random.ts";
 import { eventually, readFiles, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";

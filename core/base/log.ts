@@ -1,4 +1,8 @@
-import type { Logger } from "./tool.ts";
+export interface Logger {
+  info(message: string): void;
+  warn(message: string): void;
+  error(message: string): void;
+}
 
 function write(message: string): void {
   process.stderr.write(`mynote-mcp: ${message}\n`);

@@ -1,22 +1,26 @@
 import { randomUUID } from "node:crypto";
-import { Deadline } from "../base/deadline.ts";
 import { MynoteError } from "../base/errors.ts";
 import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
-import { type Vault, vaultHandle } from "./handle.ts";
-import { Call } from "./call.ts";
-import { copyData } from "./copies.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
-import { asMynoteError, errorReply, successReply } from "./reply.ts";
 import type { ShownNotes } from "./shown.ts";
 import type { Effect, Memory, Tool } from "./tool.ts";
-import type { Caller, CallOptions, Session, ToolListing, ToolReply } from "./types.ts";
+import type { ToolListing } from "./registry.ts";
 
-const NOTICE_DELAY_MS = 50;
+export interface Caller {
+  /** A name under `clients` in the config. */
+  readonly client?: string;
+  /** Narrows the policy further. */
+  readonly policy?: Policy;
+  /** On this machine, and did not come with a token. */
+  readonly local: boolean;
+  /** Has neither a connection nor an MCP session, so there is no "latest" change or draft. */
+  readonly stateless?: boolean;
+}
 
 /** What the client did lately in one vault. */
 interface Recent {
@@ -26,7 +30,8 @@ interface Recent {
   edit?: Memory["edit"];
 }
 
-export class ClientSession implements Session {
+/** One caller's policy, the tools that it is offered, and what it did lately. */
+export class Client {
   readonly instance: Instance;
   readonly caller: Caller;
   /** In the default vault. */
@@ -59,51 +64,10 @@ export class ClientSession implements Session {
     return this.#offeredTools().map((tool) => listingOf(tool, this.instance.parametersOf(tool)));
   }
 
+  /** Much cheaper than `listTools`. */
   toolNames(effect?: Effect): string[] {
     const tools = this.#offeredTools().filter((tool) => effect === undefined || tool.effect === effect);
     return tools.map(({ name }) => name);
-  }
-
-  async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
-    const entry = this.tool(name);
-    try {
-      return successReply(await this.#run(entry, args, options));
-    } catch (error) {
-      return errorReply(asMynoteError(error, name));
-    }
-  }
-
-  async call(name: string, args: unknown, options: CallOptions = {}): Promise<unknown> {
-    const entry = this.tool(name);
-    const result = await this.#run(entry, args, options);
-    return entry.isBuiltIn ? copyData(result) : result;
-  }
-
-  vault(name?: string): Vault {
-    return vaultHandle(this.gate(name, { tool: "vault", deadline: new Deadline(), progress: undefined }));
-  }
-
-  onFilesChanged(listener: (paths: string[], listChanged: boolean) => void): () => void {
-    const { catalogue, scanner } = this.instance.vault(undefined);
-    const paths = new Set<string>();
-    let listChanged = false;
-    let timer: NodeJS.Timeout | undefined;
-    const flush = (): void => {
-      timer = undefined;
-      listener([...paths], listChanged);
-      paths.clear();
-      listChanged = false;
-    };
-    const stop = catalogue.subscribe((path, file, before) => {
-      if ((!scanner.isLoaded && !before) || this.policy.isHidden(path)) return;
-      paths.add(path);
-      listChanged ||= !file || !before;
-      timer ??= setTimeout(flush, NOTICE_DELAY_MS).unref();
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-    };
   }
 
   /** The tool as this client is offered it. */
@@ -212,9 +176,5 @@ export class ClientSession implements Session {
         tool.toolset !== "semantic" &&
         (this.#offered(tool)?.effect ?? "read") !== "read",
     );
-  }
-
-  #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {
-    return this.instance.run(new Call(this, entry, options), args);
   }
 }
