@@ -65,7 +65,7 @@ export default defineActions({
         if (content === undefined) throw new MynoteError("INVALID_ARGUMENT", "content is required.");
         const types = await propertyTypes(vault);
         return describeEdit(
-          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content, types), {
+          await vault.update(path, ({ parsed }) => editProperty(parsed, target, mode, content, types).text, {
             expectedHash,
           }),
         );

@@ -22,7 +22,7 @@ export default defineTool({
     const { saved, outcome } = await editNote(
       vault,
       note,
-      (parsed, old) => editPart(parsed, target, mode, content, memory.shown.of(old)),
+      (parsed, old) => editPart(parsed, target, mode, content, { shown: memory.shown.of(old) }),
       expectedHash,
     );
     return { ...describeEdit(saved), ...outcome };

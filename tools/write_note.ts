@@ -29,7 +29,8 @@ export default defineTool({
       path,
       (note) => {
         if (!note) return text;
-        if (overwrite) return overwriteNote(note.parsed, text, { raw, force, shown: memory.shown.of(note) });
+        if (overwrite)
+          return overwriteNote(note.parsed, text, { raw, force, shown: memory.shown.of(note) }).text;
         throw new MynoteError(
           "ALREADY_EXISTS",
           `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`,

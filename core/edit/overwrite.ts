@@ -1,6 +1,7 @@
 import { inPlaceOf, textStart, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
+import type { Edited } from "./place.ts";
 import { refuseInvalidYaml } from "./properties.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 
@@ -18,12 +19,12 @@ export function overwriteNote(
   parsed: ParsedNote,
   content: string,
   { raw, shown, force }: OverwriteOptions = {},
-): string {
+): Edited {
   const text = raw ? content : underHead(parsed, withoutBom(content));
   const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
   const replaced = { start: bringsHead ? 0 : parsed.bodyStart, end: parsed.text.length };
   if (!force) refuseTruncation(parsed, replaced, text, "note", shown);
-  return text;
+  return { text };
 }
 
 function underHead(old: ParsedNote, content: string): string {

@@ -31,7 +31,7 @@ export function editPart(
   { heading, block, line }: Target,
   mode: EditMode,
   content: string,
-  shown?: Shown,
+  { shown }: { readonly shown?: Shown } = {},
 ): Edited {
   if ([heading, block, line].filter((target) => target !== undefined).length > 1) {
     throw new MynoteError("INVALID_ARGUMENT", "Give only one of heading, block and line.");
@@ -55,7 +55,7 @@ export function editPart(
   }
   if (mode !== "replace") return addToBody(parsed, mode, content);
   const keepsLastEol = parsed.text.endsWith("\n") && content !== "" && !content.endsWith("\n");
-  return { text: overwriteNote(parsed, keepsLastEol ? `${content}\n` : content, { shown }) };
+  return overwriteNote(parsed, keepsLastEol ? `${content}\n` : content, { shown });
 }
 
 /** Replaces the block that a `^id` names, keeping the id, or adds a block before or after it. */

@@ -14,6 +14,7 @@ import type { ParsedNote, Span } from "../markdown/types.ts";
 
 export type EditMode = "replace" | "prepend" | "append";
 
+/** What every edit returns. Each takes the parsed note first, then what to write, and its options last. */
 export interface Edited {
   readonly text: string;
   /** Something that the edit had to do beyond what was asked. */

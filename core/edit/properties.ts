@@ -7,6 +7,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
+import type { Edited } from "./place.ts";
 import { asRead, spliceKeys } from "./yaml-splices.ts";
 
 export const MAX_NESTING = 32;
@@ -16,7 +17,7 @@ export function setProperties(
   parsed: ParsedNote,
   set: Readonly<Record<string, unknown>>,
   remove: readonly string[] = [],
-): string {
+): Edited {
   refuseInvalidYaml(parsed);
   const keyFor = (name: string): string => {
     const key = propertyKey(parsed, name);
@@ -34,7 +35,7 @@ export function setProperties(
   for (const key of remove) expected.delete(key);
   const holdsExpected = ({ properties }: ParsedNote): boolean =>
     isDeepStrictEqual(new Map(Object.entries(properties)), expected);
-  if (holdsExpected(parsed)) return parsed.text;
+  if (holdsExpected(parsed)) return { text: parsed.text };
 
   const span = parsed.frontmatter?.yaml;
   const yaml = span ? parsed.text.slice(span.start, span.end) : "";
@@ -57,7 +58,7 @@ export function setProperties(
       `The properties would not read back as given (${edited.yamlProblem?.message ?? "YAML anchors may tie them together"}). Edit the frontmatter as text instead.`,
     );
   }
-  return edited.text;
+  return { text: edited.text };
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */

@@ -8,7 +8,7 @@ import { splitTags } from "../markdown/properties.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { isLongInteger, readPlainYaml } from "../markdown/yaml-plain.ts";
 import type { VaultReader } from "../vault/types.ts";
-import type { EditMode } from "./place.ts";
+import type { Edited, EditMode } from "./place.ts";
 import { MAX_NESTING, propertyKey, refuseDeepNesting, setProperties } from "./properties.ts";
 
 type Mapping = Readonly<Record<string, unknown>>;
@@ -49,7 +49,7 @@ export function updateProperties(
   const removed = found.flatMap((keys) => (keys.length === 1 ? keys : []));
   for (const keys of found) if (!removed.includes(keys[0]!)) put(keys, undefined);
   return {
-    text: setProperties(parsed, Object.fromEntries(changed), removed),
+    text: setProperties(parsed, Object.fromEntries(changed), removed).text,
     notFound: unlessEmpty(remove.filter((_, index) => !found.includes(gone[index]!))),
   };
 }
@@ -113,10 +113,12 @@ export function editProperty(
   mode: EditMode,
   given: unknown,
   types?: PropertyTypes,
-): string {
+): Edited {
   const keys = keysOf(parsed.properties, key, ownKey, types);
   const old = valueAt(parsed.properties, keys) ?? null;
-  const setTo = (value: unknown): string => updateProperties(parsed, { set: { [key]: value } }, types).text;
+  const setTo = (value: unknown): Edited => ({
+    text: updateProperties(parsed, { set: { [key]: value } }, types).text,
+  });
   if (mode === "replace" || old === null) return setTo(given);
   const value = typed(parsed.properties, keys, given, types);
   const [first, second] = mode === "append" ? [old, value] : [value, old];

@@ -7,6 +7,7 @@ import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
+import type { Edited } from "./place.ts";
 
 /** The time that a fuzzy search takes grows with the note's length times this. */
 const MAX_FUZZY_LENGTH = 1000;
@@ -31,8 +32,7 @@ export interface ShownMatch {
   readonly similarity: number;
 }
 
-export interface Replaced {
-  readonly text: string;
+export interface Replaced extends Edited {
   readonly count: number;
   /** What a fuzzy match replaced. */
   readonly matched?: ShownMatch;

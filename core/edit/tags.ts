@@ -160,5 +160,5 @@ function withTagProperty(parsed: ParsedNote, names: readonly string[]): string {
     return [key, items];
   });
   lists.at(-1)![1].push(...left);
-  return setProperties(parsed, Object.fromEntries(lists));
+  return setProperties(parsed, Object.fromEntries(lists)).text;
 }

@@ -57,5 +57,5 @@ export function overwriteNumbered(parsed: ParsedNote, content: string, shown: Sh
   return overwriteNote(parsed, parsed.text.slice(0, start) + text, {
     raw: true,
     shown: { ...shown, wasCut },
-  });
+  }).text;
 }

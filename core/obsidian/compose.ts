@@ -44,7 +44,7 @@ function mergeInto(vault: Vault, template: string, content: string): string {
     const isList = Array.isArray(inherited) && value !== null && (Array.isArray(value) || key === "tags");
     return [key, isList ? [...new Set([...inherited, ...[value].flat()])] : value];
   });
-  const head = merged.length > 0 ? setProperties(base, Object.fromEntries(merged)) : template;
+  const head = merged.length > 0 ? setProperties(base, Object.fromEntries(merged)).text : template;
   const body = content.slice(own.bodyStart);
   const text = body.trim() === "" ? head : appendToNote(parseNote(head), body).text;
   const lineTags = own.tags.filter(({ place }) => place === "line").map(({ name }) => name);

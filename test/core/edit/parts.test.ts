@@ -185,13 +185,13 @@ for (const [name, text, content, expected] of [
   ["ends an unended head", "---\nid: 7\n---", "y", "---\nid: 7\n---\ny"],
   ["knows a body that looks like a head", "#t\n\n#u\nx\n", "#u\ny\n", "#t\n\n#u\ny\n"],
 ] as const) {
-  check(`overwriting ${name}`, text, expected, (text) => overwriteNote(parseNote(text), content));
+  check(`overwriting ${name}`, text, expected, (text) => overwriteNote(parseNote(text), content).text);
 }
 
 test("text between two rules does not replace the properties", () => {
   const parsed = parseNote("---\nid: 7\n---\nx\n");
   assert.throws(() => overwriteNote(parsed, "---\njust words\n---\n"), { code: "INVALID_YAML" });
-  assert.equal(overwriteNote(parsed, "y", { raw: true }), "y");
+  assert.equal(overwriteNote(parsed, "y", { raw: true }).text, "y");
 });
 
 test("no replacement drops long text unless it was shown", () => {
@@ -200,11 +200,11 @@ test("no replacement drops long text unless it was shown", () => {
     assert.throws(() => edit(`# A\n${long}^p\n`, target, "replace", "short"), { code: "WOULD_TRUNCATE" });
     const parsed = parseNote(`# A\n${long}^p\n`);
     const shown = { spans: [{ start: 0, end: parsed.text.length }] };
-    assert.match(editPart(parsed, target, "replace", "short", shown).text, /short/);
+    assert.match(editPart(parsed, target, "replace", "short", { shown }).text, /short/);
   }
   assert.throws(() => overwriteNote(parseNote(long), "short", { raw: true }), { code: "WOULD_TRUNCATE" });
-  assert.match(overwriteNote(parseNote(`---\nk: ${long}\n---\nold`), "short"), /word \n---\nshort$/);
-  assert.equal(overwriteNote(parseNote(long), "short", { force: true }), "short");
+  assert.match(overwriteNote(parseNote(`---\nk: ${long}\n---\nold`), "short").text, /word \n---\nshort$/);
+  assert.equal(overwriteNote(parseNote(long), "short", { force: true }).text, "short");
 });
 
 test("a section or body rewritten with its own text keeps its bytes", () => {

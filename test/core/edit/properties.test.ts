@@ -8,7 +8,7 @@ import { type Random, seeded } from "../../support/random.ts";
 import { asSaved, isInsertion } from "./_notes.ts";
 
 const note = (yaml) => `---\n${yaml}\n---\nx\n`;
-const edit = (text, set, remove?) => setProperties(parseNote(text), set, remove);
+const edit = (text, set, remove?) => setProperties(parseNote(text), set, remove).text;
 
 const CASES = [
   [
@@ -115,7 +115,7 @@ test("a key cannot be both set and removed", () => {
 
 test("one property is added to at either end", () => {
   const parsed = parseNote(note("l: [a]\ns: mid\nn: 1"));
-  const after = (key, mode, value) => parseNote(editProperty(parsed, key, mode, value)).properties[key];
+  const after = (key, mode, value) => parseNote(editProperty(parsed, key, mode, value).text).properties[key];
   assert.deepEqual(after("l", "append", "b"), ["a", "b"]);
   assert.deepEqual(after("l", "prepend", ["y", "z"]), ["y", "z", "a"]);
   assert.equal(after("s", "prepend", "pre "), "pre mid");

@@ -262,7 +262,7 @@ test("any nested mapping can be set over any other", () => {
     );
     const note = parseNote(`---\n${yaml}---\nbody`.replaceAll("\n", random.pick(["\n", "\r\n"])));
     const set = { m: value(3), y: 2 };
-    const edited = parseNote(setProperties(note, set));
+    const edited = parseNote(setProperties(note, set).text);
     assert.deepEqual(edited.properties, { ...note.properties, ...set }, yaml);
   }
 });
