@@ -24,6 +24,20 @@ export function forEachInSlices<Item>(items: Iterable<Item>, visit: (item: Item)
   });
 }
 
+/** `forEachInSlices` for a `visit` that may have to wait. Each ends before the next begins. */
+export async function awaitEachInSlices<Item>(
+  items: readonly Item[],
+  visit: (item: Item, index: number) => void | Promise<void>,
+): Promise<void> {
+  let deadline = performance.now() + SLICE_MS;
+  for (const [index, item] of items.entries()) {
+    await visit(item, index);
+    if (performance.now() < deadline) continue;
+    await nextTurn();
+    deadline = performance.now() + SLICE_MS;
+  }
+}
+
 /** About a millisecond's work. */
 const ITEMS_PER_STEP = 1024;
 

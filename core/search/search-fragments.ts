@@ -7,7 +7,7 @@ import { Document, plainText } from "./document.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
-import { isQuestion, type Plan, plansFor } from "./query/readings.ts";
+import { isQuestion, type Reading, readingsOf } from "./query/readings.ts";
 import {
   mostInformative,
   passagesFor,
@@ -71,20 +71,20 @@ interface Candidate extends Scored {
 export async function searchFragments(vault: Vault, options: FragmentOptions): Promise<FragmentResult> {
   const { query = "", note, offset = 0, signal } = options;
   const limit = Math.min(options.maxFragments ?? DEFAULT_FRAGMENTS, MAX_FRAGMENTS);
-  const plan = plansFor(query, "ranked")[0]!;
-  if (plan.wanted.length === 0 && (query.trim() !== "" || note === undefined)) {
+  const reading = readingsOf(query, "ranked")[0]!;
+  if (reading.wanted.length === 0 && (query.trim() !== "" || note === undefined)) {
     throw new MynoteError(
       "INVALID_QUERY",
       "Give a query with words to look for, or only a note to get its main passages.",
     );
   }
   const strategy =
-    !options.strategy || options.strategy === "auto" ? strategyFor(query, plan) : options.strategy;
+    !options.strategy || options.strategy === "auto" ? strategyFor(query, reading) : options.strategy;
 
   const document = note === undefined ? undefined : new Document(await vault.read(note));
   const { candidates, excluded } = document
-    ? { candidates: await inNote(document, plan, strategy, signal), excluded: undefined }
-    : await inVault(vault, plan, strategy, options);
+    ? { candidates: await inNote(document, reading, strategy, signal), excluded: undefined }
+    : await inVault(vault, reading, strategy, options);
   candidates.sort((a, b) => b.score - a.score);
   let rank = offset;
   const { items, ...rest } = page(candidates, { offset, limit }, (candidate) =>
@@ -97,7 +97,7 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
 }
 
 /** A word or two are best counted, a few more should stand together, and a sentence needs a whole section. */
-function strategyFor(query: string, { wanted }: Plan): Strategy {
+function strategyFor(query: string, { wanted }: Reading): Strategy {
   // Written without spaces, a word takes about three characters.
   const words = wanted.reduce((sum, { folded }) => {
     const unspaced = folded.match(/[\u0e00-\u0eff\u3041-\u309f\u3400-\u9fff]/g)?.length ?? 0;
@@ -109,12 +109,12 @@ function strategyFor(query: string, { wanted }: Plan): Strategy {
 
 async function inNote(
   document: Document,
-  plan: Plan,
+  reading: Reading,
   strategy: Strategy,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
   const passages = passagesFor(document.parsed, strategy);
-  if (plan.wanted.length === 0) {
+  if (reading.wanted.length === 0) {
     return (await mostInformative(document.text, passages, MAX_FRAGMENTS)).map((scored) => ({
       ...scored,
       document,
@@ -124,18 +124,18 @@ async function inNote(
   const terms = await termsWithin(
     document.text,
     passages,
-    plan.wanted.flatMap((word) => probes.around(word.folded)),
+    reading.wanted.flatMap((word) => probes.around(word.folded)),
   );
   return candidatesIn(document, passages, terms, strategy, signal);
 }
 
 async function inVault(
   vault: Vault,
-  plan: Plan,
+  reading: Reading,
   strategy: Strategy,
   { folder, includeExcluded, signal }: FragmentOptions,
 ): Promise<{ candidates: Candidate[]; excluded: number | undefined }> {
-  const matches = await findMatches(vault, [plan], { folder, includeExcluded, signal });
+  const matches = await findMatches(vault, [reading], { folder, includeExcluded, signal });
   const { documents, scores, terms } = matches;
   const best = mostRelevant(matches, NOTES_READ);
   const candidates: Candidate[] = [];

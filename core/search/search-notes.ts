@@ -6,7 +6,7 @@ import { characterStart } from "./passages.ts";
 import type { SearchFilters } from "./query/filters.ts";
 import { findMatches } from "./query/find.ts";
 import { soughtLeaves } from "./query/parse.ts";
-import { type MatchMode, plansFor } from "./query/readings.ts";
+import { type MatchMode, readingsOf } from "./query/readings.ts";
 import { firstInOrder, mostRelevant, type SortOrder } from "./rank/order.ts";
 import { placeIn, type Sought } from "./snippet.ts";
 
@@ -60,9 +60,9 @@ export interface SearchResult {
 
 /** One page of the notes and canvases that match a query and filters. */
 export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
-  const matches = await findMatches(vault, plansFor(options.query, options.match), options);
-  const { plan, ids, documents, terms } = matches;
-  const isRanked = plan.match === "ranked";
+  const matches = await findMatches(vault, readingsOf(options.query, options.match), options);
+  const { reading, ids, documents, terms } = matches;
+  const isRanked = reading.match === "ranked";
   const limit = Math.min(options.limit ?? (isRanked ? RANKED_LIMIT : DEFAULT_LIMIT), MAX_SEARCH_LIMIT);
   const { offset = 0, sort = "relevance" } = options;
   // One more than the page, which tells whether another follows.
@@ -71,10 +71,10 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
     sort === "relevance" && terms.length > 0
       ? mostRelevant(matches, count)
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
-  const sought = { query: plan.required, leaves: isRanked ? [] : soughtLeaves(plan.required), terms };
+  const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
   const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought));
   return {
-    match: plan.match,
+    match: reading.match,
     total: ids.length,
     count: items.length,
     limit,

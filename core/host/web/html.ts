@@ -44,7 +44,7 @@ function table(content: string, element: Element): string {
   return `\n\n${caption}\n\n${[fullHead, fullHead.map(() => "---"), ...body].map(line).join("\n")}\n\n`;
 }
 
-export function toMarkdown(html: string): string {
+function toMarkdown(html: string): string {
   const service = new TurndownService({
     headingStyle: "atx",
     bulletListMarker: "-",

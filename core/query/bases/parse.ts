@@ -18,11 +18,11 @@ const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/sy;
 const REGEX = /\/((?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.)*\])+)\/([a-z]*)/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t" };
 
-export function syntaxError(problem: string, source: string, position: number): Error {
+function syntaxError(problem: string, source: string, position: number): Error {
   return invalid(`${problem} at character ${position + 1} of ${quote(source)}.`);
 }
 
-export function tokenize(source: string): Token[] {
+function tokenize(source: string): Token[] {
   const tokens: Token[] = [];
   let start = 0;
   const match = (pattern: RegExp): RegExpExecArray | null => {

@@ -107,7 +107,7 @@ function cellJson(cell: Cell, maxBytes: number): unknown {
     : { first: kept.join(""), truncated: true };
 }
 
-export function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest): TablePage {
+function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest): TablePage {
   const { columns } = table;
   const summarise = (rows: readonly Row[]): TablePage["summaries"] =>
     table.summaries.length === 0

@@ -31,7 +31,7 @@ function count(test: (value: Value) => boolean): Summary {
 }
 
 /** By name in lower case. */
-export const BUILT_IN_SUMMARIES: ReadonlyMap<string, Summary> = new Map<string, Summary>([
+const BUILT_IN_SUMMARIES: ReadonlyMap<string, Summary> = new Map<string, Summary>([
   ["average", STATISTICS.mean],
   ["min", STATISTICS.min],
   ["max", STATISTICS.max],

@@ -11,7 +11,7 @@ const WORDS_PER_DOCUMENT = Math.ceil((SIGNS * SIGNS) / 32);
  * Which ASCII letters, digits and pairs of them each document holds, as bits. Half the vocabulary
  * holds "a" or "in", so going through the postings for those would be slow.
  */
-export class ShortPieces {
+class ShortPieces {
   #bits = new Int32Array(WORDS_PER_DOCUMENT);
 
   static covers(word: string): boolean {

@@ -31,13 +31,13 @@ const ASKING_WORD =
 const QUESTION_GRAM = /[何誰谁哪什怎么麼吗嗎呢떻]|多少|[나까]요/;
 const HIRAGANA = /[\u3041-\u309f]/g;
 
-export function spacedKind(word: string): Kind {
+function spacedKind(word: string): Kind {
   if (STOP_WORD.test(word)) return "grammar";
   return LIGHT_WORD.test(word) || ASKING_WORD.test(word) ? "light" : "word";
 }
 
 /** Hiragana mostly spells grammar, so it counts for less than the ideographs beside it. */
-export function denseKind(gram: string): Kind {
+function denseKind(gram: string): Kind {
   const hiragana = gram.match(HIRAGANA)?.length ?? 0;
   if (hiragana === gram.length || QUESTION_GRAM.test(gram)) return "grammar";
   if (hiragana > 0) return "inflected";
@@ -48,7 +48,7 @@ export function denseKind(gram: string): Kind {
 let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a run with no spaces, by the runtime's dictionaries. Too slow for anything but a query. */
-export function wordsOfRun(run: string): Intl.SegmentData[] {
+function wordsOfRun(run: string): Intl.SegmentData[] {
   return [...(segmenter ??= new Intl.Segmenter("ja", { granularity: "word" })).segment(run)];
 }
 

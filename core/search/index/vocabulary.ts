@@ -120,7 +120,7 @@ export class Vocabulary {
 }
 
 /** One step of a hash over units. */
-export function mix(hash: number, unit: number): number {
+function mix(hash: number, unit: number): number {
   const product = Math.imul(hash + unit, 0x9e3779b1);
   return product ^ (product >>> 15);
 }

@@ -7,24 +7,24 @@ import { scoreDocuments, type Scores } from "../rank/score.ts";
 import { matching } from "./evaluate.ts";
 import { fileTest, type SearchFilters, tagQuery } from "./filters.ts";
 import { allOf, isInText, type Query, soughtLeaves, type TextQuery } from "./parse.ts";
-import type { Plan } from "./readings.ts";
+import type { Reading } from "./readings.ts";
 
 const MOST_PROBES_TO_SCAN = 4;
 
 export interface Matches extends Scores {
   /** The reading of the query that gave them. */
-  readonly plan: Plan;
+  readonly reading: Reading;
   /** In no set order. */
   readonly ids: readonly number[];
   readonly documents: readonly (Document | undefined)[];
-  /** How many excluded files were left out, by the first plan that any of them matches. */
+  /** How many excluded files were left out, by the first reading that any of them matches. */
   readonly excluded: number | undefined;
 }
 
-/** The matches of the first plan that has any, or else the first plan's none. */
+/** The matches of the first reading that has any, or else the first reading's none. */
 export async function findMatches(
   vault: Vault,
-  plans: readonly Plan[],
+  readings: readonly Reading[],
   options: SearchFilters & { readonly signal?: AbortSignal },
 ): Promise<Matches> {
   const { signal } = options;
@@ -34,25 +34,25 @@ export async function findMatches(
   let none: Matches | undefined;
   let excluded: number | undefined;
   let corpus: Corpus | undefined;
-  for (const plan of plans) {
-    const wanted = plan.wanted.flatMap((word) => probes.around(word.folded));
-    const required = tags ? allOf([tags, plan.required]) : plan.required;
+  for (const reading of readings) {
+    const wanted = reading.wanted.flatMap((word) => probes.around(word.folded));
+    const required = tags ? allOf([tags, reading.required]) : reading.required;
     const needed = [...wanted, ...probesFor(required, probes)];
     if (!corpus || hasUnknown(needed, corpus)) corpus = await lookUp(vault, new Set(needed), signal);
     const { documents } = corpus;
     const all = await select(required, corpus, probes, {
-      among: wanted.length > 0 ? touchedBy(wanted, corpus, plan.needs) : undefined,
+      among: wanted.length > 0 ? touchedBy(wanted, corpus, reading.needs) : undefined,
       accepts: test,
       signal,
     });
     const ids = options.includeExcluded ? all : all.filter((id) => !documents[id]!.file.excluded);
     excluded ??= all.length - ids.length || undefined;
-    const sought = soughtLeaves(plan.required).flatMap((leaf) =>
+    const sought = soughtLeaves(reading.required).flatMap((leaf) =>
       leaf.type === "text" ? probes.within(leaf.folded) : [],
     );
     const matches = {
       ...scoreDocuments(corpus, ids, [...wanted, ...sought]),
-      plan,
+      reading,
       ids,
       documents,
       excluded,
@@ -75,7 +75,7 @@ function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {
 }
 
 /** Marks the documents that have enough of the wanted probes. */
-function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: Plan["needs"]): Uint8Array {
+function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: Reading["needs"]): Uint8Array {
   const probes = telling(wanted, needs !== undefined);
   const counts = new Uint16Array(corpus.states.length);
   const touched = new Uint8Array(counts.length);
@@ -93,7 +93,7 @@ function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: Plan["needs"
 const [NO, MAYBE, YES] = [0, 1, 2];
 
 /** The probes that `select` needs looked up. */
-export function probesFor(query: Query, probes: Probes): Probe[] {
+function probesFor(query: Query, probes: Probes): Probe[] {
   if (query.type === "text") return probes.within(query.folded);
   if ("parts" in query) return query.parts.flatMap((part) => probesFor(part, probes));
   const inner =

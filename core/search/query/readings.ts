@@ -14,7 +14,7 @@ export const MATCH_MODES = ["all", "phrase", "regex", "ranked"] as const;
 export type MatchMode = (typeof MATCH_MODES)[number];
 
 /** One way to read a query. */
-export interface Plan {
+export interface Reading {
   readonly match: MatchMode;
   /** What every result satisfies. */
   readonly required: Query;
@@ -29,7 +29,7 @@ const EASTERN_QUESTION =
   /(?:(?:です|ます|でした|ました|でしょう|だろう|の|何|どこ|いつ|誰)か|教えて(?:ください)?|.[吗嗎])。?$/;
 
 /** The readings of a query, to be tried in order until one finds something. */
-export function plansFor(query: string | undefined, match: MatchMode | undefined): Plan[] {
+export function readingsOf(query: string | undefined, match: MatchMode | undefined): Reading[] {
   if (query !== undefined && query.length > MAX_QUERY_LENGTH) {
     throw new MynoteError(
       "INVALID_QUERY",
@@ -44,33 +44,33 @@ export function plansFor(query: string | undefined, match: MatchMode | undefined
   if (match === "all") return [exact(match, withTags(parsed))];
   if (match === "ranked" || isQuestion(source)) {
     // In "What does ls -l do?" nothing is being excluded.
-    const plan = ranked(parsed, (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)));
-    return [plan.wanted.length > 0 ? plan : exact("all", parsed)];
+    const reading = ranked(parsed, (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)));
+    return [reading.wanted.length > 0 ? reading : exact("all", parsed)];
   }
 
-  const plans = [exact("all", withTags(parsed))];
+  const readings = [exact("all", withTags(parsed))];
   const parts = partsOf(parsed);
   const asPhrase = exact("phrase", textQuery(source));
   // Signs that stand alone, as in `- [ ] call` or `x = 1`, are in most notes and mean something only in place.
-  if (!hasOperator(parsed) && parts.length > 1 && parts.some(isSigns)) plans.unshift(asPhrase);
+  if (!hasOperator(parsed) && parts.length > 1 && parts.some(isSigns)) readings.unshift(asPhrase);
   // Pasted text may have been read as syntax, such as `commit -m`, `[WIP]` or `Task: call`.
   else if (
     (!hasOperator(parsed) || /^[^[]*(?::\s|：)/.test(source)) &&
     parts.some((part) => part.type !== "text")
   ) {
-    plans.push(asPhrase);
+    readings.push(asPhrase);
   }
   const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
   const [first, second] = loose.wanted;
-  if (first) plans.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
-  return plans;
+  if (first) readings.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
+  return readings;
 }
 
-function exact(match: MatchMode, required: Query): Plan {
+function exact(match: MatchMode, required: Query): Reading {
   return { match, required, wanted: [] };
 }
 
-function ranked(query: Query, isRequired: (part: Query) => boolean): Plan {
+function ranked(query: Query, isRequired: (part: Query) => boolean): Reading {
   const required: Query[] = [];
   const wanted: TextQuery[] = [];
   const visit = (part: Query): void => {

@@ -17,8 +17,8 @@ const SHORTLIST = { ranked: 40, exact: 15 };
 
 /** The first `count` ids by relevance. */
 export function mostRelevant(matches: Matches, count: number): number[] {
-  const { ids, documents, scores, terms, plan } = matches;
-  const isRanked = plan.match === "ranked";
+  const { ids, documents, scores, terms, reading } = matches;
+  const isRanked = reading.match === "ranked";
   const shortlist = isRanked ? SHORTLIST.ranked : SHORTLIST.exact;
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
   const best = firstBy(ids, Math.max(count, shortlist), byScore);

@@ -3,7 +3,8 @@ import nodePath from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../base/errors.ts";
 import { folderOf, nameOf } from "../../base/paths.ts";
-import { allEnded, concurrently, inTurns, patiently } from "../disk/pacing.ts";
+import { awaitEachInSlices } from "../../base/slices.ts";
+import { allEnded, concurrently, patiently } from "../disk/pacing.ts";
 import { probe, stampOf } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import {
@@ -21,23 +22,23 @@ import { startsWith } from "../journal/delta.ts";
 import type { Origin } from "../journal/journal.ts";
 import { blame, pathsOf, stepOf } from "../journal/operations.ts";
 import { Intent, newToken, type Site } from "./intent.ts";
-import type { Task } from "./planner.ts";
+import type { Planned } from "./planner.ts";
 import { rollBack } from "./recover.ts";
 import { settle } from "./settle.ts";
 
-/** Carries out planned tasks, all or none. Needs the vault's lock. */
-export async function commit(site: Site, tasks: readonly Task[], origin: Origin): Promise<void> {
-  const [first] = tasks;
+/** Carries out a plan, all or none. Needs the vault's lock. */
+export async function commit(site: Site, plan: readonly Planned[], origin: Origin): Promise<void> {
+  const [first] = plan;
   if (!first) return recordIdleUndo(site, origin);
   const { vault, journal, spellings } = site;
-  const operations = tasks.map(({ operation }) => operation);
+  const operations = plan.map(({ operation }) => operation);
   journal.prepare();
-  await awaitSavesInPlace(tasks);
+  await awaitSavesInPlace(plan);
 
-  await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, tasks)]), async () => {
+  await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, plan)]), async () => {
     const intent = await blaming(first, () => Intent.begin(vault, journal.folder, operations));
     try {
-      await blaming(first, () => carryOut(site, tasks, origin, intent));
+      await blaming(first, () => carryOut(site, plan, origin, intent));
     } catch (error) {
       await rollBack(site, intent).catch((fault: unknown) => {
         site.warn(`A failed change will be rolled back before the next one: ${reasonOf(fault)}.`);
@@ -46,7 +47,7 @@ export async function commit(site: Site, tasks: readonly Task[], origin: Origin)
     }
     try {
       await patiently(() => journal.publish(intent.header.token, origin.id));
-      await allEnded([flushFolders([journal.folder]), settle(site, tasks, intent)]);
+      await allEnded([flushFolders([journal.folder]), settle(site, plan, intent)]);
       await intent.end();
       journal.pruneIfDue();
     } catch (fault) {
@@ -63,57 +64,57 @@ async function recordIdleUndo({ journal }: Site, origin: Origin): Promise<void> 
   journal.publish(token);
 }
 
-async function carryOut(site: Site, tasks: readonly Task[], origin: Origin, intent: Intent): Promise<void> {
+async function carryOut(site: Site, plan: readonly Planned[], origin: Origin, intent: Intent): Promise<void> {
   const { token, folder, operations } = intent.header;
   // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
-  const isCompound = tasks.length > 1;
+  const isCompound = plan.length > 1;
   await allEnded([
-    stageAll(tasks, intent),
+    stageAll(plan, intent),
     site.journal.draft(
       token,
       origin,
       operations,
-      tasks.flatMap(({ literals }) => literals ?? []),
+      plan.flatMap(({ literals }) => literals ?? []),
     ),
   ]);
 
-  await inTurns(tasks, async (task, index) => {
+  await awaitEachInSlices(plan, async (planned, index) => {
     intent.markStarted();
     if (isCompound && index === 0) {
       const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
       await allEnded([intent.flush(), flushFolders(folders)]);
     }
-    await blaming(task, async () => {
+    await blaming(planned, async () => {
       try {
-        await patiently(() => apply(site, task, index, intent));
+        await patiently(() => apply(site, planned, index, intent));
       } catch (error) {
         // Whatever is at its path is not ours, so the rollback must leave that alone.
         intent.started = index;
         throw error;
       }
       // An exchange leaves the displaced file under this name too.
-      if (task.operation.kind === "replace") removeIfPresent(intent.staged(index));
-      await patiently(() => assertNothingSlippedIn(task, intent.aside(index)));
+      if (planned.operation.kind === "replace") removeIfPresent(intent.staged(index));
+      await patiently(() => assertNothingSlippedIn(planned, intent.aside(index)));
     });
   });
-  await flushFolders(foldersOf(site, tasks));
+  await flushFolders(foldersOf(site, plan));
   if (!isCompound) return;
   intent.markCommitted();
   await intent.flush();
 }
 
-async function stageAll(tasks: readonly Task[], intent: Intent): Promise<void> {
-  const writes = [...tasks.entries()].filter(([, task]) => task.after);
+async function stageAll(plan: readonly Planned[], intent: Intent): Promise<void> {
+  const writes = [...plan.entries()].filter(([, planned]) => planned.after);
   // On macOS every fsync empties the drive's cache, which the flush of the intent does for all the files.
-  const writesThrough = tasks.length > 1 && process.platform === "darwin";
-  await inTurns(writes, ([index, task]) =>
-    blaming(task, () => stage(intent.staged(index), task, writesThrough)),
+  const writesThrough = plan.length > 1 && process.platform === "darwin";
+  await awaitEachInSlices(writes, ([index, planned]) =>
+    blaming(planned, () => stage(intent.staged(index), planned, writesThrough)),
   );
   if (writesThrough) return;
-  await concurrently(writes, ([index, task]) => blaming(task, () => flushFile(intent.staged(index))));
+  await concurrently(writes, ([index, planned]) => blaming(planned, () => flushFile(intent.staged(index))));
 }
 
-function apply(site: Site, { operation, before }: Task, index: number, intent: Intent): void {
+function apply(site: Site, { operation, before }: Planned, index: number, intent: Intent): void {
   const { vault, spellings } = site;
   const place = vault.placeOf(operation.path);
   const target = pathsOf(operation).at(-1)!;
@@ -145,7 +146,7 @@ function apply(site: Site, { operation, before }: Task, index: number, intent: I
 }
 
 /** A write can land between the last look and the rename. One that only appends is carried over later. */
-function assertNothingSlippedIn({ operation, before, after }: Task, aside: string): void {
+function assertNothingSlippedIn({ operation, before, after }: Planned, aside: string): void {
   if (!before) return;
   const displaced = bytesAt(aside);
   const isHarmless = after ? startsWith(displaced, before) : displaced.equals(before);
@@ -153,12 +154,12 @@ function assertNothingSlippedIn({ operation, before, after }: Task, aside: strin
 }
 
 /** The folders whose entries change, by their names during the commit and after it. */
-function foldersOf({ vault }: Site, tasks: readonly Task[]): Set<string> {
-  const paths = tasks.flatMap(({ operation, entry }) => [...pathsOf(operation), entry.diskPath]);
+function foldersOf({ vault }: Site, plan: readonly Planned[]): Set<string> {
+  const paths = plan.flatMap(({ operation, entry }) => [...pathsOf(operation), entry.diskPath]);
   return new Set(paths.map((path) => vault.placeOf(folderOf(path))));
 }
 
-async function blaming<T>({ operation }: Task, work: () => T | Promise<T>): Promise<T> {
+async function blaming<T>({ operation }: Planned, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -174,8 +175,8 @@ const SAVE_IN_PLACE_MS = 500;
  * A program that saves in place empties the file first, and would write over what we add to it meanwhile.
  * So a file that became empty just now is given time to fill, which the commit then sees as a conflict.
  */
-export async function awaitSavesInPlace(tasks: readonly Task[]): Promise<void> {
-  for (const { before, entry } of tasks) {
+async function awaitSavesInPlace(plan: readonly Planned[]): Promise<void> {
+  for (const { before, entry } of plan) {
     if (before?.length !== 0 || !entry.origin) continue;
     const { place, stats } = entry.origin;
     const isFresh = (): boolean => Math.abs(Date.now() - stats.mtimeMs) < SAVE_IN_PLACE_MS;
@@ -186,7 +187,7 @@ export async function awaitSavesInPlace(tasks: readonly Task[]): Promise<void> {
 /** Writes a file's next content under a temporary name, with the attributes that it is to have. */
 export function stage(
   place: string,
-  { after, entry, attributes }: Task,
+  { after, entry, attributes }: Planned,
   writesThrough: boolean,
 ): Promise<void> {
   const original = entry.origin?.stats;
@@ -208,7 +209,7 @@ export function stage(
 }
 
 /** Puts `staged` in the place of a file that still holds `before`, and keeps that file as `aside`. */
-export function swapIn(
+function swapIn(
   { vault, latecomers }: Site,
   diskPath: string,
   staged: string,

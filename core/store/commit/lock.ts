@@ -114,7 +114,7 @@ const SOCK_STREAM_CLOEXEC = 0x80001;
 const SOCKET_NAME_BYTES = 108;
 
 /** This system's kind of mutex that the kernel frees when its process ends, so that none is ever stale. */
-export async function kernelMutex(): Promise<TryLock> {
+async function kernelMutex(): Promise<TryLock> {
   if (process.platform === "win32") return listening((name) => `\\\\.\\pipe\\${name}`);
   if (process.platform !== "linux" && process.platform !== "android") return tryFlock;
   return process.versions.bun ? binding() : listening(abstractName);

@@ -1,21 +1,21 @@
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
+import { forEachInSlices } from "../../base/slices.ts";
 import { isStorable, placeholderFor, TRASH, withSuffix } from "../disk/names.ts";
-import { inTurns } from "../disk/pacing.ts";
 import { changedMeanwhile, invalidPath } from "../errors.ts";
 import { applyDelta, sliceOf } from "../journal/delta.ts";
 import { damagedChange, type Recorded } from "../journal/journal.ts";
-import { blame, type Content, matches, stepOf } from "../journal/operations.ts";
+import { blame, type Content, matches, pathsOf, stepOf } from "../journal/operations.ts";
 import type { Step } from "../types.ts";
-import { Plan } from "./planner.ts";
+import { type Planned, Planner } from "./planner.ts";
 import type { Entry, Tree } from "./tree.ts";
 
-export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Plan> {
-  const plan = new Plan(tree, { isRestoring: false });
+export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Planned[]> {
+  const planner = new Planner(tree, { isRestoring: false });
   const trashNumbers = new Map<string, number>();
 
   function trashPathFor(entry: Entry): string {
-    const trash = plan.folder(TRASH);
+    const trash = planner.folder(TRASH);
     for (let number = trashNumbers.get(entry.name) ?? 0; ; number++) {
       const suffix = number === 0 ? "" : ` ${number}`;
       const name = withSuffix(entry.name, suffix);
@@ -26,57 +26,57 @@ export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Pla
   }
 
   function add(step: Step): void {
-    for (const path of step.kind === "move" ? [step.path, step.to] : [step.path]) {
+    for (const path of pathsOf(step)) {
       if (!isStorable(path) || isWithin(path, TRASH))
         throw invalidPath(path, "it is empty or holds a dot-name");
     }
     switch (step.kind) {
       case "create":
-        return plan.create(step.path, step.bytes);
+        return planner.create(step.path, step.bytes);
       case "replace": {
         const file = tree.find(step.path);
-        const isAsRead = file?.kind === "file" && plan.sizeOf(file) === step.before.length;
-        if (!file) plan.refusePlaceholder(step.path);
-        if (!isAsRead || !plan.bytesOf(file).equals(step.before)) throw changedMeanwhile(step.path);
+        const isAsRead = file?.kind === "file" && planner.sizeOf(file) === step.before.length;
+        if (!file) planner.refusePlaceholder(step.path);
+        if (!isAsRead || !planner.bytesOf(file).equals(step.before)) throw changedMeanwhile(step.path);
         const secrets = [...new Set(step.secrets)].map((secret) => Buffer.from(secret));
-        return plan.replace(file, step.bytes, { secrets, silent: step.silent });
+        return planner.replace(file, step.bytes, { secrets, silent: step.silent });
       }
       case "move":
-        return plan.move(plan.existing(step.path), step.to);
+        return planner.move(planner.existing(step.path), step.to);
       case "trash": {
-        const entry = plan.existing(step.path);
-        return plan.move(entry, trashPathFor(entry));
+        const entry = planner.existing(step.path);
+        return planner.move(entry, trashPathFor(entry));
       }
       case "remove":
-        return plan.remove(plan.existing(step.path, "file"));
+        return planner.remove(planner.existing(step.path, "file"));
       case "mkdir":
-        return void plan.mkdir(step.path);
+        return void planner.mkdir(step.path);
       case "rmdir": {
-        const folder = plan.existing(step.path, "folder");
-        if (!step.ifEmpty || tree.isEmpty(folder)) plan.rmdir(folder);
+        const folder = planner.existing(step.path, "folder");
+        if (!step.ifEmpty || tree.isEmpty(folder)) planner.rmdir(folder);
       }
     }
   }
 
-  await inTurns(steps, (step) => {
+  await forEachInSlices(steps, (step) => {
     try {
       add(step);
     } catch (error) {
       throw blame(error, step);
     }
   });
-  return plan;
+  return planner.plan;
 }
 
 /** What planning runs into when the vault is no longer as the change left it. */
 const MISMATCHES = ["CONFLICT", "ALREADY_EXISTS", "FILE_NOT_FOUND", "INVALID_PATH", "INVALID_ARGUMENT"];
 
-export async function planUndo(tree: Tree, id: string, recorded: readonly Recorded[]): Promise<Plan> {
-  const plan = new Plan(tree, { isRestoring: true });
+export async function planUndo(tree: Tree, id: string, recorded: readonly Recorded[]): Promise<Planned[]> {
+  const planner = new Planner(tree, { isRestoring: true });
 
   function unchanged(path: string, content: Content): Entry {
-    const file = plan.existing(path, "file");
-    if (plan.sizeOf(file) !== content.size || !matches(plan.bytesOf(file), content))
+    const file = planner.existing(path, "file");
+    if (planner.sizeOf(file) !== content.size || !matches(planner.bytesOf(file), content))
       throw changedMeanwhile(path);
     return file;
   }
@@ -90,36 +90,36 @@ export async function planUndo(tree: Tree, id: string, recorded: readonly Record
     const { path } = operation;
     switch (operation.kind) {
       case "create":
-        return plan.remove(unchanged(path, operation.after));
+        return planner.remove(unchanged(path, operation.after));
       case "replace": {
         const file = unchanged(path, operation.after);
-        const current = plan.bytesOf(file);
+        const current = planner.bytesOf(file);
         const secrets = (operation.secrets ?? []).map((range) => sliceOf(current, range));
         const restored = verified(applyDelta(current, operation.restore, literals), operation.before);
-        return plan.replace(file, restored, { secrets, silent: operation.silent });
+        return planner.replace(file, restored, { secrets, silent: operation.silent });
       }
       case "remove":
-        return plan.create(path, verified(literals, operation.before), operation);
+        return planner.create(path, verified(literals, operation.before), operation);
       case "move": {
-        const entry = plan.existing(operation.to);
-        if (plan.fingerprintOf(entry) !== operation.fingerprint) throw changedMeanwhile(operation.to);
-        return plan.move(entry, path, operation.fingerprint);
+        const entry = planner.existing(operation.to);
+        if (planner.fingerprintOf(entry) !== operation.fingerprint) throw changedMeanwhile(operation.to);
+        return planner.move(entry, path, operation.fingerprint);
       }
       case "mkdir": {
         const folder = tree.find(path);
         // A parent folder that has gained other files since simply stays.
         if (folder?.kind !== "folder" || (operation.implied && !tree.isEmpty(folder))) return;
-        return plan.rmdir(folder, operation.implied);
+        return planner.rmdir(folder, operation.implied);
       }
       case "rmdir":
         if (tree.find(path)?.kind === "folder") return;
-        plan.mkdir(path, { mode: operation.mode, implied: operation.implied });
+        planner.mkdir(path, { mode: operation.mode, implied: operation.implied });
     }
   }
 
   let hasConflict = false;
   const paths = new Set<string>();
-  await inTurns(recorded.toReversed(), (record) => {
+  await forEachInSlices(recorded.toReversed(), (record) => {
     try {
       invert(record);
     } catch (error) {
@@ -131,7 +131,7 @@ export async function planUndo(tree: Tree, id: string, recorded: readonly Record
       paths.add((isAtDestination ? step.to! : step.path).normalize("NFC"));
     }
   });
-  if (!hasConflict) return plan;
+  if (!hasConflict) return planner.plan;
   const message = `Files have changed since change "${id}", and undoing it would erase that. Undo the later changes first, or edit the files.`;
   throw new MynoteError("CONFLICT", message, { paths: [...paths] });
 }

@@ -14,7 +14,7 @@ import { Entry, type Tree } from "./tree.ts";
 const MAX_REMOVED_BYTES = 2 * MAX_ATTACHMENT_BYTES;
 
 /** An operation, with what it takes to carry it out and to journal it. */
-export interface Task {
+export interface Planned {
   readonly operation: Operation;
   readonly entry: Entry;
   readonly before?: Buffer;
@@ -25,8 +25,8 @@ export interface Task {
 }
 
 /** Checks and collects the operations of one commit. It changes nothing on disk. */
-export class Plan {
-  readonly tasks: Task[] = [];
+export class Planner {
+  readonly plan: Planned[] = [];
   readonly tree: Tree;
   /** An undo brings back names as they were, whatever the rules for new names say. */
   readonly #isRestoring: boolean;
@@ -67,11 +67,11 @@ export class Plan {
     return `${this.sizeOf(entry)} bytes`;
   }
 
-  create(path: string, after: Buffer, attributes?: Task["attributes"]): void {
+  create(path: string, after: Buffer, attributes?: Planned["attributes"]): void {
     const entry = this.#place(new Entry("file"), path);
     entry.bytes = after;
     const operation: Operation = { kind: "create", path: entry.diskPath, after: contentOf(after) };
-    this.tasks.push({ operation, entry, after, attributes });
+    this.plan.push({ operation, entry, after, attributes });
   }
 
   replace(entry: Entry, after: Buffer, options: { secrets: readonly Buffer[]; silent?: true }): void {
@@ -88,7 +88,7 @@ export class Plan {
       silent: options.silent,
     };
     entry.bytes = after;
-    this.tasks.push({ operation, entry, before, after, literals });
+    this.plan.push({ operation, entry, before, after, literals });
   }
 
   remove(entry: Entry): void {
@@ -109,7 +109,7 @@ export class Plan {
       mtimeMs,
     };
     this.tree.detach(entry);
-    this.tasks.push({ operation, entry, before, literals: [before] });
+    this.plan.push({ operation, entry, before, literals: [before] });
   }
 
   move(entry: Entry, to: string, fingerprint = this.fingerprintOf(entry)): void {
@@ -122,12 +122,12 @@ export class Plan {
     // A name that only changes folder keeps its Unicode form.
     const keepsName = !this.#isRestoring && entry.name.normalize("NFC") === nameOf(to);
     this.#place(entry, keepsName ? joinPath(folderOf(to), entry.name) : to);
-    this.tasks.push({ operation: { kind: "move", path, to: entry.diskPath, fingerprint }, entry });
+    this.plan.push({ operation: { kind: "move", path, to: entry.diskPath, fingerprint }, entry });
   }
 
   mkdir(path: string, options: { mode?: number; implied?: true } = {}): Entry {
     const entry = this.#place(new Entry("folder"), path);
-    this.tasks.push({ operation: { kind: "mkdir", path: entry.diskPath, ...options }, entry });
+    this.plan.push({ operation: { kind: "mkdir", path: entry.diskPath, ...options }, entry });
     return entry;
   }
 
@@ -140,7 +140,7 @@ export class Plan {
     }
     this.tree.detach(entry);
     const mode = entry.origin && entry.origin.stats.mode & 0o7777;
-    this.tasks.push({ operation: { kind: "rmdir", path, mode, implied }, entry });
+    this.plan.push({ operation: { kind: "rmdir", path, mode, implied }, entry });
   }
 
   /** The folder at a path, made if need be. */

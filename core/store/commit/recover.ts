@@ -3,7 +3,8 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MynoteError } from "../../base/errors.ts";
 import { folderOf, nameKey } from "../../base/paths.ts";
-import { inTurns, patiently } from "../disk/pacing.ts";
+import { awaitEachInSlices } from "../../base/slices.ts";
+import { patiently } from "../disk/pacing.ts";
 import { probe } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import { flushFolders, isListed, isSameFile, moveToFreeName, removeIfPresent } from "../disk/write.ts";
@@ -100,7 +101,7 @@ export async function rollBack(site: Site, intent: Intent): Promise<void> {
   const { vault } = site;
   const started = intent.header.operations.slice(0, intent.started);
   if (intent.isCommitted) intent.markReverted(started.length);
-  await inTurns([...started.entries()].reverse(), async ([index, operation]) => {
+  await awaitEachInSlices([...started.entries()].reverse(), async ([index, operation]) => {
     vault.assertAvailable();
     const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
     if (folders.every((folder) => vault.isRealFolder(folder))) {
@@ -117,7 +118,7 @@ export async function rollBack(site: Site, intent: Intent): Promise<void> {
 export async function clear({ vault, latecomers }: Site, intent: Intent): Promise<void> {
   vault.assertAvailable();
   if (vault.isRealFolder(intent.header.folder)) {
-    await inTurns(intent.header.operations, async (operation, index) => {
+    await awaitEachInSlices(intent.header.operations, async (operation, index) => {
       if ("after" in operation) await patiently(() => removeIfPresent(intent.staged(index)));
       if ("before" in operation) await patiently(() => removeIfPresent(intent.aside(index)));
     });

@@ -1,11 +1,12 @@
 import fs from "node:fs";
-import { concurrently, inTurns, patiently } from "../disk/pacing.ts";
+import { awaitEachInSlices } from "../../base/slices.ts";
+import { concurrently, patiently } from "../disk/pacing.ts";
 import { probe, stampOf } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import { flushFile, removeIfPresent, withFile } from "../disk/write.ts";
 import { commonHead } from "../journal/delta.ts";
 import type { Intent, Site } from "./intent.ts";
-import type { Task } from "./planner.ts";
+import type { Planned } from "./planner.ts";
 import type { Entry } from "./tree.ts";
 
 const { O_APPEND, O_NOFOLLOW, O_WRONLY } = fs.constants;
@@ -20,9 +21,9 @@ interface Displaced {
  * Disposes of the files that a final commit displaced. Linux cannot set a creation time, so there a note's
  * original file gets the new content and takes its place again.
  */
-export async function settle(site: Site, tasks: readonly Task[], intent: Intent): Promise<void> {
+export async function settle(site: Site, plan: readonly Planned[], intent: Intent): Promise<void> {
   const removed = new Set(
-    tasks.flatMap(({ operation, entry }) => (operation.kind === "remove" ? [entry] : [])),
+    plan.flatMap(({ operation, entry }) => (operation.kind === "remove" ? [entry] : [])),
   );
   const returning = new Set<Displaced>();
 
@@ -36,7 +37,7 @@ export async function settle(site: Site, tasks: readonly Task[], intent: Intent)
     }
   }
 
-  await inTurns(tasks, async ({ before, entry }, index) => {
+  await awaitEachInSlices(plan, async ({ before, entry }, index) => {
     if (!before) return;
     const file = { aside: intent.aside(index), before, entry };
     if (removed.has(entry) || !canReturn(file)) return patiently(() => drop(site, file, before));
@@ -44,7 +45,7 @@ export async function settle(site: Site, tasks: readonly Task[], intent: Intent)
     await attempt(file, () => rewrite(file));
   });
   await concurrently(returning, (file) => attempt(file, () => flushFile(file.aside)));
-  await inTurns([...returning], (file) => attempt(file, () => swapBack(site, file)));
+  await awaitEachInSlices([...returning], (file) => attempt(file, () => swapBack(site, file)));
   site.latecomers.sweep();
 }
 

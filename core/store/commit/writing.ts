@@ -1,5 +1,5 @@
 import { MynoteError } from "../../base/errors.ts";
-import { inTurns } from "../disk/pacing.ts";
+import { forEachInSlices } from "../../base/slices.ts";
 import { pathsOf } from "../journal/operations.ts";
 import type { Writer } from "../types.ts";
 import { commit } from "./commit.ts";
@@ -69,9 +69,9 @@ export class Writing {
       return await work({
         commit: (steps, origin) =>
           write(steps.flatMap(pathsOf), async (tree) => {
-            const { tasks } = await planSteps(tree, steps);
-            journal.assertRoomFor(tasks.map(({ operation }) => operation));
-            await commit(site, tasks, origin);
+            const plan = await planSteps(tree, steps);
+            journal.assertRoomFor(plan.map(({ operation }) => operation));
+            await commit(site, plan, origin);
           }),
         async undo(id, origin, options) {
           await last;
@@ -79,12 +79,11 @@ export class Writing {
           const first = options?.first ?? [];
           const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
           return write(paths, async (tree) => {
-            const plans = [await planSteps(tree, first), await planUndo(tree, id, recorded)];
-            const tasks = plans.flatMap((plan) => plan.tasks);
-            await inTurns(tasks, ({ operation, before, after }) => {
+            const plan = [...(await planSteps(tree, first)), ...(await planUndo(tree, id, recorded))];
+            await forEachInSlices(plan, ({ operation, before, after }) => {
               if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
             });
-            if (!options?.dryRun) await commit(site, tasks, { ...origin, undoes: id });
+            if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id });
           });
         },
       });

@@ -1,23 +1,8 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../base/errors.ts";
 
-const TURN_MS = 10;
 const CONCURRENT_WAITS = 32;
 const RETRY_DELAYS_MS = [5, 10, 20, 40, 80, 160, 320, 640];
-
-/** Visits items in order, letting other requests in between whenever it has run for a while. */
-export async function inTurns<T>(
-  items: readonly T[],
-  visit: (item: T, index: number) => void | Promise<void>,
-): Promise<void> {
-  let turnEnd = performance.now() + TURN_MS;
-  for (const [index, item] of items.entries()) {
-    await visit(item, index);
-    if (performance.now() < turnEnd) continue;
-    await nextTurn();
-    turnEnd = performance.now() + TURN_MS;
-  }
-}
 
 /** Visits several items at a time. After a failure it starts no more, and throws once the rest have ended. */
 export async function concurrently<T>(items: Iterable<T>, visit: (item: T) => Promise<void>): Promise<void> {

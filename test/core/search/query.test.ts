@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MynoteError } from "../../../core/base/errors.ts";
 import { parseQuery, type Query } from "../../../core/search/query/parse.ts";
-import { plansFor } from "../../../core/search/query/readings.ts";
+import { readingsOf } from "../../../core/search/query/readings.ts";
 import { seeded } from "../../support/random.ts";
 
 function show(query: Query): string {
@@ -53,7 +53,7 @@ test("what is not well-formed is text", () => {
 });
 
 test("length and nesting are limited", () => {
-  assert.throws(() => plansFor("a".repeat(2001), "phrase"), /limit is 2000/);
+  assert.throws(() => readingsOf("a".repeat(2001), "phrase"), /limit is 2000/);
   assert.throws(() => parseQuery("(".repeat(1000)), /nests more than 32/);
   assert.throws(() => parseQuery(`${"line:".repeat(100)}a`), /nests more than 32/);
   assert.equal(show(parseQuery(`${"(".repeat(30)}a${")".repeat(30)}`)), "'a'");
@@ -77,7 +77,7 @@ test("any input parses or is refused as a query", () => {
   for (let round = 0; round < 20_000; round++) {
     const source = random.some(1, 40, () => random.pick(pieces)).join("");
     try {
-      assert.ok(plansFor(source, undefined).length > 0);
+      assert.ok(readingsOf(source, undefined).length > 0);
     } catch (error) {
       assert.ok(
         error instanceof MynoteError && error.code === "INVALID_QUERY",

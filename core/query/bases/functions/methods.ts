@@ -57,7 +57,7 @@ function inFolder(file: VaultFile, [folder = null]: Value[]): boolean {
   return isWithin(nameKey(folderOf(file.path)), nameKey(wanted));
 }
 
-export const FILE_METHODS: Methods<VaultFile> = {
+const FILE_METHODS: Methods<VaultFile> = {
   asLink: [0, 1, (file, [label = null]) => ({ ...linkTo(file.path), label: toText(label) || undefined })],
   hasLink: [1, 1, hasLink],
   hasProperty: [
@@ -79,7 +79,7 @@ function linksTo(link: LinkValue, args: Value[], call: Call): boolean {
   return file !== undefined && hasLink(file, args, call);
 }
 
-export const LINK_METHODS: Methods<LinkValue> = { asFile: [0, 0, asFile], linksTo: [1, 1, linksTo] };
+const LINK_METHODS: Methods<LinkValue> = { asFile: [0, 0, asFile], linksTo: [1, 1, linksTo] };
 
 const MAX_DIGITS = 100;
 const MAX_FORMAT_LENGTH = 500;
