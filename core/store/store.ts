@@ -1,58 +1,116 @@
+import { MynoteError } from "../base/errors.ts";
+import type { Site } from "./commit/intent.ts";
 import { Latecomers } from "./commit/latecomers.ts";
-import { Writing } from "./commit/writing.ts";
+import { VaultLock } from "./commit/lock.ts";
+import { hasUnfinished } from "./commit/recover.ts";
+import { withWriter } from "./commit/writer.ts";
 import { Containment } from "./disk/containment.ts";
 import { readFile, readSetting, statFile } from "./disk/read.ts";
 import { Spellings } from "./disk/spellings.ts";
 import { walk } from "./disk/walk.ts";
 import { Watcher } from "./disk/watch.ts";
 import { Journal } from "./journal/journal.ts";
-import type { Store, StoreOptions } from "./types.ts";
+import type { Change, FileStat, Listing, Location, Snapshot, Writer } from "./types.ts";
 
-/** Opens a vault's folder. Nothing is read, watched or written until it is asked for. */
-export function openStore(options: StoreOptions): Store {
-  const { warn } = options;
-  let watcher: Watcher | undefined;
-  let recovering: Promise<void> | undefined;
-  const spellings = new Spellings(() => watcher?.isComplete ?? false);
-  const vault = new Containment(options.root, spellings);
-  const journal = new Journal(options.stateDir, vault.root);
-  const writing = new Writing({ vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn });
+/** A vault's folder. Nothing is read, watched or written until it is asked for. */
+export class Store {
+  /** The vault's real, absolute path. */
+  readonly root: string;
+  readonly #site: Site;
+  readonly #lock: VaultLock;
+  #queue: Promise<unknown> = Promise.resolve();
+  #isClosed = false;
+  #watcher: Watcher | undefined;
 
-  function onFolder(diskPath: string): void {
-    watcher?.add(diskPath);
-    spellings.forget(vault.placeOf(diskPath));
+  /** The journal lives below `stateDir`, the user's state folder for this product. */
+  constructor({ root, stateDir, warn }: { root: string; stateDir: string; warn: Site["warn"] }) {
+    const spellings = new Spellings(() => this.#watcher?.isComplete ?? false);
+    const vault = new Containment(root, spellings);
+    const journal = new Journal(stateDir, vault.root);
+    this.root = vault.root;
+    this.#site = { vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn };
+    this.#lock = new VaultLock(vault.root);
   }
 
-  /** A killed process's change is not left half done until someone writes. A write reports any failure. */
-  function onHeartbeat(): void {
-    recovering ??= writing
-      .recover()
-      .catch(() => {})
-      .finally(() => (recovering = undefined));
+  /**
+   * Where a caller's path leads, whether or not it exists. Throws INVALID_PATH for `..`, dot-names and links
+   * that leave the vault, and AMBIGUOUS when only letter case tells two files apart and neither is exact.
+   */
+  locate(path: string): Location {
+    return this.#site.vault.locate(path);
   }
 
-  return {
-    root: vault.root,
-    locate: (path) => vault.locate(path),
-    isLink: (path) => vault.isLink(path),
-    stat: (path) => statFile(vault, path),
-    read: (path, maxBytes) => readFile(vault, path, maxBytes),
-    readSetting: (name) => readSetting(vault, name),
-    async walk(folder) {
-      const listing = await walk(vault, folder, onFolder);
-      if (watcher && folder === "") watcher.fileCount = listing.files.length;
-      return listing;
-    },
-    watch(onChange) {
-      watcher?.close();
-      watcher = new Watcher(vault, spellings, { warn, onChange, onHeartbeat });
-    },
-    exclusive: (work) => writing.exclusive(work),
-    recover: () => writing.recover(),
-    changes: () => journal.changes(),
-    async close() {
-      watcher?.close();
-      await writing.close();
-    },
-  };
+  /** True if the last name of a path that `locate` accepts is a symbolic link. */
+  isLink(path: string): boolean {
+    return this.#site.vault.isLink(path);
+  }
+
+  /** This and the next two take paths that `locate`, `walk` or `watch` gave. */
+  stat(path: string): FileStat | undefined {
+    return statFile(this.#site.vault, path);
+  }
+
+  /** Throws TOO_LARGE, without reading, beyond `maxBytes`. */
+  read(path: string, maxBytes: number): Snapshot {
+    return readFile(this.#site.vault, path, maxBytes);
+  }
+
+  /** Everything below a folder. Throws VAULT_UNAVAILABLE when the root is gone. */
+  async walk(folder: string): Promise<Listing> {
+    const { vault, spellings } = this.#site;
+    const listing = await walk(vault, folder, (diskPath) => {
+      this.#watcher?.add(diskPath);
+      spellings.forget(vault.placeOf(diskPath));
+    });
+    if (this.#watcher && folder === "") this.#watcher.fileCount = listing.files.length;
+    return listing;
+  }
+
+  /** The text of one of the few settings files under `.obsidian/` that the product uses. */
+  readSetting(name: string): string | undefined {
+    return readSetting(this.#site.vault, name);
+  }
+
+  /**
+   * Reports the files and folders that may have changed, batched; `""` asks for a look at everything. A folder
+   * is watched from the moment that a later `walk` finds it, so that no change falls between the two.
+   */
+  watch(onChange: (paths: string[]) => void): void {
+    const { vault, spellings, warn } = this.#site;
+    let recovering: Promise<void> | undefined;
+    // A killed process's change is not left half done until someone writes. A write reports any failure.
+    const onHeartbeat = (): void => {
+      recovering ??= this.recover()
+        .catch(() => {})
+        .finally(() => (recovering = undefined));
+    };
+    this.#watcher?.close();
+    this.#watcher = new Watcher(vault, spellings, { warn, onChange, onHeartbeat });
+  }
+
+  /** Runs `work` while no other caller, in any process, writes to this vault. */
+  exclusive<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
+    if (this.#isClosed) return Promise.reject(new MynoteError("CANCELLED", "The server is shutting down."));
+    const result = this.#queue.then(() => withWriter(this.#site, this.#lock, work));
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Rolls back and clears whatever a killed process left. Cheap when there is nothing. */
+  async recover(): Promise<void> {
+    if (hasUnfinished(this.#site)) await this.exclusive(() => Promise.resolve());
+  }
+
+  /** The journal, newest first. */
+  changes(): Iterable<Change> {
+    return this.#site.journal.changes();
+  }
+
+  /** Waits for pending writes, then lets go of every handle. */
+  async close(): Promise<void> {
+    this.#watcher?.close();
+    for (let awaited; awaited !== this.#queue;) await (awaited = this.#queue);
+    this.#isClosed = true;
+    this.#site.latecomers.close();
+  }
 }

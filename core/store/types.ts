@@ -1,5 +1,5 @@
 /**
- * Paths here are vault paths (see ../paths.ts). The store alone knows a file's spelling on disk, which may
+ * Paths here are vault paths (see ../base/paths.ts). The store alone knows a file's spelling on disk, which may
  * be NFD. Every failure is a MynoteError that names the vault path and never the absolute one.
  */
 
@@ -38,6 +38,7 @@ export interface Listing {
 }
 
 /**
+ * What a caller asks for. The planner turns each step into the operations that the journal records.
  * No step replaces a file that it has not read. Missing parent folders are made, and undo removes them.
  * `move` and `trash` take a file or a whole folder, `remove` a file, and `rmdir` an empty folder.
  */
@@ -71,8 +72,11 @@ export interface ChangeOrigin {
   readonly client?: string;
 }
 
-/** A return from the trash shows as `create`. Parent folders that came or went on the way do not show. */
-export interface ChangeStep {
+/**
+ * A step as the journal lists it. A return from the trash shows as `create`. Parent folders that came or went
+ * on the way do not show.
+ */
+export interface StepSummary {
   readonly kind: Step["kind"];
   readonly path: string;
   readonly to?: string;
@@ -81,7 +85,7 @@ export interface ChangeStep {
 
 export interface Change extends ChangeOrigin {
   readonly timeMs: number;
-  readonly steps: readonly ChangeStep[];
+  readonly steps: readonly StepSummary[];
   readonly undone: boolean;
   /** The id of the change that this one took back. */
   readonly undoes?: string;
@@ -100,44 +104,4 @@ export interface Writer {
   commit(steps: readonly Step[], origin: ChangeOrigin): Promise<void>;
   /** Restores every byte as a new change, or throws CONFLICT with `details.paths` and changes nothing. */
   undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<void>;
-}
-
-export interface Store {
-  /** The vault's real, absolute path. */
-  readonly root: string;
-  /**
-   * Where a caller's path leads, whether or not it exists. Throws INVALID_PATH for `..`, dot-names and links
-   * that leave the vault, and AMBIGUOUS when only letter case tells two files apart and neither is exact.
-   */
-  locate(path: string): Location;
-  /** True if the last name of a path that `locate` accepts is a symbolic link. */
-  isLink(path: string): boolean;
-  /** The next three take paths that `locate`, `walk` or `watch` gave. */
-  stat(path: string): FileStat | undefined;
-  /** Throws TOO_LARGE, without reading, beyond `maxBytes`. */
-  read(path: string, maxBytes: number): Snapshot;
-  /** Everything below a folder. Throws VAULT_UNAVAILABLE when the root is gone. */
-  walk(folder: string): Promise<Listing>;
-  /** The text of one of the few settings files under `.obsidian/` that the product uses. */
-  readSetting(name: string): string | undefined;
-  /**
-   * Reports the files and folders that may have changed, batched; `""` asks for a look at everything. A folder
-   * is watched from the moment that a later `walk` finds it, so that no change falls between the two.
-   */
-  watch(onChange: (paths: string[]) => void): void;
-  /** Runs `work` while no other caller, in any process, writes to this vault. */
-  exclusive<T>(work: (writer: Writer) => Promise<T>): Promise<T>;
-  /** Rolls back and clears whatever a killed process left. Cheap when there is nothing. */
-  recover(): Promise<void>;
-  /** The journal, newest first. */
-  changes(): Iterable<Change>;
-  /** Waits for pending writes, then lets go of every handle. */
-  close(): Promise<void>;
-}
-
-export interface StoreOptions {
-  readonly root: string;
-  /** The user's state folder for this product; the journal lives below it. */
-  readonly stateDir: string;
-  readonly warn: (message: string) => void;
 }

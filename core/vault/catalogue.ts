@@ -1,7 +1,8 @@
 import { hasCode, messageOf } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, nameOf } from "../base/paths.ts";
-import type { FileStat, Store } from "../store/types.ts";
+import type { Store } from "../store/store.ts";
+import type { FileStat } from "../store/types.ts";
 import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
 import type { VaultFile } from "./types.ts";
 

@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
+import type { Store } from "../store/store.ts";
 import type {
   Change,
   ChangeOrigin,
-  ChangeStep,
   Location,
   Step,
-  Store,
+  StepSummary,
   UndoOptions,
   Writer,
 } from "../store/types.ts";
@@ -40,7 +40,7 @@ const PROGRESS_INTERVAL_MS = 250;
 const MAX_HISTORY = 1000;
 
 /** The paths that a step of a change touches. */
-export function pathsOf({ path, to }: ChangeStep): string[] {
+export function pathsOf({ path, to }: StepSummary): string[] {
   return to === undefined ? [path] : [path, to];
 }
 

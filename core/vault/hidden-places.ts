@@ -2,7 +2,7 @@ import { messageOf } from "../base/errors.ts";
 import { folderOf, isWithin, joinPath, rebased } from "../base/paths.ts";
 import { hiding, type PathTest, splitGlob } from "../config/path-entries.ts";
 import type { Mark, Marks } from "../store/disk/marks.ts";
-import type { Store } from "../store/types.ts";
+import type { Store } from "../store/store.ts";
 import type { Catalogue } from "./catalogue.ts";
 
 const REMARK_DELAY_MS = 500;

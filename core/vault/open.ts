@@ -1,8 +1,7 @@
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
 import { Marks } from "../store/disk/marks.ts";
-import { openStore } from "../store/store.ts";
-import type { Store } from "../store/types.ts";
+import { Store } from "../store/store.ts";
 import { Catalogue } from "./catalogue.ts";
 import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
@@ -23,7 +22,7 @@ export class OpenVault {
     this.name = name;
     this.config = config;
     this.#warn = warn;
-    this.store = openStore({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
+    this.store = new Store({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
     const { root } = this.store;
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);

@@ -1,7 +1,8 @@
 import { hasCode, messageOf } from "../base/errors.ts";
 import { extensionOf, isWithin } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import type { Listing, Location, Store } from "../store/types.ts";
+import type { Store } from "../store/store.ts";
+import type { Listing, Location } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { exclusionTest, parseSetting } from "./settings.ts";
 

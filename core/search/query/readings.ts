@@ -44,7 +44,10 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
   if (match === "all") return [exact(match, withTags(parsed))];
   if (match === "ranked" || isQuestion(source)) {
     // In "What does ls -l do?" nothing is being excluded.
-    const reading = ranked(parsed, (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)));
+    const reading = ranked(
+      parsed,
+      (part) => hasOperator(part) || (part.type === "not" && !isQuestion(source)),
+    );
     return [reading.wanted.length > 0 ? reading : exact("all", parsed)];
   }
 
@@ -62,7 +65,8 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
   }
   const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
   const [first, second] = loose.wanted;
-  if (first) readings.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
+  if (first)
+    readings.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
   return readings;
 }
 

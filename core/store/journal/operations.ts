@@ -4,7 +4,7 @@ import { contentHash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { isStorable, TRASH } from "../disk/names.ts";
 import { explain } from "../errors.ts";
-import type { ChangeStep, Step } from "../types.ts";
+import type { Step, StepSummary } from "../types.ts";
 import type { Piece, Range } from "./delta.ts";
 
 export interface Content {
@@ -64,7 +64,7 @@ export function pathsOf(operation: Operation | Step): string[] {
 }
 
 /** An operation as callers know it; undefined for a parent folder that only came or went on the way. */
-export function stepOf(operation: Operation): ChangeStep | undefined {
+export function stepOf(operation: Operation): StepSummary | undefined {
   const path = operation.path.normalize("NFC");
   if ("implied" in operation && operation.implied) return undefined;
   if (operation.kind === "replace" && operation.silent) return { kind: "replace", path, silent: true };
@@ -75,7 +75,7 @@ export function stepOf(operation: Operation): ChangeStep | undefined {
 }
 
 /** The error to give for a step that failed. */
-export function blame(error: unknown, step: ChangeStep): unknown {
+export function blame(error: unknown, step: StepSummary): unknown {
   const action = { create: "write", replace: "write", mkdir: "make", rmdir: "remove" }[step.kind as string];
   const explained = explain(error, action ?? step.kind, step.path.normalize("NFC"));
   if (!step.silent || !(explained instanceof MynoteError)) return explained;

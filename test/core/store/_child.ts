@@ -2,11 +2,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../../core/base/errors.ts";
-import { openStore } from "../../../core/store/store.ts";
+import { Store } from "../../../core/store/store.ts";
 import { interceptWrites, SCRIPTS } from "./_writes.ts";
 
 const { job, root, stateDir, name, count, script, killAt } = JSON.parse(process.argv[2]);
-const store = openStore({ root, stateDir, warn: console.error });
+const store = new Store({ root, stateDir, warn: console.error });
 
 async function untilTold() {
   console.log("ready");

@@ -6,7 +6,7 @@ import path from "node:path";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
 import { native } from "../../../core/store/disk/write.ts";
-import { openStore } from "../../../core/store/store.ts";
+import { Store } from "../../../core/store/store.ts";
 import type { Step } from "../../../core/store/types.ts";
 import { type Files, readFiles, scratch } from "../../support/scratch.ts";
 
@@ -33,7 +33,7 @@ export function setUp(t: TestContext, files: Files = {}) {
 
 export function attach(t: TestContext, root: string, stateDir: string) {
   const warnings: string[] = [];
-  const store = openStore({ root, stateDir, warn: (message) => warnings.push(message) });
+  const store = new Store({ root, stateDir, warn: (message) => warnings.push(message) });
   t.after(() => store.close());
   const origin = (id: string = randomUUID()) => ({ id, tool: "test" });
   return {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
-import { openStore } from "../../../core/store/store.ts";
+import { Store } from "../../../core/store/store.ts";
 import { eventually, scratch } from "../../support/scratch.ts";
 import { attach, isWindows, keepsTwins, nfd, setUp } from "./_support.ts";
 import { create } from "./_writes.ts";
@@ -184,6 +184,6 @@ test("a missing vault says so, and is never made again", async (t) => {
   assert.throws(() => store.stat("a.md"), unavailable);
   await assert.rejects(store.walk(""), unavailable);
   await assert.rejects(commit([create("d/b.md", "")]), unavailable);
-  assert.throws(() => openStore({ root, stateDir, warn() {} }), unavailable);
+  assert.throws(() => new Store({ root, stateDir, warn() {} }), unavailable);
   assert.equal(fs.existsSync(root), false);
 });

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { openStore } from "../../../core/store/store.ts";
+import { Store } from "../../../core/store/store.ts";
 import { Catalogue } from "../../../core/vault/catalogue.ts";
 import { Scanner } from "../../../core/vault/scanner.ts";
 import { scratch, writeFiles } from "../../support/scratch.ts";
 
 async function unwatched(t, root: string) {
-  const store = openStore({ root, stateDir: scratch(), warn: assert.fail });
+  const store = new Store({ root, stateDir: scratch(), warn: assert.fail });
   t.after(() => store.close());
   t.mock.method(store, "watch", () => {});
   const catalogue = new Catalogue(store, false);

@@ -1,0 +1,70 @@
+import { forEachInSlices } from "../../base/slices.ts";
+import { pathsOf } from "../journal/operations.ts";
+import type { Writer } from "../types.ts";
+import { commit } from "./commit.ts";
+import type { Site } from "./intent.ts";
+import { InnerLocks, type VaultLock } from "./lock.ts";
+import { planSteps, planUndo } from "./plan.ts";
+import { recover } from "./recover.ts";
+import { Tree } from "./tree.ts";
+
+/** Runs `work` with a writer that is good for as long as the lock is held. */
+export async function withWriter<T>(
+  site: Site,
+  lock: VaultLock,
+  work: (writer: Writer) => Promise<T>,
+): Promise<T> {
+  const { vault, spellings, journal } = site;
+  let last: Promise<unknown> = Promise.resolve();
+  let isHeld = true;
+  const inner = new InnerLocks(vault);
+
+  function write(paths: string[], change: (tree: Tree) => Promise<void>): Promise<void> {
+    if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
+    const result = last.then(async () => {
+      try {
+        // An earlier commit of this turn may have failed to roll back, or a container may be writing.
+        await recover(site);
+        await inner.acquire(paths);
+        await change(new Tree(vault.root, spellings));
+      } catch (error) {
+        vault.assertAvailable();
+        throw error;
+      }
+    });
+    last = result.catch(() => undefined);
+    return result;
+  }
+
+  vault.assertAvailable();
+  const release = await lock.acquire();
+  try {
+    await recover(site);
+    return await work({
+      commit: (steps, origin) =>
+        write(steps.flatMap(pathsOf), async (tree) => {
+          const plan = await planSteps(tree, steps);
+          journal.assertRoomFor(plan.map(({ operation }) => operation));
+          await commit(site, plan, origin);
+        }),
+      async undo(id, origin, options) {
+        await last;
+        const recorded = journal.recorded(id);
+        const first = options?.first ?? [];
+        const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
+        return write(paths, async (tree) => {
+          const plan = [...(await planSteps(tree, first)), ...(await planUndo(tree, id, recorded))];
+          await forEachInSlices(plan, ({ operation, before, after }) => {
+            if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
+          });
+          if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id });
+        });
+      },
+    });
+  } finally {
+    isHeld = false;
+    await last;
+    inner.release();
+    release();
+  }
+}
