@@ -1,43 +1,61 @@
-// "mynote-mcp/unstable": the engines behind the built-in tools. Any release may change them.
-export { PAGE_BYTES } from "./base/limits.ts";
-export { VERSION } from "./package.ts";
-export { nameKey, titleOf, withNoteExtension } from "./base/paths.ts";
-export { escapeRegExp } from "./base/text.ts";
-export { lineOfText } from "./edit/replace.ts";
-export { updateProperties } from "./edit/property.ts";
-export { propertyTypes } from "./edit/property.ts";
-export { MIN_FUZZY_THRESHOLD } from "./edit/replace.ts";
-export { globListing } from "./files/glob.ts";
-export { grep, GREP_MODES, GREP_TYPES } from "./files/grep.ts";
-export { numberedLines, overwriteNumbered, shownAsNumbered } from "./files/numbered.ts";
-export { describeFolder } from "./files/describe.ts";
-export type { ObsidianApp } from "./host/app/app.ts";
-export { LinkGraph } from "./links/graph.ts";
-export { unlinkedMentions } from "./links/mentions.ts";
-export { toMermaid } from "./links/mermaid.ts";
-export { type Neighbor, neighborsOf } from "./links/neighbors.ts";
-export { resolveLink } from "./links/resolve-link.ts";
-export { readLinkText } from "./markdown/link-text.ts";
-export { saveAttachment } from "./obsidian/attachments.ts";
-export { decodeBase64 } from "./obsidian/base64.ts";
-export { composeNote } from "./obsidian/compose.ts";
-export { createNote } from "./obsidian/create.ts";
-export { appendToDaily, findDailyNote } from "./obsidian/daily.ts";
-export { parseDateArgument } from "./base/dates.ts";
-export { FILE_SORTS } from "./obsidian/file-order.ts";
-export { type NoteInfo, noteInfo } from "./obsidian/info.ts";
-export { FILE_KINDS, listNotes, type NoteList } from "./obsidian/list.ts";
-export { type Overview, vaultOverview } from "./obsidian/overview.ts";
-export { type Readings, readOne, readSeveral } from "./read/readings.ts";
-export type { Reading } from "./read/types.ts";
-export { PERIODS } from "./obsidian/settings.ts";
-export { SORT_ORDERS } from "./search/rank/order.ts";
-export { MATCH_MODES } from "./search/query/readings.ts";
-export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
-export { PRIORITIES } from "./obsidian/tasks/fields.ts";
-export { listTasks } from "./obsidian/tasks/list.ts";
-export { loadRules } from "./obsidian/tasks/recurrence.ts";
-export { TASK_STATUSES } from "./obsidian/tasks/status.ts";
-export { updateTask } from "./obsidian/tasks/update.ts";
-export { queryBase } from "./query/bases/load.ts";
+// "mynote-mcp/unstable": what the built-in tools use beyond the plugin API. Any release may change it.
+
+// Engines.
+export { propertyTypes, updateProperties } from "./edit/property.ts";
+export { lineOfText, MIN_FUZZY_THRESHOLD } from "./edit/replace.ts";
+export type { Shown } from "./edit/truncation.ts";
 export { fetchWeb } from "./host/web/load.ts";
+export { byPlace, Place } from "./links/file-links.ts";
+export { formatLink, linkStyleOf } from "./links/generate.ts";
+export { LinkGraph } from "./links/graph.ts";
+export { FileNames } from "./links/resolver.ts";
+export { MAX_IMAGE_BYTES } from "./media/image.ts";
+export { composeNote, withTags } from "./obsidian/compose.ts";
+export { dailyNote, type DayRequest, settingsInUse } from "./obsidian/daily.ts";
+export { attachmentFolder, type Period, PERIODS } from "./obsidian/settings.ts";
+export { factsOf, PRIORITIES, statusOf, TASK_STATUSES, type TaskFacts } from "./obsidian/tasks/fields.ts";
+export { loadRules } from "./obsidian/tasks/recurrence.ts";
+export { updateTask } from "./obsidian/tasks/update.ts";
+export { listTemplates } from "./obsidian/templates.ts";
+export { queryBase } from "./query/bases/load.ts";
+export { isPicture, openFile, readOne, REPLY_BYTES } from "./read/file.ts";
+export { headOf, NOT_UTF8_WARNING } from "./read/note.ts";
+export { outlineEntry } from "./read/outline.ts";
+export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
+export { MATCH_MODES } from "./search/query/readings.ts";
+export { SORT_ORDERS } from "./search/rank/order.ts";
+export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
+export {
+  type Descriptions,
+  DESCRIPTIONS_PATH,
+  readDescriptions,
+  withDescription,
+} from "./vault/descriptions.ts";
+export { matchGlob } from "./vault/glob.ts";
+
+// Small helpers that core and the tools share.
+export { addCount, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";
+export { localDate, localDateTime, parseDateArgument } from "./base/dates.ts";
+export { hasCode, messageOf } from "./base/errors.ts";
+export { jsonBytes, within } from "./base/json.ts";
+export { MAX_ATTACHMENT_BYTES, PAGE_BYTES } from "./base/limits.ts";
+export {
+  extensionOf,
+  folderOf,
+  isWithin,
+  joinPath,
+  nameKey,
+  nameOf,
+  numberedPath,
+  tidyPath,
+  titleOf,
+  withNoteExtension,
+} from "./base/paths.ts";
+export { forEachInSlices, sortInSlices } from "./base/slices.ts";
+export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";
+export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
+export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
+export { readLinkText } from "./markdown/link-text.ts";
+export { resolveSubpath } from "./markdown/section.ts";
+export { isTagWithin } from "./markdown/tag-names.ts";
+export { VERSION } from "./package.ts";

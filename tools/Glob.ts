@@ -1,6 +1,8 @@
 import { defineTool, z } from "mynote-mcp";
-import { globListing } from "mynote-mcp/unstable";
+import { isWithin, matchGlob, readDescriptions, sortInSlices } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
+import { COMPARE } from "./_files.ts";
+import { textPage } from "./_plain.ts";
 
 export default defineTool({
   name: "Glob",
@@ -9,5 +11,27 @@ export default defineTool({
   toolset: "claude-code",
   effect: "read",
   input: { pattern: z.string(), path: z.string().optional().describe("Folder to look in"), offset },
-  run: (args, { vault }) => globListing(vault, args),
+  async run({ pattern, path, offset }, { vault }) {
+    const base = await vault.folder(path);
+    const foldersOnly = pattern.endsWith("/");
+    const glob = foldersOnly ? pattern.slice(0, -1) : pattern;
+    const below = (await vault.folders())
+      .filter((folder) => folder !== base && isWithin(folder, base))
+      .sort();
+    const folders = await matchGlob(
+      below.map((folder) => ({ path: folder })),
+      glob,
+      base,
+    );
+    const found = foldersOnly ? [] : await vault.list({ folder: base, glob, withExcluded: true });
+    const files = await sortInSlices(found, COMPARE.modified);
+    if (folders.length + files.length === 0) return "No files found";
+
+    const descriptionOf = await readDescriptions(vault);
+    const folderLines = folders.map(({ path: folder }) => {
+      const description = descriptionOf(folder)?.replaceAll("\n", " ");
+      return description ? `${folder}/\t${description}` : `${folder}/`;
+    });
+    return textPage([...folderLines, ...files.map((file) => file.path)], { offset }, String);
+  },
 });

@@ -1,6 +1,6 @@
 import { defineTool, z } from "mynote-mcp";
-import { numberedLines, shownAsNumbered } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
+import { numberedLines, shownAsNumbered } from "./_numbered.ts";
 import { filePath } from "./_plain.ts";
 import readNote from "./read_note.ts";
 

@@ -1,6 +1,19 @@
-import { defineTool, z } from "mynote-mcp";
-import { overwriteNumbered } from "mynote-mcp/unstable";
+import { defineTool, overwriteNote, type ParsedNote, z } from "mynote-mcp";
+import { inPlaceOf, type Shown, textStart, withoutBom } from "mynote-mcp/unstable";
+import { shownAsNumbered } from "./_numbered.ts";
 import { done, filePath } from "./_plain.ts";
+
+/** Replaces a whole text that was read as numbered lines, which show neither its BOM nor its line endings. */
+function overwriteNumbered(parsed: ParsedNote, content: string, shown: Shown): string {
+  // The numbers take room, so a page of them ends sooner than a page of plain text.
+  const wasCut = shown.wasCut || shownAsNumbered(parsed, {}).wasCut;
+  const start = textStart(parsed.text);
+  const text = inPlaceOf(parsed.text.slice(start), withoutBom(content), parsed.eol);
+  return overwriteNote(parsed, parsed.text.slice(0, start) + text, {
+    raw: true,
+    shown: { ...shown, wasCut },
+  }).text;
+}
 
 export default defineTool({
   name: "Write",

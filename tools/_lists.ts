@@ -1,4 +1,4 @@
-import { page } from "mynote-mcp";
+import { page, type Tool, z } from "mynote-mcp";
 import { PAGE_BYTES } from "mynote-mcp/unstable";
 
 const NAMESAKES_SHOWN = 20;
@@ -12,4 +12,22 @@ export function brief<Item>(list: readonly Item[], maxBytes = PAGE_BYTES / 4) {
 
 export function namesakes(paths: readonly string[] | undefined) {
   return paths?.slice(0, NAMESAKES_SHOWN);
+}
+
+/** Defines a tool that goes through the whole vault. Its reply says, in `skipped`, how many files could not be read. */
+export function defineVaultWide<
+  const Name extends string,
+  Input extends z.ZodRawShape,
+  Result extends object,
+>(
+  tool: Tool<Name, Input, Result>,
+  isWide: (args: z.output<z.ZodObject<Input>>) => boolean = () => true,
+): Tool<Name, Input, Result & { skipped?: number }> {
+  return {
+    ...tool,
+    async run(args, context) {
+      const result = await tool.run(args, context);
+      return { ...result, skipped: isWide(args) ? await context.vault.skipped() : undefined };
+    },
+  };
 }

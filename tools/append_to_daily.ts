@@ -1,5 +1,5 @@
-import { defineTool, describeEdit, z } from "mynote-mcp";
-import { appendToDaily, PERIODS } from "mynote-mcp/unstable";
+import { appendToNote, defineTool, describeEdit, MynoteError, parseNote, z } from "mynote-mcp";
+import { dailyNote, localDate, PERIODS, withTags } from "mynote-mcp/unstable";
 
 export default defineTool({
   name: "append_to_daily",
@@ -16,9 +16,24 @@ export default defineTool({
     tags: z.array(z.string()).optional().describe("For a new note"),
   },
   async run(entry, { vault }) {
-    const { saved, ...details } = await appendToDaily(vault, entry);
+    const daily = await dailyNote(vault, entry);
+    // A broken template must not cost the text.
+    const template = await daily.template().catch((error: unknown) => {
+      if (!(error instanceof MynoteError)) throw error;
+      return { text: "", warning: `The note was made without its template. ${error.message}` };
+    });
+    let appended!: ReturnType<typeof appendToNote>;
+    const saved = await vault.write(daily.path, (note) => {
+      const parsed =
+        note?.parsed ?? parseNote(withTags(vault, template.text, entry.tags ?? daily.defaultTags));
+      appended = appendToNote(parsed, entry.content, entry.heading);
+      return appended.text;
+    });
+    const { heading, createdHeading } = appended;
+    const warning = (saved.before ? undefined : template.warning) ?? appended.warning;
     const { path, ...edit } = describeEdit(saved);
     const { name: filename, title } = saved.note;
+    const details = { date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };
     return { path, filename, title, ...edit, created: !saved.before, ...details };
   },
 });

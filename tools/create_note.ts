@@ -1,5 +1,31 @@
-import { defineTool, z } from "mynote-mcp";
-import { createNote, parseDateArgument } from "mynote-mcp/unstable";
+import { defineTool, type Vault, z } from "mynote-mcp";
+import {
+  compareText,
+  composeNote,
+  noteFilename,
+  numberedPath,
+  parseDateArgument,
+  tidyPath,
+  titleOf,
+  withNoteExtension,
+} from "mynote-mcp/unstable";
+
+/** At the root, or else in the first writable folder. With neither, the root's refusal says where to write. */
+async function writablePath(vault: Vault, name: string): Promise<string> {
+  if (vault.canWrite(name)) return name;
+  const takes = (folder: string): boolean => folder !== "" && vault.canWrite(`${folder}/${name}`);
+  const existing = (await vault.folders()).sort(compareText);
+  for (const entry of vault.options.writePaths ?? []) {
+    const folder = tidyPath(entry.trim()).replace(/\/?[^/]*[*?{].*/s, "");
+    if (!takes(folder)) continue;
+    // An entry may name a single file, and a note without its `.md`.
+    const isFile =
+      /\.md$/i.test(folder) || (await vault.file(folder)) || (await vault.file(withNoteExtension(folder)));
+    if (!isFile || existing.includes(folder)) return `${folder}/${name}`;
+  }
+  const folder = existing.find(takes);
+  return folder ? `${folder}/${name}` : name;
+}
 
 export default defineTool({
   name: "create_note",
@@ -13,9 +39,14 @@ export default defineTool({
     datetime: z.string().optional().describe("ISO 8601, local; default now"),
     template: z.string().optional().describe("Name or path"),
   },
-  async run({ prefix, content, tags, datetime, template }, { vault }) {
-    const date = datetime ? parseDateArgument(datetime, "datetime").date : undefined;
-    const { note, change } = await createNote(vault, prefix, { content, tags, template, date });
+  async run({ prefix, datetime, ...parts }, { vault }) {
+    const date = datetime ? parseDateArgument(datetime, "datetime").date : new Date();
+    const wanted = await writablePath(vault, noteFilename(prefix, date));
+    // A taken name gains a number, which a template's `{{title}}` has to include.
+    let number = 1;
+    while (parts.template && (await vault.file(numberedPath(wanted, number)))) number++;
+    const text = await composeNote(vault, { ...parts, title: titleOf(numberedPath(wanted, number)), date });
+    const { note, change } = await vault.create(wanted, text, { numbered: true });
     const { path, name, title, hash, parsed } = note;
     return { path, filename: name, title, tags: note.tags, hash, change, yamlProblem: parsed.yamlProblem };
   },

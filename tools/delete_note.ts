@@ -1,9 +1,9 @@
-import { defineTool, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
 import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { dryRun, note } from "./_arguments.ts";
-import { brief } from "./_lists.ts";
+import { brief, defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "delete_note",
   description:
     "Move a note, attachment or `folder/` to the vault's .trash, and list the links left dangling.",
@@ -16,7 +16,6 @@ export default defineTool({
       ...removed,
       dangling: brief(dangling, PAGE_BYTES / 2),
       leftInPlace: brief(leftInPlace),
-      skipped: await vault.skipped(),
     };
   },
 });

@@ -1,9 +1,10 @@
-import { defineTool, page } from "mynote-mcp";
+import { page } from "mynote-mcp";
 import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "find_orphans",
   description: "List the notes that no other note or canvas links to.",
   toolset: "graph",
@@ -13,6 +14,6 @@ export default defineTool({
     const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
     const [paths, leftOut] = await listExcluding(vault, args, (all) => graph.orphans(within, all));
     const { items, ...rest } = page(paths, args, (path) => path);
-    return { ...rest, orphans: items, ...leftOut, warning: graph.warning(), skipped: await vault.skipped() };
+    return { ...rest, orphans: items, ...leftOut, warning: graph.warning() };
   },
 });

@@ -1,11 +1,12 @@
-import { defineTool, page } from "mynote-mcp";
+import { page } from "mynote-mcp";
 import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
 const SOURCES_SHOWN = 10;
 
-export default defineTool({
+export default defineVaultWide({
   name: "find_unresolved_links",
   description: "List links to files that do not exist, grouped by target, most linked first.",
   toolset: "graph",
@@ -24,7 +25,6 @@ export default defineTool({
       unresolved: items,
       ...leftOut,
       warning: graph.warning(),
-      skipped: await vault.skipped(),
     };
   },
 });

@@ -1,9 +1,65 @@
-import { defineTool, page, z } from "mynote-mcp";
-import { LinkGraph, unlinkedMentions } from "mynote-mcp/unstable";
+import { type Note, page, type ParsedNote, parseNote, type Span, z } from "mynote-mcp";
+import { byPlace, escapeRegExp, forEachInSlices, LinkGraph, Place, sortInSlices } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+/** A letter or digit of a script that sets words apart. Others, and Korean with its particles, match anywhere. */
+const WORD_CHARACTER = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{M}\p{N}]`;
+
+/** Links that leave the vault, which the parser does not list, and bare addresses. */
+const EXTERNAL_LINK = /\[[^[\]\n]*\]\([^()\n]*\)|(?::\/\/|\bwww\.)[!-~]+/g;
+
+/** The lines of other notes that name a note, by its title or an alias, in plain text. */
+async function unlinkedMentions(note: Note, notes: readonly Note[]): Promise<Place[]> {
+  const names = [note.title, ...note.parsed.aliases].map((name) => name.trim()).filter(Boolean);
+  if (names.length === 0) return [];
+  const spellings = [...new Set(names.flatMap((name) => [name.normalize("NFC"), name.normalize("NFD")]))];
+  const anywhere = new RegExp(spellings.map(escapeRegExp).join("|"), "iu");
+  const asWords = new RegExp(spellings.map(wordPattern).join("|"), "giu");
+  const places: Place[] = [];
+  await forEachInSlices(notes, (other) => {
+    if (other.path === note.path || !anywhere.test(other.text)) return;
+    for (const place of mentionsIn(other, asWords)) places.push(place);
+  });
+  return sortInSlices(places, byPlace);
+}
+
+function wordPattern(name: string): string {
+  const before = new RegExp(`^${WORD_CHARACTER}`, "u").test(name) ? `(?<!${WORD_CHARACTER})` : "";
+  const after = new RegExp(`${WORD_CHARACTER}$`, "u").test(name) ? `(?!${WORD_CHARACTER})` : "";
+  // A combining mark makes another letter: か is not in a decomposed が.
+  return String.raw`${before}${escapeRegExp(name)}${after}(?![\u3099\u309A])`;
+}
+
+function mentionsIn(note: Note, pattern: RegExp): Place[] {
+  const places: Place[] = [];
+  // Not `note.parsed`, which for a common word would keep the spans of half the vault.
+  const parsed = parseNote(note.text);
+  let covered: Span[] | undefined;
+  let next = 0;
+  for (const { index } of note.text.matchAll(pattern)) {
+    covered ??= notPlainText(parsed);
+    while (next < covered.length && covered[next]!.end <= index) next++;
+    if (next < covered.length && covered[next]!.start <= index) continue;
+    const line = parsed.lineAt(index);
+    if (places.at(-1)?.line !== line) places.push(new Place(note.path, line, note.text, index));
+  }
+  return places;
+}
+
+function notPlainText(parsed: ParsedNote): Span[] {
+  const external = [...parsed.text.matchAll(EXTERNAL_LINK)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
+  const frontmatter = parsed.frontmatter ? [parsed.frontmatter] : [];
+  return [...frontmatter, ...parsed.regions, ...parsed.links, ...parsed.tags, ...external].sort(
+    (a, b) => a.start - b.start,
+  );
+}
+
+export default defineVaultWide({
   name: "get_backlinks",
   description: "List the links to a note or attachment, with their lines.",
   toolset: "graph",
@@ -38,7 +94,6 @@ export default defineTool({
       truncated,
       next,
       warning: graph.warning(),
-      skipped: await vault.skipped(),
     };
   },
 });

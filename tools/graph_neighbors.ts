@@ -1,9 +1,67 @@
-import { defineTool, page, z } from "mynote-mcp";
-import { LinkGraph, neighborsOf, toMermaid } from "mynote-mcp/unstable";
+import { page, z } from "mynote-mcp";
+import { LinkGraph } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+type Direction = "in" | "out" | "both";
+
+export interface GraphEdge {
+  readonly from: string;
+  readonly to: string;
+}
+
+interface Neighbor {
+  readonly path: string;
+  readonly depth: number;
+  /** The links followed between this file and those before it, so any leading part of the list is a graph. */
+  readonly edges: GraphEdge[];
+}
+
+/** The files within `depth` links of `start`, nearest first, without `start` itself. */
+function neighborsOf(
+  graph: LinkGraph,
+  start: string,
+  depth: number,
+  direction: Direction,
+  withExcluded = false,
+): Neighbor[] {
+  const found: Neighbor[] = [{ path: start, depth: 0, edges: [] }];
+  const positions = new Map([[start, 0]]);
+  for (let position = 0; position < found.length && found[position]!.depth < depth; position++) {
+    const current = found[position]!;
+    const visit = (path: string, edge: GraphEdge): void => {
+      if (!positions.has(path))
+        positions.set(path, found.push({ path, depth: current.depth + 1, edges: [] }) - 1);
+      const other = positions.get(path)!;
+      // Going both ways, the earlier file has already met this link from its own end.
+      if (direction !== "both" || other > position) found[Math.max(other, position)]!.edges.push(edge);
+    };
+    if (direction !== "in")
+      for (const to of graph.linksFrom(current.path, withExcluded)) visit(to, { from: current.path, to });
+    if (direction !== "out")
+      for (const from of graph.linksTo(current.path, withExcluded)) visit(from, { from, to: current.path });
+  }
+  return found.slice(1);
+}
+
+/** A Mermaid flowchart of links. Paths appear only as escaped labels, never as syntax. */
+function toMermaid(start: string, edges: readonly GraphEdge[]): string {
+  const paths = [...new Set([start, ...edges.flatMap(({ from, to }) => [from, to])])];
+  const ids = new Map(paths.map((path, index) => [path, `n${index}`]));
+  return [
+    "flowchart LR",
+    ...paths.map((path) => `  ${ids.get(path)}["${escapeLabel(path.replace(/\.md$/i, ""))}"]`),
+    ...edges.map(({ from, to }) => `  ${ids.get(from)} --> ${ids.get(to)}`),
+  ].join("\n");
+}
+
+/** Labels are read as Markdown and HTML too, so a dot or hyphen that could start a list is escaped as well. */
+function escapeLabel(text: string): string {
+  return text.replace(/[^\p{L}\p{M}\p{N} /.-]|[.-](?= )/gu, (character) => `#${character.codePointAt(0)};`);
+}
+
+export default defineVaultWide({
   name: "graph_neighbors",
   description: "List the files within `depth` links of a note, nearest first, and the links between them.",
   toolset: "graph",
@@ -36,7 +94,6 @@ export default defineTool({
       ...graph,
       ...leftOut,
       warning: links.warning(),
-      skipped: await vault.skipped(),
     };
   },
 });

@@ -1,8 +1,9 @@
-import { defineTool, listTags, page } from "mynote-mcp";
+import { listTags, page } from "mynote-mcp";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "list_tags",
   description: "List tags with how many notes have each, most used first.",
   toolset: "notes",
@@ -11,6 +12,6 @@ export default defineTool({
   async run(args, { vault }) {
     const [tags, leftOut] = await listExcluding(vault, args, (all) => listTags(vault, args.folder, all));
     const { items, ...rest } = page(tags, args, (tag) => tag);
-    return { ...rest, tags: items, ...leftOut, skipped: await vault.skipped() };
+    return { ...rest, tags: items, ...leftOut };
   },
 });

@@ -1,9 +1,9 @@
-import { defineTool, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
 import { dryRun, offset } from "./_arguments.ts";
-import { brief } from "./_lists.ts";
+import { brief, defineVaultWide } from "./_lists.ts";
 import { assertPageable, list, relinkReport, stalePage } from "./_moves.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "move_note",
   description: "Move or rename a note, attachment or folder, and update every link to it. Never overwrites.",
   toolset: "organize",
@@ -20,7 +20,7 @@ export default defineTool({
     if (list) {
       const stale = await vault.leftByMove(from, to);
       const queriesToCheck = stalePage(stale, { from, to, list }, offset) ?? { total: 0, items: [] };
-      return { ...stale, queriesToCheck, skipped: await vault.skipped() };
+      return { ...stale, queriesToCheck };
     }
     if (!dryRun) assertPageable(offset);
     const moved = await vault.move(from, to, { dryRun });
@@ -29,7 +29,6 @@ export default defineTool({
       ...relinkReport(moved),
       queriesToCheck: stalePage(moved, again, offset),
       leftInPlace: brief(moved.leftInPlace),
-      skipped: await vault.skipped(),
     };
   },
 });

@@ -1,9 +1,10 @@
-import { defineTool, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
 import { queryBase } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
+import { defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "query_base",
   description: "Run an Obsidian base (filters, formulas, sort, groups, summaries) and get its rows.",
   toolset: "explore",
@@ -21,6 +22,6 @@ export default defineTool({
   aliases: { note: "base", path: "base", file: "base" },
   async run(request, { vault }) {
     const table = await queryBase(vault, request);
-    return { ...table, ...excludedPart(table.excluded), skipped: await vault.skipped() };
+    return { ...table, ...excludedPart(table.excluded) };
   },
 });

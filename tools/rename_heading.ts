@@ -1,8 +1,8 @@
-import { defineTool, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
 import { dryRun, note } from "./_arguments.ts";
-import { brief } from "./_lists.ts";
+import { brief, defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "rename_heading",
   description: "Rename a heading and update every link to it.",
   toolset: "organize",
@@ -15,7 +15,6 @@ export default defineTool({
       linksRewritten: count,
       updated: brief(updated),
       notUpdated: brief(notUpdated),
-      skipped: await vault.skipped(),
     };
   },
 });

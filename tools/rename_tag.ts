@@ -1,9 +1,9 @@
-import { defineTool, z } from "mynote-mcp";
+import { z } from "mynote-mcp";
 import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { dryRun } from "./_arguments.ts";
-import { brief } from "./_lists.ts";
+import { brief, defineVaultWide } from "./_lists.ts";
 
-export default defineTool({
+export default defineVaultWide({
   name: "rename_tag",
   description: "Rename a tag and its nested tags in every note.",
   toolset: "organize",
@@ -25,7 +25,6 @@ export default defineTool({
       updated: brief(updated),
       notUpdated: brief(notUpdated),
       queriesToCheck: brief(queriesToCheck, PAGE_BYTES / 8),
-      skipped: await vault.skipped(),
     };
   },
 });

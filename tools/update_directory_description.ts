@@ -1,5 +1,5 @@
 import { defineTool, z } from "mynote-mcp";
-import { describeFolder } from "mynote-mcp/unstable";
+import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "mynote-mcp/unstable";
 import { done, filePath } from "./_plain.ts";
 
 export default defineTool({
@@ -12,7 +12,12 @@ export default defineTool({
   async run({ path, description = "" }, { vault }) {
     // The description of a folder that is gone can still be removed.
     const folder = description.trim() ? await vault.folder(path) : path.replace(/\/$/, "");
-    const change = await describeFolder(vault, folder, description);
+    const isNeedless = !description.trim() && (await readDescriptions(vault))(folder) === undefined;
+    const { change } = isNeedless
+      ? {}
+      : await vault.write(DESCRIPTIONS_PATH, (note) =>
+          withDescription(note?.text ?? "", folder, description),
+        );
     return done(
       change ? `The description of ${folder}/ has been updated.` : "Nothing needed to change.",
       change,

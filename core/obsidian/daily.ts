@@ -1,14 +1,10 @@
 import type moment from "moment";
-import { localDate, parseDateArgument } from "../base/dates.ts";
+import { parseDateArgument } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import { joinPath, withNoteExtension } from "../base/paths.ts";
 import { cleanPrefix } from "../base/stamped-names.ts";
-import { appendToNote } from "../edit/append.ts";
-import { parseNote } from "../markdown/parse.ts";
-import type { Saved } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
-import { withTags } from "./compose.ts";
 import { defaultPeriodSettings, type Period, periodSettings, type PeriodSettings } from "./settings.ts";
 import { stampedDailyPath } from "./stamped-daily.ts";
 import { coreVariables, expandTemplate, periodicVariables, readTemplate } from "./templates.ts";
@@ -25,22 +21,6 @@ export interface DayRequest {
   readonly prefix?: string;
 }
 
-export interface DailyEntry extends DayRequest {
-  readonly content: string;
-  readonly heading?: string;
-  /** For a note that has to be made. */
-  readonly tags?: readonly string[];
-}
-
-export interface DailyResult {
-  readonly saved: Saved;
-  readonly date: string;
-  readonly prefix?: string;
-  readonly heading?: string;
-  readonly createdHeading?: true;
-  readonly warning?: string;
-}
-
 interface DailyNote {
   readonly date: Date;
   readonly prefix?: string;
@@ -55,43 +35,13 @@ interface Start {
   readonly warning?: string;
 }
 
-/** Appends to the note of a day, week, month, quarter or year, making it from its template if need be. */
-export async function appendToDaily(vault: Vault, entry: DailyEntry): Promise<DailyResult> {
-  const daily = await dailyNote(vault, entry);
-  // A broken template must not cost the text.
-  const template = await daily.template().catch((error: unknown): Start => {
-    if (!(error instanceof MynoteError)) throw error;
-    return { text: "", warning: `The note was made without its template. ${error.message}` };
-  });
-  let appended!: ReturnType<typeof appendToNote>;
-  const saved = await vault.write(daily.path, (note) => {
-    const parsed = note?.parsed ?? parseNote(withTags(vault, template.text, entry.tags ?? daily.defaultTags));
-    appended = appendToNote(parsed, entry.content, entry.heading);
-    return appended.text;
-  });
-  const { heading, createdHeading } = appended;
-  const warning = (saved.before ? undefined : template.warning) ?? appended.warning;
-  return { saved, date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };
-}
-
-/** The path of a period's note, which must exist. */
-export async function findDailyNote(vault: Vault, request: DayRequest): Promise<string> {
-  const daily = await dailyNote(vault, request);
-  const path = await daily.path();
-  const file = await vault.file(path);
-  if (file) return file.path;
-  const what = `the ${request.period ?? "day"} of ${localDate(daily.date)}`;
-  throw new MynoteError("FILE_NOT_FOUND", `There is no note for ${what} yet; append_to_daily makes it.`, {
-    path,
-  });
-}
-
 /** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
 export async function settingsInUse(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
   return vault.options.scan === "root" ? undefined : periodSettings(vault, period);
 }
 
-async function dailyNote(
+/** The note of a day, week, month, quarter or year, which may not exist yet. */
+export async function dailyNote(
   vault: Vault,
   { date: text, period = "day", prefix }: DayRequest,
 ): Promise<DailyNote> {

@@ -1,20 +1,25 @@
 import { isUtf8 } from "node:buffer";
 import { localDateTime } from "../base/dates.ts";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
+import { withImages } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
-import { MAX_NOTE_BYTES, PAGE_BYTES } from "../base/limits.ts";
+import { MAX_NOTE_BYTES, MAX_REPLY_BYTES, PAGE_BYTES } from "../base/limits.ts";
+import type { Shown } from "../edit/truncation.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Decoder } from "../media/decoder.ts";
 import { mimeTypeOf } from "../media/file-types.ts";
+import { MAX_IMAGE_BYTES } from "../media/image.ts";
 import { missingFile } from "../vault/reader.ts";
-import type { Attachment } from "../vault/types.ts";
+import type { Attachment, Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";
 import { FRAME_BYTES, readNote } from "./note.ts";
 import { readPdf } from "./pdf.ts";
-import type { Budget, Opened, Reading, ReadOptions, Target } from "./types.ts";
+import type { Budget, Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
+/** Leaves room for hints, since a reply that is cut afterwards would hold less than was recorded as shown. */
+export const REPLY_BYTES = MAX_REPLY_BYTES - 1200;
 /** Room for a warning as well as the small fields. */
 const FILE_FRAME_BYTES = FRAME_BYTES + 300;
 const WITHHELD = "Secret mode is on and cannot inspect this kind of file, so its text is withheld.";
@@ -26,10 +31,28 @@ export function isPicture(path: string): boolean {
   return /^image\/(?!svg)/.test(mimeTypeOf(path) ?? "");
 }
 
+/** Reads one file of any kind, by path, name, alias or link text. A picture rides along as image content. */
+export async function readOne(
+  vault: Vault,
+  name: string,
+  options: ReadOptions,
+  seen?: { add(note: Note, shown: Shown): void },
+): Promise<Reading> {
+  const budget = { textBytes: REPLY_BYTES, imageBytes: MAX_IMAGE_BYTES };
+  const { reading, image, shown } = await openFile(
+    vault,
+    await vault.find(name, { anyKind: true }),
+    options,
+    budget,
+  );
+  if (shown) seen?.add(shown.note, shown);
+  return image ? withImages(reading, [image]) : reading;
+}
+
 /** Reads a file of any kind, in the form that a model can use. */
 export async function openFile(
   vault: Vault,
-  target: Target,
+  target: Found,
   options: ReadOptions,
   budget: Budget,
 ): Promise<Opened> {
@@ -80,7 +103,7 @@ async function decoderOf(vault: Vault): Promise<Decoder> {
 async function attachmentText(
   vault: Vault,
   { path, size }: Attachment,
-  { subpath }: Target,
+  { subpath }: Found,
   options: ReadOptions,
   maxBytes: number,
 ): Promise<Content> {

@@ -3,12 +3,12 @@ import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import { textStart } from "../markdown/lines.ts";
-import type { Note } from "../vault/types.ts";
+import type { Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
 import { briefOutline } from "./outline.ts";
 import { requestedPart } from "./part.ts";
-import type { Opened, Reading, ReadOptions, Target } from "./types.ts";
+import type { Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
 /** Room for the small fields that are added last: line numbers, `next` and the names of the others. */
@@ -24,7 +24,7 @@ export const NOT_UTF8_WARNING =
 export async function readNote(
   vault: Vault,
   note: Note,
-  { subpath, ambiguous }: Target,
+  { subpath, ambiguous }: Found,
   options: ReadOptions,
   maxBytes: number,
 ): Promise<Opened> {

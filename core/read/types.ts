@@ -1,8 +1,7 @@
-import type { MynoteError } from "../base/errors.ts";
 import type { Image } from "../base/images.ts";
 import type { Shown } from "../edit/truncation.ts";
 import type { YamlProblem } from "../markdown/types.ts";
-import type { Found, Note } from "../vault/types.ts";
+import type { Note } from "../vault/types.ts";
 import type { OutlineEntry } from "./outline.ts";
 import type { Position, WindowRequest } from "./window.ts";
 
@@ -18,9 +17,6 @@ export interface Budget {
   readonly textBytes: number;
   readonly imageBytes: number;
 }
-
-/** A file that a name or a link leads to. */
-export type Target = Found;
 
 /** What Obsidian shows in the place of some text. It is sent beside that text, which can then be written back. */
 export interface Expansion {
@@ -89,9 +85,4 @@ export interface Opened {
   readonly image?: Image;
   /** How much of a note the reading holds. */
   readonly shown?: Shown & { readonly note: Note };
-}
-
-export interface FailedReading {
-  readonly note: string;
-  readonly error: Pick<MynoteError, "code" | "message">;
 }

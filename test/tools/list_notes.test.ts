@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { FILE_SORTS, FileOrder } from "../../core/obsidian/file-order.ts";
+import { FILE_SORTS, FileOrder } from "../../tools/_files.ts";
 import type { VaultFile } from "../../core/vault/types.ts";
 import { seeded } from "../support/random.ts";
 import { scratch } from "../support/scratch.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { MAX_ATTACHMENT_BYTES } from "../../core/base/limits.ts";
-import { decodeBase64 } from "../../core/obsidian/base64.ts";
+import { decodeBase64 } from "../../tools/save_attachment.ts";
 import { scratch } from "../support/scratch.ts";
 import { openVault } from "../support/vault.ts";
 

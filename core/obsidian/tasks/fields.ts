@@ -1,3 +1,5 @@
+import { clip } from "../../base/text.ts";
+import type { Task } from "../../markdown/types.ts";
 import type { Span } from "../../markdown/types.ts";
 
 export type FieldName =
@@ -146,4 +148,52 @@ export function withoutFields(text: string, fields: readonly Field[]): string {
     copied = end;
   }
   return result + text.slice(copied);
+}
+
+export const TASK_STATUSES = ["open", "in_progress", "done", "cancelled"] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+export const MARKS: Readonly<Record<TaskStatus, string>> = {
+  open: " ",
+  in_progress: "/",
+  done: "x",
+  cancelled: "-",
+};
+
+/** As in the Tasks plugin, a mark that it does not know leaves the task open. */
+export function statusOf(mark: string): TaskStatus {
+  return TASK_STATUSES.find((status) => MARKS[status] === mark.toLowerCase()) ?? "open";
+}
+
+const SHOWN_LENGTH = 1000;
+
+export interface TaskFacts {
+  readonly line: number;
+  readonly status: TaskStatus;
+  /** Given when it is not the usual one for the status. */
+  readonly mark?: string;
+  readonly text: string;
+  readonly priority?: Priority;
+  readonly due?: string;
+  readonly scheduled?: string;
+  readonly start?: string;
+  readonly done?: string;
+  readonly recurrence?: string;
+}
+
+export function factsOf({ line, mark, text }: Pick<Task, "line" | "mark" | "text">): TaskFacts {
+  const status = statusOf(mark);
+  const fields = findFields(text);
+  return {
+    line,
+    status,
+    mark: MARKS[status] === mark.toLowerCase() ? undefined : mark,
+    text: clip(text.trim(), SHOWN_LENGTH),
+    priority: valueOf(fields, "priority") as Priority | undefined,
+    due: valueOf(fields, "due"),
+    scheduled: valueOf(fields, "scheduled"),
+    start: valueOf(fields, "start"),
+    done: valueOf(fields, "done"),
+    recurrence: valueOf(fields, "recurrence"),
+  };
 }

@@ -6,10 +6,20 @@ import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
-import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
-import { factsOf, type TaskFacts } from "./list.ts";
+import {
+  endOfFields,
+  factsOf,
+  type Field,
+  findFields,
+  MARKS,
+  spellField,
+  statusOf,
+  type TaskFacts,
+  type TaskStatus,
+  valueOf,
+  withoutFields,
+} from "./fields.ts";
 import { dayOf, nextDay, type Rules, timeOf } from "./recurrence.ts";
-import { MARKS, statusOf, type TaskStatus } from "./status.ts";
 
 /** The dates that move when a task recurs. The first that a task has is the one its rule counts from. */
 const MOVING_DATES = ["due", "scheduled", "start"] as const;

@@ -1,11 +1,16 @@
-import { addCount, countWhile } from "../base/collections.ts";
-import { folderOf } from "../base/paths.ts";
-import { sortInSlices } from "../base/slices.ts";
-import { compareText } from "../base/text.ts";
-import type { VaultFile, VaultIndex } from "../vault/types.ts";
+import type { Vault, VaultFile, VaultIndex } from "mynote-mcp";
+import {
+  addCount,
+  clip,
+  compareText,
+  countWhile,
+  type Descriptions,
+  folderOf,
+  sortInSlices,
+} from "mynote-mcp/unstable";
 
 export const FILE_SORTS = ["modified", "created", "path", "size"] as const;
-export type Sort = (typeof FILE_SORTS)[number];
+type Sort = (typeof FILE_SORTS)[number];
 
 type Compare = (a: VaultFile, b: VaultFile) => number;
 
@@ -82,4 +87,28 @@ export class FileOrder implements VaultIndex {
 
 function positionOf(files: readonly VaultFile[], file: VaultFile, compare: Compare): number {
   return countWhile(files, (other) => compare(other, file) < 0);
+}
+
+export interface FolderSummary {
+  /** Ends in `/`. */
+  readonly path: string;
+  readonly notes: number;
+  readonly description?: string;
+}
+
+/** The folders directly inside `parent`, the fullest first. Descriptions are cut to `descriptionLength`. */
+export async function subfolders(
+  vault: Vault,
+  parent: string,
+  descriptions: Descriptions,
+  descriptionLength: number,
+): Promise<FolderSummary[]> {
+  const order = await vault.index(FileOrder);
+  return (await vault.folders())
+    .filter((folder) => folderOf(folder) === parent)
+    .map((folder) => {
+      const description = clip(descriptions(folder) ?? "", descriptionLength) || undefined;
+      return { path: `${folder}/`, notes: order.noteCount(folder), description };
+    })
+    .sort((a, b) => b.notes - a.notes || compareText(a.path, b.path));
 }

@@ -1,11 +1,6 @@
-import { PAGE_BYTES } from "../base/limits.ts";
-import { page } from "../base/page.ts";
-import { clip } from "../base/text.ts";
-import { overwriteNote } from "../edit/overwrite.ts";
-import type { Shown } from "../edit/truncation.ts";
-import { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "../markdown/lines.ts";
-import type { ParsedNote } from "../markdown/types.ts";
-import { textPage } from "./text-page.ts";
+import { page, type ParsedNote } from "mynote-mcp";
+import { clip, nextLine, PAGE_BYTES, type Shown, splitLines } from "mynote-mcp/unstable";
+import { textPage } from "./_plain.ts";
 
 /** A character takes up to three bytes. */
 const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
@@ -46,16 +41,4 @@ export function shownAsNumbered(
     end: nextLine(parsed.text, parsed.lineSpan(index + 1).end),
   }));
   return { spans, wasCut: truncated };
-}
-
-/** Replaces a whole text that was read as numbered lines, which show neither its BOM nor its line endings. */
-export function overwriteNumbered(parsed: ParsedNote, content: string, shown: Shown): string {
-  // The numbers take room, so a page of them ends sooner than a page of plain text.
-  const wasCut = shown.wasCut || shownAsNumbered(parsed, {}).wasCut;
-  const start = textStart(parsed.text);
-  const text = inPlaceOf(parsed.text.slice(start), withoutBom(content), parsed.eol);
-  return overwriteNote(parsed, parsed.text.slice(0, start) + text, {
-    raw: true,
-    shown: { ...shown, wasCut },
-  }).text;
 }
