@@ -9,6 +9,8 @@ import { behindPlaceholder } from "./names.ts";
 import { probe } from "./probe.ts";
 
 const ENTRIES_PER_TURN = 4096;
+/** A plain `**` misses every path that holds a line break. */
+const ANY_PATH = "**/+([^/]|/)";
 
 /** `onFolder` gets each folder's disk path just before the folder is listed. */
 export async function walk(
@@ -36,18 +38,20 @@ export async function walk(
     }
   }
 
-  // fast-glob hides unreadable folders and matches a whole folder in one go, so it is handed only the
-  // subfolders to descend into, and the files are sorted here, in slices.
+  // fast-glob finds the folders. It hides unreadable ones, and matching each file would double a walk's work,
+  // so it is handed only the subfolders, and the files are sorted here, in slices.
   const readdir = (place: string, _: unknown, done: (error: unknown, entries?: fs.Dirent[]) => void): void =>
     void list(place).then((subfolders) => done(null, subfolders), done);
-  await glob("**", {
+  const folders = await glob(ANY_PATH, {
+    onlyDirectories: true,
     cwd: vault.placeOf(diskStart),
     followSymbolicLinks: false,
     concurrency: 8,
     fs: { readdir: readdir as FileSystemAdapter["readdir"] },
   });
   vault.assertAvailable();
-  return listing;
+  const base = diskStart.normalize("NFC");
+  return { ...listing, folders: folders.map((folder) => joinPath(base, folder.normalize("NFC"))) };
 }
 
 /** Obsidian shows such a folder's notes, so their absence must not pass in silence. */
@@ -60,7 +64,7 @@ function leadsToFolderOutside(vault: Containment, link: string): boolean {
   }
 }
 
-/** Adds one folder's entries to the listing, and returns its subfolders. */
+/** Adds one folder's files and skipped names to the listing, and returns its subfolders. */
 async function sortInto(
   vault: Containment,
   listing: Listing,
@@ -74,7 +78,7 @@ async function sortInto(
   };
   const add = (entry: fs.Dirent, name: string): void => {
     if (entry.isDirectory()) subfolders.push(entry);
-    (entry.isDirectory() ? listing.folders : listing.files).push(joinPath(folder, name));
+    else listing.files.push(joinPath(folder, name));
   };
   const unnormalised = new Map<string, fs.Dirent[]>();
   const placeholders: string[] = [];

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import { scratch } from "../../support/scratch.ts";
-import { isWindows, setUp } from "./_support.ts";
+import { isWindows, nfd, setUp } from "./_support.ts";
 import { systemError } from "./_writes.ts";
 
 test("lists files and folders, whatever a glob would make of their names", async (t) => {
@@ -19,6 +19,13 @@ test("lists files and folders, whatever a glob would make of their names", async
     skipped: [],
   });
   for (const none of ["link", "a.md", "gone"]) assert.deepEqual((await store.walk(none)).files, []);
+});
+
+test("lists folders in NFC, and those with a line break in their path", { skip: isWindows }, async (t) => {
+  const folders = ["\na", "\na/b", "c\u2028d", "ガイド", "ガイド/パン"];
+  const { store } = setUp(t, Object.fromEntries(folders.map((folder) => [nfd(`${folder}/n.md`), ""])));
+  assert.deepEqual((await store.walk("")).folders.sort(), folders);
+  assert.deepEqual((await store.walk("ガイド")).folders, ["ガイド/パン"]);
 });
 
 test("an unreadable folder is counted and stops nothing", async (t) => {
