@@ -20,7 +20,7 @@ export { listTemplates } from "./obsidian/templates.ts";
 export { queryBase } from "./query/bases/load.ts";
 export { isPicture, openFile, readOne, REPLY_BYTES } from "./read/file.ts";
 export { headOf, NOT_UTF8_WARNING } from "./read/note.ts";
-export { outlineEntry } from "./read/outline.ts";
+export { outlineEntry } from "./read/note.ts";
 export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
 export { MATCH_MODES } from "./search/query/readings.ts";
 export { SORT_ORDERS } from "./search/rank/order.ts";

@@ -15,6 +15,8 @@ import { includeExcluded } from "./_excluded.ts";
 import { COMPARE } from "./_files.ts";
 import { textPage } from "./_plain.ts";
 
+const LONGEST_LINE = 500;
+
 const lineCount = z.int().min(0).optional();
 
 const input = {
@@ -38,8 +40,6 @@ const input = {
 };
 
 type GrepOptions = z.output<z.ZodObject<typeof input>>;
-
-const LONGEST_LINE = 500;
 
 interface Hit {
   readonly file: Note | DataFile;

@@ -31,14 +31,14 @@ const input = {
   offset,
 };
 
-type Request = z.output<z.ZodObject<typeof input>>;
+type TaskFilter = z.output<z.ZodObject<typeof input>>;
 
 export interface ListedTask extends TaskFacts {
   readonly path: string;
 }
 
 /** Unfinished tasks come first, then the earliest due, then the most important. */
-async function listTasks(notes: readonly Note[], filter: Request): Promise<ListedTask[]> {
+async function listTasks(notes: readonly Note[], filter: TaskFilter): Promise<ListedTask[]> {
   const { status, priority, tags = [] } = filter;
   const [dueBefore, dueAfter] = (["dueBefore", "dueAfter"] as const).map(
     (name) => filter[name] && localDate(parseDateArgument(filter[name], name).date),

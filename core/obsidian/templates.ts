@@ -2,20 +2,24 @@ import type moment from "moment";
 import { unlessEmpty } from "../base/collections.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { joinPath, nameOf, withNoteExtension } from "../base/paths.ts";
+import { escapeFor } from "../markdown/escapes.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
+import { applySplices } from "../markdown/spans.ts";
+import type { Splice } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { calendarFor, WEEKDAYS } from "./calendar.ts";
 import { type Period, templateSettings } from "./settings.ts";
-import { putTitleInYaml, TITLE_MARK } from "./title-in-yaml.ts";
 
 /** Templater's `<% %>` comes first, so that what looks like a variable inside it is passed over. */
 const CODE_OR_VARIABLE = /<%(?:(?!<%)[^])*?%>|\{\{([^{}\r\n]{1,200})\}\}/g;
 const CORE_VARIABLE = /^(date|time)(?::(.+))?$/i;
 const PERIODIC_VARIABLE = /^\s*([a-z]+)\s*(?:([+-]\d{1,5})([yqmwdhs]))?\s*(?::(.+))?$/i;
 const MAX_LISTED_TEMPLATES = 30;
+/** Stands for the title while the YAML around it is parsed. Private-use characters are plain text to YAML. */
+const TITLE_MARK = "\u{f8f0}title\u{f8f1}";
 
 /** How one plugin fills in a template. */
 export interface Variables {
@@ -134,4 +138,33 @@ async function findTemplate(vault: Vault, name: string): Promise<Note> {
       templates: unlessEmpty(templates),
     });
   }
+}
+
+/** Replaces each TITLE_MARK so that the title reads back as text, quoting a value only where it must. */
+async function putTitleInYaml(yaml: string, title: string): Promise<string> {
+  if (!yaml.includes(TITLE_MARK)) return yaml;
+  const { parseDocument, visit } = await import("yaml");
+  const fill = (text: string, filling: string): string => text.split(TITLE_MARK).join(filling);
+  const readsBack = (text: string): boolean => {
+    const document = parseDocument(`key: ${text}`);
+    return document.errors.length === 0 && document.get("key") === text;
+  };
+  const splices: Splice[] = [];
+  visit(parseDocument(yaml), {
+    Scalar(_key, { range, type, value }, ancestors) {
+      if (!range || typeof value !== "string" || !value.includes(TITLE_MARK)) return;
+      const [start, end] = range;
+      const source = yaml.slice(start, end);
+      const filled = fill(value, title);
+      const inBrackets = ancestors.some((node) => "flow" in node && node.flow);
+      if (type === "QUOTE_SINGLE") {
+        splices.push({ start, end, text: fill(source, escapeFor("'", title)) });
+      } else if (type === "QUOTE_DOUBLE") {
+        splices.push({ start, end, text: fill(source, escapeFor('"', title)) });
+      } else if (type === "PLAIN" && (!readsBack(filled) || (inBrackets && /[,[\]{}]/.test(filled)))) {
+        splices.push({ start, end, text: JSON.stringify(filled) });
+      }
+    },
+  });
+  return fill(applySplices(yaml, splices), title);
 }

@@ -4,11 +4,12 @@ import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { extensionOf } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
+import { escapeCell } from "../markdown/escapes.ts";
 import type { Link, Span } from "../markdown/types.ts";
-import type { Note } from "../vault/types.ts";
+import { queryBase } from "../query/bases/load.ts";
 import { partAt } from "../vault/find.ts";
+import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { baseTable } from "./base-table.ts";
 import type { Expansion, Reading } from "./types.ts";
 
 const MAX_DEPTH = 6;
@@ -16,6 +17,7 @@ const MAX_EMBEDS = 200;
 /** A base goes through the whole vault, so it counts as this many embeds. */
 const BASE_COST = 20;
 const LINK_LENGTH = 120;
+const MAX_ROWS = 20;
 
 /** What the lists of embeds may add to a reply. */
 export const EMBED_REPORT_BYTES = 1200;
@@ -98,4 +100,29 @@ export async function expandEmbeds(
 
 function writtenAs({ start, end }: Link, { text }: Note): string {
   return clip(text.slice(start, end), LINK_LENGTH);
+}
+
+/** The first rows of a base's view, as a Markdown table that starts with each row's file. */
+async function baseTable(
+  vault: Vault,
+  request: { base: string; view?: string; this: string },
+): Promise<string> {
+  const { rows, columns, displayNames, total, problems } = await queryBase(vault, {
+    ...request,
+    limit: MAX_ROWS,
+  });
+  const shown = ["path", ...columns.filter((column) => column !== "file.name")];
+  const table = [
+    shown.map((column) => displayNames?.[column] ?? column),
+    shown.map(() => "---"),
+    ...rows.map((row) => shown.map((column) => cellText(row[column]))),
+  ].map((cells) => `| ${cells.map(escapeCell).join(" | ")} |`);
+  const faults = problems ? `; problems: ${problems.total}` : "";
+  const caption = `(${rows.length} of ${total} rows of ${request.base}${faults})`;
+  return rows.length > 0 ? [...table, "", caption].join("\n") : caption;
+}
+
+function cellText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(cellText).join(", ");
+  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value);
 }

@@ -1,19 +1,24 @@
 import { unlessEmpty } from "../base/collections.ts";
+import { MynoteError } from "../base/errors.ts";
 import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
+import { clip } from "../base/text.ts";
 import { textStart } from "../markdown/lines.ts";
+import { findBlock, findSection, matchSections } from "../markdown/section.ts";
+import type { Heading, Span } from "../markdown/types.ts";
+import { partAt, spanOf } from "../vault/find.ts";
 import type { Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
-import { briefOutline } from "./outline.ts";
-import { requestedPart } from "./part.ts";
 import type { Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
 /** Room for the small fields that are added last: line numbers, `next` and the names of the others. */
 export const FRAME_BYTES = 260;
 const MIN_TEXT_BYTES = 200;
+const HEADING_LENGTH = 200;
+const MAX_LISTED_LINES = 10;
 /** The most of a reply that tags, frontmatter and outline may each take from a note that is read in pages. */
 const SIDE_SHARE = 1 / 6;
 
@@ -99,4 +104,45 @@ export function headOf(note: Note, maxBytes: number): Pick<Reading, "tags" | "fr
       ...(fitsFrontmatter ? [] : ["frontmatter"]),
     ]),
   };
+}
+
+/** The section or block that the arguments name, or else the link's subpath. Undefined for the whole note. */
+function requestedPart(
+  note: Note,
+  { section, block }: ReadOptions,
+  subpath: string | undefined,
+): { span: Span; warning?: string } | undefined {
+  const { parsed, path } = note;
+  if (section !== undefined && block !== undefined) {
+    throw new MynoteError("INVALID_ARGUMENT", "Give section or block, not both.", { path });
+  }
+  if (block !== undefined) return { span: spanOf(findBlock(parsed, block, { path })) };
+  if (section === undefined) {
+    const span = partAt(note, subpath);
+    return span && { span };
+  }
+  const [first = findSection(parsed, section, { path }), ...others] = matchSections(parsed, section);
+  const lines = others.slice(0, MAX_LISTED_LINES).map(({ line }) => line);
+  const warning = `This is the first of ${others.length + 1} such headings; others are at line ${lines.join(", ")}.`;
+  return { span: spanOf(first), warning: others.length > 0 ? warning : undefined };
+}
+
+export interface OutlineEntry {
+  readonly level: number;
+  readonly text: string;
+  readonly line: number;
+}
+
+export function outlineEntry({ level, text, line }: Heading): OutlineEntry {
+  return { level, text: clip(text, HEADING_LENGTH), line };
+}
+
+/** As many headings as fit, in order. Deeper levels are the first to go, so that it still spans the note. */
+function briefOutline(headings: readonly Heading[], maxBytes: number): OutlineEntry[] {
+  function* shallowestFirst(): Iterable<OutlineEntry> {
+    for (let level = 1; level <= 6; level++) {
+      for (const heading of headings) if (heading.level === level) yield outlineEntry(heading);
+    }
+  }
+  return within(shallowestFirst(), maxBytes).sort((a, b) => a.line - b.line);
 }

@@ -2,7 +2,7 @@ import type { Image } from "../base/images.ts";
 import type { Shown } from "../edit/truncation.ts";
 import type { YamlProblem } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
-import type { OutlineEntry } from "./outline.ts";
+import type { OutlineEntry } from "./note.ts";
 import type { Position, WindowRequest } from "./window.ts";
 
 export interface ReadOptions extends WindowRequest {

@@ -5,7 +5,7 @@ import { editPart } from "../../../core/edit/part.ts";
 import { parseNote } from "../../../core/markdown/parse.ts";
 import { boardOf, drawingOf } from "../../../core/markdown/plugin-notes.ts";
 import { blocksOf } from "../../../core/markdown/structure.ts";
-import { outlineEntry } from "../../../core/read/outline.ts";
+import { outlineEntry } from "../../../core/read/note.ts";
 import { seeded } from "../../support/random.ts";
 import { asSaved, randomBlock } from "./_notes.ts";
 
