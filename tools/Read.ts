@@ -10,6 +10,8 @@ export default defineTool({
     "Read a file of the Obsidian vault, with line numbers as cat -n prints them. Opens images and PDFs too.",
   toolset: "claude-code",
   effect: "read",
+  instructions: ({ hasTool }) =>
+    `${["Read", "Glob", "Grep", "Edit", "Write"].filter(hasTool).join(", ")} work on this vault, not the project.`,
   input: {
     file_path: filePath,
     offset: offset.describe("First line, from 1"),

@@ -17,6 +17,7 @@ export interface Action<Input extends z.ZodRawShape> {
 interface Definition<Name extends string, Input extends z.ZodRawShape> {
   readonly name: Name;
   readonly summary: string;
+  readonly instructions?: string;
   readonly input: Input;
   readonly aliases?: Record<string, string>;
   readonly hints?: Tool["hints"];
@@ -39,6 +40,7 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
   return defineTool({
     name,
     description: `${summary} Actions: ${names.map((action) => `${action}(${actions[action]!.takes})`).join("; ")}`,
+    instructions: definition.instructions,
     toolset: "semantic",
     effect: effects.includes("destructive") ? "destructive" : effects.includes("write") ? "write" : "read",
     openWorld: offered.some(({ needs }) => needs === "web"),
@@ -63,7 +65,7 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
       };
     },
     guide: ({ action }, result) => {
-      const { path, total, changed } = result as { path?: string; total?: number; changed?: boolean };
+      const { path, total, changed } = Object(result) as { path?: string; total?: number; changed?: boolean };
       const says = changed === false ? "Nothing needed to change in" : actions[action as string]!.says;
       return [says, path ?? total].filter((part) => part !== undefined).join(": ");
     },

@@ -7,6 +7,7 @@ export default defineTool({
     "Append to the daily (or weekly, etc.) note, creating it by the vault's settings and template.",
   toolset: "notes",
   effect: "write",
+  instructions: "append_to_daily adds to today's note.",
   input: {
     content: z.string(),
     heading: z.string().optional(),

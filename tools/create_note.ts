@@ -26,12 +26,15 @@ async function writablePath(vault: Vault, name: string): Promise<string> {
   const folder = existing.find(takes);
   return folder ? `${folder}/${name}` : name;
 }
+import { whereTagsGo } from "./_instructions.ts";
 
 export default defineTool({
   name: "create_note",
   description: 'Create "<prefix> YYYY-MM-DD HHmm.md" at the vault root, if writable. Never overwrites.',
   toolset: "notes",
   effect: "write",
+  instructions: (client) =>
+    `create_note names a note \`<prefix> YYYY-MM-DD HHmm.md\` at the root: classify by tags, not folders.\n${whereTagsGo(client)}`,
   input: {
     prefix: z.string().describe("Start of the file name"),
     content: z.string(),

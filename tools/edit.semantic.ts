@@ -14,6 +14,7 @@ export default defineActions({
   name: "edit",
   summary:
     "Change part of a note. window replaces oldText despite typos; a failed edit's text waits for from_buffer. daily appends to a day's note.",
+  instructions: "edit changes only the part of a note that needs it.",
   input: {
     path: z.string().describe("Path, name or alias"),
     oldText: z.string(),

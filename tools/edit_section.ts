@@ -1,5 +1,6 @@
 import { defineTool, describeEdit, editNote, editPart, z } from "mynote-mcp";
 import { expectedHash, note } from "./_arguments.ts";
+import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "edit_section",
@@ -7,6 +8,7 @@ export default defineTool({
     "Replace, prepend or append to one heading's section, ^block or line; with none of them, the body.",
   toolset: "edit",
   effect: "write",
+  instructions: editInPart,
   input: {
     note,
     heading: z.string().optional().describe("Heading, or Parent > Child"),

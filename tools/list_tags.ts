@@ -8,6 +8,8 @@ export default defineVaultWide({
   description: "List tags with how many notes have each, most used first.",
   toolset: "notes",
   effect: "read",
+  instructions: ({ options }) =>
+    options.readOnly ? undefined : "Reuse the tags in list_tags before you invent one.",
   input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
     const [tags, leftOut] = await listExcluding(vault, args, (all) => listTags(vault, args.folder, all));

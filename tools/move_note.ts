@@ -8,6 +8,7 @@ export default defineVaultWide({
   description: "Move or rename a note, attachment or folder, and update every link to it. Never overwrites.",
   toolset: "organize",
   effect: "destructive",
+  instructions: "Rename with move_note, which mends the links.",
   input: {
     from: z.string(),
     to: z.string().describe("New path from the vault root, or a folder to move into"),

@@ -131,6 +131,7 @@ export default defineTool({
     "Read a note, image, PDF, canvas or text file; or a daily note by date. If truncated, repeat the call with the arguments in next.",
   toolset: "notes",
   effect: "read",
+  instructions: "read_note takes a path, a name or an alias.",
   input: {
     note: z.string().optional().describe("Path, name, alias or [[link]]"),
     notes: z.array(z.string()).min(1).max(MAX_NOTES).optional(),

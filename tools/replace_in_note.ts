@@ -1,6 +1,7 @@
 import { defineTool, describeEdit, editNote, replaceText, z } from "mynote-mcp";
 import { MIN_FUZZY_THRESHOLD } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
+import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "replace_in_note",
@@ -8,6 +9,7 @@ export default defineTool({
     "Replace literal text, which must occur exactly count times (default 1). fuzzy tolerates typos.",
   toolset: "edit",
   effect: "write",
+  instructions: editInPart,
   input: {
     note,
     oldText: z.string(),

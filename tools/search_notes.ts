@@ -11,6 +11,8 @@ export default defineTool({
     "With no query, newest first.",
   toolset: "notes",
   effect: "read",
+  instructions:
+    "Look with search_notes (words, tags or a question, in any language) before you answer from the vault.",
   input: {
     query: z.string().optional(),
     match: z.enum(MATCH_MODES).optional(),

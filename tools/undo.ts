@@ -12,6 +12,7 @@ export default defineTool({
   toolset: "organize",
   comesWithWrites: true,
   effect: "destructive",
+  instructions: "undo takes back a change.",
   input: {
     change: z.string().optional().describe("The id that a write returned"),
     list: z.boolean().optional().describe("Only list recent changes"),

@@ -1,12 +1,14 @@
 import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
 import { propertyTypes, updateProperties } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
+import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "update_frontmatter",
   description: "Set or remove properties (a.b is nested). The others, and comments, stay as written.",
   toolset: "edit",
   effect: "write",
+  instructions: editInPart,
   input: {
     note,
     set: z.record(z.string(), z.unknown()).optional(),

@@ -1,5 +1,6 @@
 import { defineTool, describeEdit, editNote, editTags, MynoteError, z } from "mynote-mcp";
 import { expectedHash, note } from "./_arguments.ts";
+import { whereTagsGo } from "./_instructions.ts";
 
 const tags = z.array(z.string()).optional();
 
@@ -9,6 +10,7 @@ export default defineTool({
     "Change the tags in a note's tag line or frontmatter; the body is untouched. setTags replaces them all.",
   toolset: "notes",
   effect: "write",
+  instructions: whereTagsGo,
   input: { note, addTags: tags, removeTags: tags, setTags: tags, expectedHash },
   async run({ note, addTags, removeTags, setTags, expectedHash }, { vault }) {
     if (!addTags && !removeTags && !setTags) {

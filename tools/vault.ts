@@ -25,6 +25,8 @@ function asContent({ fragments, total, strategy, originalContentLength, excluded
 export default defineActions({
   name: "vault",
   summary: "Find, read and manage notes. A long note is read as its best fragments unless returnFullFile.",
+  instructions:
+    "Search with vault(action: 'search') before you answer from the vault; system(action: 'info') shows its layout.",
   input: {
     path: z.string().describe("Path, name or alias"),
     directory: z.string(),
@@ -98,7 +100,7 @@ export default defineActions({
       says: "Moved, and its links updated",
       async run({ path, to, offset }, { call }) {
         // An offset only pages the list of a move that has been made.
-        const moved = await call(moveNote, { from: path, to, offset, list: offset > 0 });
+        const moved = await call(moveNote, { from: path, to, offset, list: offset > 0 || undefined });
         const { queriesToCheck: stale } = moved;
         if (!stale || !("next" in stale) || !stale.next) return moved;
         const next = { action: "move", path: stale.next.from, to: stale.next.to, offset: stale.next.offset };

@@ -127,6 +127,7 @@ export default defineVaultWide({
     "Start here: folders, common tags and properties, templates, bases, daily notes, recent changes and what you may write.",
   toolset: "explore",
   effect: "read",
+  instructions: "vault_overview shows how the vault is laid out.",
   input: {},
   async run(_args, { vault }) {
     const { name, readOnly, writePaths, hideSecrets } = vault.options;

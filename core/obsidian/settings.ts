@@ -72,7 +72,7 @@ export async function attachmentFolder(vault: Vault, noteFolder: string): Promis
 }
 
 async function periodicNotesSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
-  const data = fieldsOf(await vault.setting("plugins/periodic-notes/data.json"));
+  const data = fieldsOf(await vault.pluginSettings("periodic-notes"));
   const sets = Array.isArray(data.calendarSets) ? data.calendarSets.map(fieldsOf) : [];
   // Version 1.0 leaves the older keys behind when it moves them into a calendar set.
   const set = sets.find(({ id }) => id === data.activeCalendarSet) ?? sets[0];

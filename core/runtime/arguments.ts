@@ -83,6 +83,7 @@ export class Parameters {
     const { properties = {}, required = [] } = this.schema;
     const args: Record<string, unknown> = {};
     for (const [key, value] of Object.entries(this.#unwrap(raw))) {
+      if (value === undefined) continue;
       const name = Object.hasOwn(properties, key) ? key : this.#names.get(spelling(key));
       const schema = name === undefined ? undefined : properties[name];
       if (name === undefined || schema === undefined) {
@@ -90,8 +91,7 @@ export class Parameters {
         throw invalid(`Unknown argument "${key.slice(0, 100)}". ${this.#tool.name} takes: ${valid}.`);
       }
       // Where any value goes, null may be the value that is meant.
-      if (value === undefined || (value === null && schema.type !== undefined && !this.#needsNull(name)))
-        continue;
+      if (value === null && schema.type !== undefined && !this.#needsNull(name)) continue;
       const isText =
         schema.type === undefined ||
         (schema.type === "string" && !schema.enum && !NAMING.has(name) && !NEVER_EMPTY.has(name));

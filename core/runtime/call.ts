@@ -126,7 +126,7 @@ export class Call {
     const { instance } = session;
     const { onProgress } = this.#options;
     const call = async (tool: string | Tool, raw: unknown): Promise<unknown> => {
-      const entry = typeof tool === "string" ? session.tool(tool) : { ...caller, tool };
+      const entry = typeof tool === "string" ? session.tool(tool) : session.toolFor(caller, tool);
       const args = instance.parametersOf(entry.tool).normalise(raw);
       this.#namesVault ||= args.vault !== undefined;
       const result = await this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { MynoteError } from "../base/errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
+import type { VaultOptions } from "../vault/types.ts";
 import type { Instance } from "./instance.ts";
 import { listingOf, type Registered } from "./registry.ts";
 import type { ShownNotes } from "./shown.ts";
@@ -81,6 +82,34 @@ export class Client {
         ? ": this client is read-only"
         : `: its toolset, ${entry.tool.toolset}, is off`;
     throw new MynoteError("UNKNOWN_TOOL", `Unknown tool ${name.slice(0, 100)}${reason}.`);
+  }
+
+  /** What runs when `caller` calls a tool that it imported: for a built-in, whichever now holds its place. */
+  toolFor(caller: Registered, imported: Tool): Registered {
+    const { tools } = this.instance.plugins;
+    const entry =
+      caller.isBuiltIn &&
+      ([...tools.values()].find(({ replaced }) => replaced === imported.name) ?? tools.get(imported.name));
+    if (!entry || !(entry.isBuiltIn || entry.replaced)) return { ...caller, tool: imported };
+    const tool = this.#formOf(entry.tool);
+    if (tool) return { ...entry, tool };
+    throw new MynoteError("UNKNOWN_TOOL", `${entry.tool.name} is not offered to this client.`);
+  }
+
+  /** The lines that this client's tools add to the server's instructions: each once, those that read first. */
+  instructions(options: VaultOptions): string[] {
+    const tools = this.#offeredTools().toSorted((a, b) => +(a.effect !== "read") - +(b.effect !== "read"));
+    const hasTool = (wanted: string): boolean => tools.some(({ name }) => name === wanted);
+    const lines = tools.flatMap(({ name, instructions }) => {
+      try {
+        const text = typeof instructions === "function" ? instructions({ options, hasTool }) : instructions;
+        return text ? text.split("\n") : [];
+      } catch (error) {
+        this.instance.log.warn(`The instructions of ${name} failed: ${messageOf(error)}`);
+        return [];
+      }
+    });
+    return [...new Set(lines)];
   }
 
   /** Whether this client has the tool, and the tool's schema takes these arguments. */
@@ -163,9 +192,13 @@ export class Client {
 
   #offered(tool: Tool): Tool | undefined {
     if (!this.isOn(tool.toolset) && !(tool.comesWithWrites && this.#hasWritingTool())) return undefined;
+    const form = this.#formOf(tool);
+    return this.policy.readOnly && form?.effect !== "read" ? undefined : form;
+  }
+
+  #formOf(tool: Tool): Tool | undefined {
     const { readOnly } = this.policy;
-    const form = tool.forClient ? tool.forClient({ readOnly, hasToolset: (name) => this.isOn(name) }) : tool;
-    return readOnly && form?.effect !== "read" ? undefined : form;
+    return tool.forClient ? tool.forClient({ readOnly, hasToolset: (name) => this.isOn(name) }) : tool;
   }
 
   /** The semantic tools stay five, and have actions for what would come with them. */

@@ -16,6 +16,8 @@ export interface Registered {
   /** The file that it came from, for messages. */
   readonly source: string;
   readonly isBuiltIn: boolean;
+  /** The name of the built-in whose place it took. */
+  readonly replaced?: string;
 }
 
 const toolShape = z.looseObject({
@@ -33,6 +35,9 @@ const toolShape = z.looseObject({
     .number()
     .min(1)
     .max(2 ** 31 - 1)
+    .optional(),
+  instructions: z
+    .custom((value) => ["string", "function"].includes(typeof value), "must be a string or a function")
     .optional(),
   run: z.custom((value) => typeof value === "function", "must be a function"),
 });
@@ -85,7 +90,11 @@ export function register(
     tools.delete(name);
     // Otherwise a tool whose toolset is off would come back through its replacement.
     const toolset = tool.toolset ?? original.tool.toolset;
-    return { ...entry, tool: { ...tool, toolset, hints: { ...original.tool.hints, ...tool.hints } } };
+    return {
+      ...entry,
+      replaced: name,
+      tool: { ...tool, toolset, hints: { ...original.tool.hints, ...tool.hints } },
+    };
   };
   const all = [...builtIns, ...plugins];
   for (const entry of all) if (entry.isBuiltIn && !entry.tool.replaces) add(entry);

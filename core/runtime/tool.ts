@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Logger } from "../base/log.ts";
 import type { ObsidianApp } from "../host/app/app.ts";
+import type { VaultOptions } from "../vault/types.ts";
 import type { Draft } from "./drafts.ts";
 import type { Vault } from "./handle.ts";
 import type { HintRule } from "./hints.ts";
@@ -30,7 +31,7 @@ export interface ToolContext {
   /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
   readonly call: {
     <Result = Record<string, unknown>>(name: string, args?: object): Promise<Result>;
-    /** A tool given as a value is part of the calling one, so its toolset need not be on. */
+    /** A tool given as a value is part of the calling one, so its toolset need not be on. A built-in's replacement runs in its place. */
     <Input extends z.ZodRawShape, Result>(
       tool: Tool<string, Input, Result>,
       args: z.input<z.ZodObject<Input>>,
@@ -69,6 +70,10 @@ export interface Tool<
   readonly draft?: string;
   /** The built-in tool that this one takes the place of; `true` for the one with the same name. */
   readonly replaces?: string | true;
+  /** A line for the server's instructions, sent to each client that has this tool. Equal lines are sent once. */
+  readonly instructions?:
+    | string
+    | ((client: { options: VaultOptions; hasTool: (name: string) => boolean }) => string | undefined);
   /** Reaches beyond the vault, such as to the web. */
   readonly openWorld?: boolean;
   /** How long a call may take; 60 seconds by default. */

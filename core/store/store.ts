@@ -5,7 +5,7 @@ import { VaultLock } from "./commit/lock.ts";
 import { hasUnfinished } from "./commit/recover.ts";
 import { withWriter } from "./commit/writer.ts";
 import { Containment } from "./disk/containment.ts";
-import { readFile, readSetting, statFile } from "./disk/read.ts";
+import { readFile, readPluginSettings, readSetting, statFile } from "./disk/read.ts";
 import { Spellings } from "./disk/spellings.ts";
 import { walk } from "./disk/walk.ts";
 import { Watcher } from "./disk/watch.ts";
@@ -69,6 +69,11 @@ export class Store {
   /** The text of one of the few settings files under `.obsidian/` that the product uses. */
   readSetting(name: string): string | undefined {
     return readSetting(this.#site.vault, name);
+  }
+
+  /** The text of a community plugin's `data.json`. */
+  readPluginSettings(id: string): string | undefined {
+    return readPluginSettings(this.#site.vault, id);
   }
 
   /**

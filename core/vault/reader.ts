@@ -57,6 +57,7 @@ export function reader(gate: Gate): VaultReader {
       return gate.store.read(path, MAX_ATTACHMENT_BYTES).bytes;
     },
     setting: async (name) => parseSetting(name, gate.store.readSetting(name)),
+    pluginSettings: async (id) => parseSetting(`plugins/${id}/data.json`, gate.store.readPluginSettings(id)),
     list,
     notes: async (filter) => (await list(filter)).filter((file): file is Note => file.kind === "note"),
     folders: async () => (await gate.view()).folders(),

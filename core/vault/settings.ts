@@ -1,4 +1,4 @@
-import { messageOf, MynoteError } from "../base/errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 
 /** Parses one of Obsidian's settings files. An empty one counts as absent. */
@@ -6,8 +6,9 @@ export function parseSetting(name: string, text: string | undefined): unknown {
   const json = text?.trim();
   try {
     return json ? JSON.parse(json) : undefined;
-  } catch (error) {
-    throw new MynoteError("INVALID_CONFIG", `The vault's .obsidian/${name} is not JSON: ${messageOf(error)}`);
+  } catch {
+    // The parser's message quotes the text, which may hold a key.
+    throw new MynoteError("INVALID_CONFIG", `The vault's .obsidian/${name} is not JSON.`);
   }
 }
 

@@ -97,6 +97,8 @@ export interface VaultReader {
   readBytes(path: string): Promise<Buffer>;
   /** One of Obsidian's settings files, such as `daily-notes.json`, parsed. */
   setting(name: string): Promise<unknown>;
+  /** An Obsidian plugin's `data.json`, parsed, by the plugin's id. It can hold keys, and is not masked. */
+  pluginSettings(id: string): Promise<unknown>;
 
   /** Files of every kind, in no set order. */
   list(filter?: FileFilter): Promise<VaultFile[]>;

@@ -61,8 +61,18 @@ export function readFile(vault: Containment, path: string, maxBytes: number): Sn
 }
 
 export function readSetting(vault: Containment, name: string): string | undefined {
+  if (SETTINGS.includes(name)) return settingsText(vault, name);
+  throw invalidPath(`.obsidian/${name}`, `the readable settings are ${SETTINGS.join(", ")}`);
+}
+
+/** Apart from `readSetting`, because these files can hold keys: no name from a caller should lead here by accident. */
+export function readPluginSettings(vault: Containment, id: string): string | undefined {
+  if (/^\w[\w.-]{0,99}$/.test(id)) return settingsText(vault, `plugins/${id}/data.json`);
+  throw invalidPath(id, "a plugin's id is the name of its folder in .obsidian/plugins, such as dataview");
+}
+
+function settingsText(vault: Containment, name: string): string | undefined {
   const path = `.obsidian/${name}`;
-  if (!SETTINGS.includes(name)) throw invalidPath(path, `the readable settings are ${SETTINGS.join(", ")}`);
   try {
     const place = fs.realpathSync.native(vault.placeOf(path));
     // A link may lead to another settings folder of this vault, but not to some other file.
