@@ -9,7 +9,7 @@ import { type Vault as VaultFiles, vaultOf } from "../vault/vault.ts";
 
 /** A vault as a tool gets it: its files, and what the layers above them add. */
 export interface Vault extends VaultFiles, Organizer {
-  /** What `search_notes` does. */
+  /** Finds notes by words, operators or a question. */
   search(options: SearchOptions): Promise<SearchResult>;
   /** The link graph, complete and current. */
   links(): Promise<LinkGraph>;

@@ -122,3 +122,21 @@ test("the config adds, replaces and removes rules, and a faulty one costs only i
   );
   assert.match(v.logged.join(), /broken failed: oops/);
 });
+
+test("a plugin brings rules, and one that replaces a built-in keeps that one's", async (t) => {
+  const reader = {
+    name: "read_note",
+    description: "Finds nothing",
+    effect: "read",
+    replaces: true,
+    input: {},
+    hints: { browse: () => [{ description: "Browse", tool: "list_tags", args: {} }] },
+    run: (_, { vault }) => vault.read("Nowhere"),
+  };
+  const toolsAfter = async (hints) => {
+    const v = await openVault(t, files, { plugins: [reader], hints });
+    return (await hintsAfter(v, [["read_note", {}]])).map(({ tool }) => tool);
+  };
+  assert.deepEqual(await toolsAfter({}), ["search_notes", "write_note", "list_tags"]);
+  assert.deepEqual(await toolsAfter({ browse: false }), ["search_notes", "write_note"]);
+});
