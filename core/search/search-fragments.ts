@@ -7,7 +7,7 @@ import { Document, plainText } from "./document.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
-import { isQuestion, type Reading, readingsOf } from "./query/readings.ts";
+import { isQuestion, type QueryReading, readingsOf } from "./query/readings.ts";
 import {
   mostInformative,
   passagesFor,
@@ -97,7 +97,7 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
 }
 
 /** A word or two are best counted, a few more should stand together, and a sentence needs a whole section. */
-function strategyFor(query: string, { wanted }: Reading): Strategy {
+function strategyFor(query: string, { wanted }: QueryReading): Strategy {
   // Written without spaces, a word takes about three characters.
   const words = wanted.reduce((sum, { folded }) => {
     const unspaced = folded.match(/[\u0e00-\u0eff\u3041-\u309f\u3400-\u9fff]/g)?.length ?? 0;
@@ -109,7 +109,7 @@ function strategyFor(query: string, { wanted }: Reading): Strategy {
 
 async function inNote(
   document: Document,
-  reading: Reading,
+  reading: QueryReading,
   strategy: Strategy,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
@@ -131,7 +131,7 @@ async function inNote(
 
 async function inVault(
   vault: Vault,
-  reading: Reading,
+  reading: QueryReading,
   strategy: Strategy,
   { folder, includeExcluded, signal }: FragmentOptions,
 ): Promise<{ candidates: Candidate[]; excluded: number | undefined }> {

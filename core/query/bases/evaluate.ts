@@ -5,7 +5,7 @@ import { attempt, quote, ValueFault } from "../faults.ts";
 import { formulaOwner, LOOPS } from "./check.ts";
 import { describe } from "./compare.ts";
 import { FILE_FIELDS, fileValue } from "./files.ts";
-import { asNumber, type Call, type Query } from "./functions/arguments.ts";
+import { asNumber, type CallContext, type QueryContext } from "./functions/arguments.ts";
 import { GLOBALS } from "./functions/global.ts";
 import { callMethod, noMethod } from "./functions/methods.ts";
 import { operate } from "./operators.ts";
@@ -16,15 +16,15 @@ import { is, isTruthy, stringOf, toText, type Value } from "./values.ts";
 type Variables = ReadonlyMap<string, Value>;
 
 /** Evaluates checked expressions for one file, or for none in a summary. */
-export class Evaluator implements Call {
-  readonly query: Query;
+export class Evaluator implements CallContext {
+  readonly query: QueryContext;
   readonly from: string;
   readonly #file: VaultFile | undefined;
   readonly #formulas: ReadonlyMap<string, Expression>;
   #results: Map<string, Value | ValueFault> | undefined;
   #ofThis: Evaluator | undefined;
 
-  constructor(query: Query, formulas: ReadonlyMap<string, Expression>, file: VaultFile | undefined) {
+  constructor(query: QueryContext, formulas: ReadonlyMap<string, Expression>, file: VaultFile | undefined) {
     this.query = query;
     this.from = file?.path ?? "";
     this.#file = file;

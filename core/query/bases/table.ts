@@ -8,7 +8,7 @@ import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.t
 import type { Base, Ordering, View } from "./definition.ts";
 import { Evaluator } from "./evaluate.ts";
 import { Filter } from "./filter.ts";
-import type { Query } from "./functions/arguments.ts";
+import type { QueryContext } from "./functions/arguments.ts";
 import { STATISTICS, unique } from "./functions/list.ts";
 import { member, parseExpression } from "./parse.ts";
 import { is, isEmpty, type Value } from "./values.ts";
@@ -107,7 +107,7 @@ export async function runView(
   base: Base,
   view: View,
   files: readonly VaultFile[],
-  query: Query,
+  query: QueryContext,
   withExcluded = false,
 ): Promise<Table> {
   const checker = new Checker(base.formulas, query.thisFile !== undefined);
@@ -189,7 +189,7 @@ export async function runView(
 }
 
 /** Gives a group's place in a view's `groupOrder`, or -1 for a group that it hides. */
-function placesIn(groupOrder: readonly unknown[], { files, budget }: Query): (value: Value) => number {
+function placesIn(groupOrder: readonly unknown[], { files, budget }: QueryContext): (value: Value) => number {
   const listed = groupOrder.map((entry) => budget.weigh(files.literal(entry)));
   return (value) => {
     budget.spend(listed.length);
@@ -203,11 +203,15 @@ interface Sorter {
 }
 
 /** Empty values go last in either direction. */
-function compareIn({ sign }: Sorter, left: SortKey, right: SortKey, { collate }: Query): number {
+function compareIn({ sign }: Sorter, left: SortKey, right: SortKey, { collate }: QueryContext): number {
   return compareKeys(left, right, collate) * (left === null || right === null ? 1 : sign);
 }
 
-async function sortRows(rows: readonly Row[], sorters: readonly Sorter[], query: Query): Promise<Row[]> {
+async function sortRows(
+  rows: readonly Row[],
+  sorters: readonly Sorter[],
+  query: QueryContext,
+): Promise<Row[]> {
   const keyed: { row: Row; keys: SortKey[] }[] = [];
   await forEachInSlices(rows, (row) => {
     keyed.push({ row, keys: sorters.map((sorter) => sortKeyOf(sorter.value(row))) });
@@ -222,7 +226,7 @@ async function sortRows(rows: readonly Row[], sorters: readonly Sorter[], query:
   return sorted.map(({ row }) => row);
 }
 
-async function groupRows(rows: readonly Row[], grouper: Sorter, query: Query): Promise<Group[]> {
+async function groupRows(rows: readonly Row[], grouper: Sorter, query: QueryContext): Promise<Group[]> {
   const groups = new Map<string, Group & { order: SortKey }>();
   await forEachInSlices(rows, (row) => {
     const found = grouper.value(row);

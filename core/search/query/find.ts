@@ -7,13 +7,13 @@ import { scoreDocuments, type Scores } from "../rank/score.ts";
 import { matching } from "./evaluate.ts";
 import { fileTest, type SearchFilters, tagQuery } from "./filters.ts";
 import { allOf, isInText, type Query, soughtLeaves, type TextQuery } from "./parse.ts";
-import type { Reading } from "./readings.ts";
+import type { QueryReading } from "./readings.ts";
 
 const MOST_PROBES_TO_SCAN = 4;
 
 export interface Matches extends Scores {
   /** The reading of the query that gave them. */
-  readonly reading: Reading;
+  readonly reading: QueryReading;
   /** In no set order. */
   readonly ids: readonly number[];
   readonly documents: readonly (Document | undefined)[];
@@ -24,7 +24,7 @@ export interface Matches extends Scores {
 /** The matches of the first reading that has any, or else the first reading's none. */
 export async function findMatches(
   vault: Vault,
-  readings: readonly Reading[],
+  readings: readonly QueryReading[],
   options: SearchFilters & { readonly signal?: AbortSignal },
 ): Promise<Matches> {
   const { signal } = options;
@@ -75,7 +75,7 @@ function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {
 }
 
 /** Marks the documents that have enough of the wanted probes. */
-function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: Reading["needs"]): Uint8Array {
+function touchedBy(wanted: readonly Probe[], corpus: Corpus, needs: QueryReading["needs"]): Uint8Array {
   const probes = telling(wanted, needs !== undefined);
   const counts = new Uint16Array(corpus.states.length);
   const touched = new Uint8Array(counts.length);

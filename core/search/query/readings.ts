@@ -14,7 +14,7 @@ export const MATCH_MODES = ["all", "phrase", "regex", "ranked"] as const;
 export type MatchMode = (typeof MATCH_MODES)[number];
 
 /** One way to read a query. */
-export interface Reading {
+export interface QueryReading {
   readonly match: MatchMode;
   /** What every result satisfies. */
   readonly required: Query;
@@ -29,7 +29,7 @@ const EASTERN_QUESTION =
   /(?:(?:です|ます|でした|ました|でしょう|だろう|の|何|どこ|いつ|誰)か|教えて(?:ください)?|.[吗嗎])。?$/;
 
 /** The readings of a query, to be tried in order until one finds something. */
-export function readingsOf(query: string | undefined, match: MatchMode | undefined): Reading[] {
+export function readingsOf(query: string | undefined, match: MatchMode | undefined): QueryReading[] {
   if (query !== undefined && query.length > MAX_QUERY_LENGTH) {
     throw new MynoteError(
       "INVALID_QUERY",
@@ -70,11 +70,11 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
   return readings;
 }
 
-function exact(match: MatchMode, required: Query): Reading {
+function exact(match: MatchMode, required: Query): QueryReading {
   return { match, required, wanted: [] };
 }
 
-function ranked(query: Query, isRequired: (part: Query) => boolean): Reading {
+function ranked(query: Query, isRequired: (part: Query) => boolean): QueryReading {
   const required: Query[] = [];
   const wanted: TextQuery[] = [];
   const visit = (part: Query): void => {

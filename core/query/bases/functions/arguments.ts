@@ -8,7 +8,7 @@ import { plainNumber } from "../operators.ts";
 import { is, type LinkValue, stringOf, toText, type Value } from "../values.ts";
 
 /** What stays the same throughout one query. */
-export interface Query {
+export interface QueryContext {
   readonly files: Files;
   readonly budget: Budget;
   readonly nowMs: number;
@@ -16,18 +16,18 @@ export interface Query {
   readonly collate: (left: string, right: string) => number;
 }
 
-export interface Call {
-  readonly query: Query;
+export interface CallContext {
+  readonly query: QueryContext;
   /** The path that links are resolved from. */
   readonly from: string;
 }
 
 /** The fewest and most arguments, and the work. */
-export type Global = readonly [min: number, max: number, run: (args: Value[], call: Call) => Value];
+export type Global = readonly [min: number, max: number, run: (args: Value[], call: CallContext) => Value];
 export type Method<Self> = readonly [
   min: number,
   max: number,
-  run: (self: Self, args: Value[], call: Call) => Value,
+  run: (self: Self, args: Value[], call: CallContext) => Value,
 ];
 export type Methods<Self> = Readonly<Record<string, Method<Self>>>;
 
@@ -58,13 +58,13 @@ export function asCount(value: Value | undefined, max: number): number {
   return count;
 }
 
-export function asLink(value: Value | undefined, { query, from }: Call): LinkValue {
+export function asLink(value: Value | undefined, { query, from }: CallContext): LinkValue {
   if (is(value, "link")) return value;
   return is(value, "file") ? linkTo(value.file.path) : query.files.link(asText(value), from);
 }
 
 /** Every use starts afresh, is stopped if it runs away, and is paid for by the time that it took. */
-export function withRegex<T>(regex: RegExp, text: string, call: Call, job: (regex: RegExp) => T): T {
+export function withRegex<T>(regex: RegExp, text: string, call: CallContext, job: (regex: RegExp) => T): T {
   const start = performance.now();
   const result = guardRegex(regex, text, () => {
     regex.lastIndex = 0;

@@ -2,7 +2,7 @@ import { dateAt, dayOf, parseDuration, parseLooseDate } from "../../dates.ts";
 import { numberIn } from "../compare.ts";
 import { fileValue } from "../files.ts";
 import { is, isEmpty, isTruthy, type Markup, stringOf, toText, type Value } from "../values.ts";
-import { asLink, asNumber, asText, type Call, expected, type Global } from "./arguments.ts";
+import { asLink, asNumber, asText, type CallContext, expected, type Global } from "./arguments.ts";
 
 const ENTITIES: Readonly<Record<string, string>> = {
   "&": "amp",
@@ -13,7 +13,7 @@ const ENTITIES: Readonly<Record<string, string>> = {
 };
 
 /** A missing property gives nothing, not a fault. */
-function unary(run: (value: Value, call: Call) => Value): Global {
+function unary(run: (value: Value, call: CallContext) => Value): Global {
   return [1, 1, ([value = null], call) => (value === null ? null : run(value, call))];
 }
 
@@ -53,7 +53,7 @@ function toNumber(value: Value): Value {
   return number;
 }
 
-function toLink([target = null, label = null]: Value[], call: Call): Value {
+function toLink([target = null, label = null]: Value[], call: CallContext): Value {
   if (target === null) return null;
   const link = asLink(target, call);
   return label === null ? link : { ...link, label: toText(label) };

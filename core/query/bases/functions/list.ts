@@ -2,7 +2,7 @@ import { isTagWithin } from "../../../markdown/tag-names.ts";
 import { compareKeys, equals, keyOf, sortKeyOf } from "../compare.ts";
 import { plainNumber } from "../operators.ts";
 import { is, stringOf, toText, type Value } from "../values.ts";
-import { asNumber, asOptionalNumber, asText, type Call, type Methods } from "./arguments.ts";
+import { asNumber, asOptionalNumber, asText, type CallContext, type Methods } from "./arguments.ts";
 import { joinWithin } from "./string.ts";
 
 /** Passes over whatever is no number, and gives nothing when no number is left. */
@@ -40,7 +40,7 @@ export const STATISTICS = {
   sum: overNumbers(sum),
 };
 
-function holds(list: Value[], wanted: Value, { query }: Call): boolean {
+function holds(list: Value[], wanted: Value, { query }: CallContext): boolean {
   query.budget.weigh(list);
   return list.some((item) =>
     is(item, "tag") ? isTagWithin(item.name, stringOf(wanted) ?? toText(wanted)) : equals(item, wanted),
@@ -56,7 +56,7 @@ export function unique(list: Value[]): Value[] {
   return [...firsts.values()];
 }
 
-function sort(list: Value[], _: Value[], { query }: Call): Value[] {
+function sort(list: Value[], _: Value[], { query }: CallContext): Value[] {
   query.budget.spend(list.length * Math.log2(list.length + 1));
   const keyed = list.map((item) => ({ item, key: sortKeyOf(item) }));
   return keyed.sort((a, b) => compareKeys(a.key, b.key, query.collate)).map(({ item }) => item);

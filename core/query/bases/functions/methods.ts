@@ -21,7 +21,7 @@ import {
   asCount,
   asLink,
   asText,
-  type Call,
+  type CallContext,
   expected,
   type Method,
   type Methods,
@@ -30,7 +30,7 @@ import {
 import { LIST_METHODS } from "./list.ts";
 import { STRING_METHODS } from "./string.ts";
 
-function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolean {
+function hasLink(source: VaultFile, [other = null]: Value[], call: CallContext): boolean {
   if (other === null) return false;
   const { files, thisFile, budget } = call.query;
   const link = asLink(other, call);
@@ -44,7 +44,7 @@ function hasLink(source: VaultFile, [other = null]: Value[], call: Call): boolea
   return all.some((own) => !own.path && nameKey(own.target.split("#", 1)[0]!) === nameKey(link.target));
 }
 
-function hasTag(file: VaultFile, wanted: Value[], { query }: Call): boolean {
+function hasTag(file: VaultFile, wanted: Value[], { query }: CallContext): boolean {
   const tags = file.kind === "note" ? file.tags : [];
   const parents = wanted.flat().filter((tag) => tag !== null);
   query.budget.spend(tags.length * parents.length);
@@ -69,12 +69,12 @@ const FILE_METHODS: Methods<VaultFile> = {
   inFolder: [1, 1, inFolder],
 };
 
-function asFile(link: LinkValue, _: Value[], { query }: Call): Value {
+function asFile(link: LinkValue, _: Value[], { query }: CallContext): Value {
   const file = query.files.follow(link);
   return file ? fileValue(file) : null;
 }
 
-function linksTo(link: LinkValue, args: Value[], call: Call): boolean {
+function linksTo(link: LinkValue, args: Value[], call: CallContext): boolean {
   const file = call.query.files.follow(link);
   return file !== undefined && hasLink(file, args, call);
 }
@@ -94,7 +94,7 @@ function round(number: number, [digits = null]: Value[]): number {
   return Math.round(number * factor) / factor;
 }
 
-function format(date: DateValue, [pattern]: Value[], { query }: Call): string {
+function format(date: DateValue, [pattern]: Value[], { query }: CallContext): string {
   const text = asText(pattern);
   if (text.length > MAX_FORMAT_LENGTH)
     throw expected(`a format of up to ${MAX_FORMAT_LENGTH} characters`, pattern);
@@ -139,7 +139,7 @@ const REGEX_METHODS: Methods<RegExp> = {
 };
 
 /** Gives undefined when the value is not of the method's type. */
-type Overload = (self: Value, args: Value[], call: Call) => Value | undefined;
+type Overload = (self: Value, args: Value[], call: CallContext) => Value | undefined;
 
 export interface MethodFamily {
   readonly min: number;
@@ -184,7 +184,7 @@ export const METHODS: ReadonlyMap<string, MethodFamily> = familiesOf([
   ...overloadsOf(REGEX_METHODS, (value) => (is(value, "regexp") ? value.regex : undefined)),
 ]);
 
-export function callMethod(name: string, self: Value, args: Value[], call: Call): Value {
+export function callMethod(name: string, self: Value, args: Value[], call: CallContext): Value {
   // People write a list of one as the item alone. `[[Art]]` must then not be found in `[[Artists]]`.
   const isLoneItem =
     name.startsWith("contains") &&

@@ -5,7 +5,7 @@ import {
   asNumber,
   asOptionalNumber,
   asText,
-  type Call,
+  type CallContext,
   type Methods,
   withRegex,
 } from "./arguments.ts";
@@ -13,7 +13,7 @@ import {
 const CHARACTERS_SEARCHED_PER_STEP = 64;
 
 /** Obsidian's `contains` ignores letter case. */
-function finderIn(text: string, { query }: Call): (part: Value) => boolean {
+function finderIn(text: string, { query }: CallContext): (part: Value) => boolean {
   const lower = text.toLowerCase();
   return (part) => {
     query.budget.spend(text.length / CHARACTERS_SEARCHED_PER_STEP);
@@ -22,7 +22,7 @@ function finderIn(text: string, { query }: Call): (part: Value) => boolean {
 }
 
 /** Measures the result first: many matches times a long replacement could fill the memory. */
-function replace(text: string, [pattern, replacement]: Value[], call: Call): string {
+function replace(text: string, [pattern, replacement]: Value[], call: CallContext): string {
   const template = asText(replacement);
   if (!is(pattern, "regexp")) return joinWithin(text.split(asText(pattern)), template);
   const references = template.split("$").length - 1;
@@ -43,7 +43,7 @@ export function joinWithin(parts: readonly string[], separator: string): string 
   return parts.join(separator);
 }
 
-function split(text: string, [separator, count = null]: Value[], call: Call): Value[] {
+function split(text: string, [separator, count = null]: Value[], call: CallContext): Value[] {
   const limit = Math.min(asOptionalNumber(count) ?? Infinity, MAX_VALUE_SIZE + 1);
   if (!is(separator, "regexp")) return text.split(asText(separator), limit);
   // A group that took no part in a match gives undefined.
