@@ -74,8 +74,7 @@ export class Checker {
     const { name, kind, parts } = node;
     const range = kind === "function" ? functionRange(name) : methodRange(name);
     if (!range) {
-      const hint =
-        kind === "function" && methodRange(name) ? ` CallContext it on a value: x.${name}(…).` : "";
+      const hint = kind === "function" && methodRange(name) ? ` Call it on a value: x.${name}(…).` : "";
       throw unsupported(`The function ${name}() is not supported.${hint}`);
     }
     const [min, max] = range;
