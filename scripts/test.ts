@@ -1,19 +1,56 @@
-// Runs every test file, or those whose path holds one of the arguments. Node 20 cannot glob for itself.
+// Runs the quick tests, or with --slow the others. Arguments choose, from both, the files whose path holds one.
 import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { build, type Plugin } from "esbuild";
 import glob from "fast-glob";
 
-const filters = process.argv.slice(2);
-const files = glob
-  .sync("test/**/*.test.ts")
-  .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
-const flags = [
-  "--import",
-  "tsx",
-  "--test",
-  "--test-reporter=spec",
-  `--test-concurrency=${availableParallelism()}`,
-];
+/** These start, crowd and kill real processes. */
+const SLOW = /^test\/(?:e2e|faults)\//;
 
-if (files.length === 0) throw new Error(`No test file matches ${filters.join(", ")}`);
-process.exitCode = spawnSync(process.execPath, [...flags, ...files.sort()], { stdio: "inherit" }).status ?? 1;
+/** Code that finds a file beside itself still looks beside its source. */
+const sourceUrls: Plugin = {
+  name: "source-urls",
+  setup(build) {
+    build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path))),
+      loader: "ts",
+    }));
+  },
+};
+
+const { values, positionals } = parseArgs({ options: { slow: { type: "boolean" } }, allowPositionals: true });
+const isChosen = (file: string): boolean =>
+  positionals.length > 0
+    ? positionals.some((part) => file.includes(part))
+    : SLOW.test(file) === Boolean(values.slow);
+const files = glob.sync("test/**/*.test.ts").filter(isChosen).sort();
+if (files.length === 0) throw new Error(`No test file matches ${positionals.join(", ")}`);
+
+// Each file runs in a process of its own. Loading hundreds of modules through tsx takes most of them longer
+// than their tests do, so each is bundled first, in a folder from which the packages can be found.
+const outdir = mkdtempSync(resolve("node_modules", ".tests-"));
+process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
+await build({
+  entryPoints: files,
+  outdir,
+  outbase: ".",
+  outExtension: { ".js": ".mjs" },
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  packages: "external",
+  sourcemap: true,
+  sourcesContent: false,
+  logLevel: "error",
+  plugins: [sourceUrls],
+});
+
+const flags = ["--enable-source-maps", "--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];
+const built = files.map((file) => join(outdir, file.replace(/\.ts$/, ".mjs")));
+process.exitCode = spawnSync(process.execPath, [...flags, ...built], { stdio: "inherit" }).status ?? 1;

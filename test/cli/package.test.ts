@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
+import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
+import { patch } from "../../scripts/patches.ts";
 import { scratch } from "../support/scratch.ts";
 
 test("the tarball holds none of the settings that a user keeps in the clone", () => {
@@ -32,5 +36,32 @@ test("the tarball holds none of the settings that a user keeps in the clone", ()
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("npm_")));
   const listing = execSync("npm pack --dry-run --json --offline", { cwd, env, encoding: "utf8" });
   const [{ files }] = Object.values(JSON.parse(listing));
-  assert.deepEqual(files.map(({ path }) => path).sort(), [...shipped, "package.json"].sort());
+  assert.deepEqual(files.map((file) => file.path).sort(), [...shipped, "package.json"].sort());
+});
+
+test("the published types import only packages that are installed with them", () => {
+  const files = new Set(Object.values(manifest.exports).flatMap((entry) => entry.types ?? []).map(path.normalize));
+  const packages = new Set();
+  for (const file of files) {
+    const code = fs.readFileSync(file, "utf8").replace(/\/\*\*.*?\*\//gs, "");
+    for (const [, name] of code.matchAll(/(?:from |import ?\(?)"([^"]+)"/g)) {
+      if (name.startsWith(".")) files.add(path.join(path.dirname(file), name.replace(/\.[jt]s$/, ".d.ts")));
+      else if (!name.startsWith("node:")) packages.add(/^(?:@[^/]+\/)?[^/]+/.exec(name)[0]);
+    }
+  }
+  assert.ok(packages.has("zod"));
+  const missing = [...packages].filter((name) => name !== manifest.name && !(name in manifest.dependencies));
+  assert.deepEqual(missing, []);
+});
+
+test("the file that every bridge loads holds neither zod nor an SDK", () => {
+  assert.ok(fs.statSync("dist/cli.js").size < 100_000);
+});
+
+test("a patch that no longer applies fails the build", async () => {
+  const entry = path.join(scratch({ "lib/a.js": "console.log(1);" }), "lib/a.js");
+  const built = (plugin) => build({ entryPoints: [entry], write: false, logLevel: "silent", plugins: [plugin] });
+  assert.match((await built(patch("lib/a.js", "1", "2"))).outputFiles[0].text, /log\(2\)/);
+  await assert.rejects(built(patch("lib/a.js", "3", "2")), /lib\/a\.js no longer applies/);
+  await assert.rejects(built(patch("lib/b.js", "1", "2")), /lib\/b\.js no longer applies/);
 });

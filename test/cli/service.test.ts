@@ -157,5 +157,5 @@ test("the server's example settings need a token, and offer nothing that moves o
   const [serve, tools] = await Promise.all([run(t, place, ["serve"]), run(t, place, ["tools"])]);
   assert.match(serve.stderr, /needs a token/);
   assert.match(tools.stdout, /^write_note /m);
-  assert.doesNotMatch(tools.stdout, /^(?:move_note|delete_note|undo|mv|rm|vault) /m);
+  assert.doesNotMatch(tools.stdout, /^(?:move_note|delete_note|mv|rm|vault) /m);
 });

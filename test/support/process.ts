@@ -6,12 +6,6 @@ import http from "node:http";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { Client as Client2, StreamableHTTPClientTransport as Http2 } from "@modelcontextprotocol/client";
-import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
-import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { WebSocketClientTransport } from "@modelcontextprotocol/sdk/client/websocket.js";
 import { WebSocket } from "ws";
 import { eventually, type Files, readFiles, scratch } from "./scratch.ts";
 
@@ -121,6 +115,19 @@ export function valueOf(result: any) {
   return JSON.parse(result.content[0].text);
 }
 
+/** An SDK takes longer to load than most tests take to run, so only those that connect load one. */
+const CLIENTS = {
+  1: async () => ({
+    ...(await import("@modelcontextprotocol/sdk/client/index.js")),
+    ...(await import("@modelcontextprotocol/sdk/client/stdio.js")),
+    ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
+  }),
+  2: async () => ({
+    ...(await import("@modelcontextprotocol/client")),
+    ...(await import("@modelcontextprotocol/client/stdio")),
+  }),
+};
+
 /** Connects one of the SDKs' clients to a URL (http or ws), or over stdio to a new process. */
 export async function connect(
   t: Test,
@@ -128,22 +135,21 @@ export async function connect(
   target: { url: string; token?: string } | { place: Site; args?: string[] },
 ) {
   const mode = { "2.x auto": "auto", "2.x modern": { pin: MODERN } }[sdk];
-  const client: any =
-    sdk === "1.x"
-      ? new Client1(CLIENT_INFO)
-      : new Client2(CLIENT_INFO, mode && { versionNegotiation: { mode } });
+  const { Client, StdioClientTransport, StreamableHTTPClientTransport } = await CLIENTS[sdk[0]]();
+  const client = new Client(CLIENT_INFO, mode && { versionNegotiation: { mode } });
   let transport;
   let stderr = "";
   if ("place" in target) {
     const [command, ...args] = [...target.place.program, ...(target.args ?? ["stdio"])];
     const options = { command, args, cwd: target.place.home };
-    transport = new (sdk === "1.x" ? Stdio1 : Stdio2)({ ...options, env: target.place.env, stderr: "pipe" });
+    transport = new StdioClientTransport({ ...options, env: target.place.env, stderr: "pipe" });
     transport.stderr.on("data", (text) => (stderr += text));
   } else if (target.url.startsWith("ws")) {
+    const { WebSocketClientTransport } = await import("@modelcontextprotocol/sdk/client/websocket.js");
     transport = new WebSocketClientTransport(new URL(target.url));
   } else {
     const headers = target.token ? { authorization: `Bearer ${target.token}` } : {};
-    transport = new (sdk === "1.x" ? Http1 : Http2)(new URL(target.url), { requestInit: { headers } });
+    transport = new StreamableHTTPClientTransport(new URL(target.url), { requestInit: { headers } });
   }
   const notices: any[] = [];
   client.fallbackNotificationHandler = async (notice) => notices.push(notice);

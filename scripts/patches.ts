@@ -1,0 +1,63 @@
+// Changes to packages as they are bundled. Each saves 6 to 11 of the 100 ms that the CPU spends before the
+// handshake. One that no longer applies, as after an upgrade, fails the build.
+import { readFileSync } from "node:fs";
+import type { Plugin, PluginBuild } from "esbuild";
+
+/** A plugin that fails the build unless it calls `applied`. */
+function required(name: string, setup: (build: PluginBuild, applied: () => void) => void): Plugin {
+  return {
+    name,
+    setup(build) {
+      let isApplied = false;
+      setup(build, () => (isApplied = true));
+      build.onEnd(() => (isApplied ? undefined : { errors: [{ text: `The patch ${name} no longer applies.` }] }));
+    },
+  };
+}
+
+/** Replaces `old` in the file whose path ends in `file`. */
+export function patch(file: string, old: string | RegExp, replacement: string): Plugin {
+  const filter = new RegExp(`${file.replaceAll(".", "\\.").replaceAll("/", "[\\\\/]")}$`);
+  return required(`of ${file}`, (build, applied) => {
+    build.onLoad({ filter }, ({ path }) => {
+      const text = readFileSync(path, "utf8");
+      const contents = text.replace(old, () => replacement);
+      if (contents !== text) applied();
+      return { contents };
+    });
+  });
+}
+
+/** Each SDK builds an Ajv validator for every server, though only elicitation, which we never use, calls it. */
+export const withoutAjv: Plugin[] = [
+  patch(
+    "sdk/dist/esm/validation/ajv-provider.js",
+    /^.*export class AjvJsonSchemaValidator\b.*/s,
+    "export class AjvJsonSchemaValidator {}",
+  ),
+  patch(
+    "server/dist/shimsNode.mjs",
+    /^.*\bDefaultJsonSchemaValidator\b.*/s,
+    'export class DefaultJsonSchemaValidator {}; export { default as process } from "node:process";',
+  ),
+];
+
+/** Half of zod's code is its messages in other languages. They load from the package if a plugin asks for one. */
+export const lazyZodLocales: Plugin[] = ["classic/external.js", "core/index.js"].map((file) =>
+  patch(
+    `zod/v4/${file}`,
+    'export * as locales from "../locales/index.js";',
+    'export const locales = new Proxy({}, { get: (_, name) => __createRequire(import.meta.url)("zod/locales")[name] });',
+  ),
+);
+
+/** To import CommonJS, Node first scans it for its exports, which for jiti takes longer than running it. */
+export const requiredJiti: Plugin = required("that requires jiti", (build, applied) => {
+  build.onResolve({ filter: /^jiti$/ }, ({ kind, path }) =>
+    kind === "dynamic-import" ? { path, namespace: "required" } : undefined,
+  );
+  build.onLoad({ filter: /./, namespace: "required" }, () => {
+    applied();
+    return { contents: 'export const { createJiti } = require("jiti");' };
+  });
+});
