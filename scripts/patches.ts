@@ -10,7 +10,9 @@ function required(name: string, setup: (build: PluginBuild, applied: () => void)
     setup(build) {
       let isApplied = false;
       setup(build, () => (isApplied = true));
-      build.onEnd(() => (isApplied ? undefined : { errors: [{ text: `The patch ${name} no longer applies.` }] }));
+      build.onEnd(() =>
+        isApplied ? undefined : { errors: [{ text: `The patch ${name} no longer applies.` }] },
+      );
     },
   };
 }

@@ -32,8 +32,10 @@ if (files.length === 0) throw new Error(`No test file matches ${positionals.join
 
 // Each file runs in a process of its own. Loading hundreds of modules through tsx takes most of them longer
 // than their tests do, so each is bundled first, in a folder from which the packages can be found.
-const outdir = mkdtempSync(resolve("node_modules", ".tests-"));
+const outdir = mkdtempSync(resolve("dist", ".tests-"));
 process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
+// Ctrl-C ends the tests, and this process must outlive them to clear up.
+process.on("SIGINT", () => {});
 await build({
   entryPoints: files,
   outdir,
@@ -51,6 +53,11 @@ await build({
   plugins: [sourceUrls],
 });
 
-const flags = ["--enable-source-maps", "--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];
+const flags = [
+  "--enable-source-maps",
+  "--test",
+  "--test-reporter=spec",
+  `--test-concurrency=${availableParallelism()}`,
+];
 const built = files.map((file) => join(outdir, file.replace(/\.ts$/, ".mjs")));
 process.exitCode = spawnSync(process.execPath, [...flags, ...built], { stdio: "inherit" }).status ?? 1;

@@ -40,7 +40,11 @@ test("the tarball holds none of the settings that a user keeps in the clone", ()
 });
 
 test("the published types import only packages that are installed with them", () => {
-  const files = new Set(Object.values(manifest.exports).flatMap((entry) => entry.types ?? []).map(path.normalize));
+  const files = new Set(
+    Object.values(manifest.exports)
+      .flatMap((entry) => entry.types ?? [])
+      .map((file) => path.normalize(file)),
+  );
   const packages = new Set();
   for (const file of files) {
     const code = fs.readFileSync(file, "utf8").replace(/\/\*\*.*?\*\//gs, "");
@@ -60,7 +64,8 @@ test("the file that every bridge loads holds neither zod nor an SDK", () => {
 
 test("a patch that no longer applies fails the build", async () => {
   const entry = path.join(scratch({ "lib/a.js": "console.log(1);" }), "lib/a.js");
-  const built = (plugin) => build({ entryPoints: [entry], write: false, logLevel: "silent", plugins: [plugin] });
+  const built = (plugin) =>
+    build({ entryPoints: [entry], write: false, logLevel: "silent", plugins: [plugin] });
   assert.match((await built(patch("lib/a.js", "1", "2"))).outputFiles[0].text, /log\(2\)/);
   await assert.rejects(built(patch("lib/a.js", "3", "2")), /lib\/a\.js no longer applies/);
   await assert.rejects(built(patch("lib/b.js", "1", "2")), /lib\/b\.js no longer applies/);

@@ -21,6 +21,9 @@ const script = (file: string) => exec(".", process.execPath, "--import", "tsx", 
 const repository = `git+${pathToFileURL(process.cwd()).href}`;
 
 const CONSUMER = `import { createMynote, defineTool, z } from "mynote-mcp";
+import * as unstable from "mynote-mcp/unstable";
+if (Object.keys(unstable).length === 0) throw new Error("The unstable entry is empty.");
+z.config(z.locales.ja());
 const shout = defineTool({
   name: "shout", description: "Shout.", effect: "read", input: { text: z.string() },
   run: async ({ text }) => ({ loud: text.toUpperCase() }),
