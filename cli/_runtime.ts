@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { userFolders } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import { createRuntime } from "../core/runtime/runtime.ts";
 import type { Runtime, Session } from "../core/runtime/runtime.ts";
@@ -6,11 +8,14 @@ import type { Launch } from "../transports/bridge/hello.ts";
 import type { Backend } from "../transports/bridge/relay.ts";
 import { Connection } from "../transports/connection.ts";
 import type { Send } from "../transports/messages.ts";
+import { offerEditorTypes } from "./_editor-types.ts";
 import { keepHeapSmall, surviveStrayErrors } from "./_process.ts";
 
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
   const config = resolveConfig(input);
   surviveStrayErrors();
+  const ownTools = join(userFolders(process.env).config, "tools");
+  if (config.toolFolders.includes(ownTools)) offerEditorTypes(ownTools);
   return createRuntime(config, builtins);
 }
 

@@ -1,13 +1,25 @@
-// The plugin API: all that a tool, built in or not, imports from "mynote-mcp".
+// The plugin API: what a tool, built in or not, imports from "mynote-mcp". mod.ts lists it for the package.
 export { z } from "zod";
-export { defineConfig, type MynoteConfig } from "./runtime/define-config.ts";
+export { defineConfig, type MynoteConfig } from "./runtime/tool.ts";
 export { type ErrorCode, MynoteError } from "./base/errors.ts";
-export type { Hint, HintEvent, HintRule } from "./runtime/hints.ts";
+export type { Hint, HintEvent, HintRule } from "./runtime/tool.ts";
 export { withImages } from "./base/images.ts";
 export { type Page, page } from "./base/page.ts";
 export { defineTool, type Effect, type Tool, type ToolContext } from "./runtime/tool.ts";
 export type { Logger } from "./base/log.ts";
-export type * from "./vault/types.ts";
+export type {
+  Attachment,
+  DataFile,
+  FileFilter,
+  Found,
+  Note,
+  Saved,
+  VaultFile,
+  VaultIndex,
+  VaultOptions,
+  VaultReader,
+  VaultWriter,
+} from "./vault/types.ts";
 export type { Vault } from "./runtime/handle.ts";
 export { appendToNote } from "./edit/append.ts";
 export { editNote } from "./edit/edit-note.ts";
@@ -23,7 +35,19 @@ export type { Backlink, OutgoingLink, UnresolvedTarget } from "./links/graph.ts"
 export { parseNote } from "./markdown/parse.ts";
 export { findSection } from "./markdown/section.ts";
 export { applySplices } from "./markdown/spans.ts";
-export type * from "./markdown/types.ts";
+export type {
+  Block,
+  Frontmatter,
+  Heading,
+  Link,
+  ParsedNote,
+  Region,
+  Span,
+  Splice,
+  Tag,
+  Task,
+  YamlProblem,
+} from "./markdown/types.ts";
 export { compileRegex, guardRegex, guardRegexOver } from "./base/regex.ts";
 export { type SearchHit, type SearchOptions, type SearchResult, searchNotes } from "./search/search-notes.ts";
 export { type TagCount, listTags } from "./search/tags.ts";

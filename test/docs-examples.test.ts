@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
 import { openVault } from "./support/vault.ts";
@@ -26,4 +27,17 @@ test("archive_tagged, taken back by one undo", async (t) => {
   assert.deepEqual(Object.keys(v.files()).sort(), ["Archive/a.md", "Archive/b.md", "c.md"]);
   await v.call("undo");
   assert.deepEqual(v.files(), files);
+});
+
+test("due_for_review, whose index follows the vault and is shown in the manual as it is", async (t) => {
+  const v = await open(t);
+  const due = async () => (await v.call("due_for_review", { by: "2026-05-01" })).items;
+  await v.vault.create("late.md", "---\nreview: 2026-04-30\n---\n");
+  await v.vault.create("later.md", "---\nreview: 2026-05-02\n---\n");
+  assert.deepEqual(await due(), [{ path: "late.md", review: "2026-04-30" }]);
+  await v.call("update_frontmatter", { note: "later", set: { review: "2026-01-01" } });
+  await v.call("delete_note", { note: "late" });
+  assert.deepEqual(await due(), [{ path: "later.md", review: "2026-01-01" }]);
+  const example = readFileSync("docs/examples/due_for_review.ts", "utf8");
+  assert.ok(readFileSync("docs/plugins.md", "utf8").includes(example));
 });

@@ -2,13 +2,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { z } from "zod";
 import { MynoteError } from "../core/base/errors.ts";
+import type { Reading } from "../core/read/types.ts";
 import type { Logger } from "../core/base/log.ts";
 import { checkedPolicy, resolveConfig } from "../core/config/resolve.ts";
 import type { Policy } from "../core/config/schema.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
 import type { Caller } from "../core/runtime/client.ts";
 import { copyingVault } from "../core/runtime/copies.ts";
-import type { MynoteConfig } from "../core/runtime/define-config.ts";
+import type { MynoteConfig } from "../core/runtime/tool.ts";
 import type { Vault } from "../core/runtime/handle.ts";
 import type { ToolListing } from "../core/runtime/registry.ts";
 import type { ToolReply } from "../core/runtime/reply.ts";
@@ -46,14 +47,31 @@ type CallArguments<Arguments> = object extends Arguments
   ? [args?: Arguments, options?: CallOptions]
   : [args: Arguments, options?: CallOptions];
 
+type ToolNamed<Tools, Name> = Extract<Tools, { name: Name }>;
+
+/** `read_note` gives a list only when it is given `notes`. */
+type ForOneNote<Tools> = ArgumentsOf<ToolNamed<Tools, "read_note">> & { notes?: undefined };
+
+declare module "../core/runtime/tool.ts" {
+  interface CallTool {
+    (name: "read_note", args: { notes?: undefined; [name: string]: unknown }): Promise<Reading>;
+  }
+}
+
 /** The vault and its tools, under one client's policy. */
 export interface MynoteClient<Tools extends { name: string } = Builtin> {
+  call(
+    this: void,
+    name: "read_note",
+    args: ForOneNote<Tools>,
+    options?: CallOptions,
+  ): Promise<Exclude<ResultOf<ToolNamed<Tools, "read_note">>, { total: number; notes: unknown }>>;
   /** Runs a tool and gives its value. Throws a MynoteError. A tool from a plugin file is untyped. */
   call<Name extends Tools["name"] | (string & {})>(
     this: void,
     name: Name,
-    ...rest: CallArguments<ArgumentsOf<Extract<Tools, { name: Name }>>>
-  ): Promise<ResultOf<Extract<Tools, { name: Name }>>>;
+    ...rest: CallArguments<ArgumentsOf<ToolNamed<Tools, Name>>>
+  ): Promise<ResultOf<ToolNamed<Tools, Name>>>;
   /** The entries of `tools/list`. */
   listTools(this: void): ToolListing[];
   /** Runs a tool and gives the result of `tools/call`, sized for a model, with any failure inside it. */
@@ -124,7 +142,8 @@ export async function createMynote<Plugins extends Plugin = never>(
 function clientOf<Tools extends { name: string }>(runtime: Runtime, caller: Caller): MynoteClient<Tools> {
   const session = runtime.connect(caller);
   return {
-    call: (name, ...[args, options]) => session.call(name, args ?? {}, options) as Promise<never>,
+    call: (name: string, args?: unknown, options?: CallOptions) =>
+      session.call(name, args ?? {}, options) as Promise<never>,
     listTools: () => session.listTools(),
     callTool: (name, args, options) => session.callTool(name, args ?? {}, options),
     vault: (name) => copyingVault(session.vault(name)),

@@ -44,7 +44,9 @@ class Edge extends Place {
     super(path, line, within, offset);
     this.wanted = wanted;
     const isPlain = target + subpath === wanted && label === undefined && !embed;
-    this.shown = isPlain ? undefined : { target: target + subpath, label, embed };
+    this.shown = isPlain ? undefined : Object.freeze({ target: target + subpath, label, embed });
+    // Every client is given this same object.
+    Object.freeze(this);
   }
 }
 

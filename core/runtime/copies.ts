@@ -1,8 +1,10 @@
 // Notes and their parsed parts are shared by every client. Code that is not ours gets copies, so that a
 // `note.tags.sort()` or a `delete note.properties.x` changes nothing for anyone else.
+import { LinkGraph } from "../links/graph.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import type { Note, Saved, VaultFile } from "../vault/types.ts";
+import { SearchIndex } from "../search/index/search-index.ts";
+import type { Note, Saved, VaultFile, VaultIndex } from "../vault/types.ts";
 import type { Vault } from "./handle.ts";
 
 /** Copies arrays and plain objects, all the way down. Instances of classes are passed on. */
@@ -57,11 +59,50 @@ function copySaved(saved: Saved): Saved {
   return { ...saved, note: copyFile(saved.note), before: copyFile(saved.before) };
 }
 
+type IndexClass<Index = VaultIndex> = new () => Index;
+type Feeder<Index = VaultIndex> = VaultIndex & { readonly index: Index };
+
+const feeders = new WeakMap<IndexClass, IndexClass<Feeder>>();
+
+/** An index that holds one of this class, and gives it copies. */
+function feederOf<Index extends VaultIndex>(type: IndexClass<Index>): IndexClass<Feeder<Index>> {
+  if (!feeders.has(type)) {
+    class CopyFeeder {
+      readonly index = new type();
+      set = (file: VaultFile): void => this.index.set(copyFile(file));
+      delete = (path: string): void => this.index.delete(path);
+      work = (): boolean => this.index.work?.() ?? false;
+    }
+    feeders.set(type, Object.defineProperty(CopyFeeder, "name", { value: type.name }));
+  }
+  return feeders.get(type) as IndexClass<Feeder<Index>>;
+}
+
+/** The shared graph, which only the vault may feed. Its lists are new each time, and the links in them frozen. */
+function askingOnly(graph: LinkGraph): LinkGraph {
+  return new Proxy(Object.freeze({}) as LinkGraph, {
+    get(_, name) {
+      const member: unknown = Reflect.get(graph, name);
+      if (name === "set" || name === "delete") return undefined;
+      return typeof member === "function" ? member.bind(graph) : undefined;
+    },
+  });
+}
+
 /** The same handle, giving out copies. */
 export function copyingVault(vault: Vault): Vault {
+  const index: Vault["index"] = async (type, options) => {
+    // The helpers ask for these two through a plugin's handle, and they are too large to build twice.
+    if (Object.is(type, SearchIndex)) return vault.index(type, options);
+    if (Object.is(type, LinkGraph)) return askingOnly(await vault.index(LinkGraph, options)) as never;
+    return (await vault.index(feederOf(type), options)).index;
+  };
   return {
     ...vault,
     options: copyData(vault.options),
+    index,
+    links: () => index(LinkGraph),
+    changes: async () => copyData(await vault.changes()),
     search: async (options) => copyData(await vault.search(options)),
     read: async (note) => copyFile(await vault.read(note)),
     file: async (path) => copyFile(await vault.file(path)),

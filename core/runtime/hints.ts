@@ -1,30 +1,8 @@
-import { messageOf, type MynoteError } from "../base/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { jsonBytes } from "../base/json.ts";
-import type { Vault } from "./handle.ts";
-import type { Memory, Tool } from "./tool.ts";
-
-/** A call that may help next. It is dropped unless the client has the tool and the arguments fit it. */
-export interface Hint {
-  readonly description: string;
-  readonly reason?: string;
-  readonly tool: string;
-  readonly args: Readonly<Record<string, unknown>>;
-}
-
-/** A finished call: any that failed, or one to a guided tool. */
-export interface HintEvent {
-  readonly tool: string;
-  readonly args: Readonly<Record<string, unknown>>;
-  readonly result?: Readonly<Record<string, unknown>>;
-  readonly error?: MynoteError;
-  /** A handle that can only read. */
-  readonly vault: Vault;
-  readonly memory: Memory;
-}
-
-export type HintRule = (
-  event: HintEvent,
-) => readonly Hint[] | undefined | Promise<readonly Hint[] | undefined>;
+import { copyData, copyingVault } from "./copies.ts";
+import type { Registered } from "./registry.ts";
+import type { Hint, HintEvent, HintRule } from "./tool.ts";
 
 const MAX_HINTS = 4;
 /** Hints fit in what a full page leaves of a reply. */
@@ -47,7 +25,7 @@ export async function suggest(
   event: HintEvent,
   options: {
     /** Every tool brings its rules, even one that this client lacks. */
-    tools: Iterable<{ readonly tool: Tool }>;
+    tools: Iterable<Registered>;
     overrides: Readonly<Record<string, HintRule | false>>;
     /** The hint as the client can run it, if it can. */
     runnable: (hint: Hint) => Hint | undefined;
@@ -59,10 +37,18 @@ export async function suggest(
   let bytes = 0;
   // The user's own rules come first, so that the cap never crowds them out.
   const rules = { ...overrides };
-  for (const { tool } of tools) Object.assign(rules, tool.hints, overrides);
+  const builtIn = new Set<HintRule>();
+  for (const { tool, isBuiltIn } of tools) {
+    Object.assign(rules, tool.hints, overrides);
+    if (isBuiltIn) for (const rule of Object.values(tool.hints ?? {})) builtIn.add(rule);
+  }
+  const eventFor = (rule: HintRule): HintEvent =>
+    builtIn.has(rule)
+      ? event
+      : { ...event, result: copyData(event.result), vault: copyingVault(event.vault) };
   for (const [name, rule] of Object.entries(rules)) {
     try {
-      for (const hint of (rule && (await rule(event))) || []) {
+      for (const hint of (rule && (await rule(eventFor(rule)))) || []) {
         const call = runnable(hint);
         const sent = call && { ...call, command: commandOf(call) };
         if (!sent || hints.has(sent.command) || bytes + jsonBytes(sent) > MAX_BYTES) continue;

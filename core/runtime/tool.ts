@@ -1,10 +1,11 @@
 import type { z } from "zod";
+import type { MynoteError } from "../base/errors.ts";
+import type { ConfigInput } from "../config/schema.ts";
 import type { Logger } from "../base/log.ts";
 import type { ObsidianApp } from "../host/app/app.ts";
 import type { VaultOptions } from "../vault/types.ts";
 import type { Draft } from "./drafts.ts";
 import type { Vault } from "./handle.ts";
-import type { HintRule } from "./hints.ts";
 import type { ShownNotes } from "./shown.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
@@ -26,17 +27,19 @@ export interface Memory {
   draft(id: string): Draft;
 }
 
+export interface CallTool {
+  <Result = Record<string, unknown>>(name: string, args?: object): Promise<Result>;
+  /** A tool given as a value is part of the calling one, so its toolset need not be on. A built-in's replacement runs in its place. */
+  <Input extends z.ZodRawShape, Result>(
+    tool: Tool<string, Input, Result>,
+    args: z.input<z.ZodObject<Input>>,
+  ): Promise<Result>;
+}
+
 export interface ToolContext {
   readonly vault: Vault;
   /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
-  readonly call: {
-    <Result = Record<string, unknown>>(name: string, args?: object): Promise<Result>;
-    /** A tool given as a value is part of the calling one, so its toolset need not be on. A built-in's replacement runs in its place. */
-    <Input extends z.ZodRawShape, Result>(
-      tool: Tool<string, Input, Result>,
-      args: z.input<z.ZodObject<Input>>,
-    ): Promise<Result>;
-  };
+  readonly call: CallTool;
   /** Writes to standard error, so it cannot corrupt stdio. */
   readonly log: Logger;
   /** Fires when the client cancels or the call runs out of time. */
@@ -48,6 +51,29 @@ export interface ToolContext {
   /** Reads a file from outside the vault, if this client may import it. */
   readonly importFile: (path: string) => Promise<Buffer>;
 }
+
+/** A call that may help next. It is dropped unless the client has the tool and the arguments fit it. */
+export interface Hint {
+  readonly description: string;
+  readonly reason?: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+}
+
+/** A finished call: any that failed, or one to a guided tool. */
+export interface HintEvent {
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly result?: Readonly<Record<string, unknown>>;
+  readonly error?: MynoteError;
+  /** A handle that can only read. */
+  readonly vault: Vault;
+  readonly memory: Memory;
+}
+
+export type HintRule = (
+  event: HintEvent,
+) => readonly Hint[] | undefined | Promise<readonly Hint[] | undefined>;
 
 type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
 
@@ -95,4 +121,16 @@ export function defineTool<const Name extends string, Input extends z.ZodRawShap
   tool: Tool<Name, Input, Result>,
 ): Tool<Name, Input, Result> {
   return tool;
+}
+
+export interface MynoteConfig extends ConfigInput {
+  /** Tools, or the files, folders and npm packages that export them. */
+  plugins?: (string | Tool)[];
+  /** Hint rules by name. A built-in rule's name replaces it, and `false` turns it off. */
+  hints?: Record<string, HintRule | false>;
+}
+
+/** Gives a config file its types. */
+export function defineConfig(config: MynoteConfig): MynoteConfig {
+  return config;
 }

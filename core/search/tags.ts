@@ -14,11 +14,7 @@ export interface TagCount {
 }
 
 /** The tags of the vault or of one folder, most used first. */
-export async function listTags(
-  vault: Vault,
-  folder?: string,
-  withExcluded = false,
-): Promise<readonly TagCount[]> {
+export async function listTags(vault: Vault, folder?: string, withExcluded = false): Promise<TagCount[]> {
   const path = await vault.folder(folder);
   if (path === "") return (await vault.index(withExcluded ? WholeTagIndex : TagIndex)).counts();
   const tally = new TagTally();
@@ -42,12 +38,12 @@ class TagTally {
     }
   }
 
-  /** Each tag goes by its commonest spelling. */
-  counts(): readonly TagCount[] {
+  /** Each tag goes by its commonest spelling. The list is the caller's own; its entries are shared. */
+  counts(): TagCount[] {
     return (this.#sorted ??= Array.from(this.#spellings.values(), (spellings) => {
       const forms = Array.from(spellings, ([tag, count]) => ({ tag, count })).sort(byCount);
-      return { tag: forms[0]!.tag, count: forms.reduce((sum, form) => sum + form.count, 0) };
-    }).sort(byCount));
+      return Object.freeze({ tag: forms[0]!.tag, count: forms.reduce((sum, form) => sum + form.count, 0) });
+    }).sort(byCount)).slice();
   }
 }
 

@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import * as forTools from "../core/api.ts";
+import * as api from "../mod.ts";
+import { scratch } from "./support/scratch.ts";
+import { openVault } from "./support/vault.ts";
+
+const PUBLIC =
+  `MynoteError appendToNote applySplices compileRegex createMynote defineConfig defineTool describeEdit
+  editNote editPart editProperty editTags findSection guardRegex guardRegexOver listTags overwriteNote page parseNote
+  replaceText searchFragments searchNotes setProperties withImages z`.split(/\s+/);
+
+test("the public API is one explicit list, and the manual names each value", () => {
+  assert.deepEqual(Object.keys(api).sort(), PUBLIC);
+  assert.ok(PUBLIC.length <= 45);
+  const manual = readFileSync("docs/plugins.md", "utf8");
+  assert.deepEqual(
+    PUBLIC.filter((name) => !new RegExp(`\`${name}[\`(]`).test(manual)),
+    [],
+  );
+  for (const file of ["mod.ts", "core/api.ts"])
+    assert.doesNotMatch(readFileSync(file, "utf8"), /export (type )?\*/);
+});
+
+test("the package exports all that a loaded plugin can import, types included", () => {
+  assert.deepEqual([...Object.keys(forTools), "createMynote"].sort(), PUBLIC);
+  const namesIn = (file) =>
+    [...readFileSync(file, "utf8").matchAll(/\{([^}]*)\}/g)].flatMap(([, list]) => list.match(/\w+/g));
+  const listed = new Set([...namesIn("mod.ts"), "type"]);
+  assert.deepEqual(
+    namesIn("core/api.ts").filter((name) => !listed.has(name)),
+    [],
+  );
+});
+
+test("a plugin cannot alter what other clients see", async (t) => {
+  const attempt = (change) => {
+    try {
+      change();
+    } catch (error) {
+      assert.ok(error instanceof TypeError);
+    }
+  };
+  class Careless {
+    set(file) {
+      file.tags.length = 0;
+      delete file.properties.status;
+      attempt(() => (file.parsed.headings.length = 0));
+      file.text = "";
+    }
+    delete() {}
+  }
+  const careless = api.defineTool({
+    name: "careless",
+    description: "Changes all that it is given.",
+    effect: "read",
+    input: {},
+    async run(_, { vault }) {
+      await vault.index(Careless);
+      const tags = await api.listTags(vault);
+      attempt(() => (tags[0].count = 99));
+      tags.reverse().splice(0, 1);
+      const graph = await vault.links();
+      const [backlinks, [missing]] = [graph.backlinks("b.md"), await graph.unresolved()];
+      attempt(() => (backlinks[0].line = 99));
+      attempt(() => (missing.links[0].path = "elsewhere.md"));
+      attempt(() => graph.delete("a.md"));
+      attempt(() => (graph.backlinks = () => []));
+      backlinks.length = missing.links.length = graph.linksFrom("a.md").length = 0;
+      (await api.searchNotes(vault, { query: "Plan" })).results[0].tags.length = 0;
+      throw new api.MynoteError("FORBIDDEN", "Done.");
+    },
+  });
+  const hints = { careless: async ({ vault }) => void ((await vault.read("a")).tags.length = 0) };
+  const files = { "a.md": "---\nstatus: open\n---\n# Plan\n#one #two [[b]] [[gone]]\n", "b.md": "#one\n" };
+  const v = await openVault(t, files, { plugins: [careless], hints });
+  const other = v.connect();
+  const seen = () =>
+    Promise.all([
+      ...["list_tags", "find_unresolved_links"].map((name) => other.text(name)),
+      ...["read_note", "get_note_info", "get_outgoing_links"].map((name) => other.text(name, { note: "a" })),
+      other.text("get_backlinks", { note: "b" }),
+    ]);
+  const before = await seen();
+  assert.equal((await v.fail("careless")).message, "Done.");
+  assert.deepEqual(await seen(), before);
+  assert.deepEqual(v.logged, []);
+});
+
+test("a tool in the user's folder runs with both entries, and gets editor types", async () => {
+  const home = scratch({
+    "vault/a.md": "text",
+    "mynote/tools/mine.ts": `
+      import { defineTool } from "mynote-mcp";
+      import { titleOf } from "mynote-mcp/unstable";
+      import { z } from "zod";
+      export default defineTool({ name: "mine", description: "Mine.", effect: "read", input: { note: z.string() },
+        async run({ note }, { vault, call }) {
+          // @ts-expect-error: the argument is a string
+          note satisfies number;
+          // @ts-expect-error: the handle has no such member
+          vault.root;
+          return titleOf((await call("read_note", { note })).path);
+        } });`,
+  });
+  const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
+  const node = (...args) => promisify(execFile)(process.execPath, args, { env });
+  const run = () => node("dist/cli.js", "call", "mine", '{"note":"a"}', "--vault", join(home, "vault"));
+  assert.equal((await run()).stdout.trim(), "a");
+  const project = join(home, "mynote/tools/tsconfig.json");
+  await node("node_modules/typescript/bin/tsc", "--project", project).catch((error) =>
+    assert.fail(error.stdout),
+  );
+  writeFileSync(project, "{}");
+  await run();
+  assert.equal(readFileSync(project, "utf8"), "{}");
+});
