@@ -37,7 +37,8 @@ process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
 // Ctrl-C ends the tests, and this process must outlive them to clear up.
 process.on("SIGINT", () => {});
 await build({
-  entryPoints: files,
+  // A test finds the program that it starts, a _child.ts, in BUNDLED_TESTS.
+  entryPoints: [...files, ...glob.sync("test/**/_child.ts")],
   outdir,
   outbase: ".",
   outExtension: { ".js": ".mjs" },
@@ -60,4 +61,5 @@ const flags = [
   `--test-concurrency=${availableParallelism()}`,
 ];
 const built = files.map((file) => join(outdir, file.replace(/\.ts$/, ".mjs")));
-process.exitCode = spawnSync(process.execPath, [...flags, ...built], { stdio: "inherit" }).status ?? 1;
+const env = { ...process.env, BUNDLED_TESTS: outdir };
+process.exitCode = spawnSync(process.execPath, [...flags, ...built], { env, stdio: "inherit" }).status ?? 1;

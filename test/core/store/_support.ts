@@ -72,8 +72,11 @@ export function treeOf(root: string) {
 
 /** Runs _child.ts as a process of its own, with nothing in its environment but `env`. */
 export function startChild(t: TestContext, job: object, env: Record<string, string> = {}) {
-  const script = fileURLToPath(new URL("_child.ts", import.meta.url));
-  const child = spawn(process.execPath, ["--import", "tsx", script, JSON.stringify(job)], {
+  const { BUNDLED_TESTS } = process.env;
+  const script = BUNDLED_TESTS
+    ? [path.join(BUNDLED_TESTS, "test/core/store/_child.mjs")]
+    : ["--import", "tsx", fileURLToPath(new URL("_child.ts", import.meta.url))];
+  const child = spawn(process.execPath, [...script, JSON.stringify(job)], {
     env,
     stdio: ["pipe", "pipe", "inherit"],
   });

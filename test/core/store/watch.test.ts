@@ -5,6 +5,8 @@ import { eventually, type Files, writeFiles } from "../../support/scratch.ts";
 import { isLinux, nfd, setUp } from "./_support.ts";
 import { systemError } from "./_writes.ts";
 
+const HEARTBEAT_MS = 2000;
+
 /** Watches as the catalogue does: every reported folder is walked. */
 async function watched(t: TestContext, files: Files) {
   const vault = setUp(t, files);
@@ -65,11 +67,13 @@ test("asks for a rescan after a flood of events", { skip: !isLinux }, async (t) 
 });
 
 test("rescans at intervals while watchers are exhausted, and warns once", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
   const exhausted = t.mock.method(fs, "watch", () => {
     throw systemError("ENOSPC");
   });
   const { root, reports, warnings } = await watched(t, { "d/a.md": "" });
   exhausted.mock.restore();
+  t.mock.timers.tick(HEARTBEAT_MS);
   await reports("");
   assert.equal(warnings.length, 1);
   writeFiles(root, { "d/a.md": "x" });
@@ -77,10 +81,13 @@ test("rescans at intervals while watchers are exhausted, and warns once", async 
 });
 
 test("notices a vault that vanishes and returns", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
   const { root, reports } = await watched(t, { "d/a.md": "" });
   fs.renameSync(root, `${root}-away`);
+  t.mock.timers.tick(HEARTBEAT_MS);
   await reports("");
   fs.renameSync(`${root}-away`, root);
+  t.mock.timers.tick(HEARTBEAT_MS);
   await reports("");
   writeFiles(root, { "d/a.md": "x" });
   await reports("d/a.md");
