@@ -59,10 +59,10 @@ function withExtension({ path, isFolder }: Subject, to: string): string {
 function assertGoodNames(gate: Gate, path: string, isRespelled: boolean, oldName: string): void {
   const names = nameOf(path) === oldName ? [] : [nameOf(path)];
   let parent = folderOf(path);
-  for (; !isRespelled && parent && gate.store.locate(parent).kind === "missing"; parent = folderOf(parent)) {
+  for (; !isRespelled && parent && gate.locateAny(parent).kind === "missing"; parent = folderOf(parent)) {
     names.push(nameOf(parent));
   }
-  if (gate.store.locate(parent).kind !== "folder") {
+  if (gate.locateAny(parent).kind !== "folder") {
     throw new MynoteError("INVALID_PATH", `${parent} is a file, so nothing can be moved into it.`, { path });
   }
   for (const name of names) {

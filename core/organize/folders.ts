@@ -1,54 +1,42 @@
 import { MynoteError } from "../base/errors.ts";
-import type { Step } from "../store/types.ts";
 import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "../vault/descriptions.ts";
-import type { Commit, Gate } from "../vault/gate.ts";
-import { missingFolder, reader } from "../vault/reader.ts";
-import { save } from "../vault/writer.ts";
+import { missingFolder } from "../vault/files.ts";
+import type { Gate } from "../vault/gate.ts";
+import { reader } from "../vault/reader.ts";
+import type { Transaction } from "../vault/transaction.ts";
+import { RETRY, stageNote } from "../vault/writer.ts";
 import type { Organizer } from "./types.ts";
 
-export function makeFolder(
+export async function makeFolder(
   gate: Gate,
   request: string,
   description = "",
 ): ReturnType<Organizer["makeFolder"]> {
-  return gate.exclusive(async (commit) => {
+  const { result, change } = await gate.change(async (tx) => {
     const { path, kind } = gate.locateForWrite(request);
     if (kind !== "missing" && kind !== "folder")
       throw new MynoteError("ALREADY_EXISTS", `${path} is a file.`, { path });
-    const steps: Step[] = kind === "missing" ? [{ kind: "mkdir", path }] : [];
-    const described = description.trim()
-      ? await applyDescribed(gate, commit, steps, path, description)
-      : undefined;
-    if (kind === "folder") return { path, change: described, existed: true };
-    return { path, change: described ?? (await commit.apply(steps)) };
-  });
+    if (kind === "missing") tx.stage([{ kind: "mkdir", path }]);
+    if (description.trim()) describe(gate, tx, path, description);
+    return { path, kind };
+  }, RETRY);
+  return { path: result.path, change, ...(result.kind === "folder" && { existed: true }) };
 }
 
-export function removeFolder(gate: Gate, request: string): ReturnType<Organizer["removeFolder"]> {
-  return gate.exclusive(async (commit) => {
+export async function removeFolder(gate: Gate, request: string): ReturnType<Organizer["removeFolder"]> {
+  const { result, change } = await gate.change(async (tx) => {
     const { path, kind } = gate.locate(request);
     if (kind !== "folder") throw missingFolder(request);
     gate.refuseLink(request, path);
     if (path === "") throw new MynoteError("INVALID_PATH", "The vault's root cannot be removed.");
     gate.policy.assertWritable(path);
-    const steps: Step[] = [{ kind: "rmdir", path }];
-    const hasRow = (await readDescriptions(reader(gate)))(path) !== undefined;
-    const described = hasRow ? await applyDescribed(gate, commit, steps, path, "") : undefined;
-    return { path, change: described ?? (await commit.apply(steps)) };
-  });
+    tx.stage([{ kind: "rmdir", path }]);
+    if ((await readDescriptions(reader(gate)))(path) !== undefined) describe(gate, tx, path, "");
+    return path;
+  }, RETRY);
+  return { path: result, change };
 }
 
-/** Commits the steps together with a folder's description. If that is right already, it commits nothing. */
-async function applyDescribed(
-  gate: Gate,
-  commit: Commit,
-  steps: readonly Step[],
-  folder: string,
-  description: string,
-): Promise<string | undefined> {
-  const together: Commit = { ...commit, apply: (edit) => commit.apply([...steps, ...edit]) };
-  const saved = await save(gate, together, DESCRIPTIONS_PATH, (note) =>
-    withDescription(note?.text ?? "", folder, description),
-  );
-  return saved.change;
+function describe(gate: Gate, tx: Transaction, folder: string, description: string): void {
+  stageNote(gate, tx, DESCRIPTIONS_PATH, (note) => withDescription(note?.text ?? "", folder, description));
 }

@@ -4,7 +4,7 @@ import { mayLinkTo } from "../links/may-link.ts";
 import { linksIn } from "../links/references.ts";
 import type { Change, Step } from "../store/types.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Plan } from "./plan.ts";
+import { FileEdits } from "./plan.ts";
 import { relink, relocationOf, type Shift } from "./relink.ts";
 import { staleAfter } from "./stale.ts";
 import type { Relinked } from "./types.ts";
@@ -36,8 +36,8 @@ export async function planMoveBack(
   );
   // A link in an older file meant something else, or nothing, before the move, and does so again.
   const newer = new Set(others.filter(({ mtimeMs }) => mtimeMs >= timeMs).map(({ path }) => path));
-  const plan = new Plan(gate);
-  const drafts = await relink(gate, files, plan, relocation, shifts, (path) => newer.has(path));
+  const edits = new FileEdits(gate);
+  const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
 
   // Clocks and sync tools can make a new file look old, so those links are named all the same.
   const shown = others.filter(({ path }) => !gate.policy.isHidden(path));
@@ -49,8 +49,8 @@ export async function planMoveBack(
       const next = relocation.retarget(target, path);
       return next && !gate.policy.isHidden(next.leadsTo);
     });
-    plan.leave(relocation.newPath(path), lost.length);
+    edits.leave(relocation.newPath(path), lost.length);
   });
   const stale = await staleAfter(gate, shown, drafts, relocation, shifts);
-  return { steps: plan.checkedSteps(), report: { ...plan.tally, ...stale } };
+  return { steps: edits.checkedSteps(), report: { ...edits.tally, ...stale } };
 }

@@ -3,16 +3,17 @@ import { extensionOf, isWithin, nameKey, rebased, tidyPath } from "../base/paths
 import type { Gate } from "../vault/gate.ts";
 import type { View } from "../vault/view.ts";
 import { destinationOf } from "./destination.ts";
-import { Plan, withWholeView } from "./plan.ts";
+import { changeAcrossFiles } from "./plan.ts";
 import { relink, relocationOf } from "./relink.ts";
 import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
-import type { DryRun, Moved, Stale } from "./types.ts";
+import type { DryRun } from "../vault/types.ts";
+import type { Moved, Stale } from "./types.ts";
 
 const MAX_TWINS = 20;
 
 export function move(gate: Gate, request: string, destination: string, options: DryRun): Promise<Moved> {
-  return withWholeView(gate, async (whole, commit) => {
+  return changeAcrossFiles(gate, options, async (whole, edits) => {
     const subject = await findSubject(gate, whole, request);
     const { path: from, leftInPlace } = subject;
     const to = destinationOf(gate, subject, request, destination);
@@ -23,7 +24,6 @@ export function move(gate: Gate, request: string, destination: string, options: 
       gate.policy.assertWritable(moved(path));
     }
 
-    const plan = new Plan(gate);
     const files = whole.files();
     const shifts = [{ from, to, isFolder: subject.isFolder }];
     const relocation = await relocationOf(
@@ -31,20 +31,18 @@ export function move(gate: Gate, request: string, destination: string, options: 
       files.map(({ path }) => path),
       moves,
     );
-    const drafts = await relink(gate, files, plan, relocation, shifts);
+    const drafts = await relink(gate, files, edits, relocation, shifts);
     const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
-    for (const path of subject.parts) plan.add({ kind: "move", path, to: moved(path) });
-    if (subject.parts.length === 0) plan.add({ kind: "mkdir", path: to });
+    for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path) });
+    if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to });
 
-    const outcome = await plan.commit(commit, options);
     return {
       from,
       to,
       files: subject.isFolder ? moves.size : undefined,
-      ...plan.tally,
+      ...edits.tally,
       ...stale,
       leftInPlace,
-      ...outcome,
     };
   });
 }

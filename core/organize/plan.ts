@@ -3,11 +3,12 @@ import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { compareText } from "../base/text.ts";
 import type { Step } from "../store/types.ts";
 import { type Decoded, notUtf8 } from "../vault/files.ts";
-import type { Commit, Gate } from "../vault/gate.ts";
+import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/instructions.ts";
 import type { View } from "../vault/view.ts";
 import { aroundLinkPaths } from "./secrets.ts";
-import type { DryRun, FileCount, Outcome, Rewritten } from "./types.ts";
+import type { DryRun, Outcome } from "../vault/types.ts";
+import type { FileCount, Rewritten } from "./types.ts";
 
 const MAX_NAMED = 20;
 
@@ -19,8 +20,8 @@ interface EditFacts {
   readonly listedAs?: string;
 }
 
-/** Collects the steps of one change, checks each against the policy, and commits them together. */
-export class Plan {
+/** Collects the steps of one change, and checks each against the policy. */
+export class FileEdits {
   /** These are left as they are. */
   readonly instructions: Instructions;
   readonly #gate: Gate;
@@ -112,22 +113,26 @@ export class Plan {
     }
     return [...this.#edits, ...this.#steps];
   }
-
-  async commit(commit: Commit, { dryRun }: DryRun): Promise<Outcome> {
-    const steps = this.checkedSteps();
-    if (dryRun) return { dryRun };
-    if (steps.length === 0) return {};
-    return { change: await commit.apply(steps) };
-  }
 }
 
-/** Runs `work` under the write lock, on every file as it is on disk now. */
-export async function withWholeView<Result>(
+/** Makes one change of the edits that `work` collects, given every file as it is now. */
+export async function changeAcrossFiles<Result>(
   gate: Gate,
-  work: (whole: View, commit: Commit) => Promise<Result>,
-): Promise<Result> {
+  { dryRun }: DryRun,
+  work: (whole: View, edits: FileEdits) => Promise<Result>,
+): Promise<Result & Outcome> {
   gate.policy.assertNotReadOnly();
   // The first reading of a large vault is slow, and needs no lock.
   await gate.view();
-  return gate.exclusive(async (commit) => work(await gate.wholeView(), commit));
+  const { result, change } = await gate.change(
+    async (tx) => {
+      const edits = new FileEdits(gate);
+      const report = await work(await gate.wholeView(), edits);
+      tx.stage(edits.checkedSteps());
+      return report;
+    },
+    { dryRun },
+  );
+  const outcome: Outcome = dryRun ? { dryRun } : change ? { change } : {};
+  return { ...result, ...outcome };
 }

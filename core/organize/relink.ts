@@ -7,9 +7,9 @@ import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
 import { parseSetting } from "../vault/settings.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
-import type { Plan } from "./plan.ts";
+import type { FileEdits } from "./plan.ts";
 import type { LinkRepair } from "./repair.ts";
-import { type Drafts, rewriteFiles } from "./rewrite-files.ts";
+import { type NewTexts, rewriteFiles } from "./rewrite-files.ts";
 
 /** A file or folder that goes from one path to another. */
 export interface Shift {
@@ -28,21 +28,21 @@ export function relocationOf(
   return Relocation.of(paths, moves, format);
 }
 
-/** Adds to a plan the edits that make links, bases and folder descriptions follow the files that move. */
+/** Adds the edits that make links, bases and folder descriptions follow the files that move. */
 export function relink(
   gate: Gate,
   files: readonly VaultFile[],
-  plan: Plan,
+  edits: FileEdits,
   relocation: Relocation,
   shifts: readonly Shift[],
   mayChange: (path: string) => boolean = () => true,
-): Promise<Drafts> {
+): Promise<NewTexts> {
   const mayLink = mayLinkTo(relocation.stems);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);
   const isTable = (file: VaultFile): boolean => folders.length > 0 && isWritableDescriptions(gate, file);
-  return rewriteFiles(gate, files, plan, {
+  return rewriteFiles(gate, files, edits, {
     concerns: (file) =>
       mayChange(file.path) &&
       (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || mayLink(file.text)),

@@ -4,34 +4,33 @@ import { LinkGraph } from "../links/graph.ts";
 import { resolverOf } from "../links/resolver.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Plan, withWholeView } from "./plan.ts";
+import { changeAcrossFiles } from "./plan.ts";
 import { endsWithSlash, findFile, findFolder, folderAt } from "./subject.ts";
-import type { DanglingLink, DryRun, Removed } from "./types.ts";
+import type { DryRun } from "../vault/types.ts";
+import type { DanglingLink, Removed } from "./types.ts";
 
 export function remove(
   gate: Gate,
   name: string,
   options: DryRun & { permanent?: boolean },
 ): Promise<Removed> {
-  return withWholeView(gate, async (whole, commit) => {
+  return changeAcrossFiles(gate, options, async (whole, edits) => {
     const subject = endsWithSlash(name) ? findFolder(gate, whole, name) : await findSingleFile(gate, name);
     const { path, files, leftInPlace } = subject;
     for (const file of files) {
       gate.policy.assertWritable(file);
       assertHoldsNoSecret(gate, file);
     }
-    const plan = new Plan(gate);
     for (const part of options.permanent ? files : subject.parts) {
-      plan.add({ kind: options.permanent ? "remove" : "trash", path: part });
+      edits.add({ kind: options.permanent ? "remove" : "trash", path: part });
     }
     // The journal cannot hold dot-files, so they are never removed for good, and their folder stays.
     for (const folder of options.permanent ? subject.folders.toReversed() : []) {
-      plan.add({ kind: "rmdir", path: folder, ifEmpty: true });
+      edits.add({ kind: "rmdir", path: folder, ifEmpty: true });
     }
     const dangling = await danglingLinks(gate, new Set(files));
-    const outcome = await plan.commit(commit, options);
     const count = subject.isFolder ? files.length : undefined;
-    return { path, trashed: !options.permanent, files: count, dangling, leftInPlace, ...outcome };
+    return { path, trashed: !options.permanent, files: count, dangling, leftInPlace };
   });
 }
 

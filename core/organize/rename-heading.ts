@@ -5,9 +5,10 @@ import { holdsPlaceholder } from "../markdown/placeholder.ts";
 import { kindOf, notUtf8 } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Plan, withWholeView } from "./plan.ts";
+import { changeAcrossFiles } from "./plan.ts";
 import { rewriteFiles } from "./rewrite-files.ts";
-import type { DryRun, RenamedHeading } from "./types.ts";
+import type { DryRun } from "../vault/types.ts";
+import type { RenamedHeading } from "./types.ts";
 
 export function renameHeading(
   gate: Gate,
@@ -16,11 +17,10 @@ export function renameHeading(
   to: string,
   options: DryRun,
 ): Promise<RenamedHeading> {
-  return withWholeView(gate, async (whole, commit) => {
+  return changeAcrossFiles(gate, options, async (whole, edits) => {
     const { path } = gate.locateForWrite((await find(gate, note, { forWrite: true })).path);
     if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
-    const plan = new Plan(gate);
-    plan.instructions.assertNotLinked(path);
+    edits.instructions.assertNotLinked(path);
     const own = gate.catalogue.open(path);
     if (!own.isUtf8) throw notUtf8(path);
     const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
@@ -32,7 +32,7 @@ export function renameHeading(
       throw new MynoteError("SECRET_CHANGED", message, { path });
     }
 
-    await rewriteFiles(gate, whole.files(), plan, {
+    await rewriteFiles(gate, whole.files(), edits, {
       concerns: (file) => file.path === path,
       edit(file) {
         if (file.path !== path) return undefined;
@@ -42,6 +42,6 @@ export function renameHeading(
         });
       },
     });
-    return { path, ...rename, ...plan.tally, ...(await plan.commit(commit, options)) };
+    return { path, ...rename, ...edits.tally };
   });
 }

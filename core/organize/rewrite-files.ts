@@ -6,7 +6,7 @@ import { resolverOf, stemKey } from "../links/resolver.ts";
 import type { Decoded } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { VaultFile } from "../vault/types.ts";
-import type { Plan } from "./plan.ts";
+import type { FileEdits } from "./plan.ts";
 import { type LinkRepair, type Repaired, repairLinks } from "./repair.ts";
 
 type TextFile = Decoded["file"];
@@ -28,24 +28,24 @@ export interface Rewrite {
 }
 
 /** The new masked text of each file that changes. */
-export type Drafts = ReadonlyMap<string, { readonly shown: string }>;
+export type NewTexts = ReadonlyMap<string, { readonly shown: string }>;
 
-interface Draft extends Repaired {
+interface NewText extends Repaired {
   readonly opened: Decoded;
   readonly edited: Edited | undefined;
 }
 
 /**
- * Adds a rewrite to a plan. Where it changes a heading, by renaming it or a link or tag in it, the links to that
+ * Adds a rewrite to the edits. Where it changes a heading, by renaming it or a link or tag in it, the links to that
  * heading follow.
  */
 export async function rewriteFiles(
   gate: Gate,
   files: readonly VaultFile[],
-  plan: Plan,
+  edits: FileEdits,
   rewrite: Rewrite,
-): Promise<Drafts> {
-  const drafts = new Map<string, Draft>();
+): Promise<NewTexts> {
+  const drafts = new Map<string, NewText>();
   const headings = new Map<string, HeadingChange>();
   await forEachInSlices(files, (file) => {
     const opened = openIf(gate, file, (each) => rewrite.concerns(each));
@@ -57,7 +57,7 @@ export async function rewriteFiles(
     // A common name is in many files that need no change, and a draft holds a file twice over.
     if (repaired.text !== opened.raw) drafts.set(path, { opened, edited, ...repaired });
     const isRewritten =
-      kind === "note" && isShown && repaired.shown !== text && !plan.instructions.includes(path);
+      kind === "note" && isShown && repaired.shown !== text && !edits.instructions.includes(path);
     const change = isRewritten && headingChange(text, repaired.shown);
     if (change) headings.set(path, change);
   });
@@ -78,7 +78,7 @@ export async function rewriteFiles(
   await forEachInSlices(drafts, ([path, { opened, edited, text, count: links }]) => {
     const count = links + (edited?.count ?? 0);
     const silent = count === 0 && (edited === undefined || edited.text === opened.file.text);
-    plan.edit(opened, text, { count, silent, listedAs: rewrite.newPath?.(path) });
+    edits.edit(opened, text, { count, silent, listedAs: rewrite.newPath?.(path) });
   });
   return drafts;
 }

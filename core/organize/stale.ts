@@ -9,7 +9,7 @@ import type { Relocation } from "../links/retarget.ts";
 import type { TextKind } from "../links/rewrite.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Shift } from "./relink.ts";
-import type { Drafts } from "./rewrite-files.ts";
+import type { NewTexts } from "./rewrite-files.ts";
 import type { Stale, StaleFile } from "./types.ts";
 
 const SETTINGS_WITH_PATHS = [
@@ -37,7 +37,7 @@ interface Staleness {
 /** The files that still give an old name, outside their links, once the drafts are saved. */
 export async function staleFiles(
   files: readonly FileText[],
-  drafts: Drafts,
+  drafts: NewTexts,
   staleness: Staleness,
 ): Promise<StaleFile[]> {
   const stale: StaleFile[] = [];
@@ -57,7 +57,7 @@ export async function staleFiles(
 export async function staleAfter(
   gate: Gate,
   files: readonly FileText[],
-  drafts: Drafts,
+  drafts: NewTexts,
   relocation: Relocation,
   shifts: readonly Shift[],
 ): Promise<Stale> {

@@ -3,7 +3,7 @@ import { folderOf, isWithin } from "../base/paths.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/instructions.ts";
-import { missingFolder } from "../vault/reader.ts";
+import { missingFolder } from "../vault/files.ts";
 import type { View } from "../vault/view.ts";
 
 /** The file or folder that is to be moved or deleted. */
@@ -33,7 +33,7 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
       path,
     });
   }
-  const file = gate.catalogue.files.get(path);
+  const file = gate.catalogue.known(path);
   if (gate.policy.shown(file) !== file) {
     // Under another name, its rows for hidden folders would show.
     throw new MynoteError("FORBIDDEN", `This client cannot move or delete ${path}.`, { path });

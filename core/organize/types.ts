@@ -1,13 +1,4 @@
-export interface DryRun {
-  /** Runs every check and reports what would happen, but changes nothing. */
-  readonly dryRun?: boolean | undefined;
-}
-
-export interface Outcome {
-  /** The id for `undo`; absent for a dry run, and when there was nothing to change. */
-  readonly change?: string | undefined;
-  readonly dryRun?: true | undefined;
-}
+import type { DryRun, Outcome } from "../vault/types.ts";
 
 /** How many links or tags of one file are concerned. */
 export interface FileCount {
@@ -113,5 +104,5 @@ export interface Organizer {
   /** Makes a folder and its parents, and describes it if asked. One that is there already is no error. */
   makeFolder(path: string, description?: string): Promise<{ path: string; change?: string; existed?: true }>;
   /** Removes an empty folder, and its description. */
-  removeFolder(path: string): Promise<{ path: string; change: string }>;
+  removeFolder(path: string): Promise<{ path: string; change?: string }>;
 }

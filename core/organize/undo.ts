@@ -5,7 +5,8 @@ import { type Gate, pathsOf } from "../vault/gate.ts";
 import { Instructions } from "../vault/instructions.ts";
 import { planMoveBack } from "./move-back.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
-import type { ChangeSummary, DryRun, Undone } from "./types.ts";
+import type { DryRun } from "../vault/types.ts";
+import type { ChangeSummary, Undone } from "./types.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {
   return [...gate.store.changes()].flatMap((change) => {
@@ -18,21 +19,22 @@ export function changes(gate: Gate): ChangeSummary[] {
   });
 }
 
-export function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
-  return gate.exclusive(async (commit) => {
-    const change = id === undefined ? latestChange(gate) : changeWithId(gate, id);
-    await assertMayUndo(gate, change);
+export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
+  const {
+    change,
+    relinked,
+    id: made,
+  } = await gate.undo(async () => {
+    const chosen = id === undefined ? latestChange(gate) : changeWithId(gate, id);
+    await assertMayUndo(gate, chosen);
     // A secret that this session's own change brought in is one that it wrote itself.
-    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
-    const { steps: first = [], report: relinked } = (await planMoveBack(gate, change)) ?? {};
+    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(chosen.id);
+    const { steps: first, report } = (await planMoveBack(gate, chosen)) ?? {};
     const check = isGuarded ? assertKeepsSecrets : undefined;
-    const made = await commit.undo(
-      { ...change, steps: [...first, ...change.steps] },
-      { dryRun, check, first },
-    );
-    const outcome = dryRun ? { dryRun } : { change: made };
-    return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
+    return { change: chosen, relinked: report, options: { dryRun, check, first } };
   });
+  const outcome = dryRun ? { dryRun } : { change: made };
+  return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
 }
 
 function shownPaths(gate: Gate, { steps }: Change): string[] {

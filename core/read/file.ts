@@ -9,7 +9,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { Decoder } from "../media/decoder.ts";
 import { mimeTypeOf } from "../media/file-types.ts";
 import { MAX_IMAGE_BYTES } from "../media/image.ts";
-import { missingFile } from "../vault/reader.ts";
+import { missingFile } from "../vault/files.ts";
 import type { Attachment, Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";

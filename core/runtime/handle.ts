@@ -5,7 +5,9 @@ import { organizer, type Organizer } from "../organize/mod.ts";
 import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
+import type { Changed, DryRun } from "../vault/types.ts";
 import { type Vault as VaultFiles, vaultOf } from "../vault/vault.ts";
+import { changeBy } from "../vault/writer.ts";
 
 /** A vault as a tool gets it: its files, and what the layers above them add. */
 export interface Vault extends VaultFiles, Organizer {
@@ -13,6 +15,11 @@ export interface Vault extends VaultFiles, Organizer {
   search(options: SearchOptions): Promise<SearchResult>;
   /** The link graph, complete and current. */
   links(): Promise<LinkGraph>;
+  /**
+   * Makes all that `work` writes one change: saved in full when it returns, or not at all if it throws. `tx` sees its
+   * own writes, and tools and changes that are called inside join it.
+   */
+  change<Result>(work: (tx: Vault) => Result | Promise<Result>, options?: DryRun): Promise<Changed<Result>>;
 }
 
 export function vaultHandle(gate: Gate): Vault {
@@ -21,6 +28,10 @@ export function vaultHandle(gate: Gate): Vault {
     ...organizer(gate),
     search: (request) => searchNotes(vault, request),
     links: () => vault.index(LinkGraph),
+    // `this` is the handle as the caller has it, with whatever has been wrapped around this one.
+    change(this: Vault | undefined, work, options) {
+      return changeBy(gate, () => work(this ?? vault), options);
+    },
   };
   return vault;
 }

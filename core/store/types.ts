@@ -101,7 +101,11 @@ export interface UndoOptions {
 
 export interface Writer {
   /** Journals and applies the steps in order: all of them or, after an error or a kill, none. */
-  commit(steps: readonly Step[], origin: ChangeOrigin): Promise<void>;
+  commit(
+    steps: readonly Step[],
+    origin: ChangeOrigin,
+    options?: { readonly dryRun?: boolean },
+  ): Promise<void>;
   /** Restores every byte as a new change, or throws CONFLICT with `details.paths` and changes nothing. */
   undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<void>;
 }

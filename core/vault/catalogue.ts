@@ -2,7 +2,7 @@ import { hasCode, messageOf } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, nameOf } from "../base/paths.ts";
 import type { Store } from "../store/store.ts";
-import type { FileStat } from "../store/types.ts";
+import type { FileStat, Snapshot } from "../store/types.ts";
 import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
 import type { VaultFile } from "./types.ts";
 
@@ -11,6 +11,9 @@ export type ChangeListener = (
   file: VaultFile | undefined,
   before: VaultFile | undefined,
 ) => void;
+
+/** Where files are looked up one by one: the catalogue, or a change under way, which has its own writes as well. */
+export type FileSource = Pick<Catalogue, "named" | "open" | "read" | "current" | "known">;
 
 /** File times are coarse: a file this fresh can change again and keep its version. */
 const SETTLED_MS = 2500;
@@ -44,6 +47,15 @@ export class Catalogue {
 
   named(nameKey: string): readonly string[] {
     return this.#namesakes.get(nameKey) ?? [];
+  }
+
+  /** The file as it was last seen. */
+  known(path: string): VaultFile | undefined {
+    return this.files.get(path);
+  }
+
+  read(path: string, maxBytes: number): Snapshot {
+    return this.#store.read(path, maxBytes);
   }
 
   /** Makes a path known by name. */

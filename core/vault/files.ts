@@ -14,6 +14,14 @@ export function kindOf(path: string): VaultFile["kind"] {
   return extension === "canvas" || extension === "base" ? extension : "attachment";
 }
 
+export function missingFile(path: string): MynoteError {
+  return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
+}
+
+export function missingFolder(name: string): MynoteError {
+  return new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
+}
+
 export function notUtf8(path: string): MynoteError {
   return new MynoteError(
     "NOT_UTF8",

@@ -1,20 +1,14 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
 import type { Store } from "../store/store.ts";
-import type {
-  Change,
-  ChangeOrigin,
-  Location,
-  Step,
-  StepSummary,
-  UndoOptions,
-  Writer,
-} from "../store/types.ts";
-import type { Catalogue } from "./catalogue.ts";
+import type { Change, ChangeOrigin, Location, Step, StepSummary, UndoOptions } from "../store/types.ts";
+import type { FileSource } from "./catalogue.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
+import { Transaction } from "./transaction.ts";
 import type { View } from "./view.ts";
 
 /** The tool call on whose behalf the vault is used. */
@@ -30,11 +24,21 @@ export interface Visit {
   readonly progress: ((done: number, total?: number, message?: string) => void) | undefined;
 }
 
-/** Changes files while the lock is held, and brings the catalogue up to date. Both return the change's id. */
-export interface Commit {
-  apply(steps: readonly Step[]): Promise<string>;
-  undo(change: Change, options?: UndoOptions): Promise<string>;
+export interface Committed<Result> {
+  readonly result: Result;
+  readonly steps: readonly Step[];
+  /** The id for `undo`; absent for a dry run, and when there was nothing to change. */
+  readonly change: string | undefined;
 }
+
+interface ChangeOptions {
+  readonly dryRun?: boolean | undefined;
+  /** How often the work may start over because another program saved one of its files meanwhile. */
+  readonly retries?: number;
+}
+
+/** The change that the running code is part of, whichever handle or tool it goes through. */
+const ongoing = new AsyncLocalStorage<Transaction>();
 
 const PROGRESS_INTERVAL_MS = 250;
 const MAX_HISTORY = 1000;
@@ -63,8 +67,8 @@ export class Gate {
   }
 
   /** Holds hidden files too. `catalogue.open(path)` gives a file's bytes, real text and secrets. */
-  get catalogue(): Catalogue {
-    return this.vault.catalogue;
+  get catalogue(): FileSource {
+    return this.#transaction ?? this.vault.catalogue;
   }
 
   /** Waits for a write under way. Everything that one call writes is one change, whose id this gives. */
@@ -76,14 +80,14 @@ export class Gate {
   /** The files that this client can see, once all have been read. */
   async view(): Promise<View> {
     await this.whileIndexing(this.vault.scanner.ready());
-    return this.vault.view(this.policy);
+    return (this.#transaction ?? this.vault).view(this.policy);
   }
 
   /** Every file, hidden ones too, checked against the disk just now: what a change across files plans on. */
   async wholeView(): Promise<View> {
     await this.view();
-    await this.vault.scanner.verify();
-    return this.vault.view({ viewKey: "", isHidden: () => false });
+    await (this.#transaction ?? this.vault.scanner).verify();
+    return (this.#transaction ?? this.vault).view({ viewKey: "", isHidden: () => false });
   }
 
   /** Where a caller's path leads. A hidden one is missing, and keeps the caller's spelling. */
@@ -91,6 +95,12 @@ export class Gate {
     if (this.policy.hidesRequest(path) && !/(?:^|[\\/])\.[^\\/]/.test(path)) return { path, kind: "missing" };
     const location = this.#follow(path);
     return !location || this.policy.isHidden(location.path) ? { path, kind: "missing" } : location;
+  }
+
+  /** Like `locate`, hidden or not. */
+  locateAny(path: string): Location {
+    const onDisk = this.store.locate(path);
+    return this.#transaction?.locate(onDisk) ?? onDisk;
   }
 
   /** Like `locate`, and refuses a place that this client may not write, by its real path. */
@@ -114,16 +124,79 @@ export class Gate {
     throw new MynoteError("FORBIDDEN", message, { path: request });
   }
 
-  /** Runs `work` under the vault's write lock. The caller checks each path against the policy. */
-  exclusive<Result>(work: (commit: Commit) => Promise<Result>): Promise<Result> {
-    this.policy.assertNotReadOnly();
-    if (this.visit.effect === "read") {
-      // Clients let such a tool run unasked, on the strength of its annotation.
-      throw new MynoteError("FORBIDDEN", `${this.visit.tool} declares effect "read", so it cannot write.`);
-    }
-    return this.store.exclusive((writer) => {
+  /**
+   * The one way to write. Runs `work` under the vault's lock, then commits what it staged, or hands that to the change
+   * that it is part of. The caller checks each path against the policy.
+   */
+  async change<Result>(
+    work: (tx: Transaction) => Promise<Result>,
+    { dryRun = false, retries = 0 }: ChangeOptions = {},
+  ): Promise<Committed<Result>> {
+    this.#assertMayWrite();
+    const outer = ongoing.getStore();
+    const plan = async (id: string | undefined): Promise<Committed<Result>> => {
       this.#assertNotOver();
-      return work(this.#commit(writer));
+      const tx = new Transaction(this.vault, dryRun ? undefined : id, outer);
+      try {
+        const result = await work(tx);
+        const { steps } = tx;
+        return { result, steps, change: steps.length > 0 ? tx.id : undefined };
+      } finally {
+        tx.end();
+      }
+    };
+    if (outer) {
+      if (outer.vault !== this.vault)
+        throw new MynoteError("UNSUPPORTED", "One change cannot write to two vaults.");
+      return outer.inTurn(async () => {
+        const planned = await plan(outer.id);
+        if (!dryRun) outer.stage(planned.steps);
+        return planned;
+      });
+    }
+    return this.store.exclusive(async (writer) => {
+      const origin = this.#nextOrigin();
+      for (let attempt = 0; ; attempt++) {
+        const planned = await plan(origin.id);
+        const { steps } = planned;
+        if (steps.length === 0) return planned;
+        try {
+          const commit = (): Promise<void> => writer.commit(steps, origin, { dryRun });
+          await (dryRun ? commit() : this.#write(steps, origin, commit));
+          return planned;
+        } catch (error) {
+          if (attempt === retries || !hasCode(error, "CONFLICT", "ALREADY_EXISTS")) throw error;
+        }
+      }
+    });
+  }
+
+  /** Runs a tool's own code as part of a change: whatever it reads or writes, by any route, goes through `tx`. */
+  within<Result>(tx: Transaction, work: () => Result | Promise<Result>): Promise<Result> {
+    const run = async (): Promise<Result> => {
+      const result = await work();
+      await tx.drained();
+      return result;
+    };
+    return this.untilOver(ongoing.run(tx, run));
+  }
+
+  /** Takes back the change that `plan` picks under the lock. The journal supplies the steps, so none can be staged. */
+  async undo<Planned extends { readonly change: Change; readonly options: UndoOptions }>(
+    plan: () => Promise<Planned>,
+  ): Promise<Planned & { readonly id: string }> {
+    this.#assertMayWrite();
+    if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
+    return this.store.exclusive(async (writer) => {
+      this.#assertNotOver();
+      const planned = await plan();
+      const { change, options } = planned;
+      const origin = this.#nextOrigin();
+      const undo = (): Promise<void> => writer.undo(change.id, origin, options);
+      await (options.dryRun
+        ? undo()
+        : this.#write([...(options.first ?? []), ...change.steps], origin, undo));
+      return { ...planned, id: origin.id };
     });
   }
 
@@ -131,9 +204,10 @@ export class Gate {
   untilOver<Result>(wait: Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const { signal } = this.visit.deadline;
-      signal.throwIfAborted();
-      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-      wait.then(resolve, reject);
+      const giveUp = (): void => reject(signal.reason);
+      if (signal.aborted) giveUp();
+      signal.addEventListener("abort", giveUp);
+      wait.finally(() => signal.removeEventListener("abort", giveUp)).then(resolve, reject);
     });
   }
 
@@ -151,7 +225,7 @@ export class Gate {
   /** Undefined where the store's error would list hidden names, as it may behind a link or an absolute path. */
   #follow(path: string): Location | undefined {
     try {
-      return this.store.locate(path);
+      return this.locateAny(path);
     } catch (error) {
       const names = hasCode(error, "AMBIGUOUS")
         ? ((error as MynoteError).details.candidates as string[])
@@ -166,34 +240,37 @@ export class Gate {
     throw new MynoteError("CANCELLED", "The call was cancelled, so nothing more was written.");
   }
 
-  #commit(writer: Writer): Commit {
-    const change = async (
-      steps: Change["steps"],
-      write: (origin: ChangeOrigin) => Promise<void>,
-    ): Promise<string> => {
-      const { tool, client, history } = this.visit;
-      this.#assertNotOver();
-      const origin = this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
-      await (this.#writing = write(origin));
-      if (!this.#origin && history && history.push(origin.id) > MAX_HISTORY) history.shift();
-      this.#origin = origin;
-      await this.#absorb(steps);
-      return origin.id;
-    };
-    return {
-      apply: (steps) => change(steps, (origin) => writer.commit(steps, origin)),
-      undo: async ({ id, steps }, options) => {
-        if (!options?.dryRun) return change(steps, (origin) => writer.undo(id, origin, options));
-        await writer.undo(id, { id, tool: this.visit.tool }, options);
-        return id;
-      },
-    };
+  #assertMayWrite(): void {
+    this.policy.assertNotReadOnly();
+    if (this.visit.effect !== "read") return;
+    // Clients let such a tool run unasked, on the strength of its annotation.
+    throw new MynoteError("FORBIDDEN", `${this.visit.tool} declares effect "read", so it cannot write.`);
+  }
+
+  get #transaction(): Transaction | undefined {
+    let tx = ongoing.getStore();
+    while (tx?.isOver) tx = tx.outer;
+    return tx?.vault === this.vault ? tx : undefined;
+  }
+
+  #nextOrigin(): ChangeOrigin {
+    const { tool, client } = this.visit;
+    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
+  }
+
+  async #write(steps: Change["steps"], origin: ChangeOrigin, write: () => Promise<void>): Promise<void> {
+    const { history } = this.visit;
+    this.#assertNotOver();
+    await (this.#writing = write());
+    if (!this.#origin && history && history.push(origin.id) > MAX_HISTORY) history.shift();
+    this.#origin = origin;
+    await this.#absorb(steps);
   }
 
   /** The write has happened, so a failure to look again must not be reported as its failure. */
   async #absorb(steps: Change["steps"]): Promise<void> {
     const [first] = steps;
-    if (steps.length === 1 && first && "bytes" in first) return this.catalogue.refresh(first.path);
+    if (steps.length === 1 && first && "bytes" in first) return this.vault.catalogue.refresh(first.path);
     const paths = new Set(steps.flatMap(pathsOf));
     // Folders that the change removed on the way.
     for (const path of paths) {

@@ -16,12 +16,12 @@ export class OpenVault {
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
   readonly #views = new Map<string, View>();
-  readonly #warn: (message: string) => void;
+  readonly warn: (message: string) => void;
 
   constructor(name: string, config: Config, warn: (message: string) => void) {
     this.name = name;
     this.config = config;
-    this.#warn = warn;
+    this.warn = warn;
     this.store = new Store({ root: config.vaults[name]!, stateDir: config.stateDir, warn });
     const { root } = this.store;
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
@@ -41,7 +41,7 @@ export class OpenVault {
   view(sight: Sight): View {
     this.hidden.sweep();
     let view = this.#views.get(sight.viewKey);
-    if (!view) this.#views.set(sight.viewKey, (view = new View(this.catalogue, sight, this.#warn)));
+    if (!view) this.#views.set(sight.viewKey, (view = new View(this.catalogue, sight, this.warn)));
     return view;
   }
 

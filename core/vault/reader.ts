@@ -1,20 +1,12 @@
 import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
-import { kindOf } from "./files.ts";
+import { kindOf, missingFile, missingFolder } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
 import { matchGlob } from "./glob.ts";
 import { parseSetting } from "./settings.ts";
 import type { FileFilter, Note, VaultFile, VaultReader } from "./types.ts";
-
-export function missingFile(path: string): MynoteError {
-  return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
-}
-
-export function missingFolder(name: string): MynoteError {
-  return new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
-}
 
 export function reader(gate: Gate): VaultReader {
   const folder = async (name: string | undefined): Promise<string> => {
@@ -54,7 +46,7 @@ export function reader(gate: Gate): VaultReader {
           path,
         });
       }
-      return gate.store.read(path, MAX_ATTACHMENT_BYTES).bytes;
+      return gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
     },
     setting: async (name) => parseSetting(name, gate.store.readSetting(name)),
     pluginSettings: async (id) => parseSetting(`plugins/${id}/data.json`, gate.store.readPluginSettings(id)),

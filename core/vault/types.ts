@@ -62,8 +62,39 @@ export interface Saved {
   readonly note: Note;
   /** Absent when the note was created. */
   readonly before?: Note;
-  /** The id for `undo`; absent when the text was already as asked. */
+  /** The id for `undo`; absent in a dry run, and when the text was already as asked. */
   readonly change?: string;
+}
+
+export interface DryRun {
+  /** Runs every check and reports what would happen, but changes nothing. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface Outcome {
+  /** The id for `undo`; absent for a dry run, and when there was nothing to change. */
+  readonly change?: string | undefined;
+  readonly dryRun?: true | undefined;
+}
+
+/** One thing that a change does to a file or folder. */
+export interface FileDiff {
+  readonly path: string;
+  readonly action: "create" | "replace" | "move" | "trash" | "remove" | "mkdir" | "rmdir";
+  readonly to?: string;
+  /** A unified diff of the masked text. */
+  readonly diff?: string;
+  /** The diff is too long to give whole, or took too long to work out. */
+  readonly truncated?: true;
+}
+
+export interface Changed<Result> extends Outcome {
+  /** What the change's function returned. */
+  readonly result: Result;
+  /** In a dry run, the first few things that the change would do. */
+  readonly diffs?: readonly FileDiff[];
+  /** How many are left out of `diffs`. */
+  readonly moreDiffs?: number | undefined;
 }
 
 export interface FileFilter {
@@ -131,6 +162,11 @@ export interface VaultWriter {
   ): Promise<Saved>;
   /** Makes a new note. A taken path is an error or, with `numbered`, gains `-2`, `-3` and so on. */
   create(path: string, text: string, options?: { numbered?: boolean }): Promise<Saved>;
+  /** Like `write`, for a `.canvas` or `.base` file. */
+  writeData(
+    path: string,
+    transform: (file: DataFile | undefined) => string,
+  ): Promise<{ path: string; change?: string }>;
   /** Makes a new file that is no note; a taken path gains a number. */
-  attach(path: string, bytes: Buffer): Promise<{ path: string; change: string }>;
+  attach(path: string, bytes: Buffer): Promise<{ path: string; change?: string }>;
 }

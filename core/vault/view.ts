@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { forEachInSlices, runSlice } from "../base/slices.ts";
-import type { Catalogue } from "./catalogue.ts";
+import type { Catalogue, ChangeListener } from "./catalogue.ts";
 import type { PathPolicy } from "./policy.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";
 
@@ -12,6 +12,10 @@ const BUSY_MS = { base: 60_000, perFile: 5 };
 
 /** What a view needs of a policy. With no `shown`, each file is shown whole. */
 export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> & Partial<Pick<PathPolicy, "shown">>;
+
+type Contents = Pick<Catalogue, "files" | "folders" | "problems"> & {
+  subscribe(listener: ChangeListener): unknown;
+};
 
 interface Slot {
   readonly index: VaultIndex;
@@ -26,7 +30,7 @@ interface Slot {
  * different indexes, so no count, score or link can depend on a hidden file.
  */
 export class View {
-  readonly #catalogue: Catalogue;
+  readonly #catalogue: Contents;
   readonly #isHidden: (path: string) => boolean;
   readonly #shown: (file: VaultFile) => VaultFile;
   readonly #warn: (message: string) => void;
@@ -37,7 +41,7 @@ export class View {
   #drops = 0;
   #isClosed = false;
 
-  constructor(catalogue: Catalogue, sight: Sight, warn: (message: string) => void) {
+  constructor(catalogue: Contents, sight: Sight, warn: (message: string) => void) {
     const { isHidden } = sight;
     this.#shown = (file) => sight.shown?.(file) ?? file;
     this.#catalogue = catalogue;

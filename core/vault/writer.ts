@@ -1,18 +1,25 @@
-import { hasCode, MynoteError } from "../base/errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
 import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
-import type { Step } from "../store/types.ts";
-import { decode, kindOf, notUtf8, refuseUnparsable } from "./files.ts";
+import type { Location } from "../store/types.ts";
+import { decode, kindOf, missingFile, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";
-import type { Commit, Gate } from "./gate.ts";
-import { Instructions } from "./instructions.ts";
-import { missingFile } from "./reader.ts";
-import type { Note, Saved, VaultWriter } from "./types.ts";
+import type { Committed, Gate } from "./gate.ts";
+import type { Transaction } from "./transaction.ts";
+import type { Changed, DataFile, DryRun, Note, Saved, VaultWriter } from "./types.ts";
 
 /** How often an edit starts over because another program saved the note meanwhile. */
-const MAX_ATTEMPTS = 8;
+export const RETRY = { retries: 7 };
 
-type Transform = (note: Note | undefined) => string;
+type Transform<File = Note> = (file: File | undefined) => string;
+
+/** A text file's new content, staged. It has no `bytes` if the text was already as asked. */
+interface Staged<File> {
+  readonly path: string;
+  readonly before: File | undefined;
+  readonly text: string;
+  readonly bytes?: Buffer;
+}
 
 function assertFits(path: string, bytes: Uint8Array, limit: number): void {
   if (bytes.length <= limit) return;
@@ -46,70 +53,95 @@ function withPathInErrors(path: string, edit: () => string): string {
   }
 }
 
-/** Reads, checks the hash, transforms, restores the secrets and saves, under a lock that is already held. */
-export async function save(
-  gate: Gate,
-  commit: Commit,
-  request: string,
-  transform: Transform,
-  expectedHash?: string,
-): Promise<Saved> {
-  for (let attempt = 1; ; attempt++) {
-    const { path, kind } = gate.locateForWrite(request);
-    if (kindOf(path) !== "note" || kind === "folder") {
-      throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
-    }
-    if (kind === "file") new Instructions(gate.store.root).assertNotLinked(path);
-    const opened = kind === "missing" ? undefined : gate.policy.opened(gate.catalogue.open(path));
-    const before = opened?.file as Note | undefined;
-    if (opened && !opened.isUtf8) throw notUtf8(path);
-    if (expectedHash !== undefined && expectedHash !== before?.hash) {
-      const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
-      throw new MynoteError("CONFLICT", message, { path });
-    }
-    const text = checkedText(withPathInErrors(path, () => transform(before)));
-    if (before && text === before.text) return { note: before, before };
-
-    refuseUnparsable(path, text);
-    const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
-    assertFits(path, bytes, MAX_NOTE_BYTES);
-    const step: Step = opened
-      ? { kind: "replace", path, before: opened.bytes, bytes, secrets: opened.masked?.secrets }
-      : { kind: "create", path, bytes };
-    try {
-      const change = await commit.apply([step]);
-      return { note: gate.policy.shown(asSaved(gate, path, bytes, text)), before, change };
-    } catch (error) {
-      const wasRaced = hasCode(error, opened ? "CONFLICT" : "ALREADY_EXISTS");
-      if (!wasRaced || attempt === MAX_ATTEMPTS) throw error;
-    }
+function assertCanvas(path: string, text: string): void {
+  try {
+    JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new MynoteError("INVALID_ARGUMENT", `${path} would not be JSON: ${messageOf(error)}`, { path });
   }
 }
 
+/** Reads a file that may be written, transforms its masked text, restores the secrets and stages the result. */
+function stageText<File extends Note | DataFile>(
+  gate: Gate,
+  tx: Transaction,
+  { path, kind }: Location,
+  transform: Transform<File>,
+): Staged<File> {
+  if (kind === "file") tx.instructions.assertNotLinked(path);
+  const opened = kind === "missing" ? undefined : gate.policy.opened(gate.catalogue.open(path));
+  const before = opened?.file as File | undefined;
+  if (opened && !opened.isUtf8) throw notUtf8(path);
+  const text = checkedText(withPathInErrors(path, () => transform(before)));
+  if (text === before?.text) return { path, before, text };
+
+  refuseUnparsable(path, text);
+  if (kindOf(path) === "canvas") assertCanvas(path, text);
+  const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
+  assertFits(path, bytes, MAX_NOTE_BYTES);
+  tx.stage([
+    opened
+      ? { kind: "replace", path, before: opened.bytes, bytes, secrets: opened.masked?.secrets }
+      : { kind: "create", path, bytes },
+  ]);
+  return { path, before, text, bytes };
+}
+
+export function stageNote(
+  gate: Gate,
+  tx: Transaction,
+  request: string,
+  transform: Transform,
+  expectedHash?: string,
+): Staged<Note> {
+  const location = gate.locateForWrite(request);
+  const { path, kind } = location;
+  if (kindOf(path) !== "note" || kind === "folder") {
+    throw new MynoteError("INVALID_PATH", `${request} does not lead to a .md note.`);
+  }
+  return stageText<Note>(gate, tx, location, (note) => {
+    if (expectedHash === undefined || expectedHash === note?.hash) return transform(note);
+    const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
+    throw new MynoteError("CONFLICT", message, { path });
+  });
+}
+
 /** The note as this call wrote it. Its hash must not vouch for an outside edit that came just after. */
-function asSaved(gate: Gate, path: string, bytes: Buffer, text: string): Note {
-  const known = gate.catalogue.files.get(path);
-  if (known?.kind === "note" && known.text === text) return known;
-  const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = known ?? {};
-  const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
-  return decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
-    .file as Note;
+function asSaved(
+  gate: Gate,
+  { result: { path, before, text, bytes }, change }: Committed<Staged<Note>>,
+): Saved {
+  if (!bytes) return { note: before!, before };
+  let note = gate.catalogue.known(path);
+  if (note?.kind !== "note" || note.text !== text) {
+    const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = note ?? {};
+    const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
+    note = decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
+      .file as Note;
+  }
+  return { note: gate.policy.shown(note), before, change };
+}
+
+/** Makes all that a tool's own `work` writes one change. */
+export async function changeBy<Result>(
+  gate: Gate,
+  work: () => Result | Promise<Result>,
+  { dryRun }: DryRun = {},
+): Promise<Changed<Result>> {
+  const { result, steps, change } = await gate.change((tx) => gate.within(tx, work), { dryRun });
+  if (!dryRun) return { result, change };
+  return { result, dryRun, ...(await import("./diffs.ts")).diffsOf(gate, steps) };
 }
 
 export function writer(gate: Gate): VaultWriter {
-  /** Calls `create` with the first free path of `name`, `name-2`, `name-3` and so on. */
-  async function atFreePath<Result>(
-    request: string,
-    create: (path: string) => Promise<Result>,
-  ): Promise<Result> {
-    for (let number = 1, races = 0; ; number++) {
+  const save = async (stage: (tx: Transaction) => Promise<Staged<Note>>): Promise<Saved> =>
+    asSaved(gate, await gate.change(stage, RETRY));
+
+  /** The first free path of `name`, `name-2`, `name-3` and so on. */
+  function freePath(request: string): string {
+    for (let number = 1; ; number++) {
       const { path, kind } = gate.locateForWrite(numberedPath(request, number));
-      if (kind !== "missing") continue;
-      try {
-        return await create(path);
-      } catch (error) {
-        if (!hasCode(error, "ALREADY_EXISTS") || ++races === MAX_ATTEMPTS) throw error;
-      }
+      if (kind === "missing") return path;
     }
   }
 
@@ -147,33 +179,43 @@ export function writer(gate: Gate): VaultWriter {
         if (!current) throw missingFile(path);
         return transform(current);
       };
-      return gate.exclusive((commit) => save(gate, commit, path, existing, options?.expectedHash));
+      return save(async (tx) => stageNote(gate, tx, path, existing, options?.expectedHash));
     },
-    write: async (path, transform, options) =>
-      gate.exclusive(async (commit) => {
+    write: (path, transform, options) =>
+      save(async (tx) => {
         const request = typeof path === "string" ? path : await gate.untilOver(path());
-        return save(gate, commit, notePath(request), transform, options?.expectedHash);
+        return stageNote(gate, tx, notePath(request), transform, options?.expectedHash);
       }),
-    create: async (request, text, options) =>
-      gate.exclusive((commit) => {
-        const create = (path: string): Promise<Saved> => save(gate, commit, path, onlyNew(text));
+    create: (request, text, options) =>
+      save(async (tx) => {
         const path = notePath(request);
-        return options?.numbered ? atFreePath(path, create) : create(path);
+        return stageNote(gate, tx, options?.numbered ? freePath(path) : path, onlyNew(text));
       }),
+    async writeData(request, transform) {
+      const { result, change } = await gate.change(async (tx) => {
+        const location = gate.locateForWrite(request);
+        if (!["canvas", "base"].includes(kindOf(location.path)) || location.kind === "folder") {
+          throw new MynoteError("INVALID_PATH", `${request} does not lead to a .canvas or .base file.`);
+        }
+        return stageText<DataFile>(gate, tx, location, transform);
+      }, RETRY);
+      return { path: result.path, change };
+    },
     async attach(request, bytes) {
       assertFits(request, bytes, MAX_ATTACHMENT_BYTES);
-      return gate.exclusive((commit) =>
-        atFreePath(request, async (path) => {
-          if (kindOf(path) === "note") {
-            throw new MynoteError("INVALID_PATH", `${path} would be a note. Create it as one, from text.`);
-          }
-          if (kindOf(path) !== "attachment") {
-            const message = `${path} would be a ${kindOf(path)}, and only notes and attachments can be written.`;
-            throw new MynoteError("INVALID_PATH", message);
-          }
-          return { path, change: await commit.apply([{ kind: "create", path, bytes }]) };
-        }),
-      );
+      const { result, change } = await gate.change(async (tx) => {
+        const path = freePath(request);
+        if (kindOf(path) === "note") {
+          throw new MynoteError("INVALID_PATH", `${path} would be a note. Create it as one, from text.`);
+        }
+        if (kindOf(path) !== "attachment") {
+          const message = `${path} would be a ${kindOf(path)}, and only notes and attachments can be written.`;
+          throw new MynoteError("INVALID_PATH", message);
+        }
+        tx.stage([{ kind: "create", path, bytes }]);
+        return path;
+      }, RETRY);
+      return { path: result, change };
     },
   };
 }

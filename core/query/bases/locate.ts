@@ -2,7 +2,7 @@ import { hasCode, MynoteError } from "../../base/errors.ts";
 import { extensionOf, nameKey, nameOf } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
 import { byNameOrLink } from "../../markdown/link-text.ts";
-import { missingFile } from "../../vault/reader.ts";
+import { missingFile } from "../../vault/files.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import type { BaseRequest } from "./load.ts";

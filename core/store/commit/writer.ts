@@ -41,11 +41,11 @@ export async function withWriter<T>(
   try {
     await recover(site);
     return await work({
-      commit: (steps, origin) =>
+      commit: (steps, origin, options) =>
         write(steps.flatMap(pathsOf), async (tree) => {
           const plan = await planSteps(tree, steps);
           journal.assertRoomFor(plan.map(({ operation }) => operation));
-          await commit(site, plan, origin);
+          if (!options?.dryRun) await commit(site, plan, origin);
         }),
       async undo(id, origin, options) {
         await last;
