@@ -30,7 +30,7 @@ export {
   readDescriptions,
   withDescription,
 } from "./vault/descriptions.ts";
-export { matchGlob } from "./vault/glob.ts";
+export { matchGlob } from "./vault/vault.ts";
 
 // Small helpers that core and the tools share.
 export { addCount, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";

@@ -2,8 +2,8 @@ import { MynoteError } from "../base/errors.ts";
 import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "../vault/descriptions.ts";
 import { missingFolder } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import { reader } from "../vault/reader.ts";
 import type { Transaction } from "../vault/transaction.ts";
+import { reader } from "../vault/vault.ts";
 import { RETRY, stageNote } from "../vault/writer.ts";
 import type { Organizer } from "./types.ts";
 

@@ -4,10 +4,10 @@ import { compareText } from "../base/text.ts";
 import type { Step } from "../store/types.ts";
 import { type Decoded, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Instructions } from "../vault/instructions.ts";
+import { Instructions } from "../vault/policy.ts";
+import type { DryRun, Outcome } from "../vault/types.ts";
 import type { View } from "../vault/view.ts";
 import { aroundLinkPaths } from "./secrets.ts";
-import type { DryRun, Outcome } from "../vault/types.ts";
 import type { FileCount, Rewritten } from "./types.ts";
 
 const MAX_NAMED = 20;

@@ -5,7 +5,7 @@ import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
 import { Relocation } from "../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
-import { parseSetting } from "../vault/settings.ts";
+import { parseSetting } from "../vault/scanner.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
 import type { FileEdits } from "./plan.ts";
 import type { LinkRepair } from "./repair.ts";

@@ -1,9 +1,9 @@
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf, isWithin } from "../base/paths.ts";
+import { missingFolder } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Instructions } from "../vault/instructions.ts";
-import { missingFolder } from "../vault/files.ts";
+import { Instructions } from "../vault/policy.ts";
 import type { View } from "../vault/view.ts";
 
 /** The file or folder that is to be moved or deleted. */

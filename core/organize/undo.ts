@@ -2,10 +2,10 @@ import { localDateTime } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import type { Change } from "../store/types.ts";
 import { type Gate, pathsOf } from "../vault/gate.ts";
-import { Instructions } from "../vault/instructions.ts";
+import { Instructions } from "../vault/policy.ts";
+import type { DryRun } from "../vault/types.ts";
 import { planMoveBack } from "./move-back.ts";
 import { assertKeepsSecrets } from "./secrets.ts";
-import type { DryRun } from "../vault/types.ts";
 import type { ChangeSummary, Undone } from "./types.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {

@@ -6,8 +6,8 @@ import { folderOf, isWithin, joinPath, nameKey, nameOf, rebased } from "../base/
 import type { Location, Snapshot, Step } from "../store/types.ts";
 import type { ChangeListener, FileSource } from "./catalogue.ts";
 import { AttachmentFile, decode, type Decoded, kindOf, missingFile } from "./files.ts";
-import { Instructions } from "./instructions.ts";
 import type { OpenVault } from "./open.ts";
+import { Instructions } from "./policy.ts";
 import type { VaultFile } from "./types.ts";
 import { type Sight, View } from "./view.ts";
 
