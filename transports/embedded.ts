@@ -17,7 +17,7 @@ import { createRuntime, type Runtime } from "../core/runtime/runtime.ts";
 import type { Tool } from "../core/runtime/tool.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { addTools, type HostServer } from "./mcp/add-tools.ts";
+import { addTools, type ToolServer } from "./mcp/add-tools.ts";
 
 type Plugin = string | Tool;
 type Builtin = (typeof builtins)[keyof typeof builtins]["tool"];
@@ -82,7 +82,7 @@ export interface MynoteClient<Tools extends { name: string } = Builtin> {
    * Registers the tools on an `McpServer` of either SDK, with `prefix` before each name.
    * `local` says that the server has one client, on this machine, as over stdio.
    */
-  addTo(this: void, server: HostServer, options?: { prefix?: string; local?: boolean }): void;
+  addTo(this: void, server: ToolServer, options?: { prefix?: string; local?: boolean }): void;
 }
 
 export interface Mynote<Tools extends { name: string } = Builtin> extends MynoteClient<Tools> {

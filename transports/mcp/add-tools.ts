@@ -4,7 +4,7 @@ import type { Id } from "../messages.ts";
 import { callOptions, type Exchange } from "./mount.ts";
 
 /** An `McpServer` of either SDK. */
-export interface HostServer {
+export interface ToolServer {
   registerTool(name: string, config: never, callback: never): unknown;
 }
 
@@ -18,7 +18,7 @@ type RequestContext =
   | { mcpReq: RequestFacts & { notify: Exchange["notify"] } };
 
 /** Registers a session's tools beside those of the embedding app. */
-export function addTools(session: Session, server: HostServer, prefix: string): void {
+export function addTools(session: Session, server: ToolServer, prefix: string): void {
   for (const { name, description, annotations, inputSchema } of session.listTools()) {
     // The server lists the real schema, from the metadata, but lets any arguments through to the normaliser.
     const config = { description, annotations, inputSchema: z.looseObject({}).meta(inputSchema) };
