@@ -73,7 +73,7 @@ const NO_VAULT_PATH = /^\s*(?:$|(?:~|\$HOME|\$\{HOME\}|[A-Za-z]:)[\\/]|\w+:\/\/|
 const OTHER_SEPARATOR = /[;；、，]|^\[["']|["']\]$/;
 
 /** An entry that can name no place in the vault would silently protect nothing. */
-export function checkVaultPath(key: string, path: string, roots: readonly string[]): void {
+function checkVaultPath(key: string, path: string, roots: readonly string[]): void {
   const parent = dirname(path);
   const isOnDisk =
     roots.some((root) => (path + sep).startsWith(root + sep)) ||
@@ -85,7 +85,7 @@ export function checkVaultPath(key: string, path: string, roots: readonly string
 }
 
 /** Checks a policy's entries. Files are judged by their real paths, so an entry gains where its links lead. */
-export function resolvePolicy<Given extends Policy>(
+function resolvePolicy<Given extends Policy>(
   prefix: string,
   policy: Given,
   roots: readonly string[],

@@ -189,6 +189,6 @@ function portable(schema: unknown): JsonSchema {
   return result;
 }
 
-export function jsonSchemaOf(input: z.ZodType): JsonSchema {
+function jsonSchemaOf(input: z.ZodType): JsonSchema {
   return portable(z.toJSONSchema(input, { io: "input", unrepresentable: "any" }));
 }

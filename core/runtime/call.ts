@@ -3,15 +3,14 @@ import { MynoteError } from "../base/errors.ts";
 import { imagesOf, withImages } from "../base/images.ts";
 import { importFile } from "../host/import-file.ts";
 import type { Gate } from "../vault/gate.ts";
+import type { Client } from "./client.ts";
 import { copyData, copyingVault } from "./copies.ts";
 import { appOf, type Vault, vaultHandle } from "./handle.ts";
-import type { Hint, HintEvent, HintRule } from "./tool.ts";
 import { type SentHint, suggest } from "./hints.ts";
+import { recordingSaves } from "./memory.ts";
 import type { Registered } from "./registry.ts";
 import { asMynoteError } from "./reply.ts";
-import type { Client } from "./client.ts";
-import { recordingSaves } from "./shown.ts";
-import type { Tool, ToolContext } from "./tool.ts";
+import type { Hint, HintEvent, HintRule, Tool, ToolContext } from "./tool.ts";
 
 const MAX_NESTING = 16;
 

@@ -7,10 +7,10 @@ import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
 import type { VaultOptions } from "../vault/types.ts";
 import type { Instance } from "./instance.ts";
-import { listingOf, type Registered } from "./registry.ts";
-import type { ShownNotes } from "./shown.ts";
-import type { Effect, Memory, Tool } from "./tool.ts";
-import type { ToolListing } from "./registry.ts";
+import type { ShownNotes } from "./memory.ts";
+import { listingOf, type Registered, type ToolListing } from "./registry.ts";
+import type { Effect, Tool } from "./tool.ts";
+import type { Memory } from "./memory.ts";
 
 export interface Caller {
   /** A name under `clients` in the config. */

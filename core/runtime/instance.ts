@@ -10,9 +10,8 @@ import { hiding } from "../config/path-entries.ts";
 import type { Config } from "../config/schema.ts";
 import { OpenVault } from "../vault/open.ts";
 import { Parameters } from "./arguments.ts";
-import { Drafts } from "./drafts.ts";
+import { Drafts, ShownLog } from "./memory.ts";
 import { type Builtins, Plugins } from "./plugins.ts";
-import { ShownLog } from "./shown.ts";
 import type { Tool } from "./tool.ts";
 
 /** All the state of one running copy of the product. */

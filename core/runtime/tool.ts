@@ -1,31 +1,14 @@
 import type { z } from "zod";
 import type { MynoteError } from "../base/errors.ts";
-import type { ConfigInput } from "../config/schema.ts";
 import type { Logger } from "../base/log.ts";
+import type { ConfigInput } from "../config/schema.ts";
 import type { ObsidianApp } from "../host/app/app.ts";
 import type { VaultOptions } from "../vault/types.ts";
-import type { Draft } from "./drafts.ts";
 import type { Vault } from "./handle.ts";
-import type { ShownNotes } from "./shown.ts";
+import type { Memory } from "./memory.ts";
 
 /** What a tool may do to the vault. It sets the MCP annotations; read-only clients get `read` tools alone. */
 export type Effect = "read" | "write" | "destructive";
-
-/** What this client did lately in this vault. A stateless caller has only `shown`, and its drafts by id. */
-export interface Memory {
-  readonly note?: string;
-  readonly query?: string;
-  /** Its latest call that changed something. */
-  readonly edit?: {
-    readonly args: Readonly<Record<string, unknown>>;
-    readonly path?: string;
-    readonly hash?: string;
-  };
-  readonly shown: ShownNotes;
-  /** Oldest first. */
-  readonly drafts: readonly Draft[];
-  draft(id: string): Draft;
-}
 
 export interface CallTool {
   <Result = Record<string, unknown>>(name: string, args?: object): Promise<Result>;

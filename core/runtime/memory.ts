@@ -1,3 +1,6 @@
+// What the server remembers of a client between its calls: the text that it was shown, and its drafts.
+import { randomBytes } from "node:crypto";
+import { MynoteError } from "../base/errors.ts";
 import { fitsInJson } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
 import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
@@ -7,7 +10,7 @@ import type { Note, Saved } from "../vault/types.ts";
 import type { Vault } from "./handle.ts";
 
 const MAX_NOTES = 500;
-const MAX_CHARACTERS = 40_000_000;
+const MAX_SHOWN_CHARACTERS = 40_000_000;
 /** What a line number adds to a page. */
 const NUMBER_BYTES = 10;
 
@@ -58,7 +61,7 @@ export class ShownLog {
     this.#characters += (entry?.text.length ?? 0) - (this.#entries.get(key)?.text.length ?? 0);
     this.#entries.delete(key);
     if (entry) this.#entries.set(key, entry);
-    if (this.#entries.size > MAX_NOTES || this.#characters > MAX_CHARACTERS)
+    if (this.#entries.size > MAX_NOTES || this.#characters > MAX_SHOWN_CHARACTERS)
       this.#set(this.#entries.keys().next().value!, undefined);
   }
 }
@@ -112,4 +115,75 @@ function joined(spans: readonly Span[]): Span[] {
     else result[result.length - 1] = { start: last.start, end: Math.max(last.end, end) };
   }
   return result;
+}
+
+const LIFETIME_MS = 30 * 60_000;
+const MAX_DRAFTS = 200;
+const MAX_DRAFT_CHARACTERS = 32_000_000;
+
+/** The new text of an edit that failed, and the call that it came with. */
+export interface Draft {
+  readonly id: string;
+  readonly text: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly vault: string;
+  readonly path: string | undefined;
+}
+
+interface Kept extends Draft {
+  readonly owner: unknown;
+  readonly expiresAt: number;
+}
+
+/** Drafts in memory, oldest first. `owner` is a session or, for a stateless caller, its client's name. */
+export class Drafts {
+  #kept: Kept[] = [];
+
+  keep(owner: unknown, draft: Omit<Draft, "id">): string {
+    const id = randomBytes(9).toString("base64url");
+    this.#kept = [...this.#live(), { ...draft, id, owner, expiresAt: Date.now() + LIFETIME_MS }];
+    let characters = this.#kept.reduce((sum, { text }) => sum + text.length, 0);
+    while (this.#kept.length > MAX_DRAFTS || (characters > MAX_DRAFT_CHARACTERS && this.#kept.length > 1)) {
+      characters -= this.#kept.shift()!.text.length;
+    }
+    return id;
+  }
+
+  get(owner: unknown, id: string): Draft {
+    const draft = this.of(owner).find((kept) => kept.id === id);
+    if (draft) return draft;
+    throw new MynoteError(
+      "DRAFT_NOT_FOUND",
+      `There is no draft "${id}": drafts last 30 minutes. Send the text again.`,
+    );
+  }
+
+  of(owner: unknown): Draft[] {
+    return this.#live().filter((draft) => draft.owner === owner);
+  }
+
+  discard(id: string): void {
+    this.#kept = this.#kept.filter((draft) => draft.id !== id);
+  }
+
+  #live(): Kept[] {
+    return this.#kept.filter(({ expiresAt }) => expiresAt > Date.now());
+  }
+}
+
+/** What this client did lately in this vault. A stateless caller has only `shown`, and its drafts by id. */
+export interface Memory {
+  readonly note?: string;
+  readonly query?: string;
+  /** Its latest call that changed something. */
+  readonly edit?: {
+    readonly args: Readonly<Record<string, unknown>>;
+    readonly path?: string;
+    readonly hash?: string;
+  };
+  readonly shown: ShownNotes;
+  /** Oldest first. */
+  readonly drafts: readonly Draft[];
+  draft(id: string): Draft;
 }
