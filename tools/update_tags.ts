@@ -24,6 +24,12 @@ export default defineTool({
       expectedHash,
     );
     const { name: filename, title } = saved.note;
-    return { ...describeEdit(saved), filename, title, changed: saved.change !== undefined, ...outcome };
+    return {
+      ...describeEdit(saved),
+      filename,
+      title,
+      changed: saved.note.text !== saved.before?.text,
+      ...outcome,
+    };
   },
 });
