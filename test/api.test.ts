@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import * as forTools from "../core/api.ts";
@@ -118,4 +118,23 @@ test("a tool in the user's folder runs with both entries, and gets editor types"
   writeFileSync(project, "{}");
   await run();
   assert.equal(readFileSync(project, "utf8"), "{}");
+});
+
+test("an edited built-in loads from its source with the unstable entry, and is what other tools call", async () => {
+  const home = scratch({ "vault/a.md": "text" });
+  const copy = join(home, "clone");
+  const filter = (path) => !/^dist.(?:types|mynote-mcp)/.test(path);
+  for (const name of ["package.json", "dist", "tools"])
+    cpSync(name, join(copy, name), { recursive: true, filter });
+  symlinkSync(resolve("node_modules"), join(copy, "node_modules"), "junction");
+  const source = readFileSync("tools/delete_note.ts", "utf8");
+  writeFileSync(
+    join(copy, "tools/delete_note.ts"),
+    source.replace("...removed,", "...removed, edited: PAGE_BYTES,"),
+  );
+  const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
+  const call = ["call", "vault", '{"action":"delete","path":"a"}', "--toolsets", "semantic"];
+  const args = [join(copy, "dist/cli.js"), ...call, "--vault", join(home, "vault")];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env });
+  assert.ok(JSON.parse(stdout).result.edited > 0);
 });

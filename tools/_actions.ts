@@ -65,6 +65,8 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
       };
     },
     guide: ({ action }, result) => {
+      // A plugin that replaces the tool behind an action may answer in words of its own.
+      if (typeof result === "string") return result;
       const { path, total, changed } = Object(result) as { path?: string; total?: number; changed?: boolean };
       const says = changed === false ? "Nothing needed to change in" : actions[action as string]!.says;
       return [says, path ?? total].filter((part) => part !== undefined).join(": ");

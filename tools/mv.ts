@@ -3,6 +3,9 @@ import { PAGE_BYTES } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { assertPageable, list } from "./_moves.ts";
 import { done } from "./_plain.ts";
+import moveNote from "./move_note.ts";
+
+type Moved = Extract<Awaited<ReturnType<typeof moveNote.run>>, { linksRewritten: number }>;
 
 export default defineTool({
   name: "mv",
@@ -11,11 +14,17 @@ export default defineTool({
   effect: "destructive",
   input: { source: z.string(), destination: z.string(), list, offset },
   aliases: { from: "source", path: "source", file_path: "source", to: "destination" },
-  async run({ source, destination, list, offset }, { vault }) {
+  async run({ source, destination, list, offset }, { vault, call }) {
     if (!list) assertPageable(offset);
-    const moved = list ? undefined : await vault.move(source, destination);
-    const { from = source, to = destination, notUpdated = [] } = moved ?? {};
-    const { queriesToCheck, settingsToCheck = [] } = moved ?? (await vault.leftByMove(from, to));
+    const reply = list ? undefined : await call(moveNote, { from: source, to: destination });
+    const moved = reply && "linksRewritten" in Object(reply) ? (reply as Moved) : undefined;
+    // A plugin that replaces move_note may answer in words of its own.
+    if (!list && !moved) return reply;
+    const { from = source, to = destination, notUpdated } = moved ?? {};
+    const isClean = moved && !moved.queriesToCheck && !moved.settingsToCheck;
+    const { queriesToCheck, settingsToCheck = [] } = isClean
+      ? { queriesToCheck: [] }
+      : await vault.leftByMove(from, to);
     const places = [...settingsToCheck, ...queriesToCheck.map(({ path }) => path)];
     const { total, items, next } = page(
       places,
@@ -25,9 +34,12 @@ export default defineTool({
     const again = JSON.stringify({ source: from, destination: to, list: true, ...next });
     return [
       moved
-        ? done(`Moved ${from} to ${to}; links updated: ${moved.count}.`, moved.change)
+        ? done(`Moved ${from} to ${to}; links updated: ${moved.linksRewritten}.`, moved.change)
         : `Files that still give the old name: ${total}.`,
-      ...notUpdated.map(({ path }) => `Links in ${path} were left as they are.`),
+      ...(notUpdated?.items ?? []).map(({ path }) => `Links in ${path} were left as they are.`),
+      ...(notUpdated && notUpdated.total > notUpdated.items.length
+        ? [`Files with such links: ${notUpdated.total}.`]
+        : []),
       ...items,
       ...(next ? [`For the other ${total - next.offset}, call mv with ${again}.`] : []),
     ].join("\n");

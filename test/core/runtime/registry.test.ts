@@ -17,11 +17,29 @@ for (const naming of [{ name: "delete_note", replaces: true }, { replaces: "dele
         throw new MynoteError("FORBIDDEN", `${note} stays.`);
       },
     });
-    const v = await openVault(t, { "a.md": "kept" }, { plugins: [refusing], toolsets: ["semantic"] });
+    const v = await openVault(
+      t,
+      { "a.md": "kept" },
+      { plugins: [refusing], toolsets: ["semantic", "claude-code"] },
+    );
     assert.equal((await v.fail("vault", { action: "delete", path: "a" })).message, "a stays.");
+    assert.equal((await v.fail("rm", { path: "a.md" })).message, "a.md stays.");
     assert.equal((await v.vault.read("a")).text, "kept");
   });
 }
+
+test("a replacement that answers in its own words is not reported as a change", async (t) => {
+  const input = { note: z.string().optional(), from: z.string().optional(), to: z.string().optional() };
+  const plugins = ["move_note", "delete_note"].map((name) =>
+    tool({ name, replaces: true, input, run: () => "Ask first." }),
+  );
+  const v = await openVault(t, { "a.md": "kept" }, { plugins });
+  assert.equal(await v.text("mv", { source: "a.md", destination: "b.md" }), "Ask first.");
+  assert.equal(await v.text("rm", { path: "a.md" }), "Ask first.");
+  assert.deepEqual(v.files(), { "a.md": "kept" });
+  const { workflow } = await v.call("vault", { action: "delete", path: "a" });
+  assert.equal(workflow.message, "Ask first.");
+});
 
 test("a plugin's private tool runs even if a built-in has its name", async (t) => {
   const inner = tool({ name: "read_note", run: () => ({ mine: true }) });
