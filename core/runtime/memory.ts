@@ -6,6 +6,7 @@ import { PAGE_BYTES } from "../base/limits.ts";
 import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
 import { countNewlines } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
+import { ifNotSaved } from "../vault/gate.ts";
 import type { Note, Saved } from "../vault/types.ts";
 import type { Vault } from "./handle.ts";
 
@@ -41,6 +42,8 @@ export class ShownLog {
     };
     const keep = ({ path, text }: Note, { spans, wasCut }: Shown): void => {
       const matters = wasCut || !fitsInJson(text, PAGE_BYTES - NUMBER_BYTES * countNewlines(text));
+      const earlier = this.#entries.get(keyOf(path));
+      ifNotSaved(() => this.#set(keyOf(path), earlier));
       this.#set(keyOf(path), matters ? { text, spans, wasCut } : undefined);
     };
     return {
@@ -164,6 +167,8 @@ export class Drafts {
   }
 
   discard(id: string): void {
+    const used = this.#kept.filter((draft) => draft.id === id);
+    ifNotSaved(() => this.#kept.push(...used));
     this.#kept = this.#kept.filter((draft) => draft.id !== id);
   }
 

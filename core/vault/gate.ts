@@ -40,6 +40,11 @@ interface ChangeOptions {
 /** The change that the running code is part of, whichever handle or tool it goes through. */
 const ongoing = new AsyncLocalStorage<Transaction>();
 
+/** Runs `revert` if the running code is part of a change that then fails, or is a dry run. */
+export function ifNotSaved(revert: () => void): void {
+  ongoing.getStore()?.reverts.push(revert);
+}
+
 const PROGRESS_INTERVAL_MS = 250;
 const MAX_HISTORY = 1000;
 

@@ -43,6 +43,8 @@ export class Transaction implements FileSource {
   /** Absent in a dry run. */
   readonly id: string | undefined;
   readonly instructions: Instructions;
+  /** Each takes back something that the server remembered of the change, should it not be saved. */
+  readonly reverts: (() => void)[] = [];
   isOver = false;
 
   readonly #steps: Step[] = [];

@@ -4,7 +4,7 @@ import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Location } from "../store/types.ts";
 import { decode, kindOf, missingFile, notUtf8, refuseUnparsable } from "./files.ts";
 import { find } from "./find.ts";
-import type { Committed, Gate } from "./gate.ts";
+import { type Committed, type Gate, ifNotSaved } from "./gate.ts";
 import type { Transaction } from "./transaction.ts";
 import type { Changed, DataFile, DryRun, Note, Saved, VaultWriter } from "./types.ts";
 
@@ -128,9 +128,20 @@ export async function changeBy<Result>(
   work: () => Result | Promise<Result>,
   { dryRun }: DryRun = {},
 ): Promise<Changed<Result>> {
-  const { result, steps, change } = await gate.change((tx) => gate.within(tx, work), { dryRun });
-  if (!dryRun) return { result, change };
-  return { result, dryRun, ...(await import("./diffs.ts")).diffsOf(gate, steps) };
+  let reverts: Transaction["reverts"] = [];
+  const run = (tx: Transaction): Promise<Result> => {
+    ({ reverts } = tx);
+    return gate.within(tx, work);
+  };
+  try {
+    const { result, steps, change } = await gate.change(run, { dryRun });
+    if (dryRun) return { result, dryRun, ...(await import("./diffs.ts")).diffsOf(gate, steps) };
+    // A change around this one may still fail.
+    for (const revert of reverts.splice(0)) ifNotSaved(revert);
+    return { result, change };
+  } finally {
+    for (const revert of reverts.toReversed()) revert();
+  }
 }
 
 export function writer(gate: Gate): VaultWriter {

@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
+import { z } from "zod";
 import { scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
@@ -217,4 +218,33 @@ test("a plugin cannot alter a shared note through tx", async (t) => {
   const v = await openVault(t, { "n.md": "#a\n" }, { plugins: [meddle] });
   await v.call("meddle");
   assert.deepEqual((await v.vault.read("n")).tags, ["a"]);
+});
+
+test("a preview uses up neither a draft nor what the client was shown", async (t) => {
+  const run = ({ tool, args, dryRun }, { vault, call }) => vault.change(() => call(tool, args), { dryRun });
+  const input = { tool: z.string(), args: z.looseObject({}), dryRun: z.boolean() };
+  const wrap = { name: "wrap", description: "Runs a tool in a change.", effect: "write", input, run };
+  const long = Array.from({ length: 3000 }, (_, n) => `line number ${n}\n`).join("");
+  const v = await openVault(t, { "n.md": "## H\n" }, { plugins: [wrap] });
+  await v.call("write_note", { path: "long", content: long });
+  const { draft } = await v.fail("edit_section", {
+    note: "n",
+    heading: "No",
+    mode: "append",
+    content: "kept",
+  });
+  for (const dryRun of [true, false]) {
+    await v.call("wrap", {
+      tool: "edit_section",
+      args: { note: "n", heading: "H", mode: "append", draft },
+      dryRun,
+    });
+    await v.call("wrap", {
+      tool: "write_note",
+      args: { path: "long", content: "short\n", overwrite: true },
+      dryRun,
+    });
+  }
+  assert.match(v.files()["n.md"], /kept/);
+  assert.equal(v.files()["long.md"], "short\n");
 });
