@@ -1,5 +1,6 @@
 import { isWithin, nameKey, rebased } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
+import { mayHoldFence } from "../markdown/block-text.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { TAG_CHARACTER } from "../markdown/tag-names.ts";
 import { fileSplices, type TextKind } from "./rewrite.ts";
@@ -9,7 +10,7 @@ const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;
 
 /** A quick test that spares searching most notes: only a fenced block of theirs can be a query. */
 export function mayHoldQuery(kind: TextKind, text: string): boolean {
-  return kind !== "note" || text.includes("```") || text.includes("~~~");
+  return kind !== "note" || mayHoldFence(text);
 }
 
 /** Makes the `inFolder("…")`, `file.folder == "…"` and `file.path == "…"` of a file's bases follow a move. */

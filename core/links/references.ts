@@ -1,9 +1,12 @@
 import { parseCanvas } from "../markdown/canvas.ts";
+import { markdownStart } from "../markdown/head.ts";
+import { roughRegions } from "../markdown/inline.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import { decodePath, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
+import { Place } from "./file-links.ts";
 import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
@@ -54,6 +57,27 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
   return links;
 }
 
+/** The references of a file that the graph leaves out: loose links, and the mentions in each line. */
+export function unindexedIn(kind: TextKind, path: string, text: string): { place: Place; targets: string[] }[] {
+  if (kind === "canvas") {
+    const lineAt = lineCounter(text);
+    return parseCanvas(text).nodes.flatMap(({ text: card }) =>
+      card
+        ? unindexedIn("note", path, card.value).map(({ place, targets }) => ({
+            place: new Place(path, lineAt(card.start), place.text, 0),
+            targets,
+          }))
+        : [],
+    );
+  }
+  const note = parseNote(text);
+  const at = (offset: number): Place => new Place(path, note.lineAt(offset), text, offset);
+  return [
+    ...(kind === "note" ? looseLinks(text) : []).map(({ start, target }) => ({ place: at(start), targets: [target] })),
+    ...leftoversIn(kind, text).map((each) => ({ place: at(note.lineSpan(each.line).start), targets: mentionsIn(each) })),
+  ];
+}
+
 /** The lines that rewriting a file's links leaves alone and that `isWanted` accepts. All of a base counts. */
 export function leftoversIn(
   kind: TextKind,
@@ -70,14 +94,14 @@ export function leftoversIn(
   }
   if (kind === "base") return splitAt(text, [{ start: 0, end: text.length }]).filter(isWanted);
   const note = parseNote(text);
-  const queries = queriesOf(note);
   // Most notes have no such line even with their links left in, which spares finding those.
-  if (!splitAt(text, queries).some(isWanted)) return [];
+  const rough = roughRegions(text, markdownStart(text, note.frontmatter));
+  if (!splitAt(text, queriesOf(note, rough)).some(isWanted)) return [];
   const spans = [...note.links, ...looseLinks(text)]
     .filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
     // A label is left in, since it may hold an image.
     .map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
-  return splitAt(blank(text, mergeSpans(spans), " "), queries).filter(isWanted);
+  return splitAt(blank(text, mergeSpans(spans), " "), queriesOf(note, note.regions)).filter(isWanted);
 }
 
 function splitAt(text: string, queries: readonly Span[]): Leftover[] {
@@ -86,7 +110,7 @@ function splitAt(text: string, queries: readonly Span[]): Leftover[] {
   const add = (start: number, end: number, isQuery: boolean): void => {
     const part = text.slice(start, end);
     for (let found = matchAt(LINE, part, 0); found; found = LINE.exec(part)) {
-      const line = found[0].replace(WEB_ADDRESS, "");
+      const line = found[0].includes("://") ? found[0].replace(WEB_ADDRESS, "") : found[0];
       if (!isQuery && !MAYBE_A_FILE.test(line)) continue;
       leftovers.push({ text: line.normalize("NFC"), line: lineAt(start + found.index), isQuery });
     }
@@ -122,7 +146,7 @@ function asTarget(written: string): string {
   return decodePath(path.replaceAll("\\", "/").replace(/^(?:@|vault:\/)(?=\/)|[.:]$/g, ""));
 }
 
-function queriesOf({ text, regions, frontmatter, yamlProblem }: ParsedNote): Span[] {
+function queriesOf({ text, frontmatter, yamlProblem }: ParsedNote, regions: readonly Region[]): Span[] {
   const isQuery = ({ kind, fence, start, end }: Region): boolean =>
     fence
       ? !SHOWS_CODE.test(fence.info)

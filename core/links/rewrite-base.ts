@@ -1,5 +1,7 @@
 import { parseDocument, visit } from "yaml";
+import { fencesOf } from "../markdown/block-text.ts";
 import { intoSource, type QuotedString } from "../markdown/escapes.ts";
+import { wholeWikilink } from "../markdown/link-text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices, shift } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
@@ -25,14 +27,9 @@ interface YamlString extends QuotedString {
 
 /** The splices that rewrite the literals of a note's `base` blocks. */
 export function baseBlockSplices(text: string, rewriter: LiteralRewriter): Splice[] {
-  if (!/[`~][ \t]*base/.test(text)) return [];
-  return parseNote(text).regions.flatMap(({ fence }) => {
-    if (fence?.info !== "base") return [];
-    const { start, end } = fence.content;
-    // In a callout, the quote markers become indentation of the same length.
-    const yaml = text.slice(start, end).replace(/^[ \t>]+/gm, (prefix) => prefix.replaceAll(">", " "));
-    return baseSplices(yaml, rewriter).map((splice) => ({ ...splice, ...shift(splice, start) }));
-  });
+  return fencesOf(parseNote(text), "base").flatMap(({ start, aligned }) =>
+    baseSplices(aligned, rewriter).map((splice) => ({ ...splice, ...shift(splice, start) })),
+  );
 }
 
 /** The splices that rewrite the literals of a base's YAML. */
@@ -67,7 +64,7 @@ function stringsIn(yaml: string): YamlString[] {
 }
 
 function expressionSplices(expression: string, rewriter: LiteralRewriter): Splice[] {
-  if (/^!?\[\[[^\n]*\]\]$/.test(expression)) {
+  if (wholeWikilink(expression)) {
     const text = rewriter({ value: expression, lead: "" });
     return text === undefined ? [] : [{ start: 0, end: expression.length, text }];
   }

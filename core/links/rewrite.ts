@@ -1,6 +1,6 @@
 import { parseCanvas } from "../markdown/canvas.ts";
 import { escapeFor, intoSource } from "../markdown/escapes.ts";
-import { splitLink } from "../markdown/link-text.ts";
+import { wholeWikilink } from "../markdown/link-text.ts";
 import { type LooseLink, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
@@ -24,7 +24,6 @@ export type Rewriter = (link: Reference) => Partial<Reference> | undefined;
 /** The new text would not be read back as the same links. */
 export class UnwritableLink extends Error {}
 
-const WIKILINK = /^(!?\[\[)([^\n|]*)((?:\|[^\n]*)?\]\])$/;
 const TAKES_A_PATH = /\b(?:link|file|hasLink|image)\($/;
 
 /** Rewrites a file's links, those in comments too, and keeps every other byte. Throws UnwritableLink. */
@@ -92,11 +91,15 @@ function quoteBefore(text: string, offset: number): string | undefined {
 
 /** A base holds links as `link("Note")`, `file("Note")`, `"[[Note]]"` and the like. */
 function rewriteLiteral({ value, lead }: Literal, rewriter: Rewriter): string | undefined {
-  const [, open = "", inner = TAKES_A_PATH.test(lead) ? value : undefined, close = ""] =
-    WIKILINK.exec(value) ?? [];
-  const link = inner === undefined ? undefined : splitLink(inner);
-  const next = link && rewriter(link);
-  return next && open + (next.target ?? link.target) + (next.subpath ?? link.subpath ?? "") + close;
+  const isBare = TAKES_A_PATH.test(lead) && !wholeWikilink(value);
+  const written = isBare ? `[[${value}]]` : value;
+  const link = wholeWikilink(written);
+  const next = link && rewriter({ target: link.target, subpath: link.subpath });
+  if (!link || !next) return undefined;
+  const splices = [{ ...link.targetSpan, text: next.target ?? link.target }];
+  if (link.subpathSpan && next.subpath) splices.push({ ...link.subpathSpan, text: next.subpath });
+  const text = applySplices(written, splices);
+  return isBare ? text.slice(2, -2) : text;
 }
 
 function fileCardSplices(text: string, rewriter: Rewriter): Splice[] {

@@ -1,7 +1,8 @@
+import { escapeRegExp } from "../base/text.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { matchAt } from "./spans.ts";
 import { markerOf, nodesOf, openedBy } from "./structure.ts";
-import type { Block } from "./types.ts";
+import type { Block, ParsedNote } from "./types.ts";
 
 const QUOTE_MARKS = /(?:[ \t]*>)+ ?/y;
 const SPACES = /[ \t]*/y;
@@ -66,4 +67,32 @@ export function withoutId(content: string, id: string): string {
   return hasId && /(?:^|\s|\]\])$/.test(rest.slice(-2))
     ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd()
     : trimmed;
+}
+
+/** A quick test that spares parsing. */
+export function mayHoldFence(text: string): boolean {
+  return text.includes("```") || text.includes("~~~");
+}
+
+export interface FenceText {
+  /** Where the content starts in the note. */
+  readonly start: number;
+  /** The content without the marks of the quotes or callouts that the fence stands in. */
+  readonly text: string;
+  /** The content with spaces for those marks, so that its offsets hold. */
+  readonly aligned: string;
+}
+
+/** The note's code blocks in one language. */
+export function fencesOf(parsed: ParsedNote, language: string): FenceText[] {
+  const { text } = parsed;
+  if (!new RegExp(`[\`~][ \\t]*${escapeRegExp(language)}`).test(text)) return [];
+  return parsed.regions.flatMap(({ fence, start }) => {
+    if (fence?.info.split(/\s/, 1)[0] !== language) return [];
+    const depth = text.slice(lineStart(text, start), start).split(">").length - 1;
+    const marks = new RegExp(`^(?:[ \\t]*> ?){0,${depth}}`, "gm");
+    const content = text.slice(fence.content.start, fence.content.end);
+    const aligned = content.replace(marks, (found) => found.replaceAll(">", " "));
+    return { start: fence.content.start, text: content.replace(marks, ""), aligned };
+  });
 }

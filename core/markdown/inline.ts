@@ -139,10 +139,13 @@ export function bodyTags(text: string, from: number): readonly Tag[] {
   return matchAt(MAYBE_TAG, text, from) ? scanProse(text, scanLayout(text, from), MAYBE_TAG).tags : NONE;
 }
 
-/** In order of their starts. A comment or a formula may hold other regions. */
-export function bodyRegions(text: string, from: number): Region[] {
+/**
+ * In order of their starts. A comment or a formula may hold other regions. Inline ones are looked for only in
+ * the paragraphs that match `candidate`.
+ */
+export function bodyRegions(text: string, from: number, candidate = MAYBE_REGION): Region[] {
   const layout = scanLayout(text, from);
-  const { regions } = scanProse(text, layout, MAYBE_REGION);
+  const { regions } = scanProse(text, layout, candidate);
   for (const comment of layout.comments) regions.push({ kind: "comment", ...comment });
   for (const node of layout.nodes) {
     const { kind, start, end } = node;
@@ -176,4 +179,15 @@ function scanProse(text: string, { nodes, comments, micromark }: Layout, candida
     }
   }
   return found;
+}
+
+const ROUGH_HTML = /<[a-z!?][^<]*>/gi;
+
+/**
+ * The regions, near enough for a quick test. HTML tags are found by their look alone, even in code,
+ * and other inline regions only in paragraphs with a backtick.
+ */
+export function roughRegions(text: string, from: number): Region[] {
+  const tags = [...text.matchAll(ROUGH_HTML)].map(({ 0: tag, index }): Region => ({ kind: "html", start: index, end: index + tag.length }));
+  return [...bodyRegions(text, from, /`/g), ...tags];
 }

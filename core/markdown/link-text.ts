@@ -8,12 +8,12 @@ const MAX_LINK_LENGTH = 4096;
 type LinkText = Pick<Link, "target" | "subpath" | "label">;
 
 /** Reads the inside of a wikilink, such as `Note#Heading|label`. */
-export function splitLink(inner: string): LinkText | undefined {
+function splitLink(inner: string): LinkText | undefined {
   return readWikilink(`[[${inner}]]`, { start: 0, end: inner.length + 4 }, 0);
 }
 
 /** Reads a text that is one whole wikilink or embed. */
-export function wholeWikilink(text: string): LinkText | undefined {
+export function wholeWikilink(text: string): Link | undefined {
   const isWhole = /^!?\[\[[^\n]*$/.test(text) && text.endsWith("]]") && !text.slice(0, -2).includes("]]");
   return isWhole ? readWikilink(text, { start: 0, end: text.length }, 0) : undefined;
 }
@@ -27,6 +27,16 @@ export function readLinkText(text: string): (LinkText & { isBare?: true }) | und
   }
   const [link] = parseNote(text).links;
   return link?.start === 0 && link.end === text.length ? link : undefined;
+}
+
+/** Whether link text is more than a name: it has a subpath or a label, or is a Markdown link. */
+export function hasLinkParts(text: string): boolean {
+  return /[#|]|\]\(/.test(text);
+}
+
+/** The first part of a file's or folder's name that no link can hold. */
+export function linkBreakerIn(name: string): string | undefined {
+  return /[#^[\]|]|%%|\u00A0|^\s|\s(?=\.md$|$)/i.exec(name)?.[0];
 }
 
 /** Looks up what a text names. A file's own name may hold `#`, `|` or brackets, so it is tried before the link. */

@@ -19,15 +19,25 @@ export interface LooseLink extends Omit<Link, "syntax" | "line" | "commented"> {
 
 /** Admonitions nest this deep; those further in are code. */
 const MAX_NESTING = 8;
-const MAYBE_LOOSE = /<[a-z!/]|\]:|[`~][ \t]*ad-/i;
-const MAYBE_IN_HTML = /(?:src|href|poster|data)\s*=|\[\[|\]\(/i;
+const PATH_ATTRIBUTE = "(?:src|srcset|href|poster|data)";
+const LOCAL_ATTRIBUTE = String.raw`=(?<=${PATH_ATTRIBUTE}\s*=)(?!\s*["']?https?:(?<!srcset\W+https?:))`;
+const MAYBE_LOOSE = /<[a-z!/]|[`~][ \t]*ad-/i;
+const MAYBE_IN_PROSE = new RegExp(`<[!?]|${LOCAL_ATTRIBUTE}`, "gi");
+const MAYBE_IN_HTML = new RegExp(String.raw`${LOCAL_ATTRIBUTE}|\[\[|\]\((?!https?:)`, "i");
+const MAYBE_DEFINITION = /\]:(?<!\]\]:)(?!\s*<?https?:)/;
 const DEFINITION =
   /^[ \t]*\[(?!\^)([^[\]\n]{1,999})\]:\s*(?:<([^<>[\n]+)>|([^\s<[][^\s[]*))(?:[ \t]+(?:".*"|'.*'|\(.*\)))?[ \t]*$/dgm;
 const TAG_START = /<!--|-->|<(\/?)([a-z][a-z\d-]*)(?=[\s/>])/gi;
 const ATTRIBUTE = /\s*([^\s"'<>/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>]+)))?/dy;
-const TAKES_A_PATH = /^(?:src|href|data-href|poster|data)$/i;
+const TAKES_A_PATH = new RegExp(`^(?:${PATH_ATTRIBUTE}|data-href)$`, "i");
+/** An address in a `srcset`, and the size after it. */
+const SOURCE = /([^\s,](?:\S*[^\s,])?)[^,]*/g;
 const SHOWS_CODE = /^(?:pre|code|script|style|textarea)$/i;
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+const LINK_PATH = new RegExp(
+  String.raw`\[\[[^\]|]*|\]\([^)]*|\]:(?<!\[\^[^\]]{0,99}\]:)\s*(?:<[^>]*|\S*)|\b${PATH_ATTRIBUTE}\s*=\s*(?:"[^"]*|'[^']*|[^\s>]*)`,
+  "i",
+);
 
 /**
  * The links that `ParsedNote.links` leaves out because Obsidian does not index them: HTML attributes, link
@@ -38,15 +48,14 @@ export function looseLinks(text: string): LooseLink[] {
 }
 
 function looseFrom(text: string, from: number, depth: number): LooseLink[] {
-  if (!MAYBE_LOOSE.test(text)) return [];
-  const regions = bodyRegions(text, from);
+  const regions = MAYBE_LOOSE.test(text) ? bodyRegions(text, from, MAYBE_IN_PROSE) : [];
   const micromark = new Micromark();
   const inRegions = regions.flatMap((region) => {
     if (region.kind === "html") return inHtml(text, region, micromark);
     const isAdmonition = depth < MAX_NESTING && /^ad-/i.test(region.fence?.info ?? "");
     return isAdmonition ? inAdmonition(text, region, depth + 1) : [];
   });
-  return [...inRegions, ...definitions(text, from, regions)].sort((a, b) => a.start - b.start);
+  return [...inRegions, ...definitions(text, from)].sort((a, b) => a.start - b.start);
 }
 
 function inAdmonition(text: string, { start, fence }: Region, depth: number): LooseLink[] {
@@ -93,35 +102,43 @@ function inHtml(text: string, { start: base, end }: Span, micromark: Micromark):
     markup.push({ start: tag.index, end: codeName ? source.length : at });
     // Obsidian reads the `href` of its own class of link as it would a wikilink.
     const isInternal = /internal-(?:link|embed)/.test(source.slice(tag.index, at));
-    for (const attribute of attributes) {
-      const link = readAttribute(attribute, base, isInternal);
-      if (link) links.push(link);
-    }
+    for (const attribute of attributes)
+      for (const link of readAttribute(attribute, base, isInternal)) links.push(link);
   }
   const found: Inline = { links: [], tags: [], regions: [] };
   scanInline({ start: base, source: blank(source, markup, " "), isRow: false }, micromark, [], found);
   return [...links, ...found.links];
 }
 
-function readAttribute(attribute: RegExpExecArray, base: number, isInternal: boolean): LooseLink | undefined {
+function readAttribute(attribute: RegExpExecArray, base: number, isInternal: boolean): LooseLink[] {
   const [, name, doubleQuoted, singleQuoted, bare] = attribute;
   const value = doubleQuoted ?? singleQuoted ?? bare;
-  if (!value || !TAKES_A_PATH.test(name!) || EXTERNAL.test(value.trim())) return undefined;
+  if (!value || !TAKES_A_PATH.test(name!)) return [];
   const [start, end] = attribute.indices!.findLast((range) => range !== undefined)!;
-  // The `#` of `&#39;` starts no fragment.
-  const path = value.split(/\?|(?<!&)#/, 1)[0]!;
-  const written = path.trim();
-  const target = decodePath(decodeString(written.replaceAll("\\", "/")));
-  if (!target) return undefined;
-  const targetStart = base + start + path.indexOf(written);
-  return {
-    ...shift({ start, end }, base),
-    syntax: "html",
-    embed: !/href/i.test(name!),
-    target,
-    targetSpan: { start: targetStart, end: targetStart + written.length },
-    keepsSpaces: bare === undefined && (written.includes(" ") || (isInternal && !written.includes("%20"))),
-  };
+  const isSet = name!.toLowerCase() === "srcset";
+  const addresses = isSet ? [...value.matchAll(SOURCE)] : [{ 1: value, index: 0 }];
+  return addresses.flatMap(({ 1: address = "", index }): LooseLink | [] => {
+    // The `#` of `&#39;` starts no fragment.
+    const path = address.split(/\?|(?<!&)#/, 1)[0]!;
+    const written = path.trim();
+    const target = !EXTERNAL.test(written) && decodePath(decodeString(written.replaceAll("\\", "/")));
+    if (!target) return [];
+    const targetStart = base + start + index + path.indexOf(written);
+    const hasSpaces = written.includes(" ") || (isInternal && !written.includes("%20"));
+    return {
+      ...shift({ start, end }, base),
+      syntax: "html",
+      embed: !/href/i.test(name!),
+      target,
+      targetSpan: { start: targetStart, end: targetStart + written.length },
+      keepsSpaces: bare === undefined && !isSet && hasSpaces,
+    };
+  });
+}
+
+/** The parts of a text that rewriting the paths of its links, of any kind, leaves as they are. */
+export function aroundLinkPaths(text: string): string[] {
+  return text.split(LINK_PATH);
 }
 
 /** Undoes a URL's percent-encoding. A `%` that starts no escape is itself. */
@@ -130,25 +147,24 @@ export function decodePath(path: string): string {
   return path.replace(/(?:%[\da-f]{2})+/gi, decodeRun).normalize("NFC");
 }
 
-function definitions(text: string, from: number, regions: readonly Region[]): LooseLink[] {
-  if (!text.includes("]:")) return [];
-  const verbatim = mergeSpans(regions.filter(({ kind }) => kind !== "comment"));
-  const labels = new Set(text.toLowerCase().match(/\[[^[\]\n]+\](?!:)/g));
+function definitions(text: string, from: number): LooseLink[] {
+  if (!MAYBE_DEFINITION.test(text)) return [];
+  let verbatim: Span[] | undefined;
+  let labels: Set<string> | undefined;
   return scanLayout(text, from)
     .nodes.filter(holdsProse)
     .flatMap((node) => proseOf(text, node))
     .flatMap(({ start: base, source }) =>
       [...source.matchAll(DEFINITION)].flatMap((match): LooseLink[] => {
         const [start, end] = match.indices![2] ?? match.indices![3]!;
+        const link = readMarkdownLink(source, { kind: "link", start, end, destination: { start, end } }, base);
+        if (!link) return [];
+        verbatim ??= mergeSpans(bodyRegions(text, from).filter(({ kind }) => kind !== "comment"));
+        labels ??= new Set(text.toLowerCase().match(/\[[^[\]\n]+\](?!:)/g));
         // `[Ann]: Yes` is a line of dialogue, unless some link uses that label.
         const isMeant = /[./]\S/.test(source.slice(start, end)) || labels.has(`[${match[1]!.toLowerCase()}]`);
         if (!isMeant || spanAt(verbatim, base + match.index)) return [];
-        const link = readMarkdownLink(
-          source,
-          { kind: "link", start, end, destination: { start, end } },
-          base,
-        );
-        return link ? [{ ...link, label: undefined, syntax: "definition" }] : [];
+        return [{ ...link, label: undefined, syntax: "definition" }];
       }),
     );
 }

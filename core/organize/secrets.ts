@@ -1,15 +1,9 @@
 import { MynoteError } from "../base/errors.ts";
+import { aroundLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import { kindOf } from "../vault/files.ts";
 
-/** The path of a wikilink, a Markdown link, a link definition or an HTML attribute. */
-const LINK_PATH =
-  /\[\[[^\]|]*|\]\([^)]*|\]:(?<!\[\^[^\]]{0,99}\]:)\s*(?:<[^>]*|\S*)|\b(?:src|href|poster|data)\s*=\s*(?:"[^"]*|'[^']*|[^\s>]*)/i;
-
-/** The parts of a secret that repairing its links leaves as they are. */
-export function aroundLinkPaths(secret: string): string[] {
-  return secret.split(LINK_PATH);
-}
+export { aroundLinkPaths };
 
 /** Refuses an undo that would unmask, alter or delete a secret of a file. */
 export function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | undefined): void {

@@ -1,7 +1,8 @@
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { extensionOf, nameKey, nameOf } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
-import { byNameOrLink } from "../../markdown/link-text.ts";
+import { fencesOf } from "../../markdown/block-text.ts";
+import { byNameOrLink, hasLinkParts } from "../../markdown/link-text.ts";
 import { missingFile } from "../../vault/files.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
@@ -56,7 +57,7 @@ export async function locateBases(
 
 /** Vaults often have both `Books.base` and a note `Books`. */
 async function findBase(vault: Vault, name: string): Promise<VaultFile> {
-  if (/[#|]|\]\(/.test(name) && !(await isOwnName(vault, name))) throw missingFile(name);
+  if (hasLinkParts(name) && !(await isOwnName(vault, name))) throw missingFile(name);
   if (["base", "md"].includes(extensionOf(name))) return findFile(vault, name);
   return findFile(vault, `${name}.base`).catch((error: unknown) => {
     if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
@@ -72,15 +73,7 @@ async function isOwnName(vault: Vault, name: string): Promise<boolean> {
 }
 
 async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
-  const found: (BaseSource & { start: number })[] = [];
-  for (const { fence, start } of note.parsed.regions) {
-    if (fence?.info.trim().split(/\s/, 1)[0] !== "base") continue;
-    found.push({
-      start,
-      path: note.path,
-      text: unquoted(note, start, note.text.slice(fence.content.start, fence.content.end)),
-    });
-  }
+  const found = fencesOf(note.parsed, "base").map(({ start, text }): BaseSource & { start: number } => ({ start, path: note.path, text }));
   for (const { embed, commented, target, subpath, start } of note.parsed.links) {
     if (!embed || commented || extensionOf(target) !== "base") continue;
     const path = graph.resolve(target, note.path)?.path;
@@ -88,12 +81,4 @@ async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<Base
     if (file?.kind === "base") found.push({ start, path, text: file.text, view: subpath?.slice(1) });
   }
   return found.sort((a, b) => a.start - b.start);
-}
-
-/** A block in a callout or quote carries the quote's markers on each line. */
-function unquoted(note: Note, fenceStart: number, content: string): string {
-  const { parsed, text } = note;
-  const opening = parsed.lineSpan(parsed.lineAt(fenceStart));
-  const depth = /^[^`~]*/.exec(text.slice(opening.start, opening.end))![0].split(">").length - 1;
-  return depth === 0 ? content : content.replace(new RegExp(`^(?:[ \\t]*> ?){1,${depth}}`, "gm"), "");
 }

@@ -26,3 +26,11 @@ test("a link is noticed however it is spelled", () => {
 test("a text that lacks one of a name's words is passed over", () => {
   assert.equal(mayLinkTo(new Set(["meeting notes"]))("[[Meeting]] at noon"), false);
 });
+
+test("a name in a web address or at the start of a longer one is passed over, and a link beside it is not", () => {
+  const mayLink = mayLinkTo(new Set(["plan"]));
+  const others = "https://example.com/plan [[plan-b]] [[plans]] plan://open";
+  assert.equal(mayLink(others), false);
+  for (const link of ["https://example.com/[[Plan]]", "[a](https://example.com)[b](Plan.md)", "[[Plan#b]]"])
+    assert.ok(mayLink(`${others} ${link}`), link);
+});

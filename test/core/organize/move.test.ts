@@ -216,6 +216,17 @@ moves(
   },
 );
 
+const sources = (path: string) =>
+  `<img srcset="https://example.com/p.png 1x, ${path} 2x,q.png, ${path}">\n\ntext <source SRCSET='${path} 640w'>`;
+
+moves(
+  "each address of a srcset follows",
+  { "p.png": "", "q.png": "", "a.md": sources("p.png") },
+  "p.png",
+  "img/my pic.png",
+  { "p.png": null, "img/my pic.png": "", "a.md": sources("img/my%20pic.png") },
+);
+
 moves(
   "a moved note's HTML and definitions stay right for a browser too",
   {

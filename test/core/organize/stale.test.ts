@@ -15,7 +15,7 @@ test("a path that is not a link is named, before the move and after it", async (
     "n/inline.md": "Total: `$= dv.pages('\"src\"').length`\n",
     "n/prose.md": "It is in src/a.xml.\n",
     "n/reference.md": '> ```reference\n> file: "@/src/a.xml"\n> ```\n',
-    "n/srcset.md": '<img srcset="../src/my%20pic.png 2x">\n',
+    "n/style.md": '<p style="background: url(../src/my%20pic.png)">\n',
     "n/templater.md": '<% tp.file.move("/src/" + tp.file.title) %>\n',
     "n/uri.md": "[open](obsidian://open?vault=V&file=src%2FN)\n",
   };
