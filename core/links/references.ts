@@ -58,7 +58,11 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
 }
 
 /** The references of a file that the graph leaves out: loose links, and the mentions in each line. */
-export function unindexedIn(kind: TextKind, path: string, text: string): { place: Place; targets: string[] }[] {
+export function unindexedIn(
+  kind: TextKind,
+  path: string,
+  text: string,
+): { place: Place; targets: string[] }[] {
   if (kind === "canvas") {
     const lineAt = lineCounter(text);
     return parseCanvas(text).nodes.flatMap(({ text: card }) =>
@@ -73,8 +77,14 @@ export function unindexedIn(kind: TextKind, path: string, text: string): { place
   const note = parseNote(text);
   const at = (offset: number): Place => new Place(path, note.lineAt(offset), text, offset);
   return [
-    ...(kind === "note" ? looseLinks(text) : []).map(({ start, target }) => ({ place: at(start), targets: [target] })),
-    ...leftoversIn(kind, text).map((each) => ({ place: at(note.lineSpan(each.line).start), targets: mentionsIn(each) })),
+    ...(kind === "note" ? looseLinks(text) : []).map(({ start, target }) => ({
+      place: at(start),
+      targets: [target],
+    })),
+    ...leftoversIn(kind, text).map((each) => ({
+      place: at(note.lineSpan(each.line).start),
+      targets: mentionsIn(each),
+    })),
   ];
 }
 

@@ -188,6 +188,10 @@ const ROUGH_HTML = /<[a-z!?][^<]*>/gi;
  * and other inline regions only in paragraphs with a backtick.
  */
 export function roughRegions(text: string, from: number): Region[] {
-  const tags = [...text.matchAll(ROUGH_HTML)].map(({ 0: tag, index }): Region => ({ kind: "html", start: index, end: index + tag.length }));
+  const tags = [...text.matchAll(ROUGH_HTML)].map(({ 0: tag, index }): Region => ({
+    kind: "html",
+    start: index,
+    end: index + tag.length,
+  }));
   return [...bodyRegions(text, from, /`/g), ...tags];
 }

@@ -117,7 +117,7 @@ function readAttribute(attribute: RegExpExecArray, base: number, isInternal: boo
   const [start, end] = attribute.indices!.findLast((range) => range !== undefined)!;
   const isSet = name!.toLowerCase() === "srcset";
   const addresses = isSet ? [...value.matchAll(SOURCE)] : [{ 1: value, index: 0 }];
-  return addresses.flatMap(({ 1: address = "", index }): LooseLink | [] => {
+  return addresses.flatMap(({ 1: address, index }): LooseLink | [] => {
     // The `#` of `&#39;` starts no fragment.
     const path = address.split(/\?|(?<!&)#/, 1)[0]!;
     const written = path.trim();
@@ -157,7 +157,11 @@ function definitions(text: string, from: number): LooseLink[] {
     .flatMap(({ start: base, source }) =>
       [...source.matchAll(DEFINITION)].flatMap((match): LooseLink[] => {
         const [start, end] = match.indices![2] ?? match.indices![3]!;
-        const link = readMarkdownLink(source, { kind: "link", start, end, destination: { start, end } }, base);
+        const link = readMarkdownLink(
+          source,
+          { kind: "link", start, end, destination: { start, end } },
+          base,
+        );
         if (!link) return [];
         verbatim ??= mergeSpans(bodyRegions(text, from).filter(({ kind }) => kind !== "comment"));
         labels ??= new Set(text.toLowerCase().match(/\[[^[\]\n]+\](?!:)/g));

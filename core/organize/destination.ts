@@ -1,5 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import { extensionOf, folderOf, isWithin, joinPath, nameKey, nameOf } from "../base/paths.ts";
+import { linkBreakerIn } from "../markdown/link-text.ts";
 import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -66,7 +67,7 @@ function assertGoodNames(gate: Gate, path: string, isRespelled: boolean, oldName
     throw new MynoteError("INVALID_PATH", `${parent} is a file, so nothing can be moved into it.`, { path });
   }
   for (const name of names) {
-    const breaking = /[#^[\]|]|%%|\u00A0|^\s|\s(?=\.md$|$)/i.exec(name)?.[0];
+    const breaking = linkBreakerIn(name);
     if (breaking !== undefined) {
       const what = breaking.trim() || "a no-break space, or a space at either end,";
       throw new MynoteError("INVALID_PATH", `A name with ${what} would break links to it. Choose another.`, {

@@ -1,13 +1,13 @@
 import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { compareText } from "../base/text.ts";
+import { aroundLinkPaths } from "../markdown/loose-links.ts";
 import type { Step } from "../store/types.ts";
 import { type Decoded, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun, Outcome } from "../vault/types.ts";
 import type { View } from "../vault/view.ts";
-import { aroundLinkPaths } from "./secrets.ts";
 import type { FileCount, Rewritten } from "./types.ts";
 
 const MAX_NAMED = 20;

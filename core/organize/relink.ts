@@ -2,6 +2,8 @@ import { MynoteError } from "../base/errors.ts";
 import { linkStyleOf } from "../links/generate.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
+import { linksIn } from "../links/references.ts";
+import { stemKey } from "../links/resolver.ts";
 import { Relocation } from "../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -38,6 +40,9 @@ export function relink(
   mayChange: (path: string) => boolean = () => true,
 ): Promise<NewTexts> {
   const mayLink = mayLinkTo(relocation.stems);
+  // Finding a file's links costs less than reading it afresh.
+  const doesLink = ({ kind, text }: Note | DataFile): boolean =>
+    mayLink(text) && linksIn(kind, text).some(({ target }) => relocation.stems.has(stemKey(target)));
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);
@@ -45,7 +50,7 @@ export function relink(
   return rewriteFiles(gate, files, edits, {
     concerns: (file) =>
       mayChange(file.path) &&
-      (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || mayLink(file.text)),
+      (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || doesLink(file)),
     edit(file) {
       if (!mayChange(file.path) || !(isTable(file) || mayFilter(file))) return undefined;
       let { text } = file;

@@ -3,8 +3,6 @@ import { aroundLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import { kindOf } from "../vault/files.ts";
 
-export { aroundLinkPaths };
-
 /** Refuses an undo that would unmask, alter or delete a secret of a file. */
 export function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | undefined): void {
   const kind = kindOf(path);

@@ -2,7 +2,7 @@ import { unlessEmpty } from "../base/collections.ts";
 import { isWithin, nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
-import { mayHold, mayLinkTo } from "../links/may-link.ts";
+import { mayHold, mayLinkTo, withoutWebAddresses } from "../links/may-link.ts";
 import { oldPathPattern } from "../links/queries.ts";
 import { type Leftover, leftoversIn, mentionsIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
@@ -63,7 +63,10 @@ export async function staleAfter(
 ): Promise<Stale> {
   const oldPath = oldPathPattern(shifts.map(({ from }) => from));
   const mayLink = mayLinkTo(relocation.stems);
-  const mayName = shifts.map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
+  // A file's path ends in its name, which `mayLink` looks for.
+  const mayName = shifts
+    .filter(({ isFolder }) => isFolder)
+    .map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
   const isBroken = (target: string, path: string): boolean => {
     const next = relocation.retarget(target, path);
     return next !== undefined && !gate.policy.isHidden(next.leadsTo);
@@ -72,7 +75,7 @@ export async function staleAfter(
     concerns: (path, text) =>
       relocation.newPath(path) !== path ||
       mayLink(text) ||
-      mayName.some((holds) => holds(text.normalize("NFC"))),
+      mayName.some((holds) => holds(withoutWebAddresses(text).normalize("NFC"))),
     isStale: (leftover, path) =>
       (leftover.isQuery && oldPath.test(leftover.text)) ||
       ((relocation.newPath(path) !== path || mayLink(leftover.text)) &&

@@ -73,7 +73,11 @@ async function isOwnName(vault: Vault, name: string): Promise<boolean> {
 }
 
 async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
-  const found = fencesOf(note.parsed, "base").map(({ start, text }): BaseSource & { start: number } => ({ start, path: note.path, text }));
+  const found = fencesOf(note.parsed, "base").map(({ start, text }): BaseSource & { start: number } => ({
+    start,
+    path: note.path,
+    text,
+  }));
   for (const { embed, commented, target, subpath, start } of note.parsed.links) {
     if (!embed || commented || extensionOf(target) !== "base") continue;
     const path = graph.resolve(target, note.path)?.path;

@@ -20,6 +20,25 @@ test("a deleted note goes to the trash, and its links are reported", async (t) =
   assert.deepEqual(v.files(), files);
 });
 
+test("references that Obsidian does not index are reported as dangling too", async (t) => {
+  const v = await openVault(t, {
+    "img/p.png": "",
+    "other/p.png": "",
+    "a.md": '---\nbanner: img/p.png\n---\n<img src="img/p.png"> <img src="other/p.png">\n\n[r]: img/p.png\n',
+    "b.base": 'formulas:\n  cover: image("img/p.png")\n',
+    "c.canvas": JSON.stringify({
+      nodes: [{ id: "1", type: "text", text: "x\n<img srcset='img/p.png 2x'>" }],
+    }),
+    "fine.md": "https://example.com/img/p.png and other/p.png\n",
+  });
+  const { dangling } = await v.call("delete_note", { note: "img/p.png", dryRun: true });
+  assert.deepEqual(
+    dangling.items.map(({ path, line }) => `${path}:${line}`),
+    ["a.md:2", "a.md:4", "a.md:6", "b.base:2", "c.canvas:1"],
+  );
+  assert.equal(dangling.items[2].text, "[r]: img/p.png");
+});
+
 for (const permanent of [false, true]) {
   test(`a folder needs its slash, and comes back whole (permanent: ${permanent})`, async (t) => {
     const files = { "d/a.md": "A", "d/s/p.png": Buffer.from([0xff, 0]), "d/.keep": "k", "i.md": "[[a]]" };
