@@ -9,7 +9,9 @@ export { defineTool, type Effect, type Tool, type ToolContext } from "./runtime/
 export type { Logger } from "./base/log.ts";
 export type {
   Attachment,
+  Changed,
   DataFile,
+  FileDiff,
   FileFilter,
   Found,
   Note,

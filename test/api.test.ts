@@ -57,10 +57,13 @@ test("a plugin cannot alter what other clients see", async (t) => {
   const careless = api.defineTool({
     name: "careless",
     description: "Changes all that it is given.",
-    effect: "read",
+    effect: "write",
     input: {},
     async run(_, { vault }) {
       await vault.index(Careless);
+      await vault.change.call(undefined, async (tx) =>
+        new Careless().set((await tx.notes({ glob: "a.md" }))[0]),
+      );
       const tags = await api.listTags(vault);
       attempt(() => (tags[0].count = 99));
       tags.reverse().splice(0, 1);

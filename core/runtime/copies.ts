@@ -97,7 +97,7 @@ export function copyingVault(vault: Vault): Vault {
     if (Object.is(type, LinkGraph)) return askingOnly(await vault.index(LinkGraph, options)) as never;
     return (await vault.index(feederOf(type), options)).index;
   };
-  return {
+  const copying: Vault = {
     ...vault,
     options: copyData(vault.options),
     index,
@@ -113,5 +113,8 @@ export function copyingVault(vault: Vault): Vault {
     write: async (path, transform, options) =>
       copySaved(await vault.write(path, (note) => transform(copyFile(note)), options)),
     create: async (path, text, options) => copySaved(await vault.create(path, text, options)),
+    writeData: (path, transform) => vault.writeData(path, (file) => transform(copyFile(file))),
+    change: (work, options) => vault.change(() => work(copying), options),
   };
+  return copying;
 }
