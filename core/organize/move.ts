@@ -1,13 +1,24 @@
 import { MynoteError } from "../base/errors.ts";
-import { extensionOf, isWithin, nameKey, rebased, tidyPath } from "../base/paths.ts";
+import {
+  extensionOf,
+  folderOf,
+  isWithin,
+  joinPath,
+  nameKey,
+  nameOf,
+  rebased,
+  tidyPath,
+} from "../base/paths.ts";
+import { linkBreakerIn } from "../markdown/link-text.ts";
+import { assertPortable } from "../store/disk/names.ts";
+import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
+import type { DryRun } from "../vault/types.ts";
 import type { View } from "../vault/view.ts";
-import { destinationOf } from "./destination.ts";
-import { changeAcrossFiles } from "./plan.ts";
+import { changeAcrossFiles } from "./file-edits.ts";
 import { relink, relocationOf } from "./relink.ts";
 import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
-import type { DryRun } from "../vault/types.ts";
 import type { Moved, Stale } from "./types.ts";
 
 const MAX_TWINS = 20;
@@ -93,4 +104,76 @@ async function findSubject(gate: Gate, whole: View, request: string): Promise<Su
   throw new MynoteError("AMBIGUOUS", message, {
     candidates: [...twins.sort().slice(0, MAX_TWINS), `${path}/`],
   });
+}
+
+/** Where a move leads: into a folder that exists or that alone of the two ends with `/`, else to that path. */
+export function destinationOf(gate: Gate, subject: Subject, from: string, to: string): string {
+  if (to.trim() === "")
+    throw new MynoteError("INVALID_ARGUMENT", 'Give the new path, or "/" for the top of the vault.');
+  const place = gate.locate(to);
+  const isInto =
+    place.kind === "folder" ? place.path !== subject.path : endsWithSlash(to) && !endsWithSlash(from);
+  const wanted = isInto ? `${to}/${nameOf(subject.path)}`.replace(/^\/+/, "") : withExtension(subject, to);
+
+  const { path: located, kind } = gate.locateForWrite(wanted);
+  // Looking a path up ignores letter case, so a rename that changes only that finds the subject itself.
+  const typed = nameOf(wanted.replaceAll("\\", "/").replace(/\/+$/, "")).normalize("NFC");
+  const isRespelled = located === subject.path && nameKey(typed) === nameKey(nameOf(located));
+  const path = isRespelled ? joinPath(folderOf(located), typed) : located;
+  if (path === subject.path) throw new MynoteError("INVALID_ARGUMENT", `${path} is already there.`, { path });
+  if (kind !== "missing" && !isRespelled) {
+    throw new MynoteError("ALREADY_EXISTS", `${path} already exists, and a move never replaces anything.`, {
+      path,
+    });
+  }
+  if (isWithin(path, subject.path)) {
+    throw new MynoteError("INVALID_PATH", `${subject.path} cannot be moved into itself.`, { path });
+  }
+  if (isRespelled && subject.parts[0] !== subject.path) {
+    throw new MynoteError("FORBIDDEN", `${subject.path} cannot be renamed as a whole by this client.`, {
+      path,
+    });
+  }
+  assertGoodNames(gate, path, isRespelled, nameOf(subject.path));
+  return path;
+}
+
+/** Notes, canvases and bases keep their type, since each type has its own rules for writing and masking. */
+function withExtension({ path, isFolder }: Subject, to: string): string {
+  if (isFolder) {
+    if (endsWithSlash(to) || kindOf(to) !== "note") return to;
+    throw new MynoteError("INVALID_PATH", `${path} is a folder, but ${to} is a note's name.`, { path });
+  }
+  const extension = extensionOf(path);
+  // The end of `v1.2` or `Dr. No` is no extension.
+  const hasExtension = extensionOf(to) === extension || /^\d?[a-z][a-z\d]{0,7}$/.test(extensionOf(to));
+  if (!hasExtension) return extension ? to + path.slice(path.lastIndexOf(".")) : to;
+  if (kindOf(to) === kindOf(path)) return to;
+  throw new MynoteError(
+    "INVALID_PATH",
+    `A move cannot turn ${path} into a .${extensionOf(to)} file. If that is part of the name, end it with .${extension}.`,
+    { path },
+  );
+}
+
+/** Checks the names that the move brings into being. Those in use already may stay as they are. */
+function assertGoodNames(gate: Gate, path: string, isRespelled: boolean, oldName: string): void {
+  const names = nameOf(path) === oldName ? [] : [nameOf(path)];
+  let parent = folderOf(path);
+  for (; !isRespelled && parent && gate.locateAny(parent).kind === "missing"; parent = folderOf(parent)) {
+    names.push(nameOf(parent));
+  }
+  if (gate.locateAny(parent).kind !== "folder") {
+    throw new MynoteError("INVALID_PATH", `${parent} is a file, so nothing can be moved into it.`, { path });
+  }
+  for (const name of names) {
+    const breaking = linkBreakerIn(name);
+    if (breaking !== undefined) {
+      const what = breaking.trim() || "a no-break space, or a space at either end,";
+      throw new MynoteError("INVALID_PATH", `A name with ${what} would break links to it. Choose another.`, {
+        path,
+      });
+    }
+    assertPortable(name, path);
+  }
 }

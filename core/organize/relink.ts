@@ -9,9 +9,8 @@ import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
 import { parseSetting } from "../vault/scanner.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
-import type { FileEdits } from "./plan.ts";
-import type { LinkRepair } from "./repair.ts";
-import { type NewTexts, rewriteFiles } from "./rewrite-files.ts";
+import type { FileEdits } from "./file-edits.ts";
+import { type LinkRepair, type NewTexts, rewriteFiles } from "./rewrite-files.ts";
 
 /** A file or folder that goes from one path to another. */
 export interface Shift {

@@ -7,9 +7,9 @@ import { unindexedIn } from "../links/references.ts";
 import { resolverOf, stemKey } from "../links/resolver.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import { changeAcrossFiles } from "./plan.ts";
-import { endsWithSlash, findFile, findFolder, folderAt } from "./subject.ts";
 import type { DryRun } from "../vault/types.ts";
+import { changeAcrossFiles } from "./file-edits.ts";
+import { endsWithSlash, findFile, findFolder, folderAt } from "./subject.ts";
 import type { DanglingLink, Removed } from "./types.ts";
 
 export function remove(

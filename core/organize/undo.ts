@@ -1,12 +1,17 @@
 import { localDateTime } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
-import type { Change } from "../store/types.ts";
+import { isWithin, rebased } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import { mayLinkTo } from "../links/may-link.ts";
+import { linksIn } from "../links/references.ts";
+import type { Change, Step } from "../store/types.ts";
 import { type Gate, pathsOf } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun } from "../vault/types.ts";
-import { planMoveBack } from "./move-back.ts";
-import { assertKeepsSecrets } from "./secrets.ts";
-import type { ChangeSummary, Undone } from "./types.ts";
+import { assertKeepsSecrets, FileEdits } from "./file-edits.ts";
+import { relink, relocationOf, type Shift } from "./relink.ts";
+import { staleAfter } from "./stale.ts";
+import type { ChangeSummary, Relinked, Undone } from "./types.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {
   return [...gate.store.changes()].flatMap((change) => {
@@ -95,4 +100,50 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
     gate.policy.assertWritable(path);
     instructions.assertNotLinked(path);
   }
+}
+
+/**
+ * Plans what undoing a change's moves takes beyond the journal: the links written since must follow the files back.
+ * Undefined for a change that moved nothing.
+ */
+async function planMoveBack(
+  gate: Gate,
+  { steps, timeMs }: Change,
+): Promise<{ steps: Step[]; report: Relinked } | undefined> {
+  const shifts = steps.toReversed().flatMap(({ kind, path, to }): Shift[] => {
+    if (kind !== "move" || to === undefined) return [];
+    return [{ from: to, to: path, isFolder: gate.store.locate(to).kind === "folder" }];
+  });
+  if (shifts.length === 0) return undefined;
+  const files = (await gate.wholeView()).files();
+  const paths = files.map(({ path }) => path);
+  const pathBefore = (path: string): string =>
+    shifts.reduce((now, { from, to }) => (isWithin(now, from) ? rebased(now, from, to) : now), path);
+  const moves = new Map(paths.map((path) => [path, pathBefore(path)] as const).filter(([a, b]) => a !== b));
+  const relocation = await relocationOf(gate, paths, moves);
+
+  // The journal puts back the files that the change itself wrote or moved, and refuses if they differ.
+  const journalled = new Set(steps.map(({ path, to }) => to ?? path));
+  const others = files.filter(
+    ({ path }) => !journalled.has(path) && !journalled.has(relocation.newPath(path)),
+  );
+  // A link in an older file meant something else, or nothing, before the move, and does so again.
+  const newer = new Set(others.filter(({ mtimeMs }) => mtimeMs >= timeMs).map(({ path }) => path));
+  const edits = new FileEdits(gate);
+  const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
+
+  // Clocks and sync tools can make a new file look old, so those links are named all the same.
+  const shown = others.filter(({ path }) => !gate.policy.isHidden(path));
+  const mayLink = mayLinkTo(relocation.stems);
+  await forEachInSlices(shown, (file) => {
+    const { path } = file;
+    if (file.kind === "attachment" || newer.has(path) || !(moves.has(path) || mayLink(file.text))) return;
+    const lost = linksIn(file.kind, file.text).filter(({ target }) => {
+      const next = relocation.retarget(target, path);
+      return next && !gate.policy.isHidden(next.leadsTo);
+    });
+    edits.leave(relocation.newPath(path), lost.length);
+  });
+  const stale = await staleAfter(gate, shown, drafts, relocation, shifts);
+  return { steps: edits.checkedSteps(), report: { ...edits.tally, ...stale } };
 }

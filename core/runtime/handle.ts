@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { LinkGraph } from "../links/graph.ts";
-import { organizer, type Organizer } from "../organize/mod.ts";
+import { organizer } from "../organize/organizer.ts";
+import type { Organizer } from "../organize/types.ts";
 import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";

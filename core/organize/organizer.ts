@@ -1,8 +1,6 @@
 import type { Gate } from "../vault/gate.ts";
 import type { Organizer } from "./types.ts";
 
-export type { Organizer } from "./types.ts";
-
 /** Each part loads when first used, which keeps it out of the start-up time. */
 export function organizer(gate: Gate): Organizer {
   return {
@@ -10,9 +8,9 @@ export function organizer(gate: Gate): Organizer {
     leftByMove: async (from, to) => (await import("./move.ts")).leftByMove(gate, from, to),
     remove: async (name, options = {}) => (await import("./remove.ts")).remove(gate, name, options),
     renameTag: async (from, to, options = {}) =>
-      (await import("./rename-tag.ts")).renameTag(gate, from, to, options),
+      (await import("./rename.ts")).renameTag(gate, from, to, options),
     renameHeading: async (note, from, to, options = {}) =>
-      (await import("./rename-heading.ts")).renameHeading(gate, note, from, to, options),
+      (await import("./rename.ts")).renameHeading(gate, note, from, to, options),
     undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
     changes: async () => (await import("./undo.ts")).changes(gate),
     makeFolder: async (path, description) =>

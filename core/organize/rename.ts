@@ -2,13 +2,18 @@ import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 import { mayHold } from "../links/may-link.ts";
 import { oldTagPattern } from "../links/queries.ts";
+import { renameHeadingIn } from "../links/rename-heading.ts";
 import { checkedTag, renameTagIn } from "../links/rename-tag.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { holdsPlaceholder } from "../markdown/placeholder.ts";
+import { kindOf, notUtf8 } from "../vault/files.ts";
+import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
-import { changeAcrossFiles } from "./plan.ts";
+import type { DryRun } from "../vault/types.ts";
+import { changeAcrossFiles } from "./file-edits.ts";
 import { rewriteFiles } from "./rewrite-files.ts";
 import { staleFiles } from "./stale.ts";
-import type { DryRun } from "../vault/types.ts";
-import type { Renamed } from "./types.ts";
+import type { Renamed, RenamedHeading } from "./types.ts";
 
 export function renameTag(gate: Gate, oldName: string, newName: string, options: DryRun): Promise<Renamed> {
   const from = oldName.trim().replace(/^#|\/$/g, "");
@@ -37,5 +42,41 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
       isStale: ({ text, isQuery }) => isQuery && oldTag.test(text),
     });
     return { from, to, ...tally, count, queriesToCheck };
+  });
+}
+
+export function renameHeading(
+  gate: Gate,
+  note: string,
+  from: string,
+  to: string,
+  options: DryRun,
+): Promise<RenamedHeading> {
+  return changeAcrossFiles(gate, options, async (whole, edits) => {
+    const { path } = gate.locateForWrite((await find(gate, note, { forWrite: true })).path);
+    if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
+    edits.instructions.assertNotLinked(path);
+    const own = gate.catalogue.open(path);
+    if (!own.isUtf8) throw notUtf8(path);
+    const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
+    if (
+      own.masked &&
+      [rename.from, rename.to].some((name) => holdsPlaceholder(name) || name.includes("=="))
+    ) {
+      const message = "Links repeat a heading's words, so a heading with a secret in it cannot be renamed.";
+      throw new MynoteError("SECRET_CHANGED", message, { path });
+    }
+
+    await rewriteFiles(gate, whole.files(), edits, {
+      concerns: (file) => file.path === path,
+      edit(file) {
+        if (file.path !== path) return undefined;
+        if (file.text === own.file.text) return { text, count: 0 };
+        throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, {
+          path,
+        });
+      },
+    });
+    return { path, ...rename, ...edits.tally };
   });
 }
