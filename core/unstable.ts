@@ -56,5 +56,6 @@ export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
 export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
 export { readLinkText } from "./markdown/link-text.ts";
 export { resolveSubpath } from "./markdown/section.ts";
+export { notPlainText } from "./markdown/structure.ts";
 export { isTagWithin } from "./markdown/tag-names.ts";
 export { VERSION } from "./package.ts";

@@ -1,14 +1,19 @@
-import { type Note, page, type ParsedNote, parseNote, type Span, z } from "mynote-mcp";
-import { byPlace, escapeRegExp, forEachInSlices, LinkGraph, Place, sortInSlices } from "mynote-mcp/unstable";
+import { type Note, page, parseNote, type Span, z } from "mynote-mcp";
+import {
+  byPlace,
+  escapeRegExp,
+  forEachInSlices,
+  LinkGraph,
+  notPlainText,
+  Place,
+  sortInSlices,
+} from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 /** A letter or digit of a script that sets words apart. Others, and Korean with its particles, match anywhere. */
 const WORD_CHARACTER = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{M}\p{N}]`;
-
-/** Links that leave the vault, which the parser does not list, and bare addresses. */
-const EXTERNAL_LINK = /\[[^[\]\n]*\]\([^()\n]*\)|(?::\/\/|\bwww\.)[!-~]+/g;
 
 /** The lines of other notes that name a note, by its title or an alias, in plain text. */
 async function unlinkedMentions(note: Note, notes: readonly Note[]): Promise<Place[]> {
@@ -46,17 +51,6 @@ function mentionsIn(note: Note, pattern: RegExp): Place[] {
     if (places.at(-1)?.line !== line) places.push(new Place(note.path, line, note.text, index));
   }
   return places;
-}
-
-function notPlainText(parsed: ParsedNote): Span[] {
-  const external = [...parsed.text.matchAll(EXTERNAL_LINK)].map((match) => ({
-    start: match.index,
-    end: match.index + match[0].length,
-  }));
-  const frontmatter = parsed.frontmatter ? [parsed.frontmatter] : [];
-  return [...frontmatter, ...parsed.regions, ...parsed.links, ...parsed.tags, ...external].sort(
-    (a, b) => a.start - b.start,
-  );
 }
 
 export default defineVaultWide({

@@ -181,3 +181,18 @@ function definitionsIn(markdown: string): Definition[] {
   }
   return found;
 }
+
+/** Links that leave the vault, which the parser does not list, and bare addresses. */
+const EXTERNAL_LINK = /\[[^[\]\n]*\]\([^()\n]*\)|(?::\/\/|\bwww\.)[!-~]+/g;
+
+/** A note's frontmatter, regions, links and tags, in order of their starts. */
+export function notPlainText(parsed: ParsedNote): Span[] {
+  const external = [...parsed.text.matchAll(EXTERNAL_LINK)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
+  const frontmatter = parsed.frontmatter ? [parsed.frontmatter] : [];
+  return [...frontmatter, ...parsed.regions, ...parsed.links, ...parsed.tags, ...external].sort(
+    (a, b) => a.start - b.start,
+  );
+}
