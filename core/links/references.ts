@@ -2,11 +2,12 @@ import { parseCanvas } from "../markdown/canvas.ts";
 import { markdownStart } from "../markdown/head.ts";
 import { roughRegions } from "../markdown/inline.ts";
 import { lineCounter } from "../markdown/lines.ts";
-import { decodePath, looseLinks } from "../markdown/loose-links.ts";
+import { decodePath, looseLinks, plainWikiTargets } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
 import { Place } from "./file-links.ts";
+import { stemKey } from "./resolver.ts";
 import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
@@ -55,6 +56,12 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
   const links: Reference[] = [];
   rewriteLinks(kind, text, (link) => void links.push(link));
   return links;
+}
+
+/** Whether a file may link to one of the stems. In most notes it costs far less than `linksIn`. */
+export function linksToAny(kind: TextKind, text: string, stems: ReadonlySet<string>): boolean {
+  const plain = kind === "note" ? plainWikiTargets(text) : undefined;
+  return (plain ?? linksIn(kind, text).map(({ target }) => target)).some((each) => stems.has(stemKey(each)));
 }
 
 /** The references of a file that the graph leaves out: loose links, and the mentions in each line. */

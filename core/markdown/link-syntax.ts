@@ -14,7 +14,7 @@ export function readWikilink(source: string, { start, end }: Span, base: number)
   const pipe = inner.indexOf("|");
   let written = pipe < 0 ? inner : inner.slice(0, pipe);
   if (written.endsWith("\\")) written = written.slice(0, -1);
-  const link = draft("wiki", embed, shift({ start, end }, base), written, base + innerStart, clean);
+  const link = draft("wiki", embed, shift({ start, end }, base), written, base + innerStart, cleanTarget);
   if (link && pipe >= 0) link.label = inner.slice(pipe + 1).trim();
   return link;
 }
@@ -30,7 +30,7 @@ export function readMarkdownLink(source: string, construct: Construct, base: num
   if (!decodable && !embed) return undefined;
   const link = draft("markdown", embed, shift(construct, base), written, base + destination.start, (part) => {
     const unescaped = decodeString(part);
-    return clean((decodable && decodeUri(unescaped)) || unescaped);
+    return cleanTarget((decodable && decodeUri(unescaped)) || unescaped);
   });
   const label = source.slice(start + (embed ? 2 : 1), resourceStart - 1);
   if (link && label) link.label = label;
@@ -60,7 +60,7 @@ function draft(
   return link;
 }
 
-function clean(part: string): string {
+export function cleanTarget(part: string): string {
   return /[^ -~]/.test(part) ? part.replaceAll("\u00a0", " ").trim().normalize("NFC") : part.trim();
 }
 

@@ -5,7 +5,7 @@ import { findFrontmatter, markdownStart } from "./head.ts";
 import { bodyLinks, bodyRegions, type Inline, scanInline } from "./inline.ts";
 import { scanLayout } from "./layout.ts";
 import { linesOf } from "./lines.ts";
-import { readMarkdownLink } from "./link-syntax.ts";
+import { cleanTarget, readMarkdownLink } from "./link-syntax.ts";
 import { holdsProse, proseOf } from "./nodes.ts";
 import { blank, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
 import type { Link, Region, Span } from "./types.ts";
@@ -25,6 +25,8 @@ const MAYBE_LOOSE = /<[a-z!/]|[`~][ \t]*ad-/i;
 const MAYBE_IN_PROSE = new RegExp(`<[!?]|${LOCAL_ATTRIBUTE}`, "gi");
 const MAYBE_IN_HTML = new RegExp(String.raw`${LOCAL_ATTRIBUTE}|\[\[|\]\((?!https?:)`, "i");
 const MAYBE_DEFINITION = /\]:(?<!\]\]:)(?!\s*<?https?:)/;
+const MAYBE_NOT_WIKI = new RegExp(String.raw`${LOCAL_ATTRIBUTE}|\]\((?!https?:)|\\|[\x60~][ \t]*base`, "i");
+const PLAIN_WIKILINK = /\[\[(?:([^[\]|#'\r\n]*)(?=[|#]|\]\]))?/g;
 const DEFINITION =
   /^[ \t]*\[(?!\^)([^[\]\n]{1,999})\]:\s*(?:<([^<>[\n]+)>|([^\s<[][^\s[]*))(?:[ \t]+(?:".*"|'.*'|\(.*\)))?[ \t]*$/dgm;
 const TAG_START = /<!--|-->|<(\/?)([a-z][a-z\d-]*)(?=[\s/>])/gi;
@@ -45,6 +47,20 @@ const LINK_PATH = new RegExp(
  */
 export function looseLinks(text: string): LooseLink[] {
   return looseFrom(text, markdownStart(text, findFrontmatter(text)), 0);
+}
+
+/**
+ * Without parsing, the targets of all that looks like a wikilink, even in code. Undefined when the note may
+ * hold any other kind of link, a base, or a wikilink that is escaped, nested or wrapped.
+ */
+export function plainWikiTargets(text: string): string[] | undefined {
+  if (MAYBE_NOT_WIKI.test(text) || MAYBE_DEFINITION.test(text)) return undefined;
+  const targets: string[] = [];
+  for (const [, target] of text.matchAll(PLAIN_WIKILINK)) {
+    if (target === undefined) return undefined;
+    targets.push(cleanTarget(target));
+  }
+  return targets;
 }
 
 function looseFrom(text: string, from: number, depth: number): LooseLink[] {

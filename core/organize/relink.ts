@@ -2,8 +2,7 @@ import { MynoteError } from "../base/errors.ts";
 import { linkStyleOf } from "../links/generate.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
-import { linksIn } from "../links/references.ts";
-import { stemKey } from "../links/resolver.ts";
+import { linksToAny } from "../links/references.ts";
 import { Relocation } from "../links/retarget.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -41,7 +40,7 @@ export function relink(
   const mayLink = mayLinkTo(relocation.stems);
   // Finding a file's links costs less than reading it afresh.
   const doesLink = ({ kind, text }: Note | DataFile): boolean =>
-    mayLink(text) && linksIn(kind, text).some(({ target }) => relocation.stems.has(stemKey(target)));
+    mayLink(text) && linksToAny(kind, text, relocation.stems);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { mayHold, mayLinkTo } from "../../../core/links/may-link.ts";
+import { linksIn, linksToAny } from "../../../core/links/references.ts";
 import { keyOf, stemKey } from "../../../core/links/resolver.ts";
 
 test("every letter that has a lower case is found by it", () => {
@@ -33,4 +34,24 @@ test("a name in a web address or at the start of a longer one is passed over, an
   assert.equal(mayLink(others), false);
   for (const link of ["https://example.com/[[Plan]]", "[a](https://example.com)[b](Plan.md)", "[[Plan#b]]"])
     assert.ok(mayLink(`${others} ${link}`), link);
+});
+
+test("the quick reading of a note's links misses none that the parser finds", () => {
+  for (const text of [
+    "![[d/A\u00a0b.md#h|x]]",
+    "[[[A b]]] [[x [[A b]]",
+    "| [[A b\\|x]] |",
+    "---\nup: '[[Ann''s]]'\n---\n",
+    '---\nup: "[[A\n  b]]"\n---\n',
+    "[x](A%20b.md)",
+    "[r]:\n  <A b.md>",
+    '<a HREF = "A b">',
+    '<img srcset="https://example.com/a.png 1x, b.png 2x">',
+    '```base\nfilters: file.hasLink("A b")\n```',
+  ]) {
+    const links = linksIn("note", text);
+    assert.notEqual(links.length, 0, text);
+    for (const { target } of links) assert.ok(linksToAny("note", text, new Set([stemKey(target)])), text);
+  }
+  assert.equal(linksToAny("note", "[[Other|plan]] plan", new Set(["plan"])), false);
 });
