@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { appendFileSync, chmodSync } from "node:fs";
+import fs, { appendFileSync, chmodSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
 import { z } from "zod";
+import { native } from "../../../core/store/disk/write.ts";
 import { scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
@@ -247,4 +248,39 @@ test("a preview uses up neither a draft nor what the client was shown", async (t
   }
   assert.match(v.files()["n.md"], /kept/);
   assert.equal(v.files()["long.md"], "short\n");
+});
+
+test("steps that reuse a path are all taken back, whichever one the disk fails", async (t) => {
+  const files = { "a.md": "a\n", "b.md": "[[a]]\n", "f/c.md": "c\n" };
+  const v = await openVault(t, files);
+  const work = async (tx) => {
+    await tx.update("a", append("edited\n"));
+    await tx.move("a", "z");
+    await tx.create("a", "another\n");
+    await tx.move("f/", "g/");
+    await tx.update("c", append("moved\n"));
+    await tx.remove("b");
+    await tx.create("b", "short-lived\n");
+    await tx.remove("b", { permanent: true });
+  };
+  let callsLeft = 0;
+  for (const name of ["exchange", "renameToFreeName"] as const) t.mock.method(native, name, () => false);
+  // With no hard links either, every step is a plain rename.
+  const fault = (code) => Object.assign(new Error(code), { code });
+  t.mock.method(fs, "linkSync", () => assert.fail(fault("ENOTSUP")));
+  const { renameSync } = fs;
+  t.mock.method(fs, "renameSync", (from, to) => {
+    if (String(to).startsWith(v.root) && callsLeft-- === 0) throw fault("EIO");
+    renameSync(from, to);
+  });
+  let failures = 0;
+  for (; ; failures++) {
+    callsLeft = failures;
+    const saved = await v.vault.change(work).catch(() => undefined);
+    if (saved) break;
+    assert.deepEqual(v.files(), files, `after failure ${failures}`);
+    assert.ok(failures < 50);
+  }
+  assert.ok(failures > 7, `only ${failures} faults were reached`);
+  assert.equal(v.files()["g/c.md"], "c\nmoved\n");
 });
