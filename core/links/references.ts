@@ -88,10 +88,15 @@ export function unindexedIn(
       place: at(start),
       targets: [target],
     })),
-    ...leftoversIn(kind, text).map((each) => ({
-      place: at(note.lineSpan(each.line).start),
-      targets: mentionsIn(each),
-    })),
+    ...leftoversIn(kind, text).map((each) => {
+      const { start } = note.lineSpan(each.line);
+      // Nothing acts on a bare name in prose, and it is often a word such as `Node.js`.
+      const isProse = !each.isQuery && start >= (note.frontmatter?.end ?? 0);
+      return {
+        place: at(start),
+        targets: mentionsIn(each).filter((target) => !isProse || target.includes("/")),
+      };
+    }),
   ];
 }
 

@@ -30,6 +30,7 @@ test("references that Obsidian does not index are reported as dangling too", asy
       nodes: [{ id: "1", type: "text", text: "x\n<img srcset='img/p.png 2x'>" }],
     }),
     "fine.md": "https://example.com/img/p.png and other/p.png\n",
+    "img/prose.md": "I like p.png\n",
   });
   const { dangling } = await v.call("delete_note", { note: "img/p.png", dryRun: true });
   assert.deepEqual(
