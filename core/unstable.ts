@@ -12,7 +12,7 @@ export { FileNames } from "./links/resolver.ts";
 export { MAX_IMAGE_BYTES } from "./media/image.ts";
 export { composeNote, withTags } from "./obsidian/compose.ts";
 export { dailyNote, type DayRequest, settingsInUse } from "./obsidian/daily.ts";
-export { attachmentFolder, type Period, PERIODS } from "./obsidian/settings.ts";
+export { attachmentFolder, type Period, PERIODS, templateTest } from "./obsidian/settings.ts";
 export { factsOf, PRIORITIES, statusOf, TASK_STATUSES, type TaskFacts } from "./obsidian/tasks/fields.ts";
 export { loadRules } from "./obsidian/tasks/recurrence.ts";
 export { updateTask } from "./obsidian/tasks/update.ts";

@@ -1,4 +1,4 @@
-import { joinPath, tidyPath } from "../base/paths.ts";
+import { isWithin, joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export const PERIODS = ["day", "week", "month", "quarter", "year"] as const;
@@ -11,6 +11,8 @@ const PERIODIC_DEFAULTS = {
   quarter: { key: "quarterly", format: "YYYY-[Q]Q" },
   year: { key: "yearly", format: "YYYY" },
 };
+
+const TEMPLATER = "templater-obsidian";
 
 type Settings = Record<string, unknown>;
 
@@ -29,6 +31,11 @@ export interface TemplateSettings {
   readonly folder?: string;
   readonly dateFormat?: string;
   readonly timeFormat?: string;
+}
+
+export interface TemplaterSettings {
+  readonly folder?: string;
+  readonly folderRules: readonly { folder: string; template: string }[];
 }
 
 /** What the vault's enabled plugins say about a period; undefined when they say nothing. */
@@ -60,6 +67,38 @@ export async function templateSettings(vault: Vault): Promise<TemplateSettings> 
   };
 }
 
+/**
+ * Gives a test for "this path is a template": it lies in the template folder of Templates or Templater, or the
+ * settings name it for periodic notes or for a folder. Settings that cannot be read name nothing.
+ */
+export async function templateTest(vault: Vault): Promise<(path: string) => boolean> {
+  const orNothing = <T>(read: Promise<T>): Promise<T | undefined> => read.catch(() => undefined);
+  const [core, templater, ...periods] = await Promise.all([
+    orNothing(templateSettings(vault)),
+    orNothing(templaterSettings(vault)),
+    ...PERIODS.map((period) => orNothing(periodSettings(vault, period))),
+  ]);
+  const files = [...periods, ...(templater?.folderRules ?? [])].map((rule) => rule?.template);
+  const places = [core?.folder, templater?.folder, ...files.map((file) => file && withNoteExtension(file))];
+  const keys = [...new Set(places)].flatMap((place) => (place ? [nameKey(place)] : []));
+  return (path) => {
+    const key = nameKey(path);
+    return keys.some((place) => isWithin(key, place));
+  };
+}
+
+/** Undefined unless the vault has Templater switched on. */
+export async function templaterSettings(vault: Vault): Promise<TemplaterSettings | undefined> {
+  const plugins = await vault.setting("community-plugins.json");
+  if (!Array.isArray(plugins) || !plugins.includes(TEMPLATER)) return undefined;
+  const data = fieldsOf(await vault.pluginSettings(TEMPLATER));
+  const folderRules = listOf(data.folder_templates).flatMap((rule) => {
+    const [folder, template] = [pathOf(rule.folder), pathOf(rule.template)];
+    return folder !== undefined && template ? [{ folder, template }] : [];
+  });
+  return { folder: pathOf(data.templates_folder) || undefined, folderRules };
+}
+
 /** The folder for an attachment of a note in `noteFolder`. */
 export async function attachmentFolder(vault: Vault, noteFolder: string): Promise<string> {
   const { attachmentFolderPath } = fieldsOf(await vault.setting("app.json"));
@@ -73,7 +112,7 @@ export async function attachmentFolder(vault: Vault, noteFolder: string): Promis
 
 async function periodicNotesSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
   const data = fieldsOf(await vault.pluginSettings("periodic-notes"));
-  const sets = Array.isArray(data.calendarSets) ? data.calendarSets.map(fieldsOf) : [];
+  const sets = listOf(data.calendarSets);
   // Version 1.0 leaves the older keys behind when it moves them into a calendar set.
   const set = sets.find(({ id }) => id === data.activeCalendarSet) ?? sets[0];
   const own = fieldsOf(set?.[period] ?? data[PERIODIC_DEFAULTS[period].key]);
@@ -101,6 +140,10 @@ function isEnabled(plugins: unknown, id: string): boolean {
 
 function fieldsOf(value: unknown): Settings {
   return typeof value === "object" && value !== null ? (value as Settings) : {};
+}
+
+function listOf(value: unknown): Settings[] {
+  return Array.isArray(value) ? value.map(fieldsOf) : [];
 }
 
 function textOf(value: unknown): string | undefined {
