@@ -21,7 +21,7 @@ export function attempt<T>(work: () => T): T | ValueFault {
   }
 }
 
-/** The base itself is wrong, whatever the vault holds. */
+/** The query itself is wrong, whatever the vault holds. */
 export function invalid(message: string): MynoteError {
   return new MynoteError("INVALID_QUERY", message);
 }

@@ -4,9 +4,9 @@ import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { extensionOf } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
-import { escapeCell } from "../markdown/escapes.ts";
 import type { Link, Span } from "../markdown/types.ts";
 import { queryBase } from "../query/bases/load.ts";
+import { markdownTable } from "../query/table.ts";
 import { partAt } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -112,17 +112,11 @@ async function baseTable(
     limit: MAX_ROWS,
   });
   const shown = ["path", ...columns.filter((column) => column !== "file.name")];
-  const table = [
+  const table = markdownTable(
     shown.map((column) => displayNames?.[column] ?? column),
-    shown.map(() => "---"),
-    ...rows.map((row) => shown.map((column) => cellText(row[column]))),
-  ].map((cells) => `| ${cells.map(escapeCell).join(" | ")} |`);
+    rows.map((row) => shown.map((column) => row[column])),
+  );
   const faults = problems ? `; problems: ${problems.total}` : "";
   const caption = `(${rows.length} of ${total} rows of ${request.base}${faults})`;
   return rows.length > 0 ? [...table, "", caption].join("\n") : caption;
-}
-
-function cellText(value: unknown): string {
-  if (Array.isArray(value)) return value.map(cellText).join(", ");
-  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value);
 }

@@ -1,42 +1,12 @@
-import { MynoteError } from "../../base/errors.ts";
+import { CHARACTERS_PER_STEP, checkSize, MAX_NESTING, tooLarge, WorkBudget } from "../budget.ts";
 import { stringOf, type Value } from "./values.ts";
 
 export const MAX_BASE_LENGTH = 256 * 1024;
-export const MAX_EXPRESSION_LENGTH = 20_000;
-/** For filter groups, values, and formulas that use formulas. */
-export const MAX_NESTING = 64;
-/** For an expression's tree, where each step of `a + b + c` or `a.b().c()` is a level. */
-export const MAX_EXPRESSION_DEPTH = 256;
-/** The characters and items in one value. */
-export const MAX_VALUE_SIZE = 1_000_000;
 
-const STEPS_PER_QUERY = 10_000_000;
-const STEPS_PER_FILE = 2000;
-const CHARACTERS_PER_STEP = 16;
-
-export function tooLarge(message: string): MynoteError {
-  return new MynoteError("TOO_LARGE", message);
-}
-
-export function checkSize(size: number): void {
-  if (size > MAX_VALUE_SIZE) {
-    throw tooLarge(`An expression builds a value of more than ${MAX_VALUE_SIZE} characters or items.`);
-  }
-}
-
-/** Counts one query's work, so that no base can keep the server busy or fill its memory. */
-export class Budget {
-  #left: number;
-
+/** A base's work, and the size of the values that it builds. */
+export class Budget extends WorkBudget {
   constructor(fileCount: number) {
-    this.#left = STEPS_PER_QUERY + STEPS_PER_FILE * fileCount;
-  }
-
-  spend(steps: number): void {
-    this.#left -= steps;
-    if (this.#left < 0) {
-      throw tooLarge("The base needs too much work. Narrow its filters, or nest fewer list functions.");
-    }
+    super(fileCount, "The base needs too much work. Narrow its filters, or nest fewer list functions.");
   }
 
   /** Pays for one pass over a value, and refuses one that is too large or deep to pass over. */

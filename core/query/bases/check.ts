@@ -1,5 +1,5 @@
 import { invalid, quote, unsupported } from "../faults.ts";
-import { MAX_EXPRESSION_DEPTH } from "./budget.ts";
+import { MAX_EXPRESSION_DEPTH } from "../budget.ts";
 import { FILE_FIELDS } from "./files.ts";
 import { GLOBALS } from "./functions/global.ts";
 import { METHODS } from "./functions/methods.ts";

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { messageOf, MynoteError } from "../../base/errors.ts";
 import { findYamlExcess } from "../../markdown/yaml-full.ts";
 import { invalid } from "../faults.ts";
-import { MAX_BASE_LENGTH, tooLarge } from "./budget.ts";
+import { tooLarge } from "../budget.ts";
+import { MAX_BASE_LENGTH } from "./budget.ts";
 
 /** YAML reads `name: 2026` as a number and a formula `true` as a boolean. */
 const text = z

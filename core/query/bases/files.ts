@@ -4,7 +4,7 @@ import { wholeWikilink } from "../../markdown/link-text.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { dateAt, parseDate, parseLooseDate } from "../dates.ts";
 import { ValueFault } from "../faults.ts";
-import { MAX_NESTING } from "./budget.ts";
+import { MAX_NESTING } from "../budget.ts";
 import { numberIn } from "./compare.ts";
 import { type FileValue, isUrl, type LinkValue, type ObjectValue, type Value } from "./values.ts";
 

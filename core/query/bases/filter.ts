@@ -1,6 +1,6 @@
 import { isRecord } from "../../base/json.ts";
 import { attempt, invalid, quote, unsupported, ValueFault } from "../faults.ts";
-import { MAX_NESTING, tooLarge } from "./budget.ts";
+import { MAX_NESTING, tooLarge } from "../budget.ts";
 import type { Checker } from "./check.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";

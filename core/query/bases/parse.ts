@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { invalid, quote } from "../faults.ts";
-import { MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, tooLarge } from "./budget.ts";
+import { MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, tooLarge } from "../budget.ts";
 import type { Operator } from "./operators.ts";
 import type { Value } from "./values.ts";
 

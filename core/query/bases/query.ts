@@ -6,6 +6,7 @@ import { nameKey } from "../../base/paths.ts";
 import { LinkGraph } from "../../links/graph.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { quote, ValueFault } from "../faults.ts";
+import { cellShare, fitCell } from "../table.ts";
 import { Budget } from "./budget.ts";
 import { createCollate } from "./compare.ts";
 import { type Base, parseBase } from "./definition.ts";
@@ -88,23 +89,11 @@ function choose(sources: readonly BaseSource[], { block, view: asked }: BaseRequ
 }
 
 const MAX_PROBLEMS = 5;
-const MIN_CELL_BYTES = 60;
 /** The most that a summary or a group's value may take. */
 const LABEL_BYTES = 1000;
 
-/** A cell too large for its share of a reply is cut, and says so. */
 function cellJson(cell: Cell, maxBytes: number): unknown {
-  if (cell instanceof ValueFault) return { error: cell.message };
-  const json = toJson(cell);
-  if (jsonBytes(json) <= maxBytes) return json;
-  const parts: readonly unknown[] = Array.isArray(json)
-    ? json
-    : (typeof json === "string" ? json : JSON.stringify(json)).match(/.{1,16}/gsu)!;
-  const { items } = page(parts, { maxBytes }, (part) => part);
-  const kept = jsonBytes(items) > maxBytes * 2 ? [] : items;
-  return Array.isArray(json)
-    ? { first: kept, total: json.length, truncated: true }
-    : { first: kept.join(""), truncated: true };
+  return cell instanceof ValueFault ? { error: cell.message } : fitCell(toJson(cell), maxBytes);
 }
 
 function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest): TablePage {
@@ -130,7 +119,7 @@ function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest):
   };
 
   const maxBytes = PAGE_BYTES - jsonBytes(head);
-  const cellBytes = Math.max(MIN_CELL_BYTES, maxBytes / 2 / columns.length);
+  const cellBytes = cellShare(maxBytes, columns.length);
   const groupOf = new Map(table.groups?.flatMap((group) => group.rows.map((row) => [row, group] as const)));
   const described = new Set<Group>();
   // A group is described with its first row on the page, so that both count towards the page's size.

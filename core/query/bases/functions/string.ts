@@ -1,4 +1,4 @@
-import { checkSize, MAX_VALUE_SIZE } from "../budget.ts";
+import { checkSize, MAX_VALUE_SIZE } from "../../budget.ts";
 import { is, type Value } from "../values.ts";
 import {
   asCount,
