@@ -43,15 +43,16 @@ export class Decoder implements VaultIndex {
       [response] = await once(worker, "message", { signal });
     } catch (error) {
       const cause = signal.aborted ? `it took over ${this.#timeoutMs / 1000} seconds` : messageOf(error);
-      response = { code: "UNSUPPORTED", message: `The file could not be decoded: ${cause}.` };
+      await this.stop();
+      throw new MynoteError("UNSUPPORTED", `The file could not be decoded: ${cause}.`, { mayPass: true });
     }
     if ("code" in response) {
       // An engine that failed may be stuck, or have taken all the memory that it may.
-      await this.#stop();
+      await this.stop();
       throw new MynoteError(response.code, response.message);
     }
     worker.unref();
-    this.#idle = setTimeout(() => void this.#stop(), IDLE_MS).unref();
+    this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
     return response.result;
   }
 
@@ -63,7 +64,7 @@ export class Decoder implements VaultIndex {
     });
   }
 
-  async #stop(): Promise<void> {
+  async stop(): Promise<void> {
     const worker = this.#worker;
     this.#worker = undefined;
     await worker?.terminate();

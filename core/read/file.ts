@@ -9,7 +9,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { Decoder } from "../media/decoder.ts";
 import { mimeTypeOf } from "../media/file-types.ts";
 import { MAX_IMAGE_BYTES } from "../media/image.ts";
-import { missingFile } from "../vault/files.ts";
+import { missingFile, WITHHELD } from "../vault/files.ts";
 import type { Attachment, Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";
@@ -22,7 +22,6 @@ import { windowOf } from "./window.ts";
 export const REPLY_BYTES = MAX_REPLY_BYTES - 1200;
 /** Room for a warning as well as the small fields. */
 const FILE_FRAME_BYTES = FRAME_BYTES + 300;
-const WITHHELD = "Secret mode is on and cannot inspect this kind of file, so its text is withheld.";
 
 type Content = Omit<Reading, "path">;
 

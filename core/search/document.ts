@@ -1,36 +1,61 @@
+import { countWhile } from "../base/collections.ts";
 import { type NoteName, parseNoteName } from "../base/stamped-names.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import type { ParsedNote } from "../markdown/types.ts";
+import { proseOf } from "../markdown/prose.ts";
+import type { ParsedNote, Span } from "../markdown/types.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { fold } from "./fold.ts";
 
-/** A file as search sees it. Only notes and canvases have text. */
+/** Text that only looks like Markdown has none of these. */
+const NO_MARKDOWN = Object.fromEntries(
+  ["headings", "links", "tags", "tagNames", "tasks"].map((facet) => [facet, { value: [] }]),
+);
+
+/** A file as search sees it: the prose of a note, the cards of a canvas, or the pages of a PDF that has been read. */
 export class Document {
   readonly file: VaultFile;
-  #canvas: ParsedNote | undefined;
+  /** Where each page of a PDF is in `text`. */
+  readonly pages: readonly Span[] | undefined;
+  #parsed: ParsedNote | undefined;
   #name: NoteName | null | undefined;
   #dateMs: number | undefined;
   #foldedName: string | undefined;
   #foldedPath: string | undefined;
 
-  constructor(file: VaultFile) {
+  /** `pdfText` has a form feed between pages. */
+  constructor(file: VaultFile, pdfText?: string) {
     this.file = file;
+    if (pdfText === undefined) return;
+    const pages = pdfText.split("\f");
+    let end = -1;
+    this.pages = pages.map(({ length }) => ({ start: end + 2, end: (end += 2 + length) }));
+    const parsed = parseNote(`\n${pages.join("\n\n")}`);
+    this.#parsed = Object.defineProperties(parsed, { ...NO_MARKDOWN, bodyStart: { value: 0 } });
   }
 
   get hasText(): boolean {
-    return this.file.kind === "note" || this.file.kind === "canvas";
+    return this.file.kind === "note" || this.file.kind === "canvas" || this.pages !== undefined;
   }
 
   get text(): string {
-    return this.file.kind === "note" ? this.file.text : this.parsed.text;
+    return this.parsed.text;
   }
 
   get parsed(): ParsedNote {
-    const { file } = this;
-    if (file.kind === "note") return file.parsed;
-    return (this.#canvas ??= parseNote(file.kind === "canvas" ? canvasText(file.text) : ""));
+    return (this.#parsed ??= searchable(this.file));
+  }
+
+  /** The page of a PDF, from 1, that holds an offset of `text`. */
+  pageAt(offset: number): number | undefined {
+    return (
+      this.pages &&
+      Math.max(
+        countWhile(this.pages, ({ start }) => start <= offset),
+        1,
+      )
+    );
   }
 
   get foldedName(): string {
@@ -56,6 +81,12 @@ export class Document {
       ? Date.parse(`${name.date}T${name.time ?? "00:00"}`) + name.sequence
       : this.file.mtimeMs);
   }
+}
+
+function searchable(file: VaultFile): ParsedNote {
+  if (file.kind !== "note") return parseNote(file.kind === "canvas" ? canvasText(file.text) : "");
+  const prose = proseOf(file.parsed);
+  return prose === file.text ? file.parsed : parseNote(prose);
 }
 
 /** Text with the same lines, whatever the editor that saved it. */

@@ -1,9 +1,11 @@
-import { MynoteError } from "../base/errors.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
 import { page } from "../base/page.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import { parseNote } from "../markdown/parse.ts";
 import type { Span } from "../markdown/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { Document, plainText } from "./document.ts";
+import { isPdf, type PdfGaps, textOfPdf } from "./index/pdfs.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
@@ -45,12 +47,14 @@ export interface Fragment {
   content: string;
   /** From 0 to 1, relative to the best fragment. */
   score: number;
-  /** Absent for a canvas. */
+  /** In a PDF, from 1. */
+  page?: number;
+  /** Absent for a canvas or a PDF. */
   lineStart?: number;
   lineEnd?: number;
 }
 
-export interface FragmentResult {
+export interface FragmentResult extends PdfGaps {
   strategy: Strategy;
   total: number;
   truncated?: true;
@@ -81,9 +85,9 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
   const strategy =
     !options.strategy || options.strategy === "auto" ? strategyFor(query, reading) : options.strategy;
 
-  const document = note === undefined ? undefined : new Document(await vault.read(note));
-  const { candidates, excluded } = document
-    ? { candidates: await inNote(document, reading, strategy, signal), excluded: undefined }
+  const document = note === undefined ? undefined : await documentNamed(vault, note);
+  const { candidates, ...leftOut } = document
+    ? { candidates: await inNote(document, reading, strategy, signal) }
     : await inVault(vault, reading, strategy, options);
   candidates.sort((a, b) => b.score - a.score);
   let rank = offset;
@@ -92,8 +96,41 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
   );
   const about = document
     ? { originalContentLength: document.text.length }
-    : { excluded, skipped: await vault.skipped() };
+    : { ...leftOut, skipped: await vault.skipped() };
   return { strategy, ...rest, fragments: items, ...about };
+}
+
+/** A PDF that the background has not reached yet is read now. */
+async function documentNamed(vault: Vault, name: string): Promise<Document> {
+  const { path } = await vault.find(name).catch((error) => {
+    if (hasCode(error, "AMBIGUOUS")) throw error;
+    return vault.find(name, { anyKind: true });
+  });
+  const file = await vault.file(path);
+  if (file && isPdf(file)) {
+    const text = await textOfPdf(
+      vault,
+      path,
+      await vault.index((await import("../media/decoder.ts")).Decoder),
+    );
+    if (/\S/.test(text)) return new Document(file, text);
+    const message = `${path} has no text to search. It may be scanned, damaged, locked or too long.`;
+    throw new MynoteError("UNSUPPORTED", message, { path });
+  }
+  const document = new Document(file ?? (await vault.read(path)));
+  if (document.hasText) return document;
+  throw new MynoteError("UNSUPPORTED", `${path} is not a note, a canvas or a PDF.`, { path });
+}
+
+/** No passage of a PDF goes across pages. */
+function passagesIn({ pages, parsed, text }: Document, strategy: Strategy): Span[] {
+  if (!pages) return passagesFor(parsed, strategy);
+  return pages.flatMap((sheet) =>
+    passagesFor(parseNote(text.slice(sheet.start, sheet.end)), strategy).map(({ start, end }) => ({
+      start: sheet.start + start,
+      end: sheet.start + end,
+    })),
+  );
 }
 
 /** A word or two are best counted, a few more should stand together, and a sentence needs a whole section. */
@@ -113,7 +150,7 @@ async function inNote(
   strategy: Strategy,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const passages = passagesFor(document.parsed, strategy);
+  const passages = passagesIn(document, strategy);
   if (reading.wanted.length === 0) {
     return (await mostInformative(document.text, passages, MAX_FRAGMENTS)).map((scored) => ({
       ...scored,
@@ -134,7 +171,7 @@ async function inVault(
   reading: QueryReading,
   strategy: Strategy,
   { folder, includeExcluded, signal }: FragmentOptions,
-): Promise<{ candidates: Candidate[]; excluded: number | undefined }> {
+): Promise<{ candidates: Candidate[]; excluded: number | undefined } & PdfGaps> {
   const matches = await findMatches(vault, [reading], { folder, includeExcluded, signal });
   const { documents, scores, terms } = matches;
   const best = mostRelevant(matches, NOTES_READ);
@@ -145,7 +182,7 @@ async function inVault(
     const standing = 1 + scores[id]! / (scores[best[0]!]! || 1);
     for (const found of await candidatesIn(
       document,
-      passagesFor(document.parsed, strategy),
+      passagesIn(document, strategy),
       terms,
       strategy,
       signal,
@@ -153,7 +190,7 @@ async function inVault(
       candidates.push({ ...found, score: found.score * standing });
     }
   }
-  return { candidates, excluded: matches.excluded };
+  return { candidates, excluded: matches.excluded, ...matches.pdfGaps };
 }
 
 async function candidatesIn(
@@ -178,6 +215,7 @@ function fragmentOf({ document, start, end, score }: Candidate, rank: number, be
   return {
     id: `file:${file.path}:frag${rank}`,
     path: file.path,
+    page: document.pageAt(start),
     heading: headingAbove(parsed, lineEnd),
     content: plainText(parsed.text.slice(start, end)),
     score: bestScore > 0 ? Math.round((score / bestScore) * 1000) / 1000 : 1,

@@ -2,6 +2,7 @@ import { unlessEmpty } from "../base/collections.ts";
 import { page } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
+import type { PdfGaps } from "./index/pdfs.ts";
 import { characterStart } from "./passages.ts";
 import type { SearchFilters } from "./query/filters.ts";
 import { findMatches } from "./query/find.ts";
@@ -42,10 +43,12 @@ export interface SearchHit {
   tags?: string[];
   snippet?: string;
   line?: number;
+  /** In a PDF, from 1. */
+  page?: number;
   heading?: string;
 }
 
-export interface SearchResult {
+export interface SearchResult extends PdfGaps {
   match: MatchMode;
   total: number;
   count: number;
@@ -82,6 +85,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
     next,
     results: items,
     excluded: matches.excluded,
+    ...matches.pdfGaps,
     skipped: await vault.skipped(),
   };
 }
@@ -102,6 +106,7 @@ function hitOf(document: Document, sought: Sought): SearchHit {
     time,
     tags: unlessEmpty(tags),
     line: place.line,
+    page: place.page,
     heading: place.heading?.slice(0, characterStart(place.heading, MAX_HEADING_CHARS)),
   };
   const room = HIT_CHARS - JSON.stringify(hit).length;

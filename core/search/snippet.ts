@@ -25,6 +25,8 @@ export interface Sought {
 
 export interface Place {
   readonly line?: number;
+  /** In a PDF. */
+  readonly page?: number;
   readonly heading?: string;
   /** The note's own text around the place, on one line, in about `width` units. */
   excerpt(width: number): string;
@@ -49,13 +51,13 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
       propertyIn(text.slice(0, bodyStart), sought.query));
   if (!match) {
     const start = bodyStart + Math.max(text.slice(bodyStart).search(/\S/), 0);
-    return { excerpt: (room) => cut(text, start, start, start, room) };
+    return { page: document.pageAt(start), excerpt: (room) => cut(text, start, start, start, room) };
   }
   const excerpt = (room: number): string =>
     match.start >= bodyStart
       ? cut(text, bodyStart, match.start, match.end, room)
       : entryAt(text, match, room);
-  if (document.file.kind !== "note") return { excerpt };
+  if (document.file.kind !== "note") return { page: document.pageAt(match.start), excerpt };
   const line = lineCounter(text)(match.start);
   return { line, heading: headingAbove(parsed, line), excerpt };
 }

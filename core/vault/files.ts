@@ -8,6 +8,8 @@ import type { Masked, ParsedNote } from "../markdown/types.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
 import type { Attachment, DataFile, Note, VaultFile } from "./types.ts";
 
+export const WITHHELD = "Secret mode is on and cannot inspect this kind of file, so its text is withheld.";
+
 export function kindOf(path: string): VaultFile["kind"] {
   const extension = extensionOf(path);
   if (extension === "md") return "note";

@@ -3,6 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { Marks } from "../store/disk/marks.ts";
 import { Store } from "../store/store.ts";
 import { Catalogue } from "./catalogue.ts";
+import { Extracts } from "./extracts.ts";
 import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
 import { type Sight, View } from "./view.ts";
@@ -15,6 +16,7 @@ export class OpenVault {
   readonly catalogue: Catalogue;
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
+  readonly extracts: Extracts;
   readonly #views = new Map<string, View>();
   readonly warn: (message: string) => void;
 
@@ -26,6 +28,7 @@ export class OpenVault {
     const { root } = this.store;
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
+    this.extracts = new Extracts(config.cacheDir, root, this.catalogue);
     const dropIndexes = (): void => this.#views.forEach((view, key) => key && view.dropIndexes());
     this.hidden = new HiddenPlaces(
       new Marks(root, config.stateDir),
@@ -48,6 +51,7 @@ export class OpenVault {
   async close(): Promise<void> {
     this.scanner.close();
     this.hidden.close();
+    this.extracts.close();
     for (const view of this.#views.values()) view.close();
     await this.store.close();
   }

@@ -3,7 +3,7 @@ import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
 import { guardRegexOver } from "../base/regex.ts";
-import { kindOf, missingFile, missingFolder } from "./files.ts";
+import { kindOf, missingFile, missingFolder, WITHHELD } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
 import { parseSetting } from "./scanner.ts";
@@ -63,6 +63,17 @@ export function reader(gate: Gate): VaultReader {
         });
       }
       return gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
+    },
+    async cachedText(request, extract) {
+      const { extracts, config } = gate.vault;
+      const { path, kind } = gate.locate(request);
+      const file = kind === "file" ? gate.catalogue.current(path) : undefined;
+      if (file?.kind !== "attachment") throw missingFile(path);
+      if (config.hideSecrets) throw new MynoteError("FORBIDDEN", WITHHELD, { path });
+      await gate.vault.scanner.ready();
+      await extracts.prune();
+      const read = (): Buffer => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
+      return (await extracts.saved(file)) ?? (extract && extracts.make(file, async () => extract(read())));
     },
     setting: async (name) => parseSetting(name, gate.store.readSetting(name)),
     pluginSettings: async (id) => parseSetting(`plugins/${id}/data.json`, gate.store.readPluginSettings(id)),

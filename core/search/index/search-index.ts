@@ -5,6 +5,7 @@ import { Document } from "../document.ts";
 import { fold } from "../fold.ts";
 import { withRoom } from "./byte-lists.ts";
 import { type Mentions, scanDocument } from "./mentions.ts";
+import { isPdf, PdfBacklog } from "./pdfs.ts";
 import { Postings } from "./postings.ts";
 import type { Probe } from "./probes.ts";
 
@@ -40,6 +41,7 @@ export interface Corpus extends Measures {
 export class SearchIndex implements VaultIndex {
   /** Whether any word has been looked up yet. */
   isInUse = false;
+  readonly pdfs = new PdfBacklog((file, text) => this.#replace(new Document(file, text)));
   #ids = new Map<string, number>();
   #documents: (Document | undefined)[] = [];
   #states = new Uint8Array(64);
@@ -59,13 +61,14 @@ export class SearchIndex implements VaultIndex {
   #frozen: Omit<Corpus, "mentions"> | undefined;
 
   set(file: VaultFile): void {
-    this.delete(file.path);
-    this.#add(new Document(file));
+    this.#replace(new Document(file));
+    if (isPdf(file)) this.pdfs.add(file);
   }
 
   delete(path: string): void {
     const id = this.#ids.get(path);
     if (id === undefined) return;
+    this.pdfs.delete(path);
     const bytes = weightOf(this.#documents[id]!);
     this.#liveBytes -= bytes;
     this.#wastedBytes += bytes;
@@ -117,6 +120,11 @@ export class SearchIndex implements VaultIndex {
     return { ...frozen, mentions };
   }
 
+  #replace(document: Document): void {
+    this.delete(document.file.path);
+    this.#add(document);
+  }
+
   #add(document: Document): void {
     const id = this.#documents.push(document) - 1;
     this.#ids.set(document.file.path, id);
@@ -139,7 +147,7 @@ export class SearchIndex implements VaultIndex {
 
 /** Starts to build the index in the background, so that it is ready for the first question. */
 export async function prepareSearch(vault: Vault): Promise<void> {
-  await vault.index(SearchIndex, { wait: false });
+  (await vault.index(SearchIndex, { wait: false })).pdfs.startSoon(vault);
 }
 
 /** The folded title and text of a document, which is measured on the way. */
@@ -159,5 +167,7 @@ function mapMeasures(
 }
 
 function weightOf(document: Document): number {
-  return BYTES_PER_ENTRY + (document.hasText ? document.file.size : 0);
+  return (
+    BYTES_PER_ENTRY + (document.pages ? document.text.length : document.hasText ? document.file.size : 0)
+  );
 }

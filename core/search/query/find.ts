@@ -1,6 +1,7 @@
 import type { Vault } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import type { Mentions } from "../index/mentions.ts";
+import type { PdfGaps } from "../index/pdfs.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, NAME_ONLY, SearchIndex, WITH_TEXT } from "../index/search-index.ts";
 import { scoreDocuments, type Scores } from "../rank/score.ts";
@@ -19,6 +20,7 @@ export interface Matches extends Scores {
   readonly documents: readonly (Document | undefined)[];
   /** How many excluded files were left out, by the first reading that any of them matches. */
   readonly excluded: number | undefined;
+  readonly pdfGaps: PdfGaps;
 }
 
 /** The matches of the first reading that has any, or else the first reading's none. */
@@ -31,6 +33,13 @@ export async function findMatches(
   const tags = tagQuery(options);
   const test = await fileTest(vault, options);
   const probes = new Probes();
+  // PDFs are found by what they say. A mere listing of notes leaves them out.
+  const seeksText = readings.some(
+    ({ wanted, required }) => wanted.length + soughtLeaves(required).length > 0,
+  );
+  const { pdfs } = await vault.index(SearchIndex, { wait: false });
+  if (seeksText) await pdfs.catchUp(vault);
+  const pdfGaps = seeksText ? pdfs.gaps : {};
   let none: Matches | undefined;
   let excluded: number | undefined;
   let corpus: Corpus | undefined;
@@ -42,7 +51,7 @@ export async function findMatches(
     const { documents } = corpus;
     const all = await select(required, corpus, probes, {
       among: wanted.length > 0 ? touchedBy(wanted, corpus, reading.needs) : undefined,
-      accepts: test,
+      accepts: seeksText || nameQuery(required) ? test : (found) => !found.pages && (!test || test(found)),
       signal,
     });
     const ids = options.includeExcluded ? all : all.filter((id) => !documents[id]!.file.excluded);
@@ -56,6 +65,7 @@ export async function findMatches(
       ids,
       documents,
       excluded,
+      pdfGaps,
     };
     if (ids.length > 0) return matches;
     none ??= matches;
