@@ -1,5 +1,7 @@
+import { MynoteError } from "../base/errors.ts";
 import { inPlaceOf, textStart, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { drawingOf } from "../markdown/plugin-notes.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Edited } from "./place.ts";
 import { refuseInvalidYaml } from "./properties.ts";
@@ -23,8 +25,20 @@ export function overwriteNote(
   const text = raw ? content : underHead(parsed, withoutBom(content));
   const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
   const replaced = { start: bringsHead ? 0 : parsed.bodyStart, end: parsed.text.length };
+  refuseLostScene(parsed, text, force);
   if (!force) refuseTruncation(parsed, replaced, text, "note", shown);
   return { text };
+}
+
+/** A drawing is read as its labels, which must never take the place of the picture. `force` can only make it a plain note. */
+function refuseLostScene(old: ParsedNote, text: string, force = false): void {
+  if (!drawingOf(old)?.scene) return;
+  const drawing = drawingOf(parseNote(text));
+  if (drawing ? drawing.scene : force) return;
+  throw new MynoteError(
+    "WOULD_TRUNCATE",
+    "This note is an Excalidraw drawing, and the new text lacks its scene, so the picture would be lost. Change labels with replace_in_note, or add text with append_to_note.",
+  );
 }
 
 function underHead(old: ParsedNote, content: string): string {

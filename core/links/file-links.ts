@@ -3,6 +3,7 @@ import { type CanvasNode, parseCanvas } from "../markdown/canvas.ts";
 import type { QuotedString } from "../markdown/escapes.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { drawingOf } from "../markdown/plugin-notes.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 
 /** A link of a note or a canvas, as the graph counts it. */
@@ -24,9 +25,12 @@ export interface FileLink {
   readonly offset: number;
 }
 
-export function linksInNote({ links, text }: ParsedNote): FileLink[] {
+export function linksInNote(parsed: ParsedNote): FileLink[] {
+  const { links, text } = parsed;
+  // The comment around a drawing's data hides links that the drawing shows.
+  const dataStart = (links.some((link) => link.commented) && drawingOf(parsed)?.data.start) || Infinity;
   return links
-    .filter((link) => !link.commented)
+    .filter((link) => !link.commented || link.start >= dataStart)
     .map(({ target, subpath, label, syntax, embed, property, line, start }) => ({
       target,
       subpath,

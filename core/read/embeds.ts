@@ -4,9 +4,12 @@ import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { extensionOf } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
+import { isDrawing } from "../markdown/plugin-notes.ts";
+import { drawingText } from "../markdown/prose.ts";
 import type { Link, Span } from "../markdown/types.ts";
 import { queryBase } from "../query/bases/load.ts";
 import { markdownTable } from "../query/table.ts";
+import { withText } from "../vault/files.ts";
 import { partAt } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -66,9 +69,9 @@ export async function expandEmbeds(
       const view = link.subpath?.slice(1) || undefined;
       return admit(link, source, path, await baseTable(vault, { base: path, view, this: source.path }));
     }
-    const target = path === source.path ? source : path && (await vault.file(path));
-    if (!target || target.kind !== "note") throw new MynoteError("FILE_NOT_FOUND", "No such note");
-    const part = partAt(target, link.subpath) ?? { start: target.parsed.bodyStart, end: target.text.length };
+    const file = path === source.path ? source : path && (await vault.file(path));
+    if (!file || file.kind !== "note") throw new MynoteError("FILE_NOT_FOUND", "No such note");
+    const { target, part } = embeddedPart(file, link.subpath);
     if (sites.some((site) => site.path === path && part.start <= site.offset && site.offset < part.end)) {
       throw new MynoteError("CYCLE", "It embeds itself");
     }
@@ -96,6 +99,23 @@ export async function expandEmbeds(
     unexpanded: unlessEmpty(listed),
     totalUnexpanded: listed.length < reasons.length ? reasons.length : undefined,
   };
+}
+
+/** False too for `#^group=…` and the like, with which Excalidraw crops its picture. */
+export function namesPart(note: Note, subpath: string | undefined): boolean {
+  return subpath !== undefined && !(isDrawing(note.parsed) && /^#\^?(?:\w+=|$)/.test(subpath));
+}
+
+/** Of a drawing, the same lines of its labels and links. */
+function embeddedPart(note: Note, subpath: string | undefined): { target: Note; part: Span } {
+  const part = namesPart(note, subpath) ? partAt(note, subpath) : undefined;
+  const words = drawingText(note.parsed);
+  const target = words === undefined ? note : withText(note, words);
+  const { parsed, text } = target;
+  if (!part || target === note)
+    return { target, part: part ?? { start: parsed.bodyStart, end: text.length } };
+  const lineOf = (offset: number): Span => parsed.lineSpan(note.parsed.lineAt(offset));
+  return { target, part: { start: lineOf(part.start).start, end: lineOf(part.end - 1).end } };
 }
 
 function writtenAs({ start, end }: Link, { text }: Note): string {

@@ -5,12 +5,15 @@ import { PAGE_BYTES } from "../base/limits.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import { clip } from "../base/text.ts";
 import { textStart } from "../markdown/lines.ts";
+import { drawingOf } from "../markdown/plugin-notes.ts";
+import { drawingText } from "../markdown/prose.ts";
 import { findBlock, findSection, matchSections } from "../markdown/section.ts";
 import type { Heading, Span } from "../markdown/types.ts";
+import { withText } from "../vault/files.ts";
 import { partAt, spanOf } from "../vault/find.ts";
 import type { Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { EMBED_REPORT_BYTES, expandEmbeds } from "./embeds.ts";
+import { EMBED_REPORT_BYTES, expandEmbeds, namesPart } from "./embeds.ts";
 import type { Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
@@ -25,8 +28,35 @@ const SIDE_SHARE = 1 / 6;
 export const NOT_UTF8_WARNING =
   "This note is not UTF-8, so some characters are garbled and it cannot be edited.";
 
+const DRAWING_WARNING =
+  "These are the labels and links of an Excalidraw drawing, not its file, which raw gives. Change a label with replace_in_note.";
+
 /** A note, or the part of it that was asked for, within `maxBytes` of JSON. */
 export async function readNote(
+  vault: Vault,
+  note: Note,
+  found: Found,
+  options: ReadOptions,
+  maxBytes: number,
+): Promise<Opened> {
+  const isPart = (options.section ?? options.block) !== undefined || namesPart(note, found.subpath);
+  const words = options.raw || isPart ? undefined : drawingText(note.parsed);
+  if (words === undefined) return readWritten(vault, note, found, options, maxBytes);
+  const room = maxBytes - DRAWING_WARNING.length;
+  const { reading } = await readWritten(
+    vault,
+    withText(note, words),
+    { ...found, subpath: undefined },
+    options,
+    room,
+  );
+  // None of the file counts as shown, since this is not its text.
+  return {
+    reading: { ...reading, kind: "drawing", hash: note.hash, warning: reading.warning ?? DRAWING_WARNING },
+  };
+}
+
+async function readWritten(
   vault: Vault,
   note: Note,
   { subpath, ambiguous }: Found,
@@ -52,7 +82,11 @@ export async function readNote(
 
   // `offset` counts the file's own lines, so with it the frontmatter is in reach too.
   const top = offset === undefined ? parsed.bodyStart : textStart(text);
-  const range = part?.span ?? { start: raw ? 0 : top, end: text.length };
+  const range = part
+    ? raw
+      ? part.span
+      : aboveScene(note, part.span)
+    : { start: raw ? 0 : top, end: text.length };
   const isWindow = part !== undefined || offset !== undefined || column !== undefined;
   const all = text.slice(range.start, range.end);
   const fits = fitsInJson(all, Math.min(room, PAGE_BYTES));
@@ -104,6 +138,16 @@ export function headOf(note: Note, maxBytes: number): Pick<Reading, "tags" | "fr
       ...(fitsFrontmatter ? [] : ["frontmatter"]),
     ]),
   };
+}
+
+function aboveScene({ parsed, path }: Note, { start, end }: Span): Span {
+  const scene = drawingOf(parsed)?.parts.find(({ name }) => name === "Drawing");
+  if (!scene || end <= scene.start || start >= (drawingOf(parsed)?.scene?.end ?? scene.end))
+    return { start, end };
+  if (start < scene.start) return { start, end: scene.start };
+  throw new MynoteError("INVALID_ARGUMENT", "This is the drawing's scene data, which only raw gives.", {
+    path,
+  });
 }
 
 /** The section or block that the arguments name, or else the link's subpath. Undefined for the whole note. */

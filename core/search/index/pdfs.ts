@@ -71,10 +71,8 @@ export class PdfBacklog {
 
   startSoon(vault: Vault): void {
     this.#vault = vault;
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      void this.catchUp(vault);
-    }, DELAY_MS).unref();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void this.catchUp(vault), DELAY_MS).unref();
   }
 
   /** Resolves once all that is cached has been admitted. The other files follow in the background. */
