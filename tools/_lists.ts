@@ -1,5 +1,5 @@
-import { page, type Tool, z } from "mynote-mcp";
-import { PAGE_BYTES } from "mynote-mcp/unstable";
+import { type Changed, page, type Tool, z } from "mynote-mcp";
+import { jsonBytes, PAGE_BYTES, within } from "mynote-mcp/unstable";
 
 const NAMESAKES_SHOWN = 20;
 
@@ -8,6 +8,14 @@ export function brief<Item>(list: readonly Item[], maxBytes = PAGE_BYTES / 4) {
   if (list.length === 0) return undefined;
   const { total, items, truncated } = page(list, { maxBytes }, (item) => item);
   return { total, items, truncated };
+}
+
+/** Leaves to the count those diffs of a preview that the rest of its reply has no room for. */
+export function withFittingDiffs<Reply extends object>(reply: Reply): Reply {
+  const { diffs, moreDiffs = 0, ...rest } = reply as Partial<Changed<unknown>>;
+  if (!diffs) return reply;
+  const kept = within(diffs, PAGE_BYTES - jsonBytes(rest));
+  return { ...reply, diffs: kept, moreDiffs: moreDiffs + diffs.length - kept.length || undefined };
 }
 
 export function namesakes(paths: readonly string[] | undefined) {
@@ -26,7 +34,7 @@ export function defineVaultWide<
   return {
     ...tool,
     async run(args, context) {
-      const result = await tool.run(args, context);
+      const result = withFittingDiffs(await tool.run(args, context));
       return { ...result, skipped: isWide(args) ? await context.vault.skipped() : undefined };
     },
   };

@@ -1,3 +1,4 @@
+import { countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
@@ -52,24 +53,40 @@ export function headingChange(oldText: string, newText: string): HeadingChange |
   if (after.length !== before.length || before.every(({ text }, index) => text === after[index]!.text))
     return undefined;
 
+  const subpathTo = subpathsIn(after);
   return (subpath) => {
     const old = /^#\[?\^/.test(subpath) ? undefined : headingChain(before, subpath);
     if (!old || old.some(({ text }) => holdsPlaceholder(text))) return undefined;
-    const chain = old.map((heading) => after[before.indexOf(heading)]!);
-    const target = chain.at(-1)!;
+    const chain = old.map((heading) => after[indexIn(before, heading)]!);
     const parts = subpath.split("#").filter(Boolean);
     const respelled = chain.map((heading, index) =>
       heading.text === old[index]!.text ? parts[index]! : inLink(heading),
     );
-    // The new name may be that of an earlier heading, and then it takes the parents to tell the two apart.
-    const ancestry = after
-      .filter(({ start, sectionEnd }) => start <= target.start && target.start < sectionEnd)
-      .filter(({ text }) => !holdsPlaceholder(text))
-      .map(inLink);
-    const next = [respelled, ancestry.slice(-2), ancestry]
-      .map((names) => `#${names.join("#")}`)
-      .find((candidate) => headingChain(after, candidate)?.at(-1) === target);
-    return next === `#${parts.join("#")}` ? undefined : (next ?? null);
+    const next = subpathTo(chain.at(-1)!, `#${respelled.join("#")}`);
+    return next === `#${parts.join("#")}` ? undefined : next;
+  };
+}
+
+export function indexIn(headings: readonly Heading[], heading: Heading): number {
+  return countWhile(headings, ({ start }) => start < heading.start);
+}
+
+/** Gives a subpath that leads to one of the headings: `wanted` if that does, and null if none can. */
+export function subpathsIn(headings: readonly Heading[]): (target: Heading, wanted: string) => string | null {
+  const parents = new Map<Heading, Heading | undefined>();
+  headings.forEach((heading, index) => {
+    let parent = headings[index - 1];
+    while (parent && parent.level >= heading.level) parent = parents.get(parent);
+    parents.set(heading, parent);
+  });
+  return (target, wanted) => {
+    const leadsThere = (subpath: string): boolean => headingChain(headings, subpath)?.at(-1) === target;
+    if (leadsThere(wanted)) return wanted;
+    // Its name may be that of an earlier heading, and then it takes the parents to tell the two apart.
+    const ancestry: string[] = [];
+    for (let heading: Heading | undefined = target; heading; heading = parents.get(heading))
+      if (!holdsPlaceholder(heading.text)) ancestry.unshift(inLink(heading));
+    return [-1, -2, 0].map((first) => `#${ancestry.slice(first).join("#")}`).find(leadsThere) ?? null;
   };
 }
 

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { findConstructs, Micromark } from "./constructs.ts";
 import { applySplices, mergeSpans } from "./spans.ts";
@@ -23,16 +24,37 @@ export function visibleText(text: string): string {
   return collapse(applySplices(text, mergeSpans(unseen)).replace(/%%[^%]*%%|(?<=\[\[)[^[\]|]*\|/g, ""));
 }
 
-/** The heading that each part of `#A#B` names; undefined when one is missing. */
-export function headingChain(headings: readonly Heading[], subpath: string): Heading[] | undefined {
-  const keys = subpath.split("#").filter(Boolean).map(headingKey);
-  const chain: Heading[] = [];
+const DEEPEST_LEVEL = 6;
+const outlines = new WeakMap<readonly Heading[], Map<string, Heading[]>>();
+
+/** The headings by level and key, kept so that following many links into one note stays linear. */
+function outlineOf(headings: readonly Heading[]): Map<string, Heading[]> {
+  let outline = outlines.get(headings);
+  if (outline) return outline;
+  outlines.set(headings, (outline = new Map()));
   for (const heading of headings) {
-    if (heading.level <= (chain.at(-1)?.level ?? 0) || headingKey(heading.text) !== keys[chain.length])
-      continue;
-    if (chain.push(heading) === keys.length) return chain;
+    const key = heading.level + headingKey(heading.text);
+    if (!outline.get(key)?.push(heading)) outline.set(key, [heading]);
   }
-  return undefined;
+  return outline;
+}
+
+/** The heading that each part of `#A#B` names: the first that is later and deeper than the last. */
+export function headingChain(headings: readonly Heading[], subpath: string): Heading[] | undefined {
+  const outline = outlineOf(headings);
+  const chain: Heading[] = [];
+  for (const key of subpath.split("#").filter(Boolean).map(headingKey)) {
+    const last = chain.at(-1) ?? { level: 0, start: -1 };
+    let next: Heading | undefined;
+    for (let level = last.level + 1; level <= DEEPEST_LEVEL; level++) {
+      const namesakes = outline.get(level + key) ?? [];
+      const first = namesakes[countWhile(namesakes, ({ start }) => start <= last.start)];
+      if (first && (!next || first.start < next.start)) next = first;
+    }
+    if (!next) return undefined;
+    chain.push(next);
+  }
+  return chain.length > 0 ? chain : undefined;
 }
 
 /** The heading or block that a link's subpath (`#A#B` or `#^id`) leads to. */

@@ -7,7 +7,7 @@ import type { Step } from "../store/types.ts";
 import { type Decoded, kindOf, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
-import type { DryRun, Outcome } from "../vault/types.ts";
+import type { DryRun, Previewed } from "../vault/types.ts";
 import type { View } from "../vault/view.ts";
 import type { FileCount, Rewritten } from "./types.ts";
 
@@ -88,7 +88,7 @@ export class FileEdits {
     if (count > 0) this.#notUpdated.push({ path, count });
   }
 
-  get tally(): Omit<Rewritten, keyof Outcome> {
+  get tally(): Omit<Rewritten, keyof Previewed> {
     const byPath = (a: FileCount, b: FileCount): number => compareText(a.path, b.path);
     return {
       count: this.#updated.reduce((sum, { count }) => sum + count, 0),
@@ -121,11 +121,11 @@ export async function changeAcrossFiles<Result>(
   gate: Gate,
   { dryRun }: DryRun,
   work: (whole: View, edits: FileEdits) => Promise<Result>,
-): Promise<Result & Outcome> {
+): Promise<Result & Previewed> {
   gate.policy.assertNotReadOnly();
   // The first reading of a large vault is slow, and needs no lock.
   await gate.view();
-  const { result, change } = await gate.change(
+  const { result, steps, change } = await gate.change(
     async (tx) => {
       const edits = new FileEdits(gate);
       const report = await work(await gate.wholeView(), edits);
@@ -134,8 +134,8 @@ export async function changeAcrossFiles<Result>(
     },
     { dryRun },
   );
-  const outcome: Outcome = dryRun ? { dryRun } : change ? { change } : {};
-  return { ...result, ...outcome };
+  if (dryRun) return { ...result, dryRun, ...(await import("../vault/diffs.ts")).diffsOf(gate, steps) };
+  return { ...result, ...(change && { change }) };
 }
 
 /** Refuses an undo that would unmask, alter or delete a secret of a file. */

@@ -1,4 +1,4 @@
-import type { DryRun, Outcome } from "../vault/types.ts";
+import type { DryRun, Outcome, Previewed } from "../vault/types.ts";
 
 /** How many links or tags of one file are concerned. */
 export interface FileCount {
@@ -6,7 +6,7 @@ export interface FileCount {
   readonly count: number;
 }
 
-export interface Rewritten extends Outcome {
+export interface Rewritten extends Previewed {
   /** How many links or tags were rewritten. */
   readonly count: number;
   /** The files that hold them, by the paths that they have afterwards. */
@@ -50,7 +50,7 @@ export interface DanglingLink {
   readonly nowLeadsTo?: string | undefined;
 }
 
-export interface Removed extends Outcome {
+export interface Removed extends Previewed {
   readonly path: string;
   readonly trashed: boolean;
   /** For a folder, how many files went. */

@@ -7,7 +7,8 @@ import type { Changed, FileDiff } from "./types.ts";
 const MAX_DIFFS = 10;
 /** Leaves about half of a reply to the tool. */
 const MAX_BYTES = 12_000;
-const MAX_MS = 1000;
+/** Other calls wait meanwhile. */
+const MAX_MS = 200;
 
 /** The first few steps of a change as this client may see them, and how many more there are. */
 export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknown>, "diffs" | "moreDiffs"> {
@@ -36,22 +37,35 @@ function diffOf(gate: Gate, step: Step, timeout: number): FileDiff {
   const { path, kind: action } = step;
   const kind = kindOf(path);
   if (step.kind === "move") return { path, action, to: step.to };
-  if (!("bytes" in step) || kind === "attachment") return { path, action };
   const textOf = (bytes: Buffer): string => {
+    if (kind === "attachment") return "";
     const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
     const options = { hideSecrets: gate.vault.config.hideSecrets, excluded: false };
     return gate.policy.shown(decode(path, kind, snapshot, options).file).text;
   };
-  const [oldName, before] = step.kind === "replace" ? [`a/${path}`, textOf(step.before)] : ["/dev/null", ""];
-  const options = { context: 2, timeout, headerOptions: FILE_HEADERS_ONLY };
+  const gone = action === "trash" || action === "remove" ? gate.catalogue.known(path) : undefined;
+  if (gone && gone.kind !== "attachment")
+    return { path, action, ...unifiedDiff(path, gate.policy.shown(gone).text, undefined, timeout) };
+  if (!("bytes" in step) || kind === "attachment") return { path, action };
+  const before = step.kind === "replace" ? textOf(step.before) : undefined;
+  return { path, action, ...unifiedDiff(path, before, textOf(step.bytes), timeout) };
+}
+
+/** A text is undefined where the file does not exist. */
+function unifiedDiff(
+  path: string,
+  before: string | undefined,
+  after: string | undefined,
+  timeout: number,
+): Pick<FileDiff, "diff" | "truncated"> {
   const diff = createTwoFilesPatch(
-    oldName,
-    `b/${path}`,
-    before,
-    textOf(step.bytes),
+    before === undefined ? "/dev/null" : `a/${path}`,
+    after === undefined ? "/dev/null" : `b/${path}`,
+    before ?? "",
+    after ?? "",
     undefined,
     undefined,
-    options,
+    { context: 2, timeout, headerOptions: FILE_HEADERS_ONLY },
   );
-  return diff === undefined ? { path, action, truncated: true } : { path, action, diff };
+  return diff === undefined ? { truncated: true } : { diff };
 }

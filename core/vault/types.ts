@@ -88,13 +88,16 @@ export interface FileDiff {
   readonly truncated?: true;
 }
 
-export interface Changed<Result> extends Outcome {
-  /** What the change's function returned. */
-  readonly result: Result;
+export interface Previewed extends Outcome {
   /** In a dry run, the first few things that the change would do. */
   readonly diffs?: readonly FileDiff[];
   /** How many are left out of `diffs`. */
   readonly moreDiffs?: number | undefined;
+}
+
+export interface Changed<Result> extends Previewed {
+  /** What the change's function returned. */
+  readonly result: Result;
 }
 
 export interface FileFilter {

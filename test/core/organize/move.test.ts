@@ -19,7 +19,8 @@ import {
 function moves(name: string, files: Files, from: string, to: string, changed: Record<string, string | null>) {
   test(name, async (t) => {
     const v = await openVault(t, files);
-    const { dryRun, ...planned } = await v.call("move_note", { from, to, dryRun: true });
+    const { dryRun, diffs, ...planned } = await v.call("move_note", { from, to, dryRun: true });
+    assert.ok(diffs.length > 0);
     assert.deepEqual([dryRun, v.files()], [true, files]);
     const { change, ...done } = await v.call("move_note", { from, to });
     assert.deepEqual(done, planned);

@@ -84,3 +84,36 @@ test("links keep their heading when two come to share a name", async (t) => {
   }
   assert.deepEqual(v.files(), before);
 });
+
+test("a dry run of a rename, a move or a deletion shows the first diffs and counts the rest", async (t) => {
+  const linking = Array.from({ length: 14 }, (_, at) => [`l${at}.md`, "#old [[N#Plan]] ==hush==\n"]);
+  const files = { "N.md": "## Plan\n", ...Object.fromEntries(linking) };
+  const v = await openVault(t, files, { hideSecrets: true });
+  for (const [tool, args, line, total] of [
+    ["rename_tag", { from: "old", to: "new" }, "+#new [[N#Plan]] [SECRET:1]", 14],
+    ["rename_heading", { note: "N", from: "Plan", to: "Aim" }, "+#old [[N#Aim]] [SECRET:1]", 15],
+    ["move_note", { from: "N", to: "M" }, "+#old [[M#Plan]] [SECRET:1]", 15],
+    ["delete_note", { note: "N" }, "-## Plan", 1],
+  ] as const) {
+    const { diffs, moreDiffs = 0 } = await v.call(tool, { ...args, dryRun: true });
+    assert.ok(
+      diffs.some(({ diff }) => diff?.split("\n").includes(line)),
+      tool,
+    );
+    assert.deepEqual([diffs.length, diffs.length + moreDiffs], [Math.min(total, 10), total], tool);
+  }
+  assert.deepEqual(v.files(), files);
+});
+
+test("one of 20,000 linked headings is renamed", async (t) => {
+  const lines = (make) => Array.from({ length: 20_000 }, (_, at) => make(at)).join("\n");
+  const v = await openVault(t, {
+    "N.md": lines((at) => `## H${at}`),
+    "l.md": lines((at) => `- [[N#H${at}]]`),
+  });
+  assert.equal((await v.call("rename_heading", { note: "N", from: "H777", to: "New" })).linksRewritten, 1);
+  assert.equal(
+    v.files()["l.md"],
+    lines((at) => (at === 777 ? "- [[N#New]]" : `- [[N#H${at}]]`)),
+  );
+});
