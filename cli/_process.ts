@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { Writable } from "node:stream";
 import { stderrLogger } from "../core/base/log.ts";
 
@@ -24,6 +25,28 @@ export function surviveStrayErrors(): void {
     stderrLogger.error(`Carrying on after an error outside any call: ${cause}`);
   };
   process.on("uncaughtException", report).on("unhandledRejection", report);
+}
+
+/** The runtime reads the system's time zone once, so after a journey "today" would be the wrong day. */
+export function followTimeZone(): void {
+  const CHECK_MS = 5000;
+  if (process.env.TZ !== undefined) return;
+  const check = (): void => {
+    const zone = linkedZone();
+    // Node looks at the system again whenever TZ is deleted. Bun follows only a name.
+    if (!zone) delete process.env.TZ;
+    else if (zone !== process.env.TZ) process.env.TZ = zone;
+  };
+  setInterval(check, CHECK_MS).unref();
+}
+
+/** The zone's name on macOS and most Linux systems. */
+function linkedZone(): string | undefined {
+  try {
+    return /\/zoneinfo[^/]*\/(?:posix\/|right\/)?(.+)/.exec(realpathSync("/etc/localtime"))?.[1];
+  } catch {
+    return undefined;
+  }
 }
 
 /** Resolves on the first signal to stop. A second one, unless it is an echo, ends the process at once. */

@@ -9,11 +9,12 @@ import type { Backend } from "../transports/bridge/relay.ts";
 import { Connection } from "../transports/connection.ts";
 import type { Send } from "../transports/messages.ts";
 import { offerEditorTypes } from "./_editor-types.ts";
-import { keepHeapSmall, surviveStrayErrors } from "./_process.ts";
+import { followTimeZone, keepHeapSmall, surviveStrayErrors } from "./_process.ts";
 
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
   const config = resolveConfig(input);
   surviveStrayErrors();
+  followTimeZone();
   const ownTools = join(userFolders(process.env).config, "tools");
   if (config.toolFolders.includes(ownTools)) offerEditorTypes(ownTools);
   return createRuntime(config, builtins);

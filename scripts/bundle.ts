@@ -35,8 +35,18 @@ const common: BuildOptions = {
 export async function bundle(main: string, { isStandalone = false } = {}): Promise<Map<string, string>> {
   // What start-up needs is in devDependencies, and so bundled. zod is both: the published types import it.
   const installed = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
+  // What runs inside the template sandbox is one script, which the sandbox's thread holds as text.
+  const guest = await build({
+    entryPoints: ["core/obsidian/templater/guest/main.ts"],
+    bundle: true,
+    minify: true,
+    target: "es2023",
+    metafile: true,
+    write: false,
+  });
   const options = {
     ...common,
+    define: { TEMPLATE_GUEST: JSON.stringify(guest.outputFiles[0]!.text) },
     ...(isStandalone ? { alias: { jiti: "jiti/static" } } : { external: installed }),
     metafile: true,
     write: false,
@@ -47,6 +57,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   const entryPoints: Record<string, string> = {
     ...(isStandalone ? {} : { mod: "mod.ts", unstable: "core/unstable.ts" }),
     "media-worker": "core/media/worker.ts",
+    "template-worker": "core/obsidian/templater/worker.ts",
   };
   const bridgeAlone: Plugin = {
     name: "bridge-alone",
@@ -66,7 +77,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return new Map(files.map(({ path, text }) => [basename(path), text])).set(
     LICENCES_FILE,
     licencesOf(inputs),

@@ -22,7 +22,7 @@ const folder = await stage("cli/main.ts");
 // Opening the sample in Obsidian leaves .obsidian there, with the keys of any plugins.
 const filter = (path: string): boolean => !basename(path).startsWith(".");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
-execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js --outfile ${name}`, {
+execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/template-worker.js --outfile ${name}`, {
   cwd: folder,
   stdio: "inherit",
 });

@@ -6,3 +6,4 @@ export const expectedHash = z.string().optional().describe("Fail if the note cha
 export const dryRun = z.boolean().optional();
 export const offset = z.int().min(0).optional();
 export const limit = z.int().min(1).optional();
+export const answers = z.array(z.string()).optional().describe("To template prompts");

@@ -1,5 +1,6 @@
-import { appendToNote, defineTool, describeEdit, MynoteError, parseNote, z } from "mynote-mcp";
+import { appendToNote, defineTool, describeEdit, parseNote, z } from "mynote-mcp";
 import { dailyNote, localDate, PERIODS, withTags } from "mynote-mcp/unstable";
+import { answers } from "./_arguments.ts";
 
 export default defineTool({
   name: "append_to_daily",
@@ -15,14 +16,11 @@ export default defineTool({
     period: z.enum(PERIODS).optional(),
     prefix: z.string().optional().describe('Use root note "<prefix> <date> HHmm" instead'),
     tags: z.array(z.string()).optional().describe("For a new note"),
+    answers,
   },
   async run(entry, { vault }) {
     const daily = await dailyNote(vault, entry);
-    // A broken template must not cost the text.
-    const template = await daily.template().catch((error: unknown) => {
-      if (!(error instanceof MynoteError)) throw error;
-      return { text: "", warning: `The note was made without its template. ${error.message}` };
-    });
+    const template = await daily.template(entry.answers);
     let appended!: ReturnType<typeof appendToNote>;
     const saved = await vault.write(daily.path, (note) => {
       const parsed =
@@ -31,7 +29,7 @@ export default defineTool({
       return appended.text;
     });
     const { heading, createdHeading } = appended;
-    const warning = (saved.before ? undefined : template.warning) ?? appended.warning;
+    const warning = [!saved.before && template.warning, appended.warning].filter(Boolean).join(" ") || undefined;
     const { path, ...edit } = describeEdit(saved);
     const { name: filename, title } = saved.note;
     const details = { date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };

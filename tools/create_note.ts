@@ -6,9 +6,10 @@ import {
   numberedPath,
   parseDateArgument,
   tidyPath,
-  titleOf,
   withNoteExtension,
 } from "mynote-mcp/unstable";
+import { answers } from "./_arguments.ts";
+import { whereTagsGo } from "./_instructions.ts";
 
 /** At the root, or else in the first writable folder. With neither, the root's refusal says where to write. */
 async function writablePath(vault: Vault, name: string): Promise<string> {
@@ -26,7 +27,6 @@ async function writablePath(vault: Vault, name: string): Promise<string> {
   const folder = existing.find(takes);
   return folder ? `${folder}/${name}` : name;
 }
-import { whereTagsGo } from "./_instructions.ts";
 
 export default defineTool({
   name: "create_note",
@@ -41,16 +41,17 @@ export default defineTool({
     tags: z.array(z.string()).optional(),
     datetime: z.string().optional().describe("ISO 8601, local; default now"),
     template: z.string().optional().describe("Name or path"),
+    answers,
   },
   async run({ prefix, datetime, ...parts }, { vault }) {
     const date = datetime ? parseDateArgument(datetime, "datetime").date : new Date();
     const wanted = await writablePath(vault, noteFilename(prefix, date));
     // A taken name gains a number, which a template's `{{title}}` has to include.
     let number = 1;
-    while (parts.template && (await vault.file(numberedPath(wanted, number)))) number++;
-    const text = await composeNote(vault, { ...parts, title: titleOf(numberedPath(wanted, number)), date });
+    while (await vault.file(numberedPath(wanted, number))) number++;
+    const { text, ...source } = await composeNote(vault, { ...parts, path: numberedPath(wanted, number), date });
     const { note, change } = await vault.create(wanted, text, { numbered: true });
     const { path, name, title, hash, parsed } = note;
-    return { path, filename: name, title, tags: note.tags, hash, change, yamlProblem: parsed.yamlProblem };
+    return { path, filename: name, title, tags: note.tags, hash, change, yamlProblem: parsed.yamlProblem, ...source };
   },
 });

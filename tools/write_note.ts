@@ -1,6 +1,6 @@
 import { defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
-import { composeNote, titleOf, withNoteExtension, readLinkText } from "mynote-mcp/unstable";
-import { expectedHash } from "./_arguments.ts";
+import { composeNote, withNoteExtension, readLinkText } from "mynote-mcp/unstable";
+import { answers, expectedHash } from "./_arguments.ts";
 
 export default defineTool({
   name: "write_note",
@@ -12,19 +12,20 @@ export default defineTool({
     path: z.string(),
     content: z.string().optional(),
     template: z.string().optional(),
+    answers,
     overwrite: z.boolean().optional(),
     raw: z.boolean().optional().describe("content is the whole file"),
     force: z.boolean().optional().describe("Allow dropping unread text"),
     expectedHash,
   },
-  async run({ path: name, content, template, overwrite, raw, force, expectedHash }, { vault, memory }) {
+  async run({ path: name, content, template, answers, overwrite, raw, force, expectedHash }, { vault, memory }) {
     if (content === undefined && template === undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give content, a template or both.");
     }
     const link = readLinkText(name);
     const path = link && !link.isBare ? (await vault.find(name, { forWrite: true })).path : name;
-    const title = titleOf(withNoteExtension(path));
-    const text = await composeNote(vault, { title, content: content ?? "", template });
+    const parts = { path: withNoteExtension(path), content: content ?? "", template, answers, raw };
+    const { text, ...source } = await composeNote(vault, parts);
     const saved = await vault.write(
       path,
       (note) => {
@@ -42,6 +43,6 @@ export default defineTool({
     const { parsed } = saved.note;
     const start = raw || !saved.before ? 0 : parsed.bodyStart;
     memory.shown.add(saved.note, { spans: [{ start, end: parsed.text.length }] });
-    return describeEdit(saved);
+    return { ...describeEdit(saved), ...source };
   },
 });

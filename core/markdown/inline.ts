@@ -6,6 +6,7 @@ import { holdsProse, type Layout, type Node, type Prose, proseOf } from "./nodes
 import { PLACEHOLDER } from "./placeholder.ts";
 import { blank, finder, matchAt, NONE, spanAt } from "./spans.ts";
 import { TAG_CHARACTER } from "./tag-names.ts";
+import { codeTest } from "./template-code.ts";
 import type { Region, Span, Tag } from "./types.ts";
 
 /** What Obsidian indexes in prose. Each list is in order, but for `regions`. */
@@ -132,11 +133,18 @@ const MAYBE_REGION = /[`<$%]/g;
 export function bodyLinks(text: string, from: number): { links: readonly LinkDraft[]; isPartial: boolean } {
   if (!matchAt(MAYBE_LINK, text, from)) return { links: NONE, isPartial: false };
   const layout = scanLayout(text, from);
-  return { links: scanProse(text, layout, MAYBE_LINK).links, isPartial: layout.micromark.hasRefused };
+  const { links } = scanProse(text, layout, MAYBE_LINK);
+  const isCode = codeTest(text);
+  for (const link of links) link.commented ||= isCode(link.targetSpan);
+  return { links, isPartial: layout.micromark.hasRefused };
 }
 
 export function bodyTags(text: string, from: number): readonly Tag[] {
-  return matchAt(MAYBE_TAG, text, from) ? scanProse(text, scanLayout(text, from), MAYBE_TAG).tags : NONE;
+  if (!matchAt(MAYBE_TAG, text, from)) return NONE;
+  const { tags } = scanProse(text, scanLayout(text, from), MAYBE_TAG);
+  const isCode = codeTest(text);
+  // Code may finish a tag, as in `#week/<% n %>`.
+  return tags.map((tag) => (isCode({ start: tag.start, end: tag.end + 1 }) ? { ...tag, commented: true } : tag));
 }
 
 /**

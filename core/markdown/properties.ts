@@ -3,6 +3,7 @@ import { sourceMapper } from "./escapes.ts";
 import { type Inline, scanInline } from "./inline.ts";
 import type { LinkDraft } from "./link-syntax.ts";
 import { NONE, shift } from "./spans.ts";
+import { codeTest } from "./template-code.ts";
 import type { Frontmatter, Span, Tag } from "./types.ts";
 import { readFullYaml } from "./yaml-full.ts";
 import { readPlainYaml, type YamlReading } from "./yaml-plain.ts";
@@ -62,6 +63,7 @@ export function propertyLinks(text: string, frontmatter: Frontmatter): LinkDraft
     const toSource = sourceMapper(text, { ...string, ...shift(string, base) });
     Object.assign(link, toSource(link), { targetSpan: toSource(link.targetSpan), property: string.property });
     if (link.subpathSpan) link.subpathSpan = toSource(link.subpathSpan);
+    link.commented = link.target.includes("<%");
     links.push(link);
   }
   return links;
@@ -79,6 +81,7 @@ function itemsOf(properties: Properties, name: string): readonly unknown[] {
 /** The names in `a`, `#a`, `a, b` or `#a #b`. Other text with spaces, and a template's `{{x}}`, is no tag. */
 export function splitTags(value: string): Span[] {
   const names: Span[] = [];
+  const isCode = codeTest(value);
   let offset = 0;
   for (const part of value.split(",")) {
     const words = [...part.matchAll(/\S+/g)];
@@ -93,5 +96,5 @@ export function splitTags(value: string): Span[] {
     }
     offset += part.length + 1;
   }
-  return names;
+  return names.filter((name) => !isCode(name));
 }

@@ -1,26 +1,41 @@
 import { MynoteError } from "../base/errors.ts";
+import { titleOf } from "../base/paths.ts";
 import { appendToNote } from "../edit/append.ts";
 import { setProperties } from "../edit/properties.ts";
 import { editTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Vault } from "../vault/vault.ts";
-import { fromTemplate } from "./templates.ts";
+import { calendarOf } from "./daily.ts";
+import { templateSettings } from "./settings.ts";
+import { automaticTemplate, chosenTemplate, type Filled, type Filling } from "./templates.ts";
+import { coreVariables } from "./variables.ts";
 
 export interface NoteParts {
-  /** The new note's name, without `.md`. */
-  readonly title: string;
+  readonly path: string;
   readonly content: string;
   readonly template?: string;
+  /** For the template's questions, in order. */
+  readonly answers?: readonly string[];
   readonly tags?: readonly string[];
-  /** What the template's `{{date}}` and `{{time}}` stand for; now by default. */
+  /** What the template takes for now. */
   readonly date?: Date;
+  /** Leaves out the template that Templater has for the note's place. */
+  readonly raw?: boolean;
 }
 
 /** The text of a new note: the template filled in, then `content`, with `tags` added. */
-export async function composeNote(vault: Vault, parts: NoteParts): Promise<string> {
-  const { content, template, tags = [] } = parts;
-  const text = template ? mergeInto(vault, await fromTemplate(vault, template, parts), content) : content;
-  return withTags(vault, text, tags);
+export async function composeNote(vault: Vault, parts: NoteParts): Promise<Filled> {
+  const { path, content, template, answers, tags = [], date = new Date() } = parts;
+  const fillingFor = async (title: string): Promise<Filling> => {
+    const now = (await calendarOf(vault))(date);
+    const variables = coreVariables(title, now, await templateSettings(vault));
+    return { now, variables, content: parseNote(content) };
+  };
+  let filled: Filled = { text: "" };
+  if (template) filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
+  else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor);
+  const text = filled.template ? mergeInto(vault, filled.text, content) : content;
+  return { ...filled, text: withTags(vault, text, tags) };
 }
 
 export function withTags(vault: Vault, text: string, tags: readonly string[]): string {

@@ -1,19 +1,19 @@
 import type moment from "moment";
-import { MultiMap } from "../base/collections.ts";
 import { localDate, parseDateArgument } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import { joinPath, nameKey, withNoteExtension } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
-import type { VaultFile, VaultIndex } from "../vault/types.ts";
+import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
-import { defaultPeriodSettings, type Period, periodSettings, type PeriodSettings } from "./settings.ts";
-import { coreVariables, expandTemplate, periodicVariables, readTemplate } from "./templates.ts";
+import { DatedNotes, PREFIXED } from "./dated-notes.ts";
+import { defaultPeriodSettings, type Period, periodSettings, type PeriodSettings, weekSettings } from "./settings.ts";
+import { automaticTemplate, type Filled } from "./templates.ts";
+import { coreVariables, periodicVariables } from "./variables.ts";
 
 const NAMES_TO_COMPARE = 12;
 const MINUTE_MS = 60_000;
-const WITHOUT_SECRETS =
-  "The template's highlights and secret callouts were left out: secret mode cannot copy them.";
+const DEFAULT_PREFIX = "日記";
 
 export interface DayRequest {
   /** A date argument; today by default. */
@@ -29,17 +29,24 @@ interface DailyNote {
   readonly defaultTags: readonly string[];
   readonly path: () => Promise<string>;
   /** The text to start from, should the note have to be made. */
-  readonly template: () => Promise<Start>;
-}
-
-interface Start {
-  readonly text: string;
-  readonly warning?: string;
+  readonly template: (answers?: readonly string[]) => Promise<Filled>;
 }
 
 /** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
 export async function settingsInUse(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
-  return vault.options.scan === "root" ? undefined : periodSettings(vault, period);
+  if (vault.options.scan === "root") return undefined;
+  return (await periodSettings(vault, period)) ?? habitSettings(vault, period);
+}
+
+/** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
+async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+  const { prefix } = vault.options.daily;
+  if (period === "day" ? prefix !== DEFAULT_PREFIX : period !== "week") return undefined;
+  const now = period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
+  const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix);
+  if (!habit) return undefined;
+  const [, folder = "", rest = habit] = /^\[([^\]]*)\/([^/\]]*\].*)$/.exec(habit) ?? [];
+  return { plugin: "periodic-notes", folder, format: folder ? `[${rest}`.replace("[]", "") : rest };
 }
 
 /** The note of a day, week, month, quarter or year, which may not exist yet. */
@@ -59,8 +66,21 @@ export async function dailyNote(
     return periodNote(vault, period, date, settings ?? defaultPeriodSettings(period));
   const { daily } = vault.options;
   const cleaned = cleanPrefix(prefix || daily.prefix);
-  const path = await stampedDailyPath(vault, cleaned, date, !prefix);
-  return { date, prefix: cleaned, defaultTags: daily.tags, path, template: async () => ({ text: "" }) };
+  const index = await vault.index(DatedNotes);
+  const day = localDate(date);
+  const path = async (): Promise<string> => {
+    const own = await prefixedNote(vault, index, cleaned, date);
+    if (own) return own;
+    const now = new Date();
+    const fresh = noteFilename(cleaned, localDate(now) === day ? now : date);
+    return (!prefix && (await existing(vault, [`${day}.md`, index.elsewhere(day, fresh)]))) || fresh;
+  };
+  const template = async (answers?: readonly string[]): Promise<Filled> =>
+    automaticTemplate(vault, await path(), answers, async (title) => {
+      const now = (await calendarOf(vault))(atThisTime(date));
+      return { now, variables: coreVariables(title, now) };
+    });
+  return { date, prefix: cleaned, defaultTags: daily.tags, path, template };
 }
 
 async function periodNote(
@@ -73,34 +93,56 @@ async function periodNote(
   const calendar = await calendarOf(vault, settings);
   const start = startOfPeriod(calendar(date), period, format);
   const title = start.format(format);
-  const path = joinPath(folder, withNoteExtension(title.replace(/^\/+/, "")));
+  const expected = joinPath(folder, withNoteExtension(title.replace(/^\/+/, "")));
   const now = calendar(new Date());
   const variables =
     plugin === "daily-notes" ? coreVariables(title, now) : periodicVariables(period, start, format, now);
+  const key = period === "day" ? localDate(date) : start.format(isIso(format) ? "GGGG-[W]WW" : "gggg-[W]ww");
+  const isFindable = (period === "day" || period === "week") && !(await vault.file(expected));
+  const index = isFindable ? await vault.index(DatedNotes) : undefined;
+  const path = async (): Promise<string> => {
+    if (!index) return expected;
+    const prefixed = period === "day" ? await prefixedNote(vault, index, vault.options.daily.prefix, date) : "";
+    return (await existing(vault, [expected, index.elsewhere(key, expected), prefixed])) ?? expected;
+  };
+  const filling = { now: calendar(atThisTime(date)), variables, isTitleSafe: true };
   return {
     date,
     defaultTags: [],
-    path: async () => path,
-    async template() {
-      if (!template || (await vault.file(path))) return { text: "" };
-      const { text, hadSecrets } = await readTemplate(vault, withNoteExtension(template));
-      return {
-        text: await expandTemplate(text, variables),
-        warning: hadSecrets ? WITHOUT_SECRETS : undefined,
-      };
-    },
+    path,
+    template: async (answers) => automaticTemplate(vault, await path(), answers, async () => filling, template),
   };
 }
 
+async function existing(vault: Vault, paths: (string | undefined)[]): Promise<string | undefined> {
+  for (const path of paths) if (path && (await vault.file(path))) return path;
+  return undefined;
+}
+
+/** The present time of day, on another day. */
+function atThisTime(date: Date): Date {
+  const now = new Date();
+  now.setFullYear(date.getFullYear(), date.getMonth(), date.getDate());
+  return now;
+}
+
+function isIso(format: string): boolean {
+  return tokensOf(format).includes("W");
+}
+
 function startOfPeriod(date: moment.Moment, period: Period, format: string): moment.Moment {
-  return date.startOf(period === "week" && tokensOf(format).includes("W") ? "isoWeek" : period);
+  return date.startOf(period === "week" && isIso(format) ? "isoWeek" : period);
 }
 
 /** Obsidian keeps its language outside the vault, but the names of the latest notes show it. */
-async function calendarOf(vault: Vault, settings: PeriodSettings): Promise<Calendar> {
-  const { format, weekStart } = settings;
-  const locale = vault.options.daily.locale ?? settings.locale;
-  if (locale || !hasWords(format)) return calendarFor(locale, weekStart);
+export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Calendar> {
+  const { locale: chosen, weekStart } = await weekSettings(vault);
+  const locale = vault.options.daily.locale ?? chosen;
+  if (locale) return calendarFor(locale, weekStart);
+  // Broken daily settings must not stop a note that is no day's.
+  const settings = own && hasWords(own.format) ? own : await settingsInUse(vault, "day").catch(() => undefined);
+  if (!settings || !hasWords(settings.format)) return calendarFor(undefined, weekStart);
+  const { format } = settings;
   const folder = await vault.folder(settings.folder).catch(() => undefined);
   if (folder === undefined) return calendarFor(undefined, weekStart);
   const pattern = namePattern(format);
@@ -113,56 +155,20 @@ async function calendarOf(vault: Vault, settings: PeriodSettings): Promise<Calen
   return calendarFor(await localeOfNames(names, format), weekStart);
 }
 
-/** The notes at the vault's root that have a date in their name, by that date. */
-class DatedRootNotes implements VaultIndex {
-  readonly #byDate = new MultiMap<string, string>();
-
-  set({ path }: VaultFile): void {
-    const date = dateOf(path);
-    if (!date) return;
-    this.#byDate.delete(date, path);
-    this.#byDate.add(date, path);
-  }
-
-  delete(path: string): void {
-    this.#byDate.delete(dateOf(path) ?? "", path);
-  }
-
-  on(date: string): Iterable<string> {
-    return this.#byDate.get(date);
-  }
-}
-
 /**
- * Returns a way to get the path of the day's newest `<prefix> YYYY-MM-DD *.md` at the root, or of the one to
- * make. That way is quick enough to run under the write lock, so that writers who race agree on one note.
+ * The path of the day's newest `<prefix> YYYY-MM-DD *.md` at the root. This is quick enough to run under the
+ * write lock, so that writers who race agree on one note.
  */
-async function stampedDailyPath(
-  vault: Vault,
-  prefix: string,
-  date: Date,
-  /** Daily Notes saves no settings until one is changed, and names its notes `YYYY-MM-DD.md`. */
-  orPlainDate: boolean,
-): Promise<() => Promise<string>> {
-  const index = await vault.index(DatedRootNotes);
+async function prefixedNote(vault: Vault, index: DatedNotes, prefix: string, date: Date): Promise<string | undefined> {
   const day = localDate(date);
   const stem = nameKey(`${cleanPrefix(prefix)} ${day}`);
-  const isOfDay = (path: string): boolean =>
-    nameKey(path).startsWith(stem) && /[ .]/.test(path[stem.length]!);
-  return async () => {
-    const now = new Date();
-    const fresh = noteFilename(prefix, localDate(now) === day ? now : date);
-    // Another process may have made the note too recently for the index to know.
-    const recent = [noteFilename(prefix, new Date(now.getTime() - MINUTE_MS)), fresh];
-    const paths = [...new Set([...index.on(day), ...recent])].filter(isOfDay);
-    const files = await Promise.all(paths.map((path) => vault.file(path)));
-    const newest = files.filter((file) => file !== undefined).sort(newestFirst)[0];
-    return (newest ?? (orPlainDate ? await vault.file(`${day}.md`) : undefined))?.path ?? fresh;
-  };
-}
-
-function dateOf(path: string): string | undefined {
-  return path.includes("/") || !/\.md$/i.test(path) ? undefined : parseNoteName(path.slice(0, -3))?.date;
+  const isOfDay = (path: string): boolean => nameKey(path).startsWith(stem) && /[ .]/.test(path[stem.length]!);
+  // Another process may have made the note too recently for the index to know.
+  const now = new Date();
+  const recent = [new Date(now.getTime() - MINUTE_MS), now, date].map((time) => noteFilename(prefix, time));
+  const paths = [...new Set([...index.prefixed(day), ...recent])].filter(isOfDay);
+  const files = await Promise.all(paths.map((path) => vault.file(path)));
+  return files.filter((file) => file !== undefined).sort(newestFirst)[0]?.path;
 }
 
 function newestFirst(a: VaultFile, b: VaultFile): number {

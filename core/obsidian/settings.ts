@@ -12,8 +12,6 @@ const PERIODIC_DEFAULTS = {
   year: { key: "yearly", format: "YYYY" },
 };
 
-const TEMPLATER = "templater-obsidian";
-
 type Settings = Record<string, unknown>;
 
 /** Where the notes of one period go. */
@@ -23,6 +21,10 @@ export interface PeriodSettings {
   readonly folder: string;
   readonly format: string;
   readonly template?: string;
+}
+
+/** The language and the first day of the week, which plugins set for the whole app. */
+export interface WeekSettings {
   readonly locale?: string;
   readonly weekStart?: string;
 }
@@ -35,22 +37,40 @@ export interface TemplateSettings {
 
 export interface TemplaterSettings {
   readonly folder?: string;
-  readonly folderRules: readonly { folder: string; template: string }[];
+  readonly scriptFolder?: string;
+  /** The templates of new files, by folder or else by a pattern for the path. */
+  readonly rules: readonly { folder?: string; pattern?: string; template: string }[];
+  /** Folders whose new files get no template. */
+  readonly ignored: readonly string[];
 }
 
 /** What the vault's enabled plugins say about a period; undefined when they say nothing. */
 export async function periodSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
   const periodic = await periodicNotesSettings(vault, period);
-  if (periodic || period !== "day") return periodic;
+  if (periodic) return periodic;
+  const calendar = await pluginData(vault, "calendar");
+  if (period === "week") return calendar && calendarWeeks(calendar);
+  if (period !== "day") return undefined;
   const daily = await vault.setting("daily-notes.json");
   if (!daily || !isEnabled(await vault.setting("core-plugins.json"), "daily-notes")) return undefined;
   const { folder, format, template } = fieldsOf(daily);
   return {
-    plugin: "daily-notes",
+    // Calendar makes a day's note from these settings too, and fills it in for that day.
+    plugin: calendar ? "periodic-notes" : "daily-notes",
     folder: pathOf(folder) ?? (await newNoteFolder(vault)),
     format: textOf(format) ?? PERIODIC_DEFAULTS.day.format,
     template: pathOf(template) || undefined,
   };
+}
+
+export async function weekSettings(vault: Vault): Promise<WeekSettings> {
+  const periodic = await pluginData(vault, "periodic-notes");
+  // Periodic Notes 1.0 keeps its choices among the app's own settings.
+  const app = periodic && fieldsOf(await vault.setting("app.json"));
+  const sources = [app, await pluginData(vault, "calendar"), periodic];
+  const chosen = (key: string, unset: string): string | undefined =>
+    sources.map((source) => textOf(source?.[key])).find((value) => value && value !== unset);
+  return { locale: chosen("localeOverride", "system-default"), weekStart: chosen("weekStart", "locale") };
 }
 
 /** What Periodic Notes does for a period that was switched on and left alone. */
@@ -78,7 +98,7 @@ export async function templateTest(vault: Vault): Promise<(path: string) => bool
     orNothing(templaterSettings(vault)),
     ...PERIODS.map((period) => orNothing(periodSettings(vault, period))),
   ]);
-  const files = [...periods, ...(templater?.folderRules ?? [])].map((rule) => rule?.template);
+  const files = [...periods, ...(templater?.rules ?? [])].map((rule) => rule?.template);
   const places = [core?.folder, templater?.folder, ...files.map((file) => file && withNoteExtension(file))];
   const keys = [...new Set(places)].flatMap((place) => (place ? [nameKey(place)] : []));
   return (path) => {
@@ -89,14 +109,21 @@ export async function templateTest(vault: Vault): Promise<(path: string) => bool
 
 /** Undefined unless the vault has Templater switched on. */
 export async function templaterSettings(vault: Vault): Promise<TemplaterSettings | undefined> {
-  const plugins = await vault.setting("community-plugins.json");
-  if (!Array.isArray(plugins) || !plugins.includes(TEMPLATER)) return undefined;
-  const data = fieldsOf(await vault.pluginSettings(TEMPLATER));
-  const folderRules = listOf(data.folder_templates).flatMap((rule) => {
-    const [folder, template] = [pathOf(rule.folder), pathOf(rule.template)];
-    return folder !== undefined && template ? [{ folder, template }] : [];
-  });
-  return { folder: pathOf(data.templates_folder) || undefined, folderRules };
+  const data = await pluginData(vault, "templater-obsidian");
+  if (!data) return undefined;
+  // Newer versions have one mode in place of the three switches.
+  const switched = data.enable_file_templates ? "regex" : data.enable_folder_templates !== false && "folder";
+  const mode = data.trigger_on_file_creation_mode ?? (data.trigger_on_file_creation && switched);
+  const listed = mode === "folder" ? data.folder_templates : mode === "regex" ? data.file_templates : [];
+  return {
+    folder: pathOf(data.templates_folder) || undefined,
+    scriptFolder: pathOf(data.user_scripts_folder),
+    rules: listOf(listed).flatMap((rule) => {
+      const template = pathOf(rule.template);
+      return template ? { folder: pathOf(rule.folder), pattern: textOf(rule.regex), template } : [];
+    }),
+    ignored: listOf(data.ignore_folders_on_creation).flatMap(({ folder }) => pathOf(folder) || []),
+  };
 }
 
 /** The folder for an attachment of a note in `noteFolder`. */
@@ -111,21 +138,34 @@ export async function attachmentFolder(vault: Vault, noteFolder: string): Promis
 }
 
 async function periodicNotesSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
-  const data = fieldsOf(await vault.pluginSettings("periodic-notes"));
+  const data = (await pluginData(vault, "periodic-notes")) ?? {};
   const sets = listOf(data.calendarSets);
   // Version 1.0 leaves the older keys behind when it moves them into a calendar set.
   const set = sets.find(({ id }) => id === data.activeCalendarSet) ?? sets[0];
   const own = fieldsOf(set?.[period] ?? data[PERIODIC_DEFAULTS[period].key]);
   if (own.enabled !== true) return undefined;
-  if (!isEnabled(await vault.setting("community-plugins.json"), "periodic-notes")) return undefined;
   return {
     plugin: "periodic-notes",
     folder: pathOf(own.folder) ?? "",
     format: textOf(own.format) ?? PERIODIC_DEFAULTS[period].format,
     template: pathOf(own.templatePath ?? own.template) || undefined,
-    locale: data.localeOverride === "system-default" ? undefined : textOf(data.localeOverride),
-    weekStart: textOf(data.weekStart),
   };
+}
+
+function calendarWeeks(data: Settings): PeriodSettings | undefined {
+  const [folder, format] = [pathOf(data.weeklyNoteFolder), textOf(data.weeklyNoteFormat)];
+  const template = pathOf(data.weeklyNoteTemplate) || undefined;
+  if (!folder && !format && !template) return undefined;
+  const defaults = defaultPeriodSettings("week");
+  return { ...defaults, folder: folder ?? "", format: format ?? defaults.format, template };
+}
+
+/** A community plugin's settings, if it is on. With no list of plugins, one that has settings counts as on. */
+async function pluginData(vault: Vault, id: string): Promise<Settings | undefined> {
+  const plugins = await vault.setting("community-plugins.json");
+  if (!isEnabled(plugins, id)) return undefined;
+  const data = await vault.pluginSettings(id);
+  return data || Array.isArray(plugins) ? fieldsOf(data) : undefined;
 }
 
 async function newNoteFolder(vault: Vault): Promise<string> {
@@ -133,7 +173,7 @@ async function newNoteFolder(vault: Vault): Promise<string> {
   return (newFileLocation === "folder" && pathOf(newFileFolderPath)) || "";
 }
 
-/** Plugins are listed as enabled ids or as a map; with no list, a plugin that has settings counts as on. */
+/** Plugins are listed as enabled ids or as a map. */
 function isEnabled(plugins: unknown, id: string): boolean {
   return Array.isArray(plugins) ? plugins.includes(id) : fieldsOf(plugins)[id] !== false;
 }

@@ -1,127 +1,166 @@
 import type moment from "moment";
 import { unlessEmpty } from "../base/collections.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
-import { joinPath, nameOf, withNoteExtension } from "../base/paths.ts";
-import { escapeFor } from "../markdown/escapes.ts";
+import { isWithin, joinPath, nameKey, nameOf, tidyPath, titleOf, withNoteExtension } from "../base/paths.ts";
+import { compileRegex, guardRegex } from "../base/regex.ts";
+import { clip } from "../base/text.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
-import { applySplices } from "../markdown/spans.ts";
-import type { Splice } from "../markdown/types.ts";
+import { templateCode } from "../markdown/template-code.ts";
+import type { ParsedNote } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { calendarFor, WEEKDAYS } from "./calendar.ts";
-import { type Period, templateSettings } from "./settings.ts";
+import { templaterSettings, templateSettings } from "./settings.ts";
+import { expandTemplate, type Variables } from "./variables.ts";
 
-/** Templater's `<% %>` comes first, so that what looks like a variable inside it is passed over. */
-const CODE_OR_VARIABLE = /<%(?:(?!<%)[^])*?%>|\{\{([^{}\r\n]{1,200})\}\}/g;
-const CORE_VARIABLE = /^(date|time)(?::(.+))?$/i;
-const PERIODIC_VARIABLE = /^\s*([a-z]+)\s*(?:([+-]\d{1,5})([yqmwdhs]))?\s*(?::(.+))?$/i;
 const MAX_LISTED_TEMPLATES = 30;
-/** Stands for the title while the YAML around it is parsed. Private-use characters are plain text to YAML. */
-const TITLE_MARK = "\u{f8f0}title\u{f8f1}";
+const MAX_LISTED_PROBLEMS = 8;
+const MAX_PROBLEM_LENGTH = 300;
+const WITHOUT_SECRETS =
+  "The template's highlights and secret callouts were left out: secret mode cannot copy them.";
+const TEMPLATER_IS_OFF = "The template's <% %> code stays as written, as Templater is not on in this vault.";
 
-/** How one plugin fills in a template. */
-export interface Variables {
-  readonly title: string;
-  readonly titlePattern: RegExp;
-  /** The value for the text between `{{` and `}}`; undefined leaves it as it is. */
-  valueOf(variable: string): string | undefined;
+/** What a template is filled in with. */
+export interface Filling {
+  /** Templater's "now", in the vault's language. */
+  readonly now: moment.Moment;
+  readonly variables: Variables;
+  readonly isTitleSafe?: boolean;
+  /** The caller's own text, whose properties and tags the code can read. */
+  readonly content?: ParsedNote;
 }
 
-/** The Templates and Daily Notes plugins: names ignore case and allow no padding. */
-export function coreVariables(
-  title: string,
-  now: moment.Moment,
-  { dateFormat = "YYYY-MM-DD", timeFormat = "HH:mm" }: { dateFormat?: string; timeFormat?: string } = {},
-): Variables {
-  return {
-    title,
-    titlePattern: /^title$/i,
-    valueOf(variable) {
-      const [, name, format] = CORE_VARIABLE.exec(variable) ?? [];
-      return name && now.format(format ?? (name.toLowerCase() === "date" ? dateFormat : timeFormat));
-    },
-  };
+export interface Filled {
+  readonly text: string;
+  /** The template's path. */
+  readonly template?: string;
+  readonly warning?: string | undefined;
 }
 
-/** The Periodic Notes plugin: dates count from `start`, the note's own first day, with the time of `now`. */
-export function periodicVariables(
-  period: Period,
-  start: moment.Moment,
-  noteFormat: string,
-  now: moment.Moment,
-): Variables {
-  const dateOf = (name: string): moment.Moment | undefined => {
-    const date = start.clone().set({ hour: now.hour(), minute: now.minute(), second: now.second() });
-    if (name === "date" || name === "time" || name === period) return date;
-    if (period === "day" && name === "yesterday") return date.subtract(1, "day");
-    if (period === "day" && name === "tomorrow") return date.add(1, "day");
-    const weekday = period === "week" ? WEEKDAYS.indexOf(name) : -1;
-    return weekday < 0 ? undefined : date.add((weekday - date.day() + 7) % 7, "days");
-  };
-  return {
-    title: start.format(noteFormat),
-    titlePattern: /^\s*title\s*$/i,
-    valueOf(variable) {
-      const [, written = "", amount = 0, unit = "d", format] = PERIODIC_VARIABLE.exec(variable) ?? [];
-      const name = written.toLowerCase();
-      // Only `m` and `M` differ by case: minutes and months.
-      const momentUnit = unit === "M" ? unit : unit.toLowerCase().replace("q", "Q");
-      const date = dateOf(name)?.add(Number(amount), momentUnit as moment.DurationInputArg2);
-      const defaultFormat = name === "time" ? "HH:mm" : WEEKDAYS.includes(name) ? "YYYY-MM-DD" : noteFormat;
-      return date?.format(format?.trim() || defaultFormat);
-    },
-  };
-}
-
-export async function expandTemplate(text: string, variables: Variables): Promise<string> {
-  const expand = (part: string, title: string): string =>
-    part.replace(CODE_OR_VARIABLE, (whole, variable?: string) => {
-      if (variable === undefined) return whole;
-      return variables.titlePattern.test(variable) ? title : (variables.valueOf(variable) ?? whole);
-    });
-  const { start, end } = parseNote(text).frontmatter?.yaml ?? { start: 0, end: 0 };
-  const yaml = await putTitleInYaml(expand(text.slice(start, end), TITLE_MARK), variables.title);
-  return text.slice(0, start) + yaml + expand(text.slice(end), variables.title);
-}
-
-/** A template's text, by path, name or alias. Secrets cannot be copied, so they are left out. */
-export async function readTemplate(
+/** The text of a new note at `path`, from a template that the caller chose. Template folders are tried first. */
+export async function chosenTemplate(
   vault: Vault,
+  path: string,
   name: string,
-): Promise<{ path: string; text: string; hadSecrets: boolean }> {
-  const { path, text: masked, isUtf8 } = await findTemplate(vault, name);
-  if (!isUtf8) throw new MynoteError("NOT_UTF8", `The template ${path} is not UTF-8 text.`, { path });
-  const text = vault.options.hideSecrets ? masked.replace(PLACEHOLDER, "") : masked;
-  return { path, text: withoutBom(text), hadSecrets: text !== masked };
-}
-
-/** A template filled in as Obsidian's Templates plugin would. Its name is tried in the template folder first. */
-export async function fromTemplate(
-  vault: Vault,
-  template: string,
-  { title, date = new Date() }: { title: string; date?: Date },
-): Promise<string> {
-  const settings = await templateSettings(vault);
-  const inFolder = await vault.file(joinPath(settings.folder ?? "", withNoteExtension(template)));
-  const { path, text, hadSecrets } = await readTemplate(vault, inFolder?.path ?? template);
-  if (hadSecrets) {
-    throw new MynoteError("FORBIDDEN", `The template ${path} holds secrets, which cannot be copied.`, {
-      path,
-    });
+  answers: readonly string[] | undefined,
+  filling: Filling,
+): Promise<Filled> {
+  const folders = [...(await templateFolders(vault)), ""];
+  const files = await Promise.all(folders.map((folder) => vault.file(joinPath(folder, withNoteExtension(name)))));
+  const template = await findTemplate(vault, files.find(Boolean)?.path ?? name);
+  if (vault.options.hideSecrets && template.text.search(PLACEHOLDER) >= 0) {
+    const message = `The template ${template.path} holds secrets, which cannot be copied.`;
+    throw new MynoteError("FORBIDDEN", message, { path: template.path });
   }
-  const calendar = await calendarFor(vault.options.daily.locale);
-  return expandTemplate(text, coreVariables(title, calendar(date), settings));
+  return fill(vault, path, template, answers, filling);
 }
 
-/** The notes in the vault's template folder, by the names that `fromTemplate` takes. */
+/**
+ * The text that the app would give a new note at `path`: that of the template `name`, or else of the one that
+ * Templater has for the place. A broken template must not cost the caller's text, so it is only a warning.
+ */
+export async function automaticTemplate(
+  vault: Vault,
+  path: string,
+  answers: readonly string[] | undefined,
+  fillingFor: (title: string) => Promise<Filling>,
+  name?: string,
+): Promise<Filled> {
+  try {
+    const wanted = name ?? (await templateForPlace(vault, path));
+    if (!wanted || (await vault.file(path))) return { text: "" };
+    const template = await findTemplate(vault, withNoteExtension(wanted));
+    return await fill(vault, path, template, answers, await fillingFor(titleOf(path)));
+  } catch (error) {
+    if (!(error instanceof MynoteError) || error.code === "ANSWER_NEEDED") throw error;
+    return { text: "", warning: `The note was made without its template. ${error.message}` };
+  }
+}
+
+/** The deepest folder's rule, or the first pattern that fits. */
+async function templateForPlace(vault: Vault, path: string): Promise<string | undefined> {
+  const settings = await templaterSettings(vault);
+  if (!settings?.rules.length) return undefined;
+  const isIn = (folder?: string): boolean => folder !== undefined && isWithin(nameKey(tidyPath(path)), nameKey(folder));
+  if ([settings.folder, ...settings.ignored].some(isIn)) return undefined;
+  const fits = (source: string): boolean => {
+    const pattern = compileRegex(source);
+    return guardRegex(pattern, path, (text) => pattern.test(text));
+  };
+  return settings.rules
+    .filter(({ folder, pattern }) => (pattern ? fits(pattern) : isIn(folder)))
+    .sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0))[0]?.template;
+}
+
+async function fill(
+  vault: Vault,
+  path: string,
+  template: Note,
+  answers: readonly string[] = [],
+  { now, variables, isTitleSafe, content }: Filling,
+): Promise<Filled> {
+  if (!template.isUtf8) {
+    throw new MynoteError("NOT_UTF8", `The template ${template.path} is not UTF-8 text.`, { path: template.path });
+  }
+  const warnings = new Set<string>();
+  const withoutSecrets = (text: string): string => {
+    const rest = vault.options.hideSecrets ? text.replace(PLACEHOLDER, "") : text;
+    if (rest !== text) warnings.add(WITHOUT_SECRETS);
+    return rest;
+  };
+  const source = withoutSecrets(withoutBom(template.text));
+  const isCoded = templateCode(source).length > 0;
+  const settings = isCoded ? await templaterSettings(vault) : undefined;
+  if (isCoded && !settings) warnings.add(TEMPLATER_IS_OFF);
+  const run = async (text: string): Promise<string> => {
+    const { runTemplater } = await import("./templater/run.ts");
+    const job = {
+      text,
+      templatePath: template.path,
+      path: tidyPath(path.normalize("NFC")),
+      properties: { ...plainProperties(source), ...content?.properties },
+      tags: [...new Set([...template.tags, ...(content?.tagNames ?? [])])],
+      vaultName: vault.options.name,
+      clockShiftMs: now.valueOf() - Date.now(),
+      locale: now.locale().split("-x-")[0]!,
+      firstWeekday: now.localeData().firstDayOfWeek(),
+    };
+    const { text: output, problems } = await runTemplater(vault, settings!, job, answers);
+    if (problems.length > 0) warnings.add(describe(problems));
+    return withoutSecrets(output);
+  };
+  const text = await expandTemplate(source, variables, settings && { run, answers, isTitleSafe });
+  return { text, template: template.path, warning: [...warnings].join(" ") || undefined };
+}
+
+/** The template's own properties that need no filling in. */
+function plainProperties(template: string): Record<string, unknown> {
+  const entries = Object.entries(parseNote(template).properties);
+  return Object.fromEntries(entries.filter(([, value]) => !/<%|\{\{/.test(JSON.stringify(value))));
+}
+
+function describe(problems: readonly string[]): string {
+  const listed = problems.slice(0, MAX_LISTED_PROBLEMS).map((problem) => clip(problem, MAX_PROBLEM_LENGTH));
+  if (problems.length > listed.length) listed.push(`And ${problems.length - listed.length} more`);
+  return `The Templater template did not run in full. ${listed.join(". ")}.`;
+}
+
+/** The folders of Templates and of Templater, as far as they exist. */
+async function templateFolders(vault: Vault): Promise<string[]> {
+  const settings = [(await templateSettings(vault)).folder, (await templaterSettings(vault))?.folder];
+  const folders = await Promise.all(settings.map((name) => vault.folder(name).catch(() => "")));
+  return [...new Set(folders)].filter(Boolean);
+}
+
+/** The notes in the template folders, by names that `chosenTemplate` takes: in full, if outside `folder`. */
 export async function listTemplates(vault: Vault): Promise<{ folder: string; names: string[] } | undefined> {
-  const setting = (await templateSettings(vault)).folder;
-  const folder = setting && (await vault.folder(setting).catch(() => undefined));
+  const folders = await templateFolders(vault);
+  const [folder] = folders;
   if (!folder) return undefined;
-  const notes = await vault.notes({ folder, withExcluded: true });
-  return { folder, names: notes.map(({ path }) => path.slice(folder.length + 1, -".md".length)).sort() };
+  const notes = await Promise.all(folders.map((folder) => vault.notes({ folder, withExcluded: true })));
+  const names = notes.flat().map(({ path }) => path.slice(isWithin(path, folder) ? folder.length + 1 : 0, -3));
+  return { folder, names: [...new Set(names)].sort() };
 }
 
 async function findTemplate(vault: Vault, name: string): Promise<Note> {
@@ -138,33 +177,4 @@ async function findTemplate(vault: Vault, name: string): Promise<Note> {
       templates: unlessEmpty(templates),
     });
   }
-}
-
-/** Replaces each TITLE_MARK so that the title reads back as text, quoting a value only where it must. */
-async function putTitleInYaml(yaml: string, title: string): Promise<string> {
-  if (!yaml.includes(TITLE_MARK)) return yaml;
-  const { parseDocument, visit } = await import("yaml");
-  const fill = (text: string, filling: string): string => text.split(TITLE_MARK).join(filling);
-  const readsBack = (text: string): boolean => {
-    const document = parseDocument(`key: ${text}`);
-    return document.errors.length === 0 && document.get("key") === text;
-  };
-  const splices: Splice[] = [];
-  visit(parseDocument(yaml), {
-    Scalar(_key, { range, type, value }, ancestors) {
-      if (!range || typeof value !== "string" || !value.includes(TITLE_MARK)) return;
-      const [start, end] = range;
-      const source = yaml.slice(start, end);
-      const filled = fill(value, title);
-      const inBrackets = ancestors.some((node) => "flow" in node && node.flow);
-      if (type === "QUOTE_SINGLE") {
-        splices.push({ start, end, text: fill(source, escapeFor("'", title)) });
-      } else if (type === "QUOTE_DOUBLE") {
-        splices.push({ start, end, text: fill(source, escapeFor('"', title)) });
-      } else if (type === "PLAIN" && (!readsBack(filled) || (inBrackets && /[,[\]{}]/.test(filled)))) {
-        splices.push({ start, end, text: JSON.stringify(filled) });
-      }
-    },
-  });
-  return fill(applySplices(yaml, splices), title);
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
 import { calendarFor } from "../../../core/obsidian/calendar.ts";
-import { coreVariables, expandTemplate, periodicVariables } from "../../../core/obsidian/templates.ts";
+import { coreVariables, expandTemplate, periodicVariables } from "../../../core/obsidian/variables.ts";
 import { seeded } from "../../support/random.ts";
 
 const calendar = await calendarFor();

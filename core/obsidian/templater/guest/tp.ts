@@ -1,0 +1,124 @@
+// The `tp` object, as Templater's manual describes it.
+import moment from "moment/min/moment-with-locales.js";
+import { folderOf, joinPath, nameOf } from "../../../base/paths.ts";
+import type { Question } from "../protocol.ts";
+import { app, entryAt, linkedFile, normalizePath, obsidian, target, type TFile } from "./app.ts";
+import { ask, job, only, pass, refuse } from "./host.ts";
+import { render } from "./render.ts";
+
+const DAY = "YYYY-MM-DD";
+const MAX_INCLUDES = 200;
+
+function dateFrom(reference?: string, format?: string): ReturnType<typeof moment> {
+  const date = reference ? moment(reference, format) : moment();
+  if (!date.isValid()) throw new Error(`"${reference}" is not a date in the format ${format ?? DAY}`);
+  return date;
+}
+
+const date = {
+  now: (format = DAY, offset: number | string = 0, reference?: string, referenceFormat?: string): string =>
+    dateFrom(reference, referenceFormat)
+      .add(typeof offset === "string" ? moment.duration(offset) : moment.duration(offset, "days"))
+      .format(format),
+  tomorrow: (format?: string): string => date.now(format, 1),
+  yesterday: (format?: string): string => date.now(format, -1),
+  weekday: (format = DAY, weekday = 0, reference?: string, referenceFormat?: string): string =>
+    dateFrom(reference, referenceFormat).weekday(weekday).format(format),
+};
+
+/** The caller has chosen the note's path, so it is told of the template's wish instead. */
+async function move(to: string, file = target): Promise<void> {
+  if (file.path !== job.path) refuse("Moving another note");
+  const path = `${normalizePath(to)}.md`;
+  if (path !== job.path) pass.problems.add(`It would move the note to ${path}, which was not done`);
+}
+
+const fileDate = (format = `${DAY} HH:mm`): string => moment(target.stat.ctime).format(format);
+
+const file = {
+  title: target.basename,
+  content: "",
+  tags: job.tags.map((tag) => `#${tag}`),
+  creation_date: fileDate,
+  last_modified_date: fileDate,
+  folder: (whole = false) => (whole ? folderOf(job.path) || "/" : nameOf(folderOf(job.path))),
+  path: (relative = false) => (relative ? job.path : refuse("The path on disk")),
+  cursor: () => "",
+  cursor_append: (text: string) => void (pass.appended += text),
+  selection: () => "",
+  exists: async (path: string) => entryAt(path) !== null,
+  find_tfile: (name: string) => linkedFile(name),
+  move,
+  rename: (title: string) => move(joinPath(folderOf(job.path), title)),
+  async include(link: string | TFile): Promise<string> {
+    if (++pass.includes > MAX_INCLUDES) throw new Error(`there are over ${MAX_INCLUDES} includes`);
+    if (typeof link !== "string") return render(ask("read", link.path), tp);
+    const [, name = "", subpath] = /^\s*\[\[([^#|]*)(#[^|]*)?(?:\|.*)?\]\]\s*$/.exec(link) ?? [];
+    const path = name && ask("resolve", name.trim(), job.templatePath);
+    if (!path) throw new Error(`there is no note ${link}`);
+    return render(ask("read", path, subpath), tp);
+  },
+};
+
+function repeatOf(question: Question): number {
+  const key = JSON.stringify(question);
+  const repeat = pass.timesAsked.get(key) ?? 0;
+  pass.timesAsked.set(key, repeat + 1);
+  return repeat;
+}
+
+type Labels = readonly unknown[] | ((item: unknown) => unknown);
+
+function choose(labels: Labels, items: readonly unknown[], question: string, last: string[] = []): number {
+  const choices = (typeof labels === "function" ? items.map((item) => labels(item)) : labels).map(String);
+  const asked = { question, choices: [...choices.slice(0, items.length), ...last] };
+  return asked.choices.length > 0 ? ask("choose", asked, repeatOf(asked)) : -1;
+}
+
+const system = {
+  async prompt(text?: string, preset?: string | number | null): Promise<string> {
+    const asked = { question: String(text ?? ""), default: preset?.toString() };
+    return ask("answer", asked, repeatOf(asked)) || (asked.default ?? "");
+  },
+  suggester: async (labels: Labels, items: unknown[], _throws?: boolean, placeholder?: string) =>
+    items[choose(labels, items, placeholder || "Choose one")] ?? null,
+  async multi_suggester(labels: Labels, items: unknown[], _throws?: boolean, title?: string) {
+    const question = `${title || "Choose"} (one choice per answer, then an empty answer)`;
+    const chosen = new Set<unknown>();
+    for (let index; (index = choose(labels, items, question, [""])) < items.length;) chosen.add(items[index]);
+    return [...chosen];
+  },
+};
+
+const scripts = new Map<string, unknown>();
+
+function userScript(name: string): unknown {
+  if (scripts.has(name)) return scripts.get(name);
+  const source = ask("script", name);
+  if (source === undefined) refuse(`tp.user.${name}, which is no script of the vault,`);
+  const module = { exports: {} };
+  // oxlint-disable-next-line typescript/no-implied-eval -- this is the sandbox
+  new Function("module", "exports", source)(module, module.exports);
+  scripts.set(name, module.exports);
+  return module.exports;
+}
+
+export const tp: object = {
+  app,
+  obsidian,
+  date: only("tp.date", date),
+  file: only("tp.file", file),
+  system: only("tp.system", system),
+  web: only("tp.web", {}),
+  frontmatter: job.properties,
+  config: {
+    get template_file() {
+      return entryAt(job.templatePath);
+    },
+    target_file: target,
+    active_file: target,
+    run_mode: 0,
+  },
+  hooks: { on_all_templates_executed: (hook: () => unknown) => void pass.later.push(hook) },
+  user: new Proxy({}, { get: (_, name) => (typeof name === "string" ? userScript(name) : undefined) }),
+};
