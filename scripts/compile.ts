@@ -22,10 +22,13 @@ const folder = await stage("cli/main.ts");
 // Opening the sample in Obsidian leaves .obsidian there, with the keys of any plugins.
 const filter = (path: string): boolean => !basename(path).startsWith(".");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
-execSync(`npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/template-worker.js --outfile ${name}`, {
-  cwd: folder,
-  stdio: "inherit",
-});
+execSync(
+  `npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/template-worker.js --outfile ${name}`,
+  {
+    cwd: folder,
+    stdio: "inherit",
+  },
+);
 
 // A running binary cannot be written to, but it can be replaced.
 copyFileSync(join(folder, name), `dist/${name}.new`);

@@ -29,7 +29,8 @@ export default defineTool({
       return appended.text;
     });
     const { heading, createdHeading } = appended;
-    const warning = [!saved.before && template.warning, appended.warning].filter(Boolean).join(" ") || undefined;
+    const warning =
+      [!saved.before && template.warning, appended.warning].filter(Boolean).join(" ") || undefined;
     const { path, ...edit } = describeEdit(saved);
     const { name: filename, title } = saved.note;
     const details = { date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };

@@ -49,9 +49,22 @@ export default defineTool({
     // A taken name gains a number, which a template's `{{title}}` has to include.
     let number = 1;
     while (await vault.file(numberedPath(wanted, number))) number++;
-    const { text, ...source } = await composeNote(vault, { ...parts, path: numberedPath(wanted, number), date });
+    const { text, ...source } = await composeNote(vault, {
+      ...parts,
+      path: numberedPath(wanted, number),
+      date,
+    });
     const { note, change } = await vault.create(wanted, text, { numbered: true });
     const { path, name, title, hash, parsed } = note;
-    return { path, filename: name, title, tags: note.tags, hash, change, yamlProblem: parsed.yamlProblem, ...source };
+    return {
+      path,
+      filename: name,
+      title,
+      tags: note.tags,
+      hash,
+      change,
+      yamlProblem: parsed.yamlProblem,
+      ...source,
+    };
   },
 });

@@ -18,7 +18,10 @@ export default defineTool({
     force: z.boolean().optional().describe("Allow dropping unread text"),
     expectedHash,
   },
-  async run({ path: name, content, template, answers, overwrite, raw, force, expectedHash }, { vault, memory }) {
+  async run(
+    { path: name, content, template, answers, overwrite, raw, force, expectedHash },
+    { vault, memory },
+  ) {
     if (content === undefined && template === undefined) {
       throw new MynoteError("INVALID_ARGUMENT", "Give content, a template or both.");
     }

@@ -144,7 +144,9 @@ export function bodyTags(text: string, from: number): readonly Tag[] {
   const { tags } = scanProse(text, scanLayout(text, from), MAYBE_TAG);
   const isCode = codeTest(text);
   // Code may finish a tag, as in `#week/<% n %>`.
-  return tags.map((tag) => (isCode({ start: tag.start, end: tag.end + 1 }) ? { ...tag, commented: true } : tag));
+  return tags.map((tag) =>
+    isCode({ start: tag.start, end: tag.end + 1 }) ? { ...tag, commented: true } : tag,
+  );
 }
 
 /**

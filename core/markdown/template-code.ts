@@ -24,5 +24,6 @@ export function templateCode(text: string): readonly Span[] {
 export function codeTest(text: string): (span: Span) => boolean {
   const commands = templateCode(text);
   if (commands.length === 0) return () => false;
-  return ({ start, end }) => (commands[countWhile(commands, (code) => code.end <= start)]?.start ?? end) < end;
+  return ({ start, end }) =>
+    (commands[countWhile(commands, (code) => code.end <= start)]?.start ?? end) < end;
 }

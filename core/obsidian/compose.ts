@@ -32,7 +32,8 @@ export async function composeNote(vault: Vault, parts: NoteParts): Promise<Fille
     return { now, variables, content: parseNote(content) };
   };
   let filled: Filled = { text: "" };
-  if (template) filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
+  if (template)
+    filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
   else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor);
   const text = filled.template ? mergeInto(vault, filled.text, content) : content;
   return { ...filled, text: withTags(vault, text, tags) };

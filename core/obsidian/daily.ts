@@ -7,7 +7,13 @@ import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
 import { DatedNotes, PREFIXED } from "./dated-notes.ts";
-import { defaultPeriodSettings, type Period, periodSettings, type PeriodSettings, weekSettings } from "./settings.ts";
+import {
+  defaultPeriodSettings,
+  type Period,
+  periodSettings,
+  type PeriodSettings,
+  weekSettings,
+} from "./settings.ts";
 import { automaticTemplate, type Filled } from "./templates.ts";
 import { coreVariables, periodicVariables } from "./variables.ts";
 
@@ -42,7 +48,8 @@ export async function settingsInUse(vault: Vault, period: Period): Promise<Perio
 async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
   const { prefix } = vault.options.daily;
   if (period === "day" ? prefix !== DEFAULT_PREFIX : period !== "week") return undefined;
-  const now = period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
+  const now =
+    period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
   const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix);
   if (!habit) return undefined;
   const [, folder = "", rest = habit] = /^\[([^\]]*)\/([^/\]]*\].*)$/.exec(habit) ?? [];
@@ -102,7 +109,8 @@ async function periodNote(
   const index = isFindable ? await vault.index(DatedNotes) : undefined;
   const path = async (): Promise<string> => {
     if (!index) return expected;
-    const prefixed = period === "day" ? await prefixedNote(vault, index, vault.options.daily.prefix, date) : "";
+    const prefixed =
+      period === "day" ? await prefixedNote(vault, index, vault.options.daily.prefix, date) : "";
     return (await existing(vault, [expected, index.elsewhere(key, expected), prefixed])) ?? expected;
   };
   const filling = { now: calendar(atThisTime(date)), variables, isTitleSafe: true };
@@ -110,7 +118,8 @@ async function periodNote(
     date,
     defaultTags: [],
     path,
-    template: async (answers) => automaticTemplate(vault, await path(), answers, async () => filling, template),
+    template: async (answers) =>
+      automaticTemplate(vault, await path(), answers, async () => filling, template),
   };
 }
 
@@ -140,7 +149,8 @@ export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Ca
   const locale = vault.options.daily.locale ?? chosen;
   if (locale) return calendarFor(locale, weekStart);
   // Broken daily settings must not stop a note that is no day's.
-  const settings = own && hasWords(own.format) ? own : await settingsInUse(vault, "day").catch(() => undefined);
+  const settings =
+    own && hasWords(own.format) ? own : await settingsInUse(vault, "day").catch(() => undefined);
   if (!settings || !hasWords(settings.format)) return calendarFor(undefined, weekStart);
   const { format } = settings;
   const folder = await vault.folder(settings.folder).catch(() => undefined);
@@ -159,10 +169,16 @@ export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Ca
  * The path of the day's newest `<prefix> YYYY-MM-DD *.md` at the root. This is quick enough to run under the
  * write lock, so that writers who race agree on one note.
  */
-async function prefixedNote(vault: Vault, index: DatedNotes, prefix: string, date: Date): Promise<string | undefined> {
+async function prefixedNote(
+  vault: Vault,
+  index: DatedNotes,
+  prefix: string,
+  date: Date,
+): Promise<string | undefined> {
   const day = localDate(date);
   const stem = nameKey(`${cleanPrefix(prefix)} ${day}`);
-  const isOfDay = (path: string): boolean => nameKey(path).startsWith(stem) && /[ .]/.test(path[stem.length]!);
+  const isOfDay = (path: string): boolean =>
+    nameKey(path).startsWith(stem) && /[ .]/.test(path[stem.length]!);
   // Another process may have made the note too recently for the index to know.
   const now = new Date();
   const recent = [new Date(now.getTime() - MINUTE_MS), now, date].map((time) => noteFilename(prefix, time));

@@ -9,8 +9,11 @@ export const PREFIXED = "prefixed:";
 
 const RECENT_NOTES = 30;
 const DAY_MS = 86_400_000;
-const MONTHS = "January February March April May June July August September October November December".split(" ");
-const DIARY_WORDS = "daily|dailies|dailys|days|journal|diary|diaries|日記|日记|日誌|日志|日報|デイリー|일기|tagebuch|diario";
+const MONTHS = "January February March April May June July August September October November December".split(
+  " ",
+);
+const DIARY_WORDS =
+  "daily|dailies|dailys|days|journal|diary|diaries|日記|日记|日誌|日志|日報|デイリー|일기|tagebuch|diario";
 const DIARY = new RegExp(`(?<![a-z])(?:${DIARY_WORDS})`, "i");
 const DAY_NAME =
   /^(.*?)(?<!\d)((?:19|20)\d\d)(?:([-_./])(\d\d)([-_./])(\d\d)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?)日)(?!\d)([^/]*)$/;
@@ -71,7 +74,8 @@ export class DatedNotes implements VaultIndex {
       .sort((a, b) => (a.key < b.key ? 1 : a.key > b.key ? -1 : a.path < b.path ? -1 : 1));
     const past = notes.filter(({ key }) => key <= now);
     const votes = new Map<string, number>();
-    for (const { format } of (past.length > 0 ? past : notes).slice(0, RECENT_NOTES)) addCount(votes, format, 1);
+    for (const { format } of (past.length > 0 ? past : notes).slice(0, RECENT_NOTES))
+      addCount(votes, format, 1);
     const [format, count = 0] = [...votes].sort((a, b) => b[1] - a[1])[0] ?? [];
     return count > (votes.get(ownFormat) ?? 0) ? format : undefined;
   }
@@ -81,7 +85,9 @@ export class DatedNotes implements VaultIndex {
     const main = readingsOf(expected)[0]?.format;
     const size = ({ format }: Dated): number => [...this.#series.get(format)].length;
     return [...this.#byKey.get(key)]
-      .filter((note) => !isPrefixed(note) && this.#isDiary(note.format, 1) && !this.#runsBeside(note.format, main))
+      .filter(
+        (note) => !isPrefixed(note) && this.#isDiary(note.format, 1) && !this.#runsBeside(note.format, main),
+      )
       .sort((a, b) => size(b) - size(a) || (a.path < b.path ? -1 : 1))[0]?.path;
   }
 
@@ -121,7 +127,9 @@ function readingsOf(path: string): Dated[] {
   if (!/\d{4}.*\.md$/i.test(path)) return [];
   const stem = path.slice(0, -3);
   const name = stem.includes("/") ? undefined : parseNoteName(stem);
-  const prefixed = name?.prefix ? { key: name.date, format: PREFIXED + name.prefix.toLowerCase() } : undefined;
+  const prefixed = name?.prefix
+    ? { key: name.date, format: PREFIXED + name.prefix.toLowerCase() }
+    : undefined;
   // A format has no way to write a bracket.
   const patterned = /[[\]]/.test(stem) ? undefined : (dayOf(stem) ?? weekOf(stem));
   return [prefixed, patterned].flatMap((reading) => (reading ? { path, ...reading } : []));
@@ -146,7 +154,13 @@ function weekOf(stem: string): Omit<Dated, "path"> | undefined {
 }
 
 /** Folders from the year's on, such as `2027/03-March`, are taken to follow the date. A week has no `month`. */
-function formatOf(before: string, date: string, after: string, year: string, month?: number): string | undefined {
+function formatOf(
+  before: string,
+  date: string,
+  after: string,
+  year: string,
+  month?: number,
+): string | undefined {
   const nameStart = before.lastIndexOf("/") + 1;
   const affixes = before.slice(nameStart) + after.replace(/\]d+\[/, "");
   if (affixes.length > 40 || !PLAIN_AFFIX.test(affixes)) return undefined;

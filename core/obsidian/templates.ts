@@ -47,7 +47,9 @@ export async function chosenTemplate(
   filling: Filling,
 ): Promise<Filled> {
   const folders = [...(await templateFolders(vault)), ""];
-  const files = await Promise.all(folders.map((folder) => vault.file(joinPath(folder, withNoteExtension(name)))));
+  const files = await Promise.all(
+    folders.map((folder) => vault.file(joinPath(folder, withNoteExtension(name)))),
+  );
   const template = await findTemplate(vault, files.find(Boolean)?.path ?? name);
   if (vault.options.hideSecrets && template.text.search(PLACEHOLDER) >= 0) {
     const message = `The template ${template.path} holds secrets, which cannot be copied.`;
@@ -82,7 +84,8 @@ export async function automaticTemplate(
 async function templateForPlace(vault: Vault, path: string): Promise<string | undefined> {
   const settings = await templaterSettings(vault);
   if (!settings?.rules.length) return undefined;
-  const isIn = (folder?: string): boolean => folder !== undefined && isWithin(nameKey(tidyPath(path)), nameKey(folder));
+  const isIn = (folder?: string): boolean =>
+    folder !== undefined && isWithin(nameKey(tidyPath(path)), nameKey(folder));
   if ([settings.folder, ...settings.ignored].some(isIn)) return undefined;
   const fits = (source: string): boolean => {
     const pattern = compileRegex(source);
@@ -101,7 +104,9 @@ async function fill(
   { now, variables, isTitleSafe, content }: Filling,
 ): Promise<Filled> {
   if (!template.isUtf8) {
-    throw new MynoteError("NOT_UTF8", `The template ${template.path} is not UTF-8 text.`, { path: template.path });
+    throw new MynoteError("NOT_UTF8", `The template ${template.path} is not UTF-8 text.`, {
+      path: template.path,
+    });
   }
   const warnings = new Set<string>();
   const withoutSecrets = (text: string): string => {
@@ -159,7 +164,9 @@ export async function listTemplates(vault: Vault): Promise<{ folder: string; nam
   const [folder] = folders;
   if (!folder) return undefined;
   const notes = await Promise.all(folders.map((folder) => vault.notes({ folder, withExcluded: true })));
-  const names = notes.flat().map(({ path }) => path.slice(isWithin(path, folder) ? folder.length + 1 : 0, -3));
+  const names = notes
+    .flat()
+    .map(({ path }) => path.slice(isWithin(path, folder) ? folder.length + 1 : 0, -3));
   return { folder, names: [...new Set(names)].sort() };
 }
 

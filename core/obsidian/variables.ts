@@ -125,7 +125,8 @@ async function fillMarks(text: string, texts: readonly string[]): Promise<string
     Scalar(_key, { range, type, value }, ancestors) {
       if (!range || typeof value !== "string" || value.search(MARK) < 0) return;
       const source = yaml.slice(range[0], range[1]);
-      const put = (text: string): void => void splices.push({ start: base + range[0], end: base + range[1], text });
+      const put = (text: string): void =>
+        void splices.push({ start: base + range[0], end: base + range[1], text });
       const filled = fill(value);
       const inBrackets = ancestors.some((node) => "flow" in node && node.flow);
       if (type === "BLOCK_LITERAL" || type === "BLOCK_FOLDED") {

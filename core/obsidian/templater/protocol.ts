@@ -45,7 +45,11 @@ export interface Requests {
   tagCounts(): Record<string, number>;
   properties(text: string): Record<string, unknown>;
   setProperties(text: string, set: Record<string, unknown>, remove: string[]): string;
-  localise(kind: "date" | "time" | "both" | "format" | "number", value: number, ...options: unknown[]): string;
+  localise(
+    kind: "date" | "time" | "both" | "format" | "number",
+    value: number,
+    ...options: unknown[]
+  ): string;
 }
 
 export type Reply = { readonly result?: unknown; readonly error?: string };

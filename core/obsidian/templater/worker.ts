@@ -26,7 +26,9 @@ async function run(): Promise<void> {
   const engine = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
   const runtime = engine.newRuntime({ maxStackSizeBytes: STACK_BYTES });
   const context = runtime.newContext();
-  const door = context.newFunction("askHost", (request) => context.newString(ask(context.getString(request))));
+  const door = context.newFunction("askHost", (request) =>
+    context.newString(ask(context.getString(request))),
+  );
   context.setProp(context.global, "askHost", door);
   context.unwrapResult(context.evalCode(TEMPLATE_GUEST));
   context.unwrapResult(runtime.executePendingJobs());

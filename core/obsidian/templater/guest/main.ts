@@ -27,11 +27,18 @@ async function run(): Promise<Rendered> {
 function withEditedProperties(text: string, edit: (properties: Record<string, unknown>) => unknown): string {
   const [before, after] = [ask("properties", text), ask("properties", text)];
   edit(after);
-  const set = Object.entries(after).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]));
+  const set = Object.entries(after).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]),
+  );
   const removed = Object.keys(before).filter((key) => after[key] === undefined);
-  return set.length + removed.length > 0 ? ask("setProperties", text, Object.fromEntries(set), removed) : text;
+  return set.length + removed.length > 0
+    ? ask("setProperties", text, Object.fromEntries(set), removed)
+    : text;
 }
 
 void run()
-  .catch((error: unknown) => ({ text: job.text, problems: [`All of its code stays as written: ${messageOf(error)}`] }))
+  .catch((error: unknown) => ({
+    text: job.text,
+    problems: [`All of its code stays as written: ${messageOf(error)}`],
+  }))
   .then((rendered) => ask("finish", rendered));

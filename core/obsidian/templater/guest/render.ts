@@ -100,7 +100,8 @@ function compile(parts: readonly Part[]): Program {
     if (failure !== undefined) return `tR += __run.keep(${index}) + ${JSON.stringify(body)};`;
     if (kind === "text") return body && `tR += ${JSON.stringify(body)};`;
     // No statement may stand before these words.
-    if (kind === "script") return /^\s*(?:case|else)\b/.test(body) ? body : `;__run.at = ${index};\n${body}\n;`;
+    if (kind === "script")
+      return /^\s*(?:case|else)\b/.test(body) ? body : `;__run.at = ${index};\n${body}\n;`;
     const value = `const __refusals = __run.refusals(), __value = ${body}\n;`;
     const added = `tR += __run.value(${index}, __value, __refusals);`;
     return `try { ${value} ${added} } catch (__error) { tR += __run.keep(${index}, __error); }`;
