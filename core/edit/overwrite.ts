@@ -37,7 +37,7 @@ function refuseLostScene(old: ParsedNote, text: string, force = false): void {
   if (drawing ? drawing.scene : force) return;
   throw new MynoteError(
     "WOULD_TRUNCATE",
-    "This note is an Excalidraw drawing, and the new text lacks its scene, so the picture would be lost. Change labels with replace_in_note, or add text with append_to_note.",
+    "This note is an Excalidraw drawing, and the new text lacks its scene, so the picture would be lost. Replace only the words that change, or append your text.",
   );
 }
 

@@ -45,10 +45,11 @@ export function drawingText(parsed: ParsedNote): string | undefined {
     // A scene that cannot be made out is still no prose.
     CLOSER.lastIndex = scene?.end ?? end;
     CLOSER.test(text);
-    const after = text.slice(CLOSER.lastIndex, end);
+    const closed = Math.min(CLOSER.lastIndex, end);
+    const after = text.slice(closed, end);
     return after.trim() === "" && end === text.length
       ? ""
-      : lineBreaksIn(text, { start, end: CLOSER.lastIndex }) + after;
+      : lineBreaksIn(text, { start, end: closed }) + after;
   });
   return text.slice(0, data.start).replace(BANNER, "") + pieces.join("");
 }

@@ -8,13 +8,13 @@ const MAX_PAGES = 10_000;
 const PAGES_PER_JOB = 300;
 const HEADER_BYTES = 1024;
 
-const UNSPACED = String.raw`[\u2e80-\u2fdf\u3005\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff]`;
+const UNSPACED = String.raw`[\u2e80-\u2eff\u3005\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff]`;
 const GAP_IN_WORD = new RegExp(`(?<=${UNSPACED})(?: ?\\n| )(?=${UNSPACED})`, "g");
 const WRAP = / ?\n(?=\p{Ll})/gu;
 
 /**
- * All of a PDF's text as search needs it, with a form feed between pages. It is empty for a file that can never be
- * read, and only a failure that may pass is thrown.
+ * All of a PDF's text as search needs it, with a form feed between pages. It is empty for a file with no words that
+ * can be read, and only a failure that may pass is thrown.
  */
 export async function wholePdfText(decoder: Decoder, bytes: Buffer): Promise<string> {
   if (!bytes.subarray(0, HEADER_BYTES).includes("%PDF")) return "";
@@ -32,7 +32,7 @@ export async function wholePdfText(decoder: Decoder, bytes: Buffer): Promise<str
     if (error instanceof MynoteError && !error.details.mayPass) return "";
     throw error;
   }
-  return pages.join("\f");
+  return pages.some((page) => /[\p{L}\p{N}]/u.test(page)) ? pages.join("\f") : "";
 }
 
 /** Joins the lines that the layout broke, so that a phrase or a Japanese word is found across them. */

@@ -49,11 +49,21 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRe
   }
 }
 
+/** Radicals and compatibility forms, which look like an ideograph. macOS writes them in front of the real one. */
+const LOOKALIKES = /([\u2f00-\u2fdf\uf900-\ufaff]+)([\u3400-\u9fff]?)/g;
+
+function withoutLookalikes(_: string, forms: string, ideograph: string): string {
+  let plain = forms.normalize("NFKC");
+  while (ideograph && plain.endsWith(ideograph)) plain = plain.slice(0, -1);
+  return plain + ideograph;
+}
+
 /** PDFium marks a word that was hyphenated across lines, and may give vertical writing a line per character. */
 export function tidy(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")
     .replaceAll("\uFFFE", "")
+    .replace(LOOKALIKES, withoutLookalikes)
     .replace(/(?:^[\u3001-\u9fff\ufe10-\uff60]\n){4,}(?=[\u3001-\u9fff\ufe10-\uff60]$)/gm, (column) =>
       column.replaceAll("\n", ""),
     );

@@ -29,7 +29,7 @@ export const NOT_UTF8_WARNING =
   "This note is not UTF-8, so some characters are garbled and it cannot be edited.";
 
 const DRAWING_WARNING =
-  "These are the labels and links of an Excalidraw drawing, not its file, which raw gives. Change a label with replace_in_note.";
+  "These are the labels and links of an Excalidraw drawing, not its file, which raw gives. To change a label, replace only its words.";
 
 /** A note, or the part of it that was asked for, within `maxBytes` of JSON. */
 export async function readNote(

@@ -113,7 +113,7 @@ async function documentNamed(vault: Vault, name: string): Promise<Document> {
       path,
       await vault.index((await import("../media/decoder.ts")).Decoder),
     );
-    if (/\S/.test(text)) return new Document(file, text);
+    if (text !== "") return new Document(file, text);
     const message = `${path} has no text to search. It may be scanned, damaged, locked or too long.`;
     throw new MynoteError("UNSUPPORTED", message, { path });
   }

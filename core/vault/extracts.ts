@@ -4,12 +4,13 @@ import { join } from "node:path";
 import { MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { isInFolder } from "../config/folders.ts";
+import { VERSION } from "../package.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Attachment } from "./types.ts";
 
 /**
  * The text that was got out of attachments, on disk for the owner alone. Each path has one entry, whose first line
- * gives the file's version. A cache that cannot be read or written only costs time.
+ * gives the program's and the file's version. A cache that cannot be read or written only costs time.
  */
 export class Extracts {
   readonly #folder: string | undefined;
@@ -76,5 +77,5 @@ export class Extracts {
 }
 
 function versionLine({ size, mtimeMs }: Attachment): string {
-  return `${size} ${mtimeMs}\n`;
+  return `${VERSION} ${size} ${mtimeMs}\n`;
 }

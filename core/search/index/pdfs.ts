@@ -23,7 +23,7 @@ export function isPdf(file: VaultFile): file is Attachment {
   return file.kind === "attachment" && extensionOf(file.path) === "pdf";
 }
 
-/** A PDF's text with a form feed between pages, from the cache or else the file. Blank if it has none. */
+/** A PDF's text with a form feed between pages, from the cache or else the file. Empty if it has none. */
 export async function textOfPdf(vault: Vault, path: string, decoder: Decoder): Promise<string> {
   const { wholePdfText } = await import("../../media/pdf-text.ts");
   return (await vault.cachedText(path, (bytes) => wholePdfText(decoder, bytes))) ?? "";
@@ -114,7 +114,7 @@ export class PdfBacklog {
   #settle(file: Attachment, text: string): void {
     const { path } = file;
     if (this.#unread.get(path) !== file) return;
-    if (!/\S/.test(text) || this.#chars + text.length > MAX_VAULT_CHARS) {
+    if (text === "" || this.#chars + text.length > MAX_VAULT_CHARS) {
       this.delete(path);
       this.#unsearchable.add(path);
       return;

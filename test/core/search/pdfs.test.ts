@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unwrap } from "../../../core/media/pdf-text.ts";
+import { tidy } from "../../../core/media/pdf.ts";
 import { scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 import { pdf } from "../media/fixtures.ts";
@@ -47,7 +48,7 @@ test("a PDF is found by its words, across broken lines, with the page", async (t
 });
 
 test("a reply counts the PDFs that are unread, and those with nothing to search", async (t) => {
-  const files = { "a.pdf": PAPER, "scan.pdf": pdf([""]), "bad.pdf": "%PDF-1.4\n", "empty.pdf": "" };
+  const files = { "a.pdf": PAPER, "scan.pdf": pdf(["", "・"]), "bad.pdf": "%PDF-1.4\n", "empty.pdf": "" };
   const v = await openVault(t, files);
   assert.equal((await v.call("search_notes", { query: "harbour" })).unreadPdfs, 4);
   const { total, unsearchablePdfs } = await settled(v, { query: "harbour" }, "search_fragments");
@@ -104,4 +105,8 @@ test("only the lines that the layout broke are joined", () => {
     unwrap("One long \nline.\nNext\f\0point\n漢 字\nかな\n"),
     "One long line.\nNext  point\n漢字かな",
   );
+});
+
+test("a character that macOS wrote twice, as a radical and as itself, is read once", () => {
+  assert.equal(tidy("\u2f3c心配 \u2f8f\ufa08行 \u2f08\u2f08 \u2f24学"), "心配 行 人人 大学");
 });
