@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stderrLogger } from "../core/base/log.ts";
@@ -10,7 +19,7 @@ import { sampleVault } from "../core/package.ts";
 /** A copy of the sample vault, with a state folder of its own. Both last as long as this process. */
 export function copySample(): { vault: string; stateDir: string } {
   const scratch = mkdtempSync(join(tmpdir(), "mynote-demo-"));
-  process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  process.on("exit", () => removeFolder(scratch));
   const vault = join(scratch, "sample-vault");
   copyFolder(sampleVault, vault);
   stderrLogger.info(`Using a scratch copy of the sample vault, deleted on exit with all changes: ${vault}`);
@@ -25,6 +34,14 @@ function copyFolder(from: string, to: string): void {
     if (entry.isDirectory()) copyFolder(source, target);
     else writeFileSync(target, readFileSync(source));
   }
+}
+
+/** Not `rmSync`, which some releases of Node on Windows cannot do under a user name that is not ASCII. */
+function removeFolder(folder: string): void {
+  if (!existsSync(folder)) return;
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    (entry.isDirectory() ? removeFolder : unlinkSync)(join(folder, entry.name));
+  rmdirSync(folder);
 }
 
 export function demoAdvice(url: string): string {

@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
 import { absolutePath, isInFolder } from "../core/config/folders.ts";
+import { realPath } from "../core/store/disk/drive.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { loadLaunch } from "./_launch.ts";
 
@@ -25,7 +26,7 @@ export async function extensionLaunch([vault, readOnly, ...folders]: string[]): 
 /** The picker gives absolute paths, perhaps through a link, and a person may type one from the vault's top. */
 function pathInVault(folder: string, root: string): string {
   const place = absolutePath(folder, root);
-  const real = existsSync(place) ? realpathSync.native(place) : place;
+  const real = existsSync(place) ? realPath(place) : place;
   if (!isInFolder(real, root)) {
     const message = `The writable folder ${folder} is not in the vault ${root}. Change it in the extension's settings.`;
     throw new MynoteError("INVALID_CONFIG", message);

@@ -64,7 +64,7 @@ async function loadChecked(
 async function checkRuntime(report: Report, launch: Launch, config: Config): Promise<void> {
   const vaults = async (session: Session, runtime: Runtime): Promise<void> => {
     report.section("Vault");
-    await checkVaults(report, config, session);
+    await checkVaults(report, config, session, runtime);
     report.section("Policy");
     await checkPolicies(report, launch, runtime);
   };

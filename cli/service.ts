@@ -1,7 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { MynoteError } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/base/log.ts";
+import { removeIfPresent } from "../core/store/disk/write.ts";
 import { checkExposure } from "../transports/http/guard.ts";
 import { authorityOf } from "../transports/loopback.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
@@ -60,7 +61,7 @@ async function install(manager: Manager, output: Writable, flags: Flags): Promis
     output.write(`Wrote ${path}\n`);
   }
   const unused = manager.paths.filter((path) => !files.some((file) => file.path === path));
-  for (const path of unused) rmSync(path, { force: true });
+  for (const path of unused) removeIfPresent(path);
   await manager.start();
   output.write(`Started, to serve ${service.url}\nCheck it with \`mynote-mcp service status\`.\n`);
 }
@@ -68,7 +69,7 @@ async function install(manager: Manager, output: Writable, flags: Flags): Promis
 async function uninstall(manager: Manager, output: Writable): Promise<void> {
   const [unit] = manager.paths;
   if (!existsSync(unit)) return void output.write("The service is not installed.\n");
-  await manager.remove(() => manager.paths.forEach((path) => rmSync(path, { force: true })));
+  await manager.remove(() => manager.paths.forEach((path) => removeIfPresent(path)));
   output.write(`Stopped the service and removed ${unit}\n`);
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { userFolders } from "../core/config/folders.ts";
+import { removeIfPresent } from "../core/store/disk/write.ts";
 
 interface Options {
   /** For the owner alone by default. */
@@ -19,14 +20,14 @@ export function replaceFile(file: string, text: string, options: Options = {}): 
     owner,
     temporary = join(dirname(file), `.${basename(file)}.${randomUUID()}.tmp`),
   } = options;
-  fs.rmSync(temporary, { force: true });
+  removeIfPresent(temporary);
   try {
     fs.writeFileSync(temporary, text, { mode: 0o600, flag: "wx", flush: true });
     if (owner && process.getuid?.() === 0) fs.chownSync(temporary, owner.uid, owner.gid);
     fs.chmodSync(temporary, mode);
     fs.renameSync(temporary, file);
   } finally {
-    fs.rmSync(temporary, { force: true });
+    removeIfPresent(temporary);
   }
 }
 

@@ -4,19 +4,31 @@ import { messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
 import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
-import type { Session } from "../../core/runtime/runtime.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import type { Vault } from "../../core/runtime/handle.ts";
+import { checkDrive, checkSync } from "./drives.ts";
 import type { Report } from "./report.ts";
 
 const ACCESS =
   "Check its owner and mode. On macOS, grant access under Privacy & Security > Files and Folders.";
 
-export async function checkVaults(report: Report, config: Config, session: Session): Promise<void> {
+export async function checkVaults(
+  report: Report,
+  config: Config,
+  session: Session,
+  runtime: Runtime,
+): Promise<void> {
+  const tools = [undefined, ...Object.keys(config.clients)].flatMap((client) => {
+    const own = runtime.connect({ client, local: true, stateless: true });
+    return own.toolNames().length > own.toolNames("read").length ? own.toolNames() : [];
+  });
   const writes = session.toolNames().length > session.toolNames("read").length;
   for (const [name, root] of Object.entries(config.vaults)) {
     try {
       accessSync(root, constants.R_OK | constants.X_OK);
       await checkNotes(report, session.vault(name), `${name}: ${root}`);
+      checkDrive(report, root);
+      await checkSync(report, root, session.vault(name), tools);
     } catch (error) {
       report.fault(`${root} cannot be read: ${messageOf(error)}`, ACCESS);
       continue;
@@ -52,7 +64,7 @@ async function checkNotes(report: Report, vault: Vault, title: string): Promise<
   list(
     unreadable.map(({ path, reason }) => `${path}: ${reason}`),
     "Unreadable, so left out of searches",
-    "Check their permissions. For iCloud, choose Keep Downloaded on the vault's folder.",
+    "Check their permissions. For notes in the cloud, have the vault's folder kept on this device. Until then, moves may be refused.",
   );
   list(
     notes.filter((note) => !note.isUtf8).map((note) => note.path),

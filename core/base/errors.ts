@@ -17,6 +17,7 @@ export type ErrorCode =
   | "SECRET_CHANGED"
   | "NOT_UTF8"
   | "ICLOUD_PLACEHOLDER"
+  | "UNREAD_NOTES"
   | "TOO_LARGE"
   | "UNSUPPORTED"
   | "TIMEOUT"

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
+import { realPath } from "../store/disk/drive.ts";
 import type { ConfigInput } from "./schema.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -110,9 +111,7 @@ function realFolder(vault: string, env: Environment): string {
   const path = isBareName(vault) ? lookUp(vault, env) : absolutePath(vault);
   try {
     // A folder that came from a Mac may have a decomposed name.
-    const real = realpathSync.native(
-      [path, path.normalize("NFC"), path.normalize("NFD")].find(existsSync) ?? path,
-    );
+    const real = realPath([path, path.normalize("NFC"), path.normalize("NFD")].find(existsSync) ?? path);
     if (statSync(real).isDirectory()) return real;
   } catch (error) {
     const cause = hasCode(error, "ENOENT", "ENOTDIR") ? "no such folder" : messageOf(error);

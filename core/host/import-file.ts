@@ -6,6 +6,7 @@ import { hasCode, MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isInFolder } from "../config/folders.ts";
 import { isMediaFile } from "../media/file-types.ts";
+import { realPath } from "../store/disk/drive.ts";
 
 const MAX_PATH_LENGTH = 4096;
 
@@ -65,8 +66,7 @@ async function mayImport(file: string, { local, importDirs, vaultRoots }: Import
 async function realPathSoFar(file: string): Promise<string | undefined> {
   const missing: string[] = [];
   for (let known = file; known !== path.dirname(known); known = path.dirname(known)) {
-    const real = await fs.realpath(known).catch(() => undefined);
-    if (real !== undefined) return path.join(real, ...missing);
+    if (await fs.stat(known).catch(() => undefined)) return path.join(realPath(known), ...missing);
     // A link that leads nowhere is refused like one that leads somewhere closed.
     if ((await fs.lstat(known).catch(() => undefined))?.isSymbolicLink()) return undefined;
     missing.unshift(path.basename(known));

@@ -9,6 +9,7 @@ import {
   rebased,
   tidyPath,
 } from "../base/paths.ts";
+import { mayLinkTo } from "../links/may-link.ts";
 import { linkBreakerIn } from "../markdown/link-text.ts";
 import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
@@ -20,6 +21,7 @@ import { relink, relocationOf } from "./relink.ts";
 import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { Moved, Stale } from "./types.ts";
+import { refuseUnread } from "./unread.ts";
 
 const MAX_TWINS = 20;
 
@@ -35,14 +37,19 @@ export function move(gate: Gate, request: string, destination: string, options: 
       gate.policy.assertWritable(moved(path));
     }
 
-    const files = whole.files();
     const shifts = [{ from, to, isFolder: subject.isFolder }];
     const relocation = await relocationOf(
       gate,
-      files.map(({ path }) => path),
+      whole.files().map(({ path }) => path),
       moves,
     );
-    const drafts = await relink(gate, files, edits, relocation, shifts);
+    const mayLink = mayLinkTo(relocation.stems);
+    await refuseUnread(
+      gate,
+      whole,
+      (text, path) => mayLink(text) || (moves.has(path) && /\[\[|\]\(/.test(text)),
+    );
+    const drafts = await relink(gate, whole.files(), edits, relocation, shifts);
     const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
     for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to });

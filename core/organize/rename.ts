@@ -1,9 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
-import { mayHold } from "../links/may-link.ts";
+import { mayHold, mayLinkTo } from "../links/may-link.ts";
 import { oldTagPattern } from "../links/queries.ts";
 import { renameHeadingIn } from "../links/rename-heading.ts";
 import { checkedTag, renameTagIn } from "../links/rename-tag.ts";
+import { stemKey } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
 import { kindOf, notUtf8 } from "../vault/files.ts";
@@ -14,6 +15,7 @@ import { changeAcrossFiles } from "./file-edits.ts";
 import { rewriteFiles } from "./rewrite-files.ts";
 import { staleFiles } from "./stale.ts";
 import type { Renamed, RenamedHeading } from "./types.ts";
+import { refuseUnread } from "./unread.ts";
 
 export function renameTag(gate: Gate, oldName: string, newName: string, options: DryRun): Promise<Renamed> {
   const from = oldName.trim().replace(/^#|\/$/g, "");
@@ -21,6 +23,7 @@ export function renameTag(gate: Gate, oldName: string, newName: string, options:
   return changeAcrossFiles(gate, options, async (whole, edits) => {
     const key = nameKey(from);
     const mayHoldTag = mayHold(key);
+    await refuseUnread(gate, whole, (text) => mayHoldTag(text.normalize("NFC")));
     let count = 0;
     const drafts = await rewriteFiles(gate, whole.files(), edits, {
       // A backslash may spell the tag with the escapes of YAML or JSON.
@@ -67,6 +70,7 @@ export function renameHeading(
       throw new MynoteError("SECRET_CHANGED", message, { path });
     }
 
+    await refuseUnread(gate, whole, mayLinkTo(new Set([stemKey(path)])));
     await rewriteFiles(gate, whole.files(), edits, {
       concerns: (file) => file.path === path,
       edit(file) {

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { withinGrace } from "../base/deadline.ts";
@@ -8,6 +8,7 @@ import { hiddenPathsOf } from "../config/clients.ts";
 import { isInFolder } from "../config/folders.ts";
 import { hiding } from "../config/path-entries.ts";
 import type { Config } from "../config/schema.ts";
+import { realPath } from "../store/disk/drive.ts";
 import { OpenVault } from "../vault/open.ts";
 import { Parameters } from "./arguments.ts";
 import { Drafts, ShownLog } from "./memory.ts";
@@ -41,9 +42,7 @@ export class Instance {
   /** Throws for the first broken plugin. */
   async load(): Promise<void> {
     await this.plugins.load();
-    const folders = this.plugins.folders.map((folder) =>
-      existsSync(folder) ? realpathSync.native(folder) : folder,
-    );
+    const folders = this.plugins.folders.map((folder) => (existsSync(folder) ? realPath(folder) : folder));
     this.pluginFolders = Object.values(this.config.vaults).flatMap((root) =>
       folders.filter((folder) => isInFolder(folder, root)).map((folder) => relative(root, folder)),
     );

@@ -108,6 +108,8 @@ async function documentNamed(vault: Vault, name: string): Promise<Document> {
   });
   const file = await vault.file(path);
   if (file && isPdf(file)) {
+    // Extraction downloads nothing, but this file was asked for.
+    if (file.evicted) await vault.readBytes(path);
     const text = await textOfPdf(
       vault,
       path,

@@ -13,6 +13,7 @@ const REASONS: Readonly<Record<string, string>> = {
   EXDEV: "it would have to cross to another disk",
   EFBIG: "it is larger than the disk allows",
   EIO: "the disk reported a fault",
+  EVICTED: "a file is in the cloud and could not be downloaded",
 };
 
 export function isAbsent(error: unknown): boolean {
@@ -29,6 +30,7 @@ export function reasonOf(error: unknown): string {
 export function explain(error: unknown, action: string, path: string): unknown {
   if (error instanceof MynoteError || !(error instanceof Error) || !("code" in error)) return error;
   if (isAbsent(error)) return notFound(path);
+  if (hasCode(error, "EVICTED")) return Object.assign(notDownloaded(path), { cause: error });
   // macOS answers EDEADLK, which Node has no name for, when a background process may not start a download.
   if (process.platform === "darwin" && "errno" in error && error.errno === -11) return notDownloaded(path);
   return new MynoteError("IO_ERROR", `Cannot ${action} "${path}": ${reasonOf(error)}.`, { path });
@@ -52,7 +54,7 @@ export function changedMeanwhile(path: string): MynoteError {
 }
 
 export function notDownloaded(path: string): MynoteError {
-  const message = `"${path}" is in iCloud and not on this device. Download it (in Finder: Download Now) and try again.`;
+  const message = `"${path}" is in the cloud and not on this device. Download it (iCloud: Download Now; OneDrive: Always keep on this device) and try again.`;
   return new MynoteError("ICLOUD_PLACEHOLDER", message, { path });
 }
 

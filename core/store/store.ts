@@ -24,12 +24,17 @@ export class Store {
 
   /** The journal lives below `stateDir`, the user's state folder for this product. */
   constructor({ root, stateDir, warn }: { root: string; stateDir: string; warn: Site["warn"] }) {
-    const spellings = new Spellings(() => this.#watcher?.isComplete ?? false);
+    const spellings = new Spellings(() => this.isWatched);
     const vault = new Containment(root, spellings);
     const journal = new Journal(stateDir, vault.root);
     this.root = vault.root;
     this.#site = { vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn };
     this.#lock = new VaultLock(vault.root);
+  }
+
+  /** True while `watch` is expected to report every change. */
+  get isWatched(): boolean {
+    return this.#watcher?.isComplete ?? false;
   }
 
   /**
@@ -50,7 +55,7 @@ export class Store {
     return statFile(this.#site.vault, path);
   }
 
-  /** Throws TOO_LARGE, without reading, beyond `maxBytes`. */
+  /** Throws, without reading, beyond `maxBytes` and for an evicted file, which `withDownloads` would fetch. */
   read(path: string, maxBytes: number): Snapshot {
     return readFile(this.#site.vault, path, maxBytes);
   }
@@ -58,12 +63,10 @@ export class Store {
   /** Everything below a folder. Throws VAULT_UNAVAILABLE when the root is gone. */
   async walk(folder: string): Promise<Listing> {
     const { vault, spellings } = this.#site;
-    const listing = await walk(vault, folder, (diskPath) => {
+    return walk(vault, folder, (diskPath) => {
       this.#watcher?.add(diskPath);
       spellings.forget(vault.placeOf(diskPath));
     });
-    if (this.#watcher && folder === "") this.#watcher.fileCount = listing.files.length;
-    return listing;
   }
 
   /** The text of one of the few settings files under `.obsidian/` that the product uses. */

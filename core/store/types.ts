@@ -9,6 +9,8 @@ export interface FileStat {
   readonly birthtimeMs: number;
   /** Differs whenever the file may have changed. */
   readonly version: string | number;
+  /** Its content is in the cloud, and reading it would start a download. */
+  readonly evicted?: true;
 }
 
 export interface Snapshot extends FileStat {

@@ -1,6 +1,7 @@
 import { hasCode, messageOf } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, nameOf } from "../base/paths.ts";
+import { evictedPlace } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
 import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
@@ -92,11 +93,14 @@ export class Catalogue {
       const stat = this.#store.stat(path);
       if (!stat) return this.remove(path);
       const known = this.files.get(path);
-      if (stat.version === version && known?.excluded === this.isExcluded(path)) return known;
+      const isAsKnown = stat.version === version && known?.excluded === this.isExcluded(path);
+      if (isAsKnown && !(isText && known.kind === "attachment")) return known;
       if (isText) return this.open(path).file;
       return this.#record(new AttachmentFile(path, stat, this.isExcluded(path)), stat);
     } catch (error) {
       if (hasCode(error, "FILE_NOT_FOUND")) return this.remove(path);
+      const stat = evictedPlace(error) === undefined ? undefined : this.#store.stat(path);
+      if (stat) return this.#evicted(path, stat, error);
       this.markUnreadable(path, messageOf(error));
       throw error;
     }
@@ -137,6 +141,19 @@ export class Catalogue {
     const before = this.files.get(path);
     if (!this.files.delete(path)) return;
     for (const listener of this.#listeners) listener(path, undefined, before);
+  }
+
+  /** Text that was read before its file was evicted stays in use. Without that, `error` is thrown. */
+  #evicted(path: string, stat: FileStat, error: unknown): VaultFile {
+    const known = this.files.get(path);
+    const excluded = this.isExcluded(path);
+    const isAsRead = known?.mtimeMs === stat.mtimeMs && (this.#hideSecrets || known.size === stat.size);
+    if (isAsRead && known.kind !== "attachment" && known.excluded === excluded)
+      return this.#record(known, stat);
+    // The real size would give away a secret's length.
+    this.#record(new AttachmentFile(path, this.#hideSecrets ? { ...stat, size: 0 } : stat, excluded), stat);
+    this.problems.set(path, "it is in the cloud and not downloaded");
+    throw error;
   }
 
   /** Keeps the old object when nothing changed, and with it all that was parsed and indexed. */

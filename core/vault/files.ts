@@ -66,6 +66,12 @@ class Facts {
 
 export class AttachmentFile extends Facts implements Attachment {
   readonly kind = "attachment";
+  declare readonly evicted?: true;
+
+  constructor(path: string, stat: Omit<FileStat, "version">, excluded: boolean) {
+    super(path, stat, excluded);
+    if (stat.evicted) this.evicted = true;
+  }
 }
 
 class NoteFile extends Facts implements Note {
@@ -149,6 +155,6 @@ export function isUnchanged(a: VaultFile, b: VaultFile): boolean {
     a.size === b.size &&
     a.mtimeMs === b.mtimeMs &&
     a.excluded === b.excluded &&
-    (a.kind === "attachment" || b.kind === "attachment" || a.text === b.text)
+    (a.kind === "attachment" ? a.evicted === (b as Attachment).evicted : a.text === (b as typeof a).text)
   );
 }

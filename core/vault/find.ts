@@ -66,7 +66,7 @@ export function find(gate: Gate, request: string, options: FindOptions = {}): Pr
       throw new MynoteError(isBare ? "FILE_NOT_FOUND" : "INVALID_ARGUMENT", message, { candidates: [path] });
     }
     // A missing `C# basics` is not the note C, unless that has such a heading.
-    const file = isBare && subpath ? gate.catalogue.current(path) : undefined;
+    const file = isBare && subpath ? await gate.current(path) : undefined;
     if (file?.kind === "note") partAt(file, subpath);
     return subpath ? { ...found, subpath } : found;
   });

@@ -3,12 +3,14 @@ import { randomBytes } from "node:crypto";
 import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
+import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { Change, ChangeOrigin, Location, Step, StepSummary, UndoOptions } from "../store/types.ts";
 import type { FileSource } from "./catalogue.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
 import { Transaction } from "./transaction.ts";
+import type { VaultFile } from "./types.ts";
 import type { View } from "./view.ts";
 
 /** The tool call on whose behalf the vault is used. */
@@ -35,6 +37,8 @@ interface ChangeOptions {
   readonly dryRun?: boolean | undefined;
   /** How often the work may start over because another program saved one of its files meanwhile. */
   readonly retries?: number;
+  /** Other work starts over after each evicted file that it needs has been downloaded. */
+  readonly runsOnce?: true;
 }
 
 /** The change that the running code is part of, whichever handle or tool it goes through. */
@@ -74,6 +78,11 @@ export class Gate {
   /** Holds hidden files too. `catalogue.open(path)` gives a file's bytes, real text and secrets. */
   get catalogue(): FileSource {
     return this.#transaction ?? this.vault.catalogue;
+  }
+
+  /** A file that the caller has asked for, as it is on disk now. An evicted text file is downloaded. */
+  current(path: string): Promise<VaultFile | undefined> {
+    return withDownloads(() => this.catalogue.current(path));
   }
 
   /** Waits for a write under way. Everything that one call writes is one change, whose id this gives. */
@@ -133,9 +142,17 @@ export class Gate {
    * The one way to write. Runs `work` under the vault's lock, then commits what it staged, or hands that to the change
    * that it is part of. The caller checks each path against the policy.
    */
-  async change<Result>(
+  change<Result>(
     work: (tx: Transaction) => Promise<Result>,
-    { dryRun = false, retries = 0 }: ChangeOptions = {},
+    options: ChangeOptions = {},
+  ): Promise<Committed<Result>> {
+    // Around the lock, so that other writers need not wait for a download.
+    return options.runsOnce ? this.#change(work, options) : withDownloads(() => this.#change(work, options));
+  }
+
+  async #change<Result>(
+    work: (tx: Transaction) => Promise<Result>,
+    { dryRun = false, retries = 0 }: ChangeOptions,
   ): Promise<Committed<Result>> {
     this.#assertMayWrite();
     const outer = ongoing.getStore();
@@ -194,7 +211,7 @@ export class Gate {
     if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
     return this.store.exclusive(async (writer) => {
       this.#assertNotOver();
-      const planned = await plan();
+      const planned = await withDownloads(plan);
       const { change, options } = planned;
       const origin = this.#nextOrigin();
       const undo = (): Promise<void> => writer.undo(change.id, origin, options);

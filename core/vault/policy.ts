@@ -1,9 +1,10 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MynoteError } from "../base/errors.ts";
 import { folderOf, joinPath, nameOf, tidyPath, titleOf } from "../base/paths.ts";
 import { comparable, covering, hiding, type PathTest } from "../config/path-entries.ts";
 import type { Policy } from "../config/schema.ts";
+import { realPath } from "../store/disk/drive.ts";
 import { probe } from "../store/disk/probe.ts";
 import { DESCRIPTIONS_PATH, withoutRows } from "./descriptions.ts";
 import { type Decoded, kindOf, withText } from "./files.ts";
@@ -158,7 +159,7 @@ export class Instructions {
     for (const name of LINK_NAMES) {
       const place = join(this.#root, joinPath(folder, name));
       if (!probe(place)?.isSymbolicLink() || !existsSync(place)) continue;
-      const target = realpathSync.native(place).normalize();
+      const target = realPath(place).normalize();
       if (!links.has(target)) links.set(target, name);
     }
     return links;

@@ -1,9 +1,11 @@
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { extensionOf, isWithin, nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { Listing, Location } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
+import { Patrol } from "./patrol.ts";
 
 /** `.obsidian/` is not watched, so its one setting that affects every file is polled when used. */
 const SETTINGS_POLL_MS = 200;
@@ -17,6 +19,7 @@ export class Scanner {
   readonly #store: Store;
   readonly #catalogue: Catalogue;
   readonly #warn: (message: string) => void;
+  readonly #patrol: Patrol;
   #listed: Promise<Listing> | undefined;
   #loaded: Promise<void> | undefined;
   /** Updates run one after another; a query waits for the last, so it never sees half of one. */
@@ -31,6 +34,10 @@ export class Scanner {
     this.#store = store;
     this.#catalogue = catalogue;
     this.#warn = warn;
+    this.#patrol = new Patrol(
+      () => this.#takeInChanges(),
+      () => store.isWatched,
+    );
   }
 
   /** Resolves when every file is known by name. */
@@ -46,8 +53,10 @@ export class Scanner {
     if (!this.isLoaded) {
       await (this.#loaded ??= this.#load().finally(() => (this.#loaded = undefined)));
     }
+    await this.#patrol.beforeQuery();
     await this.#updates;
-    if (this.#exclusionsChanged() || this.#needsRescan) await this.update([""]);
+    if (performance.now() - this.#settingsReadAt >= SETTINGS_POLL_MS) await this.#readExclusions();
+    if (this.#needsRescan) await this.update([""]);
   }
 
   /** Looks again at these files and folders. */
@@ -61,6 +70,11 @@ export class Scanner {
 
   /** Checks every file against the disk. Queries wait only while what differs is taken in. */
   async verify(): Promise<void> {
+    await this.#takeInChanges();
+  }
+
+  /** Returns the files that had come, gone or been written. */
+  async #takeInChanges(): Promise<string[]> {
     const { files, folders, problems } = this.#catalogue;
     const listing = await this.#store.walk("");
     const present = new Set([...listing.folders, ...listing.skipped.map(({ path }) => path)]);
@@ -77,7 +91,9 @@ export class Scanner {
     const skipsAlike =
       listing.skipped.every(({ path, reason }) => problems.get(path) === reason) &&
       [...problems.keys()].every((path) => files.has(path) || skipped.has(path));
+    const before = changed.map((path) => files.get(path)?.mtimeMs);
     await this.update(skipsAlike ? changed : [""]);
+    return changed.filter((path, index) => files.get(path)?.mtimeMs !== before[index]);
   }
 
   /** Learns the names of files that the watcher has not reported yet. */
@@ -92,16 +108,20 @@ export class Scanner {
 
   close(): void {
     this.#isClosed = true;
+    this.#patrol.close();
   }
 
   async #list(): Promise<Listing> {
     if (!this.#isWatching) {
       this.#isWatching = true;
-      // A failed update is tried again, and reported, by the next query.
-      this.#store.watch((paths) => void this.update(paths).catch(() => {}));
+      this.#store.watch((paths) => {
+        this.#patrol.notice(paths);
+        // A failed update is tried again, and reported, by the next query.
+        this.update(paths).catch(() => {});
+      });
     }
     await this.#store.recover().catch((error: unknown) => this.#warn(messageOf(error)));
-    this.#exclusionsChanged();
+    await this.#readExclusions();
     const listing = await this.#store.walk("");
     this.total = listing.files.length;
     await forEachInSlices(listing.files, (path) => this.#catalogue.announce(path));
@@ -111,6 +131,7 @@ export class Scanner {
   async #load(): Promise<void> {
     await this.#absorb(await this.listed());
     this.isLoaded = true;
+    this.#patrol.start();
     // The listing itself is no longer needed.
     this.#listed = Promise.resolve({ files: [], folders: [], skipped: [] });
   }
@@ -188,18 +209,16 @@ export class Scanner {
     if (!this.#isClosed) this.#catalogue.refresh(path);
   }
 
-  #exclusionsChanged(): boolean {
-    if (performance.now() - this.#settingsReadAt < SETTINGS_POLL_MS) return false;
+  async #readExclusions(): Promise<void> {
     this.#settingsReadAt = performance.now();
     try {
-      const text = this.#store.readSetting("app.json");
-      if (text === this.#appSettings) return false;
+      const text = await withDownloads(() => this.#store.readSetting("app.json"));
+      if (text === this.#appSettings) return;
       this.#appSettings = text;
       this.#catalogue.isExcluded = exclusionTest(parseSetting("app.json", text));
-      return true;
+      this.#needsRescan ||= this.isLoaded;
     } catch (error) {
       this.#warn(messageOf(error));
-      return false;
     }
   }
 }

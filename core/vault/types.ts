@@ -37,6 +37,8 @@ export interface DataFile extends FileFacts {
 /** Any other file, and any note that could not be read: links to it still resolve. */
 export interface Attachment extends FileFacts {
   readonly kind: "attachment";
+  /** Its content is in the cloud. Reading it downloads it, so work on many files should pass it by. */
+  readonly evicted?: true;
 }
 
 export type VaultFile = Note | DataFile | Attachment;
@@ -127,7 +129,7 @@ export interface VaultReader {
   read(note: string): Promise<Note>;
   /** The file at exactly this path as it is on disk now, if there is one. */
   file(path: string): Promise<VaultFile | undefined>;
-  /** An attachment's bytes. */
+  /** An attachment's bytes. One that is `evicted` is downloaded first. */
   readBytes(path: string): Promise<Buffer>;
   /** The text that search got out of this version of an attachment. If there is none yet, `extract` makes it. */
   cachedText(path: string, extract?: (bytes: Buffer) => Promise<string>): Promise<string | undefined>;

@@ -3,6 +3,7 @@ import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
 import { guardRegexOver } from "../base/regex.ts";
+import { withDownloads } from "../store/disk/evicted.ts";
 import { kindOf, missingFile, missingFolder, WITHHELD } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
@@ -44,14 +45,14 @@ export function reader(gate: Gate): VaultReader {
     find: (name, options) => find(gate, name, options),
     async read(note) {
       const { path } = await find(gate, note);
-      const file = kindOf(path) === "note" ? gate.catalogue.current(path) : undefined;
+      const file = kindOf(path) === "note" ? await gate.current(path) : undefined;
       if (file?.kind !== "note") throw missingFile(path);
       return gate.policy.shown(file);
     },
     async file(request) {
       const { path, kind } = gate.locate(request);
       return kind === "file" || kind === "placeholder"
-        ? gate.policy.shown(gate.catalogue.current(path))
+        ? gate.policy.shown(await gate.current(path))
         : undefined;
     },
     async readBytes(request) {
@@ -62,7 +63,7 @@ export function reader(gate: Gate): VaultReader {
           path,
         });
       }
-      return gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
+      return withDownloads(() => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes);
     },
     async cachedText(request, extract) {
       const { extracts, config } = gate.vault;
@@ -75,8 +76,9 @@ export function reader(gate: Gate): VaultReader {
       const read = (): Buffer => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
       return (await extracts.saved(file)) ?? (extract && extracts.make(file, async () => extract(read())));
     },
-    setting: async (name) => parseSetting(name, gate.store.readSetting(name)),
-    pluginSettings: async (id) => parseSetting(`plugins/${id}/data.json`, gate.store.readPluginSettings(id)),
+    setting: (name) => withDownloads(() => parseSetting(name, gate.store.readSetting(name))),
+    pluginSettings: (id) =>
+      withDownloads(() => parseSetting(`plugins/${id}/data.json`, gate.store.readPluginSettings(id))),
     list,
     notes: async (filter) => (await list(filter)).filter((file): file is Note => file.kind === "note"),
     folders: async () => (await gate.view()).folders(),

@@ -134,7 +134,7 @@ export async function changeBy<Result>(
     return gate.within(tx, work);
   };
   try {
-    const { result, steps, change } = await gate.change(run, { dryRun });
+    const { result, steps, change } = await gate.change(run, { dryRun, runsOnce: true });
     if (dryRun) return { result, dryRun, ...(await import("./diffs.ts")).diffsOf(gate, steps) };
     // A change around this one may still fail.
     for (const revert of reverts.splice(0)) ifNotSaved(revert);

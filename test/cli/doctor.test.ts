@@ -114,3 +114,28 @@ test("a client's token comes from .env, and without a value it stops serve", asy
   assert.match(stdout, /phone \(by its token or --client phone\): read-only; hides "Diary"/);
   assert.equal(status, 0);
 });
+
+test("the drive and the sync services are named, with what follows from them", async (t) => {
+  const place = site({});
+  writeFiles(place.home, {
+    "OneDrive - School/.stfolder/mark": "",
+    "OneDrive - School/notes/.obsidian/core-plugins.json": '{ "sync": true }',
+    "OneDrive - School/notes/.obsidian/community-plugins.json": '["obsidian-livesync"]',
+  });
+  const { stdout } = await run(t, place, [
+    "doctor",
+    "--vault",
+    path.join(place.home, "OneDrive - School/notes"),
+  ]);
+  assert.match(stdout, /It is on a .*, so /);
+  assert.match(stdout, /in OneDrive.*Always keep[^]*Syncthing[^]*Obsidian Sync[^]*LiveSync plugin/);
+  assert.doesNotMatch(stdout, /iCloud|mirror|No sync service/);
+});
+
+test("a LiveSync mirror gets a warning while any client can move or delete", async (t) => {
+  const doctor = async (config: string) =>
+    (await run(t, site({ ".livesync/ignore": "" }, { config }), ["doctor"])).stdout;
+  assert.match(await doctor("{}"), /warn +It is a LiveSync mirror.*move_note, delete_note/);
+  assert.match(await doctor('{ toolsets: ["notes", "edit"] }'), /ok +It is a LiveSync mirror/);
+  assert.match(await doctor('{ toolsets: ["semantic"] }'), /warn +It is a LiveSync mirror.*vault/);
+});

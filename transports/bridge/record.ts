@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { removeIfPresent } from "../../core/store/disk/write.ts";
 import { privateFile, readPrivate, writePrivate } from "../files.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
@@ -25,7 +25,7 @@ export function writeRecord(port: number, record: ResidentRecord): void {
 
 /** Leaves alone a record that a later process has written. */
 export function removeRecord(port: number, secret: string): void {
-  if (readRecord(port)?.secret === secret) rmSync(fileFor(port), { force: true });
+  if (readRecord(port)?.secret === secret) removeIfPresent(fileFor(port));
 }
 
 function fileFor(port: number): string {

@@ -184,7 +184,10 @@ export function newToken(): string {
 }
 
 function marksOf({ root }: Containment): string[] {
-  return [`inode ${fs.lstatSync(root).ino}`, `path ${contentHash(`${os.hostname()} ${root}`)}`];
+  return [
+    `inode ${fs.lstatSync(root, { bigint: true }).ino}`,
+    `path ${contentHash(`${os.hostname()} ${root}`)}`,
+  ];
 }
 
 /** The deepest folder above everything that the commit touches, so one that it neither makes nor moves. */

@@ -11,8 +11,6 @@ import { startsWith } from "../journal/delta.ts";
 const HOLD_MS = 1000;
 const SWEEP_MS = 25;
 const MAX_HELD = 64;
-/** FUSE, NFS, CIFS, SMB2 and 9P, as statfs(2) names them. */
-const REMOTE_FILE_SYSTEMS = [0x65735546, 0x6969, 0xff534d42, 0xfe534d42, 0x01021997];
 
 interface Held {
   readonly descriptor: number;
@@ -29,7 +27,6 @@ export class Latecomers {
   readonly #vault: Containment;
   readonly #warn: (message: string) => void;
   readonly #held = new Set<Held>();
-  #isLocal: boolean | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(vault: Containment, warn: (message: string) => void) {
@@ -128,7 +125,7 @@ export class Latecomers {
 
   /** Windows refuses to replace an open file, and remote drives keep a deleted one under a hidden name. */
   #canHold(): boolean {
-    if (process.platform !== "linux") return process.platform !== "win32";
-    return (this.#isLocal ??= !REMOTE_FILE_SYSTEMS.includes(fs.statfsSync(this.#vault.root).type >>> 0));
+    const { kind } = this.#vault.drive;
+    return process.platform !== "win32" && kind !== "network" && kind !== "virtual";
   }
 }

@@ -2,10 +2,11 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
-import { folderOf } from "../../base/paths.ts";
+import { folderOf, nameKey } from "../../base/paths.ts";
 import type { Containment } from "../disk/containment.ts";
+import { realPath } from "../disk/drive.ts";
 import { isStorable } from "../disk/names.ts";
-import { identityOf, probe } from "../disk/probe.ts";
+import { identityAt, probe } from "../disk/probe.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "../errors.ts";
 
 export const LOCK_TIMEOUT_MS = 30_000;
@@ -76,10 +77,11 @@ export class InnerLocks {
   #find(folder: string): { root: string; identity: string } | undefined {
     try {
       const place = this.#vault.placeOf(this.#vault.spell(folder) ?? folder);
-      const stats = probe(place);
-      if (!stats?.isDirectory()) return undefined;
-      const root = fs.realpathSync.native(place);
-      return this.#vault.diskPathOf(root) ? { root, identity: identityOf(stats) } : undefined;
+      if (!probe(place)?.isDirectory()) return undefined;
+      const root = realPath(place);
+      return this.#vault.diskPathOf(root)
+        ? { root, identity: identityAt(place) ?? nameKey(root) }
+        : undefined;
     } catch {
       // Planning meets the same fault, and knows whether it may name the file.
       return undefined;

@@ -102,7 +102,7 @@ export async function planUndo(tree: Tree, id: string, recorded: readonly Record
         return planner.create(path, verified(literals, operation.before), operation);
       case "move": {
         const entry = planner.existing(operation.to);
-        if (planner.fingerprintOf(entry) !== operation.fingerprint) throw changedMeanwhile(operation.to);
+        if (!planner.hasFingerprint(entry, operation.fingerprint)) throw changedMeanwhile(operation.to);
         return planner.move(entry, path, operation.fingerprint);
       }
       case "mkdir": {

@@ -67,6 +67,14 @@ export class Planner {
     return `${this.sizeOf(entry)} bytes`;
   }
 
+  /** A file that was known by its size when it moved may be readable now, and the other way round. */
+  hasFingerprint(entry: Entry, fingerprint: string): boolean {
+    if (entry.kind === "folder") return fingerprint === "folder";
+    if (fingerprint === `${this.sizeOf(entry)} bytes`) return true;
+    const isHash = /^[\da-f]+$/.test(fingerprint) && this.sizeOf(entry) <= MAX_NOTE_BYTES;
+    return isHash && contentHash(entry.bytes ?? bytesAt(entry.origin!.place)) === fingerprint;
+  }
+
   create(path: string, after: Buffer, attributes?: Planned["attributes"]): void {
     const entry = this.#place(new Entry("file"), path);
     entry.bytes = after;

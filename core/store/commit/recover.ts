@@ -4,10 +4,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MynoteError } from "../../base/errors.ts";
 import { folderOf, nameKey } from "../../base/paths.ts";
 import { awaitEachInSlices } from "../../base/slices.ts";
+import { withDownloads } from "../disk/evicted.ts";
 import { patiently } from "../disk/pacing.ts";
 import { probe } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
-import { flushFolders, isListed, isSameFile, moveToFreeName, removeIfPresent } from "../disk/write.ts";
+import {
+  detourOf,
+  flushFolders,
+  isListed,
+  isSameFile,
+  moveToFreeName,
+  removeIfPresent,
+} from "../disk/write.ts";
 import { isAbsent, reasonOf } from "../errors.ts";
 import { type Content, matches, type Operation, pathsOf } from "../journal/operations.ts";
 import { Intent, type Site } from "./intent.ts";
@@ -25,7 +33,8 @@ export function hasUnfinished({ vault, journal }: Site): boolean {
 /** Finishes or rolls back what a killed process left. Needs the vault's lock. */
 export async function recover(site: Site): Promise<void> {
   try {
-    for (const place of Intent.places(site.vault, site.journal.folder)) await recoverAt(site, place);
+    for (const place of Intent.places(site.vault, site.journal.folder))
+      await withDownloads(() => recoverAt(site, place));
   } catch (error) {
     if (error instanceof MynoteError) throw error;
     const message = `An interrupted change must be rolled back before the next, but ${reasonOf(error)}.`;
@@ -87,7 +96,9 @@ function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
     case "mkdir":
       return probe(place) !== undefined;
     case "move":
-      return !probe(place);
+      return nameKey(operation.path) === nameKey(operation.to)
+        ? isListed(vault.placeOf(operation.to))
+        : !probe(place);
     default:
       return !probe(place) || probe(intent.aside(0)) !== undefined;
   }
@@ -162,6 +173,8 @@ function revert(
     case "move": {
       const to = vault.placeOf(operation.to);
       const exists = nameKey(place) === nameKey(to) ? isListed : probe;
+      if (exists === isListed && !probe(place) && !probe(to) && probe(detourOf(place)))
+        return moveToFreeName(detourOf(place), place);
       if (!exists(to)) return;
       if (!exists(place)) return moveToFreeName(to, place);
       if (isSameFile(place, to)) return fs.unlinkSync(to);

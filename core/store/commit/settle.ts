@@ -9,7 +9,7 @@ import type { Intent, Site } from "./intent.ts";
 import type { Planned } from "./planner.ts";
 import type { Entry } from "./tree.ts";
 
-const { O_APPEND, O_NOFOLLOW, O_WRONLY } = fs.constants;
+const { O_APPEND, O_DSYNC, O_NOFOLLOW, O_WRONLY } = fs.constants;
 
 interface Displaced {
   readonly aside: string;
@@ -18,8 +18,8 @@ interface Displaced {
 }
 
 /**
- * Disposes of the files that a final commit displaced. Linux cannot set a creation time, so there a note's
- * original file gets the new content and takes its place again.
+ * Disposes of the files that a final commit displaced. Node can set neither extended attributes, such as Finder's
+ * tags, nor a creation time on Linux. So a note's original file gets the new content and takes its place again.
  */
 export async function settle(site: Site, plan: readonly Planned[], intent: Intent): Promise<void> {
   const removed = new Set(
@@ -31,7 +31,7 @@ export async function settle(site: Site, plan: readonly Planned[], intent: Inten
     try {
       await step();
     } catch {
-      // The note is saved. Only its creation time is lost.
+      // The note is saved. Only its creation time and attributes are lost.
       returning.delete(file);
       removeIfPresent(file.aside);
     }
@@ -44,21 +44,24 @@ export async function settle(site: Site, plan: readonly Planned[], intent: Inten
     returning.add(file);
     await attempt(file, () => rewrite(file));
   });
-  await concurrently(returning, (file) => attempt(file, () => flushFile(file.aside)));
+  // On macOS they were written through, and one fsync empties the drive's cache for all.
+  if (process.platform === "darwin" && returning.size > 0) await intent.flush();
+  else await concurrently(returning, (file) => attempt(file, () => flushFile(file.aside)));
   await awaitEachInSlices([...returning], (file) => attempt(file, () => swapBack(site, file)));
   site.latecomers.sweep();
 }
 
 function canReturn({ aside, before, entry }: Displaced): boolean {
   const original = entry.origin?.stats;
-  if (process.platform !== "linux" || !original?.birthtimeMs) return false;
+  if (process.platform === "win32" || !original?.birthtimeMs) return false;
   const kept = probe(aside);
   return kept?.ino === original.ino && kept.nlink === 1 && bytesAt(aside).equals(before);
 }
 
 /** Appends rather than overwrites, so that it cannot erase what another program appends at this moment. */
 function rewrite({ aside, before, entry }: Displaced): Promise<void> {
-  return withFile(aside, O_WRONLY | O_APPEND | O_NOFOLLOW, undefined, (descriptor) => {
+  const flags = O_WRONLY | O_APPEND | O_NOFOLLOW | (process.platform === "darwin" ? O_DSYNC : 0);
+  return withFile(aside, flags, undefined, (descriptor) => {
     const common = commonHead(before, entry.bytes!);
     if (common < before.length) fs.ftruncateSync(descriptor, common);
     fs.writeFileSync(descriptor, entry.bytes!.subarray(common));

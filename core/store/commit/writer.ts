@@ -1,4 +1,5 @@
 import { forEachInSlices } from "../../base/slices.ts";
+import { withDownloads } from "../disk/evicted.ts";
 import { pathsOf } from "../journal/operations.ts";
 import type { Writer } from "../types.ts";
 import { commit } from "./commit.ts";
@@ -26,7 +27,7 @@ export async function withWriter<T>(
         // An earlier commit of this turn may have failed to roll back, or a container may be writing.
         await recover(site);
         await inner.acquire(paths);
-        await change(new Tree(vault.root, spellings));
+        await withDownloads(() => change(new Tree(vault.root, spellings)));
       } catch (error) {
         vault.assertAvailable();
         throw error;

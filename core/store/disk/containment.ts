@@ -4,6 +4,7 @@ import { hasCode, MynoteError } from "../../base/errors.ts";
 import { folderOf, isWithin, joinPath, nameOf } from "../../base/paths.ts";
 import { explain, invalidPath, isAbsent, vaultUnavailable } from "../errors.ts";
 import type { Location } from "../types.ts";
+import { type Drive, driveOf, realPath } from "./drive.ts";
 import { behindPlaceholder, placeholderFor } from "./names.ts";
 import { probe } from "./probe.ts";
 import type { Spellings } from "./spellings.ts";
@@ -21,16 +22,21 @@ export class Containment {
   readonly #prefixes: string[];
   #ignoresCase: boolean | undefined;
   #device: number | undefined;
+  #drive: Drive | undefined;
 
   constructor(configuredRoot: string, spellings: Spellings) {
     try {
-      this.root = fs.realpathSync.native(configuredRoot);
+      this.root = realPath(configuredRoot);
     } catch {
       throw vaultUnavailable();
     }
     this.assertAvailable();
     this.#spellings = spellings;
     this.#prefixes = [this.root, nodePath.resolve(configuredRoot)].map(withSlashes);
+  }
+
+  get drive(): Drive {
+    return this.#drive!;
   }
 
   placeOf(diskPath: string): string {
@@ -49,6 +55,7 @@ export class Containment {
     // An unmounted disk leaves an empty folder behind, and what is written there is hidden when it returns.
     const isOtherDisk = stats.dev !== (this.#device ?? stats.dev);
     if (isOtherDisk && fs.readdirSync(this.root).length === 0) throw vaultUnavailable();
+    if (stats.dev !== this.#device) this.#drive = driveOf(this.root);
     this.#device = stats.dev;
   }
 
@@ -129,16 +136,17 @@ export class Containment {
     const place = this.placeOf(path);
     const stats = probe(place);
     if (!stats || stats.isSymbolicLink() || this.#needsListing(path)) return undefined;
-    const real = fs.realpathSync.native(place);
+    const real = realPath(place);
     return {
       path: real === place ? path : this.#admit(real, path).normalize("NFC"),
       kind: kindOf(stats, path),
     };
   }
 
-  /** On Linux, realpath does not give a name's own letter case where a mount ignores case. */
+  /** On Linux and on virtual drives, realpath does not give a name's own letter case where case is ignored. */
   #needsListing(path: string): boolean {
-    if (process.platform !== "linux" || path === "") return false;
+    if (path === "") return false;
+    if (process.platform !== "linux") return this.drive.kind === "virtual";
     if (this.#ignoresCase === undefined) {
       const [folder, name] = [this.placeOf(folderOf(path)), nameOf(path)];
       const swapped = name.replace(/[a-z]/gi, (letter) =>
@@ -158,6 +166,9 @@ export class Containment {
       const folder = this.placeOf(diskPath);
       const spelled: string | undefined = kind === "folder" ? this.#choose(diskPath, name) : undefined;
       if (spelled === undefined) {
+        // Windows knows `.obsidian` as OBSIDI~1 too, and lists only the first.
+        if (kind === "folder" && /~\d/.test(name) && probe(`${folder}/${name}`))
+          throw invalidPath(input, "it holds a short name of Windows. Give the full name");
         const isLast = kind === "folder" && index === names.length - 1;
         const [placeholder] = isLast ? this.#spellings.of(folder, placeholderFor(name)) : [];
         const rest = placeholder ? behindPlaceholder(placeholder) : undefined;
@@ -209,7 +220,7 @@ function withSlashes(path: string): string {
 
 function targetOf(link: string, input: string): string {
   try {
-    return fs.realpathSync.native(link);
+    return realPath(link);
   } catch (error) {
     throw isAbsent(error) ? invalidPath(input, "it is a link whose target is missing") : error;
   }

@@ -12,8 +12,15 @@ export function probe(place: string): fs.Stats | undefined {
 }
 
 /** Equal for two looks at one file or folder, even if it was renamed between them. */
-export function identityOf(stats: fs.Stats): string {
+export function identityOf(stats: fs.Stats | fs.BigIntStats): string {
   return `${stats.dev}:${stats.ino}`;
+}
+
+/** `identityOf`, exact also for NTFS's ids, which pass 2^53. Undefined for no file, and on a drive without ids. */
+export function identityAt(place: string): string | undefined {
+  const stats = probe(place);
+  if (!stats?.ino) return undefined;
+  return identityOf(Number.isSafeInteger(stats.ino) ? stats : fs.lstatSync(place, { bigint: true }));
 }
 
 /** Equal for two looks at a file or folder whose content did not change between them. */

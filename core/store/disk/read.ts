@@ -5,6 +5,8 @@ import { folderOf, joinPath, nameOf } from "../../base/paths.ts";
 import { explain, invalidPath, isAbsent, notDownloaded, notFound } from "../errors.ts";
 import type { FileStat, Snapshot } from "../types.ts";
 import type { Containment } from "./containment.ts";
+import { realPath } from "./drive.ts";
+import { isEvicted, refuseEvicted } from "./evicted.ts";
 import { placeholderFor } from "./names.ts";
 import { isFresh, probe, stampOf } from "./probe.ts";
 
@@ -25,19 +27,20 @@ const SETTINGS = [
 
 export function statFile(vault: Containment, path: string): FileStat | undefined {
   try {
-    let stats = probe(vault.placeOf(path));
+    let place = vault.placeOf(path);
+    let stats = probe(place);
     if (!stats) {
       const diskPath = vault.spell(path);
       if (diskPath === undefined) vault.assertAvailable();
-      else stats = probe(vault.placeOf(diskPath));
+      else stats = probe((place = vault.placeOf(diskPath)));
     }
     if (!stats?.isFile()) return undefined;
-    return {
-      size: stats.size,
-      mtimeMs: stats.mtimeMs,
-      birthtimeMs: stats.birthtimeMs,
-      version: versionOf(stats),
-    };
+    const { size, mtimeMs, birthtimeMs } = stats;
+    const version = versionOf(stats);
+    // A download may change none of the file's times.
+    if (isEvicted(place, stats))
+      return { size, mtimeMs, birthtimeMs, version: `${version}:evicted`, evicted: true };
+    return { size, mtimeMs, birthtimeMs, version };
   } catch (error) {
     throw explain(error, "read", path);
   }
@@ -74,7 +77,7 @@ export function readPluginSettings(vault: Containment, id: string): string | und
 function settingsText(vault: Containment, name: string): string | undefined {
   const path = `.obsidian/${name}`;
   try {
-    const place = fs.realpathSync.native(vault.placeOf(path));
+    const place = realPath(vault.placeOf(path));
     // A link may lead to another settings folder of this vault, but not to some other file.
     if (!vault.diskPathOf(place)?.endsWith(`/${name}`)) return undefined;
     return new TextDecoder().decode(snapshotAt(place, path, MAX_SETTING_BYTES).bytes);
@@ -88,7 +91,7 @@ function settingsText(vault: Containment, name: string): string | undefined {
 export function bytesAt(place: string): Buffer {
   const descriptor = fs.openSync(place, READ_FLAGS);
   try {
-    return readBytes(descriptor, fs.fstatSync(descriptor).size);
+    return contentOf(place, descriptor, fs.fstatSync(descriptor));
   } finally {
     fs.closeSync(descriptor);
   }
@@ -104,11 +107,20 @@ function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
       throw new MynoteError("TOO_LARGE", message, { path });
     }
     const version = versionOf(stats);
-    const bytes = readBytes(descriptor, stats.size);
+    const bytes = contentOf(place, descriptor, stats);
     return { bytes, size: bytes.length, mtimeMs: stats.mtimeMs, birthtimeMs: stats.birthtimeMs, version };
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** A network drive may give a size that is out of date, so one byte more is asked for. */
+function contentOf(place: string, descriptor: number, stats: fs.Stats): Buffer {
+  refuseEvicted(place, stats);
+  const bytes = Buffer.allocUnsafe(stats.size + 1);
+  const count = fs.readSync(descriptor, bytes, 0, bytes.length, 0);
+  if (count === stats.size) return bytes.subarray(0, count);
+  return readBytes(descriptor, Math.max(count, fs.fstatSync(descriptor).size));
 }
 
 /** The first `size` bytes of an open file, or all of a shorter one. */

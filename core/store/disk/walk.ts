@@ -2,13 +2,18 @@ import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FileSystemAdapter } from "fast-glob";
 import { joinPath } from "../../base/paths.ts";
+import { forEachInSlices } from "../../base/slices.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "../errors.ts";
 import type { Listing } from "../types.ts";
 import { type Containment, preferredForm } from "./containment.ts";
+import { realPath } from "./drive.ts";
 import { behindPlaceholder } from "./names.ts";
 import { probe } from "./probe.ts";
 
 const ENTRIES_PER_TURN = 4096;
+
+type Entry = Pick<fs.Dirent, "name" | "isFile" | "isDirectory" | "isSymbolicLink">;
+
 /** A plain `**` misses every path that holds a line break. */
 const ANY_PATH = "**/+([^/]|/)";
 
@@ -24,11 +29,11 @@ export async function walk(
   const diskStart = vault.spell(start);
   if (diskStart === undefined || !probe(vault.placeOf(diskStart))?.isDirectory()) return listing;
 
-  async function list(place: string): Promise<fs.Dirent[]> {
+  async function list(place: string): Promise<Entry[]> {
     const diskPath = vault.diskPathOf(place)!;
     onFolder(diskPath);
     try {
-      const entries = await fs.promises.readdir(place, { withFileTypes: true });
+      const entries = await entriesOf(place);
       return await sortInto(vault, listing, place, diskPath.normalize("NFC"), entries);
     } catch (error) {
       if (diskPath === "") throw vaultUnavailable();
@@ -40,7 +45,7 @@ export async function walk(
 
   // fast-glob finds the folders. It hides unreadable ones, and matching each file would double a walk's work,
   // so it is handed only the subfolders, and the files are sorted here, in slices.
-  const readdir = (place: string, _: unknown, done: (error: unknown, entries?: fs.Dirent[]) => void): void =>
+  const readdir = (place: string, _: unknown, done: (error: unknown, entries?: Entry[]) => void): void =>
     void list(place).then((subfolders) => done(null, subfolders), done);
   const folders = await glob(ANY_PATH, {
     onlyDirectories: true,
@@ -54,10 +59,21 @@ export async function walk(
   return { ...listing, folders: folders.map((folder) => joinPath(base, folder.normalize("NFC"))) };
 }
 
+/** Windows lists every reparse point as a link, and all that OneDrive holds is one. Only lstat tells them apart. */
+async function entriesOf(place: string): Promise<Entry[]> {
+  const entries: Entry[] = await fs.promises.readdir(place, { withFileTypes: true });
+  if (!entries.some((entry) => entry.isSymbolicLink())) return entries;
+  await forEachInSlices(entries.entries(), ([index, entry]) => {
+    const stats = entry.isSymbolicLink() && probe(`${place}/${entry.name}`);
+    if (stats) entries[index] = Object.assign(stats, { name: entry.name });
+  });
+  return entries;
+}
+
 /** Obsidian shows such a folder's notes, so their absence must not pass in silence. */
 function leadsToFolderOutside(vault: Containment, link: string): boolean {
   try {
-    const real = fs.realpathSync.native(link);
+    const real = realPath(link);
     return vault.diskPathOf(real) === undefined && fs.statSync(real).isDirectory();
   } catch {
     return false;
@@ -70,17 +86,17 @@ async function sortInto(
   listing: Listing,
   place: string,
   folder: string,
-  entries: fs.Dirent[],
-): Promise<fs.Dirent[]> {
-  const subfolders: fs.Dirent[] = [];
+  entries: Entry[],
+): Promise<Entry[]> {
+  const subfolders: Entry[] = [];
   const skip = (name: string, reason: string): void => {
     listing.skipped.push({ path: joinPath(folder, name), reason });
   };
-  const add = (entry: fs.Dirent, name: string): void => {
+  const add = (entry: Entry, name: string): void => {
     if (entry.isDirectory()) subfolders.push(entry);
     else listing.files.push(joinPath(folder, name));
   };
-  const unnormalised = new Map<string, fs.Dirent[]>();
+  const unnormalised = new Map<string, Entry[]>();
   const placeholders: string[] = [];
 
   for (const [index, entry] of entries.entries()) {

@@ -11,10 +11,6 @@ const BATCH_MS = 20;
 const HEARTBEAT_MS = 2000;
 /** The system drops events once its queue is full (16,384 on Linux), and Node does not say so. */
 const FLOOD_EVENTS = 4096;
-/** Keeps rescans of a large vault to a small share of one core. */
-const RESCAN_MS_PER_FILE = 0.25;
-/** These systems watch a tree with one handle; on Windows, a handle on a subfolder would block renames. */
-const WATCHES_TREES = process.platform === "darwin" || process.platform === "win32";
 
 export interface WatchOptions {
   readonly warn: (message: string) => void;
@@ -23,8 +19,8 @@ export interface WatchOptions {
 }
 
 export class Watcher {
-  /** The size of the vault at its last full walk. */
-  fileCount = 0;
+  /** These systems watch a tree with one handle; on Windows, a handle on a subfolder would block renames. */
+  readonly #watchesTrees = process.platform === "darwin" || process.platform === "win32";
   readonly #vault: Containment;
   readonly #spellings: Spellings;
   readonly #options: WatchOptions;
@@ -35,10 +31,7 @@ export class Watcher {
   #batch: NodeJS.Timeout | undefined;
   #rootIdentity: string | undefined;
   #hasGaps = false;
-  /** Outlasts the gaps by one rescan, for the changes that fell into them. */
-  #needsRescan = false;
   #hasWarned = false;
-  #rescannedAtMs = 0;
   #isClosed = false;
 
   constructor(vault: Containment, spellings: Spellings, options: WatchOptions) {
@@ -52,20 +45,20 @@ export class Watcher {
 
   /** True while every change is expected to be reported. */
   get isComplete(): boolean {
-    return !this.#hasGaps && this.#folders.has("");
+    return !this.#hasGaps && this.#folders.has("") && this.#vault.drive.kind === "local";
   }
 
   /** Watches a folder anew, since an earlier handle may belong to a deleted folder of the same name. */
   add(diskPath: string): void {
     if (this.#isClosed) return;
-    if (WATCHES_TREES && (diskPath !== "" || this.#folders.has(""))) return;
+    if (this.#watchesTrees && (diskPath !== "" || this.#folders.has(""))) return;
     if (diskPath === "") this.#hasGaps = false;
     const earlier = this.#folders.get(diskPath);
     this.#folders.delete(diskPath);
     try {
-      const options = { persistent: false, recursive: WATCHES_TREES };
-      const handle = fs.watch(this.#vault.placeOf(diskPath), options, (_, name) =>
-        this.#onEvent(diskPath, name),
+      const options = { persistent: false, recursive: this.#watchesTrees };
+      const handle = fs.watch(this.#vault.placeOf(diskPath), options, (type, name) =>
+        this.#onEvent(diskPath, type, name),
       );
       handle.on("error", (error) => {
         handle.close();
@@ -86,15 +79,17 @@ export class Watcher {
     this.#drop(new Set([""]));
   }
 
-  #onEvent(diskFolder: string, name: string | null): void {
+  #onEvent(diskFolder: string, type: fs.WatchEventType, name: string | null): void {
     if (this.#isClosed) return;
     this.#eventCount++;
     this.#batch ??= setTimeout(() => this.#flush(), BATCH_MS).unref();
     if (!name) return void this.#pending.add("");
-    const diskPath = joinPath(diskFolder, WATCHES_TREES ? name.replaceAll("\\", "/") : name);
+    const diskPath = joinPath(diskFolder, this.#watchesTrees ? name.replaceAll("\\", "/") : name);
     const folder = folderOf(diskPath);
     const visible = joinPath(folder, behindPlaceholder(nameOf(diskPath)) ?? nameOf(diskPath));
     if (/(?:^|\/)\.|\\/.test(visible)) return;
+    // Windows reports a folder as changed along with each name that comes or goes in it.
+    if (process.platform === "win32" && type === "change" && this.#identityAt(diskPath)) return;
     this.#spellings.notice(this.#vault.placeOf(folder), nameOf(diskPath));
     this.#pending.add(visible);
   }
@@ -123,12 +118,7 @@ export class Watcher {
 
   #check(): void {
     this.#options.onHeartbeat();
-    const isDue =
-      this.#needsRescan && Date.now() - this.#rescannedAtMs >= this.fileCount * RESCAN_MS_PER_FILE;
-    if (!this.#rootChanged() && !isDue) return;
-    this.#rescannedAtMs = Date.now();
-    this.#needsRescan = this.#hasGaps;
-    this.#options.onChange([""]);
+    if (this.#rootChanged()) this.#options.onChange([""]);
   }
 
   #rootChanged(): boolean {
@@ -151,7 +141,6 @@ export class Watcher {
 
   #fallBack(error: unknown): void {
     this.#hasGaps = true;
-    this.#needsRescan = true;
     if (this.#hasWarned) return;
     this.#hasWarned = true;
     const advice = hasCode(error, "ENOSPC") ? " Raising fs.inotify.max_user_watches restores watching." : "";
@@ -161,7 +150,7 @@ export class Watcher {
 
   #identityAt(diskPath: string): string | undefined {
     try {
-      const stats = fs.lstatSync(this.#vault.placeOf(diskPath));
+      const stats = fs.lstatSync(this.#vault.placeOf(diskPath), { bigint: true });
       if (!stats.isDirectory()) return undefined;
       // The root has no parent to report that it was made again, perhaps under its old inode number.
       return diskPath === "" ? `${identityOf(stats)}:${stats.birthtimeMs}` : identityOf(stats);

@@ -1,53 +1,23 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import { hasCode } from "../../base/errors.ts";
 import { folderOf, nameKey, nameOf } from "../../base/paths.ts";
 import { isAbsent } from "../errors.ts";
+import { isEvicted } from "./evicted.ts";
+import { withSuffix } from "./names.ts";
+import { native } from "./native.ts";
 import { concurrently } from "./pacing.ts";
-import { identityOf, probe } from "./probe.ts";
+import { identityAt, identityOf, probe } from "./probe.ts";
 import { bytesAt } from "./read.ts";
 
-type Rename = (from: string, to: string, flags: number) => number;
-
-const AT_FDCWD = -100;
-const EXCHANGE = 2;
-const NO_REPLACE = process.platform === "darwin" ? 4 : 1;
-
-let rename: Rename | undefined;
-
-/**
- * The renames of Linux and macOS that destroy nothing, for which Node has no call. Each gives false, with
- * nothing changed, for any failure. The caller then goes the portable way, which also finds the right error.
- */
-export const native = {
-  /** Two files trade names in one step. */
-  exchange: (one: string, other: string): boolean => (rename ??= load())(one, other, EXCHANGE) === 0,
-  renameToFreeName: (from: string, to: string): boolean => (rename ??= load())(from, to, NO_REPLACE) === 0,
-};
-
-function load(): Rename {
-  const unsupported: Rename = () => -1;
-  if (process.platform !== "linux" && process.platform !== "darwin") return unsupported;
-  try {
-    const koffi: { load(library: string): { func(signature: string): (...args: unknown[]) => number } } =
-      createRequire(import.meta.url)("koffi");
-    if (process.platform === "darwin") {
-      return koffi.load("/usr/lib/libSystem.B.dylib").func("int renamex_np(str, str, uint)");
-    }
-    const renameAt = koffi.load("libc.so.6").func("int renameat2(int, str, int, str, uint)");
-    return (from, to, flags) => renameAt(AT_FDCWD, from, AT_FDCWD, to, flags);
-  } catch {
-    // The package is optional, and the single-file builds leave it out.
-    return unsupported;
-  }
-}
+/** Drives on which the two names of a hard link pass for two files, as under sshfs. */
+const devicesWithoutLinks = new Set<number>();
 
 /** Waits until what was written through a descriptor is on the disk. */
 export function flush(descriptor: number): Promise<void> {
   return new Promise((resolve, reject) => {
-    // Some network and virtual drives have no way to be asked.
+    // Some network and virtual drives have no way to be asked, which Node on Windows reports as EISDIR.
     fs.fsync(descriptor, (error) =>
-      !error || hasCode(error, "EINVAL", "ENOTSUP") ? resolve() : reject(error),
+      !error || hasCode(error, "EINVAL", "ENOTSUP", "ENOSYS", "EISDIR") ? resolve() : reject(error),
     );
   });
 }
@@ -79,6 +49,7 @@ export async function withFile(
   }
 }
 
+/** Not `rmSync`, which on Windows, from Node 23 to 24.13, aborts or does nothing for a path that is not ASCII. */
 export function removeIfPresent(place: string): void {
   try {
     fs.unlinkSync(place);
@@ -88,15 +59,23 @@ export function removeIfPresent(place: string): void {
   }
 }
 
-/** Gives a file a second name. False where there are no hard links, which systems report in many ways. */
+/** Gives a file a second name. False where there are no sound hard links, which systems report in many ways. */
 export function tryLink(place: string, other: string): boolean {
+  const stats = fs.lstatSync(place);
+  // Linking to an evicted file downloads it.
+  if (devicesWithoutLinks.has(stats.dev) || isEvicted(place, stats)) return false;
+  const identity = identityAt(place);
   try {
     fs.linkSync(place, other);
-    return true;
   } catch (error) {
     if (hasCode(error, "EEXIST", "ENOENT", "ENOSPC", "EDQUOT")) throw error;
     return false;
   }
+  // If the file was replaced meanwhile, that is for the caller to find.
+  if (isSameFile(place, other) || identityAt(place) !== identity) return true;
+  devicesWithoutLinks.add(stats.dev);
+  fs.unlinkSync(other);
+  return false;
 }
 
 /** Renames a file or folder, but fails with EEXIST rather than replace anything. */
@@ -119,6 +98,15 @@ export function moveToFreeName(from: string, to: string): void {
     throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
   }
   fs.renameSync(from, to);
+  // Some drives that ignore letter case take the two names for one, and report success.
+  if (!isRespelling || !isListed(from) || isListed(to)) return;
+  moveToFreeName(from, detourOf(from));
+  moveToFreeName(detourOf(from), to);
+}
+
+/** The name that a file has halfway through a change of letter case. It is not hidden, so a crash hides no note. */
+export function detourOf(place: string): string {
+  return `${folderOf(place)}/${withSuffix(nameOf(place).toLowerCase(), " (being renamed)")}`;
 }
 
 /**
@@ -160,6 +148,6 @@ export function isListed(place: string): boolean {
 }
 
 export function isSameFile(place: string, other: string): boolean {
-  const [left, right] = [probe(place), probe(other)];
-  return left !== undefined && right !== undefined && identityOf(left) === identityOf(right);
+  const identity = identityAt(place);
+  return identity !== undefined && identity === identityAt(other);
 }

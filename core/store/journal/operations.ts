@@ -79,5 +79,6 @@ export function blame(error: unknown, step: StepSummary): unknown {
   const action = { create: "write", replace: "write", mkdir: "make", rmdir: "remove" }[step.kind as string];
   const explained = explain(error, action ?? step.kind, step.path.normalize("NFC"));
   if (!step.silent || !(explained instanceof MynoteError)) return explained;
-  return new MynoteError(explained.code, "The change could not be completed, so nothing was changed.");
+  const message = "The change could not be completed, so nothing was changed.";
+  return Object.assign(new MynoteError(explained.code, message), { cause: explained.cause });
 }

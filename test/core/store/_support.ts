@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
-import { native } from "../../../core/store/disk/write.ts";
+import { native } from "../../../core/store/disk/native.ts";
 import { Store } from "../../../core/store/store.ts";
 import type { Step } from "../../../core/store/types.ts";
 import { type Files, readFiles, scratch } from "../../support/scratch.ts";
@@ -21,11 +21,6 @@ export const keepsTwins = fs.readdirSync(scratch({ a: "", A: "", Ã©: "", [nfd("Ã
 export const canExchange = ((folder) => native.exchange(`${folder}/a`, `${folder}/b`))(
   scratch({ a: "", b: "" }),
 );
-
-/** As on Windows, and on drives that know only the plain rename. */
-export function withPlainRenames(t: TestContext) {
-  for (const name of ["exchange", "renameToFreeName"] as const) t.mock.method(native, name, () => false);
-}
 
 export function setUp(t: TestContext, files: Files = {}) {
   return attach(t, scratch(files), scratch());

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { native } from "../../../core/store/disk/write.ts";
+import { native } from "../../../core/store/disk/native.ts";
 import type { Step } from "../../../core/store/types.ts";
 
 export const create = (path: string, text: string): Step => ({

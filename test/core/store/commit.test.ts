@@ -2,19 +2,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test, { type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { native } from "../../../core/store/disk/write.ts";
+import { native } from "../../../core/store/disk/native.ts";
 import { saveByRename } from "../../faults/_support.ts";
 import { eventually, readFiles, scratch } from "../../support/scratch.ts";
-import {
-  attach,
-  canExchange,
-  isLinux,
-  isWindows,
-  nfd,
-  obeysPermissions,
-  setUp,
-  withPlainRenames,
-} from "./_support.ts";
+import { attach, canExchange, isLinux, isWindows, nfd, obeysPermissions, setUp } from "./_support.ts";
+import { withPlainRenames } from "../../support/drives.ts";
 import { create, move, replace, SCENE, SCRIPTS, systemError } from "./_writes.ts";
 
 /** Runs `act` once, just before or after the first rename whose source name matches. */

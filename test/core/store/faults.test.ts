@@ -4,7 +4,8 @@ import test, { type TestContext } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";
-import { attach, isWindows, setUp, startChild, withPlainRenames } from "./_support.ts";
+import { attach, isWindows, setUp, startChild } from "./_support.ts";
+import { withPlainRenames } from "../../support/drives.ts";
 import { create, interceptWrites, SCENE, SCRIPTS, systemError } from "./_writes.ts";
 
 type Vault = ReturnType<typeof setUp>;

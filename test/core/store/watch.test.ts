@@ -66,15 +66,14 @@ test("asks for a rescan after a flood of events", { skip: !isLinux }, async (t) 
   await reports("d/a.md");
 });
 
-test("rescans at intervals while watchers are exhausted, and warns once", async (t) => {
-  t.mock.timers.enable({ apis: ["setInterval"] });
+test("says when watchers are exhausted, warns once, and watches again after a walk", async (t) => {
   const exhausted = t.mock.method(fs, "watch", () => {
     throw systemError("ENOSPC");
   });
-  const { root, reports, warnings } = await watched(t, { "d/a.md": "" });
+  const { root, store, reports, warnings } = await watched(t, { "d/a.md": "" });
   exhausted.mock.restore();
-  t.mock.timers.tick(HEARTBEAT_MS);
-  await reports("");
+  assert.equal(store.isWatched, false);
+  await store.walk("");
   assert.equal(warnings.length, 1);
   writeFiles(root, { "d/a.md": "x" });
   await reports("d/a.md");

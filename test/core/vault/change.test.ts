@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { applyPatch } from "diff";
 import { z } from "zod";
-import { native } from "../../../core/store/disk/write.ts";
+import { native } from "../../../core/store/disk/native.ts";
 import { scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
