@@ -50,6 +50,16 @@ export function namePattern(format: string): RegExp {
   return new RegExp(`^${source}$`);
 }
 
+/** The date for which `format` gives `name`, in a calendar's language. */
+export async function dateOfName(
+  name: string,
+  format: string,
+  calendar: Calendar,
+): Promise<Date | undefined> {
+  const date = (await loadMoment())(name, format, calendar(new Date()).locale());
+  return date.isValid() && date.format(format) === name ? date.toDate() : undefined;
+}
+
 /** The language in which `format` gave the first of `names` that it fits at all. English wins a tie. */
 export async function localeOfNames(names: readonly string[], format: string): Promise<string | undefined> {
   const moment = await loadMoment();

@@ -5,7 +5,7 @@ import { setProperties } from "../edit/properties.ts";
 import { editTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Vault } from "../vault/vault.ts";
-import { calendarOf } from "./daily.ts";
+import { calendarOf, nowFor } from "./daily.ts";
 import { templateSettings } from "./settings.ts";
 import { automaticTemplate, chosenTemplate, type Filled, type Filling } from "./templates.ts";
 import { coreVariables } from "./variables.ts";
@@ -25,9 +25,9 @@ export interface NoteParts {
 
 /** The text of a new note: the template filled in, then `content`, with `tags` added. */
 export async function composeNote(vault: Vault, parts: NoteParts): Promise<Filled> {
-  const { path, content, template, answers, tags = [], date = new Date() } = parts;
+  const { path, content, template, answers, tags = [], date } = parts;
   const fillingFor = async (title: string): Promise<Filling> => {
-    const now = (await calendarOf(vault))(date);
+    const now = (await calendarOf(vault))(date ?? (await nowFor(vault, path)));
     const variables = coreVariables(title, now, await templateSettings(vault));
     return { now, variables, content: parseNote(content) };
   };

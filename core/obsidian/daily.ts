@@ -1,15 +1,24 @@
 import type moment from "moment";
 import { localDate, parseDateArgument } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
-import { joinPath, nameKey, withNoteExtension } from "../base/paths.ts";
+import { joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
-import { type Calendar, calendarFor, hasWords, localeOfNames, namePattern, tokensOf } from "./calendar.ts";
+import {
+  type Calendar,
+  calendarFor,
+  dateOfName,
+  hasWords,
+  localeOfNames,
+  namePattern,
+  tokensOf,
+} from "./calendar.ts";
 import { DatedNotes, PREFIXED } from "./dated-notes.ts";
 import {
   defaultPeriodSettings,
   type Period,
+  PERIODS,
   periodSettings,
   type PeriodSettings,
   weekSettings,
@@ -121,6 +130,24 @@ async function periodNote(
     template: async (answers) =>
       automaticTemplate(vault, await path(), answers, async () => filling, template),
   };
+}
+
+/** "Now" for a new note: if its path is that of another day, week or longer period, then on its first day. */
+export async function nowFor(vault: Vault, path: string): Promise<Date> {
+  const stem = tidyPath(path.normalize("NFC")).slice(0, -".md".length);
+  for (const period of /\d/.test(stem) ? PERIODS : []) {
+    const settings = await settingsInUse(vault, period).catch(() => undefined);
+    const prefix = joinPath(settings?.folder ?? "", "");
+    if (!settings || !stem.startsWith(prefix)) continue;
+    const calendar = await calendarOf(vault, settings);
+    const date = await dateOfName(stem.slice(prefix.length), settings.format, calendar);
+    if (!date) continue;
+    const current = startOfPeriod(calendar(new Date()), period, settings.format);
+    return current.isSame(startOfPeriod(calendar(date), period, settings.format))
+      ? new Date()
+      : atThisTime(date);
+  }
+  return new Date();
 }
 
 async function existing(vault: Vault, paths: (string | undefined)[]): Promise<string | undefined> {

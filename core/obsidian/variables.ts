@@ -12,6 +12,8 @@ const CORE_VARIABLE = /^(date|time)(?::(.+))?$/i;
 const PERIODIC_VARIABLE = /^\s*([a-z]+)\s*(?:([+-]\d{1,5})([yqmwdhs]))?\s*(?::(.+))?$/i;
 /** Stands for a caller's text while code runs and YAML is parsed. To both, private-use characters are plain text. */
 const MARK = /\u{f8f0}(\d+)\u{f8f1}/gu;
+/** A title that can do nothing as code. */
+const DATE_LIKE = /^\d[\d\-_WQ]*$/;
 /** Text that YAML would take for more than text. A number or a list of words may be meant as one. */
 const YAML_SYNTAX = /^(?:[#&*!|>@`%{[]|[-?] )|:(?:\s|$)|\s#|["'\\\n]/;
 
@@ -85,7 +87,7 @@ export async function expandTemplate(text: string, variables: Variables, code?: 
     const isInCode = spanAt(commands, offset) !== undefined;
     if (isInCode && !code) return whole;
     if (!variables.titlePattern.test(variable)) return variables.valueOf(variable) ?? whole;
-    return isInCode && code?.isTitleSafe ? title : markFor(0);
+    return isInCode && (code?.isTitleSafe || DATE_LIKE.test(title)) ? title : markFor(0);
   });
   if (!code) return fillMarks(output, [title]);
   output = await code.run(output);

@@ -31,7 +31,9 @@ export function smokeSite(program: string[]): Site {
       "wide.png": png(3000, 20),
       "paper.pdf": pdf(["日本語の本文"]),
       "open.base": "filters: 'status == \"open\"'\nviews:\n  - type: table\n    name: Open\n",
-      ".obsidian/daily-notes.json": '{"folder":"Daily","format":"YYYY-MM-DD dddd"}',
+      ".obsidian/daily-notes.json": '{"folder":"Daily","format":"YYYY-MM-DD dddd","template":"Day"}',
+      ".obsidian/community-plugins.json": '["templater-obsidian"]',
+      "Day.md": '<% tp.date.tomorrow("MMMDo") %> <% tp.file.find_tfile("keep").path %>\n',
     },
     {
       config: '{ hiddenPaths: ["Private"] as string[], toolsets: "all", daily: { locale: "ja" } }',
@@ -72,7 +74,7 @@ export function checkStdio(launch: () => Promise<{ place: Site; args: string[] }
     await call("append_to_daily", { content: "晴れ", date: "2026-01-05" });
     await call("update_task", { note: "Tasks", line: 1, status: "done" });
     const before = target.place.files();
-    assert.match(String(before["Daily/2026-01-05 月曜日.md"]), /晴れ/);
+    assert.match(String(before["Daily/2026-01-05 月曜日.md"]), /^1月6日 Inbox\/keep.md\s+晴れ/);
     assert.match(String(before["Tasks.md"]), /2026-01-12/);
     await call("move_note", { from: "会議", to: "Inbox/議事録.md" });
     assert.match(String(target.place.files()["Tasks.md"]), /\[\[議事録\]\]/);

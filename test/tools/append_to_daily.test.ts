@@ -167,3 +167,61 @@ test("in secret mode, a template is used without its secrets", async (t) => {
   assert.match(v.files()["2027-03-09.md"], /^# 2027-03-09\nDoor: \n\n## Log\n+- met\n$/);
   assert.equal((await v.call("append_to_daily", entry)).warning, undefined);
 });
+
+const notes = (...names: string[]) => Object.fromEntries(names.map((name) => [`${name}.md`, "old\n"]));
+
+async function assertPaths(t, cases: [Record<string, string>, string, string?][]) {
+  for (const [files, path, period] of cases) {
+    const v = await openVault(t, files);
+    const reply = await v.call("append_to_daily", { content: "x", date: "2021-03-14", period });
+    assert.deepEqual([reply.path, reply.created], [`${path}.md`, !(`${path}.md` in files)]);
+    assert.equal((await v.call("read_note", { date: "2021-03-14", period })).path, reply.path);
+  }
+}
+
+test("Calendar and Periodic Notes 1.0 set the week", async (t) => {
+  const CALENDAR = ".obsidian/plugins/calendar/data.json";
+  const calendar = { [CALENDAR]: json({ weekStart: "monday", weeklyNoteFolder: "C" }) };
+  const periodic = { [PERIODIC]: json({ calendarSets: [{ week: { enabled: true, folder: "P" } }] }) };
+  await assertPaths(t, [
+    [calendar, "C/2021-W11", "week"],
+    [{ ...calendar, ".obsidian/community-plugins.json": "[]" }, "2021-W12", "week"],
+    [{ ...calendar, ...periodic }, "P/2021-W11", "week"],
+    [periodic, "P/2021-W12", "week"],
+    [{ ...periodic, ".obsidian/app.json": json({ weekStart: "monday" }) }, "P/2021-W11", "week"],
+    [{ ...periodic, ".obsidian/app.json": json({ localeOverride: "de" }) }, "P/2021-W10", "week"],
+  ]);
+});
+
+test("with no settings, a new note follows the vault's dated notes", async (t) => {
+  const own = "日記 2021-03-14 0000";
+  await assertPaths(t, [
+    [notes("2021-01-02", "2021-01-09"), "2021-03-14"],
+    [notes("2021-01-02"), own],
+    [
+      notes("01 Journal/2020/01-January/2020-01-02", "01 Journal/2021/02-February/2021-02-02"),
+      "01 Journal/2021/03-March/2021-03-14",
+    ],
+    [notes("日記/2021年1月4日(月)", "日記/2021年2月9日(火)"), "日記/2021年3月14日(日)"],
+    [notes("Daily/2021/01/02", "Daily/2021/02/05"), "Daily/2021/03/14"],
+    [notes("x/20210101 Friday", "x/20210102 Saturday", "x/20210103 Sunday"), "x/20210314 Sunday"],
+    [notes("Meetings/2021-03-07", "Meetings/2021-03-14", "Standup 2021-03-13", "Standup 2021-03-14"), own],
+    [notes("日記 2021-01-01 0900", "日記 2021-01-05 0900", "2021-01-02", "2021-01-03"), own],
+    [notes("日記 2021-01-04 0900", "Days/2021-01-02", "Days/2021-01-03"), "Days/2021-03-14"],
+    [notes("Reviews/2020/2020-W50", "Reviews/2021/2021-W02"), "Reviews/2021/2021-W12", "week"],
+  ]);
+});
+
+test("a day's note is found wherever it lies, but not in another diary", async (t) => {
+  const settings = { [DAILY]: json({ folder: "Daily" }) };
+  const work = notes("Work/Journal/2021-03-13", "Work/Journal/2021-03-14", "Daily/2021-03-13");
+  await assertPaths(t, [
+    [notes("Diary/2021-03-14"), "Diary/2021-03-14"],
+    [{ ...settings, ...notes("Daily/old/2021_03_14") }, "Daily/old/2021_03_14"],
+    [{ ...settings, ...notes("日記 2021-03-14 0930") }, "日記 2021-03-14 0930"],
+    [{ ...settings, ...notes("2021-03-14", "Daily/2021-03-14") }, "Daily/2021-03-14"],
+    [{ ...settings, ...notes("Meetings/2021-03-14") }, "Daily/2021-03-14"],
+    [{ ...settings, ...work }, "Daily/2021-03-14"],
+    [notes("Archive/2021-W12"), "Archive/2021-W12", "week"],
+  ]);
+});

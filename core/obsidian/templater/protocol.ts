@@ -40,7 +40,8 @@ export interface Requests {
   resolve(link: string, from: string): string | undefined;
   linkText(path: string, from: string): string;
   read(path: string, subpath?: string): string;
-  script(name: string): string | undefined;
+  scriptPath(name: string): string | undefined;
+  script(path: string): string;
   metadata(path: string): object | undefined;
   tagCounts(): Record<string, number>;
   properties(text: string): Record<string, unknown>;

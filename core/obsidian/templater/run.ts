@@ -1,6 +1,6 @@
 import { addCount } from "../../base/collections.ts";
 import { messageOf, MynoteError } from "../../base/errors.ts";
-import { nameKey, titleOf } from "../../base/paths.ts";
+import { extensionOf, nameKey, titleOf } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
 import { setProperties } from "../../edit/properties.ts";
@@ -86,7 +86,10 @@ function interview(template: string, answers: readonly string[]): Pick<Host, "an
 function vaultReads(
   vault: Vault,
   { scriptFolder }: TemplaterSettings,
-): Pick<Host, "files" | "resolve" | "linkText" | "read" | "script" | "metadata" | "tagCounts"> {
+): Pick<
+  Host,
+  "files" | "resolve" | "linkText" | "read" | "scriptPath" | "script" | "metadata" | "tagCounts"
+> {
   const resolve = async (link: string, from: string): Promise<string | undefined> =>
     (await vault.index(FileNames)).resolve(link.normalize("NFC"), from)?.path;
   return {
@@ -110,13 +113,16 @@ function vaultReads(
       if (!part) throw new Error(`${path} has no ${subpath}`);
       return file.text.slice(part.start, "sectionEnd" in part ? part.sectionEnd : part.end);
     },
-    async script(name) {
+    async scriptPath(name) {
       if (scriptFolder === undefined) return undefined;
+      const files = await vault.list({ folder: scriptFolder, glob: "**/*.js", withExcluded: true });
+      return files.find(({ path }) => titleOf(path) === name)?.path;
+    },
+    async script(path) {
       // A template could copy a script's text, and any key in it, into a note.
       if (vault.options.hideSecrets) throw new Error("secret mode cannot inspect user scripts");
-      const files = await vault.list({ folder: scriptFolder, glob: "**/*.js", withExcluded: true });
-      const file = files.find(({ path }) => titleOf(path) === name);
-      return file && (await vault.readBytes(file.path)).toString();
+      if (extensionOf(path) !== "js") throw new Error(`${path} is not a script`);
+      return (await vault.readBytes(path)).toString();
     },
     async metadata(path) {
       const file = await vault.file(path);

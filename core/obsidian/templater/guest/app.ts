@@ -2,7 +2,7 @@
 import moment from "moment/min/moment-with-locales.js";
 import { extensionOf, folderOf, nameOf, tidyPath, titleOf } from "../../../base/paths.ts";
 import type { FileRow } from "../protocol.ts";
-import { ask, job, only, pass, refuse, skip } from "./host.ts";
+import { ask, job, only, pass, refuse, skip, VAULT_ROOT } from "./host.ts";
 
 class TAbstractFile {
   readonly path: string;
@@ -106,7 +106,12 @@ export const app = only("app", {
     read: (file: TFile) => read(file.path),
     cachedRead: (file: TFile) => read(file.path),
     createFolder: skip("Making a folder"),
-    adapter: only("app.vault.adapter", { exists: async (path: string) => entryAt(path) !== null, read }),
+    adapter: only("app.vault.adapter", {
+      basePath: VAULT_ROOT,
+      getBasePath: () => VAULT_ROOT,
+      exists: async (path: string) => entryAt(path) !== null,
+      read,
+    }),
   }),
   metadataCache: only("app.metadataCache", {
     getFileCache: (file: TFile) => metadata(file.path),

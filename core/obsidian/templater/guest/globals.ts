@@ -1,7 +1,8 @@
 // What templates expect of Obsidian's window, beyond plain JavaScript.
 import moment from "moment/min/moment-with-locales.js";
-import { app, Notice, obsidian } from "./app.ts";
+import { app, Notice } from "./app.ts";
 import { ask, job, only, pass, refuse } from "./host.ts";
+import { requireFrom } from "./modules.ts";
 
 export function installGlobals(): void {
   moment.locale(job.locale);
@@ -21,7 +22,7 @@ export function installGlobals(): void {
     setTimeout,
     sleep: async () => {},
     console: new Proxy({}, { get: () => () => {} }),
-    require: (name: string) => (name === "obsidian" ? obsidian : refuse(`The module ${name}`)),
+    require: requireFrom(""),
     fetch: async () => refuse("The web"),
     request: async () => refuse("The web"),
     requestUrl: async () => refuse("The web"),

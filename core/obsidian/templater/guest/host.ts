@@ -13,6 +13,9 @@ export function ask<Name extends keyof Requests>(
 
 export const job = ask("job");
 
+/** Stands for the vault's folder on disk, which a template may build paths from but never learns. */
+export const VAULT_ROOT = "/<the vault's folder>";
+
 /** What one pass over the template has gathered. */
 class Pass {
   readonly problems = new Set<string>();

@@ -2,7 +2,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import type { Rendered } from "../protocol.ts";
 import { installGlobals } from "./globals.ts";
-import { ask, beginPass, job, pass } from "./host.ts";
+import { ask, beginPass, job, pass, VAULT_ROOT } from "./host.ts";
 import { render } from "./render.ts";
 import { tp } from "./tp.ts";
 
@@ -19,6 +19,7 @@ async function run(): Promise<Rendered> {
   } catch (error) {
     pass.problems.add(`A hook failed: ${messageOf(error)}`);
   }
+  if (text.includes(VAULT_ROOT)) pass.problems.add("It wrote a stand-in for the vault's path on disk");
   const problems = [...pass.problems];
   const caught = pass.refusals.filter((reason) => !problems.some((problem) => problem.endsWith(reason)));
   return { text, problems: [...problems, ...new Set(caught)] };

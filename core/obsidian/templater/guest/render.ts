@@ -1,7 +1,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import { clip } from "../../../base/text.ts";
 import { templateCode } from "../../../markdown/template-code.ts";
-import { pass } from "./host.ts";
+import { pass, refuse, VAULT_ROOT } from "./host.ts";
 
 const OPENER = /^<%([-_]?)([*+~]?)([-_]?)/;
 const SHOWN_LENGTH = 80;
@@ -66,7 +66,9 @@ export async function render(text: string, tp: object): Promise<string> {
 
 /** A call made for its effect, such as a rename, leaves nothing behind. */
 function shown(value: unknown): string {
-  return value === undefined ? "" : String(value as string);
+  if (typeof value === "function") throw new Error("it names a function but does not call it");
+  const text = value === undefined ? "" : String(value as string);
+  return text.includes(VAULT_ROOT) ? refuse("The path on disk") : text;
 }
 
 function partsOf(text: string): Part[] {
@@ -100,8 +102,7 @@ function compile(parts: readonly Part[]): Program {
     if (failure !== undefined) return `tR += __run.keep(${index}) + ${JSON.stringify(body)};`;
     if (kind === "text") return body && `tR += ${JSON.stringify(body)};`;
     // No statement may stand before these words.
-    if (kind === "script")
-      return /^\s*(?:case|else)\b/.test(body) ? body : `;__run.at = ${index};\n${body}\n;`;
+    if (kind === "script") return /^\s*(?:case|else)\b/.test(body) ? body : `;__run.at = ${index};\n${body}`;
     const value = `const __refusals = __run.refusals(), __value = ${body}\n;`;
     const added = `tR += __run.value(${index}, __value, __refusals);`;
     return `try { ${value} ${added} } catch (__error) { tR += __run.keep(${index}, __error); }`;

@@ -4,6 +4,7 @@ import { folderOf, joinPath, nameOf } from "../../../base/paths.ts";
 import type { Question } from "../protocol.ts";
 import { app, entryAt, linkedFile, normalizePath, obsidian, target, type TFile } from "./app.ts";
 import { ask, job, only, pass, refuse } from "./host.ts";
+import { load } from "./modules.ts";
 import { render } from "./render.ts";
 
 const DAY = "YYYY-MM-DD";
@@ -90,17 +91,8 @@ const system = {
   },
 };
 
-const scripts = new Map<string, unknown>();
-
 function userScript(name: string): unknown {
-  if (scripts.has(name)) return scripts.get(name);
-  const source = ask("script", name);
-  if (source === undefined) refuse(`tp.user.${name}, which is no script of the vault,`);
-  const module = { exports: {} };
-  // oxlint-disable-next-line typescript/no-implied-eval -- this is the sandbox
-  new Function("module", "exports", source)(module, module.exports);
-  scripts.set(name, module.exports);
-  return module.exports;
+  return load(ask("scriptPath", name) ?? refuse(`tp.user.${name}, which is no script of the vault,`));
 }
 
 export const tp: object = {
