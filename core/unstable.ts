@@ -18,6 +18,8 @@ export { loadRules } from "./obsidian/tasks/recurrence.ts";
 export { updateTask } from "./obsidian/tasks/update.ts";
 export { listTemplates } from "./obsidian/templates.ts";
 export { queryBase } from "./query/bases/load.ts";
+export { inlineOnly, propertiesSought } from "./query/inline-notice.ts";
+export { queryDataview } from "./query/dataview/load.ts";
 export { isPicture, openFile, readOne, REPLY_BYTES } from "./read/file.ts";
 export { headOf, NOT_UTF8_WARNING, outlineEntry } from "./read/note.ts";
 export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
@@ -53,6 +55,7 @@ export {
 export { forEachInSlices, sortInSlices } from "./base/slices.ts";
 export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";
 export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
+export { inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";
 export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
 export { readLinkText } from "./markdown/link-text.ts";
 export { resolveSubpath } from "./markdown/section.ts";

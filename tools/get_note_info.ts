@@ -1,6 +1,8 @@
 import { page } from "mynote-mcp";
 import {
+  clip,
   headOf,
+  inlineFieldsOf,
   jsonBytes,
   LinkGraph,
   localDateTime,
@@ -16,10 +18,13 @@ import { defineVaultWide } from "./_lists.ts";
 
 const HEAD_BYTES = 12_000;
 const NAMES_BYTES = 2000;
+const FIELDS_BYTES = 4000;
+const VALUE_LENGTH = 200;
 
 export default defineVaultWide({
   name: "get_note_info",
-  description: "A note's properties, tags, aliases, outline and link counts, without its text.",
+  description:
+    "A note's properties, inline fields, tags, aliases, outline and link counts, without its text.",
   toolset: "explore",
   effect: "read",
   input: { note, offset },
@@ -29,6 +34,11 @@ export default defineVaultWide({
     const graph = await vault.index(LinkGraph);
     const { aliases, headings, lineCount, yamlProblem } = note.parsed;
     const outgoing = graph.outgoing(path);
+    const fields = inlineFieldsOf(note.parsed).sort((a, b) => a.line - b.line);
+    const shown = within(
+      fields.map((field) => ({ ...field, value: clip(field.value, VALUE_LENGTH) })),
+      FIELDS_BYTES,
+    );
     const facts = {
       path,
       title: note.title,
@@ -38,6 +48,8 @@ export default defineVaultWide({
       created: localDateTime(createdMs(note)),
       modified: localDateTime(note.mtimeMs),
       ...headOf(note, HEAD_BYTES),
+      inlineFields: unlessEmpty(shown),
+      totalInlineFields: shown.length < fields.length ? fields.length : undefined,
       aliases: unlessEmpty(within(aliases, NAMES_BYTES)),
       yamlProblem,
       // `outgoing` and `unresolved` count links; `backlinks` counts the files that link here.

@@ -2,6 +2,7 @@ import { z } from "mynote-mcp";
 import { queryBase } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
+import { inlinePart } from "./_inline.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
@@ -21,7 +22,7 @@ export default defineVaultWide({
   },
   aliases: { note: "base", path: "base", file: "base" },
   async run(request, { vault }) {
-    const table = await queryBase(vault, request);
-    return { ...table, ...excludedPart(table.excluded) };
+    const { missed = [], ...table } = await queryBase(vault, request);
+    return { ...table, ...excludedPart(table.excluded), ...(await inlinePart(vault, missed)) };
   },
 });

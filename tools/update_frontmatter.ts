@@ -1,5 +1,5 @@
 import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
-import { propertyTypes, updateProperties } from "mynote-mcp/unstable";
+import { clip, inlineFieldsNamed, propertyTypes, updateProperties } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 import { editInPart } from "./_instructions.ts";
 
@@ -24,6 +24,12 @@ export default defineTool({
       (parsed) => updateProperties(parsed, { set, remove }, types),
       expectedHash,
     );
-    return { ...describeEdit(saved), ...outcome };
+    const inline = inlineFieldsNamed(saved.note.parsed, [...Object.keys(set ?? {}), ...(remove ?? [])]);
+    const places = inline.map(({ key, value, line }) => `${key}:: ${clip(value, 40)} (line ${line})`);
+    const inlineFields =
+      inline.length === 0
+        ? undefined
+        : `The note still has the inline field ${clip(places.join(", "), 600)}. Dataview reads it too, and makes a list of it and the property. Edit that line to change it.`;
+    return { ...describeEdit(saved), ...outcome, inlineFields };
   },
 });

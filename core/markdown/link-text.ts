@@ -59,3 +59,8 @@ export async function byNameOrLink<Result>(
   // With no note to start from, a relative link is looked up by the end of its path.
   return lookUp(link.isBare ? link.target : link.target.replace(/^(\.{0,2}\/)+/, ""), link);
 }
+
+/** A text with each wikilink replaced by its label, or else by what it names. */
+export function wikilinksAsText(text: string): string {
+  return text.replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
+}

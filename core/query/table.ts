@@ -37,3 +37,14 @@ export function markdownTable(header: readonly string[], rows: readonly (readonl
     (cells) => `| ${cells.map(escapeCell).join(" | ")} |`,
   );
 }
+
+/** A block's lines, and below them how many of its rows they hold. */
+export function shownOf(
+  lines: readonly string[],
+  count: number,
+  total: number,
+  notes: readonly (string | undefined)[] = [],
+): string {
+  const caption = `(${[`${count} of ${total} rows`, ...notes].filter(Boolean).join("; ")})`;
+  return count > 0 ? [...lines, "", caption].join("\n") : caption;
+}

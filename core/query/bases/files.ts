@@ -46,6 +46,8 @@ function remember<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item):
 
 /** The vault as one query sees it: its files, their properties and their links, as values. */
 export class Files {
+  /** The properties that some note was asked for in vain. */
+  readonly missed = new Set<string>();
   readonly #files: readonly VaultFile[];
   #byPath: Map<string, VaultFile> | undefined;
   readonly #graph: LinkGraph;
@@ -97,7 +99,9 @@ export class Files {
     if (file.kind !== "note") return undefined;
     if (Object.hasOwn(file.properties, name)) return name;
     const wanted = this.#key(name);
-    return Object.keys(file.properties).find((key) => this.#key(key) === wanted);
+    const found = Object.keys(file.properties).find((key) => this.#key(key) === wanted);
+    if (found === undefined) this.missed.add(name);
+    return found;
   }
 
   #key(name: string): string {

@@ -44,6 +44,8 @@ export interface BaseResult extends TablePage {
   view: string;
   /** Every view's name, when there are several. */
   views?: string[];
+  /** When there are no rows, the properties that notes lacked. */
+  missed?: string[];
   this?: string;
 }
 

@@ -48,7 +48,8 @@ export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseR
     );
     const blocks = sources.length > 1 ? sources.length : undefined;
     const named = thisFile?.path === source.path ? undefined : thisFile?.path;
-    return { base: source.path, blocks, view: view.name, views, this: named, ...table };
+    const missed = table.total === 0 ? [...query.files.missed] : undefined;
+    return { base: source.path, blocks, view: view.name, views, this: named, ...table, missed };
   } catch (error) {
     if (!(error instanceof MynoteError)) throw error;
     throw new MynoteError(error.code, `View ${quote(view.name)}: ${error.message}`, {

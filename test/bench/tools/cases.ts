@@ -104,6 +104,10 @@ const READS: Case[] = [
   { tool: "vault_overview", args: () => ({}) },
   { tool: "list_tasks", args: () => ({ status: "open" }) },
   { tool: "query_base", args: () => ({ source: BASE }) },
+  {
+    tool: "query_dataview",
+    args: () => ({ query: "TABLE length(rows) FLATTEN file.tags AS tag GROUP BY tag" }),
+  },
   { tool: "resolve_link", args: ({ linked, note }) => ({ link: linked.split("/").at(-1), from: note }) },
   { tool: "get_backlinks", args: ({ linked }) => ({ note: linked }) },
   {

@@ -1,0 +1,85 @@
+import { MAX_EXPRESSION_DEPTH, tooLarge } from "../budget.ts";
+import { ValueFault } from "../faults.ts";
+import { FUNCTIONS } from "./functions/all.ts";
+import { type Context, indexInto, OPERATORS } from "./operators.ts";
+import type { Expression } from "./parse.ts";
+import { type Fields, isTruthy, Layered, OneField, typeOf, type Value } from "./values.ts";
+
+export type Evaluate = (row: Fields) => Value;
+
+/** Turns an expression into nested closures, which work it out for a row. No text is ever run as code. */
+export function compile(root: Expression, context: Context): Evaluate {
+  const { work, globals } = context;
+  /** A lambda can be handed to itself, so calls have no depth of their own. */
+  let depth = 0;
+  let size = 0;
+
+  function lambda(names: readonly string[], expression: Expression): Evaluate {
+    const before = size;
+    const body = build(expression);
+    const steps = size - before + names.length;
+    return (row) =>
+      (...args) => {
+        let scope = row;
+        for (let index = 0; index < names.length && index < args.length; index++) {
+          scope = new Layered(new OneField(names[index]!, args[index]!), scope);
+        }
+        work.spend(steps);
+        try {
+          depth += expression.height;
+          if (depth > 4 * MAX_EXPRESSION_DEPTH) throw tooLarge("Lambdas call each other too deeply.");
+          return body(scope);
+        } finally {
+          depth -= expression.height;
+        }
+      };
+  }
+
+  function build(node: Expression): Evaluate {
+    size++;
+    if (node.kind === "lambda") return lambda(node.names, node.parts[0]!);
+    const parts = node.parts.map(build);
+    const [first, second] = parts as [Evaluate, Evaluate];
+    const all = (row: Fields): Value[] => parts.map((part) => part(row));
+    switch (node.kind) {
+      case "literal":
+        return () => node.value;
+      case "name": {
+        const { name } = node;
+        const global = globals.get(name);
+        return global === undefined ? (row) => row.get(name) ?? null : () => global;
+      }
+      case "list":
+        return all;
+      case "object":
+        return (row) => new Map(node.names.map((name, index) => [name, parts[index]!(row)]));
+      case "not":
+        return (row) => !isTruthy(first(row));
+      case "operator": {
+        const operator = OPERATORS[node.name]!;
+        return (row) => operator(first(row), second(row), work);
+      }
+      case "index": {
+        const [owner] = node.parts;
+        const isRow = owner!.kind === "name" && owner!.name === "row";
+        return (row) => indexInto(isRow ? new Layered(row, globals) : first(row), second(row), context);
+      }
+      case "function": {
+        const call = FUNCTIONS.get(node.name)!;
+        return (row) => call(all(row), context);
+      }
+      default:
+        return (row) => {
+          const [callee = null, ...args] = all(row);
+          if (typeof callee === "function") return callee(...args);
+          throw new ValueFault(`Cannot call a ${typeOf(callee)}`);
+        };
+    }
+  }
+
+  const evaluate = build(root);
+  return (row) => {
+    work.spend(size);
+    return evaluate(row);
+  };
+}

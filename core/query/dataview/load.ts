@@ -1,0 +1,28 @@
+import type { Vault } from "../../vault/vault.ts";
+
+export interface DataviewRequest {
+  readonly query: string;
+  /** The note that `this` stands for. */
+  readonly this?: string;
+  readonly offset?: number;
+  readonly limit?: number;
+}
+
+export interface DataviewResult {
+  type: "list" | "table" | "task" | "calendar";
+  columns: string[];
+  /** Each has a cell for every column. */
+  rows: unknown[][];
+  total: number;
+  /** The rows that were left out because an expression failed for them. */
+  dropped?: { total: number; first: { path?: string; message: string }[] };
+  notice?: string;
+  truncated?: true;
+  next?: { offset: number };
+}
+
+/** Runs a Dataview query. The engine is loaded on first use. */
+export async function queryDataview(vault: Vault, request: DataviewRequest): Promise<DataviewResult> {
+  const { runQuery } = await import("./query.ts");
+  return runQuery(vault, request);
+}
