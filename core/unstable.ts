@@ -1,8 +1,9 @@
 // "mynote-mcp/unstable": what the built-in tools use beyond the plugin API. Any release may change it.
 
 // Engines.
-export { propertyTypes, updateProperties } from "./edit/property.ts";
-export { lineOfText, MIN_FUZZY_THRESHOLD } from "./edit/replace.ts";
+export { propertyKey, refuseInvalidYaml, renameProperty } from "./edit/properties.ts";
+export { propertyTypes, type PropertyTypes, updateProperties } from "./edit/property.ts";
+export { lineOfText, MIN_FUZZY_THRESHOLD, replaceEvery } from "./edit/replace.ts";
 export type { Shown } from "./edit/truncation.ts";
 export { fetchWeb } from "./host/web/load.ts";
 export { byPlace, Place } from "./links/file-links.ts";
@@ -23,7 +24,8 @@ export { queryDataview } from "./query/dataview/load.ts";
 export { isPicture, openFile, readOne, REPLY_BYTES } from "./read/file.ts";
 export { headOf, NOT_UTF8_WARNING, outlineEntry } from "./read/note.ts";
 export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
-export { MATCH_MODES } from "./search/query/readings.ts";
+export { findMatches } from "./search/query/find.ts";
+export { MATCH_MODES, readingsOf } from "./search/query/readings.ts";
 export { SORT_ORDERS } from "./search/rank/order.ts";
 export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
 export {
@@ -32,6 +34,7 @@ export {
   readDescriptions,
   withDescription,
 } from "./vault/descriptions.ts";
+export { isAgentInstructions } from "./vault/policy.ts";
 export { matchGlob } from "./vault/vault.ts";
 
 // Small helpers that core and the tools share.
@@ -52,7 +55,7 @@ export {
   titleOf,
   withNoteExtension,
 } from "./base/paths.ts";
-export { forEachInSlices, sortInSlices } from "./base/slices.ts";
+export { awaitEachInSlices, forEachInSlices, sortInSlices } from "./base/slices.ts";
 export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";
 export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
 export { inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";

@@ -5,10 +5,10 @@ import { nameKey } from "../base/paths.ts";
 import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
-import type { ParsedNote } from "../markdown/types.ts";
+import type { ParsedNote, Splice } from "../markdown/types.ts";
 import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import type { Edited } from "./place.ts";
-import { asRead, spliceKeys } from "./yaml-splices.ts";
+import { asRead, spliceKeyName, spliceKeys, type YamlSource } from "./yaml-splices.ts";
 
 export const MAX_NESTING = 32;
 
@@ -33,6 +33,31 @@ export function setProperties(
   const expected = new Map(Object.entries(parsed.properties));
   for (const [key, value] of changes) expected.set(key, asRead(value));
   for (const key of remove) expected.delete(key);
+  return edited(parsed, expected, (source) => spliceKeys(source, changes, new Set(remove)));
+}
+
+/** Gives a property another name. Its place, its value and its comments stay as written. */
+export function renameProperty(parsed: ParsedNote, from: string, to: string): Edited {
+  refuseInvalidYaml(parsed);
+  const { properties } = parsed;
+  const [key, taken] = [propertyKey(parsed, from), propertyKey(parsed, to)];
+  if (!Object.hasOwn(properties, key)) return { text: parsed.text };
+  if (taken !== key && Object.hasOwn(properties, taken)) {
+    if (isDeepStrictEqual(properties[key], properties[taken])) return setProperties(parsed, {}, [key]);
+    throw new MynoteError("ALREADY_EXISTS", `It has both "${key}" and "${taken}", with different values.`);
+  }
+  const expected = new Map(
+    Object.entries(properties).map(([name, value]) => [name === key ? to : name, value]),
+  );
+  return edited(parsed, expected, (source) => [spliceKeyName(source, key, to)]);
+}
+
+/** Splices the frontmatter, and refuses a result that does not hold the `expected` properties. */
+function edited(
+  parsed: ParsedNote,
+  expected: ReadonlyMap<string, unknown>,
+  splice: (source: YamlSource) => Splice[],
+): Edited {
   const holdsExpected = ({ properties }: ParsedNote): boolean =>
     isDeepStrictEqual(new Map(Object.entries(properties)), expected);
   if (holdsExpected(parsed)) return { text: parsed.text };
@@ -49,16 +74,14 @@ export function setProperties(
   });
   const map = isMap(contents) ? contents : undefined;
   const source = { text: yaml, eol: parsed.eol, map, values: parsed.properties };
-  const edited = parseNote(
-    withYaml(parsed, applySplices(yaml, spliceKeys(source, changes, new Set(remove)))),
-  );
-  if (edited.yamlProblem || !holdsExpected(edited)) {
+  const result = parseNote(withYaml(parsed, applySplices(yaml, splice(source))));
+  if (result.yamlProblem || !holdsExpected(result)) {
     throw new MynoteError(
       "UNSUPPORTED",
-      `The properties would not read back as given (${edited.yamlProblem?.message ?? "YAML anchors may tie them together"}). Edit the frontmatter as text instead.`,
+      `The properties would not read back as given (${result.yamlProblem?.message ?? "YAML anchors may tie them together"}). Edit the frontmatter as text instead.`,
     );
   }
-  return { text: edited.text };
+  return { text: result.text };
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */

@@ -1,7 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
 import { PAIRED_MARKS } from "../markdown/inline.ts";
-import { countNewlines, inPlaceOf, lineEnd, lineStart } from "../markdown/lines.ts";
+import { countNewlines, inPlaceOf, lineEnd, lineEndingOf, lineStart, textStart } from "../markdown/lines.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { boardOf, drawingOf } from "../markdown/plugin-notes.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
@@ -53,15 +56,7 @@ export function replaceText(
   }
   const note = foldSpelling(parsed.text);
   const wanted = foldSpelling(oldText).text;
-  const apply = (splices: Splice[]): string =>
-    applySplices(
-      parsed.text,
-      splices.map((splice) => {
-        const start = note.sourceOffset(splice.start);
-        const end = note.sourceOffset(splice.end);
-        return { start, end, text: inPlaceOf(parsed.text.slice(start, end), splice.text, parsed.eol) };
-      }),
-    );
+  const apply = (splices: Splice[]): string => applyFolded(parsed.text, note, splices);
 
   const found = occurrences(note.text, wanted);
   if (found.length === 0) {
@@ -89,6 +84,54 @@ export function replaceText(
     );
   }
   return { text: apply(found.map((span) => ({ ...span, text: newText }))), count: found.length };
+}
+
+/**
+ * Replaces every match, of which there may be none, but spares a drawing's scene and a board's settings. With a
+ * pattern, which must be global and run under a guard, `newText` may hold `$1`, `$<name>`, `$&` and `$$`.
+ */
+export function replaceEvery(whole: string, old: string | RegExp, newText: string): Replaced {
+  const text = whole.slice(textStart(whole));
+  const note = foldSpelling(text);
+  let size = 0;
+  const sized = (splice: Splice): Splice => {
+    if ((size += splice.text.length) <= MAX_NOTE_BYTES) return splice;
+    throw new MynoteError("TOO_LARGE", "The replacements would take a note past its size limit.");
+  };
+  const found =
+    typeof old === "string"
+      ? occurrences(note.text, foldSpelling(old).text).map((span) => sized({ ...span, text: newText }))
+      : Array.from(note.text.matchAll(old), (match) =>
+          sized({ start: match.index, end: match.index + match[0].length, text: expand(newText, match) }),
+        );
+  if (found.length === 0) return { text: whole, count: 0 };
+  const parsed = parseNote(text);
+  const data = drawingOf(parsed)?.scene ?? boardOf(parsed)?.settings;
+  const splices = found.filter(
+    ({ start, end }) => !data || note.sourceOffset(end) <= data.start || note.sourceOffset(start) > data.end,
+  );
+  return { text: whole.slice(0, textStart(whole)) + applyFolded(text, note, splices), count: splices.length };
+}
+
+function expand(template: string, match: RegExpExecArray): string {
+  return template.replace(/\$(?:\$|&|([1-9]\d?)|<(\w+)>)/g, (sign, number?: string, name?: string) => {
+    if (number) return Number(number) < match.length ? (match[Number(number)] ?? "") : sign;
+    if (name) return match.groups && name in match.groups ? (match.groups[name] ?? "") : sign;
+    return sign === "$&" ? match[0] : "$";
+  });
+}
+
+/** Applies splices of the folded text to its source. */
+function applyFolded(source: string, folded: Folded, splices: readonly Splice[]): string {
+  const eol = lineEndingOf(source);
+  return applySplices(
+    source,
+    splices.map((splice) => {
+      const start = folded.sourceOffset(splice.start);
+      const end = folded.sourceOffset(splice.end);
+      return { start, end, text: inPlaceOf(source.slice(start, end), splice.text, eol) };
+    }),
+  );
 }
 
 function occurrences(text: string, wanted: string): Span[] {

@@ -58,6 +58,11 @@ export function spliceKeys(
   ];
 }
 
+export function spliceKeyName(source: YamlSource, name: string, newName: string): Splice {
+  const key = pairsByName(source).get(name)?.key;
+  return { start: startOf(key), end: endOf(source.text, key), text: flowYaml(newName, quoteOf(key)) };
+}
+
 function endOfKeys({ text, map }: YamlSource): number {
   const filled = filledLines(text, { start: 0, end: text.length });
   return Math.max(filled ? nextLine(text, filled.end) : text.length, map?.range?.[1] ?? 0);

@@ -1,6 +1,7 @@
 import { extensionOf, nameOf } from "../base/paths.ts";
-import { firstThatResolves, type LinkFormat, relativePath } from "./generate.ts";
+import { firstThatResolves, type LinkFormat, linkTarget, relativePath } from "./generate.ts";
 import { isRelative, keyOf, type LinkResolver, resolverOf, stemKey } from "./resolver.ts";
+import type { Reference } from "./rewrite.ts";
 
 /** Spells the way to `path` from the file `from`, with its extension. Later spellings are fallbacks. */
 type Style = (path: string, from: string) => string[];
@@ -14,13 +15,19 @@ export interface Retargeted {
   readonly wasPartial: boolean;
 }
 
+/** A new note that takes part of another. */
+export interface Split {
+  readonly from: string;
+  readonly to: string;
+}
+
 /** The vault's links before and after some files move. */
 export class Relocation {
   /** Only a link with one of these stems, or one in a file that moves, can be affected. */
   readonly stems = new Set<string>();
+  readonly after: LinkResolver;
   readonly #moves: ReadonlyMap<string, string>;
   readonly #before: LinkResolver;
-  readonly #after: LinkResolver;
   readonly #format: LinkFormat;
 
   /** `format` is the vault's setting. It tells styles apart where they are spelled alike. */
@@ -28,9 +35,12 @@ export class Relocation {
     paths: readonly string[],
     moves: ReadonlyMap<string, string>,
     format: LinkFormat,
+    split?: Split,
   ): Promise<Relocation> {
-    const after = paths.map((path) => moves.get(path) ?? path);
-    return new Relocation(await resolverOf(paths), await resolverOf(after), moves, format);
+    const after = [...paths.map((path) => moves.get(path) ?? path), ...(split ? [split.to] : [])];
+    const relocation = new Relocation(await resolverOf(paths), await resolverOf(after), moves, format);
+    if (split) relocation.stems.add(stemKey(split.from)).add(stemKey(split.to));
+    return relocation;
   }
 
   private constructor(
@@ -42,7 +52,7 @@ export class Relocation {
     this.#moves = moves;
     this.#format = format;
     this.#before = before;
-    this.#after = after;
+    this.after = after;
     for (const [from, to] of moves) this.stems.add(stemKey(from)).add(stemKey(to));
   }
 
@@ -53,18 +63,43 @@ export class Relocation {
   /** Undefined when a link in the file `source` is still right as it stands, or never led anywhere. */
   retarget(target: string, source: string, isUrl = false): Retargeted | undefined {
     if (target === "" || !(this.#moves.has(source) || this.stems.has(stemKey(target)))) return undefined;
-    const leadsTo = this.#before.pathOf(target, source);
+    const leadsTo = this.leadsTo(target, source);
     if (leadsTo === undefined) return undefined;
-    const path = this.newPath(leadsTo);
-    const from = this.newPath(source);
+    return this.redirect({ target, isUrl }, source, {
+      from: this.newPath(source),
+      to: this.newPath(leadsTo),
+    });
+  }
+
+  /** Where a link in the file `source` led before. */
+  leadsTo(target: string, source: string): string | undefined {
+    return this.#before.pathOf(target, source);
+  }
+
+  /** Like `retarget`, for a link that led somewhere and must now lead from one given file to another. */
+  redirect(
+    { target, isUrl }: Reference,
+    source: string,
+    { from, to: path }: { from: string; to: string },
+  ): Retargeted | undefined {
+    const leadsTo = this.leadsTo(target, source)!;
+    if (target === "") {
+      if (from === path) return undefined;
+      const style = isUrl ? ({ format: "relative", syntax: "markdown" } as const) : { format: this.#format };
+      return {
+        target: linkTarget(this.after, path, from, { syntax: "wiki", ...style }),
+        leadsTo,
+        wasPartial: false,
+      };
+    }
     const hasExtension = keyOf(nameOf(target)) === keyOf(nameOf(leadsTo));
     const whole = hasExtension ? target : `${target}.md`;
     const { style, wasPartial } = styleOf(whole, leadsTo, source, isUrl ? "relative" : this.#format);
     const spellings = style(path, from);
     const isSpelledAlike = spellings[0] === style(leadsTo, source)[0];
-    if (isSpelledAlike && this.#after.pathOf(target, from) === path) return undefined;
+    if (isSpelledAlike && this.after.pathOf(target, from) === path) return undefined;
     const keepsExtension = hasExtension && extensionOf(leadsTo) === "md";
-    const next = firstThatResolves(this.#after, path, from, spellings, keepsExtension) ?? path;
+    const next = firstThatResolves(this.after, path, from, spellings, keepsExtension) ?? path;
     return next === target ? undefined : { target: next, leadsTo, wasPartial };
   }
 }

@@ -3,7 +3,7 @@ import { scanLayout } from "./layout.ts";
 import { FOOTNOTE_MARKER, ITEM_MARKER } from "./line-patterns.ts";
 import { lineEnd, linesOf, lineStart } from "./lines.ts";
 import { isTable, type Node, type NodeKind } from "./nodes.ts";
-import { applySplices, matchAt } from "./spans.ts";
+import { applySplices, matchAt, mergeSpans, spanAt } from "./spans.ts";
 import type { ParsedNote, Span } from "./types.ts";
 
 const TABLE_ROW = /^[ \t>]*\|/;
@@ -139,7 +139,7 @@ export function opensFormula(text: string): boolean {
 const LINK_DEFINITION = / {0,3}\[([^[\]\n]{1,999})\]:[ \t]*\S/y;
 const REFERENCE = /\[([^[\]\n]{1,999})\]/g;
 
-interface Definition {
+interface Definition extends Span {
   /** `^1` for a footnote. In lower case, as labels are compared. */
   readonly label: string;
   readonly text: string;
@@ -164,11 +164,37 @@ function referencesIn(text: string): string[] {
   return Array.from(text.matchAll(REFERENCE), ([, label]) => label!.toLowerCase());
 }
 
-function definitionsIn(markdown: string): Definition[] {
+/**
+ * Each `[label]` outside code that may cite or define a footnote or a link. `shown` is its own text where that is
+ * also what the reader sees, as in `[label]` and `[label][]`.
+ */
+export function citationsIn(parsed: ParsedNote): (Span & { label: string; shown: string })[] {
+  const { text, frontmatter } = parsed;
+  const other = mergeSpans<Span>([
+    ...(frontmatter ? [frontmatter] : []),
+    ...parsed.regions.filter(({ kind }) => kind !== "comment"),
+    ...parsed.links.filter(({ syntax }) => syntax === "wiki"),
+    ...parsed.tasks.map(({ markSpan }) => ({ start: markSpan.start - 1, end: markSpan.end })),
+  ]);
+  const defined = new Set(definitionsIn(text).map(({ start }) => text.indexOf("[", start)));
+  return [...text.matchAll(REFERENCE)].flatMap(({ 0: written, 1: name, index: start }) => {
+    const label = name!.toLowerCase();
+    const end = start + written.length;
+    if (spanAt(other, start) || text[start - 1] === "\\") return [];
+    if (label.startsWith("^") || defined.has(start) || text[start - 1] === "]")
+      return [{ start, end, label, shown: "" }];
+    if (text.startsWith("[]", end)) return [{ start, end: end + 2, label, shown: written }];
+    return /^(?:\(|\[(?!\^))/.test(text.slice(end, end + 2)) ? [] : [{ start, end, label, shown: written }];
+  });
+}
+
+export function definitionsIn(markdown: string): Definition[] {
   const found: Definition[] = [];
   if (!markdown.includes("]:")) return found;
-  const add = (label: string, start: number, end: number): number =>
-    found.push({ label: label.toLowerCase(), text: markdown.slice(lineStart(markdown, start), end) });
+  const add = (label: string, at: number, end: number): void => {
+    const start = lineStart(markdown, at);
+    found.push({ label: label.toLowerCase(), start, end, text: markdown.slice(start, end) });
+  };
   for (const node of topNodes(markdown)) {
     if (node.kind === "footnote")
       add(`^${matchAt(FOOTNOTE_MARKER, markdown, node.start)![1]}`, node.start, node.end);

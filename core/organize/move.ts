@@ -164,7 +164,7 @@ function withExtension({ path, isFolder }: Subject, to: string): string {
 }
 
 /** Checks the names that the move brings into being. Those in use already may stay as they are. */
-function assertGoodNames(gate: Gate, path: string, isRespelled: boolean, oldName: string): void {
+export function assertGoodNames(gate: Gate, path: string, isRespelled: boolean, oldName: string): void {
   const names = nameOf(path) === oldName ? [] : [nameOf(path)];
   let parent = folderOf(path);
   for (; !isRespelled && parent && gate.locateAny(parent).kind === "missing"; parent = folderOf(parent)) {

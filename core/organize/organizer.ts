@@ -11,6 +11,9 @@ export function organizer(gate: Gate): Organizer {
       (await import("./rename.ts")).renameTag(gate, from, to, options),
     renameHeading: async (note, from, to, options = {}) =>
       (await import("./rename.ts")).renameHeading(gate, note, from, to, options),
+    merge: async (from, into, options = {}) => (await import("./merge.ts")).merge(gate, from, into, options),
+    extract: async (note, heading, to, options = {}) =>
+      (await import("./extract.ts")).extract(gate, note, heading, to, options),
     undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
     changes: async () => (await import("./undo.ts")).changes(gate),
     makeFolder: async (path, description) =>

@@ -1,9 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
-import { linkStyleOf } from "../links/generate.ts";
+import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
 import { linksToAny } from "../links/references.ts";
-import { Relocation } from "../links/retarget.ts";
+import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
+import type { Reference } from "../links/rewrite.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
 import { parseSetting } from "../vault/scanner.ts";
@@ -23,9 +24,13 @@ export function relocationOf(
   gate: Gate,
   paths: readonly string[],
   moves: ReadonlyMap<string, string>,
+  split?: Split,
 ): Promise<Relocation> {
-  const { format } = linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
-  return Relocation.of(paths, moves, format);
+  return Relocation.of(paths, moves, linkStyleIn(gate).format, split);
+}
+
+export function linkStyleIn(gate: Gate): LinkStyle {
+  return linkStyleOf(parseSetting("app.json", gate.store.readSetting("app.json")));
 }
 
 /** Adds the edits that make links, bases and folder descriptions follow the files that move. */
@@ -74,15 +79,23 @@ function isWritableDescriptions({ policy }: Gate, file: VaultFile): boolean {
 }
 
 function repairFor(gate: Gate, relocation: Relocation, path: string): LinkRepair {
-  return ({ target, isUrl }, isShown) => {
-    const next = relocation.retarget(target, path, isUrl);
-    if (!next) return undefined;
-    const leadsToHidden = gate.policy.isHidden(next.leadsTo);
-    if (isShown && leadsToHidden && next.wasPartial) {
-      // Keeping this link right would spell out a hidden path in a note that the caller can read.
-      const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
-      throw new MynoteError("FORBIDDEN", message, { path });
-    }
-    return { target: next.target, leadsToHidden };
-  };
+  return (link, isShown) =>
+    permitted(gate, link, path, relocation.retarget(link.target, path, link.isUrl), isShown);
+}
+
+/** Passes on what a link in the file at `path` must now say, unless that would show a hidden path. */
+export function permitted(
+  gate: Gate,
+  { target }: Reference,
+  path: string,
+  next: Retargeted | undefined,
+  isShown: boolean,
+): ReturnType<LinkRepair> {
+  if (!next) return undefined;
+  const leadsToHidden = gate.policy.isHidden(next.leadsTo);
+  if (isShown && leadsToHidden && next.wasPartial) {
+    const message = `This move would change where the link to "${target}" in ${path} leads. Choose another name or folder.`;
+    throw new MynoteError("FORBIDDEN", message, { path });
+  }
+  return { target: next.target, leadsToHidden };
 }

@@ -26,6 +26,8 @@ export interface Rewrite {
   /** Rewrites the links of the file at a path. */
   links?(path: string): LinkRepair;
   newPath?(path: string): string;
+  /** A file that is not written, whatever it holds. */
+  leaves?(path: string): boolean;
 }
 
 /** The new masked text of each file that changes. */
@@ -48,7 +50,8 @@ export async function rewriteFiles(
 ): Promise<NewTexts> {
   const drafts = new Map<string, NewText>();
   const headings = new Map<string, HeadingChange>();
-  await forEachInSlices(files, (file) => {
+  const written = files.filter(({ path }) => !rewrite.leaves?.(path));
+  await forEachInSlices(written, (file) => {
     const opened = openIf(gate, file, (each) => rewrite.concerns(each));
     if (!opened) return;
     const { path, kind, text } = opened.file;
@@ -66,7 +69,7 @@ export async function rewriteFiles(
   if (headings.size > 0) {
     const resolver = await resolverOf(files.map(({ path }) => path));
     const mayLink = mayLinkTo(new Set([...headings.keys()].map(stemKey)));
-    await forEachInSlices(files, (file) => {
+    await forEachInSlices(written, (file) => {
       const { path } = file;
       const { opened = openIf(gate, file, ({ text }) => mayLink(text)), edited } = drafts.get(path) ?? {};
       if (!opened) return;
@@ -137,35 +140,54 @@ export interface Repaired {
   readonly count: number;
 }
 
+/** Rewrites the links of text that holds no secret, and that comes from the note at `path`. */
+export function repairText(path: string, text: string, repair: LinkRepair): Edited {
+  return repairWith({ path, kind: "note" }, text, repair, true);
+}
+
 /** Rewrites a file's links. `edited` is its masked text after some other edit, to start from. */
 function repairLinks(gate: Gate, opened: Decoded, edited: string | undefined, repair: LinkRepair): Repaired {
   const { file, masked } = opened;
-  const isShown = !gate.policy.isHidden(file.path);
+  const { text: shown, count } = repairWith(
+    file,
+    edited ?? file.text,
+    repair,
+    !gate.policy.isHidden(file.path),
+  );
+  let text = shown;
+  if (masked && masked.secrets.length > 0) {
+    const real = edited === undefined ? opened.raw : masked.restore(edited);
+    ({ text } = repairWith(file, real, repair, false));
+  }
+  // A `==` that comes or goes with a name would pair the markers differently.
+  if (masked && text !== opened.raw && maskSecrets(text, file.kind).text !== shown) {
+    const message = "That would change which text is secret, so nothing was changed. Avoid == in names.";
+    throw new MynoteError("SECRET_CHANGED", message);
+  }
+  return { text, shown, count };
+}
+
+function repairWith(
+  { path, kind }: Pick<TextFile, "path" | "kind">,
+  text: string,
+  repair: LinkRepair,
+  isShown: boolean,
+): Edited {
   let count = 0;
   try {
-    const shown = rewriteLinks(file.kind, edited ?? file.text, (link) => {
+    const repaired = rewriteLinks(kind, text, (link) => {
       const next = repair(link, isShown);
       if (next && isShown && !next.leadsToHidden) count++;
       return next;
     });
-    let text = shown;
-    if (masked && masked.secrets.length > 0) {
-      const real = edited === undefined ? opened.raw : masked.restore(edited);
-      text = rewriteLinks(file.kind, real, (link) => repair(link, false));
-    }
-    // A `==` that comes or goes with a name would pair the markers differently.
-    if (masked && text !== opened.raw && maskSecrets(text, file.kind).text !== shown) {
-      const message = "That would change which text is secret, so nothing was changed. Avoid == in names.";
-      throw new MynoteError("SECRET_CHANGED", message);
-    }
-    return { text, shown, count };
+    return { text: repaired, count };
   } catch (error) {
     if (!(error instanceof UnwritableLink)) throw error;
     throw new MynoteError(
       "INVALID_ARGUMENT",
-      `A link${count > 0 ? ` in ${file.path}` : ""} would break, as Markdown would read a character of the new ` +
+      `A link${count > 0 ? ` in ${path}` : ""} would break, as Markdown would read a character of the new ` +
         "name or its folder, such as # ` $ or %, as markup. Choose another. Nothing was changed.",
-      count > 0 ? { path: file.path } : {},
+      count > 0 ? { path } : {},
     );
   }
 }

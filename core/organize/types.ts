@@ -42,6 +42,28 @@ export interface Moved extends Renamed {
   readonly leftInPlace: readonly string[];
 }
 
+/** A property of which two merged notes had different single values. */
+export interface PropertyConflict {
+  readonly property: string;
+  readonly kept: unknown;
+  readonly dropped: unknown;
+}
+
+export interface Merged extends Relinked {
+  readonly from: string;
+  readonly into: string;
+  readonly conflicts: readonly PropertyConflict[];
+  /** The block ids, footnotes, link definitions and headings that needed another name. */
+  readonly renamed: readonly { readonly from: string; readonly to: string }[];
+}
+
+export interface Extracted extends Rewritten {
+  readonly from: string;
+  readonly to: string;
+  /** The link that stands in the section's place. */
+  readonly link: string;
+}
+
 export interface DanglingLink {
   readonly path: string;
   readonly line: number;
@@ -97,6 +119,10 @@ export interface Organizer {
   renameTag(from: string, to: string, options?: DryRun): Promise<Renamed>;
   /** Renames a heading and the links to it. */
   renameHeading(note: string, from: string, to: string, options?: DryRun): Promise<RenamedHeading>;
+  /** Appends a note to another, joins their properties and tags, redirects its links and trashes it. */
+  merge(from: string, into: string, options?: DryRun): Promise<Merged>;
+  /** Moves a section to a new note, and leaves a link. Links into the section follow. */
+  extract(note: string, heading: string, to: string, options?: DryRun): Promise<Extracted>;
   /** Takes back a change; by default the latest of this session that still stands. */
   undo(change?: string, options?: DryRun): Promise<Undone>;
   /** The changes in the journal, newest first. */

@@ -136,6 +136,7 @@ export class Call {
     return {
       vault: caller.isBuiltIn ? handle : copyingVault(handle),
       call: call as ToolContext["call"],
+      effectOf: (name) => session.tool(name).tool.effect,
       log: instance.log,
       app: appOf(instance.vault(vault)),
       get signal(): AbortSignal {

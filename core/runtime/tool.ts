@@ -23,6 +23,8 @@ export interface ToolContext {
   readonly vault: Vault;
   /** Runs another tool under the caller's own policy. Throws a MynoteError when it fails. */
   readonly call: CallTool;
+  /** The effect of a tool that the caller has. Throws UNKNOWN_TOOL for any other. */
+  readonly effectOf: (name: string) => Effect;
   /** Writes to standard error, so it cannot corrupt stdio. */
   readonly log: Logger;
   /** Fires when the client cancels or the call runs out of time. */

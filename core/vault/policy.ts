@@ -117,7 +117,7 @@ export class PathPolicy {
 const LINK_NAMES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
 /** Agents obey these files, so an agent must not be able to change them. `Gemini.md` is a note about it. */
-function isAgentInstructions(path: string): boolean {
+export function isAgentInstructions(path: string): boolean {
   const name = nameOf(path);
   return /^(?:claude(?:\.local)?|agents(?:\.override)?)\.md$/iu.test(name) || name === "GEMINI.md";
 }

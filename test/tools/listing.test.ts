@@ -12,9 +12,9 @@ const bytes = (tools) => Buffer.byteLength(JSON.stringify({ tools }));
 test("the default tools are these, within 20 KB", async (t) => {
   const tools = (await openVault(t, {}, { toolsets: undefined })).session.listTools();
   const expected = `create_note append_to_note append_to_daily update_tags save_attachment read_note search_notes list_tags
-    write_note edit_section replace_in_note update_frontmatter
+    write_note edit_section replace_in_note update_frontmatter update_notes batch
     resolve_link get_backlinks get_outgoing_links graph_neighbors find_unresolved_links find_orphans
-    move_note delete_note rename_tag rename_heading undo
+    move_note delete_note rename_tag rename_heading merge_notes extract_note undo
     vault_overview get_note_info list_notes search_fragments list_tasks update_task query_base query_dataview`;
   assert.deepEqual(tools.map(({ name }) => name).sort(), expected.split(/\s+/).sort());
   assert.ok(bytes(tools) <= 20_000, `${bytes(tools)} bytes`);

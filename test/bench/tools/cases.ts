@@ -194,6 +194,30 @@ const WRITES: Case[] = [
     before: withLinkedNote,
     args: ({ fresh }) => ({ note: fresh, from: "Plan", to: "Aim" }),
   },
+  {
+    tool: "update_notes",
+    before: withLinkedNote,
+    args: ({ id }) => ({ tags: [id], set: { status: "done" } }),
+  },
+  {
+    tool: "batch",
+    args: ({ fresh, id }) => ({
+      calls: [
+        { tool: "write_note", arguments: { path: fresh, content: sample(id) } },
+        { tool: "replace_in_note", arguments: { note: fresh, ...change } },
+      ],
+    }),
+  },
+  {
+    tool: "merge_notes",
+    before: (turn) => [...withLinkedNote(turn), write(`Bench/Into ${turn.id}.md`, sample(turn.id))],
+    args: ({ fresh, id }) => ({ from: fresh, into: `Bench/Into ${id}.md` }),
+  },
+  {
+    tool: "extract_note",
+    before: withLinkedNote,
+    args: ({ fresh, id }) => ({ note: fresh, heading: "Plan", to: `Bench/Part ${id}.md` }),
+  },
   { tool: "rename_tag", before: withLinkedNote, args: ({ id }) => ({ from: id, to: `done/${id}` }) },
   { tool: "delete_note", before: withLinkedNote, args: ({ fresh }) => ({ note: fresh }) },
   { tool: "rm", before: withNote, args: ({ fresh }) => ({ path: fresh }) },

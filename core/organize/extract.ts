@@ -1,0 +1,118 @@
+import { MynoteError } from "../base/errors.ts";
+import { withNoteExtension } from "../base/paths.ts";
+import { formatLink } from "../links/generate.ts";
+import { indexIn } from "../links/rename-heading.ts";
+import { filledLines, nextLine } from "../markdown/lines.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { findSection, resolveSubpath } from "../markdown/section.ts";
+import { applySplices } from "../markdown/spans.ts";
+import { stillCited } from "../markdown/structure.ts";
+import type { Heading, ParsedNote, Splice } from "../markdown/types.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { DryRun } from "../vault/types.ts";
+import { assertGoodNames } from "./move.ts";
+import { linkStyleIn, relocationOf } from "./relink.ts";
+import { endsWithSlash, findFile } from "./subject.ts";
+import {
+  assertOutline,
+  type Follow,
+  headingsFollow,
+  inStages,
+  plainNote,
+  relinkAround,
+  rewriteNote,
+} from "./transplant.ts";
+import type { Extracted } from "./types.ts";
+
+export function extract(
+  gate: Gate,
+  note: string,
+  name: string,
+  destination: string,
+  options: DryRun,
+): Promise<Extracted> {
+  return inStages(gate, options, async (files) => {
+    const source = plainNote(gate, (await findFile(gate, note)).path);
+    const { path: from, parsed } = source;
+    const heading = findSection(parsed, name, { forWrite: true, path: from });
+    const to = newNotePath(gate, destination);
+    const { carried, rest } = cut(parsed, heading);
+
+    const { headings } = parsed;
+    const first = indexIn(headings, heading);
+    const size = headings.filter(({ start }) => start >= heading.start && start < heading.sectionEnd).length;
+    const left = parseNote(rest);
+    assertOutline(from, left.headings, headings.length - size + 1);
+    const toStaying = headingsFollow(headings, left.headings, (index) =>
+      index < first ? index : index - size + 1,
+    );
+    const follow = (text: string): Follow => {
+      const made = parseNote(text);
+      assertOutline(to, made.headings, size);
+      const toGoing = headingsFollow(headings, made.headings, (index) => index - first);
+      const holds = (each: ParsedNote, subpath: string): boolean =>
+        subpath.startsWith("#[^")
+          ? each.text.toLowerCase().includes(`${subpath.slice(1).toLowerCase()}:`)
+          : resolveSubpath(each, subpath) !== undefined;
+      return (subpath) => {
+        if (!subpath) return { goes: false, subpath };
+        if (/^#\[?\^/.test(subpath)) return { goes: holds(made, subpath) && !holds(left, subpath), subpath };
+        const going = toGoing(subpath);
+        return going === undefined
+          ? { goes: false, subpath: toStaying(subpath) }
+          : { goes: true, subpath: going };
+      };
+    };
+
+    const paths = files.map(({ path }) => path);
+    const relocation = await relocationOf(gate, paths, new Map(), { from, to });
+    const relinked = await relinkAround(gate, { source, to, relocation, carried, rest, follow });
+    const link = formatLink(relocation.after, to, from, linkStyleIn(gate));
+    await rewriteNote(gate, to, () => relinked.carried);
+    await rewriteNote(gate, from, (now) => {
+      const { end } = now!.parsed.headings[first]!;
+      return applySplices(now!.text, [{ start: end, end, text: parsed.eol.repeat(2) + link }]);
+    });
+    return { from, to, link, ...relinked.tally };
+  });
+}
+
+function newNotePath(gate: Gate, request: string): string {
+  if (request.trim() === "" || endsWithSlash(request))
+    throw new MynoteError("INVALID_ARGUMENT", "Give the new note's path from the vault root, with its name.");
+  const { path, kind } = gate.locateForWrite(withNoteExtension(request));
+  if (kind !== "missing") {
+    const message = `${path} already exists. Extract to a new note, which can then be merged into it.`;
+    throw new MynoteError("ALREADY_EXISTS", message, { path });
+  }
+  assertGoodNames(gate, path, false, "");
+  return path;
+}
+
+/** Parts a section from its note, which keeps the heading. Each side has the definitions that it cites. */
+function cut({ text, eol }: ParsedNote, heading: Heading): { carried: string; rest: string } {
+  const content = filledLines(text, { start: nextLine(text, heading.end), end: heading.sectionEnd });
+  if (!content) throw new MynoteError("INVALID_ARGUMENT", `The section "${heading.text}" is empty.`);
+  const section = text.slice(heading.start, content.end);
+  const [above, below] = [text.slice(0, heading.end), text.slice(content.end)];
+  const outside = above + below;
+  const paragraphs = (first: string, definitions: readonly { text: string }[]): string =>
+    [first, ...definitions.map((each) => each.text)].join(eol + eol);
+
+  const borrowed = stillCited(outside, section);
+  const removal = (definitions: typeof borrowed): Splice[] =>
+    definitions.map(({ start, end }) => ({ start, end: nextLine(outside, end), text: "" }));
+  const without = applySplices(outside, removal(borrowed));
+  const shared = new Set(stillCited(paragraphs(section, borrowed), without).map(({ label }) => label));
+  const kept = stillCited(
+    section,
+    applySplices(outside, removal(borrowed.filter(({ label }) => !shared.has(label)))),
+  );
+  // The link that will stand here must not run into a heading that is underlined.
+  const gap = /^\r?\n[ \t]*\S/.test(below) ? eol : "";
+  const rest = applySplices(outside, [
+    { start: above.length, end: above.length, text: paragraphs("", kept) + gap },
+    ...removal(borrowed.filter(({ label }) => !shared.has(label))),
+  ]);
+  return { carried: paragraphs(section, borrowed) + eol, rest };
+}

@@ -1,0 +1,142 @@
+// What merging and extracting share: text goes from one note to another, and every link keeps its meaning.
+import { MynoteError } from "../base/errors.ts";
+import { mayLinkTo } from "../links/may-link.ts";
+import { indexIn, subpathsIn } from "../links/rename-heading.ts";
+import type { Relocation } from "../links/retarget.ts";
+import { holdsPlaceholder } from "../markdown/placeholder.ts";
+import { isBoard, isDrawing } from "../markdown/plugin-notes.ts";
+import { headingChain } from "../markdown/section.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
+import type { Heading } from "../markdown/types.ts";
+import { kindOf, notUtf8 } from "../vault/files.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { DryRun, Note, Previewed, VaultFile } from "../vault/types.ts";
+import { changeBy, stageNote } from "../vault/writer.ts";
+import { changeAcrossFiles } from "./file-edits.ts";
+import { permitted } from "./relink.ts";
+import { type LinkRepair, repairText, rewriteFiles } from "./rewrite-files.ts";
+import type { Rewritten } from "./types.ts";
+
+/** Where a link into the source leads afterwards. The subpath is null when none can name that heading. */
+export type Follow = (subpath: string | undefined) => { goes: boolean; subpath: string | null | undefined };
+
+export interface Transplant {
+  readonly source: Note;
+  readonly to: string;
+  readonly relocation: Relocation;
+  /** The text that goes, with its links as the source has them. */
+  readonly carried: string;
+  /** What stays of the source; undefined when all of it goes. */
+  readonly rest?: string;
+  /** Takes the carried text with its links rewritten, as a heading may hold one. */
+  follow(carried: string): Follow;
+}
+
+/** Makes one change of the stages of `work`, each of which sees the last. */
+export async function inStages<Result>(
+  gate: Gate,
+  options: DryRun,
+  work: (files: readonly VaultFile[]) => Promise<Result>,
+): Promise<Result & Previewed> {
+  gate.policy.assertNotReadOnly();
+  // The first reading of a large vault is slow, and needs no lock.
+  await gate.view();
+  const run = async (): Promise<Result> => work((await gate.wholeView()).files());
+  const { result, ...outcome } = await changeBy(gate, run, options);
+  return { ...result, ...outcome };
+}
+
+/** A note whose text can be cut or added to. */
+export function plainNote(gate: Gate, path: string): Note {
+  if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
+  const note = gate.policy.shown(gate.catalogue.open(path).file as Note);
+  if (!note.isUtf8) throw notUtf8(path);
+  if (!isBoard(note.parsed) && !isDrawing(note.parsed)) return note;
+  const message = `${path} is a Kanban board or a drawing, whose layout its plugin depends on. Edit it instead.`;
+  throw new MynoteError("UNSUPPORTED", message, { path });
+}
+
+export async function rewriteNote(gate: Gate, path: string, edit: (note?: Note) => string): Promise<void> {
+  await gate.change(async (tx) => stageNote(gate, tx, path, edit));
+}
+
+/** Stages the rewriting of links everywhere, and gives the carried text with its own rewritten. */
+export async function relinkAround(
+  gate: Gate,
+  plan: Transplant,
+): Promise<{ carried: string; tally: Omit<Rewritten, keyof Previewed> }> {
+  const { source, to, relocation, rest } = plan;
+  const { hideSecrets } = gate.vault.config;
+  if (
+    hideSecrets &&
+    (holdsPlaceholder(plan.carried) || maskSecrets(plan.carried, "note").secrets.length > 0)
+  ) {
+    const message = `That text of ${source.path} holds secrets, so only a person can move it to another note.`;
+    throw new MynoteError("SECRET_CHANGED", message, { path: source.path });
+  }
+  const carry = (follow: Follow): { text: string; count: number } =>
+    repairText(source.path, plan.carried, repairOf(gate, plan, follow, source.path, to));
+  const follow = plan.follow(carry(plan.follow(plan.carried)).text);
+  const carried = carry(follow);
+  const mayLink = mayLinkTo(relocation.stems);
+  const { count, updated, notUpdated } = await changeAcrossFiles(gate, {}, async (whole, edits) => {
+    await rewriteFiles(gate, whole.files(), edits, {
+      leaves: (path) => path === source.path && rest === undefined,
+      concerns: ({ path, text }) => path === source.path || mayLink(text),
+      edit({ path, text }) {
+        if (path !== source.path) return undefined;
+        assertUnchanged(source, text);
+        return { text: rest!, count: 0 };
+      },
+      links: (path) => repairOf(gate, plan, follow, path, path),
+    });
+    return edits.tally;
+  });
+  const own = carried.count + (updated.find(({ path }) => path === to)?.count ?? 0);
+  const all = [...(own > 0 ? [{ path: to, count: own }] : []), ...updated.filter(({ path }) => path !== to)];
+  return { carried: carried.text, tally: { count: count + carried.count, updated: all, notUpdated } };
+}
+
+export function assertUnchanged({ path, text }: Note, now: string): void {
+  if (now === text) return;
+  throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, { path });
+}
+
+/** Repairs the links of text that stood in the file `holder` and will stand in `from`. */
+function repairOf(gate: Gate, plan: Transplant, follow: Follow, holder: string, from: string): LinkRepair {
+  const { source, to, relocation } = plan;
+  return (link, isShown) => {
+    const leadsTo = relocation.leadsTo(link.target, holder);
+    if (leadsTo === undefined) return undefined;
+    const { goes = false, subpath = link.subpath } = leadsTo === source.path ? follow(link.subpath) : {};
+    // Refusing for a link that the caller cannot see would confirm a guess at it.
+    if (subpath === null && isShown) {
+      const message = `No link could lead to ${link.subpath} of ${source.path} any more, as it would share its name with another heading. Rename it first.`;
+      throw new MynoteError("AMBIGUOUS", message, { path: source.path });
+    }
+    const ends = { from, to: goes ? to : leadsTo };
+    const next = permitted(gate, link, holder, relocation.redirect(link, holder, ends), isShown);
+    return subpath && subpath !== link.subpath ? { ...next, subpath } : next;
+  };
+}
+
+/** Follows a subpath from `headings` to `outline`, where `place` gives each one's index. Undefined if it is not there. */
+export function headingsFollow(
+  headings: readonly Heading[],
+  outline: readonly Heading[],
+  place: (index: number) => number,
+): (subpath: string) => string | null | undefined {
+  const subpathTo = subpathsIn(outline);
+  return (subpath) => {
+    const old = /^#\[?\^/.test(subpath) ? undefined : headingChain(headings, subpath)?.at(-1);
+    const target = old && outline[place(indexIn(headings, old))];
+    return target && subpathTo(target, subpath);
+  };
+}
+
+/** A fence, comment or formula that one part leaves open would swallow the other. */
+export function assertOutline(path: string, outline: readonly Heading[], expected: number): void {
+  if (outline.length === expected) return;
+  const message = `The text would be read differently in ${path}. Close any open code block, comment or formula first.`;
+  throw new MynoteError("UNSUPPORTED", message, { path });
+}

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openVault } from "../support/vault.ts";
+
+const files = { "q.md": "see [[new]]\n" };
+const calls = [
+  { tool: "write_note", arguments: { path: "new", content: "x\n" } },
+  { tool: "replace_in_note", arguments: { note: "new", oldText: "x", newText: "y" } },
+  { tool: "move_note", arguments: { from: "new", to: "newer" } },
+];
+
+test("each call sees the last, and one undo takes all back", async (t) => {
+  const v = await openVault(t, files);
+  const { diffs } = await v.call("batch", { calls, dryRun: true });
+  assert.deepEqual([diffs.map(({ action }) => action), v.files()], [["create", "replace", "move"], files]);
+  const { results, change } = await v.call("batch", { calls });
+  assert.deepEqual([results.length, results[2].linksRewritten], [3, 1]);
+  assert.deepEqual(v.files(), { "q.md": "see [[newer]]\n", "newer.md": "y\n" });
+  assert.deepEqual([(await v.call("undo", {})).undid, v.files()], [change, files]);
+});
+
+test("a failure names the call and leaves nothing", async (t) => {
+  const v = await openVault(t, files);
+  for (const [tool, args, code] of [
+    ["replace_in_note", { note: "q", oldText: "absent", newText: "z" }, "TEXT_NOT_FOUND"],
+    ["append_to_note", { note: "q" }, "INVALID_ARGUMENT"],
+    ["read_note", { note: "q" }, "INVALID_ARGUMENT"],
+    ["nothing", {}, "UNKNOWN_TOOL"],
+  ] as const) {
+    const error = await v.fail("batch", { calls: [...calls, { tool, arguments: args }] });
+    assert.deepEqual([error.code, error.call, v.files()], [code, 4, files]);
+    assert.ok(error.message.includes(`${tool} ${JSON.stringify(args)}`));
+  }
+});
+
+test("only the client's own tools can be called", async (t) => {
+  const v = await openVault(t, files, { toolsets: ["edit"] });
+  const error = await v.fail("batch", { calls });
+  assert.deepEqual([error.code, error.call, v.files()], ["UNKNOWN_TOOL", 3, files]);
+});

@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openVault } from "../support/vault.ts";
+
+/** Checks an edit of every note: its preview, its result and its undo. */
+function updates(name: string, args: object, texts: [before: string, after?: string][]) {
+  test(name, async (t) => {
+    const files = Object.fromEntries(texts.map(([before], at) => [`n${at}.md`, before]));
+    const v = await openVault(t, files);
+    const { diffs } = await v.call("update_notes", { folder: "/", ...args, dryRun: true });
+    assert.deepEqual(v.files(), files);
+    const { matched, changed } = await v.call("update_notes", { folder: "/", ...args });
+    assert.deepEqual(
+      texts.map((_, at) => v.files()[`n${at}.md`]),
+      texts.map(([before, after]) => after ?? before),
+    );
+    const count = texts.filter(([, after]) => after !== undefined).length;
+    assert.deepEqual([matched, changed, diffs.length], [texts.length, count, count]);
+    await v.call("undo", {});
+    assert.deepEqual(v.files(), files);
+  });
+}
+
+updates("properties are set and removed", { set: { status: "done" }, remove: ["due"] }, [
+  ["---\nstatus: open # keep\ndue: 1\n---\nx", "---\nstatus: done # keep\n---\nx"],
+  ["\uFEFFx\r\n", "\uFEFF---\r\nstatus: done\r\n---\r\nx\r\n"],
+  ["---\nstatus: done\n---\n"],
+]);
+
+updates("a renamed property keeps its place and spelling", { renameProperty: { from: "by", to: "著者" } }, [
+  ["---\nBy:  'Ann' # who\nz: 1\n---\n", "---\n著者:  'Ann' # who\nz: 1\n---\n"],
+  ['---\n{"by":[1]}\n---\n', '---\n{"著者":[1]}\n---\n'],
+  ["---\nby: a\n著者: a\n---\n", "---\n著者: a\n---\n"],
+  ["---\nby: a\n著者: b\n---\n"],
+  ["by: a\n"],
+]);
+
+updates("lists gain and lose items", { addToList: { to: ["b", "b"] }, removeFromList: { to: "7" } }, [
+  ["---\nto: [a, 7]\n---\n", "---\nto: [a, b]\n---\n"],
+  ["---\nto: a\n---\n", "---\nto:\n  - a\n  - b\n---\n"],
+  ["---\nto:\n---\n", "---\nto:\n  - b\n---\n"],
+  ["---\nTo: [B]\n---\n"],
+]);
+
+updates("tags change where each note keeps them", { addTags: ["new"], removeTags: ["old"] }, [
+  ["#old #a\n\nx", "#a #new\n\nx"],
+  ["---\ntags: [old]\n---\n", "---\ntags: [new]\n---\n"],
+]);
+
+const drawing = (label: string) =>
+  `---\nexcalidraw-plugin: parsed\n---\n${label}\n\n%%\n## Drawing\n\`\`\`compressed-json\nNガス4\n\`\`\`\n%%`;
+updates("literal text is replaced in any Unicode form", { oldText: "ガス", newText: "$&" }, [
+  [`ガス ${"ガス が".normalize("NFD")}`, `$& $& ${"が".normalize("NFD")}`],
+  [drawing("ガス"), drawing("$&")],
+  ["none"],
+]);
+
+updates("a pattern works by lines", { oldText: "^(\\w+)=(?<v>.*)$", newText: "$<v>\n$1 $$5", regex: true }, [
+  ["\uFEFFa=1\r\nb=2\r\n", "\uFEFF1\r\na $5\r\n2\r\nb $5\r\n"],
+]);
+
+test("notes are picked strictly, by all selectors together, and never by omission", async (t) => {
+  const v = await openVault(t, {
+    "p/a.md": "#work/x\n\nred fox",
+    "p/b.md": "#workshop\n\nred",
+    "q.md": "#work\n\nred fox",
+    "old/c.md": "red fox",
+    ".obsidian/app.json": '{"userIgnoreFilters":["old/"]}',
+  });
+  const call = (args) => v.call("update_notes", { ...args, set: { a: 1 }, dryRun: true });
+  const picked = async (args) => (await call(args)).updated?.items ?? [];
+  assert.deepEqual(await picked({ query: "red fox" }), ["p/a.md", "q.md"]);
+  assert.equal((await call({ query: "red fox" })).excluded, 1);
+  assert.deepEqual(await picked({ folder: "old", includeExcluded: true }), ["old/c.md"]);
+  assert.deepEqual(await picked({ query: "where is the red fox?" }), []);
+  assert.deepEqual(await picked({ query: "red wolf" }), []);
+  assert.deepEqual(await picked({ tags: ["work"], folder: "p" }), ["p/a.md"]);
+  assert.deepEqual(await picked({ notes: ["b", "c", "p/b.md"] }), ["old/c.md", "p/b.md"]);
+  assert.deepEqual(await picked({ notes: ["a", "b"], query: "fox" }), ["p/a.md"]);
+  const empty = [
+    {},
+    { folder: "" },
+    { query: " " },
+    { tags: [] },
+    { tags: ["#"] },
+    { notes: [], folder: "p" },
+  ];
+  for (const args of empty)
+    assert.equal((await v.fail("update_notes", { ...args, set: { a: 1 } })).code, "INVALID_ARGUMENT");
+  for (const query of ['""', "()", "-", "tag:", "path:", "[]", 'path:""', "//"]) {
+    const { isError, text } = await v.reply("update_notes", { query, set: { a: 1 }, dryRun: true });
+    assert.ok(isError || JSON.parse(text).matched === 0, `${query} ${text}`);
+  }
+});
+
+test("a note that cannot take the edit is listed, and stops the change if it was named", async (t) => {
+  const files = { "a.md": "x", "bad.md": "---\na: [\n---\n", "CLAUDE.md": "x" };
+  const v = await openVault(t, files);
+  const error = await v.fail("update_notes", { notes: ["a", "bad"], set: { b: 1 } });
+  assert.deepEqual([error.code, error.path, v.files()], ["INVALID_YAML", "bad.md", files]);
+  const { changed, notUpdated } = await v.call("update_notes", { folder: "/", set: { b: 1 } });
+  assert.deepEqual([changed, notUpdated.items.map(({ path }) => path).sort()], [1, ["CLAUDE.md", "bad.md"]]);
+});
+
+test("nothing is written if one note is closed, would break, or would lose a secret", async (t) => {
+  const files = { "in/a.md": "one", "in/b.md": "---\nk: one\n---\n==hush== one", "z.md": "one" };
+  const v = await openVault(t, files, { writePaths: ["in"], hideSecrets: true });
+  for (const [args, code] of [
+    [{ folder: "/", oldText: "one", newText: "two" }, "FORBIDDEN"],
+    [{ folder: "in", oldText: "one", newText: "a: [" }, "INVALID_ARGUMENT"],
+    [{ folder: "in", oldText: "one|SECRET", newText: "x", regex: true }, "SECRET_CHANGED"],
+    [{ folder: "in", oldText: "one" }, "INVALID_ARGUMENT"],
+  ] as const) {
+    assert.deepEqual([(await v.fail("update_notes", args)).code, v.files()], [code, files]);
+  }
+});

@@ -1,0 +1,246 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  compileRegex,
+  editTags,
+  guardRegexOver,
+  MynoteError,
+  type Note,
+  type ParsedNote,
+  parseNote,
+  type Vault,
+  z,
+} from "mynote-mcp";
+import {
+  awaitEachInSlices,
+  compareText,
+  findMatches,
+  hasCode,
+  isAgentInstructions,
+  nameKey,
+  propertyKey,
+  propertyTypes,
+  type PropertyTypes,
+  readingsOf,
+  refuseInvalidYaml,
+  renameProperty,
+  replaceEvery,
+  updateProperties,
+} from "mynote-mcp/unstable";
+import { dryRun, folder } from "./_arguments.ts";
+import { excludedPart, includeExcluded } from "./_excluded.ts";
+import { brief, defineVaultWide } from "./_lists.ts";
+
+const MAX_NAMED = 20;
+/** Faults of one note, which need not hold up the others. */
+const OWN_FAULTS = ["INVALID_YAML", "NOT_UTF8", "ALREADY_EXISTS", "UNSUPPORTED"];
+
+const names = z.array(z.string()).optional();
+const values = z.record(z.string(), z.unknown()).optional();
+const input = {
+  notes: names,
+  query: z.string().optional(),
+  folder,
+  tags: names,
+  includeExcluded,
+  set: values,
+  remove: names,
+  renameProperty: z.object({ from: z.string().min(1), to: z.string().min(1) }).optional(),
+  addToList: values,
+  removeFromList: values,
+  addTags: names,
+  removeTags: names,
+  oldText: z.string().optional(),
+  newText: z.string().optional(),
+  regex: z.boolean().optional(),
+  dryRun,
+};
+type Args = z.output<z.ZodObject<typeof input>>;
+type Edit = (parsed: ParsedNote) => { text: string };
+
+export default defineVaultWide({
+  name: "update_notes",
+  description:
+    'Edit many notes as one change. Picks those that fit all of notes, query (strict), folder ("/" is all) and tags. ' +
+    "set, remove and the lists take properties, as {name: value}; oldText is replaced everywhere ($1 with regex).",
+  toolset: "edit",
+  effect: "destructive",
+  input,
+  async run(args, { vault, signal }) {
+    const edits = propertyEdits(args, await propertyTypes(vault), vault.options.tagStyle);
+    if ((args.oldText === undefined) !== (args.newText === undefined) || args.oldText === "")
+      throw invalid('Give oldText, which cannot be empty, together with newText, which can be "".');
+    if (edits.length === 0 && args.oldText === undefined)
+      throw invalid("Say what to change: set, remove, renameProperty, a list, tags or oldText.");
+    // The first reading of a large vault is slow, and needs no lock.
+    await vault.skipped();
+    const { result, ...outcome } = await vault.change(
+      async (tx) => {
+        const { notes, excluded } = await pick(tx, args, signal);
+        const replaced = await replaceInAll(notes, args, signal);
+        const planned: { note: Note; text: string }[] = [];
+        const notUpdated: { path: string; reason: string }[] = [];
+        let replacements = 0;
+        await awaitEachInSlices(notes, (note, index) => {
+          signal.throwIfAborted();
+          const { path } = note;
+          try {
+            const text = edited(note, replaced?.[index]?.text ?? note.text, edits);
+            if (text === note.text) return;
+            if (!note.isUtf8) throw new MynoteError("NOT_UTF8", "It is not saved as UTF-8.");
+            if (isAgentInstructions(path) && !args.notes)
+              throw new MynoteError("UNSUPPORTED", "It instructs agents, so only people edit it.");
+            planned.push({ note, text });
+            replacements += replaced?.[index]?.count ?? 0;
+          } catch (error) {
+            if (args.notes || !hasCode(error, ...OWN_FAULTS)) throw about(path, error);
+            notUpdated.push({ path, reason: (error as Error).message });
+          }
+        });
+        const paths = planned.map(({ note }) => note.path);
+        await assertWritable(tx, paths);
+        for (const { note, text } of planned) {
+          await tx
+            .update(note.path, () => text, { expectedHash: note.hash })
+            .catch((error: unknown) => Promise.reject(about(note.path, error)));
+        }
+        return {
+          matched: notes.length,
+          changed: paths.length,
+          replacements: replaced && replacements,
+          updated: brief(paths),
+          notUpdated: brief(notUpdated),
+          ...excludedPart(excluded),
+        };
+      },
+      { dryRun: args.dryRun },
+    );
+    return { ...result, ...outcome };
+  },
+});
+
+function invalid(message: string): MynoteError {
+  return new MynoteError("INVALID_ARGUMENT", message);
+}
+
+function about(path: string, error: unknown): unknown {
+  if (!(error instanceof MynoteError)) return error;
+  const message = `Nothing was changed, because of ${path}. ${error.message}`;
+  return new MynoteError(error.code, message, { ...error.details, path });
+}
+
+/** The notes that fit every selector, as they are on disk now, and how many excluded ones would. */
+async function pick(
+  vault: Vault,
+  { notes: named, query, folder, tags, includeExcluded }: Args,
+  signal: AbortSignal,
+): Promise<{ notes: Note[]; excluded: number }> {
+  const readings = readingsOf(query, "all");
+  // A selector that came out empty must not widen the choice.
+  if ((query && hasBlank(readings[0]!.required)) || tags?.some((tag) => !/[^\s,#]/.test(tag)))
+    throw invalid("A query or a tag with no words in it would pick every note.");
+  const isSearch = Boolean(query || tags?.length);
+  if (!named?.length && (named || !(isSearch || folder)))
+    throw invalid('Pick notes with notes, query, folder or tags. For the whole vault, give folder: "/".');
+
+  let files = await vault.notes({ folder, withExcluded: true });
+  if (isSearch) {
+    const { ids, documents } = await findMatches(vault, readings, { tags, includeExcluded: true, signal });
+    const found = new Set(ids.map((id) => documents[id]!.file.path));
+    files = files.filter(({ path }) => found.has(path));
+  }
+  const shown = files.filter((file) => named || includeExcluded || !file.excluded);
+  let paths = shown.map(({ path }) => path);
+  if (named) {
+    const fits = new Set(paths);
+    const found = new Set<string>();
+    for (const name of named) found.add((await vault.find(name, { forWrite: true })).path);
+    paths = [...found].filter((path) => !(isSearch || folder) || fits.has(path));
+  }
+  const notes: Note[] = [];
+  await awaitEachInSlices(paths.sort(compareText), async (path) => void notes.push(await vault.read(path)));
+  return { notes, excluded: files.length - shown.length };
+}
+
+function hasBlank(query: ReturnType<typeof readingsOf>[number]["required"]): boolean {
+  if ("parts" in query) return query.parts.length === 0 || query.parts.some(hasBlank);
+  return "part" in query ? hasBlank(query.part) : query.type === "text" && query.folded === "";
+}
+
+async function replaceInAll(
+  notes: readonly Note[],
+  { oldText, newText = "", regex }: Args,
+  signal: AbortSignal,
+): Promise<{ text: string; count: number }[] | undefined> {
+  if (oldText === undefined) return undefined;
+  const texts = notes.map(({ text }) => text);
+  const pattern = regex ? compileRegex(oldText, "gm") : oldText;
+  const replace = (text: string): { text: string; count: number } => replaceEvery(text, pattern, newText);
+  if (typeof pattern !== "string") return guardRegexOver(pattern, texts, replace, signal);
+  const replaced: ReturnType<typeof replace>[] = [];
+  await awaitEachInSlices(texts, (text) => void replaced.push(replace(text)));
+  return replaced;
+}
+
+function edited(note: Note, replaced: string, edits: readonly Edit[]): string {
+  const isReplaced = replaced !== note.text;
+  let parsed = isReplaced ? parseNote(replaced) : note.parsed;
+  if (isReplaced && note.parsed.frontmatter && !note.parsed.yamlProblem) {
+    const isEmptied = !parsed.frontmatter && !/^---/m.test(replaced);
+    if (parsed.yamlProblem || (!parsed.frontmatter && !isEmptied))
+      throw invalid("The replacement would break its frontmatter. Change properties with set.");
+  }
+  for (const edit of edits) parsed = parseNote(edit(parsed).text);
+  return parsed.text;
+}
+
+function propertyEdits(args: Args, types: PropertyTypes, tagStyle: "line" | "frontmatter"): Edit[] {
+  const { renameProperty: rename, set, remove, addToList = {}, removeFromList = {} } = args;
+  const { addTags: add, removeTags } = args;
+  const inList =
+    (name: string, next: (items: unknown[]) => unknown[]): Edit =>
+    (parsed) => {
+      refuseInvalidYaml(parsed);
+      const { properties } = parsed;
+      const key = propertyKey(parsed, name);
+      const old = Object.hasOwn(properties, key) ? properties[key] : undefined;
+      if (old === undefined && name.includes(".") && Object.hasOwn(properties, name.split(".")[0]!))
+        throw invalid(`"${name}" is nested. Only a top-level list can be added to or removed from.`);
+      const items = [old].flat().filter((item) => (item ?? "") !== "" || Array.isArray(old));
+      const list = next(items);
+      return list.length === items.length
+        ? parsed
+        : updateProperties(parsed, { set: { [key]: list } }, types);
+    };
+  const edits: (Edit | undefined)[] = [
+    rename && ((parsed) => renameProperty(parsed, rename.from, rename.to)),
+    (set || remove) && ((parsed) => updateProperties(parsed, { set, remove }, types)),
+    ...Object.entries(removeFromList).map(([name, given]) =>
+      inList(name, (items) => items.filter((item) => !holds([given].flat(), item))),
+    ),
+    ...Object.entries(addToList).map(([name, given]) =>
+      inList(name, (items) =>
+        [given].flat().reduce<unknown[]>((list, item) => (holds(list, item) ? list : [...list, item]), items),
+      ),
+    ),
+    (add || removeTags) && ((parsed) => editTags(parsed, { add, remove: removeTags }, tagStyle)),
+  ];
+  return edits.filter((edit) => edit !== undefined);
+}
+
+/** A model may send 2027 as text, or a name in another Unicode form or letter case. */
+function holds(list: readonly unknown[], wanted: unknown): boolean {
+  const keyOf = (item: unknown): unknown =>
+    typeof item === "object" ? item : nameKey(String(item as string));
+  return list.some((item) => isDeepStrictEqual(keyOf(item), keyOf(wanted)));
+}
+
+async function assertWritable(vault: Vault, paths: readonly string[]): Promise<void> {
+  const closed: string[] = [];
+  await awaitEachInSlices(paths, (path) => {
+    if (!vault.canWrite(path)) closed.push(path);
+  });
+  const [path] = closed;
+  if (path === undefined) return;
+  const message = `Nothing was changed, because this client may not write ${path}. Pick only notes that it may.`;
+  throw new MynoteError("FORBIDDEN", message, { paths: closed.slice(0, MAX_NAMED), total: closed.length });
+}
