@@ -49,21 +49,32 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRe
   }
 }
 
-/** Radicals and compatibility forms, which look like an ideograph. macOS writes them in front of the real one. */
-const LOOKALIKES = /([\u2f00-\u2fdf\uf900-\ufaff]+)([\u3400-\u9fff]?)/g;
+const RADICAL = /[\u2f00-\u2fdf]/g;
+/** The ideographs that Unicode has a second, compatibility form of. */
+const WITH_TWO_FORMS = String.fromCharCode(
+  ...Array.from({ length: 0x200 }, (_, at) => 0xf900 + at),
+).normalize();
 
-function withoutLookalikes(_: string, forms: string, ideograph: string): string {
-  let plain = forms.normalize("NFKC");
-  while (ideograph && plain.endsWith(ideograph)) plain = plain.slice(0, -1);
-  return plain + ideograph;
+/** A glyph that several characters share comes out as a radical or, from macOS, as all of them in a row. */
+function oneCharacterPerGlyph(text: string): string {
+  let isDoubled = false;
+  const plain = text.replace(RADICAL, (radical, at: number) => {
+    const ideograph = radical.normalize("NFKC");
+    if (text[at + 1] !== ideograph) return ideograph;
+    isDoubled = true;
+    return "";
+  });
+  if (!isDoubled) return plain;
+  return plain.replace(/([\u3400-\u9fff])\1/g, (pair, one: string) =>
+    WITH_TWO_FORMS.includes(one) ? one : pair,
+  );
 }
 
 /** PDFium marks a word that was hyphenated across lines, and may give vertical writing a line per character. */
 export function tidy(text: string): string {
-  return text
+  return oneCharacterPerGlyph(text)
     .replace(/\r\n?/g, "\n")
     .replaceAll("\uFFFE", "")
-    .replace(LOOKALIKES, withoutLookalikes)
     .replace(/(?:^[\u3001-\u9fff\ufe10-\uff60]\n){4,}(?=[\u3001-\u9fff\ufe10-\uff60]$)/gm, (column) =>
       column.replaceAll("\n", ""),
     );

@@ -125,14 +125,14 @@ async function documentNamed(vault: Vault, name: string): Promise<Document> {
 }
 
 /** No passage of a PDF goes across pages. */
-function passagesIn({ pages, parsed, text }: Document, strategy: Strategy): Span[] {
+async function passagesIn({ pages, parsed, text }: Document, strategy: Strategy): Promise<Span[]> {
   if (!pages) return passagesFor(parsed, strategy);
-  return pages.flatMap((sheet) =>
-    passagesFor(parseNote(text.slice(sheet.start, sheet.end)), strategy).map(({ start, end }) => ({
-      start: sheet.start + start,
-      end: sheet.start + end,
-    })),
-  );
+  const passages: Span[] = [];
+  await forEachInSlices(pages, ({ start: top, end: bottom }) => {
+    for (const { start, end } of passagesFor(parseNote(text.slice(top, bottom)), strategy))
+      passages.push({ start: top + start, end: top + end });
+  });
+  return passages;
 }
 
 /** A word or two are best counted, a few more should stand together, and a sentence needs a whole section. */
@@ -152,7 +152,7 @@ async function inNote(
   strategy: Strategy,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const passages = passagesIn(document, strategy);
+  const passages = await passagesIn(document, strategy);
   if (reading.wanted.length === 0) {
     return (await mostInformative(document.text, passages, MAX_FRAGMENTS)).map((scored) => ({
       ...scored,
@@ -184,7 +184,7 @@ async function inVault(
     const standing = 1 + scores[id]! / (scores[best[0]!]! || 1);
     for (const found of await candidatesIn(
       document,
-      passagesIn(document, strategy),
+      await passagesIn(document, strategy),
       terms,
       strategy,
       signal,

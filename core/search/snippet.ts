@@ -1,4 +1,5 @@
 import { guardRegex } from "../base/regex.ts";
+import { escapeRegExp } from "../base/text.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import { type Document, plainText } from "./document.ts";
@@ -7,12 +8,14 @@ import { characterStart, headingAbove } from "./passages.ts";
 import { matchingPart } from "./query/evaluate.ts";
 import type { Leaf, Query } from "./query/parse.ts";
 import { bestCluster, type Hit, hitsIn } from "./rank/proximity.ts";
-import type { Term } from "./rank/score.ts";
+import { rarity, type Term } from "./rank/score.ts";
 
 const PIECE_CHARS = 8000;
 /** Past this, any match is good enough. */
 const ENOUGH_CHARS = 200_000;
 const MAX_LEAF_HITS = 200;
+/** A page of a PDF is chosen by this many words, each followed through this many pages. */
+const PAGE_CLUES = { words: 6, pages: 100 };
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
 
@@ -41,7 +44,7 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   const text = clean(document.text);
   const cleanOffset = (offset: number): number => clean(document.text.slice(0, offset)).length;
   const bodyStart = cleanOffset(parsed.bodyStart);
-  const part = matchingPart(sought.query, document);
+  const part = matchingPart(sought.query, document) ?? bestPage(document, sought);
   const find = (start: number, end: number): Span | undefined => locate(text, { start, end }, sought, width);
   const partStart = part ? cleanOffset(part.start) : 0;
   const match = part
@@ -60,6 +63,32 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   if (document.file.kind !== "note") return { page: document.pageAt(match.start), excerpt };
   const line = lineCounter(text)(match.start);
   return { line, heading: headingAbove(parsed, line), excerpt };
+}
+
+/** The page of a PDF with the words that the fewest of its pages have. A book is too long to fold for each hit. */
+function bestPage(document: Document, { leaves, terms }: Sought): Span | undefined {
+  const { pages, text } = document;
+  if (!pages) return undefined;
+  const clues =
+    leaves.length > 0
+      ? leaves.flatMap((leaf) =>
+          leaf.type === "text" && leaf.folded ? { word: leaf.folded, weight: 1 } : [],
+        )
+      : terms
+          .map(({ probe, weight }) => ({ word: probe.needle, weight }))
+          .sort((a, b) => b.weight - a.weight);
+  const scores = new Map<Span, number>();
+  for (const { word, weight } of clues.slice(0, PAGE_CLUES.words)) {
+    const pattern = new RegExp(escapeRegExp(word), "gi");
+    const holders: Span[] = [];
+    for (let match; holders.length < PAGE_CLUES.pages && (match = pattern.exec(text));) {
+      holders.push(pages[document.pageAt(match.index)! - 1]!);
+      pattern.lastIndex = Math.max(holders.at(-1)!.end, pattern.lastIndex);
+    }
+    const worth = weight * rarity(holders.length, Math.min(pages.length, PAGE_CLUES.pages));
+    for (const page of holders) scores.set(page, (scores.get(page) ?? 0) + worth);
+  }
+  return [...scores].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
 /** The name of the first property that the query asks for. */

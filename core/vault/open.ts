@@ -43,6 +43,7 @@ export class OpenVault {
 
   view(sight: Sight): View {
     this.hidden.sweep();
+    void this.extracts.prune();
     let view = this.#views.get(sight.viewKey);
     if (!view) this.#views.set(sight.viewKey, (view = new View(this.catalogue, sight, this.warn)));
     return view;

@@ -71,8 +71,6 @@ export function reader(gate: Gate): VaultReader {
       const file = kind === "file" ? gate.catalogue.current(path) : undefined;
       if (file?.kind !== "attachment") throw missingFile(path);
       if (config.hideSecrets) throw new MynoteError("FORBIDDEN", WITHHELD, { path });
-      await gate.vault.scanner.ready();
-      await extracts.prune();
       const read = (): Buffer => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
       return (await extracts.saved(file)) ?? (extract && extracts.make(file, async () => extract(read())));
     },

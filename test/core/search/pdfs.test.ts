@@ -108,5 +108,13 @@ test("only the lines that the layout broke are joined", () => {
 });
 
 test("a character that macOS wrote twice, as a radical and as itself, is read once", () => {
-  assert.equal(tidy("\u2f3c心配 \u2f8f\ufa08行 \u2f08\u2f08 \u2f24学"), "心配 行 人人 大学");
+  assert.equal(tidy("\u2f3c心配 \u2f8f行行 什什么 谢谢 \u2f08\u2f08"), "心配 行 什么 谢谢 人人");
+  assert.equal(tidy("\u2f24学 年年"), "大学 年年");
+});
+
+test("a hit gives the page of the rarest word, however deep in a book", async (t) => {
+  const page = "The harbourmaster wrote this line of the log.\n".repeat(100);
+  const v = await openVault(t, { "log.pdf": pdf([...Array(60).fill(page), "An Eel."]) });
+  for (const match of ["all", "ranked"])
+    assert.equal((await settled(v, { query: "harbourmaster eel", match })).results[0].page, 61);
 });
