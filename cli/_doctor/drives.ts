@@ -28,7 +28,7 @@ const REMOVING_TOOLS = ["move_note", "delete_note", "merge_notes", "mv", "rm", "
 
 export function checkDrive(report: Report, root: string): void {
   const { kind, name } = driveOf(root);
-  const drive = `It is on ${DRIVES[kind]}${name ? ` (${name})` : ""}`;
+  const drive = `The vault is on ${DRIVES[kind]}${name ? ` (${name})` : ""}`;
   if (kind === "local") return report.ok(`${drive}, so changes by other programs show at once.`);
   report.ok(
     `${drive}, so it is rescanned: outside changes show within 10 seconds of the drive showing them.`,
@@ -48,11 +48,11 @@ export async function checkSync(report: Report, root: string, vault: Vault, tool
       : (plugins as Record<string, unknown> | undefined)?.[id] === true;
   const findings = CLOUDS.filter(({ folder }) => root.split(/[\\/]/).some((name) => folder.test(name))).map(
     ({ name, keep }) =>
-      `It is in ${name}. Notes that are only in the cloud are not searched until they are read, and can ` +
+      `The vault is in ${name}. Notes that are only in the cloud are not searched until they are read, and can ` +
       `hold up a move. "${keep}" on the vault's folder prevents that.`,
   );
   if (isMarked(root, ".stfolder"))
-    findings.push("Syncthing syncs it. Put (?d).mynote-*.tmp in .stignore to keep temporary files here.");
+    findings.push("Syncthing syncs the vault. Put (?d).mynote-*.tmp in .stignore to keep temporary files here.");
   const viaApp = "sends the server's changes to other devices only while Obsidian is open on this machine.";
   // The plugin is on in every new vault, with or without an account.
   if (isOn(await settingOf("core-plugins.json"), "sync"))
@@ -64,12 +64,12 @@ export async function checkSync(report: Report, root: string, vault: Vault, tool
   const removing = REMOVING_TOOLS.filter((tool) => tools.includes(tool));
   if (isMirror && removing.length > 0) {
     report.warn(
-      "It is a LiveSync mirror, which restores missing files, so a deleted note can come back and a moved one " +
+      "The vault is a LiveSync mirror, which restores missing files, so a deleted note can come back and a moved one " +
         `exist twice. These tools move or delete: ${removing.join(", ")}.`,
       "Leave organize, semantic and claude-code out of toolsets.",
     );
   } else if (isMirror)
-    findings.push("It is a LiveSync mirror, and moving and deleting are off, as they should be.");
+    findings.push("The vault is a LiveSync mirror, and moving and deleting are off, as they should be.");
   if (!isMirror && findings.length === 0) findings.push("No sync service was recognised.");
   for (const finding of findings) report.ok(finding);
 }

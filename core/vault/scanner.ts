@@ -35,7 +35,8 @@ export class Scanner {
     this.#catalogue = catalogue;
     this.#warn = warn;
     this.#patrol = new Patrol(
-      () => this.#takeInChanges(),
+      // What the watcher has already reported must not count as missed.
+      () => this.#updates.then(() => this.#takeInChanges()),
       () => store.isWatched,
     );
   }

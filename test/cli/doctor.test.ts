@@ -127,7 +127,7 @@ test("the drive and the sync services are named, with what follows from them", a
     "--vault",
     path.join(place.home, "OneDrive - School/notes"),
   ]);
-  assert.match(stdout, /It is on a .*, so /);
+  assert.match(stdout, /The vault is on a .*, so /);
   assert.match(stdout, /in OneDrive.*Always keep[^]*Syncthing[^]*Obsidian Sync[^]*LiveSync plugin/);
   assert.doesNotMatch(stdout, /iCloud|mirror|No sync service/);
 });
@@ -135,7 +135,7 @@ test("the drive and the sync services are named, with what follows from them", a
 test("a LiveSync mirror gets a warning while any client can move or delete", async (t) => {
   const doctor = async (config: string) =>
     (await run(t, site({ ".livesync/ignore": "" }, { config }), ["doctor"])).stdout;
-  assert.match(await doctor("{}"), /warn +It is a LiveSync mirror.*move_note, delete_note/);
-  assert.match(await doctor('{ toolsets: ["notes", "edit"] }'), /ok +It is a LiveSync mirror/);
-  assert.match(await doctor('{ toolsets: ["semantic"] }'), /warn +It is a LiveSync mirror.*vault/);
+  assert.match(await doctor("{}"), /warn +The vault is a LiveSync mirror.*move_note, delete_note/);
+  assert.match(await doctor('{ toolsets: ["notes", "edit"] }'), /ok +The vault is a LiveSync mirror/);
+  assert.match(await doctor('{ toolsets: ["semantic"] }'), /warn +The vault is a LiveSync mirror.*vault/);
 });

@@ -8,8 +8,8 @@ import { windows } from "./native.ts";
 
 /** FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS. */
 const IN_THE_CLOUD = 0x1000 | 0x40000 | 0x400000;
-/** NTFS keeps a smaller file in its table of files, where it has no blocks either. */
-const NTFS_RECORD_BYTES = 1024;
+/** NTFS keeps a small file in its table of files, and one below this size then counts no block either. */
+const BLOCK_BYTES = 512;
 const DOWNLOAD_TIMEOUT_MS = 20_000;
 /** A read cannot be cancelled, and all of a process's file work shares four threads. So this is for the process. */
 const MAX_DOWNLOADS = 2;
@@ -24,7 +24,7 @@ export function isEvicted(place: string, stats: fs.Stats): boolean {
   if (stats.blocks !== 0 || stats.size === 0 || !stats.isFile() || blockless.has(keyOf(stats))) return false;
   if (process.platform === "win32") {
     const attributes = windows.attributesOf(place);
-    return attributes === undefined ? stats.size >= NTFS_RECORD_BYTES : (attributes & IN_THE_CLOUD) !== 0;
+    return attributes === undefined ? stats.size >= BLOCK_BYTES : (attributes & IN_THE_CLOUD) !== 0;
   }
   // Some of Linux's FUSE and network drives count no blocks for any file.
   return process.platform === "darwin" || driveOf(place).kind === "local";
