@@ -33,6 +33,11 @@ const input = {
 
 type ListRequest = z.output<z.ZodObject<typeof input>>;
 
+/** A note that is in the cloud has no text yet, but is a note all the same. */
+function listedKind(file: VaultFile): VaultFile["kind"] {
+  return file.kind === "attachment" && file.evicted && /\.md$/i.test(file.path) ? "note" : file.kind;
+}
+
 async function matching(
   sorted: readonly VaultFile[],
   { folder = "", glob, kind = "note", sort, includeExcluded }: ListRequest,
@@ -44,7 +49,7 @@ async function matching(
       if (sort === "modified") break;
       continue;
     }
-    if ((kind === "all" || file.kind === kind) && isWithin(file.path, folder)) candidates.push(file);
+    if ((kind === "all" || listedKind(file) === kind) && isWithin(file.path, folder)) candidates.push(file);
   }
   const matches = glob ? await matchGlob(candidates, glob, folder) : candidates;
   const files = includeExcluded ? matches : matches.filter((file) => !file.excluded);

@@ -52,7 +52,9 @@ export async function checkSync(report: Report, root: string, vault: Vault, tool
       `hold up a move. "${keep}" on the vault's folder prevents that.`,
   );
   if (isMarked(root, ".stfolder"))
-    findings.push("Syncthing syncs the vault. Put (?d).mynote-*.tmp in .stignore to keep temporary files here.");
+    findings.push(
+      "Syncthing syncs the vault. Put (?d).mynote-*.tmp in .stignore to keep temporary files here.",
+    );
   const viaApp = "sends the server's changes to other devices only while Obsidian is open on this machine.";
   // The plugin is on in every new vault, with or without an account.
   if (isOn(await settingOf("core-plugins.json"), "sync"))

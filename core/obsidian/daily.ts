@@ -183,7 +183,8 @@ export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Ca
   const folder = await vault.folder(settings.folder).catch(() => undefined);
   if (folder === undefined) return calendarFor(undefined, weekStart);
   const pattern = namePattern(format);
-  const names = (await vault.notes({ folder, withExcluded: true }))
+  const names = (await vault.list({ folder, withExcluded: true }))
+    .filter(({ path }) => /\.md$/i.test(path))
     .map(({ path, mtimeMs }) => ({ name: path.slice(folder ? folder.length + 1 : 0, -3), mtimeMs }))
     .filter(({ name }) => pattern.test(name))
     .sort((a, b) => b.mtimeMs - a.mtimeMs)

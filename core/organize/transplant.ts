@@ -8,6 +8,7 @@ import { isBoard, isDrawing } from "../markdown/plugin-notes.ts";
 import { headingChain } from "../markdown/section.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Heading } from "../markdown/types.ts";
+import { withDownloads } from "../store/disk/evicted.ts";
 import { kindOf, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun, Note, Previewed, VaultFile } from "../vault/types.ts";
@@ -16,6 +17,7 @@ import { changeAcrossFiles } from "./file-edits.ts";
 import { permitted } from "./relink.ts";
 import { type LinkRepair, repairText, rewriteFiles } from "./rewrite-files.ts";
 import type { Rewritten } from "./types.ts";
+import { refuseUnread } from "./unread.ts";
 
 /** Where a link into the source leads afterwards. The subpath is null when none can name that heading. */
 export type Follow = (subpath: string | undefined) => { goes: boolean; subpath: string | null | undefined };
@@ -42,7 +44,7 @@ export async function inStages<Result>(
   // The first reading of a large vault is slow, and needs no lock.
   await gate.view();
   const run = async (): Promise<Result> => work((await gate.wholeView()).files());
-  const { result, ...outcome } = await changeBy(gate, run, options);
+  const { result, ...outcome } = await withDownloads(() => changeBy(gate, run, options));
   return { ...result, ...outcome };
 }
 
@@ -80,6 +82,7 @@ export async function relinkAround(
   const carried = carry(follow);
   const mayLink = mayLinkTo(relocation.stems);
   const { count, updated, notUpdated } = await changeAcrossFiles(gate, {}, async (whole, edits) => {
+    await refuseUnread(gate, whole, mayLink);
     await rewriteFiles(gate, whole.files(), edits, {
       leaves: (path) => path === source.path && rest === undefined,
       concerns: ({ path, text }) => path === source.path || mayLink(text),

@@ -28,19 +28,20 @@ test("scans and searches download nothing, and count what they leave out", async
   assert.equal((await v.call("resolve_link", { link: "7" })).path, "old/7.md");
   for (const tool of ["vault_overview", "list_notes", "list_tags", "find_orphans", "list_tasks"])
     assert.equal((await v.call(tool)).skipped, 70, tool);
+  assert.equal((await v.call("list_notes")).total, 71);
   assert.deepEqual(v.cloud.downloaded, []);
 });
 
-test("a PDF in the cloud is not downloaded for the index, and is indexed once it is here", async (t) => {
+test("a PDF in the cloud is downloaded when it is asked for, and not for the index", async (t) => {
   const v = await inCloud(t, { "a.md": "pear" }, { "paper.pdf": "%PDF-1.4" });
-  assert.ok((await v.call("search_notes", { query: "pear" })).total === 1);
+  assert.equal((await v.call("search_notes", { query: "pear" })).unsearchablePdfs, 1);
   await assert.rejects(
     v.vault.cachedText("paper.pdf", async () => "text"),
     { code: "ICLOUD_PLACEHOLDER" },
   );
   assert.deepEqual(v.cloud.downloaded, []);
-  assert.equal(String(await v.vault.readBytes("paper.pdf")), "%PDF-1.4");
-  assert.equal(await v.vault.cachedText("paper.pdf", async () => "text"), "text");
+  await v.reply("search_fragments", { note: "paper.pdf", query: "pear" });
+  assert.deepEqual(v.cloud.downloaded, ["paper.pdf"]);
 });
 
 for (const [tool, args] of Object.entries({
@@ -61,6 +62,13 @@ for (const [tool, args] of Object.entries({
     assert.deepEqual([total, skipped], [1, undefined]);
   });
 }
+
+test("daily notes in the cloud still show where the next one goes", async (t) => {
+  const days = ["01", "02", "03", "04", "05"].map((day) => [`Journal/2026-03-${day}.md`, "text"]);
+  const v = await inCloud(t, {}, Object.fromEntries(days));
+  const { path } = await v.call("append_to_daily", { content: "pear", date: "2026-03-06" });
+  assert.deepEqual([path, v.cloud.downloaded], ["Journal/2026-03-06.md", []]);
+});
 
 test("settings in the cloud are downloaded and obeyed", async (t) => {
   const settings = { ".obsidian/app.json": '{"userIgnoreFilters":["b"]}' };
@@ -105,12 +113,21 @@ test("a move downloads a few notes to mend their links", async (t) => {
   assert.equal(v.text("old/2.md"), "[[b]]");
 });
 
+test("a merge downloads both notes, and a few that link to them", async (t) => {
+  const v = await inCloud(t, {}, { "a.md": "pear\n", "b.md": "plum\n", "c.md": "[[a]]" });
+  await v.call("merge_notes", { from: "a", into: "b" });
+  assert.match(v.text("b.md"), /plum[^]*pear/);
+  assert.match(v.text("c.md"), /^\[\[b/);
+});
+
 test("a move or rename is refused while notes in the cloud may have to change", async (t) => {
-  const v = await inCloud(t, { "a.md": "# Top\n#tag" }, many(40, "[[a#Top]] #tag"));
+  const v = await inCloud(t, { "a.md": "# Top\n#tag", "c.md": "" }, many(40, "[[a#Top]] #tag"));
   for (const [tool, args] of Object.entries({
     move_note: { from: "a", to: "b" },
     mv: { source: "a.md", destination: "b.md" },
     rename_heading: { note: "a", from: "Top", to: "Peak" },
+    merge_notes: { from: "a", into: "c" },
+    extract_note: { note: "a", heading: "Top", to: "d" },
     rename_tag: { from: "tag", to: "label" },
   })) {
     const { isError, text } = await v.reply(tool, args);
@@ -137,6 +154,21 @@ test("a note that cannot be parsed stops only the moves that it may concern", as
   await v.call("move_note", { from: "plum", to: "prune" });
   v.write({ ".stub.md.icloud": "" });
   assert.equal((await v.fail("move_note", { from: "prune", to: "plum" })).unread[0].path, "stub.md");
+});
+
+test("a folder that cannot be listed stops a move", async (t) => {
+  const v = await openVault(t, { "a.md": "", "shut/b.md": "[[a]]", "lost+found/c": "" });
+  const { readdir } = fs.promises;
+  t.mock.method(fs.promises, "readdir", (place, options) =>
+    /shut$|found$/.test(place)
+      ? Promise.reject(Object.assign(new Error(), { code: "EACCES" }))
+      : readdir(place, options),
+  );
+  const { unread } = await v.fail("move_note", { from: "a", to: "c" });
+  assert.deepEqual(
+    unread.map(({ path }) => path),
+    ["shut"],
+  );
 });
 
 test("an attachment moves without a download, and moves back whether or not it has come since", async (t) => {
