@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   compileRegex,
   editTags,
@@ -229,9 +228,9 @@ function propertyEdits(args: Args, types: PropertyTypes, tagStyle: "line" | "fro
 
 /** A model may send 2027 as text, or a name in another Unicode form or letter case. */
 function holds(list: readonly unknown[], wanted: unknown): boolean {
-  const keyOf = (item: unknown): unknown =>
-    typeof item === "object" ? item : nameKey(String(item as string));
-  return list.some((item) => isDeepStrictEqual(keyOf(item), keyOf(wanted)));
+  const keyOf = (item: unknown): string => nameKey(typeof item === "string" ? item : JSON.stringify(item));
+  const key = keyOf(wanted);
+  return list.some((item) => keyOf(item) === key);
 }
 
 async function assertWritable(vault: Vault, paths: readonly string[]): Promise<void> {

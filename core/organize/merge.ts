@@ -79,7 +79,15 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
       const moved = parseNote(carried);
       const alias = nameKey(source.title) === nameKey(target.title) ? [] : [source.title];
       const joined = parseNote(withProperties(note!.parsed, moved, alias, conflicts));
-      return withBody(withTags(joined, moved, gate.vault.config.tagStyle), moved);
+      const text = withBody(withTags(joined, moved, gate.vault.config.tagStyle), moved);
+      // Where one note embedded the other, the merged one would embed itself without end.
+      const loops = parseNote(text).links.filter(
+        (link) => link.embed && !link.subpath && relocation.after.pathOf(link.target, into) === into,
+      );
+      return applySplices(
+        text,
+        loops.map(({ start }) => ({ start, end: start + 1, text: "" })),
+      );
     });
     await gate.change(async (tx) => {
       assertUnchanged(source, gate.catalogue.open(from).file.text);

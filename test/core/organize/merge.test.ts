@@ -87,6 +87,14 @@ gives(
   },
 );
 
+gives(
+  "a note that embedded the merged one does not embed itself",
+  "merge_notes",
+  { from: "b/N.md", into: "a/N.md" },
+  { "a/N.md": "![[b/N]] ![[b/N#H]]\n", "b/N.md": "## H\n" },
+  { "a/N.md": "[[a/N]] ![[a/N#H]]\n\n## H\n", "b/N.md": null },
+);
+
 test("what would lose or damage something is refused, and nothing changes", async (t) => {
   const files = {
     "in/a.md": "## H\nx\n## Empty\n",
@@ -175,7 +183,7 @@ function meanings(files: Files) {
 
 test("in random vaults, every link means the same after a merge or an extraction, and undo restores all", async (t) => {
   const rewritten = { merge_notes: 0, extract_note: 0 };
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 60); seed++) {
+  for (let seed = 1; seed <= 60; seed++) {
     const random = seeded(seed);
     const paths = randomPaths(random, 9);
     const notes = paths.filter((path) => path.endsWith(".md"));
