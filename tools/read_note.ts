@@ -119,9 +119,12 @@ async function findDailyNote(vault: Vault, request: DayRequest): Promise<string>
   const path = await daily.path();
   const file = await vault.file(path);
   if (file) return file.path;
-  const what = `the ${request.period ?? "day"} of ${localDate(daily.date)}`;
+  const day = localDate(daily.date);
+  const what = `the ${request.period ?? "day"} of ${day}`;
+  const named = (await vault.notes()).filter(({ title }) => title.includes(day)).map((note) => note.path);
   throw new MynoteError("FILE_NOT_FOUND", `There is no note for ${what} yet; append_to_daily makes it.`, {
     path,
+    notesWithThatDate: named.length > 0 ? named.sort().slice(0, MAX_NOTES) : undefined,
   });
 }
 

@@ -17,6 +17,7 @@ import {
 import { DatedNotes, PREFIXED } from "./dated-notes.ts";
 import {
   defaultPeriodSettings,
+  newNoteFolder,
   type Period,
   PERIODS,
   periodSettings,
@@ -59,7 +60,11 @@ async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettin
   if (period === "day" ? prefix !== DEFAULT_PREFIX : period !== "week") return undefined;
   const now =
     period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
-  const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix);
+  const habit = (await vault.index(DatedNotes)).habit(
+    now,
+    PREFIXED + prefix,
+    await newNoteFolder(vault).catch(() => ""),
+  );
   if (!habit) return undefined;
   const [, folder = "", rest = habit] = /^\[([^\]]*)\/([^/\]]*\].*)$/.exec(habit) ?? [];
   return { plugin: "periodic-notes", folder, format: folder ? `[${rest}`.replace("[]", "") : rest };
@@ -84,12 +89,13 @@ export async function dailyNote(
   const cleaned = cleanPrefix(prefix || daily.prefix);
   const index = await vault.index(DatedNotes);
   const day = localDate(date);
+  const home = await newNoteFolder(vault).catch(() => "");
   const path = async (): Promise<string> => {
     const own = await prefixedNote(vault, index, cleaned, date);
     if (own) return own;
     const now = new Date();
     const fresh = noteFilename(cleaned, localDate(now) === day ? now : date);
-    return (!prefix && (await existing(vault, [`${day}.md`, index.elsewhere(day, fresh)]))) || fresh;
+    return (!prefix && (await existing(vault, [`${day}.md`, index.elsewhere(day, fresh, home)]))) || fresh;
   };
   const template = async (answers?: readonly string[]): Promise<Filled> =>
     automaticTemplate(vault, await path(), answers, async (title) => {
@@ -120,7 +126,7 @@ async function periodNote(
     if (!index) return expected;
     const prefixed =
       period === "day" ? await prefixedNote(vault, index, vault.options.daily.prefix, date) : "";
-    return (await existing(vault, [expected, index.elsewhere(key, expected), prefixed])) ?? expected;
+    return (await existing(vault, [expected, index.elsewhere(key, expected, folder), prefixed])) ?? expected;
   };
   const filling = { now: calendar(atThisTime(date)), variables, isTitleSafe: true };
   return {

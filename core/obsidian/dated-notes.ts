@@ -1,6 +1,6 @@
 import { addCount, MultiMap } from "../base/collections.ts";
 import { isRealDate } from "../base/dates.ts";
-import { folderOf } from "../base/paths.ts";
+import { folderOf, isWithin, nameKey } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
@@ -8,6 +8,7 @@ import type { VaultFile, VaultIndex } from "../vault/types.ts";
 export const PREFIXED = "prefixed:";
 
 const RECENT_NOTES = 30;
+const MANY_NOTES = 5;
 const DAY_MS = 86_400_000;
 const MONTHS = "January February March April May June July August September October November December".split(
   " ",
@@ -15,6 +16,8 @@ const MONTHS = "January February March April May June July August September Octo
 const DIARY_WORDS =
   "daily|dailies|dailys|days|journal|diary|diaries|日記|日记|日誌|日志|日報|デイリー|일기|tagebuch|diario";
 const DIARY = new RegExp(`(?<![a-z])(?:${DIARY_WORDS})`, "i");
+const NO_DIARY =
+  /meeting|minutes|\bposts?\b|blog|lecture|\bclass(?:es)?\b|session|release|議事録|会議|会议|講義/i;
 const DAY_NAME =
   /^(.*?)(?<!\d)((?:19|20)\d\d)(?:([-_./])(\d\d)([-_./])(\d\d)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?)日)(?!\d)([^/]*)$/;
 const WEEK_NAME = /^(.*?)(?<!\d)((?:19|20)\d\d)([-_ /]?W)(\d\d)(?!\d)([^/]*)$/;
@@ -65,8 +68,8 @@ export class DatedNotes implements VaultIndex {
    * The format that most of the latest notes follow, of the same period as `now`, which is a key.
    * `ownFormat` is that of the root notes that the server makes. It wins a tie, and gives undefined.
    */
-  habit(now: string, ownFormat: string): string | undefined {
-    const isHabit = memo((format) => this.#isDiary(format, 2));
+  habit(now: string, ownFormat: string, home: string): string | undefined {
+    const isHabit = memo((format) => this.#isDiary(format, 2, home));
     const notes = [...this.#byPath.values()]
       .flat()
       .filter(({ key }) => isWeek(key) === isWeek(now))
@@ -81,22 +84,35 @@ export class DatedNotes implements VaultIndex {
   }
 
   /** The note of a day or week that lies elsewhere than at `expected`: archived, or made by older settings. */
-  elsewhere(key: string, expected: string): string | undefined {
+  elsewhere(key: string, expected: string, home: string): string | undefined {
     const main = readingsOf(expected)[0]?.format;
     const size = ({ format }: Dated): number => [...this.#series.get(format)].length;
     return [...this.#byKey.get(key)]
       .filter(
-        (note) => !isPrefixed(note) && this.#isDiary(note.format, 1) && !this.#runsBeside(note.format, main),
+        (note) =>
+          !isPrefixed(note) && this.#isDiary(note.format, 1, home) && !this.#runsBeside(note.format, main),
       )
       .sort((a, b) => size(b) - size(a) || (a.path < b.path ? -1 : 1))[0]?.path;
   }
 
-  /** A folder of meetings or posts may be named by dates too, but seldom has three days in a row. */
-  #isDiary(format: string, atLeast: number): boolean {
+  /**
+   * Other things are named by dates too, so a folder that nothing marks as a diary needs many notes, or three
+   * days in a row. `home` is the folder where the app would put a new one.
+   */
+  #isDiary(format: string, atLeast: number, home: string): boolean {
     const notes = [...this.#series.get(format)];
     const [first] = notes;
     if (!first || notes.length < atLeast) return false;
-    if (isWeek(first.key) || DIARY.test(first.path) || !/\p{L}/u.test(folderOf(first.path))) return true;
+    const isAtHome = home !== "" && isWithin(nameKey(first.path), nameKey(home));
+    if (NO_DIARY.test(first.path.slice(isAtHome ? home.length : 0))) return false;
+    if (isAtHome) return true;
+    if (
+      notes.length >= MANY_NOTES ||
+      isWeek(first.key) ||
+      DIARY.test(first.path) ||
+      !/\p{L}/u.test(folderOf(first.path))
+    )
+      return true;
     const days = new Set(notes.map(({ key }) => Date.parse(key)));
     return [...days].some((day) => days.has(day + DAY_MS) && days.has(day + 2 * DAY_MS));
   }

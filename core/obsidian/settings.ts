@@ -168,7 +168,7 @@ async function pluginData(vault: Vault, id: string): Promise<Settings | undefine
   return data || Array.isArray(plugins) ? fieldsOf(data) : undefined;
 }
 
-async function newNoteFolder(vault: Vault): Promise<string> {
+export async function newNoteFolder(vault: Vault): Promise<string> {
   const { newFileLocation, newFileFolderPath } = fieldsOf(await vault.setting("app.json"));
   return (newFileLocation === "folder" && pathOf(newFileFolderPath)) || "";
 }

@@ -222,6 +222,21 @@ test("a day's note is found wherever it lies, but not in another diary", async (
     [{ ...settings, ...notes("2021-03-14", "Daily/2021-03-14") }, "Daily/2021-03-14"],
     [{ ...settings, ...notes("Meetings/2021-03-14") }, "Daily/2021-03-14"],
     [{ ...settings, ...work }, "Daily/2021-03-14"],
+    [{ [DAILY]: json({ folder: "Log" }), ...notes("Log/old/2021-03-14") }, "Log/old/2021-03-14"],
+    [
+      {
+        ".obsidian/app.json": json({ newFileLocation: "folder", newFileFolderPath: "In" }),
+        ...notes("In/2021-03-14"),
+      },
+      "In/2021-03-14",
+    ],
+    [notes(...[1, 4, 7, 9, 14].map((day) => `Notes/2021年3月${day}日`)), "Notes/2021年3月14日"],
+    [{ ...settings, ...notes(...[12, 13, 14].map((day) => `Meetings/2021-03-${day}`)) }, "Daily/2021-03-14"],
     [notes("Archive/2021-W12"), "Archive/2021-W12", "week"],
   ]);
+});
+
+test("when a day has no note, the error names others of that date", async (t) => {
+  const v = await openVault(t, notes("Meetings/2027-03-09", "Meetings/2027-03-10"));
+  assert.deepEqual((await v.fail("read_note", { date })).notesWithThatDate, ["Meetings/2027-03-09.md"]);
 });
