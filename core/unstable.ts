@@ -9,7 +9,10 @@ export { fetchWeb } from "./host/web/load.ts";
 export { byPlace, Place } from "./links/file-links.ts";
 export { formatLink, linkStyleOf } from "./links/generate.ts";
 export { LinkGraph } from "./links/graph.ts";
+export { lacksPart, type Near, nearestFile, nearestPart } from "./links/nearest.ts";
+export { referencesIn } from "./links/references.ts";
 export { FileNames } from "./links/resolver.ts";
+export { rewriteLinks } from "./links/rewrite.ts";
 export { MAX_IMAGE_BYTES } from "./media/image.ts";
 export { composeNote, withTags } from "./obsidian/compose.ts";
 export { dailyNote, type DayRequest, settingsInUse } from "./obsidian/daily.ts";
@@ -40,8 +43,9 @@ export { matchGlob } from "./vault/vault.ts";
 // Small helpers that core and the tools share.
 export { addCount, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";
 export { localDate, localDateTime, parseDateArgument } from "./base/dates.ts";
+export { contentHash } from "./base/hash.ts";
 export { hasCode, messageOf } from "./base/errors.ts";
-export { jsonBytes, within } from "./base/json.ts";
+export { fittingEnd, jsonBytes, within } from "./base/json.ts";
 export { MAX_ATTACHMENT_BYTES, PAGE_BYTES } from "./base/limits.ts";
 export {
   extensionOf,
@@ -60,6 +64,9 @@ export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-na
 export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
 export { inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";
 export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
+export { originalsOf } from "./config/path-entries.ts";
+export { parseCanvas } from "./markdown/canvas.ts";
+export { decodePath } from "./markdown/loose-links.ts";
 export { readLinkText } from "./markdown/link-text.ts";
 export { resolveSubpath } from "./markdown/section.ts";
 export { notPlainText } from "./markdown/structure.ts";

@@ -15,6 +15,7 @@ const CALLS = [
   ["list_tags", {}],
   ["list_tasks", {}],
   ["find_orphans", {}],
+  ["check_vault", {}],
   ["find_unresolved_links", {}],
   [
     "query_base",
@@ -84,6 +85,10 @@ const CALLS = [
   ["delete_note", { note: "Target" }],
   ["rm", { path: "n.md" }],
   ["undo", { list: true }],
+  ["append_to_note", { note: "other", content: "[[Aurora]] [[Auroro]] [[n#Aurora]] [[hush]]" }],
+  ["history", {}],
+  ...["n", "Target", "Aurora", "hush"].map((note) => ["history", { note }]),
+  ["vault", { action: "history" }],
 ];
 
 async function transcript(t, files, config) {

@@ -8,7 +8,7 @@ const PATH_BYTES_PER_CHANGE = 600;
 
 export default defineTool({
   name: "undo",
-  description: "Take back any write, byte for byte. Default: your latest; repeat to go further back.",
+  description: "Take back any write, keeping later edits. Default: your latest; repeat to go further back.",
   toolset: "organize",
   comesWithWrites: true,
   effect: "destructive",
@@ -27,7 +27,7 @@ export default defineTool({
       }));
       return { ...rest, changes: items };
     }
-    const { paths, relinked, ...undone } = await vault.undo(change, { dryRun });
-    return { ...undone, paths: brief(paths), ...(relinked && relinkReport(relinked)) };
+    const { paths, merged, relinked, ...undone } = await vault.undo(change, { dryRun });
+    return { ...undone, paths: brief(paths), merged: merged && brief(merged), ...(relinked && relinkReport(relinked)) };
   },
 });

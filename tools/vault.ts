@@ -4,6 +4,7 @@ import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart } from "./_excluded.ts";
 import deleteNote from "./delete_note.ts";
+import history from "./history.ts";
 import listNotes from "./list_notes.ts";
 import moveNote from "./move_note.ts";
 import readNote from "./read_note.ts";
@@ -34,6 +35,8 @@ export default defineActions({
     template: z.string(),
     to: z.string(),
     change: z.string(),
+    since: z.string(),
+    before: z.boolean(),
     query: z.string(),
     strategy: z.enum(FRAGMENT_STRATEGIES),
     maxFragments: limit,
@@ -112,6 +115,13 @@ export default defineActions({
       takes: "change?",
       says: "Took the change back",
       run: ({ change }, { call }) => call(undo, { change }),
+    },
+    history: {
+      effect: "read",
+      takes: "path?, since?, change?, before?, offset?",
+      says: "From the history",
+      run: ({ path, since, change, before, offset }, { call }) =>
+        call(history, { note: path, since, change, before, offset }),
     },
     search: {
       effect: "read",

@@ -69,7 +69,7 @@ const MAY_HOLD_MARK = /conflict-|[)）\]]| \d\d?(?:$|[./])|-[A-Z]{2}|PC|Mac|iP[h
 const MAX_NAME_LENGTH = 255;
 
 /** The paths that this one may be a copy of, or lie in a copy of. */
-function originalsOf(path: string): string[] {
+export function originalsOf(path: string): string[] {
   if (!MAY_HOLD_MARK.test(path)) return [];
   const names = path.split("/");
   return names.flatMap((name, depth) =>

@@ -16,6 +16,7 @@ export function organizer(gate: Gate): Organizer {
       (await import("./extract.ts")).extract(gate, note, heading, to, options),
     undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
     changes: async () => (await import("./undo.ts")).changes(gate),
+    history: async (filter = {}) => (await import("./history.ts")).history(gate, filter),
     makeFolder: async (path, description) =>
       (await import("./folders.ts")).makeFolder(gate, path, description),
     removeFolder: async (path) => (await import("./folders.ts")).removeFolder(gate, path),

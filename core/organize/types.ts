@@ -1,4 +1,4 @@
-import type { DryRun, Outcome, Previewed } from "../vault/types.ts";
+import type { DryRun, FileDiff, Outcome, Previewed } from "../vault/types.ts";
 
 /** How many links or tags of one file are concerned. */
 export interface FileCount {
@@ -98,7 +98,33 @@ export interface ChangeSummary {
   readonly paths: readonly string[];
 }
 
-export interface Undone extends Outcome {
+export interface HistoryFilter {
+  /** A path, name or alias, or the path or name of a file that is gone. Its earlier names count too. */
+  readonly note?: string | undefined;
+  readonly since?: Date | undefined;
+  readonly change?: string | undefined;
+  /** Only this client's changes. */
+  readonly own?: boolean | undefined;
+}
+
+export interface PastChange extends Omit<ChangeSummary, "paths"> {
+  /** The change that this one took back. */
+  readonly undoes?: string | undefined;
+  /** What it did to each file or, if one was asked for, to that file. */
+  readonly files: () => Promise<PastFile[]>;
+}
+
+export interface PastFile {
+  readonly path: string;
+  /** `unavailable` says why a change to text has no diff. */
+  diff(): Promise<FileDiff & { readonly unavailable?: string }>;
+  /** The whole text from before the change, with secrets masked. Throws if there is none to show. */
+  before(): Promise<string>;
+}
+
+export interface Undone extends Previewed {
+  /** The files that were edited since, and keep those edits. */
+  readonly merged?: readonly string[] | undefined;
   /** The id of the change that was taken back. */
   readonly undid: string;
   /** Where files moved back: what became of the links and paths written since. */
@@ -127,6 +153,8 @@ export interface Organizer {
   undo(change?: string, options?: DryRun): Promise<Undone>;
   /** The changes in the journal, newest first. */
   changes(): Promise<ChangeSummary[]>;
+  /** Like `changes`, with what each did to its files. */
+  history(filter?: HistoryFilter): Promise<PastChange[]>;
   /** Makes a folder and its parents, and describes it if asked. One that is there already is no error. */
   makeFolder(path: string, description?: string): Promise<{ path: string; change?: string; existed?: true }>;
   /** Removes an empty folder, and its description. */

@@ -1,10 +1,23 @@
+import { isUtf8 } from "node:buffer";
+import { unlessEmpty } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { isWithin, rebased } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import { mergeTexts } from "../edit/three-way.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linksIn } from "../links/references.ts";
-import type { Change, Step } from "../store/types.ts";
+import { rewriteLinks, type TextKind, UnwritableLink } from "../links/rewrite.ts";
+import { parseCanvas } from "../markdown/canvas.ts";
+import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
+import type { Journalled, Recorded } from "../store/journal/journal.ts";
+import type { Change, Step, UndoOptions } from "../store/types.ts";
+import { diffsOf } from "../vault/diffs.ts";
+import { kindOf } from "../vault/files.ts";
 import { type Gate, pathsOf } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun } from "../vault/types.ts";
@@ -25,21 +38,65 @@ export function changes(gate: Gate): ChangeSummary[] {
 }
 
 export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
-  const {
-    change,
-    relinked,
-    id: made,
-  } = await gate.undo(async () => {
-    const chosen = id === undefined ? latestChange(gate) : changeWithId(gate, id);
-    await assertMayUndo(gate, chosen);
+  const merged = new Set<string>();
+  const done = await gate.undo(async () => {
+    const { change, recorded } = id === undefined ? latestChange(gate) : changeWithId(gate, id);
+    await assertMayUndo(gate, change);
     // A secret that this session's own change brought in is one that it wrote itself.
-    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(chosen.id);
-    const { steps: first, report } = (await planMoveBack(gate, chosen)) ?? {};
+    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
+    const back = await planMoveBack(gate, change, recorded);
+    const merge: UndoOptions["merge"] = (path, texts) => {
+      // The old text may hold, unmasked, what has been made a secret since.
+      if (isGuarded) assertKeepsSecrets(path, texts.current, texts.before);
+      const after = back?.relinked(path, texts.after) ?? texts.after;
+      merged.add(path);
+      return withoutChange(gate, path, { ...texts, after });
+    };
     const check = isGuarded ? assertKeepsSecrets : undefined;
-    return { change: chosen, relinked: report, options: { dryRun, check, first } };
+    const options = { dryRun, check, first: back?.steps, merge: isDisplaced(gate, change) ? undefined : merge };
+    return { change, relinked: back?.report, options };
   });
-  const outcome = dryRun ? { dryRun } : { change: made };
-  return { undid: change.id, tool: change.tool, paths: shownPaths(gate, change), relinked, ...outcome };
+  const { change, relinked, steps } = done;
+  const paths = shownPaths(gate, change);
+  const outcome = dryRun ? { dryRun, ...diffsOf(gate, steps) } : { change: done.id };
+  const kept = unlessEmpty(paths.filter((path) => merged.has(path)));
+  return { undid: change.id, tool: change.tool, paths, merged: kept, relinked, ...outcome };
+}
+
+/** The file as it is now, less one change. Undefined where later edits overlap it, or the mix would be broken. */
+function withoutChange(
+  gate: Gate,
+  path: string,
+  { before, after, current }: { before: Buffer; after: Buffer; current: Buffer },
+): { bytes: Buffer; secrets: readonly string[] } | undefined {
+  const kind = kindOf(path);
+  if (kind === "attachment" || ![before, after, current].every((bytes) => isUtf8(bytes))) return undefined;
+  const now = current.toString();
+  const text = mergeTexts(now, after.toString(), before.toString());
+  const isBroken = (each: string): boolean =>
+    kind === "canvas" ? !!parseCanvas(each).problem : !!parseNote(asNote(kind, each)).yamlProblem;
+  if (text === undefined || (isBroken(text) && !isBroken(now) && !isBroken(before.toString()))) return undefined;
+  const bytes = Buffer.from(text);
+  if (!gate.vault.config.hideSecrets) return { bytes, secrets: [] };
+  // Even this session's own change may have had a person's secret written next to it since.
+  assertKeepsSecrets(path, current, bytes);
+  return { bytes, secrets: maskSecrets(now, kind).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]) };
+}
+
+/** A base is YAML, as a note's frontmatter is. */
+function asNote(kind: TextKind, text: string): string {
+  return kind === "base" ? `---\n${text}\n---\n` : text;
+}
+
+/** Whether a later change has put another file in the place of one of this change's, which no merge may touch. */
+function isDisplaced(gate: Gate, { id, steps }: Change): boolean {
+  const places = new Set(steps.map(({ path, to }) => to ?? path));
+  for (const later of gate.store.changes()) {
+    if (later.id === id) break;
+    if (later.undone || later.undoes !== undefined) continue;
+    if (later.steps.some(({ kind, path, to }) => kind !== "replace" && places.has(to ?? path))) return true;
+  }
+  return false;
 }
 
 function shownPaths(gate: Gate, { steps }: Change): string[] {
@@ -48,19 +105,20 @@ function shownPaths(gate: Gate, { steps }: Change): string[] {
   return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
 }
 
-function latestChange(gate: Gate): Change {
+function latestChange(gate: Gate): Journalled {
   const { history } = gate.visit;
   if (!history) {
     const message = "Without a session there is no latest change. Give the `change` id; `list` shows them.";
     throw new MynoteError("INVALID_ARGUMENT", message);
   }
   const unseen = new Set(history);
-  for (const change of unseen.size > 0 ? gate.store.changes() : []) {
+  for (const entry of unseen.size > 0 ? gate.store.journalled() : []) {
+    const { change } = entry;
     if (!unseen.delete(change.id) || change.undone || change.undoes !== undefined) continue;
     // If the record of a later change is lost, this one is not the change that the caller means.
     const lost = history.slice(history.indexOf(change.id)).findLast((id) => unseen.has(id));
     if (lost !== undefined) throw notInJournal(lost);
-    return change;
+    return entry;
   }
   throw new MynoteError(
     "INVALID_ARGUMENT",
@@ -68,11 +126,12 @@ function latestChange(gate: Gate): Change {
   );
 }
 
-function changeWithId(gate: Gate, id: string): Change {
-  for (const change of gate.store.changes()) {
+function changeWithId(gate: Gate, id: string): Journalled {
+  for (const entry of gate.store.journalled()) {
+    const { change } = entry;
     if (change.id !== id || shownPaths(gate, change).length === 0) continue;
     if (change.undone) throw new MynoteError("CONFLICT", `The change ${id} has been undone already.`);
-    return change;
+    return entry;
   }
   throw notInJournal(id);
 }
@@ -102,6 +161,13 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
   }
 }
 
+interface MoveBack {
+  readonly steps: Step[];
+  readonly report: Relinked;
+  /** Does to the text that the change left in a file what the steps do to that file, so that the two still compare. */
+  relinked(path: string, after: Buffer): Buffer;
+}
+
 /**
  * Plans what undoing a change's moves takes beyond the journal: the links written since must follow the files back.
  * Undefined for a change that moved nothing.
@@ -109,7 +175,8 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
 async function planMoveBack(
   gate: Gate,
   { steps, timeMs }: Change,
-): Promise<{ steps: Step[]; report: Relinked } | undefined> {
+  recorded: () => Recorded[],
+): Promise<MoveBack | undefined> {
   const shifts = steps.toReversed().flatMap(({ kind, path, to }): Shift[] => {
     if (kind !== "move" || to === undefined) return [];
     return [{ from: to, to: path, isFolder: gate.store.locate(to).kind === "folder" }];
@@ -122,13 +189,22 @@ async function planMoveBack(
   const moves = new Map(paths.map((path) => [path, pathBefore(path)] as const).filter(([a, b]) => a !== b));
   const relocation = await relocationOf(gate, paths, moves);
 
-  // The journal puts back the files that the change itself wrote or moved, and refuses if they differ.
+  // The journal puts back the files that the change itself wrote or moved, but not links written in them since.
   const journalled = new Set(steps.map(({ path, to }) => to ?? path));
-  const others = files.filter(
-    ({ path }) => !journalled.has(path) && !journalled.has(relocation.newPath(path)),
+  const isJournalled = (path: string): boolean => journalled.has(path) || journalled.has(relocation.newPath(path));
+  const left = new Set(
+    recorded().map(({ operation }) =>
+      operation.kind === "move" ? operation.fingerprint : "after" in operation && operation.after.hash,
+    ),
   );
+  const edited = new Set<string>();
+  await forEachInSlices(files, ({ kind, path }) => {
+    if (kind === "attachment" || !isJournalled(path)) return;
+    if (!left.has(contentHash(gate.store.read(path, MAX_NOTE_BYTES).bytes))) edited.add(path);
+  });
+  const others = files.filter(({ path }) => !isJournalled(path) || edited.has(path));
   // A link in an older file meant something else, or nothing, before the move, and does so again.
-  const newer = new Set(others.filter(({ mtimeMs }) => mtimeMs >= timeMs).map(({ path }) => path));
+  const newer = new Set(others.filter(({ path, mtimeMs }) => mtimeMs >= timeMs || edited.has(path)).map(({ path }) => path));
   const edits = new FileEdits(gate);
   const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
 
@@ -145,5 +221,19 @@ async function planMoveBack(
     edits.leave(relocation.newPath(path), lost.length);
   });
   const stale = await staleAfter(gate, shown, drafts, relocation, shifts);
-  return { steps: edits.checkedSteps(), report: { ...edits.tally, ...stale } };
+  const movedBack = new Map([...edited].map((path) => [relocation.newPath(path), path]));
+  const relinked: MoveBack["relinked"] = (path, after) => {
+    const [from, kind] = [movedBack.get(path) ?? path, kindOf(path)];
+    // The first merge into a file takes the links back for any that follow.
+    if (!edited.delete(from) || kind === "attachment") return after;
+    try {
+      return Buffer.from(
+        rewriteLinks(kind, after.toString(), ({ target, isUrl }) => relocation.retarget(target, from, isUrl)),
+      );
+    } catch (error) {
+      if (error instanceof UnwritableLink) return after;
+      throw error;
+    }
+  };
+  return { steps: edits.checkedSteps(), report: { ...edits.tally, ...stale }, relinked };
 }

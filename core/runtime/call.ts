@@ -1,7 +1,10 @@
 import { Deadline, withoutSpinning } from "../base/deadline.ts";
-import { MynoteError } from "../base/errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { imagesOf, withImages } from "../base/images.ts";
+import { isRecord } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import { importFile } from "../host/import-file.ts";
+import { brokenBy } from "../organize/broken.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Client } from "./client.ts";
 import { copyData, copyingVault } from "./copies.ts";
@@ -13,9 +16,12 @@ import { asMynoteError } from "./reply.ts";
 import type { Hint, HintEvent, HintRule, Tool, ToolContext } from "./tool.ts";
 
 const MAX_NESTING = 16;
+const MAX_AGENT_NAME = 80;
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
+  /** The name that the client gave for itself, for the journal. */
+  readonly agent?: string;
   readonly onProgress?: (done: number, total?: number, message?: string) => void;
 }
 
@@ -80,10 +86,22 @@ export class Call {
       throw error;
     }
     this.#session.remember(vault, args, result);
-    if (!tool.guide) return result;
-    const message = tool.guide(args, result);
+    const message = tool.guide?.(args, result);
+    result = await this.#withBrokenLinks(result);
+    if (message === undefined) return result;
     const next = await this.#hints({ args, result: Object(result) as Args }, vault);
     return withImages({ result, workflow: { message, suggested_next: next } }, imagesOf(result));
+  }
+
+  /** Adds to the result of any call that wrote, however many tools and commits that took. */
+  async #withBrokenLinks(result: unknown): Promise<unknown> {
+    const gate = [...this.#gates.values()].find(({ written }) => written.length > 0);
+    if (!gate || !(typeof result === "string" || isRecord(result))) return result;
+    // The write has happened, so a failure to look must not be reported as its failure.
+    const brokenLinks = await brokenBy(gate).catch((error: unknown) => ({ unchecked: messageOf(error) }));
+    if (!brokenLinks) return result;
+    if (typeof result !== "string") return { ...result, brokenLinks };
+    return `${result}\nThese links now lead nowhere: ${JSON.stringify(brokenLinks)}`;
   }
 
   async #run(entry: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
@@ -137,6 +155,7 @@ export class Call {
       vault: caller.isBuiltIn ? handle : copyingVault(handle),
       call: call as ToolContext["call"],
       effectOf: (name) => session.tool(name).tool.effect,
+      accepts: (tool, args) => session.accepts(tool, args),
       log: instance.log,
       app: appOf(instance.vault(vault)),
       get signal(): AbortSignal {
@@ -159,7 +178,8 @@ export class Call {
   #handle(vault: string): Vault {
     const gate = this.#gate(vault);
     const whole = recordingSaves(vaultHandle(gate), this.#session.shown(vault));
-    const handle = this.#session.isOn("organize") ? whole : withOwnChanges(whole, gate);
+    const isOn = (toolset: string): boolean => this.#session.isOn(toolset);
+    const handle = isOn("organize") ? whole : withOwnChanges(whole, gate, isOn("explore") || isOn("semantic"));
     const changed = this.#session.changedVaults();
     if (this.#namesVault || changed.every((name) => name === vault)) return handle;
     const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
@@ -175,7 +195,8 @@ export class Call {
     if (!gate) {
       const { name, effect } = this.#entry.tool;
       const progress = this.#options.onProgress;
-      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress });
+      const agent = this.#options.agent && clip(this.#options.agent, MAX_AGENT_NAME).toWellFormed();
+      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress, agent });
       this.#gates.set(vault, gate);
     }
     return gate;
@@ -202,19 +223,18 @@ export class Call {
   }
 }
 
-/** Lists and undoes only the changes of this session or, for a caller without one, of its named client. */
-function withOwnChanges(handle: Vault, { visit }: Gate): Vault {
+/** Lists and undoes only the client's own changes. Its history holds no others either, unless it `explores`. */
+function withOwnChanges(handle: Vault, gate: Gate, explores: boolean): Vault {
   const changes: Vault["changes"] = async () =>
-    (await handle.changes()).filter(({ change, client }) =>
-      visit.history ? visit.history.includes(change) : client === visit.client,
-    );
+    (await handle.changes()).filter(({ change, client }) => gate.isOwn(change, client));
+  const history: Vault["history"] = (filter) => handle.history(explores ? filter : { ...filter, own: true });
   const undo: Vault["undo"] = async (id, options) => {
     if (id === undefined || (await changes()).some(({ change }) => change === id))
       return handle.undo(id, options);
     const message = `This client has made no change "${id}". Undoing another's needs the organize toolset.`;
     throw new MynoteError("FORBIDDEN", message);
   };
-  return { ...handle, changes, undo };
+  return { ...handle, changes, history, undo };
 }
 
 function stackOf(error: unknown): string | undefined {

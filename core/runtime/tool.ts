@@ -25,6 +25,8 @@ export interface ToolContext {
   readonly call: CallTool;
   /** The effect of a tool that the caller has. Throws UNKNOWN_TOOL for any other. */
   readonly effectOf: (name: string) => Effect;
+  /** Whether the caller has a tool, and it takes these arguments. */
+  readonly accepts: (tool: string, args: object) => boolean;
   /** Writes to standard error, so it cannot corrupt stdio. */
   readonly log: Logger;
   /** Fires when the client cancels or the call runs out of time. */

@@ -9,8 +9,16 @@ import { readFile, readPluginSettings, readSetting, statFile } from "./disk/read
 import { Spellings } from "./disk/spellings.ts";
 import { walk } from "./disk/walk.ts";
 import { Watcher } from "./disk/watch.ts";
-import { Journal } from "./journal/journal.ts";
+import { Journal, type Journalled } from "./journal/journal.ts";
 import type { Change, FileStat, Listing, Location, Snapshot, Writer } from "./types.ts";
+
+interface StoreOptions {
+  readonly root: string;
+  readonly stateDir: string;
+  readonly warn: Site["warn"];
+  /** Keeps secrets out of the texts that the journal copies. */
+  readonly hideSecrets?: boolean;
+}
 
 /** A vault's folder. Nothing is read, watched or written until it is asked for. */
 export class Store {
@@ -23,10 +31,10 @@ export class Store {
   #watcher: Watcher | undefined;
 
   /** The journal lives below `stateDir`, the user's state folder for this product. */
-  constructor({ root, stateDir, warn }: { root: string; stateDir: string; warn: Site["warn"] }) {
+  constructor({ root, stateDir, warn, hideSecrets }: StoreOptions) {
     const spellings = new Spellings(() => this.isWatched);
     const vault = new Containment(root, spellings);
-    const journal = new Journal(stateDir, vault.root);
+    const journal = new Journal(stateDir, vault.root, undefined, hideSecrets);
     this.root = vault.root;
     this.#site = { vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn };
     this.#lock = new VaultLock(vault.root);
@@ -112,6 +120,11 @@ export class Store {
   /** The journal, newest first. */
   changes(): Iterable<Change> {
     return this.#site.journal.changes();
+  }
+
+  /** Like `changes`, with what each did to the text of its files. */
+  journalled(): Iterable<Journalled> {
+    return this.#site.journal.entries();
   }
 
   /** Waits for pending writes, then lets go of every handle. */

@@ -72,6 +72,8 @@ export interface ChangeOrigin {
   readonly tool: string;
   /** The name under `clients` in the config, if any. */
   readonly client?: string;
+  /** The name that the client gave for itself. It is only shown, and grants nothing. */
+  readonly agent?: string;
 }
 
 /**
@@ -99,6 +101,14 @@ export interface UndoOptions {
   readonly first?: readonly Step[];
   /** Sees each file that the undo would rewrite or, without `restored`, remove. It may refuse by throwing. */
   readonly check?: (path: string, current: Buffer, restored: Buffer | undefined) => void;
+  /**
+   * Takes the change out of a file that was edited since, or gives undefined where it cannot. With this, a text file
+   * that was edited since its move goes back as it is.
+   */
+  readonly merge?: (
+    path: string,
+    texts: { readonly before: Buffer; readonly after: Buffer; readonly current: Buffer },
+  ) => { bytes: Buffer; secrets?: readonly string[] } | undefined;
 }
 
 export interface Writer {
@@ -108,6 +118,6 @@ export interface Writer {
     origin: ChangeOrigin,
     options?: { readonly dryRun?: boolean },
   ): Promise<void>;
-  /** Restores every byte as a new change, or throws CONFLICT with `details.paths` and changes nothing. */
-  undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<void>;
+  /** Restores every byte as a new change and gives its steps, or throws CONFLICT with `details.paths` and changes nothing. */
+  undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<Step[]>;
 }

@@ -50,6 +50,11 @@ export class Catalogue {
     return this.#namesakes.get(nameKey) ?? [];
   }
 
+  /** Every file that is known by name, read or not. */
+  paths(): string[] {
+    return [...this.#namesakes.values()].flat();
+  }
+
   /** The file as it was last seen. */
   known(path: string): VaultFile | undefined {
     return this.files.get(path);

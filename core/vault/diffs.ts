@@ -52,11 +52,11 @@ function diffOf(gate: Gate, step: Step, timeout: number): FileDiff {
 }
 
 /** A text is undefined where the file does not exist. */
-function unifiedDiff(
+export function unifiedDiff(
   path: string,
   before: string | undefined,
   after: string | undefined,
-  timeout: number,
+  timeout = MAX_MS,
 ): Pick<FileDiff, "diff" | "truncated"> {
   const diff = createTwoFilesPatch(
     before === undefined ? "/dev/null" : `a/${path}`,

@@ -19,6 +19,8 @@ export interface Visit {
   /** The effect that the tool declares. With `read`, it may not write. */
   readonly effect?: string;
   readonly client: string | undefined;
+  /** The name that the client gave for itself. */
+  readonly agent?: string | undefined;
   /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
   readonly history: string[] | undefined;
   /** Once the call is cancelled or out of time, it may not write. */
@@ -62,6 +64,8 @@ export class Gate {
   readonly vault: OpenVault;
   readonly policy: PathPolicy;
   readonly visit: Visit;
+  /** What this call has saved so far. */
+  readonly written: (readonly Step[])[] = [];
   #origin: ChangeOrigin | undefined;
   #writing: Promise<void> = Promise.resolve();
 
@@ -89,6 +93,11 @@ export class Gate {
   async settled(): Promise<string | undefined> {
     await this.#writing.catch(() => {});
     return this.#origin?.id;
+  }
+
+  /** Whether a change is of this session or, for a caller without one, of its named client. */
+  isOwn(id: string, client: string | undefined): boolean {
+    return this.visit.history?.includes(id) ?? client === this.visit.client;
   }
 
   /** The files that this client can see, once all have been read. */
@@ -185,6 +194,7 @@ export class Gate {
         try {
           const commit = (): Promise<void> => writer.commit(steps, origin, { dryRun });
           await (dryRun ? commit() : this.#write(steps, origin, commit));
+          if (!dryRun) this.written.push(steps);
           return planned;
         } catch (error) {
           if (attempt === retries || !hasCode(error, "CONFLICT", "ALREADY_EXISTS")) throw error;
@@ -206,7 +216,7 @@ export class Gate {
   /** Takes back the change that `plan` picks under the lock. The journal supplies the steps, so none can be staged. */
   async undo<Planned extends { readonly change: Change; readonly options: UndoOptions }>(
     plan: () => Promise<Planned>,
-  ): Promise<Planned & { readonly id: string }> {
+  ): Promise<Planned & { readonly id: string; readonly steps: readonly Step[] }> {
     this.#assertMayWrite();
     if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
     return this.store.exclusive(async (writer) => {
@@ -214,11 +224,13 @@ export class Gate {
       const planned = await withDownloads(plan);
       const { change, options } = planned;
       const origin = this.#nextOrigin();
-      const undo = (): Promise<void> => writer.undo(change.id, origin, options);
+      let steps: Step[] = [];
+      const undo = async (): Promise<void> => void (steps = await writer.undo(change.id, origin, options));
       await (options.dryRun
         ? undo()
         : this.#write([...(options.first ?? []), ...change.steps], origin, undo));
-      return { ...planned, id: origin.id };
+      if (!options.dryRun) this.written.push(steps);
+      return { ...planned, id: origin.id, steps };
     });
   }
 
@@ -276,8 +288,8 @@ export class Gate {
   }
 
   #nextOrigin(): ChangeOrigin {
-    const { tool, client } = this.visit;
-    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client };
+    const { tool, client, agent } = this.visit;
+    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent };
   }
 
   async #write(steps: Change["steps"], origin: ChangeOrigin, write: () => Promise<void>): Promise<void> {

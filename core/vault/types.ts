@@ -116,6 +116,8 @@ export interface VaultOptions {
   /** Absent when the whole vault may be written. */
   readonly writePaths?: readonly string[];
   readonly hideSecrets: boolean;
+  /** The policy may keep some files from this client. */
+  readonly hidesFiles: boolean;
   readonly scan: "recursive" | "root";
   readonly tagStyle: "line" | "frontmatter";
   readonly attachmentsDir?: string;

@@ -21,7 +21,8 @@ export function vaultOf(gate: Gate): Vault {
   const { name, config } = gate.vault;
   const { hideSecrets, scan, tagStyle, attachmentsDir, daily } = config;
   const { readOnly, writePaths } = gate.policy;
-  const options = { name, readOnly, writePaths, hideSecrets, scan, tagStyle, attachmentsDir, daily };
+  const hidesFiles = gate.policy.viewKey !== "";
+  const options = { name, readOnly, writePaths, hideSecrets, hidesFiles, scan, tagStyle, attachmentsDir, daily };
   return { options, ...reader(gate), ...writer(gate) };
 }
 

@@ -15,6 +15,7 @@ test("the default tools are these, within 20 KB", async (t) => {
     write_note edit_section replace_in_note update_frontmatter update_notes batch
     resolve_link get_backlinks get_outgoing_links graph_neighbors find_unresolved_links find_orphans
     move_note delete_note rename_tag rename_heading merge_notes extract_note undo
+    history check_vault
     vault_overview get_note_info list_notes search_fragments list_tasks update_task query_base query_dataview`;
   assert.deepEqual(tools.map(({ name }) => name).sort(), expected.split(/\s+/).sort());
   assert.ok(bytes(tools) <= 20_000, `${bytes(tools)} bytes`);

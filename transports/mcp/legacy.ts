@@ -3,6 +3,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
   CompleteRequestSchema,
+  GetPromptRequestSchema,
   isJSONRPCRequest,
   type JSONRPCMessage,
   ListPromptsRequestSchema,
@@ -31,6 +32,7 @@ const SCHEMAS = {
   "resources/read": ReadResourceRequestSchema,
   "completion/complete": CompleteRequestSchema,
   "prompts/list": ListPromptsRequestSchema,
+  "prompts/get": GetPromptRequestSchema,
 };
 
 export async function connect(runtime: Runtime, session: Session, send: Send): Promise<Adapter> {
@@ -39,7 +41,7 @@ export async function connect(runtime: Runtime, session: Session, send: Send): P
   mount(session, (method, handler) =>
     server.setRequestHandler(SCHEMAS[method], async (request: { params?: unknown }, extra) => {
       const { signal, sendNotification: notify } = extra;
-      const exchange = { signal, notify, progressToken: extra._meta?.progressToken };
+      const exchange = { signal, notify, progressToken: extra._meta?.progressToken, agent: server.getClientVersion()?.name };
       return handler(request.params as never, exchange);
     }),
   );

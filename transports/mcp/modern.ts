@@ -1,6 +1,7 @@
 // The 2.x SDK, for revision 2026-07-28.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import {
+  CLIENT_INFO_META_KEY,
   createMcpHandler,
   isJSONRPCRequest,
   type JSONRPCMessage,
@@ -73,7 +74,9 @@ function createServer(runtime: Runtime, session: Session): Server {
   mount(session, (method, handler) =>
     server.setRequestHandler(method, (request, { mcpReq }) => {
       const { signal, notify } = mcpReq;
-      const exchange = { signal, notify, progressToken: mcpReq._meta?.progressToken };
+      const envelope: { [CLIENT_INFO_META_KEY]?: { name: string } } | undefined = mcpReq.envelope;
+      const agent = envelope?.[CLIENT_INFO_META_KEY]?.name;
+      const exchange = { signal, notify, progressToken: mcpReq._meta?.progressToken, agent };
       return handler(request.params as never, exchange) as never;
     }),
   );

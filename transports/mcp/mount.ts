@@ -3,6 +3,7 @@ import { VERSION } from "../../core/package.ts";
 import type { CallOptions } from "../../core/runtime/call.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
 import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";
+import { getPrompt, listPrompts } from "./prompts.ts";
 import { completePath, listResources, listTemplates, readResource } from "./resources.ts";
 
 export const SERVER_INFO = { name: "mynote-mcp", version: VERSION };
@@ -19,6 +20,8 @@ export const CAPABILITIES = {
 export interface Exchange {
   readonly signal: AbortSignal;
   readonly progressToken: Id | undefined;
+  /** The name in the client's `clientInfo`. */
+  readonly agent?: string | undefined;
   notify(notification: {
     method: "notifications/progress";
     params: { progressToken: Id; progress: number; total?: number; message?: string };
@@ -34,6 +37,7 @@ interface Parameters {
   "resources/read": { uri: string };
   "completion/complete": { ref: { uri?: string }; argument: { value: string } };
   "prompts/list": unknown;
+  "prompts/get": { name: string; arguments?: Record<string, string> };
 }
 
 type Method = keyof Parameters;
@@ -57,15 +61,16 @@ export function mount(session: Session, register: Register): void {
   register("resources/templates/list", () => listTemplates(session));
   register("resources/read", ({ uri }) => readResource(session, uri));
   register("completion/complete", ({ ref, argument }) => completePath(session, ref.uri, argument.value));
-  // Clients ask for prompts whatever the capabilities say, and some report an error as a broken server.
-  register("prompts/list", () => ({ prompts: [] }));
+  register("prompts/list", () => listPrompts(session));
+  register("prompts/get", (params) => getPrompt(session, params.name, params.arguments ?? {}));
 }
 
 export function callOptions(exchange: Exchange): CallOptions {
-  const { signal, progressToken } = exchange;
-  if (progressToken === undefined) return { signal };
+  const { signal, progressToken, agent } = exchange;
+  if (progressToken === undefined) return { signal, agent };
   return {
     signal,
+    agent,
     onProgress(progress, total, message) {
       const params = { progressToken, progress, total, message };
       // A client that has gone needs no progress.

@@ -46,9 +46,10 @@ export async function commit(site: Site, plan: readonly Planned[], origin: Origi
       throw error;
     }
     try {
-      await patiently(() => journal.publish(intent.header.token, origin.id));
+      const key = await patiently(() => journal.publish(intent.header.token, origin.id));
       await allEnded([flushFolders([journal.folder]), settle(site, plan, intent)]);
       await intent.end();
+      await journal.keepTexts(key!, plan);
       journal.pruneIfDue();
     } catch (fault) {
       site.warn(`A change was saved, but tidying up after it failed: ${reasonOf(fault)}.`);

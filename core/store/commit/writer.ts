@@ -1,7 +1,7 @@
 import { forEachInSlices } from "../../base/slices.ts";
 import { withDownloads } from "../disk/evicted.ts";
-import { pathsOf } from "../journal/operations.ts";
-import type { Writer } from "../types.ts";
+import { pathsOf, stepOf } from "../journal/operations.ts";
+import type { Step, Writer } from "../types.ts";
 import { commit } from "./commit.ts";
 import type { Site } from "./intent.ts";
 import { InnerLocks, type VaultLock } from "./lock.ts";
@@ -20,14 +20,14 @@ export async function withWriter<T>(
   let isHeld = true;
   const inner = new InnerLocks(vault);
 
-  function write(paths: string[], change: (tree: Tree) => Promise<void>): Promise<void> {
+  function write<Result>(paths: string[], change: (tree: Tree) => Promise<Result>): Promise<Result> {
     if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
     const result = last.then(async () => {
       try {
         // An earlier commit of this turn may have failed to roll back, or a container may be writing.
         await recover(site);
         await inner.acquire(paths);
-        await withDownloads(() => change(new Tree(vault.root, spellings)));
+        return await withDownloads(() => change(new Tree(vault.root, spellings)));
       } catch (error) {
         vault.assertAvailable();
         throw error;
@@ -54,11 +54,15 @@ export async function withWriter<T>(
         const first = options?.first ?? [];
         const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
         return write(paths, async (tree) => {
-          const plan = [...(await planSteps(tree, first)), ...(await planUndo(tree, id, recorded))];
+          const plan = [...(await planSteps(tree, first)), ...(await planUndo(tree, id, recorded, options?.merge))];
           await forEachInSlices(plan, ({ operation, before, after }) => {
             if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
           });
           if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id });
+          return plan.flatMap(({ operation, before, after }) => {
+            const step = stepOf(operation);
+            return step ? [{ ...step, ...(after && { before, bytes: after }) } as Step] : [];
+          });
         });
       },
     });

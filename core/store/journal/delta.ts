@@ -70,7 +70,7 @@ export function commonHead(left: Buffer, right: Buffer): number {
   return commonRun(left, right, (bytes, done, length) => bytes.subarray(done, done + length));
 }
 
-function commonTail(left: Buffer, right: Buffer): number {
+export function commonTail(left: Buffer, right: Buffer): number {
   return commonRun(left, right, (bytes, done, length) =>
     bytes.subarray(bytes.length - done - length, bytes.length - done),
   );

@@ -9,15 +9,15 @@ import { readBytes } from "../disk/read.ts";
 import { flush, removeIfPresent, withFile } from "../disk/write.ts";
 import { isAbsent, reasonOf } from "../errors.ts";
 import type { Change, ChangeOrigin } from "../types.ts";
-import { literalLength } from "./delta.ts";
-import { type Operation, operationSchema, stepOf } from "./operations.ts";
+import { applyDelta, literalLength } from "./delta.ts";
+import { matches, type Operation, operationSchema, stepOf } from "./operations.ts";
+import { type EntryKey, TEXT_EXTENSIONS, Texts } from "./texts.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const JOURNAL_LIMITS = { ageMs: 30 * DAY_MS, bytes: 256 * MEGABYTE, entries: 5000 };
 
 /** For this long, a change to a note does not give way to a removed attachment or to a new removal. */
 const RECENT_DAYS = 7;
-const TEXT_EXTENSIONS = ["md", "canvas", "base"];
 
 /** Pruning lists the folder, so it waits until this share of a limit has been added. */
 const PRUNE_AFTER_SHARE = 0.02;
@@ -34,6 +34,14 @@ export interface Origin extends ChangeOrigin {
 export interface Recorded {
   readonly operation: Operation;
   readonly literals: Buffer;
+  /** The file's bytes on either side of the operation, as far as they are known. `current` is the file as it is now. */
+  versions(current: Buffer | undefined): { before?: Buffer; after?: Buffer };
+}
+
+/** A change, and a way to read its operations, oldest first. */
+export interface Journalled {
+  readonly change: Change;
+  readonly recorded: () => Recorded[];
 }
 
 interface Header extends Origin {
@@ -41,7 +49,7 @@ interface Header extends Origin {
   readonly operations: Operation[];
 }
 
-interface EntryFile {
+interface EntryFile extends EntryKey {
   readonly place: string;
   readonly timeMs: number;
   readonly size: number;
@@ -51,13 +59,15 @@ interface EntryFile {
 export class Journal {
   readonly folder: string;
   readonly #limits: typeof JOURNAL_LIMITS;
+  readonly #texts: Texts;
   #schema: z.ZodType<Header> | undefined;
   #lastMicroseconds = 0;
   #sincePrune = { atMs: 0, bytes: 0, entries: 0 };
 
-  constructor(stateDir: string, root: string, limits = JOURNAL_LIMITS) {
+  constructor(stateDir: string, root: string, limits = JOURNAL_LIMITS, hidesSecrets = false) {
     this.folder = nodePath.resolve(stateDir, "journal", contentHash(root));
     this.#limits = limits;
+    this.#texts = new Texts(`${this.folder}.texts`, hidesSecrets);
   }
 
   prepare(): void {
@@ -70,8 +80,8 @@ export class Journal {
 
   /** Writes an entry that stays out of sight until `publish`. */
   async draft(token: string, origin: Origin, operations: Operation[], literals: Buffer[]): Promise<void> {
-    const { id, tool, client, undoes } = origin;
-    const header: Header = { id, tool, client, undoes, timeMs: Date.now(), operations };
+    const { id, tool, client, agent, undoes } = origin;
+    const header: Header = { id, tool, client, agent, undoes, timeMs: Date.now(), operations };
     const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...literals]);
     try {
       await withFile(this.#draftPlace(token), "wx", 0o600, (descriptor) => {
@@ -84,14 +94,21 @@ export class Journal {
   }
 
   /** Does nothing for a draft that is published already, or that lies in another state folder. */
-  publish(token: string, id = this.#readHeader(this.#draftPlace(token))?.id): void {
-    if (id === undefined) return;
+  publish(token: string, id = this.#readHeader(this.#draftPlace(token))?.id): EntryKey | undefined {
+    if (id === undefined) return undefined;
     const { size } = fs.statSync(this.#draftPlace(token));
     this.#lastMicroseconds = Math.max(Date.now() * 1000, this.#lastMicroseconds + 1);
-    const name = `${String(this.#lastMicroseconds).padStart(16, "0")}-${size}-${contentHash(id)}.v1`;
+    const key = { microseconds: String(this.#lastMicroseconds).padStart(16, "0"), change: contentHash(id) };
+    const name = `${key.microseconds}-${size}-${key.change}.v1`;
     fs.renameSync(this.#draftPlace(token), `${this.folder}/${name}`);
     this.#sincePrune.bytes += size;
     this.#sincePrune.entries++;
+    return key;
+  }
+
+  async keepTexts(...args: Parameters<Texts["keep"]>): Promise<void> {
+    const size = await this.#texts.keep(...args);
+    this.#sincePrune.bytes += size;
   }
 
   discard(token: string): void {
@@ -99,6 +116,11 @@ export class Journal {
   }
 
   *changes(): Generator<Change> {
+    for (const { change } of this.entries()) yield change;
+  }
+
+  /** Newest first. */
+  *entries(): Generator<Journalled> {
     const undone = new Set<string>();
     for (const files of this.#filesByChange().values()) {
       if (this.#isExpired(files)) continue;
@@ -112,7 +134,10 @@ export class Journal {
       const steps = headers.flatMap(({ operations }) =>
         operations.flatMap((operation) => stepOf(operation) ?? []),
       );
-      yield { ...latest, steps, undone: isUndone, ...(undoes.length > 0 && { undoes: undoes.at(-1) }) };
+      yield {
+        change: { ...latest, steps, undone: isUndone, ...(undoes.length > 0 && { undoes: undoes.at(-1) }) },
+        recorded: () => files.flatMap((file, index) => this.#recordsOf(file, headers[index]!)),
+      };
     }
   }
 
@@ -131,15 +156,10 @@ export class Journal {
         throw new MynoteError("CONFLICT", `Change "${id}" is undone already.`, { paths: [] });
       break;
     }
-    return files.flatMap(({ place }) => {
-      const header = this.#readHeader(place);
+    return files.flatMap((file) => {
+      const header = this.#readHeader(file.place);
       if (!header) throw damagedChange(id);
-      const bytes = fs.readFileSync(place);
-      let offset = bytes.indexOf("\n") + 1;
-      return header.operations.map((operation) => ({
-        operation,
-        literals: bytes.subarray(offset, (offset += literalLengthOf(operation))),
-      }));
+      return this.#recordsOf(file, header);
     });
   }
 
@@ -180,8 +200,40 @@ export class Journal {
     dropOldest((files) => entries > limits.entries || this.#isExpired(files));
     dropOldest((files) => bytes > limits.bytes && (!isRecent(files) || this.#removesOnlyAttachments(files)));
     dropOldest(() => bytes > limits.bytes);
+    this.#texts.prune([changes[0] ?? [], ...left].flat(), limits.bytes);
     // These are from commits that a process with another state folder rolled back.
     for (const name of names) if (name.endsWith(".v1-draft")) removeIfPresent(`${this.folder}/${name}`);
+  }
+
+  #recordsOf(file: EntryFile, { operations }: Header): Recorded[] {
+    const textAfter = this.#texts.reader(file, operations);
+    let rest: Buffer | undefined;
+    const literalsAt = (start: number, end: number): Buffer => {
+      if (!rest) {
+        const bytes = fs.readFileSync(file.place);
+        rest = bytes.subarray(bytes.indexOf("\n") + 1);
+      }
+      return rest.subarray(start, end);
+    };
+    let offset = 0;
+    return operations.map((operation) => {
+      const [start, end] = [offset, (offset += literalLengthOf(operation))];
+      return {
+        operation,
+        get literals(): Buffer {
+          return literalsAt(start, end);
+        },
+        versions(current) {
+          const after = textAfter(operation, current);
+          if (!("before" in operation)) return { after };
+          const before =
+            operation.kind === "remove"
+              ? literalsAt(start, end)
+              : after && applyDelta(after, operation.restore, literalsAt(start, end));
+          return { before: before && matches(before, operation.before) ? before : undefined, after };
+        },
+      };
+    });
   }
 
   #draftPlace(token: string): string {
@@ -205,6 +257,8 @@ export class Journal {
       if (change === undefined) continue;
       const files = byChange.get(change) ?? [];
       files.unshift({
+        microseconds: microseconds!,
+        change,
         place: `${this.folder}/${name}`,
         timeMs: Number(microseconds) / 1000,
         size: Number(size),
@@ -233,6 +287,7 @@ export class Journal {
       id: z.string(),
       tool: z.string(),
       client: z.string().optional(),
+      agent: z.string().optional(),
       undoes: z.string().optional(),
       timeMs: z.number(),
       operations: z.array(operationSchema()),

@@ -120,7 +120,7 @@ test("hidden files stay where they are, and are not named by a refusal", async (
   await v.call("undo", {});
   assert.equal((await v.call("move_note", { from: "d", to: "e" })).files, 1);
   assert.equal(v.files()["d/Private/h.md"], "[x](../../e/a.md)");
-  v.write({ "d/Private/h.md": "edited" });
+  v.write({ "d/Private/h.md": Buffer.from([0xff]) });
   const error = await v.fail("undo", {});
   assert.equal(error.code, "CONFLICT");
   assert.doesNotMatch(JSON.stringify(error), /Private/);

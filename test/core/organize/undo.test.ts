@@ -52,12 +52,3 @@ test("in secret mode, undo cannot unmask what another process hid", async (t) =>
   await v.call("undo", {});
   assert.deepEqual(v.files(), { "n.md": "fee ==5000==", "a.md": "", "s.md": "==[[a]]==" });
 });
-
-test("undo refuses rather than erase a later edit", async (t) => {
-  const v = await openVault(t, { "a.md": "", "i.md": "[[a]]" });
-  await v.call("move_note", { from: "a", to: "b" });
-  v.write({ "i.md": "[[b]] and more" });
-  const { code, paths } = await v.fail("undo", {});
-  assert.deepEqual([code, paths], ["CONFLICT", ["i.md"]]);
-  assert.deepEqual(v.files(), { "b.md": "", "i.md": "[[b]] and more" });
-});

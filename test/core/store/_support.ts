@@ -28,7 +28,7 @@ export function setUp(t: TestContext, files: Files = {}) {
 
 export function attach(t: TestContext, root: string, stateDir: string) {
   const warnings: string[] = [];
-  const store = new Store({ root, stateDir, warn: (message) => warnings.push(message) });
+  const store = new Store({ root, stateDir, hideSecrets: true, warn: (message) => warnings.push(message) });
   t.after(() => store.close());
   const origin = (id: string = randomUUID()) => ({ id, tool: "test" });
   return {
@@ -41,6 +41,7 @@ export function attach(t: TestContext, root: string, stateDir: string) {
     tree: () => treeOf(root),
     journalFiles: () =>
       Object.keys(readFiles(stateDir))
+        .filter((name) => !name.includes(".texts"))
         .sort()
         .map((name) => path.join(stateDir, name)),
     commit: async (steps: Step[], id?: string) => {

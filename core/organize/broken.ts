@@ -1,0 +1,195 @@
+import { isWithin, nameKey, nameOf, rebased } from "../base/paths.ts";
+import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
+import { clip } from "../base/text.ts";
+import { type FileLink, linksInCanvas, linksInNote } from "../links/file-links.ts";
+import { LinkGraph } from "../links/graph.ts";
+import { lacksPart, nearestFile, nearestPart } from "../links/nearest.ts";
+import { LinkResolver, stemKey } from "../links/resolver.ts";
+import { parseNote } from "../markdown/parse.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
+import { resolveSubpath } from "../markdown/section.ts";
+import type { ParsedNote } from "../markdown/types.ts";
+import { commonHead, commonTail } from "../store/journal/delta.ts";
+import type { Step } from "../store/types.ts";
+import { kindOf } from "../vault/files.ts";
+import type { Gate } from "../vault/gate.ts";
+
+const MAX_LISTED = 10;
+const MAX_LINK_LENGTH = 200;
+const MAY_LINK = /\[\[|\]\(|"(?:file|subpath|background)"/;
+/** A heading, a block id, or what opens code, maths, a comment, HTML or frontmatter and so may hide one. */
+const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%|\$\$/m;
+/** A template's placeholder, which becomes a name later. */
+const PLACEHOLDER = /<%|\{\{|\[SECRET:/;
+
+export interface BrokenLink {
+  readonly path: string;
+  readonly line: number;
+  /** Its target, with any subpath. */
+  readonly link: string;
+  /** A file's path, or a subpath of the note that it leads to. */
+  readonly nearest?: string | undefined;
+}
+
+export interface BrokenLinks {
+  readonly total: number;
+  readonly items: readonly BrokenLink[];
+}
+
+/** A file that was written, by the path that it has now. */
+interface Written {
+  readonly path: string;
+  readonly before: Buffer | undefined;
+  readonly after: Buffer;
+}
+
+/**
+ * The links that a call's writes left leading nowhere: new ones, and those to a heading or block that is gone. Only
+ * the second kind needs the link graph, and only once such a part has gone.
+ */
+export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
+  const linking: Written[] = [];
+  const reshaped: Written[] = [];
+  await forEachInSlices(writtenFiles(gate, gate.written.flat()), (file) => {
+    const [before, after] = changedLines(file);
+    if (MAY_LINK.test(after)) linking.push(file);
+    if (file.before && kindOf(file.path) === "note" && MAY_SHAPE.test(`${before}\n${after}`)) reshaped.push(file);
+  });
+  const found = new Map<string, Finding>();
+  for (const each of [...(await newDeadLinks(gate, linking)), ...(await linksToLostParts(gate, reshaped))])
+    found.set(JSON.stringify([each.path, each.link.line, each.link.target, each.link.subpath]), each);
+  if (found.size === 0) return undefined;
+
+  let fileNear: ReturnType<typeof nearestFile> | undefined;
+  const shownPaths = (): string[] => gate.vault.catalogue.paths().filter((path) => !gate.policy.isHidden(path));
+  const items: BrokenLink[] = [];
+  await forEachInSlices([...found.values()].slice(0, MAX_LISTED), ({ path, link, into }) => {
+    const { line, target, subpath = "" } = link;
+    const near = into ? nearestPart(into, subpath) : (fileNear ??= nearestFile(shownPaths()))(target);
+    items.push({ path, line, link: clip(target + subpath, MAX_LINK_LENGTH), nearest: near?.name });
+  });
+  return { total: found.size, items };
+}
+
+interface Finding {
+  readonly path: string;
+  readonly link: Pick<FileLink, "line" | "target" | "subpath">;
+  /** The note that lacks the heading or block; absent when the file itself is missing. */
+  readonly into?: ParsedNote;
+}
+
+function writtenFiles(gate: Gate, steps: readonly Step[]): Written[] {
+  const files = new Map<string, Omit<Written, "path">>();
+  for (const step of steps) {
+    const { path } = step;
+    if ("bytes" in step) {
+      if (step.kind === "replace" && step.silent) continue;
+      const { before } = files.get(path) ?? { before: step.kind === "replace" ? step.before : undefined };
+      files.set(path, { before, after: step.bytes });
+      continue;
+    }
+    if (step.kind === "mkdir" || step.kind === "rmdir") continue;
+    const gone = files.has(path) || kindOf(path) === "note" ? [path] : [...files.keys()];
+    for (const each of gone.filter((other) => isWithin(other, path) && files.has(other))) {
+      if (step.kind === "move") files.set(rebased(each, path, step.to), files.get(each)!);
+      files.delete(each);
+    }
+  }
+  return [...files]
+    .map(([path, texts]) => ({ path, ...texts }))
+    .filter(({ path }) => ["note", "canvas"].includes(kindOf(path)) && !gate.policy.isHidden(path));
+}
+
+/** The stretch that differs, in whole lines and with the line on either side, which it may join or split. */
+function changedLines({ before = Buffer.alloc(0), after }: Written): [before: string, after: string] {
+  const head = commonHead(before, after);
+  const tail = commonTail(before.subarray(head), after.subarray(head));
+  const start = head < 2 ? 0 : after.lastIndexOf("\n", head - 2) + 1;
+  const linesOf = (bytes: Buffer): string => {
+    const end = bytes.indexOf("\n", bytes.length - tail + 1);
+    return bytes.toString("utf8", start, end < 0 ? bytes.length : end);
+  };
+  return [linesOf(before), linesOf(after)];
+}
+
+function masked(gate: Gate, path: string, bytes: Buffer | undefined): string {
+  const text = bytes?.toString() ?? "";
+  return gate.vault.config.hideSecrets ? maskSecrets(text, kindOf(path) === "note" ? "note" : "canvas").text : text;
+}
+
+function linksIn(path: string, text: string): FileLink[] {
+  return kindOf(path) === "note" ? linksInNote(parseNote(text)) : linksInCanvas(text);
+}
+
+/** Needs the names of the files, and the text of none but those that a link leads into. */
+async function newDeadLinks(gate: Gate, files: readonly Written[]): Promise<Finding[]> {
+  if (files.length === 0) return [];
+  await gate.vault.scanner.listed();
+  const { catalogue } = gate.vault;
+  const resolver = new LinkResolver();
+  const stems = new Set<string>();
+  const resolve = ({ wanted }: FileLink, from: string): string | undefined => {
+    const name = nameKey(nameOf(wanted));
+    for (const path of stems.has(name) ? [] : [name, `${name}.md`].flatMap((key) => catalogue.named(key)))
+      if (!gate.policy.isHidden(path)) resolver.add(path);
+    stems.add(name);
+    return resolver.pathOf(wanted, from);
+  };
+  const noteAt = (path: string): ParsedNote | undefined => {
+    catalogue.refresh(path);
+    const file = gate.policy.shown(catalogue.known(path));
+    return file?.kind === "note" ? file.parsed : undefined;
+  };
+
+  const dead: Finding[] = [];
+  await forEachInSlices(files, ({ path }) => {
+    const known = gate.policy.shown(catalogue.known(path));
+    const links = known && known.kind !== "attachment" ? linksIn(path, known.text) : [];
+    for (const link of links) {
+      if (PLACEHOLDER.test(link.target + (link.subpath ?? ""))) continue;
+      const target = resolve(link, path);
+      const into = target !== undefined && link.subpath ? noteAt(target) : undefined;
+      if (target === undefined || (into && lacksPart(into, link.subpath))) dead.push({ path, link, into });
+    }
+  });
+  if (dead.length === 0) return dead;
+
+  // A link that was dead already is not news, even if it was respelled or came from another file of the change.
+  const had = new Set<string>();
+  await forEachInSlices(files, ({ path, before }) => {
+    for (const { target, subpath } of linksIn(path, masked(gate, path, before)))
+      for (const key of [stemKey(target), subpath ?? []].flat()) had.add(key);
+  });
+  return dead.filter(({ link, into }) => !had.has(into ? link.subpath! : stemKey(link.target)));
+}
+
+async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<Finding[]> {
+  const found: Finding[] = [];
+  let graph: LinkGraph | undefined;
+  await awaitEachInSlices(files, async ({ path, before }) => {
+    const note = gate.policy.shown(gate.vault.catalogue.known(path));
+    if (note?.kind !== "note") return;
+    const [old, into] = [parseNote(masked(gate, path, before)), note.parsed];
+    if (keepsParts(old, into)) return;
+    graph ??= await (await gate.view()).index(LinkGraph);
+    const others = graph.backlinks(path).flatMap(({ path: from, line, wanted, shown }) => {
+      const hash = shown?.target.indexOf("#") ?? -1;
+      return hash < 0 ? [] : [{ path: from, link: { line, target: wanted, subpath: shown!.target.slice(hash) } }];
+    });
+    const own = graph.outgoing(path).flatMap((link) => (link.path === path ? [{ path, link }] : []));
+    for (const each of [...own, ...others]) {
+      const { subpath } = each.link;
+      if (lacksPart(into, subpath) && resolveSubpath(old, subpath!)) found.push({ ...each, into });
+    }
+  });
+  return found;
+}
+
+/** True if every heading is still there, in order and at its level, and every block id. */
+function keepsParts(old: ParsedNote, now: ParsedNote): boolean {
+  let kept = 0;
+  for (const { level, text } of now.headings)
+    if (old.headings[kept]?.level === level && old.headings[kept]!.text === text) kept++;
+  const ids = new Set(now.blocks.map(({ id }) => id));
+  return kept === old.headings.length && old.blocks.every(({ id }) => ids.has(id));
+}

@@ -1,0 +1,263 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { localDateTime } from "../base/dates.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
+import { isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import type { Journalled, Recorded } from "../store/journal/journal.ts";
+import { stepOf } from "../store/journal/operations.ts";
+import type { StepSummary } from "../store/types.ts";
+import { unifiedDiff } from "../vault/diffs.ts";
+import { type Decoded, decode, kindOf } from "../vault/files.ts";
+import { find } from "../vault/find.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { HistoryFilter, PastChange, PastFile } from "./types.ts";
+
+const NOT_KEPT = "The journal does not hold this version of the file.";
+const MAY_BE_SECRET = "The file has gained or changed a secret since, which this version could reveal.";
+const SECRETS_UNKNOWN = "The file is gone or unreadable, so nothing tells which of its old text is secret.";
+const MAY_BE_HIDDEN = "Another program has moved or deleted the file since, perhaps to a hidden place.";
+
+/** One file through all its names. */
+interface Life {
+  /** Where the journal last saw it, and whether it was deleted there. */
+  readonly path: string;
+  readonly isDeleted: boolean;
+  /** It has gone to a hidden place at some time after the step at hand. */
+  isHidden: boolean;
+  /** Newest first. */
+  readonly events: Event[];
+  /** For each secret that it has now or had in the first `checked` events, the newest event that shows it. */
+  secrets?: { readonly since: Map<string, number>; checked: number };
+}
+
+/** One step of a change. */
+interface Event {
+  readonly step: StepSummary;
+  readonly life: Life;
+  readonly index: number;
+  readonly record: () => Recorded;
+}
+
+interface Versions<Text = Buffer> {
+  readonly before?: Text | undefined;
+  readonly after?: Text | undefined;
+}
+
+export async function history(gate: Gate, filter: HistoryFilter): Promise<PastChange[]> {
+  const { note, since, change: id, own } = filter;
+  const wanted = note === undefined ? undefined : await existing(gate, note);
+  const trail = new Trail(gate);
+  const found: { entry: Journalled; events: Event[] }[] = [];
+  await forEachInSlices(gate.store.journalled(), (entry) => {
+    const { change } = entry;
+    const events = trail.add(entry);
+    const isWanted =
+      change.id === (id ?? change.id) &&
+      change.timeMs >= (since?.getTime() ?? 0) &&
+      (!own || gate.isOwn(change.id, change.client));
+    if (isWanted && events.length > 0) found.push({ entry, events });
+  });
+  if (id !== undefined && found.length === 0) {
+    throw new MynoteError("INVALID_ARGUMENT", `The history has no change "${id}". Leave it out to list them.`);
+  }
+
+  const isAbout = note === undefined ? () => true : trail.testFor(note, wanted);
+  return found.flatMap(({ entry: { change }, events: all }) => {
+    const events = all.filter(isAbout);
+    if (events.length === 0) return [];
+    const { id, tool, client, agent, timeMs, undone, undoes } = change;
+    const time = localDateTime(timeMs);
+    const files = (): Promise<PastFile[]> => filesOf(gate, events);
+    return [{ change: id, tool, client: client ?? agent, time, undone: undone || undefined, undoes, files }];
+  });
+}
+
+/** The path of the file that has this name now, or else the error that says there is none. */
+async function existing(gate: Gate, name: string): Promise<string | MynoteError> {
+  try {
+    return (await find(gate, name, { anyKind: true, forWrite: true })).path;
+  } catch (error) {
+    if (hasCode(error, "FILE_NOT_FOUND")) return error as MynoteError;
+    throw error;
+  }
+}
+
+/** Follows each file back through the journal, from the newest change to the oldest. */
+class Trail {
+  readonly #gate: Gate;
+  /** By the path that each had just before the steps seen so far. */
+  readonly #lives = new Map<string, Life>();
+  /** Oldest last. A folder's move names none of its files, so a file met later is taken through these. */
+  readonly #moves: { from: string; to: string }[] = [];
+  readonly #shown: Event[] = [];
+
+  constructor(gate: Gate) {
+    this.#gate = gate;
+  }
+
+  /** Gives the steps that this client may know of, oldest first. */
+  add({ change, recorded }: Journalled): Event[] {
+    const { policy, vault } = this.#gate;
+    let records: Recorded[] | undefined;
+    const events: Event[] = [];
+    for (const [position, step] of [...change.steps.entries()].reverse()) {
+      const { kind, path, to } = step;
+      const life = this.#lifeAfter(step);
+      const record = (): Recorded => (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
+      const event = { step, life, index: life.events.length, record };
+      life.events.push(event);
+      life.isHidden ||= policy.isHidden(to ?? path);
+      const isShown = !life.isHidden && !policy.isHidden(path) && !(step.silent && vault.config.hideSecrets);
+      if (isShown) events.push(event);
+      if (kind !== "move" || to === undefined) continue;
+      this.#moves.push({ from: path, to });
+      const within = (top: string): string[] =>
+        (kindOf(top) === "note" ? [top] : [...this.#lives.keys()]).filter((place) => isWithin(place, top));
+      const moved = within(to).map((place) => [rebased(place, to, path), this.#lives.get(place)!] as const);
+      // What has come to the old place since is another file.
+      for (const place of [...within(to), ...within(path)]) this.#lives.delete(place);
+      for (const [place, inner] of moved) this.#lives.set(place, inner);
+    }
+    for (const event of events) this.#shown.push(event);
+    return events.reverse();
+  }
+
+  /** Tells the events of the file that is at `wanted` or, if none is, of those that once had the name. */
+  testFor(name: string, wanted: string | MynoteError | undefined): (event: Event) => boolean {
+    if (typeof wanted === "string") return ({ life }) => life.path === wanted;
+    const keys = [name, withNoteExtension(name)].map((each) => `/${nameKey(tidyPath(each))}`);
+    const fitting = (fits: (path: string, key: string) => boolean): Event[] =>
+      this.#shown.filter(({ step }) => keys.some((key) => fits(`/${nameKey(step.path)}`, key)));
+    const exact = fitting((path, key) => path === key);
+    const events = exact.length > 0 ? exact : fitting((path, key) => path.endsWith(key));
+    const candidates = [...new Set(events.map(({ step }) => step.path))];
+    if (candidates.length === 0) throw wanted;
+    if (candidates.length > 1) {
+      const message = `"${name}" fits ${candidates.length} files of the past. Give the full path of one.`;
+      throw new MynoteError("AMBIGUOUS", message, { candidates: candidates.slice(0, 20) });
+    }
+    const lives = new Set(events.map(({ life }) => life));
+    return ({ life }) => lives.has(life);
+  }
+
+  /** A file that is deleted and comes back, or is made anew, counts as one. */
+  #lifeAfter({ kind, path, to = path }: StepSummary): Life {
+    let life = this.#lives.get(to);
+    if (life) return life;
+    const isDeleted = kind === "trash" || kind === "remove";
+    const places = [to];
+    for (const move of isDeleted ? [] : this.#moves.toReversed()) {
+      if (isWithin(places.at(-1)!, move.from)) places.push(rebased(places.at(-1)!, move.from, move.to));
+    }
+    life = { path: places.at(-1)!, isDeleted, isHidden: places.some(this.#gate.policy.isHidden), events: [] };
+    this.#lives.set(to, life);
+    return life;
+  }
+}
+
+async function filesOf(gate: Gate, events: readonly Event[]): Promise<PastFile[]> {
+  const files: PastFile[] = [];
+  const mayConceal = gate.vault.config.hideSecrets || gate.policy.viewKey !== "";
+  await forEachInSlices(events, (event) => {
+    const { step, life } = event;
+    if (mayConceal && step.kind === "replace") {
+      // A server that hid nothing does not mark the files in which only concealed text changed.
+      const { before, after } = versionsOf(gate, event, currentOf(gate, life));
+      const [older, newer] = [before, after].map((bytes) => opened(gate, step.path, bytes)?.file.text);
+      if (older !== undefined && older === newer) return;
+    }
+    files.push({ path: step.path, diff: () => diffOf(gate, event), before: () => textBefore(gate, event) });
+  });
+  return files;
+}
+
+async function diffOf(gate: Gate, event: Event): ReturnType<PastFile["diff"]> {
+  const { kind: action, path, to } = event.step;
+  const isFromTrash = action === "create" && event.record().operation.kind === "move";
+  if (kindOf(path) === "attachment" || action === "move" || isFromTrash) return { path, action, to };
+  const { before, after, unavailable = NOT_KEPT } = await shownVersions(gate, event);
+  const lacksOne =
+    (before === undefined && action !== "create") ||
+    (after === undefined && (action === "create" || action === "replace"));
+  if (lacksOne) return { path, action, unavailable };
+  // Each diff may take a while, so other calls get their turn between two.
+  await nextTurn();
+  return { path, action, ...unifiedDiff(path, before, after) };
+}
+
+async function textBefore(gate: Gate, event: Event): Promise<string> {
+  const { kind, path } = event.step;
+  if (kindOf(path) === "attachment" || kind === "create") {
+    const reason = kind === "create" ? "did not exist before that change" : "is not a note, canvas or base";
+    throw new MynoteError("INVALID_ARGUMENT", `${path} ${reason}.`, { path });
+  }
+  const { before, unavailable = NOT_KEPT } = await shownVersions(gate, event);
+  if (before === undefined) throw new MynoteError("UNSUPPORTED", unavailable, { path });
+  return before;
+}
+
+/** Masking an old text hides what was secret then. This also withholds what may have been concealed since. */
+async function shownVersions(gate: Gate, event: Event): Promise<Versions<string> & { unavailable?: string }> {
+  const { life, index, step } = event;
+  const current = currentOf(gate, life);
+  if (!current && !life.isDeleted && gate.policy.viewKey !== "") return { unavailable: MAY_BE_HIDDEN };
+  const versions = versionsOf(gate, event, current);
+  const [before, after] = [versions.before, versions.after].map((bytes) => opened(gate, step.path, bytes));
+  const readable = { before: before?.file.text, after: after?.file.text };
+  if (!gate.vault.config.hideSecrets) return readable;
+
+  const secretsOf = (file: Decoded | undefined): string[] =>
+    (file?.masked?.secrets ?? []).map((secret) => aroundLinkPaths(secret).join("\0"));
+  const now = opened(gate, life.path, life.isDeleted ? versionsOf(gate, life.events[0]!, current).before : current);
+  if (!now) return { unavailable: SECRETS_UNKNOWN };
+  const later = (life.secrets ??= { since: new Map(secretsOf(now).map((each) => [each, -1])), checked: 0 });
+  await forEachInSlices(life.events.slice(later.checked, index + 1), (each) => {
+    const texts = Object.values(versionsOf(gate, each, current));
+    for (const secret of texts.flatMap((bytes) => secretsOf(opened(gate, each.step.path, bytes))))
+      if (!later.since.has(secret)) later.since.set(secret, each.index);
+    later.checked = each.index + 1;
+  });
+  // One that this very change took away is masked on one side, and may be plain on the other.
+  const masksAll = (file: Decoded | undefined): boolean => {
+    const own = new Set(secretsOf(file));
+    return !file || [...later.since].every(([secret, newest]) => newest > index || own.has(secret));
+  };
+  return masksAll(before) && masksAll(after) ? readable : { unavailable: MAY_BE_SECRET };
+}
+
+function versionsOf(gate: Gate, { step, record }: Event, current: Buffer | undefined): Versions {
+  const { operation } = record();
+  if (kindOf(step.path) === "attachment") return {};
+  if (operation.kind !== "move") return record().versions(current);
+  // A move copies no text, but the file may still be as it was, in the trash or where it is now.
+  const bytes = step.kind === "trash" ? bytesAt(gate, operation.to.normalize("NFC")) : current;
+  return bytes && contentHash(bytes) === operation.fingerprint ? { before: bytes } : {};
+}
+
+function currentOf(gate: Gate, { path, isDeleted }: Life): Buffer | undefined {
+  return isDeleted ? undefined : bytesAt(gate, path);
+}
+
+function bytesAt(gate: Gate, path: string): Buffer | undefined {
+  try {
+    return gate.store.read(path, MAX_NOTE_BYTES).bytes;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Some version of a file as this client may see it; undefined if it cannot be read as text. */
+function opened(gate: Gate, path: string, bytes: Buffer | undefined): Decoded | undefined {
+  const kind = kindOf(path);
+  if (!bytes || kind === "attachment") return undefined;
+  const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
+  try {
+    const options = { hideSecrets: gate.vault.config.hideSecrets, excluded: false };
+    return gate.policy.opened(decode(path, kind, snapshot, options));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,88 @@
+// What check_vault keeps of each file, so that a second check reads only the files that changed.
+import { parseNote, type VaultFile, type VaultIndex, type YamlProblem } from "mynote-mcp";
+import { Backlog, contentHash, decodePath, nameKey, parseCanvas, referencesIn } from "mynote-mcp/unstable";
+
+const FILES_PER_STEP = 4;
+const MAX_NAME_LENGTH = 255;
+const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?$/;
+
+/** What people attach to notes. Scripts, styles and data are used in ways that no note shows. */
+const MEDIA =
+  "avif|bmp|gif|heic|jpe?g|png|svg|tiff?|webp|3gp|flac|m4a|mp3|ogg|opus|wav|mkv|mov|mp4|ogv|webm|pdf|epub|docx?|pptx?|xlsx?|zip";
+export const IS_MEDIA = new RegExp(`\\.(?:${MEDIA})$`, "i");
+const MEDIA_EXTENSION = new RegExp(`\\.(?:${MEDIA})(?![a-z\\d])`, "gi");
+
+export interface Facts {
+  /** Equal for notes with the same text; absent for an empty one. */
+  readonly print?: string | undefined;
+  readonly yamlProblem?: YamlProblem | undefined;
+  /** Why a canvas cannot be read. */
+  readonly problem?: string | undefined;
+  readonly types: readonly (readonly [property: string, type: string])[];
+  readonly tags: readonly string[];
+  readonly aliases: readonly string[];
+  /** The targets of its links that name an attachment, in HTML and comments too. */
+  readonly attached: readonly string[];
+  /** What may name a file or a folder, as in a plugin's block. */
+  readonly mentions: readonly string[];
+  /** What `mediaNamesIn` finds, unless those links account for all of it. */
+  readonly names: readonly string[];
+}
+
+export class Health implements VaultIndex {
+  readonly facts = new Map<string, Facts>();
+  readonly #unread = new Backlog<VaultFile>();
+
+  set(file: VaultFile): void {
+    this.delete(file.path);
+    this.#unread.add(file);
+  }
+
+  delete(path: string): void {
+    this.facts.delete(path);
+    this.#unread.delete(path);
+  }
+
+  work(): boolean {
+    return this.#unread.take(FILES_PER_STEP, (file) => {
+      if (file.kind === "attachment") return;
+      const { kind, text } = file;
+      const names = mediaNamesIn(text);
+      const mayRefer = names.length > 0 || (kind !== "base" && /```|~~~/.test(text));
+      const { links, mentions } = mayRefer ? referencesIn(kind, text) : { links: [], mentions: [] };
+      const attached = links.map(({ target }) => target).filter((target) => IS_MEDIA.test(target));
+      // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
+      const note = parseNote(kind === "note" ? text : "");
+      const plain = text.trim().replaceAll("\r\n", "\n");
+      this.facts.set(file.path, {
+        print: plain === "" ? undefined : contentHash(plain),
+        yamlProblem: note.yamlProblem,
+        problem: kind === "canvas" ? parseCanvas(text).problem : undefined,
+        types: Object.entries(note.properties).flatMap(([name, value]) =>
+          value === null || value === "" ? [] : [[name, typeOf(value)] as const],
+        ),
+        tags: note.tagNames,
+        aliases: note.aliases,
+        attached,
+        mentions: kind === "base" ? [] : mentions,
+        names: names.length > attached.length ? names : [],
+      });
+    });
+  }
+}
+
+/** For each extension of an attachment in a text, the end of the name or path before it, however it is written. */
+export function mediaNamesIn(text: string): string[] {
+  return Array.from(text.matchAll(MEDIA_EXTENSION), ({ 0: extension, index }) => {
+    // Percent-encoding takes three characters for each byte.
+    const lead = text.slice(Math.max(index - 3 * MAX_NAME_LENGTH, 0), index);
+    const start = Math.max(...["/", "\n", '"'].map((mark) => lead.lastIndexOf(mark))) + 1;
+    return nameKey(decodePath(lead.slice(start) + extension)).slice(-MAX_NAME_LENGTH);
+  });
+}
+
+function typeOf(value: unknown): string {
+  if (typeof value === "string") return DATE.test(value) ? "date" : "text";
+  if (typeof value === "boolean") return "checkbox";
+  return Array.isArray(value) ? "list" : typeof value;
+}

@@ -1,0 +1,89 @@
+import { defineTool, MynoteError, type Vault, z } from "mynote-mcp";
+import { fittingEnd, jsonBytes, PAGE_BYTES, parseDateArgument } from "mynote-mcp/unstable";
+import { offset } from "./_arguments.ts";
+
+type PastChange = Awaited<ReturnType<Vault["history"]>>[number];
+type PastFile = Awaited<ReturnType<PastChange["files"]>>[number];
+
+const CHANGES_LISTED = 20;
+/** What a list shows of each change. Asking for one change gives all of it. */
+const LISTED = { files: 3, diffBytes: 1000 };
+
+/** Like `page`, for items that take a while to make. */
+async function pageOf<Source, Item>(
+  sources: readonly Source[],
+  offset: number,
+  limit: number,
+  present: (source: Source) => Promise<Item>,
+) {
+  const items: Item[] = [];
+  let bytes = 0;
+  for (const source of sources.slice(offset, offset + limit)) {
+    const item = await present(source);
+    if ((bytes += jsonBytes(item) + 1) > PAGE_BYTES && items.length > 0) break;
+    items.push(item);
+  }
+  return { total: sources.length, items, ...restFrom(offset + items.length, sources.length) };
+}
+
+function restFrom(offset: number, total: number): { truncated?: true; next?: { offset: number } } {
+  return offset < total ? { truncated: true, next: { offset } } : {};
+}
+
+async function shortDiff(file: PastFile) {
+  const entry = await file.diff();
+  const { diff = "" } = entry;
+  const end = fittingEnd(diff, { start: 0, end: diff.length }, LISTED.diffBytes);
+  return end < diff.length ? { ...entry, diff: `${diff.slice(0, end)}…`, truncated: true } : entry;
+}
+
+async function summary({ files, ...change }: PastChange) {
+  const all = await files();
+  const shown = [];
+  for (const file of all.slice(0, LISTED.files)) shown.push(await shortDiff(file));
+  return { ...change, files: shown, moreFiles: all.length - shown.length || undefined };
+}
+
+async function textBefore(change: string, files: readonly PastFile[], start: number) {
+  const [file] = files;
+  if (!file || files.some(({ path }) => path !== file.path)) {
+    throw new MynoteError("INVALID_ARGUMENT", "That change has several files. Give `note` as well.");
+  }
+  const text = await file.before();
+  const end = fittingEnd(text, { start, end: text.length }, PAGE_BYTES);
+  return { change, path: file.path, text: text.slice(start, end), ...restFrom(end, text.length) };
+}
+
+export default defineTool({
+  name: "history",
+  description: "List changes made through this server, newest first, with tool, client and diffs.",
+  toolset: "explore",
+  comesWithWrites: true,
+  effect: "read",
+  input: {
+    note: z.string().optional(),
+    since: z.string().optional().describe("Date or time"),
+    change: z.string().optional().describe("Show this one in full"),
+    before: z.boolean().optional().describe("Give note's text from before change"),
+    offset,
+  },
+  async run({ note, since, change, before, offset = 0 }, { vault }) {
+    if (before && change === undefined) {
+      throw new MynoteError("INVALID_ARGUMENT", "`before` needs a `change`. Leave both out to list them.");
+    }
+    const from = since === undefined ? undefined : parseDateArgument(since, "since").date;
+    const changes = await vault.history({ note, since: from, change });
+    if (change === undefined) {
+      const { items, ...rest } = await pageOf(changes, offset, CHANGES_LISTED, summary);
+      return { ...rest, changes: items };
+    }
+    const { files, ...facts } = changes[0] ?? {};
+    const all = (await files?.()) ?? [];
+    if (all.length === 0 && (note !== undefined || before)) {
+      throw new MynoteError("INVALID_ARGUMENT", `The change ${change} did not alter ${note ?? "any text"}.`);
+    }
+    if (before) return textBefore(change, note === undefined ? all : all.slice(0, 1), offset);
+    const { items, ...rest } = await pageOf(all, offset, Infinity, (file) => file.diff());
+    return { ...facts, ...rest, files: items };
+  },
+});
