@@ -75,6 +75,7 @@ function respelled(
   path: string,
   { line, target, subpath }: Pick<OutgoingLink, "line" | "target" | "subpath">,
   next: { target?: string; subpath?: string },
+  keepsWords = false,
 ): Fix | undefined {
   const note = noteAt(scene, path);
   const link = note?.parsed.links.find(
@@ -84,7 +85,11 @@ function respelled(
   if (!note || !link || (link.property && /['"\\]/.test(Object.values(next).join()))) return undefined;
   const oldText = note.text.slice(link.start, link.end);
   try {
-    const newText = rewriteLinks("note", oldText, (each) => (each.target === target ? next : undefined));
+    const rewritten = rewriteLinks("note", oldText, (each) => (each.target === target ? next : undefined));
+    // The reader still sees the same words. A label's bar would split the cell of a table.
+    const isLabelled = link.syntax !== "wiki" || link.embed || link.label !== undefined;
+    const bar = /^[\s>]*\|/.test(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
+    const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
     const count = note.text.split(oldText).length - 1;
     return { tool: "replace_in_note", args: { note: path, oldText, newText, count: count > 1 ? count : undefined } };
   } catch {
@@ -139,9 +144,10 @@ const missingFiles: Check = (scene) => {
     scene,
     (_target, _subpath, leadsTo) => leadsTo === undefined,
     (link, from) => {
-      const near = byAlias(link.target) ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
+      const aliased = byAlias(link.target);
+      const near = aliased ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
       const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
-      return { nearest: near?.name, fix: next ? respelled(scene, from, link, next) : undefined };
+      return { nearest: near?.name, fix: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined };
     },
   );
 };
@@ -171,7 +177,7 @@ const ambiguousLinks: Check = (scene) =>
     (link, from) => ({
       leadsTo: link.path,
       others: link.ambiguous?.slice(0, MAX_NAMED),
-      fix: link.path && respelled(scene, from, link, { target: asTarget(scene, link.path, from) }),
+      fix: link.path && respelled(scene, from, link, { target: asTarget(scene, link.path, from) }, true),
     }),
   );
 
@@ -242,7 +248,7 @@ const SHARED_LINES = 0.8;
 
 function isMostlyAlike(a: VaultFile, b: VaultFile): boolean {
   if (a.kind === "attachment" || b.kind === "attachment") return a.size === b.size;
-  const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim()).filter(Boolean);
   const [own, others] = [linesOf(a.text), new Set(linesOf(b.text))];
   const length = (lines: string[]): number => lines.reduce((sum, line) => sum + line.length, 0);
   return own.length > 0 && length(own.filter((line) => others.has(line))) >= SHARED_LINES * length(own);

@@ -23,6 +23,13 @@ function letters(name: string): string {
     .replace(/[\s\p{Pd}_.,:;!?'’"()]/gu, "");
 }
 
+/** Two letters in the wrong order are one slip. */
+function slipsBetween(a: string, b: string): number {
+  const sorted = (text: string): string => text.split("").sort().join("");
+  const slips = distance(a, b);
+  return slips === 2 && sorted(a) === sorted(b) ? 1 : slips;
+}
+
 /** Gives a search among names. One with other digits never fits, since that is another day or chapter. */
 function nearestAmong(names: Iterable<string>, keyOf: (name: string) => string): (wanted: string) => Near | undefined {
   const digitsOf = (key: string): string => key.replace(/\D/g, "");
@@ -32,7 +39,7 @@ function nearestAmong(names: Iterable<string>, keyOf: (name: string) => string):
     const allowed = Math.min(Math.ceil((own.length - 2) / LETTERS_PER_SLIP), MAX_SLIPS);
     const [best, second] = keyed
       .filter(({ key }) => own !== "" && Math.abs(key.length - own.length) <= allowed)
-      .map(({ name, key }) => ({ name, key, slips: distance(key, own) }))
+      .map(({ name, key }) => ({ name, key, slips: slipsBetween(key, own) }))
       .filter(({ key, slips }) => slips <= allowed && digitsOf(key) === digitsOf(own))
       .sort((a, b) => a.slips - b.slips || compareText(a.name, b.name));
     return best && { name: best.name, isSure: best.slips === 0 && second?.slips !== 0 };

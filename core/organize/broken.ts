@@ -50,7 +50,7 @@ interface Written {
 export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
   const linking: Written[] = [];
   const reshaped: Written[] = [];
-  await forEachInSlices(writtenFiles(gate, gate.written.flat()), (file) => {
+  await forEachInSlices(writtenFiles(gate, gate.visit.written?.flat() ?? []), (file) => {
     const [before, after] = changedLines(file);
     if (MAY_LINK.test(after)) linking.push(file);
     if (file.before && kindOf(file.path) === "note" && MAY_SHAPE.test(`${before}\n${after}`)) reshaped.push(file);

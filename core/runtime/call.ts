@@ -95,7 +95,7 @@ export class Call {
 
   /** Adds to the result of any call that wrote, however many tools and commits that took. */
   async #withBrokenLinks(result: unknown): Promise<unknown> {
-    const gate = [...this.#gates.values()].find(({ written }) => written.length > 0);
+    const gate = [...this.#gates.values()].find(({ visit }) => visit.written?.length);
     if (!gate || !(typeof result === "string" || isRecord(result))) return result;
     // The write has happened, so a failure to look must not be reported as its failure.
     const brokenLinks = await brokenBy(gate).catch((error: unknown) => ({ unchecked: messageOf(error) }));
@@ -196,7 +196,7 @@ export class Call {
       const { name, effect } = this.#entry.tool;
       const progress = this.#options.onProgress;
       const agent = this.#options.agent && clip(this.#options.agent, MAX_AGENT_NAME).toWellFormed();
-      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress, agent });
+      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress, agent, written: [] });
       this.#gates.set(vault, gate);
     }
     return gate;

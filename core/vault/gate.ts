@@ -23,6 +23,8 @@ export interface Visit {
   readonly agent?: string | undefined;
   /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
   readonly history: string[] | undefined;
+  /** Collects the steps of each commit that the call saves. */
+  readonly written?: (readonly Step[])[];
   /** Once the call is cancelled or out of time, it may not write. */
   readonly deadline: Deadline;
   readonly progress: ((done: number, total?: number, message?: string) => void) | undefined;
@@ -64,8 +66,6 @@ export class Gate {
   readonly vault: OpenVault;
   readonly policy: PathPolicy;
   readonly visit: Visit;
-  /** What this call has saved so far. */
-  readonly written: (readonly Step[])[] = [];
   #origin: ChangeOrigin | undefined;
   #writing: Promise<void> = Promise.resolve();
 
@@ -194,7 +194,7 @@ export class Gate {
         try {
           const commit = (): Promise<void> => writer.commit(steps, origin, { dryRun });
           await (dryRun ? commit() : this.#write(steps, origin, commit));
-          if (!dryRun) this.written.push(steps);
+          if (!dryRun) this.visit.written?.push(steps);
           return planned;
         } catch (error) {
           if (attempt === retries || !hasCode(error, "CONFLICT", "ALREADY_EXISTS")) throw error;
@@ -229,7 +229,7 @@ export class Gate {
       await (options.dryRun
         ? undo()
         : this.#write([...(options.first ?? []), ...change.steps], origin, undo));
-      if (!options.dryRun) this.written.push(steps);
+      if (!options.dryRun) this.visit.written?.push(steps);
       return { ...planned, id: origin.id, steps };
     });
   }

@@ -178,6 +178,8 @@ const WRITES: Case[] = [
     before: withNote,
     args: ({ fresh }) => ({ file_path: fresh, old_string: change.oldText, new_string: change.newText }),
   },
+  { tool: "history", changes: 0, before: withNote, args: ({ fresh }) => ({ note: fresh }) },
+  { tool: "check_vault", changes: 0, args: () => ({}) },
   { tool: "undo", changes: -1, before: withNote, args: () => ({}) },
   {
     tool: "move_note",
