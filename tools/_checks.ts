@@ -46,7 +46,10 @@ const MAX_SOURCE_BYTES = 2_000_000;
 /** Files that are no notes, and may still show an image. */
 const IS_SOURCE = /\.(?:css|html?|[cm]?[jt]sx?|mdx|json|ya?ml|toml|tex|txt|svg|excalidraw|xml)$/i;
 
-function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string | undefined): Map<string, Item[]> {
+function groupBy<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string | undefined,
+): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
@@ -66,7 +69,9 @@ function noteAt({ all }: Scene, path: string | undefined): Note | undefined {
 
 /** Only what no visible or hidden link can lead to is offered for the trash. */
 function trash({ graph, isPartial }: Scene, path: string): Fix | undefined {
-  return isPartial || graph.backlinks(path).length > 0 ? undefined : { tool: "delete_note", args: { note: path } };
+  return isPartial || graph.backlinks(path).length > 0
+    ? undefined
+    : { tool: "delete_note", args: { note: path } };
 }
 
 /** The call that rewrites one link of a note. */
@@ -91,7 +96,10 @@ function respelled(
     const bar = /^[\s>]*\|/.test(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
     const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
     const count = note.text.split(oldText).length - 1;
-    return { tool: "replace_in_note", args: { note: path, oldText, newText, count: count > 1 ? count : undefined } };
+    return {
+      tool: "replace_in_note",
+      args: { note: path, oldText, newText, count: count > 1 ? count : undefined },
+    };
   } catch {
     return undefined;
   }
@@ -118,7 +126,8 @@ async function linksWhere(
     graph.forEachOutgoing(path, ({ target: written }, leadsTo) => {
       const index = count++;
       const [target = ""] = written.split("#", 1);
-      if (/<%|\{\{|\[SECRET:/.test(written) || !test(target, written.slice(target.length), leadsTo, path)) return;
+      if (/<%|\{\{|\[SECRET:/.test(written) || !test(target, written.slice(target.length), leadsTo, path))
+        return;
       findings.push(() => {
         const link = (links ??= graph.outgoing(path))[index];
         return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
@@ -147,7 +156,10 @@ const missingFiles: Check = (scene) => {
       const aliased = byAlias(link.target);
       const near = aliased ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
       const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
-      return { nearest: near?.name, fix: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined };
+      return {
+        nearest: near?.name,
+        fix: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
+      };
     },
   );
 };
@@ -169,38 +181,55 @@ const missingParts =
       },
     );
 
+/** How many leading folders two paths share. */
+function closeness(a: string, b: string): number {
+  const [own, other] = [a.split("/"), b.split("/")];
+  return own.findIndex((name, depth) => name !== other[depth]);
+}
+
 const ambiguousLinks: Check = (scene) =>
   linksWhere(
     scene,
-    // A note at the top of the vault has no longer path to give.
-    (target, _subpath, leadsTo, from) => !!leadsTo?.includes("/") && !!scene.graph.resolve(target, from)?.ambiguous,
-    (link, from) => ({
-      leadsTo: link.path,
-      others: link.ambiguous?.slice(0, MAX_NAMED),
-      fix: link.path && respelled(scene, from, link, { target: asTarget(scene, link.path, from) }, true),
-    }),
+    (target, _subpath, leadsTo, from) =>
+      // A note at the top of the vault has no longer path to give, and a path from the note's folder is plain.
+      !!leadsTo?.includes("/") &&
+      !!scene.graph.resolve(target, from)?.ambiguous &&
+      !(target.includes("/") && scene.graph.resolve(`./${target}`, from)?.path === leadsTo),
+    (link, from) => {
+      const { path: leadsTo = from, ambiguous = [] } = link;
+      // Where another is as near, the link may be meant for that one, and no call should settle it.
+      const isLikely = ambiguous.every((other) => closeness(other, from) < closeness(leadsTo, from));
+      const next = { target: asTarget(scene, leadsTo, from) };
+      const fix = isLikely ? respelled(scene, from, link, next, true) : undefined;
+      return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), fix };
+    },
   );
 
 /** A wrong finding leads to a deletion, so anything that may be a use counts as one, in any file. */
 const unusedAttachments: Check = async (scene) => {
   const { vault, graph, facts, all } = scene;
   const used = new Set<string | undefined>();
-  const names: string[] = mediaNamesIn(JSON.stringify((await vault.setting("bookmarks.json").catch(() => {})) ?? ""));
+  const names: string[] = mediaNamesIn(
+    JSON.stringify((await vault.setting("bookmarks.json").catch(() => {})) ?? ""),
+  );
   const mentioned = new Set<string>();
   await forEachInSlices(facts, ([path, each]) => {
     for (const target of each.attached) {
       const found = graph.resolve(target, path);
       // Other programs read an HTML path from the note's folder, and it may lead to a namesake there.
       if (!found) names.push(...mediaNamesIn(target));
-      for (const leadsTo of [found?.path, ...(target.includes("/") ? (found?.ambiguous ?? []) : [])]) used.add(leadsTo);
+      for (const leadsTo of [found?.path, ...(target.includes("/") ? (found?.ambiguous ?? []) : [])])
+        used.add(leadsTo);
       used.add(graph.resolve(`./${target}`, path)?.path);
     }
     for (const name of each.names) names.push(name);
     for (const mention of each.mentions) mentioned.add(nameKey(tidyPath(mention)));
   });
-  const isInGallery = (path: string): boolean => folderOf(path) !== "" && mentioned.has(nameKey(folderOf(path)));
+  const isInGallery = (path: string): boolean =>
+    folderOf(path) !== "" && mentioned.has(nameKey(folderOf(path)));
   const left = scene.files.filter(
-    ({ path }) => IS_MEDIA.test(path) && !used.has(path) && !isInGallery(path) && graph.backlinks(path).length === 0,
+    ({ path }) =>
+      IS_MEDIA.test(path) && !used.has(path) && !isInGallery(path) && graph.backlinks(path).length === 0,
   );
   if (left.length === 0) return [];
 
@@ -243,12 +272,23 @@ const duplicateNotes: Check = (scene) =>
     });
 
 /** Only sync tools write these. `Plan 2` and `Plan (conflict resolution)` may be notes of their own. */
-const SURE_MARK = /[-_]conflict-\d{8}|[(（[][^/]*(?:(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)[^/]*\d|\d[^/]*conflict|conflicted|競合コピー)/i;
+const SURE_MARK =
+  /[-_]conflict-\d{8}|[(（[][^/]*(?:(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)[^/]*\d|\d[^/]*conflict|conflicted|競合コピー)/i;
 const SHARED_LINES = 0.8;
 
-function isMostlyAlike(a: VaultFile, b: VaultFile): boolean {
-  if (a.kind === "attachment" || b.kind === "attachment") return a.size === b.size;
-  const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim()).filter(Boolean);
+async function isMostlyAlike(vault: Vault, a: VaultFile, b: VaultFile): Promise<boolean> {
+  if (a.kind === "attachment" || b.kind === "attachment") {
+    if (a.size !== b.size || a.size > MAX_SOURCE_BYTES) return a.size === b.size;
+    const [own, other] = await Promise.all(
+      [a, b].map(({ path }) => vault.readBytes(path).catch(() => undefined)),
+    );
+    return !!own && !!other && own.equals(other);
+  }
+  const linesOf = (text: string): string[] =>
+    text
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   const [own, others] = [linesOf(a.text), new Set(linesOf(b.text))];
   const length = (lines: string[]): number => lines.reduce((sum, line) => sum + line.length, 0);
   return own.length > 0 && length(own.filter((line) => others.has(line))) >= SHARED_LINES * length(own);
@@ -256,14 +296,20 @@ function isMostlyAlike(a: VaultFile, b: VaultFile): boolean {
 
 const conflictCopies: Check = async (scene) => {
   const findings: Finding[] = [];
-  await forEachInSlices(scene.files, (file) => {
+  await awaitEachInSlices(scene.files, async (file) => {
     const { path } = file;
     const originals = originalsOf(path);
     const original = originals.map((each) => scene.all.get(each)).find(Boolean);
-    if (!(originals.length > 0 && SURE_MARK.test(path)) && !(original && isMostlyAlike(file, original))) return;
+    const isMarked = originals.length > 0 && SURE_MARK.test(path);
+    if (!isMarked && !(original && (await isMostlyAlike(scene.vault, file, original)))) return;
     const print = printOf(scene, file);
     const identical = original && print !== undefined ? print === printOf(scene, original) : undefined;
-    findings.push(() => ({ path, original: original?.path, identical, fix: identical ? trash(scene, path) : undefined }));
+    findings.push(() => ({
+      path,
+      original: original?.path,
+      identical,
+      fix: identical ? trash(scene, path) : undefined,
+    }));
   });
   return findings;
 };
@@ -291,7 +337,9 @@ const mixedTypes: Check = (scene) => {
         types: Object.fromEntries(byType.map(([name, each]) => [name, each.length])),
         path,
         others: unlessEmpty(odd.slice(1, MAX_NAMED).map((each) => each.path)),
-        fix: isLoneItem ? { tool: "update_frontmatter", args: { note: path, set: { [property]: [value] } } } : undefined,
+        fix: isLoneItem
+          ? { tool: "update_frontmatter", args: { note: path, set: { [property]: [value] } } }
+          : undefined,
       };
     };
   });
@@ -310,7 +358,9 @@ function tagForms(tag: string): string[] {
   const start = form.lastIndexOf("/") + 1;
   const word = form.slice(start);
   if (word.length < MIN_TYPO_LENGTH || word.length > MAX_TYPO_LENGTH || /[^a-z]/.test(word)) return [form];
-  return [form, ...Array.from(word, (_, at) => form.slice(0, start + at) + form.slice(start + at + 1))];
+  // A letter at either end mostly tells two things apart, as in `clientA` and `clientB`.
+  const inner = Array.from(word.slice(1, -1), (_, at) => start + at + 1);
+  return [form, ...inner.map((at) => form.slice(0, at) + form.slice(at + 1))];
 }
 
 const similarTags: Check = async ({ files, facts }) => {
@@ -325,7 +375,7 @@ const similarTags: Check = async ({ files, facts }) => {
     for (const form of like ? [] : forms) commonest.set(form, own);
     if (!like) return;
     const to = like[0]!.tag;
-    const fix = { tool: "rename_tag", args: { from: tag, to } };
+    const fix = tagForms(to)[0] === forms[0] ? { tool: "rename_tag", args: { from: tag, to } } : undefined;
     findings.push(() => ({ tag, count: own.length, path, like: to, likeCount: like.length, fix }));
   });
   return findings;

@@ -63,7 +63,10 @@ export default defineTool({
       results[name] = total === 0 ? { total } : { total, items, truncated, next: rest, caution };
     }
     const left = inside.length - files.length;
-    const notice = left > 0 ? `${left} templates or excluded files were not checked. Give their folder to check them.` : undefined;
+    const notice =
+      left > 0
+        ? `${left} templates or excluded files were not checked. Give their folder to check them.`
+        : undefined;
     return { checked: files.length, ...results, notice, warning: graph.warning() };
   },
 });

@@ -28,6 +28,11 @@ export default defineTool({
       return { ...rest, changes: items };
     }
     const { paths, merged, relinked, ...undone } = await vault.undo(change, { dryRun });
-    return { ...undone, paths: brief(paths), merged: merged && brief(merged), ...(relinked && relinkReport(relinked)) };
+    return {
+      ...undone,
+      paths: brief(paths),
+      merged: merged && brief(merged),
+      ...(relinked && relinkReport(relinked)),
+    };
   },
 });

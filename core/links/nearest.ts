@@ -31,7 +31,10 @@ function slipsBetween(a: string, b: string): number {
 }
 
 /** Gives a search among names. One with other digits never fits, since that is another day or chapter. */
-function nearestAmong(names: Iterable<string>, keyOf: (name: string) => string): (wanted: string) => Near | undefined {
+function nearestAmong(
+  names: Iterable<string>,
+  keyOf: (name: string) => string,
+): (wanted: string) => Near | undefined {
   const digitsOf = (key: string): string => key.replace(/\D/g, "");
   const keyed = Array.from(names, (name) => ({ name, key: keyOf(name) }));
   return (wanted) => {
@@ -53,7 +56,11 @@ export function nearestFile(paths: Iterable<string>): (target: string) => Near |
 
 /** The heading or block of a note that is nearest to a subpath, as a subpath. */
 export function nearestPart(note: ParsedNote, subpath: string): Near | undefined {
-  if (subpath.startsWith("#^")) return nearestAmong(note.blocks.map(({ id }) => `#^${id}`), letters)(subpath);
+  if (subpath.startsWith("#^"))
+    return nearestAmong(
+      note.blocks.map(({ id }) => `#^${id}`),
+      letters,
+    )(subpath);
   const text = subpath.slice(subpath.lastIndexOf("#") + 1);
   const subpathOf = (heading: { text: string }): string => `#${headingLinkText(heading.text)}`;
   const near = nearestAmong(note.headings.map(subpathOf), (name) => letters(name.slice(1)))(`#${text}`);

@@ -53,7 +53,8 @@ export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
   await forEachInSlices(writtenFiles(gate, gate.visit.written?.flat() ?? []), (file) => {
     const [before, after] = changedLines(file);
     if (MAY_LINK.test(after)) linking.push(file);
-    if (file.before && kindOf(file.path) === "note" && MAY_SHAPE.test(`${before}\n${after}`)) reshaped.push(file);
+    if (file.before && kindOf(file.path) === "note" && MAY_SHAPE.test(`${before}\n${after}`))
+      reshaped.push(file);
   });
   const found = new Map<string, Finding>();
   for (const each of [...(await newDeadLinks(gate, linking)), ...(await linksToLostParts(gate, reshaped))])
@@ -61,7 +62,8 @@ export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
   if (found.size === 0) return undefined;
 
   let fileNear: ReturnType<typeof nearestFile> | undefined;
-  const shownPaths = (): string[] => gate.vault.catalogue.paths().filter((path) => !gate.policy.isHidden(path));
+  const shownPaths = (): string[] =>
+    gate.vault.catalogue.paths().filter((path) => !gate.policy.isHidden(path));
   const items: BrokenLink[] = [];
   await forEachInSlices([...found.values()].slice(0, MAX_LISTED), ({ path, link, into }) => {
     const { line, target, subpath = "" } = link;
@@ -114,7 +116,9 @@ function changedLines({ before = Buffer.alloc(0), after }: Written): [before: st
 
 function masked(gate: Gate, path: string, bytes: Buffer | undefined): string {
   const text = bytes?.toString() ?? "";
-  return gate.vault.config.hideSecrets ? maskSecrets(text, kindOf(path) === "note" ? "note" : "canvas").text : text;
+  return gate.vault.config.hideSecrets
+    ? maskSecrets(text, kindOf(path) === "note" ? "note" : "canvas").text
+    : text;
 }
 
 function linksIn(path: string, text: string): FileLink[] {
@@ -174,7 +178,9 @@ async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<
     graph ??= await (await gate.view()).index(LinkGraph);
     const others = graph.backlinks(path).flatMap(({ path: from, line, wanted, shown }) => {
       const hash = shown?.target.indexOf("#") ?? -1;
-      return hash < 0 ? [] : [{ path: from, link: { line, target: wanted, subpath: shown!.target.slice(hash) } }];
+      return hash < 0
+        ? []
+        : [{ path: from, link: { line, target: wanted, subpath: shown!.target.slice(hash) } }];
     });
     const own = graph.outgoing(path).flatMap((link) => (link.path === path ? [{ path, link }] : []));
     for (const each of [...own, ...others]) {

@@ -61,7 +61,10 @@ export async function history(gate: Gate, filter: HistoryFilter): Promise<PastCh
     if (isWanted && events.length > 0) found.push({ entry, events });
   });
   if (id !== undefined && found.length === 0) {
-    throw new MynoteError("INVALID_ARGUMENT", `The history has no change "${id}". Leave it out to list them.`);
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `The history has no change "${id}". Leave it out to list them.`,
+    );
   }
 
   const isAbout = note === undefined ? () => true : trail.testFor(note, wanted);
@@ -106,7 +109,8 @@ class Trail {
     for (const [position, step] of [...change.steps.entries()].reverse()) {
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
-      const record = (): Recorded => (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
+      const record = (): Recorded =>
+        (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
       const event = { step, life, index: life.events.length, record };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
@@ -211,7 +215,11 @@ async function shownVersions(gate: Gate, event: Event): Promise<Versions<string>
 
   const secretsOf = (file: Decoded | undefined): string[] =>
     (file?.masked?.secrets ?? []).map((secret) => aroundLinkPaths(secret).join("\0"));
-  const now = opened(gate, life.path, life.isDeleted ? versionsOf(gate, life.events[0]!, current).before : current);
+  const now = opened(
+    gate,
+    life.path,
+    life.isDeleted ? versionsOf(gate, life.events[0]!, current).before : current,
+  );
   if (!now) return { unavailable: SECRETS_UNKNOWN };
   const later = (life.secrets ??= { since: new Map(secretsOf(now).map((each) => [each, -1])), checked: 0 });
   await forEachInSlices(life.events.slice(later.checked, index + 1), (each) => {

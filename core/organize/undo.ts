@@ -53,7 +53,12 @@ export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRu
       return withoutChange(gate, path, { ...texts, after });
     };
     const check = isGuarded ? assertKeepsSecrets : undefined;
-    const options = { dryRun, check, first: back?.steps, merge: isDisplaced(gate, change) ? undefined : merge };
+    const options = {
+      dryRun,
+      check,
+      first: back?.steps,
+      merge: isDisplaced(gate, change) ? undefined : merge,
+    };
     return { change, relinked: back?.report, options };
   });
   const { change, relinked, steps } = done;
@@ -75,12 +80,16 @@ function withoutChange(
   const text = mergeTexts(now, after.toString(), before.toString());
   const isBroken = (each: string): boolean =>
     kind === "canvas" ? !!parseCanvas(each).problem : !!parseNote(asNote(kind, each)).yamlProblem;
-  if (text === undefined || (isBroken(text) && !isBroken(now) && !isBroken(before.toString()))) return undefined;
+  if (text === undefined || (isBroken(text) && !isBroken(now) && !isBroken(before.toString())))
+    return undefined;
   const bytes = Buffer.from(text);
   if (!gate.vault.config.hideSecrets) return { bytes, secrets: [] };
   // Even this session's own change may have had a person's secret written next to it since.
   assertKeepsSecrets(path, current, bytes);
-  return { bytes, secrets: maskSecrets(now, kind).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]) };
+  return {
+    bytes,
+    secrets: maskSecrets(now, kind).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]),
+  };
 }
 
 /** A base is YAML, as a note's frontmatter is. */
@@ -191,7 +200,8 @@ async function planMoveBack(
 
   // The journal puts back the files that the change itself wrote or moved, but not links written in them since.
   const journalled = new Set(steps.map(({ path, to }) => to ?? path));
-  const isJournalled = (path: string): boolean => journalled.has(path) || journalled.has(relocation.newPath(path));
+  const isJournalled = (path: string): boolean =>
+    journalled.has(path) || journalled.has(relocation.newPath(path));
   const left = new Set(
     recorded().map(({ operation }) =>
       operation.kind === "move" ? operation.fingerprint : "after" in operation && operation.after.hash,
@@ -204,7 +214,9 @@ async function planMoveBack(
   });
   const others = files.filter(({ path }) => !isJournalled(path) || edited.has(path));
   // A link in an older file meant something else, or nothing, before the move, and does so again.
-  const newer = new Set(others.filter(({ path, mtimeMs }) => mtimeMs >= timeMs || edited.has(path)).map(({ path }) => path));
+  const newer = new Set(
+    others.filter(({ path, mtimeMs }) => mtimeMs >= timeMs || edited.has(path)).map(({ path }) => path),
+  );
   const edits = new FileEdits(gate);
   const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
 

@@ -179,7 +179,9 @@ export class Call {
     const gate = this.#gate(vault);
     const whole = recordingSaves(vaultHandle(gate), this.#session.shown(vault));
     const isOn = (toolset: string): boolean => this.#session.isOn(toolset);
-    const handle = isOn("organize") ? whole : withOwnChanges(whole, gate, isOn("explore") || isOn("semantic"));
+    const handle = isOn("organize")
+      ? whole
+      : withOwnChanges(whole, gate, isOn("explore") || isOn("semantic"));
     const changed = this.#session.changedVaults();
     if (this.#namesVault || changed.every((name) => name === vault)) return handle;
     const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
@@ -196,7 +198,14 @@ export class Call {
       const { name, effect } = this.#entry.tool;
       const progress = this.#options.onProgress;
       const agent = this.#options.agent && clip(this.#options.agent, MAX_AGENT_NAME).toWellFormed();
-      gate = this.#session.gate(vault, { tool: name, effect, deadline: this.#deadline, progress, agent, written: [] });
+      gate = this.#session.gate(vault, {
+        tool: name,
+        effect,
+        deadline: this.#deadline,
+        progress,
+        agent,
+        written: [],
+      });
       this.#gates.set(vault, gate);
     }
     return gate;

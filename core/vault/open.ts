@@ -24,7 +24,12 @@ export class OpenVault {
     this.name = name;
     this.config = config;
     this.warn = warn;
-    this.store = new Store({ root: config.vaults[name]!, stateDir: config.stateDir, warn, hideSecrets: config.hideSecrets });
+    this.store = new Store({
+      root: config.vaults[name]!,
+      stateDir: config.stateDir,
+      warn,
+      hideSecrets: config.hideSecrets,
+    });
     const { root } = this.store;
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);

@@ -22,7 +22,17 @@ export function vaultOf(gate: Gate): Vault {
   const { hideSecrets, scan, tagStyle, attachmentsDir, daily } = config;
   const { readOnly, writePaths } = gate.policy;
   const hidesFiles = gate.policy.viewKey !== "";
-  const options = { name, readOnly, writePaths, hideSecrets, hidesFiles, scan, tagStyle, attachmentsDir, daily };
+  const options = {
+    name,
+    readOnly,
+    writePaths,
+    hideSecrets,
+    hidesFiles,
+    scan,
+    tagStyle,
+    attachmentsDir,
+    daily,
+  };
   return { options, ...reader(gate), ...writer(gate) };
 }
 

@@ -10,7 +10,8 @@ const FILES = {
 
 test("a write names the links to a heading or block that it removed", async (t) => {
   const v = await openVault(t, FILES);
-  const replace = async (oldText, newText) => (await v.call("replace_in_note", { note: "A", oldText, newText })).brokenLinks;
+  const replace = async (oldText, newText) =>
+    (await v.call("replace_in_note", { note: "A", oldText, newText })).brokenLinks;
   assert.equal(await replace("brief", "short"), undefined);
   assert.deepEqual(await replace("## Costs", "## Cost"), {
     total: 1,
@@ -19,7 +20,10 @@ test("a write names the links to a heading or block that it removed", async (t) 
   const fenced = await replace("## Plan", "```\n## Plan");
   assert.deepEqual(fenced.items, [{ path: "Reader.md", line: 1, link: "A#^q1" }]);
   assert.equal((await v.call("undo")).brokenLinks, undefined);
-  assert.match(await v.text("Edit", { file_path: "A.md", old_string: "## Plan", new_string: "" }), /lead nowhere.*#Plan/);
+  assert.match(
+    await v.text("Edit", { file_path: "A.md", old_string: "## Plan", new_string: "" }),
+    /lead nowhere.*#Plan/,
+  );
 });
 
 test("a write names its new links that lead nowhere, with the nearest name", async (t) => {
@@ -28,7 +32,11 @@ test("a write names its new links that lead nowhere, with the nearest name", asy
   const { brokenLinks } = await v.call("append_to_note", { note: "A", content });
   assert.deepEqual(
     brokenLinks.items.map(({ link, nearest }) => [link, nearest]),
-    [["Budgte 2027", "Budget 2027.md"], ["Budget 2028", undefined], ["A#Plans", "#Plan"]],
+    [
+      ["Budgte 2027", "Budget 2027.md"],
+      ["Budget 2028", undefined],
+      ["A#Plans", "#Plan"],
+    ],
   );
   const semantic = await v.call("vault", { action: "create", path: "n", content: "[[Nowhere]]" });
   assert.equal(semantic.result.brokenLinks.total, 1);
@@ -36,7 +44,10 @@ test("a write names its new links that lead nowhere, with the nearest name", asy
 
 test("a move or a renamed heading breaks nothing, and old dead links are no news", async (t) => {
   const v = await openVault(t, FILES);
-  assert.equal((await v.call("rename_heading", { note: "A", from: "Costs", to: "Fees" })).brokenLinks, undefined);
+  assert.equal(
+    (await v.call("rename_heading", { note: "A", from: "Costs", to: "Fees" })).brokenLinks,
+    undefined,
+  );
   assert.equal((await v.call("move_note", { from: "A", to: "d/B" })).brokenLinks, undefined);
   assert.equal((await v.call("undo")).brokenLinks, undefined);
 });

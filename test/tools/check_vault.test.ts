@@ -10,9 +10,11 @@ const paths = async (client, check, args = {}) => (await found(client, check, ar
 
 const UNTIDY = {
   "My Plan.md": "---\naliases: [計画]\nkind: [a]\ntags: [project]\n---\n## Next steps\n\ntext ^id-1\n",
-  "b.md": "---\nkind: [b]\ntags: [project]\n---\n[[my-plan|p]] [[計画]]\n[n](My%20Plan.md#next-steps) ![[My Plan#^id1]] [[same]]\n",
+  "b.md":
+    "---\nkind: [b]\ntags: [project]\n---\n[[my-plan|p]] [[計画]]\n[n](My%20Plan.md#next-steps) ![[My Plan#^id1]]\n",
   "c.md": "---\nkind: c\n---\n#projects\n",
   "x/same.md": "x",
+  "x/i.md": "[[same]]",
   "y/z/same.md": "y",
   "Untitled.md": " \n",
   "c (conflicted copy 2027-01-02).md": "only here\n",
@@ -24,16 +26,35 @@ const UNTIDY = {
 test("each fault is found at its place, and its fix mends it", async (t) => {
   const v = await openVault(t, UNTIDY);
   const counts = async () =>
-    Object.fromEntries(Object.entries<any>(await v.call("check_vault")).flatMap(([name, { total }]) => (total ? [[name, total]] : [])));
+    Object.fromEntries(
+      Object.entries<any>(await v.call("check_vault")).flatMap(([name, { total }]) =>
+        total ? [[name, total]] : [],
+      ),
+    );
   assert.deepEqual(await counts(), {
-    missingFiles: 2, missingHeadings: 1, missingBlocks: 1, ambiguousLinks: 1, unusedAttachments: 1, emptyNotes: 1,
-    duplicateNotes: 1, conflictCopies: 2, mixedTypes: 1, similarTags: 1,
+    missingFiles: 2,
+    missingHeadings: 1,
+    missingBlocks: 1,
+    ambiguousLinks: 1,
+    unusedAttachments: 1,
+    emptyNotes: 1,
+    duplicateNotes: 1,
+    conflictCopies: 2,
+    mixedTypes: 1,
+    similarTags: 1,
   });
-  assert.deepEqual((await found(v, "missingBlocks")).map(({ path, line }) => [path, line]), [["b.md", 6]]);
+  assert.deepEqual(
+    (await found(v, "missingBlocks")).map(({ path, line }) => [path, line]),
+    [["b.md", 6]],
+  );
   for (const check of Object.keys(await counts()))
     for (const { fix } of await found(v, check)) if (fix) await v.call(fix.tool, fix.args);
   assert.deepEqual(await counts(), { conflictCopies: 1 });
-  assert.match(v.files()["b.md"], /\[\[My Plan\|p\]\] \[\[My Plan\|計画\]\]\n\[n\]\(My%20Plan.md#Next%20steps\) !\[\[My Plan#\^id-1\]\] \[\[x\/same\|same\]\]/);
+  assert.match(
+    v.files()["b.md"],
+    /\[\[My Plan\|p\]\] \[\[My Plan\|計画\]\]\n\[n\]\(My%20Plan.md#Next%20steps\) !\[\[My Plan#\^id-1\]\]/,
+  );
+  assert.equal(v.files()["x/i.md"], "[[x/same|same]]");
 });
 
 test("an attachment that anything may use is not called unused", async (t) => {
@@ -52,15 +73,39 @@ test("an attachment that anything may use is not called unused", async (t) => {
     ".obsidian/app.json": JSON.stringify({ userIgnoreFilters: ["Archive/"] }),
     ".obsidian/templates.json": JSON.stringify({ folder: "T" }),
   };
-  const names = ["a b", "cover", "comment", "excluded", "template", "card", "base", "写真", "style", "marked", "over", "spare"];
-  const v = await openVault(t, { ...uses, ...Object.fromEntries(names.map((name) => [`img/${name}.png`, ""])), "trip/1.jpg": "", "user.js": "" });
+  const names = [
+    "a b",
+    "cover",
+    "comment",
+    "excluded",
+    "template",
+    "card",
+    "base",
+    "写真",
+    "style",
+    "marked",
+    "over",
+    "spare",
+  ];
+  const v = await openVault(t, {
+    ...uses,
+    ...Object.fromEntries(names.map((name) => [`img/${name}.png`, ""])),
+    "trip/1.jpg": "",
+    "user.js": "",
+  });
   assert.deepEqual(await paths(v, "unusedAttachments"), ["img/over.png", "img/spare.png"]);
   await v.call("append_to_note", { note: "web", content: "![[over.png]]" });
   assert.deepEqual(await paths(v, "unusedAttachments"), ["img/spare.png"]);
 });
 
 test("a client that may not see every link, or may not delete, is offered no deletion", async (t) => {
-  const files = { "Private/p.md": "![[a.png]]", "s.md": "==![[b.png]]==", "a.png": "", "b.png": "", "c.png": "" };
+  const files = {
+    "Private/p.md": "![[a.png]]",
+    "s.md": "==![[b.png]]==",
+    "a.png": "",
+    "b.png": "",
+    "c.png": "",
+  };
   const v = await openVault(t, files);
   const secret = await openVault(t, files, { hideSecrets: true });
   for (const client of [v.connect({ policy: { hiddenPaths: ["Private"] } }), secret]) {
@@ -73,7 +118,8 @@ test("a client that may not see every link, or may not delete, is offered no del
 
 test("what only looks like a fault is left alone", async (t) => {
   const v = await openVault(t, {
-    "Chapter.md": "---\nday: 2027-01-02\nnote:\n---\n[[doc.pdf#page=2]] [[Chapter 2#]] `[[code]]` #y2026 #y2027 #a/b #a/c #cat #car #css #cs",
+    "Chapter.md":
+      "---\nday: 2027-01-02\nnote:\n---\n[[doc.pdf#page=2]] [[Chapter 2#]] `[[code]]` #y2026 #y2027 #a/b #a/c #cat #car #css #cs #clientA #clientB",
     "Chapter 2.md": "---\nday: 2027-01-03T10:00\nnote: x\n---\nquite another text",
     "Chapter (conflict resolution).md": "on quarrels",
     "doc.pdf": "",
@@ -81,7 +127,10 @@ test("what only looks like a fault is left alone", async (t) => {
     ".obsidian/templates.json": JSON.stringify({ folder: "T" }),
   });
   const { checked, notice, ...checks } = await v.call("check_vault");
-  assert.deepEqual(Object.values<any>(checks).filter(({ total }) => total > 0), []);
+  assert.deepEqual(
+    Object.values<any>(checks).filter(({ total }) => total > 0),
+    [],
+  );
   assert.deepEqual([checked, notice.slice(0, 2)], [4, "1 "]);
   assert.deepEqual(await paths(v, "invalidYaml", { folder: "T" }), ["T/t.md"]);
 });
@@ -91,12 +140,15 @@ test("unreadable files are named, long lists come in pages, and an unknown check
   const v = await openVault(t, { "a.md": links, "sjis.md": Buffer.from([0x82, 0xa0]), "c.canvas": "{" });
   assert.deepEqual(await paths(v, "unreadable"), ["c.canvas", "sjis.md"]);
   const lines = [];
-  for (let next = {}; next; ) {
+  for (let next = {}; next;) {
     const { missingFiles } = await v.call("check_vault", next);
     lines.push(...missingFiles.items.map(({ line }) => line));
     ({ next } = missingFiles);
   }
-  assert.deepEqual(lines, Array.from({ length: 130 }, (_, at) => at + 1));
+  assert.deepEqual(
+    lines,
+    Array.from({ length: 130 }, (_, at) => at + 1),
+  );
   assert.match((await v.fail("check_vault", { checks: ["links"] })).message, /missingFiles/);
 });
 

@@ -30,11 +30,14 @@ test("a note's history follows its names, and gives old text after other program
 test("the text of a deleted note can be had, in pages", async (t) => {
   const text = "あ line\n".repeat(6000);
   const v = await openVault(t, { "a.md": text, "b.md": text });
-  for (const [note, permanent] of [["a", false], ["b", true]]) {
+  for (const [note, permanent] of [
+    ["a", false],
+    ["b", true],
+  ]) {
     const { change } = await v.call("delete_note", { note, permanent });
     assert.equal((await v.call("history", { note })).changes[0].files[0].truncated, true);
     let whole = "";
-    for (let next = {}; next; ) {
+    for (let next = {}; next;) {
       const reply = await v.call("history", { change, before: true, ...next });
       [whole, next] = [whole + reply.text, reply.next];
     }
@@ -44,14 +47,27 @@ test("the text of a deleted note can be had, in pages", async (t) => {
 
 test("a client's own name is shown if it has no other, and makes no change its own", async (t) => {
   const v = await openVault(t, { "a.md": "" }, { clients: { phone: { toolsets: ["notes"] } } });
-  const append = (caller, agent) => v.connect(caller).session.call("append_to_note", { note: "a", content: "x" }, { agent });
+  const append = (caller, agent) =>
+    v.connect(caller).session.call("append_to_note", { note: "a", content: "x" }, { agent });
   await append({}, "phone");
   await append({ client: "phone" }, "Some App");
   await append({}, "Desk");
-  assert.deepEqual((await v.call("history")).changes.map(({ client }) => client), ["Desk", "phone", "phone"]);
+  assert.deepEqual(
+    (await v.call("history")).changes.map(({ client }) => client),
+    ["Desk", "phone", "phone"],
+  );
   assert.equal((await v.connect({ client: "phone", stateless: true }).call("history")).total, 1);
-  assert.equal((await v.connect({ policy: { toolsets: ["semantic"] } }).call("vault", { action: "history" })).result.total, 3);
-  assert.ok(!v.connect({ policy: { toolsets: ["graph"] } }).session.toolNames().includes("history"));
+  assert.equal(
+    (await v.connect({ policy: { toolsets: ["semantic"] } }).call("vault", { action: "history" })).result
+      .total,
+    3,
+  );
+  assert.ok(
+    !v
+      .connect({ policy: { toolsets: ["graph"] } })
+      .session.toolNames()
+      .includes("history"),
+  );
 });
 
 test("without its copies of the texts, the journal gives what it can and says so", async (t) => {
@@ -73,14 +89,22 @@ async function everything(client) {
   for (const { change } of listed.changes) {
     const { files } = await client.call("history", { change });
     replies.push(JSON.stringify(files));
-    for (const { path } of files) replies.push((await client.reply("history", { change, note: path, before: true })).text);
+    for (const { path } of files)
+      replies.push((await client.reply("history", { change, note: path, before: true })).text);
   }
   return replies.join("\n");
 }
 
 test("secret mode covers what a server without it journalled, and what became secret later", async (t) => {
   const stateDir = scratch();
-  const files = { "s.md": "open ==極秘==\n", "m.md": "fee 5000\n", "h.md": "pin 7777\n", "l.md": "==[[t]]==", "t.md": "", "g.md": "key 9999\n" };
+  const files = {
+    "s.md": "open ==極秘==\n",
+    "m.md": "fee 5000\n",
+    "h.md": "pin 7777\n",
+    "l.md": "==[[t]]==",
+    "t.md": "",
+    "g.md": "key 9999\n",
+  };
   const owner = await openVault(t, files, { stateDir });
   const edit = (note, oldText, newText) => owner.call("replace_in_note", { note, oldText, newText });
   await edit("s", "open", "shown");
@@ -100,7 +124,13 @@ test("secret mode covers what a server without it journalled, and what became se
 
 test("hidden paths cover what was done there, and what has moved there since", async (t) => {
   const config = onceHidden(["Private"], {});
-  const files = { "Private/p.md": "[[x]] hush", "a.md": "hush", "d/b.md": "hush", "c.md": "hush", "x.md": "" };
+  const files = {
+    "Private/p.md": "[[x]] hush",
+    "a.md": "hush",
+    "d/b.md": "hush",
+    "c.md": "hush",
+    "x.md": "",
+  };
   const v = await openVault(t, files, config);
   for (const note of ["p", "a", "b", "c", "x"]) await v.call("append_to_note", { note, content: "more" });
   await v.call("move_note", { from: "a", to: "Private/a" });

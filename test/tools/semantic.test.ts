@@ -178,7 +178,7 @@ test("a read-only client is offered only the actions that read, and the web only
         .map(({ name, inputSchema }) => [name, inputSchema.properties.action?.enum]),
     );
   assert.deepEqual(actions({ ...semanticOnly, readOnly: true }), {
-    vault: ["list", "read", "search", "fragments"],
+    vault: ["list", "read", "history", "search", "fragments"],
     view: ["file", "window", "active", "open_in_obsidian"],
     workflow: ["suggest"],
     system: ["info", "commands"],

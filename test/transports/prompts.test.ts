@@ -20,11 +20,17 @@ test("a client is offered the prompts that it can follow, and they name only its
   ] as any) {
     const { session } = v.connect({ policy });
     assert.deepEqual(namesFor(session), expected, JSON.stringify(policy));
-    const others = Object.values(builtins).map(({ tool }) => tool.name).filter((name) => !session.toolNames().includes(name));
+    const others = Object.values(builtins)
+      .map(({ tool }) => tool.name)
+      .filter((name) => !session.toolNames().includes(name));
     for (const name of expected) {
       const { text } = (getPrompt(session, name, { source: "x" }) as any).messages[0].content;
       const named = text.match(/\w+_\w+|\w+(?=\()|(?<=(?:with|[Uu]se) )\w+/g);
-      assert.deepEqual(named.filter((word) => others.includes(word)), [], text);
+      assert.deepEqual(
+        named.filter((word) => others.includes(word)),
+        [],
+        text,
+      );
       assert.doesNotMatch(text, /undefined/);
     }
   }

@@ -41,7 +41,12 @@ export async function connect(runtime: Runtime, session: Session, send: Send): P
   mount(session, (method, handler) =>
     server.setRequestHandler(SCHEMAS[method], async (request: { params?: unknown }, extra) => {
       const { signal, sendNotification: notify } = extra;
-      const exchange = { signal, notify, progressToken: extra._meta?.progressToken, agent: server.getClientVersion()?.name };
+      const exchange = {
+        signal,
+        notify,
+        progressToken: extra._meta?.progressToken,
+        agent: server.getClientVersion()?.name,
+      };
       return handler(request.params as never, exchange);
     }),
   );

@@ -73,7 +73,12 @@ export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Pla
 /** What planning runs into when the vault is no longer as the change left it. */
 const MISMATCHES = ["CONFLICT", "ALREADY_EXISTS", "FILE_NOT_FOUND", "INVALID_PATH", "INVALID_ARGUMENT"];
 
-export async function planUndo(tree: Tree, id: string, recorded: readonly Recorded[], merge?: UndoOptions["merge"]): Promise<Planned[]> {
+export async function planUndo(
+  tree: Tree,
+  id: string,
+  recorded: readonly Recorded[],
+  merge?: UndoOptions["merge"],
+): Promise<Planned[]> {
   const planner = new Planner(tree, { isRestoring: true });
 
   const holds = (file: Entry, content: Content): boolean =>

@@ -54,7 +54,10 @@ export async function withWriter<T>(
         const first = options?.first ?? [];
         const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
         return write(paths, async (tree) => {
-          const plan = [...(await planSteps(tree, first)), ...(await planUndo(tree, id, recorded, options?.merge))];
+          const plan = [
+            ...(await planSteps(tree, first)),
+            ...(await planUndo(tree, id, recorded, options?.merge)),
+          ];
           await forEachInSlices(plan, ({ operation, before, after }) => {
             if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
           });

@@ -89,8 +89,11 @@ test("undoing a move takes along the links written since, and can itself be undo
   });
   v.write(later("b/c", "../../"));
   const moved = v.files();
-  const { dryRun: _, ...planned } = await v.call("undo", { dryRun: true });
-  assert.deepEqual(v.files(), moved);
+  const { dryRun: _, diffs, ...planned } = await v.call("undo", { dryRun: true });
+  assert.deepEqual(
+    [v.files(), diffs.map(({ path }) => path).sort()],
+    [moved, ["b/c", "b/c/new.md", "i.md", "later.md"]],
+  );
   const { change, ...reply } = await v.call("undo", {});
   assert.deepEqual(reply, planned);
   assert.deepEqual([reply.updated, reply.notUpdated, reply.queriesToCheck].map(pathsOf), [
@@ -116,7 +119,7 @@ test("an undo that is refused mends no link", async (t) => {
   v.write({ "outside.md": "[[b]]" });
   assert.equal((await v.fail("undo", {})).code, "FORBIDDEN");
   fs.renameSync(`${v.root}/outside.md`, `${v.root}/d/inside.md`);
-  v.write({ "d/i.md": "[[b]] edited" });
+  v.write({ "d/a.md": "the old name is taken" });
   const files = v.files();
   assert.equal((await v.fail("undo", {})).code, "CONFLICT");
   assert.deepEqual(v.files(), files);

@@ -64,8 +64,13 @@ const STEPS_AROUND = [
   ["a\nb\nc\n", "a\nB\nc\n", "\uFEFFa\r\nB\r\nc!\r\n", "\uFEFFa\r\nb\r\nc!\r\n"],
   ["a\r\nb\nc\n", "a\r\nb\n", "z\na\r\nb\n", "z\na\r\nb\nc\n"],
   ["one two three four\n", "uno two three four\n", "uno two three 4\n", "one two three 4\n"],
-  ["予算は未定。会議は月曜。\n", "予算は確定。会議は月曜。\n", "予算は確定。会議は火曜。\n", "予算は未定。会議は火曜。\n"],
-  ["a\nb\n", "a\nB\n", "a\nb\nc\n", "a\nb\nc\n"],
+  [
+    "予算は未定。会議は月曜。\n",
+    "予算は確定。会議は月曜。\n",
+    "予算は確定。会議は火曜。\n",
+    "予算は未定。会議は火曜。\n",
+  ],
+  ["a\nb\n", "a\nB\n", "z\na\nb\n", "z\na\nb\n"],
   ["a\n", "a\n- [ ] call\n", "a\n- [x] call\n", null],
   ["a\n", "a\nbuy milk\n", "a\nbuy milk and eggs\n", null],
   ["a\n", "a\nx\ny\n", "a\nx\nmine\ny\n", null],
@@ -102,7 +107,9 @@ test("edits of different lines always merge, and a merge loses no line that was 
     assert.equal(mergeTexts(text(0), text(), text(1)), text(0, 1));
 
     const edit = (mark: string) =>
-      base.flatMap((line, at) => [[line], [line], [line], [], ["", line], [line, mark + at]][random.int(0, 5)]);
+      base.flatMap(
+        (line, at) => [[line], [line], [line], [], ["", line], [line, mark + at]][random.int(0, 5)],
+      );
     const ours = edit("mine");
     const merged = mergeTexts(ours.join("\n"), base.join("\n"), edit("old").join("\n"))?.split("\n");
     for (const line of ours) if (merged && line.startsWith("mine")) assert.ok(merged.includes(line));
