@@ -1,4 +1,4 @@
-import type { DryRun, FileDiff, Outcome, Previewed } from "../vault/types.ts";
+import type { DryRun, FileDiff, Previewed } from "../vault/types.ts";
 
 /** How many links or tags of one file are concerned. */
 export interface FileCount {

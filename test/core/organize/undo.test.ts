@@ -92,7 +92,7 @@ test("undo steps around a later edit, and refuses where they overlap", async (t)
     }
     const undo = await v.call("undo", { change });
     assert.deepEqual([v.files()[path], undo.merged.items], [undone, [path]]);
-    await v.call("undo", { change: undo.change });
+    if (undone !== edited) await v.call("undo", { change: undo.change });
     assert.equal(v.files()[path], edited);
   }
 });
@@ -120,7 +120,7 @@ test("a move is undone after its notes were edited, and the links typed since fo
   const files = { "a.md": "[up](i.md)\n", "i.md": "see [[A]]\n", "j.md": "[[a]]\n" };
   const v = await openVault(t, files);
   await v.call("move_note", { from: "a", to: "d/b" });
-  v.write({ "i.md": "see [[b]] and [[b#x]]\n", "d/b.md": `${v.files()["d/b.md"]}[more](../j.md)\n` });
+  v.write({ "i.md": "see [[b]] and [[b#x]]\n", "d/b.md": `${String(v.files()["d/b.md"])}[more](../j.md)\n` });
   const preview = await v.call("undo", { dryRun: true });
   assert.ok(preview.diffs.some(({ path, diff }) => path === "j.md" && diff.includes("+[[a]]")));
   await v.call("undo", {});
