@@ -96,7 +96,14 @@ function offered(ways: Ways): Prompt[] {
 }
 
 export function listPrompts(session: Session): object {
-  return { prompts: offered(waysOf(session)).map(({ name, title, description, arguments: args }) => ({ name, title, description, arguments: args })) };
+  return {
+    prompts: offered(waysOf(session)).map(({ name, title, description, arguments: args }) => ({
+      name,
+      title,
+      description,
+      arguments: args,
+    })),
+  };
 }
 
 export function getPrompt(session: Session, name: string, args: Record<string, string>): object {
