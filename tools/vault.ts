@@ -33,6 +33,7 @@ export default defineActions({
     directory: z.string(),
     content: z.string(),
     template: z.string(),
+    answers: z.array(z.string()),
     to: z.string(),
     change: z.string(),
     since: z.string(),
@@ -76,10 +77,10 @@ export default defineActions({
     },
     create: {
       effect: "write",
-      takes: "path, content?, template?",
+      takes: "path, content?, template?, answers?",
       says: "Created file",
-      run: ({ path, content, template }, { call }) =>
-        call(writeNote, { path, content: content ?? "", template }),
+      run: ({ path, content, template, answers }, { call }) =>
+        call(writeNote, { path, content: content ?? "", template, answers }),
     },
     update: {
       effect: "destructive",
