@@ -25,6 +25,7 @@ import { assertKeepsSecrets, FileEdits } from "./file-edits.ts";
 import { relink, relocationOf, type Shift } from "./relink.ts";
 import { staleAfter } from "./stale.ts";
 import type { ChangeSummary, Relinked, Undone } from "./types.ts";
+import { refuseUnread } from "./unread.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {
   return [...gate.store.changes()].flatMap((change) => {
@@ -191,12 +192,15 @@ async function planMoveBack(
     return [{ from: to, to: path, isFolder: gate.store.locate(to).kind === "folder" }];
   });
   if (shifts.length === 0) return undefined;
-  const files = (await gate.wholeView()).files();
-  const paths = files.map(({ path }) => path);
+  const whole = await gate.wholeView();
+  const paths = whole.files().map(({ path }) => path);
   const pathBefore = (path: string): string =>
     shifts.reduce((now, { from, to }) => (isWithin(now, from) ? rebased(now, from, to) : now), path);
   const moves = new Map(paths.map((path) => [path, pathBefore(path)] as const).filter(([a, b]) => a !== b));
   const relocation = await relocationOf(gate, paths, moves);
+  const mayLink = mayLinkTo(relocation.stems);
+  await refuseUnread(gate, whole, mayLink, timeMs);
+  const files = whole.files();
 
   // The journal puts back the files that the change itself wrote or moved, but not links written in them since.
   const journalled = new Set(steps.map(({ path, to }) => to ?? path));
@@ -222,7 +226,6 @@ async function planMoveBack(
 
   // Clocks and sync tools can make a new file look old, so those links are named all the same.
   const shown = others.filter(({ path }) => !gate.policy.isHidden(path));
-  const mayLink = mayLinkTo(relocation.stems);
   await forEachInSlices(shown, (file) => {
     const { path } = file;
     if (file.kind === "attachment" || newer.has(path) || !(moves.has(path) || mayLink(file.text))) return;

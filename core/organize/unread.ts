@@ -11,17 +11,22 @@ const MAX_NAMED = 20;
 /** A system makes these at the top of a drive, and lets nobody in. */
 const SYSTEM_FOLDER = /^(?:lost\+found|System Volume Information|\$RECYCLE\.BIN\/.*)$/i;
 
-/** Refuses a change that must reach every link or tag while a note that cannot be read may hold one. */
+/**
+ * Refuses a change that must reach every link or tag while a note that cannot be read may hold one. Notes in the
+ * cloud that were last written before `sinceMs` are of no concern.
+ */
 export async function refuseUnread(
   gate: Gate,
   whole: View,
   mayConcern: (text: string, path: string) => boolean,
+  sinceMs = -Infinity,
 ): Promise<void> {
   if (whole.problems().length === 0) return;
   const unreadFiles = (): Attachment[] =>
     whole
       .files()
-      .filter((file): file is Attachment => file.kind === "attachment" && kindOf(file.path) !== "attachment");
+      .filter((file): file is Attachment => file.kind === "attachment" && kindOf(file.path) !== "attachment")
+      .filter(({ evicted, mtimeMs }) => !evicted || mtimeMs >= sinceMs);
   const evicted = unreadFiles().filter((file) => file.evicted);
   if (evicted.length <= MAX_DOWNLOADS)
     await Promise.allSettled(evicted.map(({ path }) => gate.current(path)));

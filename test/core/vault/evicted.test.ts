@@ -113,6 +113,17 @@ test("a move downloads a few notes to mend their links", async (t) => {
   assert.equal(v.text("old/2.md"), "[[b]]");
 });
 
+test("undoing a move downloads the notes that have arrived since, and no older one", async (t) => {
+  const v = await inCloud(t, { "a.md": "" }, {});
+  await v.call("move_note", { from: "a", to: "b" });
+  v.write({ "phone.md": "[[b]]", "old.md": "text" });
+  fs.utimesSync(join(v.root, "phone.md"), new Date(), new Date(Date.now() + 60_000));
+  fs.utimesSync(join(v.root, "old.md"), 1000, 1000);
+  v.cloud.evict("phone.md", "old.md");
+  await v.call("undo");
+  assert.deepEqual([v.text("phone.md"), v.cloud.downloaded], ["[[a]]", ["phone.md"]]);
+});
+
 test("a merge downloads both notes, and a few that link to them", async (t) => {
   const v = await inCloud(t, {}, { "a.md": "pear\n", "b.md": "plum\n", "c.md": "[[a]]" });
   await v.call("merge_notes", { from: "a", into: "b" });
