@@ -6,24 +6,29 @@ import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
 import { isDrawing } from "../markdown/plugin-notes.ts";
 import { drawingText } from "../markdown/prose.ts";
+import type { WrittenQuery } from "../markdown/queries.ts";
 import type { Link, Span } from "../markdown/types.ts";
-import { queryBase } from "../query/bases/load.ts";
-import { markdownTable } from "../query/table.ts";
 import { withText } from "../vault/files.ts";
 import { partAt } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
+import { baseTable, findQueries, resultsOf } from "./dashboards.ts";
 import type { Expansion, Reading } from "./types.ts";
 
 const MAX_DEPTH = 6;
 const MAX_EMBEDS = 200;
-/** A base goes through the whole vault, so it counts as this many embeds. */
-const BASE_COST = 20;
+/** A base or a query's block goes through the whole vault, so it counts as this many embeds. */
+const QUERY_COST = 5;
 const LINK_LENGTH = 120;
-const MAX_ROWS = 20;
+const ERROR_LENGTH = 300;
+const MIN_SHARE_BYTES = 800;
+/** Room for what stands around a block's rows. */
+const CAPTION_BYTES = 250;
 
 /** What the lists of embeds may add to a reply. */
 export const EMBED_REPORT_BYTES = 1200;
+
+type Content = Pick<Expansion, "path" | "text" | "error">;
 
 /** An embed that is being expanded, by where it is written. */
 interface Site {
@@ -31,7 +36,7 @@ interface Site {
   readonly offset: number;
 }
 
-/** The notes and bases that a span embeds, and those that they embed, for as long as they fit in `maxBytes` of JSON. */
+/** What a span embeds and what its queries find, and the same within those embeds, for as long as they fit in `maxBytes` of JSON. */
 export async function expandEmbeds(
   vault: Vault,
   note: Note,
@@ -44,17 +49,40 @@ export async function expandEmbeds(
   let spareBytes = maxBytes;
   let spareEmbeds = MAX_EMBEDS;
 
-  async function expand(source: Note, { start, end }: Span, sites: readonly Site[]): Promise<void> {
-    for (const link of source.parsed.links) {
-      if (!link.embed || link.commented || link.property || link.start < start || link.end > end) continue;
+  async function expand(source: Note, part: Span, sites: readonly Site[]): Promise<void> {
+    const links = source.parsed.links.filter(
+      (link) => link.embed && !link.commented && !link.property && link.start >= part.start && link.end <= part.end,
+    );
+    const queries = await findQueries(vault, source, part);
+    let blocksLeft = queries.filter(isBlock).length;
+    for (const it of [...links, ...queries].sort((a, b) => a.start - b.start)) {
+      const isLink = "target" in it;
+      const written = isLink ? writtenAs(it, source) : labelOf(it);
       try {
-        await follow(link, source, [...sites, { path: source.path, offset: link.start }]);
+        if (isLink) await follow(it, source, [...sites, { path: source.path, offset: it.start }]);
+        else admit(it, written, source, await run(it, source, isBlock(it) ? blocksLeft-- : 1));
       } catch (error) {
         if (!(error instanceof MynoteError)) throw error;
-        const written = writtenAs(link, source);
-        if (!unexpanded.has(written)) unexpanded.set(written, error.code);
+        const name = isLink ? written : `${written}, line ${source.parsed.lineAt(it.start)}`;
+        if (!unexpanded.has(name)) unexpanded.set(name, error.code);
       }
       if (spareEmbeds < 0) break;
+    }
+  }
+
+  function spend(cost: number): void {
+    if ((spareEmbeds -= cost) < 0) throw new MynoteError("TOO_MANY", "Too many embeds");
+  }
+
+  /** The note's blocks that are still to run share what is left of the reply. */
+  async function run(query: WrittenQuery, source: Note, sharers: number): Promise<Content> {
+    spend(isBlock(query) ? QUERY_COST : 1);
+    const share = Math.min(Math.max(spareBytes / sharers, MIN_SHARE_BYTES), spareBytes) - CAPTION_BYTES;
+    try {
+      return { text: await resultsOf(vault, query, source.path, share) };
+    } catch (error) {
+      if (!(error instanceof MynoteError)) throw error;
+      return { error: clip(error.message, ERROR_LENGTH) };
     }
   }
 
@@ -63,11 +91,12 @@ export async function expandEmbeds(
     const path = resolver.resolve(link.target, source.path)?.path;
     const isBase = path !== undefined && extensionOf(path) === "base";
     if (path !== undefined && extensionOf(path) !== "md" && !isBase) return;
-    spareEmbeds -= isBase ? BASE_COST : 1;
-    if (spareEmbeds < 0) throw new MynoteError("TOO_MANY", "Too many embeds");
+    spend(isBase ? QUERY_COST : 1);
+    const written = writtenAs(link, source);
     if (isBase) {
       const view = link.subpath?.slice(1) || undefined;
-      return admit(link, source, path, await baseTable(vault, { base: path, view, this: source.path }));
+      const text = await baseTable(vault, { base: path, view, this: source.path });
+      return admit(link, written, source, { path, text });
     }
     const file = path === source.path ? source : path && (await vault.file(path));
     if (!file || file.kind !== "note") throw new MynoteError("FILE_NOT_FOUND", "No such note");
@@ -76,14 +105,14 @@ export async function expandEmbeds(
       throw new MynoteError("CYCLE", "It embeds itself");
     }
     if (sites.length > MAX_DEPTH) throw new MynoteError("TOO_DEEP", "Embeds nest too deeply");
-    admit(link, source, target.path, target.text.slice(part.start, part.end));
+    admit(link, written, source, { path: target.path, text: target.text.slice(part.start, part.end) });
     await expand(target, part, sites);
   }
 
-  function admit(link: Link, host: Note, path: string, text: string): void {
-    const place = { in: host === note ? undefined : host.path, line: host.parsed.lineAt(link.start) };
-    const expansion = { source: writtenAs(link, host), ...place, path, text };
-    const bytes = fitsInJson(text, spareBytes) ? jsonBytes(expansion) + 1 : Infinity;
+  function admit({ start }: Pick<Span, "start">, source: string, host: Note, content: Content): void {
+    const place = { in: host === note ? undefined : host.path, line: host.parsed.lineAt(start) };
+    const expansion = { source, ...place, ...content };
+    const bytes = fitsInJson(content.text ?? "", spareBytes) ? jsonBytes(expansion) + 1 : Infinity;
     if (bytes > spareBytes) throw new MynoteError("TOO_LARGE", "It does not fit in this reply");
     spareBytes -= bytes;
     expansions.push(expansion);
@@ -122,21 +151,12 @@ function writtenAs({ start, end }: Link, { text }: Note): string {
   return clip(text.slice(start, end), LINK_LENGTH);
 }
 
-/** The first rows of a base's view, as a Markdown table that starts with each row's file. */
-async function baseTable(
-  vault: Vault,
-  request: { base: string; view?: string; this: string },
-): Promise<string> {
-  const { rows, columns, displayNames, total, problems } = await queryBase(vault, {
-    ...request,
-    limit: MAX_ROWS,
-  });
-  const shown = ["path", ...columns.filter((column) => column !== "file.name")];
-  const table = markdownTable(
-    shown.map((column) => displayNames?.[column] ?? column),
-    rows.map((row) => shown.map((column) => row[column])),
-  );
-  const faults = problems ? `; problems: ${problems.total}` : "";
-  const caption = `(${rows.length} of ${total} rows of ${request.base}${faults})`;
-  return rows.length > 0 ? [...table, "", caption].join("\n") : caption;
+function isBlock({ language }: WrittenQuery): boolean {
+  return !language.startsWith("inline") && language !== "dataviewjs";
+}
+
+/** A block's own text is in the reply already. */
+function labelOf({ language, text }: WrittenQuery): string {
+  if (!language.startsWith("inline")) return `\`\`\`${language}`;
+  return `\`${language === "inline" ? "=" : "$="} ${clip(text, LINK_LENGTH)}\``;
 }

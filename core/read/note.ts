@@ -13,6 +13,7 @@ import { withText } from "../vault/files.ts";
 import { partAt, spanOf } from "../vault/find.ts";
 import type { Found, Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
+import { queryNotice } from "./dashboards.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds, namesPart } from "./embeds.ts";
 import type { Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
@@ -77,6 +78,7 @@ async function readWritten(
     ambiguous: ambiguous && within(ambiguous, maxBytes / 20),
     yamlProblem: parsed.yamlProblem,
     warning: note.isUtf8 ? part?.warning : NOT_UTF8_WARNING,
+    queries: options.expandEmbeds ? undefined : await queryNotice(vault, note, part?.span ?? { start: 0, end: text.length }),
   };
   const room = maxBytes - jsonBytes(identity) - FRAME_BYTES - (options.expandEmbeds ? EMBED_REPORT_BYTES : 0);
 

@@ -20,14 +20,16 @@ export interface Budget {
 
 /** What Obsidian shows in the place of some text. It is sent beside that text, which can then be written back. */
 export interface Expansion {
-  /** As it is written, such as `![[Plan#Budget]]`. */
+  /** As it is written, such as `![[Plan#Budget]]`. Of a block, only its fence and language. */
   readonly source: string;
   /** The note where it is written, if that is not the one being read. */
   readonly in?: string;
   readonly line: number;
   /** The file that `text` comes from. */
   readonly path?: string;
-  readonly text: string;
+  readonly text?: string;
+  /** Why a query has no `text`. */
+  readonly error?: string;
 }
 
 /** What is said of one file. Which fields appear depends on its kind and on how much of it was read. */
@@ -55,6 +57,8 @@ export interface Reading {
   readonly totalLines?: number;
   readonly outline?: readonly OutlineEntry[];
   readonly totalHeadings?: number;
+  /** Says that the text has queries, when their results were not asked for. */
+  readonly queries?: string;
   readonly expansions?: readonly Expansion[];
   readonly embedded?: readonly string[];
   readonly unexpanded?: readonly { readonly link: string; readonly reason: string }[];

@@ -1,0 +1,48 @@
+import { fencesOf } from "./block-text.ts";
+import { lineStart } from "./lines.ts";
+import { spanAt } from "./spans.ts";
+import type { ParsedNote, Span } from "./types.ts";
+
+const LANGUAGES = ["dataview", "dataviewjs", "tasks", "base", "query"] as const;
+const MAYBE_QUERY = /[`~][ \t]*(?:dataview|tasks|base|query|\$?=)/;
+
+/** A code block or a piece of inline code in whose place Obsidian shows results. */
+export interface WrittenQuery {
+  readonly language: (typeof LANGUAGES)[number] | "inline" | "inlinejs";
+  /** The start of a block's first line, or of the inline code. */
+  readonly start: number;
+  readonly text: string;
+}
+
+/** What marks inline code as a query, and as JavaScript. An empty prefix marks nothing. */
+export interface QueryPrefixes {
+  readonly inline: string;
+  readonly inlinejs: string;
+}
+
+/** A quick test that spares parsing. It knows only the usual prefixes. */
+export function mayHoldQuery(text: string): boolean {
+  return (text.includes("`") || text.includes("~~~")) && MAYBE_QUERY.test(text);
+}
+
+/** The queries that start in a span, in order. Those in comments are not shown, and so are left out. */
+export function queriesIn(parsed: ParsedNote, span: Span, prefixes: QueryPrefixes): WrittenQuery[] {
+  const { text, regions } = parsed;
+  const queries = LANGUAGES.flatMap((language) =>
+    fencesOf(parsed, language).map(
+      (fence): WrittenQuery => ({ language, start: lineStart(text, fence.start - 1), text: fence.text }),
+    ),
+  );
+  for (const { kind, fence, start, end } of regions) {
+    if (kind !== "code" || fence || text[start] !== "`") continue;
+    const code = /^(`+)(?!`)([^]*)\1$/.exec(text.slice(start, end))?.[2]!.trim() ?? "";
+    const language = (["inlinejs", "inline"] as const).find((it) => prefixes[it] && code.startsWith(prefixes[it]));
+    const rest = language ? code.slice(prefixes[language].length) : "";
+    // `==` and `=>` are code that is talked about.
+    if (language && /^[^=>]/.test(rest)) queries.push({ language, start, text: rest.trim() });
+  }
+  const comments = regions.filter(({ kind }) => kind === "comment");
+  return queries
+    .filter(({ start }) => span.start <= start && start < span.end && !spanAt(comments, start))
+    .sort((a, b) => a.start - b.start);
+}
