@@ -119,7 +119,7 @@ function apart(fields: Found[]): Found[] {
 function wholeLine(line: string): Found[] {
   const colons = line.indexOf("::");
   if (colons < 0) return [];
-  const head = line.slice(0, colons).trim();
+  const head = line.slice(0, colons).trim().normalize();
   const start = matchAt(BEFORE_KEY, head, 0)![0].length;
   const key = matchAt(KEY, head, start)![0];
   if (key === "" || /[^_*~`]/.test(head.slice(start + key.length))) return [];

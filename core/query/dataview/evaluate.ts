@@ -9,7 +9,7 @@ export type Evaluate = (row: Fields) => Value;
 
 /** Turns an expression into nested closures, which work it out for a row. No text is ever run as code. */
 export function compile(root: Expression, context: Context): Evaluate {
-  const { work, globals } = context;
+  const { work, globals, lookedUp } = context;
   /** A lambda can be handed to itself, so calls have no depth of their own. */
   let depth = 0;
   let size = 0;
@@ -20,15 +20,15 @@ export function compile(root: Expression, context: Context): Evaluate {
     const steps = size - before + names.length;
     return (row) =>
       (...args) => {
-        let scope = row;
-        for (let index = 0; index < names.length && index < args.length; index++) {
-          scope = new Layered(new OneField(names[index]!, args[index]!), scope);
-        }
+        const own =
+          names.length === 1
+            ? new OneField(names[0]!, args[0] ?? null)
+            : new Map(args.slice(0, names.length).map((arg, index) => [names[index]!, arg]));
         work.spend(steps);
         try {
           depth += expression.height;
-          if (depth > 4 * MAX_EXPRESSION_DEPTH) throw tooLarge("Lambdas call each other too deeply.");
-          return body(scope);
+          if (depth > 2 * MAX_EXPRESSION_DEPTH) throw tooLarge("Lambdas call each other too deeply.");
+          return body(new Layered(own, row));
         } finally {
           depth -= expression.height;
         }
@@ -47,7 +47,13 @@ export function compile(root: Expression, context: Context): Evaluate {
       case "name": {
         const { name } = node;
         const global = globals.get(name);
-        return global === undefined ? (row) => row.get(name) ?? null : () => global;
+        if (global !== undefined) return () => global;
+        let isFound = false;
+        return (row) => {
+          const value = row.get(name);
+          if (!isFound) lookedUp.set(name, (isFound = value !== undefined || lookedUp.get(name) === true));
+          return value ?? null;
+        };
       }
       case "list":
         return all;

@@ -1,7 +1,8 @@
 import { DateTime, Duration } from "luxon";
-import { EMOJI } from "../../markdown/inline-fields.ts";
+import { EMOJI, type InlineField } from "../../markdown/inline-fields.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { TAG_CHARACTER } from "../../markdown/tag-names.ts";
+import type { Link as WrittenLink } from "../../markdown/types.ts";
 import { MAX_NESTING } from "../budget.ts";
 import { carried, Link, type LinkParts, type Site, type Value } from "./values.ts";
 
@@ -108,7 +109,7 @@ export class Literals {
     let end = start;
     for (
       let match;
-      (match = this.take(AMOUNT)) && Number.isFinite(Number(match[1]));
+      (match = this.take(AMOUNT)) && Math.abs(Number(match[1])) <= Number.MAX_SAFE_INTEGER;
       this.take(BEFORE_AMOUNT)
     ) {
       const unit = UNITS[match.slice(2).findIndex(Boolean)]!;
@@ -135,7 +136,7 @@ export function headingKey(heading: string): string {
 }
 
 /** Splits `Note#Heading` or `Note#^id`. */
-export function linkParts(text: string): LinkParts {
+function linkParts(text: string): LinkParts {
   const kind = text.includes("#^") ? "block" : text.includes("#") ? "header" : undefined;
   if (!kind) return { target: text };
   const [target = "", subpath = ""] = text.split(kind === "block" ? "#^" : "#", 2);
@@ -143,7 +144,7 @@ export function linkParts(text: string): LinkParts {
 }
 
 /** `"a", "b"` and `1, 2` are lists, but `a, b` is text. */
-export function inlineValue(written: string, site: Site): Value {
+function inlineValue(written: string, site: Site): Value {
   if (written === "") return null;
   const text = written.normalize();
   const value = Literals.whole(text, (literals) => {
@@ -175,3 +176,31 @@ export function dataValue(data: unknown, site: Site | undefined, depth = 0): Val
     Object.entries(data).map(([key, item]) => [key.normalize(), dataValue(item, site, depth + 1)]),
   );
 }
+
+/** Every value of each key, in order. */
+export function gather(
+  fields: readonly InlineField[],
+  site: Site,
+  into = new Map<string, Value[]>(),
+): Map<string, Value[]> {
+  for (const field of fields) {
+    const [key, value] = [field.key.normalize(), inlineValue(field.value, site)];
+    if (!into.get(key)?.push(value)) into.set(key, [value]);
+  }
+  return into;
+}
+
+export function oneOrAll(values: readonly Value[]): Value {
+  return values.length === 1 ? values[0]! : values;
+}
+
+/** In the order of Obsidian's cache: those of the properties, plain links, and then embeds. */
+export function linksOf(links: readonly WrittenLink[], site: Site): Link[] {
+  const isEmbed = ({ embed, property }: WrittenLink): boolean => embed && property === undefined;
+  return [...links.filter((link) => !isEmbed(link)), ...links.filter(isEmbed)].map((link) => {
+    const text = link.target + (link.subpath ?? "");
+    const display = link.label ?? text.split("#").filter(Boolean).join(" > ");
+    return new Link({ ...linkParts(text), display, embed: isEmbed(link) }, site);
+  });
+}
+

@@ -21,6 +21,8 @@ export interface Context {
   readonly site: Site;
   /** The fields that every row has: `this`. */
   readonly globals: Fields;
+  /** The names that the query has looked up, and whether any row had them. */
+  readonly lookedUp: Map<string, boolean>;
   follow(link: Link): Fields | undefined;
 }
 
@@ -64,7 +66,7 @@ function shift(left: Value, right: Value, way: "plus" | "minus", work: Work): Va
     return null;
   if (!(right instanceof Duration)) return undefined;
   work.spend(DATE_STEPS);
-  if (left instanceof Duration) return carried(left[way](right));
+  if (left instanceof Duration) return carried(left[way](right).mapUnits(inRange));
   if (!(left instanceof DateTime)) return undefined;
   const date = left[way](right);
   if (!date.isValid) throw new ValueFault("The date is out of range");
@@ -83,11 +85,12 @@ function multiply(left: Value, right: Value, work: Work): Value | undefined {
 function scale(value: Value, change: (amount: number) => number, work: Work): Value | undefined {
   if (!(value instanceof Duration)) return undefined;
   work.spend(DATE_STEPS);
-  const changed = (amount: number): number => {
-    if (Math.abs(change(amount)) <= Number.MAX_SAFE_INTEGER) return change(amount);
-    throw new ValueFault("The duration is out of range");
-  };
-  return carried(value.mapUnits(changed));
+  return carried(value.mapUnits((amount) => inRange(change(amount))));
+}
+
+function inRange(amount: number): number {
+  if (Math.abs(amount) <= Number.MAX_SAFE_INTEGER) return amount;
+  throw new ValueFault("The duration is out of range");
 }
 
 function arithmetic(

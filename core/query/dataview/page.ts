@@ -1,13 +1,12 @@
 import { DateTime } from "luxon";
-import { countWhile } from "../../base/collections.ts";
 import { folderOf } from "../../base/paths.ts";
-import { fieldAlias, type InlineField, inlineFieldsOf, itemFieldsOf } from "../../markdown/inline-fields.ts";
-import { lineStart } from "../../markdown/lines.ts";
-import { type ListItem, listItemsOf, looseTagsOf } from "../../markdown/list-items.ts";
+import { fieldAlias, inlineFieldsOf } from "../../markdown/inline-fields.ts";
+import { listItemsOf } from "../../markdown/list-items.ts";
 import { parseNote } from "../../markdown/parse.ts";
-import type { Link as WrittenLink, ParsedNote } from "../../markdown/types.ts";
 import type { Note } from "../../vault/types.ts";
-import { dataValue, headingKey, inlineValue, linkParts } from "./literals.ts";
+import { MAX_NESTING } from "../budget.ts";
+import { type Item, itemsOf } from "./items.ts";
+import { dataValue, gather, linksOf, oneOrAll } from "./literals.ts";
 import { type Fields, Layered, Link, type Names, type Site, type Value } from "./values.ts";
 
 /** What a page knows of the others. */
@@ -85,29 +84,14 @@ export class Page implements Fields {
     const aliased = new Map<string, Value[]>();
     for (const [key, values] of written) {
       const alias = fieldAlias(key);
-      if (alias && !written.has(alias)) aliased.set(alias, aliased.get(alias)?.concat(values) ?? values);
-      if (!/^(?:date|day)$/i.test(key)) continue;
-      if (values[0] instanceof DateTime) this.#day ??= values[0];
+      for (const value of alias && !written.has(alias) ? values : []) {
+ if (!aliased.get(alias)?.push(value)) aliased.set(alias, [value]);
+}
+      if (/^(?:date|day)$/i.test(key) && values[0] instanceof DateTime) this.#day ??= values[0];
     }
     this.#day ??= dayIn(title);
     return (this.#fields = new Map([...written, ...aliased].map(([key, values]) => [key, oneOrAll(values)])));
   }
-}
-
-function gather(
-  fields: readonly InlineField[],
-  site: Site,
-  into = new Map<string, Value[]>(),
-): Map<string, Value[]> {
-  for (const field of fields) {
-    const [key, value] = [field.key.normalize(), inlineValue(field.value, site)];
-    if (!into.get(key)?.push(value)) into.set(key, [value]);
-  }
-  return into;
-}
-
-function oneOrAll(values: readonly Value[]): Value {
-  return values.length === 1 ? values[0]! : values;
 }
 
 function dayIn(title: string): DateTime | undefined {
@@ -117,10 +101,8 @@ function dayIn(title: string): DateTime | undefined {
 }
 
 function withParents(tag: string): string[] {
-  const parents = [tag];
-  for (let end = tag.lastIndexOf("/"); end > 0; end = tag.lastIndexOf("/", end - 1))
-    parents.push(tag.slice(0, end));
-  return parents;
+  const levels = tag.split("/", MAX_NESTING);
+  return [tag, ...levels.map((_, up) => levels.slice(0, levels.length - up).join("/"))];
 }
 
 /** The words in the properties whose name fits. */
@@ -139,16 +121,6 @@ function wordsOf(
     )
     .map((word) => word.trim())
     .filter(Boolean);
-}
-
-/** In the order of Obsidian's cache: those of the properties, plain links, and then embeds. */
-function linksOf(links: readonly WrittenLink[], site: Site): Link[] {
-  const isEmbed = ({ embed, property }: WrittenLink): boolean => embed && property === undefined;
-  return [...links.filter((link) => !isEmbed(link)), ...links.filter(isEmbed)].map((link) => {
-    const text = link.target + (link.subpath ?? "");
-    const display = link.label ?? text.split("#").filter(Boolean).join(" > ");
-    return new Link({ ...linkParts(text), display, embed: isEmbed(link) }, site);
-  });
 }
 
 const createdOf = ({ note }: Page): DateTime =>
@@ -202,83 +174,4 @@ class FileFields implements Fields {
   keys(): string[] {
     return [...FILE_FIELDS.keys()].filter((key) => key !== "day" || this.#page.day);
   }
-}
-
-/** A list item's fields. */
-export class Item extends Map<string, Value> {
-  /** The names of those that are written on it. */
-  written: readonly string[] = [];
-}
-
-/** A task's dates, each with the fields that can give it. */
-const TASK_DATES = Object.entries({
-  created: ["created", "ctime", "cday"],
-  due: ["due", "duetime", "dueday"],
-  completion: ["completed", "completion", "comptime", "compday"],
-  start: ["start"],
-  scheduled: ["scheduled"],
-});
-
-/** Dataview counts lines from 0. */
-function itemsOf(parsed: ParsedNote, pageLink: Link, site: Site): Item[] {
-  const listed = listItemsOf(parsed);
-  if (listed.length === 0) return [];
-  const { text, headings, links } = parsed;
-  const ids = new Map(parsed.blocks.map(({ id, idSpan }) => [parsed.lineAt(idSpan.start), id]));
-  const sections = headings.map((heading) =>
-    pageLink.with({ kind: "header", subpath: headingKey(heading.text) }),
-  );
-  const position = (line: number, offset: number): Value =>
-    new Map(Object.entries({ line: line - 1, col: offset - lineStart(text, offset), offset }));
-  const items = new Map<ListItem, Item>();
-  for (const source of listed) {
-    const { line, lastLine, start, end, mark, parent } = source;
-    const section = sections[countWhile(headings, (heading) => heading.start <= start) - 1] ?? pageLink;
-    const blockId = ids.get(lastLine);
-    const before = (offset: number): number => countWhile(links, (link) => link.start < offset);
-    const fields = gather(itemFieldsOf(source), site);
-    const children: Item[] = [];
-    const item = new Item(
-      Object.entries<Value>({
-        symbol: source.marker,
-        link: blockId ? pageLink.with({ kind: "block", subpath: blockId }) : section,
-        section,
-        text: source.text.normalize(),
-        tags: looseTagsOf(source),
-        line: line - 1,
-        lineCount: lastLine - line + 1,
-        list: (source.listLine ?? 0) - 1,
-        outlinks: linksOf(links.slice(before(start), before(end)), { ...site, keepsSpelling: true }),
-        path: site.from,
-        children,
-        task: mark !== undefined,
-        annotated: fields.size > 0,
-        position: new Map(Object.entries({ start: position(line, start), end: position(lastLine, end) })),
-        subtasks: children,
-        real: mark !== undefined,
-        header: section,
-      }),
-    );
-    if (parent) (items.get(parent)!.get("children") as Item[]).push(item.set("parent", parent.line - 1));
-    if (blockId) item.set("blockId", blockId);
-    item.written = [...fields.keys()].filter((key) => !item.has(key));
-    for (const key of item.written) item.set(key, oneOrAll(fields.get(key)!));
-    items.set(source, item);
-    if (mark === undefined) continue;
-
-    const isDone = mark === "x" || mark === "X";
-    item
-      .set("status", mark)
-      .set("checked", mark !== " ")
-      .set("completed", isDone)
-      .set("fullyCompleted", isDone);
-    for (const [name, keys] of TASK_DATES) {
-      const value = keys.map((key) => fields.get(key)).find(Boolean)?.[0];
-      if (value) item.set(name, value);
-    }
-    for (let above = parent; above && !isDone; above = above.parent) {
-      if (above.mark !== undefined) items.get(above)!.set("fullyCompleted", false);
-    }
-  }
-  return [...items.values()];
 }

@@ -5,7 +5,7 @@ import { page, type PageRequest } from "../../base/page.ts";
 import { clip, counted } from "../../base/text.ts";
 import { cellShare, cellText, fitCell, markdownTable, shownOf } from "../table.ts";
 import type { DataviewResult } from "./load.ts";
-import { Item } from "./page.ts";
+import { Item } from "./items.ts";
 import {
   DATE_STEPS,
   durationText,
@@ -23,6 +23,7 @@ export interface Outcome extends Pick<DataviewResult, "type" | "columns"> {
   readonly rows: readonly (readonly Value[])[];
   readonly dropped: NonNullable<DataviewResult["dropped"]>;
   readonly missing: readonly string[];
+  readonly lookedUp: ReadonlyMap<string, boolean>;
   readonly work: Work;
 }
 
@@ -51,10 +52,7 @@ function toJson(value: Value, work: Work, depth = 0): unknown {
   work.spend(DATE_STEPS);
   if (value instanceof Duration) return durationText(value) || "0 seconds";
   // Most of a list item's fields repeat each other, and those of its children.
-  const entries =
-    value instanceof Item
-      ? [...new Map([...placeOf(value), ...value.written.map((key) => [key, value.get(key)!] as const)])]
-      : entriesOf(value);
+  const entries = value instanceof Item ? [...value.written(), ...placeOf(value)] : entriesOf(value);
   return Object.fromEntries(entries.map(([key, item]) => [key, toJson(item, work, depth + 1)]));
 }
 
@@ -74,9 +72,16 @@ function cellJson(value: Value, work: Work, maxBytes: number): unknown {
   return truncated ? { first: items, total, truncated } : items;
 }
 
-function noticeOf({ missing }: Outcome): string | undefined {
-  if (missing.length === 0) return undefined;
-  return `No note was found for ${clip(missing.join(", "), 300)} in FROM. A folder is a whole path, in its own letter case.`;
+/** Keeps a misspelt name from passing for an empty result. */
+function noticeOf({ missing, lookedUp }: Outcome): string | undefined {
+  const listed = (names: readonly string[]): string => clip(names.join(", "), 200);
+  const unknown = [...lookedUp].flatMap(([name, isFound]) => (isFound ? [] : name));
+  const notices = [
+    missing.length > 0 && `No note was found for ${listed(missing)} in FROM.`,
+    missing.some((name) => name.startsWith('"')) && "A folder is a whole path, in its own letter case.",
+    unknown.length > 0 && `No row has a field named ${listed(unknown)}.`,
+  ];
+  return notices.filter(Boolean).join(" ") || undefined;
 }
 
 export function toPage(outcome: Outcome, request: PageRequest): DataviewResult {

@@ -49,6 +49,7 @@ async function open(vault: Vault, from: string): Promise<{ pages: Pages; context
     work: new Work(pages.size, { ...DEFAULT_SETTINGS, ...Object.fromEntries(texts) }),
     site: { names: pages, from },
     globals: new Map([["this", pages.page(from) ?? new Map()]]),
+    lookedUp: new Map(),
     follow: (link) => pages.page(link.file),
   };
   return { pages, context };
@@ -68,7 +69,7 @@ async function outcomeOf(vault: Vault, text: string, from: string): Promise<Outc
   const execution = new Execution(await sources.rows(source, type === "task"), context);
   for (const command of commands) await execution.run(command);
   const { groupings, dropped } = execution;
-  const facts = { type, work, dropped, missing: [...sources.missing] };
+  const facts = { type, work, dropped, missing: [...sources.missing], lookedUp: context.lookedUp };
 
   if (type === "task") {
     const rows: Value[][] = [];
