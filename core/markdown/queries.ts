@@ -29,14 +29,18 @@ export function mayHoldQuery(text: string): boolean {
 export function queriesIn(parsed: ParsedNote, span: Span, prefixes: QueryPrefixes): WrittenQuery[] {
   const { text, regions } = parsed;
   const queries = LANGUAGES.flatMap((language) =>
-    fencesOf(parsed, language).map(
-      (fence): WrittenQuery => ({ language, start: lineStart(text, fence.start - 1), text: fence.text }),
-    ),
+    fencesOf(parsed, language).map((fence): WrittenQuery => ({
+      language,
+      start: lineStart(text, fence.start - 1),
+      text: fence.text,
+    })),
   );
   for (const { kind, fence, start, end } of regions) {
     if (kind !== "code" || fence || text[start] !== "`") continue;
     const code = /^(`+)(?!`)([^]*)\1$/.exec(text.slice(start, end))?.[2]!.trim() ?? "";
-    const language = (["inlinejs", "inline"] as const).find((it) => prefixes[it] && code.startsWith(prefixes[it]));
+    const language = (["inlinejs", "inline"] as const).find(
+      (it) => prefixes[it] && code.startsWith(prefixes[it]),
+    );
     const rest = language ? code.slice(prefixes[language].length) : "";
     // `==` and `=>` are code that is talked about.
     if (language && /^[^=>]/.test(rest)) queries.push({ language, start, text: rest.trim() });

@@ -1,17 +1,14 @@
-import { isRecord, jsonBytes, within } from "../base/json.ts";
-import { counted } from "../base/text.ts";
+import { isRecord, within } from "../base/json.ts";
 import { mayHoldQuery, queriesIn, type WrittenQuery } from "../markdown/queries.ts";
 import type { Span } from "../markdown/types.ts";
 import { type BaseRequest, queryBase } from "../query/bases/load.ts";
 import { unsupported } from "../query/faults.ts";
 import { markdownTable, shownOf } from "../query/table.ts";
-import { queryTasks } from "../query/tasks/load.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 
 const MAX_ROWS = 20;
-const MAX_TASKS = 200;
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
 export async function findQueries(vault: Vault, note: Note, span: Span): Promise<WrittenQuery[]> {
@@ -20,7 +17,8 @@ export async function findQueries(vault: Vault, note: Note, span: Span): Promise
   const saved = await vault.pluginSettings("dataview").catch(() => undefined);
   const { inlineQueryPrefix, inlineJsQueryPrefix, enableInlineDataview } = isRecord(saved) ? saved : {};
   return queriesIn(note.parsed, span, {
-    inline: enableInlineDataview === false ? "" : typeof inlineQueryPrefix === "string" ? inlineQueryPrefix : "=",
+    inline:
+      enableInlineDataview === false ? "" : typeof inlineQueryPrefix === "string" ? inlineQueryPrefix : "=",
     inlinejs: typeof inlineJsQueryPrefix === "string" ? inlineJsQueryPrefix : "$=",
   });
 }
@@ -49,7 +47,7 @@ export async function resultsOf(
     case "base":
       return baseTable(vault, { source: text, this: from }, maxBytes);
     case "tasks":
-      return taskList(vault, text, from, maxBytes);
+      throw unsupported("Tasks queries are not run.");
     case "query": {
       const query = text.trim();
       if (query === "") return shownOf([], 0, 0);
@@ -69,7 +67,10 @@ function inExcluded(count: number | undefined): string | undefined {
 
 /** The first rows of a base's view, as a Markdown table that starts with each row's file. */
 export async function baseTable(vault: Vault, request: BaseRequest, maxBytes = Infinity): Promise<string> {
-  const { rows, columns, displayNames, total, problems } = await queryBase(vault, { ...request, limit: MAX_ROWS });
+  const { rows, columns, displayNames, total, problems } = await queryBase(vault, {
+    ...request,
+    limit: MAX_ROWS,
+  });
   const shown = ["path", ...columns.filter((column) => column !== "file.name")];
   const table = markdownTable(
     shown.map((column) => displayNames?.[column] ?? column),
@@ -78,18 +79,3 @@ export async function baseTable(vault: Vault, request: BaseRequest, maxBytes = I
   const lines = within(table, maxBytes);
   return shownOf(lines, Math.max(lines.length - 2, 0), total, [problems && `problems: ${problems.total}`]);
 }
-
-async function taskList(vault: Vault, query: string, from: string, maxBytes: number): Promise<string> {
-  const result = await queryTasks(vault, { query, this: from, limit: MAX_TASKS });
-  const { tasks, total, entries = total, excluded, inTemplates } = result;
-  const explanation = within(result.explanation ?? [], maxBytes / 2);
-  const lines = tasks.map(({ group, path, line, mark, status, text }, index) => {
-    const heading = group !== undefined && group !== tasks[index - 1]?.group ? `#### ${group}\n` : "";
-    return `${heading}- [${mark ?? USUAL_MARKS[status]}] ${text} (${path}:${line})`;
-  });
-  const shown = within(lines, maxBytes - jsonBytes(explanation));
-  const notes = [inExcluded(excluded), inTemplates ? `${counted(inTemplates, "task")} in templates left out` : undefined];
-  return [...explanation, shownOf(shown, shown.length, entries, notes)].join("\n");
-}
-
-const USUAL_MARKS = { open: " ", done: "x", in_progress: "/", cancelled: "-" };

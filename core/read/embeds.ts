@@ -51,7 +51,8 @@ export async function expandEmbeds(
 
   async function expand(source: Note, part: Span, sites: readonly Site[]): Promise<void> {
     const links = source.parsed.links.filter(
-      (link) => link.embed && !link.commented && !link.property && link.start >= part.start && link.end <= part.end,
+      (link) =>
+        link.embed && !link.commented && !link.property && link.start >= part.start && link.end <= part.end,
     );
     const queries = await findQueries(vault, source, part);
     let blocksLeft = queries.filter(isBlock).length;

@@ -78,7 +78,9 @@ async function readWritten(
     ambiguous: ambiguous && within(ambiguous, maxBytes / 20),
     yamlProblem: parsed.yamlProblem,
     warning: note.isUtf8 ? part?.warning : NOT_UTF8_WARNING,
-    queries: options.expandEmbeds ? undefined : await queryNotice(vault, note, part?.span ?? { start: 0, end: text.length }),
+    queries: options.expandEmbeds
+      ? undefined
+      : await queryNotice(vault, note, part?.span ?? { start: 0, end: text.length }),
   };
   const room = maxBytes - jsonBytes(identity) - FRAME_BYTES - (options.expandEmbeds ? EMBED_REPORT_BYTES : 0);
 

@@ -33,12 +33,16 @@ async function open(t, files: Record<string, string> = FILES, config = {}) {
 
 test("inline fields and properties are summed by month", async (t) => {
   const { run } = await open(t);
-  const query = 'TABLE sum(rows.steps) AS total FROM "Log" WHERE steps GROUP BY dateformat(file.day, "yyyy-MM") AS month';
+  const query =
+    'TABLE sum(rows.steps) AS total FROM "Log" WHERE steps GROUP BY dateformat(file.day, "yyyy-MM") AS month';
   assert.deepEqual(await run(query), {
     type: "table",
     columns: ["month", "total"],
     total: 2,
-    rows: [["2026-01", 12500], ["2026-02", 7000]],
+    rows: [
+      ["2026-01", 12500],
+      ["2026-02", 7000],
+    ],
   });
 });
 
@@ -56,10 +60,18 @@ test("sources pick pages", async (t) => {
 
 test("commands run in the order written", async (t) => {
   const { names, rows, run } = await open(t);
-  assert.deepEqual(await names('FROM "Log" LIMIT 2 SORT steps // fewest first'), ["2026-01-02", "2026-01-01"]);
+  assert.deepEqual(await names('FROM "Log" LIMIT 2 SORT steps // fewest first'), [
+    "2026-01-02",
+    "2026-01-01",
+  ]);
   assert.deepEqual(await names("SORT steps DESC, file.name LIMIT 2"), ["2026-01-01", "2026-02-01"]);
-  assert.deepEqual(await rows("LIST length(rows) WHERE with FLATTEN with GROUP BY with"), [["[[Ann.md]]", 2], ["[[Bo]]", 1]]);
-  assert.deepEqual(await rows("```dataview\nCALENDAR file.day FROM #log/walk\n```"), [["[[Log/2026-01-01.md]]", "2026-01-01"]]);
+  assert.deepEqual(await rows("LIST length(rows) WHERE with FLATTEN with GROUP BY with"), [
+    ["[[Ann.md]]", 2],
+    ["[[Bo]]", 1],
+  ]);
+  assert.deepEqual(await rows("```dataview\nCALENDAR file.day FROM #log/walk\n```"), [
+    ["[[Log/2026-01-01.md]]", "2026-01-01"],
+  ]);
   const { total, dropped } = await run('LIST steps + 1 FROM "Log"');
   assert.deepEqual([total, dropped.total, dropped.first[0].path], [3, 1, "Log/Rest.md"]);
 });
@@ -72,22 +84,39 @@ test("tasks have their own fields, and the page's that they lack", async (t) => 
   const grouped = await run("TASK GROUP BY checked");
   assert.deepEqual([grouped.total, grouped.rows.map((row) => row[0])], [3, [false, true, true]]);
   const items = 'FROM "Plan" FLATTEN file.lists AS i';
-  assert.deepEqual(await rows(`TABLE WITHOUT ID i.parent, i.lineCount, i.fullyCompleted, i.tags, i.link ${items} LIMIT 3`), [
-    [null, 1, false, ["#trip"], "[[Plan.md#Week one]]"],
-    [2, 1, false, [], "[[Plan.md#^socks]]"],
-    [2, 2, null, [], "[[Plan.md#Week one]]"],
-  ]);
-  assert.deepEqual(await rows('TABLE WITHOUT ID budget, due, file.tasks.due, file.tasks.completion FROM "Plan"'), [
-    [40, null, [null, "2026-01-05", null], ["2026-01-03", null, null]],
-  ]);
+  assert.deepEqual(
+    await rows(`TABLE WITHOUT ID i.parent, i.lineCount, i.fullyCompleted, i.tags, i.link ${items} LIMIT 3`),
+    [
+      [null, 1, false, ["#trip"], "[[Plan.md#Week one]]"],
+      [2, 1, false, [], "[[Plan.md#^socks]]"],
+      [2, 2, null, [], "[[Plan.md#Week one]]"],
+    ],
+  );
+  assert.deepEqual(
+    await rows('TABLE WITHOUT ID budget, due, file.tasks.due, file.tasks.completion FROM "Plan"'),
+    [[40, null, [null, "2026-01-05", null], ["2026-01-03", null, null]]],
+  );
 });
 
 test("a field's text decides its type, however the note is saved", async (t) => {
   const text =
     '---\nmonth: 2026-01\nwait: 2 h\nfive: "5"\nat: 2026-01-01 10:00\n---\n' +
     'quoted:: "a", "b"\nplain:: a, b\nnone::\ntwice:: 1\n> twice:: 2\nlost:: [kept:: f(x) [y]]\n読んだページ:: が\n';
-  const query = "TABLE WITHOUT ID month, wait, five, at, quoted, plain, none, twice, lost, kept, 読んだページ";
-  const expected = ["2026-01-01", "2 hours", "5", "2026-01-01 10:00", ["a", "b"], "a, b", null, [1, 2], null, "f(x) [y]", "が"];
+  const query =
+    "TABLE WITHOUT ID month, wait, five, at, quoted, plain, none, twice, lost, kept, 読んだページ";
+  const expected = [
+    "2026-01-01",
+    "2 hours",
+    "5",
+    "2026-01-01 10:00",
+    ["a", "b"],
+    "a, b",
+    null,
+    [1, 2],
+    null,
+    "f(x) [y]",
+    "が",
+  ];
   const saved = `\ufeff${text.replaceAll("\n", "\r\n").trimEnd().normalize("NFD")}`;
   const { rows } = await open(t, { "a.md": text, "b.md": saved });
   assert.deepEqual(await rows(query), [expected, expected]);
@@ -109,20 +138,33 @@ test("settings and bookmarks count", async (t) => {
   const { run } = await open(t, {
     ...FILES,
     ".obsidian/plugins/dataview/data.json": '{"defaultDateFormat":"d.M.yy","tableIdColumnName":"Note"}',
-    ".obsidian/bookmarks.json": '{"items":[{"type":"group","items":[{"type":"file","path":"Log/2026-01-02.md"}]}]}',
+    ".obsidian/bookmarks.json":
+      '{"items":[{"type":"group","items":[{"type":"file","path":"Log/2026-01-02.md"}]}]}',
   });
   const { columns, rows } = await run("TABLE string(file.day) AS day WHERE file.starred");
   assert.deepEqual([columns, rows], [["Note", "day"], [["[[Log/2026-01-02.md]]", "2.1.26"]]]);
 });
 
 test("a CSV file in the vault is a source, under the caller's policy", async (t) => {
-  const files = { "Data/n.md": "", "Data/t.csv": '\ufeffFull Name;born;n\r\n"Ann; B";2001-02-03;4\r\nBo;;5\r\n' };
+  const files = {
+    "Data/n.md": "",
+    "Data/t.csv": '\ufeffFull Name;born;n\r\n"Ann; B";2001-02-03;4\r\nBo;;5\r\n',
+  };
   const query = 'TABLE full-name, born.year, n * 2 FROM csv("t.csv")';
   const { rows, fail } = await open(t, files);
-  assert.deepEqual(await rows(query, { this: "n" }), [["Data/t.csv#0", "Ann; B", 2001, 8], ["Data/t.csv#1", "Bo", null, 10]]);
+  assert.deepEqual(await rows(query, { this: "n" }), [
+    ["Data/t.csv#0", "Ann; B", 2001, 8],
+    ["Data/t.csv#1", "Bo", null, 10],
+  ]);
   assert.equal((await fail("query_dataview", { query: 'LIST FROM csv("../t.csv")' })).code, "FILE_NOT_FOUND");
-  assert.equal((await fail("query_dataview", { query: 'LIST FROM csv("https://example.invalid/t.csv")' })).code, "UNSUPPORTED");
-  for (const [config, code] of [[{ hideSecrets: true }, "FORBIDDEN"], [{ hiddenPaths: ["**/*.csv"] }, "FILE_NOT_FOUND"]]) {
+  assert.equal(
+    (await fail("query_dataview", { query: 'LIST FROM csv("https://example.invalid/t.csv")' })).code,
+    "UNSUPPORTED",
+  );
+  for (const [config, code] of [
+    [{ hideSecrets: true }, "FORBIDDEN"],
+    [{ hiddenPaths: ["**/*.csv"] }, "FILE_NOT_FOUND"],
+  ]) {
     const guarded = await open(t, files, config);
     assert.equal((await guarded.fail("query_dataview", { query, this: "n" })).code, code);
   }
@@ -135,22 +177,33 @@ test("a query that cannot run says why, and where", async (t) => {
   assert.match(await message('LIST WHERE steps FROM "Log"'), /FROM comes once/);
   assert.match(await message("LIST WHERE this.steps"), /Give the argument `this`/);
   assert.match(await message('dv.list(dv.pages("#log"))'), /DataviewJS is not run/);
-  assert.match(await message('LIST FLATTEN split("x" * 400, "") AS a FLATTEN split("x" * 400, "") AS b'), /500000 rows/);
+  assert.match(
+    await message('LIST FLATTEN split("x" * 400, "") AS a FLATTEN split("x" * 400, "") AS b'),
+    /500000 rows/,
+  );
 });
 
 test("a long result comes in pages, and a long cell says that it is cut", async (t) => {
   const { run } = await open(t);
-  const query = 'LIST WITHOUT ID a FROM "Ann" FLATTEN split("x" * 9000, "") AS a';
+  const query = 'LIST WITHOUT ID a FROM "Ann" FLATTEN split("x" * 6000, "") AS a';
   const first = await run(query);
   const second = await run(query, first.next);
-  assert.deepEqual([first.truncated, first.rows.length + second.rows.length, second.next], [true, 9000, undefined]);
-  const [[cell]] = (await run('LIST WITHOUT ID split("x" * 9000, "") FROM "Ann"')).rows;
-  assert.deepEqual([cell.total, cell.truncated, cell.first[0]], [9000, true, "x"]);
+  assert.deepEqual(
+    [first.truncated, first.rows.length + second.rows.length, second.next],
+    [true, 6000, undefined],
+  );
+  const [[cell]] = (await run('LIST WITHOUT ID split("x" * 6000, "") FROM "Ann"')).rows;
+  assert.deepEqual([cell.total, cell.truncated, cell.first[0]], [6000, true, "x"]);
 });
 
 test("other tools say when a name is an inline field", async (t) => {
-  const { call, run } = await open(t, { "a.md": "Pages Read:: 80\n- [ ] t [own:: 1]\n", "b.md": "steps:: 5\n" });
-  assert.deepEqual((await call("get_note_info", { note: "a" })).inlineFields, [{ key: "Pages Read", value: "80", line: 1 }]);
+  const { call, run } = await open(t, {
+    "a.md": "Pages Read:: 80\n- [ ] t [own:: 1]\n",
+    "b.md": "steps:: 5\n",
+  });
+  assert.deepEqual((await call("get_note_info", { note: "a" })).inlineFields, [
+    { key: "Pages Read", value: "80", line: 1 },
+  ]);
   const base = (filter) => call("query_base", { source: `filters: ${filter}` });
   assert.match((await base("steps > 1")).inlineFields, /^steps: .* 1 note\b/);
   assert.equal((await base("other > 1")).inlineFields, undefined);

@@ -269,10 +269,7 @@ test("an embedded base becomes a table of its view, seen from the note", async (
       "views:\n  - type: table\n    name: Own\n    filters: author == this\n    order: [file.name, motto]\n",
   });
   const { expansions, unexpanded } = await v.call("read_note", { note: "Ada", expandEmbeds: true });
-  assert.equal(
-    expansions[0].text,
-    "| path | motto |\n| --- | --- |\n| One.md | a\\|b |\n\n(1 of 1 rows of Books.base)",
-  );
+  assert.equal(expansions[0].text, "| path | motto |\n| --- | --- |\n| One.md | a\\|b |\n\n(1 of 1 rows)");
   assert.deepEqual(unexpanded, [{ link: "![[Books.base#Gone]]", reason: "INVALID_ARGUMENT" }]);
 });
 

@@ -34,13 +34,18 @@ function blockIdOf({ source, home: { parsed } }: Item): string | undefined {
 
 function outlinksOf({ source, home: { parsed, site } }: Item): Link[] {
   const before = (offset: number): number => countWhile(parsed.links, ({ start }) => start < offset);
-  return linksOf(parsed.links.slice(before(source.start), before(source.end)), { ...site, keepsSpelling: true });
+  return linksOf(parsed.links.slice(before(source.start), before(source.end)), {
+    ...site,
+    keepsSpelling: true,
+  });
 }
 
 function positionOf({ source, home: { parsed } }: Item): Fields {
   const at = (line: number, offset: number): Fields =>
     new Map(Object.entries({ line: line - 1, col: offset - lineStart(parsed.text, offset), offset }));
-  return new Map(Object.entries({ start: at(source.line, source.start), end: at(source.lastLine, source.end) }));
+  return new Map(
+    Object.entries({ start: at(source.line, source.start), end: at(source.lastLine, source.end) }),
+  );
 }
 
 /** Dataview counts lines from 0. */
@@ -113,7 +118,8 @@ export class Item implements Fields {
   get(key: string): Value | undefined {
     const implicit = this.#known?.get(key) ?? this.#getters.get(key)?.(this);
     if (implicit !== undefined) {
-      if (typeof implicit !== "boolean" && !this.#known?.has(key)) (this.#known ??= new Map()).set(key, implicit);
+      if (typeof implicit !== "boolean" && !this.#known?.has(key))
+        (this.#known ??= new Map()).set(key, implicit);
       return implicit;
     }
     const values = this.inline.get(key);

@@ -203,4 +203,3 @@ export function linksOf(links: readonly WrittenLink[], site: Site): Link[] {
     return new Link({ ...linkParts(text), display, embed: isEmbed(link) }, site);
   });
 }
-

@@ -85,8 +85,8 @@ export class Page implements Fields {
     for (const [key, values] of written) {
       const alias = fieldAlias(key);
       for (const value of alias && !written.has(alias) ? values : []) {
- if (!aliased.get(alias)?.push(value)) aliased.set(alias, [value]);
-}
+        if (!aliased.get(alias)?.push(value)) aliased.set(alias, [value]);
+      }
       if (/^(?:date|day)$/i.test(key) && values[0] instanceof DateTime) this.#day ??= values[0];
     }
     this.#day ??= dayIn(title);
