@@ -19,7 +19,8 @@ export const EMOJI = String.raw`\p{Extended_Pictographic}\p{Regional_Indicator}\
 const MAX_LINE_LENGTH = 32_768;
 const OPENER = /[[(]([^[\]()]*?)::/g;
 const BEFORE_KEY = /[^\w\p{L}]*/uy;
-const KEY = new RegExp(String.raw`[\w\p{L}\s/${EMOJI}-]*`, "uy");
+/** Outside brackets, Dataview takes only the older emoji into a key. */
+const KEY = /(?:[\w\p{L}\s/-]|(?=[\0-\uffff])\p{Extended_Pictographic}\ufe0f?)*/uy;
 const NOT_IN_ALIAS = new RegExp(String.raw`[^\w\p{L}${EMOJI}-]`, "gu");
 const DATE_SIGNS = Object.entries({
   created: "➕",

@@ -34,10 +34,14 @@ function blockIdOf({ source, home: { parsed } }: Item): string | undefined {
 
 function outlinksOf({ source, home: { parsed, site } }: Item): Link[] {
   const before = (offset: number): number => countWhile(parsed.links, ({ start }) => start < offset);
-  return linksOf(parsed.links.slice(before(source.start), before(source.end)), {
-    ...site,
-    keepsSpelling: true,
-  });
+  return linksOf(
+    parsed.links.slice(before(source.start), before(source.end)),
+    {
+      ...site,
+      keepsSpelling: true,
+    },
+    true,
+  );
 }
 
 function positionOf({ source, home: { parsed } }: Item): Fields {

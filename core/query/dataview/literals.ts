@@ -127,7 +127,8 @@ export class Literals {
     const found = this.string() ?? this.tag() ?? this.link(site) ?? this.number();
     if (found !== undefined) return found;
     const word = this.take(CONSTANT)?.[0];
-    return word === "null" ? null : word && /^t/i.test(word);
+    // Dataview keeps `null` as that word.
+    return word === undefined || word === "null" ? word : /^t/i.test(word);
   }
 }
 
@@ -194,10 +195,12 @@ export function oneOrAll(values: readonly Value[]): Value {
   return values.length === 1 ? values[0]! : values;
 }
 
-/** In the order of Obsidian's cache: those of the properties, plain links, and then embeds. */
-export function linksOf(links: readonly WrittenLink[], site: Site): Link[] {
+/** Embeds come after the other links: of the whole note or, in a list item, of their line. */
+export function linksOf(links: readonly WrittenLink[], site: Site, isByLine = false): Link[] {
   const isEmbed = ({ embed, property }: WrittenLink): boolean => embed && property === undefined;
-  return [...links.filter((link) => !isEmbed(link)), ...links.filter(isEmbed)].map((link) => {
+  const order = (a: WrittenLink, b: WrittenLink): number =>
+    (isByLine ? a.line - b.line : 0) || Number(isEmbed(a)) - Number(isEmbed(b));
+  return links.toSorted(order).map((link) => {
     const text = link.target + (link.subpath ?? "");
     const display = link.label ?? text.split("#").filter(Boolean).join(" > ");
     return new Link({ ...linkParts(text), display, embed: isEmbed(link) }, site);

@@ -168,7 +168,7 @@ test("any query, on any note, gives rows or a coded error", async (t) => {
     return random.pick([
       calls,
       calls,
-      parts.join(` ${random.pick([..."+-*/%<=&"])} `),
+      parts.join(` ${random.pick("+ - * / % < = &".split(" "))} `),
       `(${parts[0]})[${parts.at(-1)}]`,
     ]);
   };
