@@ -19,6 +19,7 @@ export {
   // Reading Markdown.
   findSection,
   parseNote,
+  proseOf,
   // Editing.
   appendToNote,
   applySplices,

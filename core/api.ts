@@ -35,6 +35,7 @@ export { describeEdit, type EditReport } from "./edit/edit-note.ts";
 export { editTags } from "./edit/tags.ts";
 export type { Backlink, OutgoingLink, UnresolvedTarget } from "./links/graph.ts";
 export { parseNote } from "./markdown/parse.ts";
+export { proseOf } from "./markdown/prose.ts";
 export { findSection } from "./markdown/section.ts";
 export { applySplices } from "./markdown/spans.ts";
 export type {

@@ -31,6 +31,7 @@ export { findMatches } from "./search/query/find.ts";
 export { MATCH_MODES, readingsOf } from "./search/query/readings.ts";
 export { SORT_ORDERS } from "./search/rank/order.ts";
 export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
+export { similarByWords } from "./search/similar.ts";
 export {
   type Descriptions,
   DESCRIPTIONS_PATH,

@@ -11,7 +11,7 @@ import { openVault } from "./support/vault.ts";
 
 const PUBLIC =
   `MynoteError appendToNote applySplices compileRegex createMynote defineConfig defineTool describeEdit
-  editNote editPart editProperty editTags findSection guardRegex guardRegexOver listTags overwriteNote page parseNote
+  editNote editPart editProperty editTags findSection guardRegex guardRegexOver listTags overwriteNote page parseNote proseOf
   replaceText searchFragments searchNotes setProperties withImages z`.split(/\s+/);
 
 test("the public API is one explicit list, and the manual names each value", () => {

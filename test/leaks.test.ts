@@ -39,6 +39,7 @@ const CALLS = [
     ["get_backlinks", { note, unlinkedMentions: true }],
     ["graph_neighbors", { note, depth: 2, format: "mermaid" }],
     ["search_fragments", { note }],
+    ["related_notes", { note }],
     ["Read", { file_path: note }],
     ["vault", { action: "read", path: note }],
   ]),

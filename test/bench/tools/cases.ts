@@ -119,6 +119,7 @@ const READS: Case[] = [
   { tool: "graph_neighbors", args: ({ linked }) => ({ note: linked, depth: 2 }) },
   { tool: "find_unresolved_links", args: () => ({}) },
   { tool: "find_orphans", args: () => ({}) },
+  { tool: "related_notes", args: ({ linked }) => ({ note: linked }) },
   { tool: "Read", args: ({ note }) => ({ file_path: note }) },
   { tool: "Glob", args: ({ query }) => ({ pattern: `**/*${firstWord(query)}*.md` }) },
   { tool: "Grep", args: ({ query }) => ({ pattern: firstWord(query) }) },
