@@ -14,9 +14,11 @@ export function licencesOf(inputs: readonly string[]): string {
     const { name, version, license } = JSON.parse(
       readFileSync(join(folder, "package.json"), "utf8"),
     ) as Manifest;
-    const texts = readdirSync(folder)
-      .filter((file) => /^(?:licen[cs]e|copying|notice)/i.test(file))
-      .map((file) => readFileSync(join(folder, file), "utf8").trim());
+    const texts = readdirSync(folder, { withFileTypes: true })
+      .filter(
+        (entry) => entry.isFile() && /^(?:(?:third.party.)?licen[cs]e|copying|notice)/i.test(entry.name),
+      )
+      .map((entry) => readFileSync(join(folder, entry.name), "utf8").trim());
     if (texts.length === 0 && !license)
       throw new Error(`${name} states no licence, so it cannot be bundled.`);
     const text = texts.join("\n\n") || "The package names its licence and ships no text of it.";

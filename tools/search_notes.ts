@@ -6,7 +6,7 @@ import { excludedPart, includeExcluded } from "./_excluded.ts";
 export default defineTool({
   name: "search_notes",
   description:
-    "Find notes by words (all must occur) or by a question (ranked), in any language. " +
+    "Find notes by words, a description or a question, in any language; a date in it favours notes of that time. " +
     'Takes "phrase", OR, -word, /regex/, file:, path:, tag:, line:, section:, task:, [property:value]. ' +
     "With no query, newest first.",
   toolset: "notes",
@@ -15,7 +15,7 @@ export default defineTool({
     "Look with search_notes (words, tags or a question, in any language) before you answer from the vault.",
   input: {
     query: z.string().optional(),
-    match: z.enum(MATCH_MODES).optional(),
+    match: z.enum(MATCH_MODES).optional().describe("all: every word, as typed"),
     tags: z.array(z.string()).optional(),
     tagMode: z.enum(["and", "or"]).optional(),
     from: z.string().optional().describe("Date in the file name, YYYY-MM-DD"),
@@ -30,6 +30,8 @@ export default defineTool({
   },
   async run(options, { vault, signal }) {
     const found = await searchNotes(vault, { ...options, signal });
-    return { ...found, ...excludedPart(found.excluded) };
+    const tip =
+      found.vaultLanguages && "Few notes use the query's script. Translate it into one of vaultLanguages.";
+    return { ...found, tip, ...excludedPart(found.excluded) };
   },
 });

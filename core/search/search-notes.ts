@@ -2,18 +2,24 @@ import { unlessEmpty } from "../base/collections.ts";
 import { page } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
+import { fold } from "./fold.ts";
 import type { PdfGaps } from "./index/pdfs.ts";
 import { characterStart } from "./passages.ts";
 import type { SearchFilters } from "./query/filters.ts";
-import { findMatches } from "./query/find.ts";
+import { findMatches, type Matches } from "./query/find.ts";
+import { languagesUnlike } from "./query/languages.ts";
 import { soughtLeaves } from "./query/parse.ts";
-import { type MatchMode, readingsOf } from "./query/readings.ts";
+import { type MatchMode, readingsOf, withSpellings } from "./query/readings.ts";
+import { otherSpellings } from "./query/spellings.ts";
+import { wordsLacked } from "./query/words.ts";
 import { firstInOrder, mostRelevant, type SortOrder } from "./rank/order.ts";
 import { placeIn, type Sought } from "./snippet.ts";
 
 const MAX_SEARCH_LIMIT = 500;
 const DEFAULT_LIMIT = 50;
 const RANKED_LIMIT = 10;
+/** With fewer notes that hold every word, the query may be misspelt or in the wrong language. */
+const FEW_MATCHES = 3;
 /** A hit aims at this many characters in all; its snippet gets what the other fields leave. */
 const HIT_CHARS = 235;
 const SNIPPET_CHARS = { least: 50, most: 160 };
@@ -22,7 +28,7 @@ const MAX_HIT_TAGS = 20;
 
 export interface SearchOptions extends SearchFilters {
   readonly query?: string;
-  /** Unset, `all` is tried first, and a question or a query with no such match is `ranked`. */
+  /** Unset, the results are those of `all`, with any notes that fit well though they lack a word. */
   readonly match?: MatchMode;
   /** Relevance by default; `date` when there is nothing to be relevant to. */
   readonly sort?: SortOrder;
@@ -46,11 +52,19 @@ export interface SearchHit {
   /** In a PDF, from 1. */
   page?: number;
   heading?: string;
+  /** The query's words that the note holds in no form. */
+  missing?: string[];
 }
 
 export interface SearchResult extends PdfGaps {
   match: MatchMode;
   total: number;
+  /** How many of `total` hold every word, when others were ranked in among them. */
+  withAllWords?: number;
+  /** Words of the query that few notes hold, each with the spelling that was searched for as well. */
+  alsoSearched?: Record<string, string>;
+  /** What the vault is written in, commonest first, when the query's script is rare there. */
+  vaultLanguages?: string[];
   count: number;
   limit: number;
   truncated: boolean;
@@ -63,22 +77,31 @@ export interface SearchResult extends PdfGaps {
 
 /** One page of the notes and canvases that match a query and filters. */
 export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
-  const matches = await findMatches(vault, readingsOf(options.query, options.match), options);
-  const { reading, ids, documents, terms } = matches;
+  const { query = "", offset = 0, sort = "relevance" } = options;
+  const { matches, spellings, vaultLanguages } = await findForgivingly(vault, options);
+  const { reading, ids, strictIds, documents, terms } = matches;
   const isRanked = reading.match === "ranked";
-  const limit = Math.min(options.limit ?? (isRanked ? RANKED_LIMIT : DEFAULT_LIMIT), MAX_SEARCH_LIMIT);
-  const { offset = 0, sort = "relevance" } = options;
+  const usualLimit = isRanked && strictIds.length < RANKED_LIMIT ? RANKED_LIMIT : DEFAULT_LIMIT;
+  const limit = Math.min(options.limit ?? usualLimit, MAX_SEARCH_LIMIT);
   // One more than the page, which tells whether another follows.
   const count = offset + limit + 1;
   const first =
     sort === "relevance" && terms.length > 0
-      ? mostRelevant(matches, count)
+      ? mostRelevant(
+          matches,
+          count,
+          fold(query.trim().replace(/\S+/g, (word) => spellings.get(word) ?? word)),
+        )
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
   const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
-  const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought));
+  const lackedBy = wordsLacked(matches, spellings);
+  const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought, lackedBy(id)));
   return {
     match: reading.match,
     total: ids.length,
+    withAllWords: (isRanked && strictIds.length) || undefined,
+    alsoSearched: spellings.size > 0 ? Object.fromEntries(spellings) : undefined,
+    vaultLanguages,
     count: items.length,
     limit,
     truncated: next !== undefined,
@@ -90,7 +113,28 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
   };
 }
 
-function hitOf(document: Document, sought: Sought): SearchHit {
+async function findForgivingly(
+  vault: Vault,
+  options: SearchOptions,
+): Promise<{ matches: Matches; spellings: ReadonlyMap<string, string>; vaultLanguages?: string[] }> {
+  const { query, match, sort = "relevance" } = options;
+  // In any other order, notes that lack words would only get in the way.
+  const readings = readingsOf(query, match).map((each) =>
+    sort === "relevance" ? each : { ...each, wider: undefined },
+  );
+  const asTyped = await findMatches(vault, readings, options);
+  const words = readings.at(-1)!.wanted;
+  if (words.length === 0 || asTyped.strictIds.length >= FEW_MATCHES)
+    return { matches: asTyped, spellings: new Map() };
+  const spellings = await otherSpellings(vault, words, asTyped, options);
+  const respelt = readings.map((reading) => withSpellings(reading, spellings));
+  const matches = spellings.size > 0 ? await findMatches(vault, respelt, options) : asTyped;
+  const vaultLanguages =
+    matches.strictIds.length > 0 ? undefined : await languagesUnlike(words, matches.documents);
+  return { matches, spellings, vaultLanguages };
+}
+
+function hitOf(document: Document, sought: Sought, missing: string[]): SearchHit {
   const { path, name, title } = document.file;
   if (!document.hasText) return { path, title };
   const { prefix, datetime, date, time } = document.name ?? {};
@@ -108,6 +152,7 @@ function hitOf(document: Document, sought: Sought): SearchHit {
     line: place.line,
     page: place.page,
     heading: place.heading?.slice(0, characterStart(place.heading, MAX_HEADING_CHARS)),
+    missing: unlessEmpty(missing),
   };
   const room = HIT_CHARS - JSON.stringify(hit).length;
   hit.snippet = place.excerpt(Math.min(Math.max(room, SNIPPET_CHARS.least), SNIPPET_CHARS.most)) || undefined;

@@ -57,7 +57,7 @@ const PIECE_CHARS = 50_000;
 /** For each token, the documents that hold it and how often. Documents are added in order of id. */
 export class Postings {
   readonly seams = new Seams();
-  readonly #vocabulary = new Vocabulary();
+  readonly vocabulary = new Vocabulary();
   readonly #lists = new ByteLists();
   readonly #shortPieces = new ShortPieces();
   #documents = 0;
@@ -87,7 +87,7 @@ export class Postings {
   #addPiece(id: number, piece: string, visit: (token: number, offset: number) => void): void {
     this.#shortPieces.add(id, piece);
     this.seams.add(id, piece);
-    const vocabulary = this.#vocabulary;
+    const { vocabulary } = this;
     forEachToken(piece, (start, end) => visit(vocabulary.intern(piece, start, end), start));
   }
 
@@ -131,8 +131,8 @@ export class Postings {
   #gatherAll(probe: Probe): number {
     let size = 0;
     let current = 0;
-    const spell = (): string => this.#vocabulary.spell(current);
-    this.#vocabulary.forEachHolding(probe.needle, (token, length, at) => {
+    const spell = (): string => this.vocabulary.spell(current);
+    this.vocabulary.forEachHolding(probe.needle, (token, length, at) => {
       current = token;
       const verdict = probe.judge(length, at, spell);
       if (verdict > 0) size = this.#gather(token, verdict, size);
@@ -142,7 +142,7 @@ export class Postings {
 
   /** So short a word is worth nothing inside another, so it is enough to know that it is there. */
   #gatherShort(word: string): number {
-    const token = this.#vocabulary.numberOf(word);
+    const token = this.vocabulary.numberOf(word);
     let size = token < 0 ? 0 : this.#gather(token, EXACT, 0);
     const [totals, touched] = [this.#totals, this.#touched];
     this.#shortPieces.forEachHolder(word, this.#documents, (id) => {

@@ -48,7 +48,7 @@ function denseKind(gram: string): Kind {
 let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a run with no spaces, by the runtime's dictionaries. Too slow for anything but a query. */
-function wordsOfRun(run: string): Intl.SegmentData[] {
+export function wordsOfRun(run: string): Intl.SegmentData[] {
   return [...(segmenter ??= new Intl.Segmenter("ja", { granularity: "word" })).segment(run)];
 }
 

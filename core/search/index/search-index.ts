@@ -8,6 +8,7 @@ import { type Mentions, scanDocument } from "./mentions.ts";
 import { isPdf, PdfBacklog } from "./pdfs.ts";
 import { Postings } from "./postings.ts";
 import type { Probe } from "./probes.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 const CHARS_PER_STEP = 10_000;
 /** Several slices long, since each pause hands a slice to the background indexing. */
@@ -59,6 +60,11 @@ export class SearchIndex implements VaultIndex {
   #wastedBytes = 0;
   /** A copy for searches, which pause and so must not see changes halfway. */
   #frozen: Omit<Corpus, "mentions"> | undefined;
+
+  /** Also holds words of notes that have since changed or gone. */
+  get vocabulary(): Vocabulary {
+    return this.#postings.vocabulary;
+  }
 
   set(file: VaultFile): void {
     this.#replace(new Document(file));

@@ -52,6 +52,28 @@ export class Vocabulary {
     }
   }
 
+  /** Tokens that may be within `edits` of `word`, judged only by their length and the letters that they use. */
+  resembling(word: string, edits: number): string[] {
+    const [units, starts] = [this.#units, this.#starts];
+    let letters = 0;
+    for (let at = 0; at < word.length; at++) letters |= 1 << word.charCodeAt(at);
+    const found: string[] = [];
+    for (let token = 0; token < this.size; token++) {
+      const start = starts[token]!;
+      const end = starts[token + 1]!;
+      if (Math.abs(end - start - word.length) > edits) continue;
+      let unused = letters;
+      let strangers = 0;
+      for (let at = start; at < end && strangers <= edits; at++) {
+        if (letters & (1 << units[at]!)) unused &= ~(1 << units[at]!);
+        else strangers++;
+      }
+      for (let edit = 0; edit < edits; edit++) unused &= unused - 1;
+      if (strangers <= edits && unused === 0) found.push(this.spell(token));
+    }
+    return found;
+  }
+
   spell(token: number): string {
     let text = "";
     for (let at = this.#starts[token]!; at < this.#starts[token + 1]!; at++) {

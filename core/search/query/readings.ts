@@ -1,5 +1,6 @@
 import { MynoteError } from "../../base/errors.ts";
-import { DENSE, KATAKANA, runsOf } from "../index/tokens.ts";
+import { runsOf } from "../index/tokens.ts";
+import { type Period, periodAskedFor } from "../rank/periods.ts";
 import {
   allOf,
   MAX_QUERY_LENGTH,
@@ -9,6 +10,7 @@ import {
   textQuery,
   type TextQuery,
 } from "./parse.ts";
+import { isUnspaced } from "./words.ts";
 
 export const MATCH_MODES = ["all", "phrase", "regex", "ranked"] as const;
 export type MatchMode = (typeof MATCH_MODES)[number];
@@ -22,7 +24,26 @@ export interface QueryReading {
   readonly wanted: readonly TextQuery[];
   /** When ranking is only a fallback, a scrap of a word is not enough. Any form of a word will do. */
   readonly needs?: "some word" | "every word";
+  /** For `ranked`: the time that the query names, whose notes gain. */
+  readonly period?: Period;
+  readonly wider?: Widening;
 }
+
+/** A looser reading, whose matches join a strict one's if they score over `share` of the best of those. */
+export interface Widening {
+  readonly reading: QueryReading;
+  readonly share: number;
+  /** How many may join. */
+  readonly most: number;
+  /** If a strict match holds this, the query was a quotation and needs no more results. */
+  readonly unless?: TextQuery;
+}
+
+/** For two words and three, and for more. The longer a query, the less likely the right note is to hold it all. */
+const RIVAL_SHARES = { short: [0.6, 0.4], long: 0.25 };
+const SHORT_QUERY_RIVALS = 5;
+/** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`: nobody half remembers these. */
+const IDENTIFIER = /[a-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
 
 const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
 const EASTERN_QUESTION =
@@ -51,7 +72,8 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
     return [reading.wanted.length > 0 ? reading : exact("all", parsed)];
   }
 
-  const readings = [exact("all", withTags(parsed))];
+  const all = exact("all", withTags(parsed));
+  const readings = [all];
   const parts = partsOf(parsed);
   const asPhrase = exact("phrase", textQuery(source));
   // Signs that stand alone, as in `- [ ] call` or `x = 1`, are in most notes and mean something only in place.
@@ -63,11 +85,27 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
   ) {
     readings.push(asPhrase);
   }
-  const loose = ranked(parsed, (part) => part.type !== "text" || part.quoted || part.matchCase);
+  const loose = ranked(parsed, (part) => !isPlain(part));
   const [first, second] = loose.wanted;
-  if (first)
-    readings.push({ ...loose, needs: second || isCompound(first.folded) ? "some word" : "every word" });
-  return readings;
+  if (!first) return readings;
+  const fallback: QueryReading = {
+    ...loose,
+    needs: second || isCompound(first.folded) ? "some word" : "every word",
+  };
+  const wider = widening(fallback, parts);
+  return [...readings.map((reading) => (reading === all ? { ...all, wider } : reading)), fallback];
+}
+
+/** Undefined for a query that is meant exactly: one word, a tag, or a few words with an operator or identifier. */
+function widening(reading: QueryReading, parts: readonly Query[]): Widening | undefined {
+  const words = reading.wanted.map(({ text }) => text);
+  if (words.length < 2 || words.some((word) => word.startsWith("#"))) return undefined;
+  const share = reading.period ? undefined : RIVAL_SHARES.short[words.length - 2];
+  if (share === undefined) return { reading, share: RIVAL_SHARES.long, most: Infinity };
+  const isExact = parts.length > words.length || words.some((word) => IDENTIFIER.test(word));
+  return isExact
+    ? undefined
+    : { reading, share, most: SHORT_QUERY_RIVALS, unless: textQuery(words.join(" ")) };
 }
 
 function exact(match: MatchMode, required: Query): QueryReading {
@@ -86,7 +124,8 @@ function ranked(query: Query, isRequired: (part: Query) => boolean): QueryReadin
     else if (part.type !== "text") required.push(part);
   };
   partsOf(query).forEach(visit);
-  return { match: "ranked", required: allOf(required), wanted };
+  const period = periodAskedFor(wanted.map(({ folded }) => folded).join(" "));
+  return { match: "ranked", required: allOf(required), wanted, period };
 }
 
 /** A bare `#tag` is also found where it is written without its sign, in the `tags` property. */
@@ -119,11 +158,27 @@ function isCompound(folded: string): boolean {
   return isUnspaced(folded) && !/^[\u3041-\u309fー]+$/.test(folded);
 }
 
-function isUnspaced(folded: string): boolean {
-  return runsOf(folded).some(({ script }) => script === DENSE || script === KATAKANA);
-}
-
 export function isQuestion(source: string): boolean {
   if (/[?？؟]$/.test(source)) return /\s/.test(source) || isUnspaced(source);
   return ENGLISH_QUESTION.test(source) || EASTERN_QUESTION.test(source);
+}
+
+/** The reading in which each of some plain words may also be spelt another way. */
+export function withSpellings(reading: QueryReading, spellings: ReadonlyMap<string, string>): QueryReading {
+  const formsOf = (word: TextQuery): TextQuery[] =>
+    isPlain(word) && spellings.has(word.text) ? [word, textQuery(spellings.get(word.text)!)] : [word];
+  const parts = partsOf(reading.required).map((part): Query =>
+    part.type === "text" ? { type: "or", parts: formsOf(part) } : part,
+  );
+  const { wider } = reading;
+  return {
+    ...reading,
+    required: allOf(parts),
+    wanted: reading.wanted.flatMap(formsOf),
+    wider: wider && { ...wider, reading: withSpellings(wider.reading, spellings) },
+  };
+}
+
+function isPlain(part: Query): boolean {
+  return part.type === "text" && !part.quoted && !part.matchCase;
 }

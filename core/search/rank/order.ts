@@ -3,7 +3,7 @@ import { folderOf, nameOf } from "../../base/paths.ts";
 import type { Document } from "../document.ts";
 import { fold, type Folded, foldWithOffsets } from "../fold.ts";
 import type { Matches } from "../query/find.ts";
-import { type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
+import { bestPassage, type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
 import type { Scores, Term } from "./score.ts";
 
 export const SORT_ORDERS = ["relevance", "date", "modified", "created", "name"] as const;
@@ -15,18 +15,26 @@ type Compare = (a: number, b: number) => number;
 /** Only this many of the best can gain from being read again, so the order is the same for every page. */
 const SHORTLIST = { ranked: 40, exact: 15 };
 
-/** The first `count` ids by relevance. */
-export function mostRelevant(matches: Matches, count: number): number[] {
-  const { ids, documents, scores, terms, reading } = matches;
+/** The first `count` ids by relevance. A note whose title, or else alias, is the folded `name` comes first. */
+export function mostRelevant(matches: Matches, count: number, name?: string): number[] {
+  const { ids, documents, scores, terms, reading, corpus } = matches;
   const isRanked = reading.match === "ranked";
   const shortlist = isRanked ? SHORTLIST.ranked : SHORTLIST.exact;
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
+  const titled = ids.filter(
+    (id) => corpus.titleLengths[id] === name?.length && fold(documents[id]!.file.title) === name,
+  );
   const best = firstBy(ids, Math.max(count, shortlist), byScore);
-  if (terms.length > 1 && best.length > 1) {
-    reread(best.slice(0, shortlist), documents, matches, isRanked);
-    best.sort(byScore);
-  }
-  return best.slice(0, count);
+  const rivals = best.slice(0, shortlist);
+  if (terms.length > 1 && best.length > 1) reread(rivals, documents, matches, isRanked);
+  const aliased = name ? rivals.filter((id) => hasAlias(documents[id]!, name)) : [];
+  return [...new Set([titled, aliased, best].flatMap((group) => group.sort(byScore)))].slice(0, count);
+}
+
+function hasAlias({ parsed }: Document, name: string): boolean {
+  // Most heads can be ruled out without parsing their YAML.
+  const head = parsed.text.slice(0, parsed.bodyStart);
+  return fold(head).includes(name) && parsed.aliases.some((alias) => fold(alias) === name);
 }
 
 /** The first `count` ids by name, or newest first. */
@@ -72,7 +80,10 @@ function firstBy(ids: readonly number[], count: number, compare: Compare): numbe
 
 const REREAD_NOTES = 15;
 /** Only this much of a note is read again, so that one huge note cannot slow every search. */
-const REREAD_CHARS = 40_000;
+const REREAD_CHARS = { ranked: 150_000, exact: 40_000 };
+/** A note this long is about many things, so a share of its score is that of its best few sentences. */
+const PASSAGE = { fromChars: 15_000, sentences: 6, share: 0.5, gain: 1.3 };
+const LINKS_READ_CHARS = 40_000;
 /** What each kind of evidence adds, as a share of the weights of the words that give it. */
 const SHARES = { folder: 0.5, opening: 0.9, link: 0.45 };
 /** In sentences: how far into a note a word's gain halves, and how far from a link a word describes it. */
@@ -80,34 +91,41 @@ const REACH = { opening: 2, link: 0.75 };
 
 /**
  * Adds to the scores of `best`, which is in order, what only their text can tell: whether the words stand
- * close, open the note or name its folder. With `followsLinks`, also what one of them says of another.
+ * close, open the note or name its folder. With `isRanked`, also how good a long note's best passage is,
+ * and what one of them says of another.
  */
-export function reread(
+function reread(
   best: readonly number[],
   documents: readonly (Document | undefined)[],
-  { scores, terms }: Scores,
-  followsLinks: boolean,
+  { scores, terms, dateScores }: Scores,
+  isRanked: boolean,
 ): void {
   const sentence = nearnessFor(terms);
   const linkGains = new Map<number, number>();
   // Of several notes with one name, the best is the likeliest to be meant.
   const byTitle = new Map(
-    followsLinks ? best.toReversed().map((id) => [fold(documents[id]!.file.title), id]) : [],
+    isRanked ? best.toReversed().map((id) => [fold(documents[id]!.file.title), id]) : [],
   );
   for (const id of best.slice(0, REREAD_NOTES)) {
     const { text, file, parsed } = documents[id]!;
     const title = `${file.title}\n`;
-    const folded = foldWithOffsets(title + text.slice(0, REREAD_CHARS));
+    const folded = foldWithOffsets(
+      title + text.slice(0, isRanked ? REREAD_CHARS.ranked : REREAD_CHARS.exact),
+    );
     const hits = hitsIn(folded.text, terms);
     const bodyStart = folded.foldedOffset(title.length + parsed.bodyStart);
     const earliness = ({ offset }: Hit): number =>
       1 / (1 + (Math.max(offset - bodyStart, 0) / (sentence * REACH.opening)) ** 2);
+    if (isRanked && text.length > PASSAGE.fromChars) {
+      const passage = PASSAGE.gain * bestPassage(hits, terms, sentence * PASSAGE.sentences);
+      scores[id]! += PASSAGE.share * (passage - scores[id]! + (dateScores?.[id] ?? 0));
+    }
     scores[id]! +=
       proximityScore(hits, terms) +
       SHARES.opening * weightOf(hits, terms, earliness) +
       SHARES.folder * weightOf(hitsIn(fold(folderOf(file.path)), terms), terms);
 
-    if (!followsLinks || text.length > REREAD_CHARS) continue;
+    if (!isRanked || text.length > LINKS_READ_CHARS) continue;
     for (const { target, start, end, commented } of parsed.links) {
       const linked = byTitle.get(fold(nameOf(target)).replace(/\.md$/, ""));
       if (linked === undefined || linked === id || commented) continue;

@@ -1,6 +1,6 @@
 import { FULL } from "../index/probes.ts";
 import { WORD } from "../index/tokens.ts";
-import type { Term } from "./score.ts";
+import { saturate, type Term } from "./score.ts";
 
 /** One occurrence of a query's term in folded text. */
 export interface Hit {
@@ -56,6 +56,25 @@ export function bestCluster(hits: readonly Hit[], width: number): Cluster | unde
       if (latest[hits[first]!.term] === first) weight -= hits[first]!.weight;
     }
     if (!best || weight > best.weight + 1e-9) best = { first, last, weight };
+  }
+  return best;
+}
+
+/** The BM25 score of the best stretch of `width` units, as if it were a note by itself. */
+export function bestPassage(hits: readonly Hit[], terms: readonly Term[], width: number): number {
+  const mentions = new Float64Array(terms.length);
+  let score = 0;
+  let best = 0;
+  const count = ({ term, weight }: Hit, sign: number): void => {
+    const full = terms[term]!.weight;
+    score -= full * saturate(mentions[term]!);
+    score += full * saturate((mentions[term]! += (sign * weight) / full));
+  };
+  let first = 0;
+  for (const hit of hits) {
+    count(hit, 1);
+    while (hit.offset - hits[first]!.offset > width) count(hits[first++]!, -1);
+    best = Math.max(best, score);
   }
   return best;
 }

@@ -11,6 +11,8 @@ const TYPICAL = { repeated: 0.4, marked: 0.15 };
 /** A word with few notes is judged as if it also had this many typical ones. */
 const TYPICAL_NOTES = 2;
 const TOPIC_EFFECT = 1.2;
+/** A date in the query counts as this many words that only the notes of that time hold. */
+const DATE_WEIGHT = 3;
 
 /** A probe of the query with what a match of it is worth in this vault. */
 export interface Term {
@@ -22,6 +24,8 @@ export interface Scores {
   readonly terms: readonly Term[];
   /** By document id. */
   readonly scores: Float64Array;
+  /** The part of each score that the note owes to a date in the query. */
+  readonly dateScores?: Float32Array;
 }
 
 export function rarity(holders: number, total: number): number {
@@ -38,7 +42,12 @@ export function lengthFactor(length: number, average: number): number {
 }
 
 /** BM25F over the text, its emphasised lines and the title, plus how much of the title the query covers. */
-export function scoreDocuments(corpus: Corpus, ids: readonly number[], probes: readonly Probe[]): Scores {
+export function scoreDocuments(
+  corpus: Corpus,
+  ids: readonly number[],
+  probes: readonly Probe[],
+  timeliness?: Float32Array,
+): Scores {
   const scores = new Float64Array(corpus.states.length);
   const { total, factors } = lengthFactors(corpus, ids);
   const terms = [...new Set(probes)].map((probe) => {
@@ -47,7 +56,15 @@ export function scoreDocuments(corpus: Corpus, ids: readonly number[], probes: r
     addScores(scores, term, mentions, factors, corpus.titleLengths);
     return term;
   });
-  return { terms, scores };
+  if (!timeliness) return { terms, scores };
+  const weight =
+    DATE_WEIGHT *
+    rarity(
+      timeliness.reduce((sum, fit) => sum + fit, 0),
+      total,
+    );
+  const dateScores = timeliness.map((fit) => fit * weight);
+  return { terms, scores: scores.map((score, id) => score + dateScores[id]!), dateScores };
 }
 
 /** The factors are 0 for documents that are not to be scored. */

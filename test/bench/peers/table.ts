@@ -4,8 +4,8 @@ import type { Contestant, Series } from "./compare.ts";
 
 /** `target` is the most that our figure may be, as a multiple of the best peer's. */
 const ROWS: { label: string; series: Series; target?: number; unit?: string; percent?: number }[] = [
-  { label: "search p50", series: "search", target: 0.25 },
-  { label: "search p95", series: "search", target: 0.33, percent: 95 },
+  { label: "search p50", series: "search", target: 0.2 },
+  { label: "search p95", series: "search", target: 0.2, percent: 95 },
   { label: "reply size for 10 hits", series: "replyKb", target: 1, unit: "KB" },
   { label: "list_tags p50", series: "tags", target: 0.5 },
   { label: "read p50", series: "read", target: 1.25 },
