@@ -1,4 +1,4 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
@@ -15,11 +15,10 @@ export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknow
   const shown = steps.filter(
     (step) => !("silent" in step && step.silent) && !gate.policy.isHidden(step.path),
   );
-  const deadline = performance.now() + MAX_MS;
   const diffs: FileDiff[] = [];
   let room = MAX_BYTES;
   for (const step of shown.slice(0, MAX_DIFFS)) {
-    const entry = diffOf(gate, step, Math.max(1, deadline - performance.now()));
+    const entry = diffOf(gate, step);
     const bytes = Buffer.from(entry.diff ?? "");
     if (bytes.length > room) {
       // One that does not fit is left to the count, unless there would be nothing to see.
@@ -29,11 +28,12 @@ export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknow
     }
     room -= bytes.length;
     diffs.push(entry);
+    if (entry.truncated) break;
   }
   return { diffs, moreDiffs: shown.length - diffs.length || undefined };
 }
 
-function diffOf(gate: Gate, step: Step, timeout: number): FileDiff {
+function diffOf(gate: Gate, step: Step): FileDiff {
   const { path, kind: action } = step;
   const kind = kindOf(path);
   if (step.kind === "move") return { path, action, to: step.to };
@@ -45,10 +45,10 @@ function diffOf(gate: Gate, step: Step, timeout: number): FileDiff {
   };
   const gone = action === "trash" || action === "remove" ? gate.catalogue.known(path) : undefined;
   if (gone && gone.kind !== "attachment")
-    return { path, action, ...unifiedDiff(path, gate.policy.shown(gone).text, undefined, timeout) };
+    return { path, action, ...unifiedDiff(path, gate.policy.shown(gone).text, undefined) };
   if (!("bytes" in step) || kind === "attachment") return { path, action };
   const before = step.kind === "replace" ? textOf(step.before) : undefined;
-  return { path, action, ...unifiedDiff(path, before, textOf(step.bytes), timeout) };
+  return { path, action, ...unifiedDiff(path, before, textOf(step.bytes)) };
 }
 
 /** A text is undefined where the file does not exist. */
@@ -58,14 +58,11 @@ export function unifiedDiff(
   after: string | undefined,
   timeout = MAX_MS,
 ): Pick<FileDiff, "diff" | "truncated"> {
-  const diff = createTwoFilesPatch(
-    before === undefined ? "/dev/null" : `a/${path}`,
-    after === undefined ? "/dev/null" : `b/${path}`,
-    before ?? "",
-    after ?? "",
-    undefined,
-    undefined,
-    { context: 2, timeout, headerOptions: FILE_HEADERS_ONLY },
-  );
-  return diff === undefined ? { truncated: true } : { diff };
+  const options = { context: 2, timeout, headerOptions: OMIT_HEADERS };
+  const hunks = createTwoFilesPatch("", "", before ?? "", after ?? "", undefined, undefined, options);
+  if (hunks === undefined) return { truncated: true };
+  // The library would spell a name that is not ASCII in octal.
+  const name = (side: string, text: string | undefined): string =>
+    text === undefined ? "/dev/null" : `${side}/${path}`;
+  return { diff: `--- ${name("a", before)}\n+++ ${name("b", after)}\n${hunks}` };
 }

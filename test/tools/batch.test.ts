@@ -38,3 +38,10 @@ test("only the client's own tools can be called", async (t) => {
   const error = await v.fail("batch", { calls });
   assert.deepEqual([error.code, error.call, v.files()], ["UNKNOWN_TOOL", 3, files]);
 });
+
+test("a preview spells a file's name as it is", async (t) => {
+  const v = await openVault(t, {});
+  const create = { tool: "write_note", arguments: { path: "予算", content: "x\n" } };
+  const { diffs } = await v.call("batch", { calls: [create], dryRun: true });
+  assert.equal(diffs[0].diff, "--- /dev/null\n+++ b/予算.md\n@@ -0,0 +1,1 @@\n+x\n");
+});
