@@ -1,33 +1,51 @@
-import { defineTool, describeEdit, editNote, z } from "mynote-mcp";
-import { loadRules, TASK_STATUSES, updateTask } from "mynote-mcp/unstable";
+import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
+import { loadRules, TASK_STATUSES, tasksSettings, updateTask } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({
   name: "update_task",
-  description: "Set a task's status. Done dates and recurrence follow the Tasks plugin.",
+  description:
+    "Set a task's status, or move it with its sub-items. Dates and recurrence follow the Tasks plugin.",
   toolset: "explore",
   effect: "write",
   input: {
     note,
     line: z.int().min(1),
-    status: z.enum(TASK_STATUSES),
+    status: z.enum(TASK_STATUSES).optional(),
+    moveTo: z.string().optional().describe("Heading or Kanban lane"),
+    toNote: z.string().optional(),
     expectedText: z.string().optional().describe("Its text from list_tasks; fail if it changed"),
     expectedHash,
   },
-  async run({ note, expectedHash, ...change }, { vault, memory }) {
-    const rules = await loadRules();
+  async run({ note, expectedHash, moveTo, toNote, status, ...task }, { vault, memory }) {
+    const isRepeatOn = ({ path, hash }: { path: string; hash: string }): boolean =>
+      memory.edit?.path === path &&
+      memory.edit.hash === hash &&
+      Object.entries({ line: task.line, status, moveTo, toNote }).every(
+        ([key, value]) => memory.edit?.args[key] === value,
+      );
+
+    if (moveTo !== undefined || toNote !== undefined) {
+      if (
+        task.expectedText === undefined &&
+        expectedHash === undefined &&
+        isRepeatOn(await vault.read(note))
+      ) {
+        throw new MynoteError(
+          "CONFLICT",
+          `The task on line ${task.line} was already moved. To move the one that stands there now, give its text as expectedText.`,
+        );
+      }
+      return vault.moveTask(note, { ...task, status, moveTo, toNote, expectedHash });
+    }
+    if (status === undefined) throw new MynoteError("INVALID_ARGUMENT", "Give status, moveTo or toNote.");
+    const [rules, settings] = await Promise.all([loadRules(), tasksSettings(vault)]);
+    const isCurrent = expectedHash !== undefined;
     const { saved, outcome } = await editNote(
       vault,
       note,
-      (parsed, { path, hash }) => {
-        const { edit } = memory;
-        const isRepeat =
-          edit?.path === path &&
-          edit.hash === hash &&
-          edit.args.line === change.line &&
-          edit.args.status === change.status;
-        return updateTask(parsed, { ...change, isRepeat, isCurrent: expectedHash !== undefined }, rules);
-      },
+      (parsed, file) =>
+        updateTask(parsed, { ...task, status, isRepeat: isRepeatOn(file), isCurrent }, settings, rules),
       expectedHash,
     );
     return { ...describeEdit(saved), ...outcome };

@@ -2,7 +2,7 @@ import { escapeRegExp } from "../base/text.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { matchAt } from "./spans.ts";
 import { markerOf, nodesOf, openedBy } from "./structure.ts";
-import type { Block, ParsedNote } from "./types.ts";
+import type { Block, ParsedNote, Span } from "./types.ts";
 
 const QUOTE_MARKS = /(?:[ \t]*>)+ ?/y;
 const SPACES = /[ \t]*/y;
@@ -95,4 +95,19 @@ export function fencesOf(parsed: ParsedNote, language: string): FenceText[] {
     const aligned = content.replace(marks, (found) => found.replaceAll(">", " "));
     return { start: fence.content.start, text: content.replace(marks, ""), aligned };
   });
+}
+
+/** A list item with all that is nested in it, without the quote marks and the indentation of its own line. */
+export function itemText(text: string, item: Span): string {
+  const start = lineStart(text, item.start);
+  const prefix = text.slice(start, item.start);
+  const marks = new RegExp(`^(?:[ \\t]*> ?){0,${prefix.split(">").length - 1}}`);
+  const indent = prefix.replace(marks, "");
+  const width = (spaces: string): number => spaces.replace(/ {0,3}\t| {4}/g, "    ").length;
+  const outdented = (line: string): string =>
+    line.startsWith(indent)
+      ? line.slice(indent.length)
+      : line.replace(/^[ \t]*/, (own) => " ".repeat(Math.max(width(own) - width(indent), 0)));
+  const lines = text.slice(start, lineEnd(text, item.end)).split(/\r?\n/);
+  return lines.map((line) => outdented(line.replace(marks, ""))).join("\n");
 }

@@ -12,7 +12,7 @@ const LITERAL_OR_TOKEN = /\[([^[\]]*)\]|(([YMDQEedWwGgHhmsAaLl])\3*o?)|./gsu;
 export type Calendar = (date: Date) => moment.Moment;
 
 /** This build is a Moment of its own, so an embedding app's locales are left alone. */
-async function loadMoment(): Promise<typeof moment> {
+export async function loadMoment(): Promise<typeof moment> {
   return (await import("moment/min/moment-with-locales.js")).default;
 }
 

@@ -161,7 +161,7 @@ function calendarWeeks(data: Settings): PeriodSettings | undefined {
 }
 
 /** A community plugin's settings, if it is on. With no list of plugins, one that has settings counts as on. */
-async function pluginData(vault: Vault, id: string): Promise<Settings | undefined> {
+export async function pluginData(vault: Vault, id: string): Promise<Settings | undefined> {
   const plugins = await vault.setting("community-plugins.json");
   if (!isEnabled(plugins, id)) return undefined;
   const data = await vault.pluginSettings(id);

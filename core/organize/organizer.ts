@@ -14,6 +14,7 @@ export function organizer(gate: Gate): Organizer {
     merge: async (from, into, options = {}) => (await import("./merge.ts")).merge(gate, from, into, options),
     extract: async (note, heading, to, options = {}) =>
       (await import("./extract.ts")).extract(gate, note, heading, to, options),
+    moveTask: async (note, move) => (await import("./move-task.ts")).moveTask(gate, note, move),
     undo: async (change, options = {}) => (await import("./undo.ts")).undo(gate, change, options),
     changes: async () => (await import("./undo.ts")).changes(gate),
     history: async (filter = {}) => (await import("./history.ts")).history(gate, filter),

@@ -1,3 +1,5 @@
+import type { EditReport } from "../edit/edit-note.ts";
+import type { ListedTask, TaskFacts, TaskStatus } from "../obsidian/tasks/facts.ts";
 import type { DryRun, FileDiff, Previewed } from "../vault/types.ts";
 
 /** How many links or tags of one file are concerned. */
@@ -134,6 +136,27 @@ export interface Undone extends Previewed {
 }
 
 /** The changes that span files. Each checks the policy for every file first, and is all or nothing. */
+export interface TaskMove {
+  readonly line: number;
+  /** A heading or a lane. Without one, the task goes to the note's end. */
+  readonly moveTo?: string;
+  readonly toNote?: string;
+  readonly status?: TaskStatus;
+  readonly expectedText?: string;
+  readonly expectedHash?: string;
+}
+
+/** `path`, `hash` and `diff` are those of the note that the task was in. */
+export interface MovedTask extends EditReport {
+  /** Absent when the task asked to be deleted on completion. */
+  readonly task?: TaskFacts & Partial<ListedTask>;
+  /** The hash of the other note. */
+  readonly toHash?: string;
+  readonly nextTask?: TaskFacts;
+  readonly linksRewritten?: number;
+  readonly warning?: string;
+}
+
 export interface Organizer {
   /** Moves or renames a note, another file or a folder, and keeps every link pointing at the same file. */
   move(from: string, to: string, options?: DryRun): Promise<Moved>;
@@ -149,6 +172,8 @@ export interface Organizer {
   merge(from: string, into: string, options?: DryRun): Promise<Merged>;
   /** Moves a section to a new note, and leaves a link. Links into the section follow. */
   extract(note: string, heading: string, to: string, options?: DryRun): Promise<Extracted>;
+  /** Moves a task, with what is nested in it, to another heading, lane or note. */
+  moveTask(note: string, move: TaskMove): Promise<MovedTask>;
   /** Takes back a change; by default the latest of this session that still stands. */
   undo(change?: string, options?: DryRun): Promise<Undone>;
   /** The changes in the journal, newest first. */

@@ -1,5 +1,3 @@
-import { clip } from "../../base/text.ts";
-import type { Task } from "../../markdown/types.ts";
 import type { Span } from "../../markdown/types.ts";
 
 export type FieldName =
@@ -52,11 +50,12 @@ const FIELDS: readonly { name: FieldName; signs: string[]; key: string; value: R
 const SIGN = /[📅📆🗓⏳⌛🛫➕✅❌🔁🏁🆔⛔🔺⏫🔼🔽⏬]\uFE0F? */gu;
 const INLINE_FIELD = /[[(] *(\w+):: *(?! )(\[\[[^[\]]*\]\]|[^[\]()]*)[\])]/g;
 
-/** The fields in a task's text, in order. */
-export function findFields(text: string): Field[] {
-  const inline = text.includes("::") ? inlineFields(text) : [];
+/** The fields in a task's text, in order. With `only`, just those that the plugin sees when set to that format. */
+export function findFields(text: string, only?: Field["format"]): Field[] {
+  const inline = only !== "emoji" && text.includes("::") ? inlineFields(text) : [];
   if (inline.length === 0 && text.search(SIGN) < 0) return inline;
-  const fields = [...inline, ...emojiFields(text)].sort((a, b) => a.start - b.start);
+  const emoji = only === "dataview" ? [] : emojiFields(text);
+  const fields = [...inline, ...emoji].sort((a, b) => a.start - b.start);
   // The Tasks plugin peels emoji fields off the end, so one that ordinary words follow is none.
   let end = endOfFields(text);
   let isAtEnd = true;
@@ -70,7 +69,7 @@ export function findFields(text: string): Field[] {
           .split(/[\s,]+/)
           .every((word) => word === "" || word[0] === "#");
       end = field.start;
-      return isAtEnd || field.format === "dataview";
+      return isAtEnd || (!only && field.format === "dataview");
     })
     .reverse();
 }
@@ -148,52 +147,4 @@ export function withoutFields(text: string, fields: readonly Field[]): string {
     copied = end;
   }
   return result + text.slice(copied);
-}
-
-export const TASK_STATUSES = ["open", "in_progress", "done", "cancelled"] as const;
-export type TaskStatus = (typeof TASK_STATUSES)[number];
-
-export const MARKS: Readonly<Record<TaskStatus, string>> = {
-  open: " ",
-  in_progress: "/",
-  done: "x",
-  cancelled: "-",
-};
-
-/** As in the Tasks plugin, a mark that it does not know leaves the task open. */
-export function statusOf(mark: string): TaskStatus {
-  return TASK_STATUSES.find((status) => MARKS[status] === mark.toLowerCase()) ?? "open";
-}
-
-const SHOWN_LENGTH = 1000;
-
-export interface TaskFacts {
-  readonly line: number;
-  readonly status: TaskStatus;
-  /** Given when it is not the usual one for the status. */
-  readonly mark?: string;
-  readonly text: string;
-  readonly priority?: Priority;
-  readonly due?: string;
-  readonly scheduled?: string;
-  readonly start?: string;
-  readonly done?: string;
-  readonly recurrence?: string;
-}
-
-export function factsOf({ line, mark, text }: Pick<Task, "line" | "mark" | "text">): TaskFacts {
-  const status = statusOf(mark);
-  const fields = findFields(text);
-  return {
-    line,
-    status,
-    mark: MARKS[status] === mark.toLowerCase() ? undefined : mark,
-    text: clip(text.trim(), SHOWN_LENGTH),
-    priority: valueOf(fields, "priority") as Priority | undefined,
-    due: valueOf(fields, "due"),
-    scheduled: valueOf(fields, "scheduled"),
-    start: valueOf(fields, "start"),
-    done: valueOf(fields, "done"),
-    recurrence: valueOf(fields, "recurrence"),
-  };
 }

@@ -1,6 +1,6 @@
 import type { RRule } from "rrule";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 /** The calendar, weekdays included, repeats every 400 years. */
 const CYCLE_MS = 146_097 * DAY_MS;
 
@@ -45,4 +45,19 @@ export function nextDay(rules: Rules, rule: string, from: number): number | unde
     // The parser throws on words that it does not know.
     return undefined;
   }
+}
+
+/** A rule in the plugin's own words, such as `every week on Monday`. Undefined when it is not understood. */
+export function spellRule(rules: Rules, rule: string): string | undefined {
+  const bare = withoutWhenDone(rule);
+  try {
+    const options = rules.parseText(bare);
+    return options ? new rules(options).toText() + (bare === rule ? "" : " when done") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function withoutWhenDone(rule: string): string {
+  return rule.replace(/ when done$/i, "");
 }

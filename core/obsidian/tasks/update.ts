@@ -6,20 +6,10 @@ import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
-import {
-  endOfFields,
-  factsOf,
-  type Field,
-  findFields,
-  MARKS,
-  spellField,
-  statusOf,
-  type TaskFacts,
-  type TaskStatus,
-  valueOf,
-  withoutFields,
-} from "./fields.ts";
-import { dayOf, nextDay, type Rules, timeOf } from "./recurrence.ts";
+import { factsOf, shownText, type TaskFacts, type TaskStatus, TYPES } from "./facts.ts";
+import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
+import { dayOf, nextDay, type Rules, timeOf, withoutWhenDone } from "./recurrence.ts";
+import { markAfter, markOf, statusOf, type TasksSettings } from "./settings.ts";
 
 /** The dates that move when a task recurs. The first that a task has is the one its rule counts from. */
 const MOVING_DATES = ["due", "scheduled", "start"] as const;
@@ -46,20 +36,35 @@ export interface TaskUpdated {
   readonly warning?: string;
 }
 
-/** Changes a task's status as the Tasks plugin does with its default settings. */
-export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules): TaskUpdated {
+/** Changes a task's status as the Tasks plugin does. */
+export function updateTask(
+  parsed: ParsedNote,
+  change: TaskChange,
+  settings: TasksSettings,
+  rules: Rules,
+): TaskUpdated {
   const { line, status, today = localDate(new Date()) } = change;
   const task = expectedTask(parsed, change);
-  const oldStatus = statusOf(task.mark);
-  if (task.mark.toLowerCase() === MARKS[status]) return { text: parsed.text, task: factsOf(task) };
+  const mark = markOf(TYPES[status], settings);
+  if (mark === undefined) {
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `The Tasks plugin's settings in this vault have no status of the type ${TYPES[status]}.`,
+    );
+  }
+  const isAlready =
+    status === "open" ? task.mark === mark : statusOf(task.mark, settings).type === TYPES[status];
+  if (isAlready) return { text: parsed.text, task: factsOf(task, settings) };
 
-  if (status === "done" && !change.isCurrent) refuseRepeat(parsed, task, change, today);
+  if (status === "done" && !change.isCurrent) refuseRepeat(parsed, task, change, today, settings);
 
   const rest = parsed.text.slice(task.markSpan.end + 1, task.end);
-  const fields = findFields(rest);
-  const isCompleted = status === "done" && oldStatus !== "done";
+  // Without the global filter it is a plain checkbox, of which only the mark changes.
+  const isTask = task.text.includes(settings.globalFilter);
+  const fields = isTask ? findFields(rest) : [];
+  const isCompleted = status === "done";
   const rule = isCompleted ? valueOf(fields, "recurrence") : undefined;
-  const next = rule && nextOccurrence(rest, fields, rule, today, rules);
+  const next = rule && nextOccurrence(rest, fields, rule, today, settings, rules);
   const asksDeletion =
     isCompleted && valueOf(fields, "onCompletion")?.toLowerCase() === "delete" && (!rule || !!next);
   const isDeleted = asksDeletion && (!!next || !hasChildren(parsed, task));
@@ -70,14 +75,15 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
     );
   }
 
-  const tasks = [
-    ...(next ? [{ mark: MARKS.open, text: next }] : []),
-    ...(isDeleted
-      ? []
-      : [{ mark: MARKS[status], text: stamped(rest, fields, status, today, dateFormat(parsed, fields)) }]),
-  ];
+  const isDated = isTask && (isCompleted ? settings.setDoneDate : settings.setCancelledDate);
+  const format = isDated ? dateFormat(parsed, fields, settings) : undefined;
+  const own = isDeleted ? undefined : { mark, text: stamped(rest, fields, status, today, format) };
+  const following = next ? { mark: markAfter(mark, settings), text: next } : undefined;
+  const tasks = (settings.recurrenceOnNextLine ? [own, following] : [following, own]).filter((it) => !!it);
   const lead = parsed.text.slice(task.start, task.markSpan.start);
-  const facts = tasks.map((each, index) => factsOf({ ...each, line: line + index }));
+  const [ownFacts, nextTask] = [own, following].map(
+    (each) => each && factsOf({ ...each, line: line + tasks.indexOf(each) }, settings),
+  );
   return {
     text: editLine(
       parsed,
@@ -85,8 +91,8 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
       "replace",
       tasks.map(({ mark, text }) => `${lead}${mark}]${text}`).join("\n"),
     ).text,
-    task: isDeleted ? undefined : facts.at(-1),
-    nextTask: next ? facts[0] : undefined,
+    task: ownFacts,
+    nextTask,
     warning: isDeleted
       ? "The finished task was deleted, as its on-completion field asks."
       : rule && !next
@@ -98,7 +104,13 @@ export function updateTask(parsed: ParsedNote, change: TaskChange, rules: Rules)
 }
 
 /** Completing a task can put another on its line: its next occurrence or, if it is deleted, its neighbour. */
-function refuseRepeat(parsed: ParsedNote, task: Task, change: TaskChange, today: string): void {
+function refuseRepeat(
+  parsed: ParsedNote,
+  task: Task,
+  change: TaskChange,
+  today: string,
+  settings: TasksSettings,
+): void {
   const fields = findFields(task.text);
   const below = parsed.tasks.find(({ line }) => line === task.line + 1);
   const belowFields = findFields(below?.text ?? "");
@@ -106,8 +118,11 @@ function refuseRepeat(parsed: ParsedNote, task: Task, change: TaskChange, today:
     withoutFields(text.slice(0, endOfFields(text)), all).trim();
   const followsCompleted =
     below !== undefined &&
+    !settings.recurrenceOnNextLine &&
     valueOf(fields, "recurrence") !== undefined &&
-    valueOf(belowFields, "done") === today &&
+    (settings.setDoneDate
+      ? valueOf(belowFields, "done") === today
+      : statusOf(below.mark, settings).type === "DONE") &&
     titleOf(below.text, belowFields) === titleOf(task.text, fields);
   // With no dates, one occurrence has the same text as the next.
   const hasOwnText = !valueOf(fields, "recurrence") || MOVING_DATES.some((name) => valueOf(fields, name));
@@ -117,7 +132,7 @@ function refuseRepeat(parsed: ParsedNote, task: Task, change: TaskChange, today:
   throw new MynoteError(
     "CONFLICT",
     `The task on line ${task.line} was already completed, and another now stands there. To complete that one too, give ${proof}.`,
-    { found: factsOf(task).text },
+    { found: shownText(task.text) },
   );
 }
 
@@ -128,7 +143,10 @@ function hasChildren({ text }: ParsedNote, task: Task): boolean {
   return below !== undefined && indentAt(below.start) > indentAt(task.start);
 }
 
-function expectedTask(parsed: ParsedNote, { line, expectedText }: TaskChange): Task {
+export function expectedTask(
+  parsed: ParsedNote,
+  { line, expectedText }: Pick<TaskChange, "line" | "expectedText">,
+): Task {
   const task = parsed.tasks.find((each) => each.line === line);
   if (expectedText === undefined) {
     if (task) return task;
@@ -145,20 +163,24 @@ function expectedTask(parsed: ParsedNote, { line, expectedText }: TaskChange): T
   throw new MynoteError(
     "CONFLICT",
     `Line ${line} does not hold the expected task. ${moved ? `That text is now on line ${moved.line}.` : "List the note's tasks again."}`,
-    { found: task && factsOf(task).text },
+    { found: task && shownText(task.text) },
   );
 }
 
 /** The texts that identify a task. Without its dates, one occurrence of a recurring task is like the next. */
 function namesOf(parsed: ParsedNote, task: Task): string[] {
   const fields = findFields(task.text);
-  const names = [factsOf(task).text, task.text, parsed.text.slice(task.start, task.end)];
+  const names = [shownText(task.text), task.text, parsed.text.slice(task.start, task.end)];
   return valueOf(fields, "recurrence") ? names : [...names, withoutFields(task.text, fields)];
 }
 
-/** The format of this task's fields, else of the note's done dates. Plain checklists get no dates. */
-function dateFormat(parsed: ParsedNote, fields: readonly Field[]): Field["format"] | undefined {
-  if (fields.length > 0) return fields.at(-1)!.format;
+/** The format of this task's fields, else the plugin's, else that of the note's done dates, if it has any. */
+function dateFormat(
+  parsed: ParsedNote,
+  fields: readonly Field[],
+  { format }: TasksSettings,
+): Field["format"] | undefined {
+  if (fields.length > 0 || format) return fields.at(-1)?.format ?? format;
   return parsed.tasks.flatMap(({ text }) => findFields(text)).find(({ name }) => name === "done")?.format;
 }
 
@@ -174,8 +196,11 @@ function stamped(
     fields.filter(({ name }) => name === "done" || name === "cancelled"),
   );
   if (!format || (status !== "done" && status !== "cancelled")) return bare;
-  const end = endOfFields(bare);
-  return applySplices(bare, [{ start: end, end, text: spellField(status, today, format) }]);
+  return withField(bare, endOfFields(bare), spellField(status, today, format));
+}
+
+function withField(text: string, offset: number, field: string): string {
+  return applySplices(text, [{ start: offset, end: offset, text: field }]);
 }
 
 function nextOccurrence(
@@ -183,12 +208,17 @@ function nextOccurrence(
   fields: readonly Field[],
   rule: string,
   today: string,
+  settings: TasksSettings,
   rules: Rules,
 ): string | undefined {
-  const dates = MOVING_DATES.flatMap((name) => fields.find((field) => field.name === name) ?? []);
+  const all = MOVING_DATES.flatMap((name) => fields.find((field) => field.name === name) ?? []);
+  const isDropped = ({ name }: Field): boolean =>
+    NOT_CARRIED_OVER.has(name) ||
+    (name === "scheduled" && settings.removeScheduledDateOnRecurrence && all.length > 1);
+  const dates = all.filter((field) => !isDropped(field));
   if (dates.some(({ value }) => Number.isNaN(timeOf(value)))) return undefined;
   const reference = timeOf(dates[0]?.value ?? today);
-  const bareRule = rule.replace(/ when done$/i, "");
+  const bareRule = withoutWhenDone(rule);
   const next = nextDay(rules, bareRule, bareRule === rule ? reference : timeOf(today));
   if (next === undefined) return undefined;
   const moved = applySplices(
@@ -199,6 +229,11 @@ function nextOccurrence(
       text: dayOf(timeOf(value) + next - reference),
     })),
   );
-  const dropped = fields.filter(({ name }) => NOT_CARRIED_OVER.has(name));
-  return withoutFields(moved.slice(0, endOfFields(moved)), dropped);
+  const kept = withoutFields(moved.slice(0, endOfFields(moved)), fields.filter(isDropped));
+  if (!settings.setCreatedDate) return kept;
+  // The plugin writes the created date before the other dates.
+  const left = findFields(kept);
+  const firstDate = left.find(({ name }) => MOVING_DATES.some((date) => date === name));
+  const offset = kept.slice(0, firstDate?.start).trimEnd().length;
+  return withField(kept, offset, spellField("created", today, left.at(-1)!.format));
 }

@@ -2,11 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseNote } from "../../../../core/markdown/parse.ts";
 import { loadRules } from "../../../../core/obsidian/tasks/recurrence.ts";
+import { settingsFrom } from "../../../../core/obsidian/tasks/settings.ts";
 import { updateTask } from "../../../../core/obsidian/tasks/update.ts";
 
 const rules = await loadRules();
-const update = (text, change = {}) =>
-  updateTask(parseNote(text), { line: 1, status: "done", today: "2027-03-10", ...change }, rules);
+const update = (text, change = {}, data?) =>
+  updateTask(
+    parseNote(text),
+    { line: 1, status: "done", today: "2027-03-10", ...change },
+    settingsFrom(data),
+    rules,
+  );
 
 for (const [name, text, status, expected] of [
   ["a plain task gets no date", "\uFEFF- [ ] milk  \r\nz", "done", "\uFEFF- [x] milk  \r\nz"],

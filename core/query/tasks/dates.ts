@@ -1,0 +1,48 @@
+import * as chrono from "chrono-node";
+import type moment from "moment";
+import { localDate } from "../../base/dates.ts";
+import { timeOf } from "../../obsidian/tasks/recurrence.ts";
+
+export type Moment = typeof moment;
+/** The first and the last day, both included. */
+export type Range = readonly [first: number, last: number];
+
+const MAX_DATE_LENGTH = 200;
+const STEPS: Readonly<Record<string, number>> = { last: -1, this: 0, next: 1 };
+const NUMBERED: readonly [pattern: RegExp, format: string, unit: moment.unitOfTime.StartOf][] = [
+  [/^\d{4}$/, "YYYY", "year"],
+  [/^\d{4}-q\d$/, "YYYY-[q]Q", "quarter"],
+  [/^\d{4}-\d\d$/, "YYYY-MM", "month"],
+  [/^\d{4}-w\d\d$/, "GGGG-[w]WW", "isoWeek"],
+];
+
+/**
+ * The days that words such as `next week`, `2027-Q1`, `friday` or two dates name. `keyword` stood before them,
+ * and may be part of the date, as in `in two weeks`.
+ */
+export function readRange(words: string, keyword: string, moment: Moment): Range | undefined {
+  if (words.length > MAX_DATE_LENGTH) return undefined;
+  const dates = period(words.toLowerCase(), moment) ?? datesIn(words, 2) ?? datesIn(`${keyword} ${words}`, 1);
+  const days = dates?.map((date) => timeOf(localDate(date)));
+  return days && !days.some(Number.isNaN) ? [Math.min(...days), Math.max(...days)] : undefined;
+}
+
+/** Weeks start on Monday, whatever the locale. */
+function period(words: string, moment: Moment): Date[] | undefined {
+  const whole = (date: moment.Moment, unit: moment.unitOfTime.StartOf): Date[] => [
+    date.startOf(unit).toDate(),
+    date.endOf(unit).toDate(),
+  ];
+  const relative = /(last|this|next) (week|month|quarter|year)/.exec(words);
+  if (relative) {
+    const unit = relative[2] as "week" | "month" | "quarter" | "year";
+    return whole(moment().add(STEPS[relative[1]!], unit), unit === "week" ? "isoWeek" : unit);
+  }
+  const numbered = NUMBERED.find(([pattern]) => pattern.test(words));
+  return numbered && whole(moment(words, numbered[1], "en"), numbered[2]);
+}
+
+function datesIn(words: string, most: number): Date[] | undefined {
+  const found = chrono.parse(words).slice(0, most);
+  return found.length > 0 ? found.map(({ start }) => start.date()) : undefined;
+}

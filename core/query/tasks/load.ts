@@ -1,0 +1,37 @@
+import type { PageRequest } from "../../base/page.ts";
+import type { ListedTask } from "../../obsidian/tasks/facts.ts";
+import type { Vault } from "../../vault/vault.ts";
+
+export interface TasksRequest extends PageRequest {
+  /** The text of a `tasks` block. */
+  readonly query: string;
+  /** The note that holds the block, for its placeholders and its `TQ_` properties. */
+  readonly this?: string;
+  /** Only these tasks may be in the result. */
+  readonly among?: readonly Pick<ListedTask, "path" | "line">[];
+  /** Also takes the tasks of excluded files and of templates. */
+  readonly includeExcluded?: boolean;
+}
+
+export interface TasksResult {
+  /** How many tasks the query shows, after its own limits. */
+  total: number;
+  /** How many passed the filters, when the query's own limits cut them to `total`. */
+  matched?: number;
+  /** How many entries `tasks` has over all pages, when some tasks stand in several groups. */
+  entries?: number;
+  /** `group` has one name for each `group by`, joined by ` > `. */
+  tasks: (ListedTask & { group?: string; urgency?: number })[];
+  explanation?: string[];
+  /** How many more passed the filters in the vault's "Excluded files", and in templates. */
+  excluded?: number;
+  inTemplates?: number;
+  truncated?: true;
+  next?: { offset: number };
+}
+
+/** Runs a query in the Tasks plugin's language. The engine is loaded on first use. */
+export async function queryTasks(vault: Vault, request: TasksRequest): Promise<TasksResult> {
+  const { runTasks } = await import("./query.ts");
+  return runTasks(vault, request);
+}

@@ -1,0 +1,140 @@
+import { jsonBytes } from "../../base/json.ts";
+import { PAGE_BYTES } from "../../base/limits.ts";
+import { page } from "../../base/page.ts";
+import { sortInSlices } from "../../base/slices.ts";
+import { clip } from "../../base/text.ts";
+import { loadMoment } from "../../obsidian/calendar.ts";
+import { templateTest } from "../../obsidian/settings.ts";
+import { tasksSettings } from "../../obsidian/tasks/settings.ts";
+import type { Note } from "../../vault/types.ts";
+import type { Vault } from "../../vault/vault.ts";
+import { WorkBudget } from "../budget.ts";
+import { mapRows } from "./filters.ts";
+import type { TasksRequest, TasksResult } from "./load.ts";
+import { parseQuery, type Query } from "./parse.ts";
+import { allRows, compareKeys, type Row } from "./rows.ts";
+
+const REFUSAL = "This query takes too much work. Use fewer filters, sorts or groups.";
+/** The budget grows with the vault, in which this many tasks count as one file. */
+const TASKS_PER_FILE = 10;
+/** A key or a place in a group is kept in memory, so it costs more than a test. */
+const STEPS_TO_KEEP = 10;
+const SHOWN_LENGTH = 1000;
+
+interface Group {
+  readonly names: readonly string[];
+  readonly rows: readonly Row[];
+}
+
+export async function runTasks(vault: Vault, request: TasksRequest): Promise<TasksResult> {
+  const settings = await tasksSettings(vault);
+  const note = request.this === undefined ? undefined : await vault.read(request.this);
+  const query = parseQuery(request.query, note, settings, await loadMoment());
+  const all = await allRows(vault, settings);
+  const budget = new WorkBudget(all.length / TASKS_PER_FILE, REFUSAL);
+
+  let rows = all;
+  if (request.among) {
+    const places = new Set(await mapRows(request.among, budget, ({ path, line }) => `${line} ${path}`));
+    rows = passing(
+      rows,
+      await mapRows(rows, budget, ({ listed }) => places.has(`${listed.line} ${listed.path}`)),
+    );
+  }
+  for (const filter of query.filters) rows = passing(rows, await filter.test(rows, { all, budget }));
+  const leftOut: Pick<TasksResult, "excluded" | "inTemplates"> = {};
+  if (!request.includeExcluded && rows.length > 0) {
+    const isTemplate = await templateTest(vault);
+    const templates = new Map<Note, boolean>();
+    const isShown = await mapRows(rows, budget, ({ note }) => {
+      if (!templates.has(note)) templates.set(note, isTemplate(note.path));
+      const reason = note.excluded ? "excluded" : templates.get(note) ? "inTemplates" : undefined;
+      if (reason) leftOut[reason] = (leftOut[reason] ?? 0) + 1;
+      return !reason;
+    });
+    rows = passing(rows, isShown);
+  }
+
+  const limited = (await sorted(rows, query, budget)).slice(0, query.limit);
+  const groups = await grouped(limited, query, budget);
+  const entries = groups.flatMap(({ names, rows }) => rows.map((row) => ({ names, row })));
+  const total = groups[0]?.names.length ? new Set(entries.map(({ row }) => row)).size : entries.length;
+  const { maxBytes = PAGE_BYTES } = request;
+  const explanation = query.isExplained ? explained(query, maxBytes / 2) : undefined;
+  const { items, truncated, next } = page(
+    entries,
+    { ...request, maxBytes: maxBytes - (explanation ? jsonBytes(explanation) : 0) },
+    ({ names, row }) => ({
+      ...row.listed,
+      group: clip(names.join(" > "), SHOWN_LENGTH) || undefined,
+      urgency: query.showsUrgency ? Number(row.urgency.toFixed(2)) : undefined,
+    }),
+  );
+  return {
+    total,
+    matched: rows.length > total ? rows.length : undefined,
+    entries: entries.length > total ? entries.length : undefined,
+    truncated,
+    next,
+    explanation,
+    tasks: items,
+    ...leftOut,
+  };
+}
+
+function passing(rows: readonly Row[], passes: readonly boolean[]): Row[] {
+  return rows.filter((_, index) => passes[index]);
+}
+
+function explained({ explanation }: Query, maxBytes: number): string[] {
+  const { items, total } = page(explanation, { maxBytes }, (line) => clip(line, SHOWN_LENGTH));
+  return items.length < total ? [...items, `and ${total - items.length} more`] : items;
+}
+
+/** The rows come in the default order, which a stable sort keeps among equals. */
+async function sorted(rows: readonly Row[], { sorts }: Query, budget: WorkBudget): Promise<readonly Row[]> {
+  if (sorts.length === 0) return rows;
+  budget.spend(rows.length * sorts.length * STEPS_TO_KEEP);
+  const columns: (string | number)[][] = [];
+  for (const { key } of sorts) columns.push(await mapRows(rows, budget, key));
+  const order = await sortInSlices([...rows.keys()], (a, b) => {
+    for (let index = 0; index < columns.length; index++) {
+      const difference = compareKeys(columns[index]![a]!, columns[index]![b]!);
+      if (difference !== 0) return difference * sorts[index]!.direction;
+    }
+    return 0;
+  });
+  return order.map((index) => rows[index]!);
+}
+
+async function grouped(rows: readonly Row[], query: Query, budget: WorkBudget): Promise<Group[]> {
+  const levels = query.columns ? [query.columns, ...query.groups] : query.groups;
+  let groups: Group[] = [{ names: [], rows }];
+  if (levels.length === 0) return groups;
+  for (const { names: namesOf, order = (name: string) => name, direction } of levels) {
+    const parts = groups.map(() => new Map<string, Row[]>());
+    const members = groups.flatMap((group, index) =>
+      group.rows.map((row) => ({ row, byName: parts[index]! })),
+    );
+    await mapRows(members, budget, ({ row, byName }) => {
+      const names = namesOf(row);
+      for (const name of typeof names === "string" ? [names] : names) {
+        budget.spend(STEPS_TO_KEEP * levels.length);
+        if (!byName.get(name)?.push(row)) byName.set(name, [row]);
+      }
+    });
+    const inner = groups.flatMap(({ names }, parent) =>
+      Array.from(parts[parent]!, ([name, rows]) => ({
+        names: [...names, name],
+        rows,
+        parent,
+        key: order(name),
+      })),
+    );
+    groups = await sortInSlices(
+      inner,
+      (a, b) => a.parent - b.parent || direction * compareKeys(a.key, b.key),
+    );
+  }
+  return groups.map(({ names, rows }) => ({ names, rows: rows.slice(0, query.groupLimit) }));
+}
