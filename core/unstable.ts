@@ -72,6 +72,7 @@ export { originalsOf } from "./config/path-entries.ts";
 export { parseCanvas } from "./markdown/canvas.ts";
 export { decodePath } from "./markdown/loose-links.ts";
 export { readLinkText } from "./markdown/link-text.ts";
+export { isDrawing } from "./markdown/plugin-notes.ts";
 export { resolveSubpath } from "./markdown/section.ts";
 export { notPlainText } from "./markdown/structure.ts";
 export { isTagWithin } from "./markdown/tag-names.ts";

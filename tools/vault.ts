@@ -3,23 +3,26 @@ import { FRAGMENT_STRATEGIES, readOne } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart } from "./_excluded.ts";
+import { readWhole } from "./_whole_file.ts";
 import deleteNote from "./delete_note.ts";
 import history from "./history.ts";
 import listNotes from "./list_notes.ts";
 import moveNote from "./move_note.ts";
-import readNote from "./read_note.ts";
 import searchFragments from "./search_fragments.ts";
 import searchNotes from "./search_notes.ts";
 import undo from "./undo.ts";
 import writeNote from "./write_note.ts";
 
-function asContent({ fragments, total, strategy, originalContentLength, excluded, skipped }: FragmentResult) {
+function asContent(found: FragmentResult) {
+  const { fragments, total, strategy, originalContentLength, excluded, skipped } = found;
   return {
     content: fragments,
     fragmentMetadata: { totalFragments: total, strategy, originalContentLength },
     total,
     ...excludedPart(excluded),
     skipped,
+    unreadPdfs: found.unreadPdfs,
+    unsearchablePdfs: found.unsearchablePdfs,
   };
 }
 
@@ -67,7 +70,7 @@ export default defineActions({
       ) {
         // This first look is never sent, so it must not count as shown.
         const look = returnFullFile || offset ? undefined : await readOne(vault, note, { raw: true });
-        if (!look?.hash || !look.truncated) return call(readNote, { note, raw: true, offset, column });
+        if (!look?.hash || !look.truncated) return readWhole({ vault, call }, note, { offset, column });
         const { path, hash, totalLines } = look;
         memory.shown.add(await vault.read(path), { spans: [], wasCut: true });
         const found = await call(searchFragments, { note: path, query, strategy, maxFragments });

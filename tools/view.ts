@@ -2,6 +2,7 @@ import { MynoteError, z } from "mynote-mcp";
 import { lineOfText } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { offset } from "./_arguments.ts";
+import { readWhole } from "./_whole_file.ts";
 import getActiveNote from "./get_active_note.ts";
 import openInObsidian from "./open_in_obsidian.ts";
 import readNote from "./read_note.ts";
@@ -24,7 +25,7 @@ export default defineActions({
       effect: "read",
       takes: "path, offset?, column?",
       says: "Read file",
-      run: ({ path, offset, column }, { call }) => call(readNote, { note: path, raw: true, offset, column }),
+      run: ({ path, offset, column }, context) => readWhole(context, path, { offset, column }),
     },
     window: {
       effect: "read",

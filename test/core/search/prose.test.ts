@@ -74,6 +74,14 @@ for (const eol of ["\n", "\r\n"]) {
     const raw = await v.call("read_note", { note: "d.excalidraw", raw: true });
     assert.deepEqual([read.kind, wordsIn(read.body), read.hash], ["drawing", words, raw.hash]);
     assert.match(raw.content, /rectangle/);
+    assert.deepEqual(
+      wordsIn((await v.call("vault", { action: "read", path: read.path })).result.content),
+      words,
+    );
+    assert.deepEqual(
+      wordsIn((await v.call("view", { action: "file", path: read.path })).result.content),
+      words,
+    );
     const { expansions } = await v.call("read_note", { note: "n", expandEmbeds: true });
     assert.deepEqual(
       expansions.slice(0, 2).map(({ text }) => wordsIn(text)),
