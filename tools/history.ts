@@ -40,7 +40,9 @@ async function shortDiff(file: PastFile) {
 async function summary({ files, ...change }: PastChange) {
   const all = await files();
   const shown = [];
-  for (const file of all.slice(0, LISTED.files)) shown.push(await shortDiff(file));
+  // A move says more than the links that it rewrote.
+  const telling = all.toSorted((a, b) => +(a.action === "replace") - +(b.action === "replace"));
+  for (const file of telling.slice(0, LISTED.files)) shown.push(await shortDiff(file));
   return { ...change, files: shown, moreFiles: all.length - shown.length || undefined };
 }
 

@@ -1,9 +1,12 @@
 import { diff3Merge, diffIndices } from "node-diff3";
+import { addCount } from "../base/collections.ts";
 import { lineEndingOf, textStart, withoutBom } from "../markdown/lines.ts";
 
 /** Comparing takes no breaks, so it stops at a size that it gets through quickly. */
 const MAX_LINES = 50_000;
 const MAX_WORDS = 10_000;
+/** Each way to pair a line or word with an equal one costs time, except among blank ones. */
+const MAX_PAIRS = 2_000_000;
 /** Text without spaces, such as Japanese, is compared from one punctuation mark to the next. */
 const WORD = /[\p{L}\p{N}\p{M}]+|[^]/gu;
 
@@ -19,7 +22,7 @@ export function mergeTexts(current: string, base: string, other: string): string
     return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
   };
   const [ours, common, theirs] = [linesOf(current), linesOf(base), linesOf(other)];
-  if (Math.max(ours.length, common.length, theirs.length) > MAX_LINES) return undefined;
+  if (isTooLarge([ours, common, theirs], MAX_LINES)) return undefined;
 
   const parts: string[][] = [];
   for (const { ok, conflict } of diff3Merge(ours, common, theirs)) {
@@ -31,6 +34,15 @@ export function mergeTexts(current: string, base: string, other: string): string
   const lines = parts.flat();
   const end = lines.length > 0 && (current || other).endsWith("\n") ? eol : "";
   return current.slice(0, textStart(current)) + lines.join(eol) + end;
+}
+
+function isTooLarge(sides: readonly string[][], maxLength: number): boolean {
+  return sides.some((items) => {
+    if (items.length > maxLength) return true;
+    const counts = new Map<string, number>();
+    for (const item of items) if (item !== "" && item !== " ") addCount(counts, item, 1);
+    return [...counts.values()].reduce((pairs, count) => pairs + count * count, 0) > MAX_PAIRS;
+  });
 }
 
 /** diff3 calls edits of neighbouring lines a conflict, but in a note a line typed below another is a thing apart. */
@@ -54,7 +66,7 @@ function byWords(...sides: [ours: string[], common: string[], theirs: string[]])
   // Lines that one side takes away whole leave nothing for the other's edits to belong to.
   if (sides.some((lines) => lines.length === 0)) return undefined;
   const [ours, common, theirs] = sides.map((lines): string[] => lines.join("\n").match(WORD) ?? []);
-  if (Math.max(ours!.length, common!.length, theirs!.length) > MAX_WORDS) return undefined;
+  if (isTooLarge([ours!, common!, theirs!], MAX_WORDS)) return undefined;
   const regions = diff3Merge(ours!, common!, theirs!);
   if (regions.some(({ conflict }) => conflict)) return undefined;
   return regions

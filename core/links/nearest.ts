@@ -1,7 +1,7 @@
 // What a link that leads nowhere may have meant.
 import { distance } from "fastest-levenshtein";
 import { nameOf } from "../base/paths.ts";
-import { compareText } from "../base/text.ts";
+import { compareText, escapeRegExp } from "../base/text.ts";
 import { isDrawing } from "../markdown/plugin-notes.ts";
 import { headingLinkText, nearHeadings, resolveSubpath } from "../markdown/section.ts";
 import type { ParsedNote } from "../markdown/types.ts";
@@ -72,5 +72,9 @@ export function nearestPart(note: ParsedNote, subpath: string): Near | undefined
 export function lacksPart(note: ParsedNote, subpath: string | undefined): boolean {
   // A footnote is no part, and a drawing's plugin has subpaths of its own.
   if (!subpath || /^#*$|^#\[\^/.test(subpath) || isDrawing(note)) return false;
-  return resolveSubpath(note, subpath) === undefined;
+  if (resolveSubpath(note, subpath)) return false;
+  if (!subpath.startsWith("#^")) return true;
+  // Real vaults link to ids that end any line of a block, even with no space before them. Doubt is no finding.
+  const ids = note.text.matchAll(new RegExp(`(?<!#)${escapeRegExp(subpath.slice(1))}[ \\t]*$`, "gim"));
+  return [...ids].every(({ index }) => note.regions.some(({ start, end }) => start <= index && index < end));
 }

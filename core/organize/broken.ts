@@ -7,9 +7,8 @@ import { lacksPart, nearestFile, nearestPart } from "../links/nearest.ts";
 import { LinkResolver, stemKey } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
-import { resolveSubpath } from "../markdown/section.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { commonHead, commonTail } from "../store/journal/delta.ts";
+import { commonHead, commonTail, startsWith } from "../store/journal/delta.ts";
 import type { Step } from "../store/types.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -19,6 +18,8 @@ const MAX_LINK_LENGTH = 200;
 const MAY_LINK = /\[\[|\]\(|"(?:file|subpath|background)"/;
 /** A heading, a block id, or what opens code, maths, a comment, HTML or frontmatter and so may hide one. */
 const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%|\$\$/m;
+/** What makes code, maths, a comment, HTML or frontmatter of some lines, once they are taken out of their note. */
+const MAY_HIDE_LINKS = /^[ \t>-]+|[`~$]|%%|(?<!\]\()</gm;
 /** A template's placeholder, which becomes a name later. */
 const PLACEHOLDER = /<%|\{\{|\[SECRET:/;
 
@@ -43,18 +44,24 @@ interface Written {
   readonly after: Buffer;
 }
 
+interface Linking extends Written {
+  /** The lines that changed. */
+  readonly lines: string;
+}
+
 /**
  * The links that a call's writes left leading nowhere: new ones, and those to a heading or block that is gone. Only
  * the second kind needs the link graph, and only once such a part has gone.
  */
 export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
-  const linking: Written[] = [];
+  const linking: Linking[] = [];
   const reshaped: Written[] = [];
   await forEachInSlices(writtenFiles(gate, gate.visit.written?.flat() ?? []), (file) => {
     const [before, after] = changedLines(file);
-    if (MAY_LINK.test(after)) linking.push(file);
-    if (file.before && kindOf(file.path) === "note" && MAY_SHAPE.test(`${before}\n${after}`))
-      reshaped.push(file);
+    if (MAY_LINK.test(after)) linking.push({ ...file, lines: after });
+    if (!file.before || kindOf(file.path) !== "note") return;
+    // Text added at the end can only spoil the line that it follows.
+    if (MAY_SHAPE.test(startsWith(file.after, file.before) ? before : `${before}\n${after}`)) reshaped.push(file);
   });
   const found = new Map<string, Finding>();
   for (const each of [...(await newDeadLinks(gate, linking)), ...(await linksToLostParts(gate, reshaped))])
@@ -126,7 +133,7 @@ function linksIn(path: string, text: string): FileLink[] {
 }
 
 /** Needs the names of the files, and the text of none but those that a link leads into. */
-async function newDeadLinks(gate: Gate, files: readonly Written[]): Promise<Finding[]> {
+async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Finding[]> {
   if (files.length === 0) return [];
   await gate.vault.scanner.listed();
   const { catalogue } = gate.vault;
@@ -145,16 +152,20 @@ async function newDeadLinks(gate: Gate, files: readonly Written[]): Promise<Find
     return file?.kind === "note" ? file.parsed : undefined;
   };
 
-  const dead: Finding[] = [];
-  await forEachInSlices(files, ({ path }) => {
-    const known = gate.policy.shown(catalogue.known(path));
-    const links = known && known.kind !== "attachment" ? linksIn(path, known.text) : [];
-    for (const link of links) {
-      if (PLACEHOLDER.test(link.target + (link.subpath ?? ""))) continue;
+  const deadIn = (path: string, text: string): Finding[] =>
+    linksIn(path, text).flatMap((link) => {
+      if (PLACEHOLDER.test(link.target + (link.subpath ?? ""))) return [];
       const target = resolve(link, path);
       const into = target !== undefined && link.subpath ? noteAt(target) : undefined;
-      if (target === undefined || (into && lacksPart(into, link.subpath))) dead.push({ path, link, into });
-    }
+      return target === undefined || (into && lacksPart(into, link.subpath)) ? [{ path, link, into }] : [];
+    });
+
+  const dead: Finding[] = [];
+  await forEachInSlices(files, ({ path, lines }) => {
+    // Mostly, all that looks like a link in the changed lines is sound, which spares parsing a long note.
+    if (kindOf(path) === "note" && deadIn(path, lines.replace(MAY_HIDE_LINKS, "")).length === 0) return;
+    const known = gate.policy.shown(catalogue.known(path));
+    if (known && known.kind !== "attachment") for (const each of deadIn(path, known.text)) dead.push(each);
   });
   if (dead.length === 0) return dead;
 
@@ -185,7 +196,7 @@ async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<
     const own = graph.outgoing(path).flatMap((link) => (link.path === path ? [{ path, link }] : []));
     for (const each of [...own, ...others]) {
       const { subpath } = each.link;
-      if (lacksPart(into, subpath) && resolveSubpath(old, subpath!)) found.push({ ...each, into });
+      if (lacksPart(into, subpath) && !lacksPart(old, subpath)) found.push({ ...each, into });
     }
   });
   return found;

@@ -116,8 +116,7 @@ export interface PastChange extends Omit<ChangeSummary, "paths"> {
   readonly files: () => Promise<PastFile[]>;
 }
 
-export interface PastFile {
-  readonly path: string;
+export interface PastFile extends Pick<FileDiff, "path" | "action"> {
   /** `unavailable` says why a change to text has no diff. */
   diff(): Promise<FileDiff & { readonly unavailable?: string }>;
   /** The whole text from before the change, with secrets masked. Throws if there is none to show. */

@@ -119,8 +119,8 @@ test("a client that may not see every link, or may not delete, is offered no del
 test("what only looks like a fault is left alone", async (t) => {
   const v = await openVault(t, {
     "Chapter.md":
-      "---\nday: 2027-01-02\nnote:\n---\n[[doc.pdf#page=2]] [[Chapter 2#]] `[[code]]` #y2026 #y2027 #a/b #a/c #cat #car #css #cs #clientA #clientB",
-    "Chapter 2.md": "---\nday: 2027-01-03T10:00\nnote: x\n---\nquite another text",
+      "---\nday: 2027-01-02\nnote:\n---\n[[doc.pdf#page=2]] [[Chapter 2#]] [[Chapter 2#^a1]] `[[code]]` #y2026 #y2027 #a/b #a/c #cat #car #css #cs #clientA #clientB",
+    "Chapter 2.md": "---\nday: 2027-01-03T10:00\nnote: x\n---\nquite another text：^a1",
     "Chapter (conflict resolution).md": "on quarrels",
     "doc.pdf": "",
     "T/t.md": "---\nday: {{date}\n---\n[[Someone]]",

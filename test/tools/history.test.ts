@@ -144,3 +144,10 @@ test("hidden paths cover what was done there, and what has moved there since", a
   assert.match(seen, /\+more/);
   assert.equal((await limited.fail("history", { note: "Private/p" })).code, "FILE_NOT_FOUND");
 });
+
+test("a diff names its file as people write it", async (t) => {
+  const v = await openVault(t);
+  await v.call("write_note", { path: "日記", content: "晴れ\n" });
+  const [{ diff }] = (await v.call("history")).changes[0].files;
+  assert.equal(diff, "--- /dev/null\n+++ b/日記.md\n@@ -0,0 +1,1 @@\n+晴れ\n");
+});
