@@ -61,7 +61,8 @@ export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
     if (MAY_LINK.test(after)) linking.push({ ...file, lines: after });
     if (!file.before || kindOf(file.path) !== "note") return;
     // Text added at the end can only spoil the line that it follows.
-    if (MAY_SHAPE.test(startsWith(file.after, file.before) ? before : `${before}\n${after}`)) reshaped.push(file);
+    if (MAY_SHAPE.test(startsWith(file.after, file.before) ? before : `${before}\n${after}`))
+      reshaped.push(file);
   });
   const found = new Map<string, Finding>();
   for (const each of [...(await newDeadLinks(gate, linking)), ...(await linksToLostParts(gate, reshaped))])
@@ -169,13 +170,15 @@ async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Find
   });
   if (dead.length === 0) return dead;
 
-  // A link that was dead already is not news, even if it was respelled or came from another file of the change.
+  // A link that was dead already is not news, even if it came from another file of the change or a move respelled it.
+  const hasMoved = gate.visit.written?.some((steps) => steps.some(({ kind }) => kind === "move"));
+  const keyOf = ({ target, subpath }: Finding["link"]): string =>
+    hasMoved ? (subpath ?? stemKey(target)) : nameKey(target + (subpath ?? ""));
   const had = new Set<string>();
   await forEachInSlices(files, ({ path, before }) => {
-    for (const { target, subpath } of linksIn(path, masked(gate, path, before)))
-      for (const key of [stemKey(target), subpath ?? []].flat()) had.add(key);
+    for (const link of linksIn(path, masked(gate, path, before))) had.add(keyOf(link));
   });
-  return dead.filter(({ link, into }) => !had.has(into ? link.subpath! : stemKey(link.target)));
+  return dead.filter(({ link }) => !had.has(keyOf(link)));
 }
 
 async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<Finding[]> {

@@ -173,7 +173,12 @@ async function filesOf(gate: Gate, events: readonly Event[]): Promise<PastFile[]
       const [older, newer] = [before, after].map((bytes) => opened(gate, step.path, bytes)?.file.text);
       if (older !== undefined && older === newer) return;
     }
-    files.push({ path: step.path, action: step.kind, diff: () => diffOf(gate, event), before: () => textBefore(gate, event) });
+    files.push({
+      path: step.path,
+      action: step.kind,
+      diff: () => diffOf(gate, event),
+      before: () => textBefore(gate, event),
+    });
   });
   return files;
 }

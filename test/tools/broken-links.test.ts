@@ -38,6 +38,8 @@ test("a write names its new links that lead nowhere, with the nearest name", asy
       ["A#Plans", "#Plan"],
     ],
   );
+  const slips = await v.call("append_to_note", { note: "Reader", content: "[[d/A]] [[Budget 2027#Costs]]" });
+  assert.equal(slips.brokenLinks.total, 2);
   const semantic = await v.call("vault", { action: "create", path: "n", content: "[[Nowhere]]" });
   assert.equal(semantic.result.brokenLinks.total, 1);
 });
