@@ -1,5 +1,6 @@
 import type { Vault } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
+import { fold } from "../fold.ts";
 import type { PdfGaps } from "../index/pdfs.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, SearchIndex } from "../index/search-index.ts";
@@ -11,7 +12,8 @@ import type { QueryReading, Widening } from "./readings.ts";
 import { nameQuery, probesFor, select } from "./select.ts";
 
 const MOST_PROBES_TO_SCAN = 4;
-const PHRASE_SAMPLE = 10;
+const MANY_MATCHES = 20;
+const PHRASE_CHARS = 40_000;
 
 export interface Matches extends Scores {
   /** The reading of the query that gave them. */
@@ -73,7 +75,7 @@ export async function findMatches(
     const found = await matchesOf(reading);
     const shown = found.filter(isShown);
     const widens =
-      reading.wider && shown.length > 0 && !(await isHeldBy(shown, reading.wider.unless, corpus, probes));
+      reading.wider && shown.length > 0 && !isAnswered(reading.wider.phrase, shown, corpus);
     const others = widens ? await matchesOf(widest) : [];
     const scored = scoreDocuments(corpus, shown.concat(others), [...wanted, ...sought], timeliness);
     const joining = widens ? rivals(found, shown, others, scored, reading.wider) : [];
@@ -96,18 +98,17 @@ export async function findMatches(
   return { ...none!, excluded };
 }
 
-/** Whether any of the first likely ones among `ids` holds a phrase, whose words have been looked up. */
-async function isHeldBy(
-  ids: readonly number[],
-  phrase: Query | undefined,
-  corpus: Corpus,
-  probes: Probes,
-): Promise<boolean> {
-  if (!phrase) return false;
-  const among = new Uint8Array(corpus.states.length);
-  for (const id of ids) among[id] = 1;
-  let read = 0;
-  return (await select(phrase, corpus, probes, { among, accepts: () => read++ < PHRASE_SAMPLE })).length > 0;
+/** Whether a short query has found what it asks for: many notes, or one with its very words in a row. */
+function isAnswered(phrase: string | undefined, ids: readonly number[], corpus: Corpus): boolean {
+  if (phrase === undefined) return false;
+  if (ids.length >= MANY_MATCHES) return true;
+  const likely = new Uint8Array(corpus.states.length);
+  for (const id of ids) likely[id] = 1;
+  corpus.ruleOut(phrase, likely);
+  return ids.some((id) => {
+    const { file, text } = corpus.documents[id]!;
+    return likely[id] && [file.title, text.slice(0, PHRASE_CHARS)].some((part) => fold(part).includes(phrase));
+  });
 }
 
 /** The best of `others` that are not among `found`, and score over a share of what the best of `shown` does. */

@@ -1,4 +1,5 @@
 import { MynoteError } from "../../base/errors.ts";
+import { fold } from "../fold.ts";
 import { runsOf } from "../index/tokens.ts";
 import { type Period, periodAskedFor } from "../rank/periods.ts";
 import {
@@ -35,8 +36,8 @@ export interface Widening {
   readonly share: number;
   /** How many may join. */
   readonly most: number;
-  /** If a strict match holds this, the query was a quotation and needs no more results. */
-  readonly unless?: TextQuery;
+  /** A short query, folded. It may well be a quotation, which needs no more results. */
+  readonly phrase?: string;
 }
 
 /** For two words and three, and for more. The longer a query, the less likely the right note is to hold it all. */
@@ -105,7 +106,7 @@ function widening(reading: QueryReading, parts: readonly Query[]): Widening | un
   const isExact = parts.length > words.length || words.some((word) => IDENTIFIER.test(word));
   return isExact
     ? undefined
-    : { reading, share, most: SHORT_QUERY_RIVALS, unless: textQuery(words.join(" ")) };
+    : { reading, share, most: SHORT_QUERY_RIVALS, phrase: fold(words.join(" ")) };
 }
 
 function exact(match: MatchMode, required: Query): QueryReading {
