@@ -74,8 +74,7 @@ export async function findMatches(
 
     const found = await matchesOf(reading);
     const shown = found.filter(isShown);
-    const widens =
-      reading.wider && shown.length > 0 && !isAnswered(reading.wider.phrase, shown, corpus);
+    const widens = reading.wider && shown.length > 0 && !isAnswered(reading.wider.phrase, shown, corpus);
     const others = widens ? await matchesOf(widest) : [];
     const scored = scoreDocuments(corpus, shown.concat(others), [...wanted, ...sought], timeliness);
     const joining = widens ? rivals(found, shown, others, scored, reading.wider) : [];
@@ -107,7 +106,9 @@ function isAnswered(phrase: string | undefined, ids: readonly number[], corpus: 
   corpus.ruleOut(phrase, likely);
   return ids.some((id) => {
     const { file, text } = corpus.documents[id]!;
-    return likely[id] && [file.title, text.slice(0, PHRASE_CHARS)].some((part) => fold(part).includes(phrase));
+    return (
+      likely[id] && [file.title, text.slice(0, PHRASE_CHARS)].some((part) => fold(part).includes(phrase))
+    );
   });
 }
 

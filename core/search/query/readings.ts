@@ -44,7 +44,7 @@ export interface Widening {
 const RIVAL_SHARES = { short: [0.6, 0.4], long: 0.25 };
 const SHORT_QUERY_RIVALS = 5;
 /** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`: nobody half remembers these. */
-const IDENTIFIER = /[a-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
+const IDENTIFIER = /[A-Za-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
 
 const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
 const EASTERN_QUESTION =
@@ -104,9 +104,7 @@ function widening(reading: QueryReading, parts: readonly Query[]): Widening | un
   const share = reading.period ? undefined : RIVAL_SHARES.short[words.length - 2];
   if (share === undefined) return { reading, share: RIVAL_SHARES.long, most: Infinity };
   const isExact = parts.length > words.length || words.some((word) => IDENTIFIER.test(word));
-  return isExact
-    ? undefined
-    : { reading, share, most: SHORT_QUERY_RIVALS, phrase: fold(words.join(" ")) };
+  return isExact ? undefined : { reading, share, most: SHORT_QUERY_RIVALS, phrase: fold(words.join(" ")) };
 }
 
 function exact(match: MatchMode, required: Query): QueryReading {

@@ -1,6 +1,10 @@
 export interface Question {
   query: string;
   relevant: string[];
+  /** These earn half as much. */
+  partial?: string[];
+  style?: string;
+  half?: string;
 }
 
 const DEPTH = 5;
@@ -12,9 +16,9 @@ export async function meanNdcg(
   search: (query: string) => string[] | Promise<string[]>,
 ) {
   let sum = 0;
-  for (const { query, relevant } of questions) {
-    const gains = (await search(query)).map((path) => Number(relevant.includes(path)));
-    sum += discounted(gains) / discounted(relevant.map(() => 1));
+  for (const { query, relevant, partial = [] } of questions) {
+    const gainOf = (path: string) => (relevant.includes(path) ? 1 : Number(partial.includes(path)) / 2);
+    sum += discounted((await search(query)).map(gainOf)) / discounted([...relevant, ...partial].map(gainOf));
   }
   return sum / questions.length;
 }

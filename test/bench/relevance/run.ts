@@ -1,6 +1,6 @@
-// Prints nDCG@5 of search_notes, with default arguments, beside that of an untuned BM25F.
+// Prints nDCG@5 of search_notes, with default arguments, beside `ranked` and an untuned BM25F.
 //   tsx test/bench/relevance/run.ts [--help-vault FOLDER] [--sample N] [SET.json.gz ...]
-// A set is gzipped JSON: { notes: { path: text }, queries: [{ query, relevant: [path] }] }.
+// A set is gzipped JSON: { notes: { path: text }, queries: [{ query, relevant: [path], partial?, style?, half? }] }.
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -15,20 +15,20 @@ const { values, positionals } = parseArgs({
   options: { "help-vault": { type: "string" }, sample: { type: "string", default: "500" } },
   allowPositionals: true,
 });
-const rows: Record<string, object> = {};
+const rows: Record<string, Record<string, number>> = {};
 
-async function measure(notes: Record<string, string>, sets: Record<string, Question[]>) {
+async function measure(name: string, notes: Record<string, string>, all: Question[]) {
   let close!: () => unknown;
   const v = await openVault({ after: (fn) => (close = fn) }, notes);
-  const search = async (query: string) =>
-    (await v.call("search_notes", { query })).results.map((hit: any) => hit.path);
-  const plain = baseline(notes);
-  for (const [name, questions] of Object.entries(sets)) {
-    rows[name] = {
-      questions: questions.length,
-      search_notes: Number((await meanNdcg(questions, search)).toFixed(3)),
-      BM25F: Number((await meanNdcg(questions, plain)).toFixed(3)),
-    };
+  const search = (match?: string) => async (query: string) =>
+    (await v.call("search_notes", { query, match })).results.map((hit: any) => hit.path);
+  const searches = { default: search(), ranked: search("ranked"), BM25F: baseline(notes) };
+  const rowOf = ({ style, half }: Question) => [name, style, half].filter(Boolean).join(" ");
+  for (const label of [...new Set(all.map(rowOf))].sort()) {
+    const questions = all.filter((question) => rowOf(question) === label);
+    rows[label] = { questions: questions.length };
+    for (const [column, each] of Object.entries(searches))
+      rows[label][column] = Number((await meanNdcg(questions, each)).toFixed(3));
   }
   await close();
 }
@@ -40,17 +40,14 @@ for (const file of positionals) {
     { length: size },
     (_, at) => queries[Math.floor((at * queries.length) / size)],
   );
-  await measure(notes, { [path.basename(file)]: evenlySpaced });
+  await measure(path.basename(file), notes, evenlySpaced);
 }
 
 for (const language of values["help-vault"] ? ["en", "ja"] : []) {
   const files = Object.entries(readFiles(path.join(values["help-vault"]!, language)));
   const notes = Object.fromEntries(files.filter(([name]) => name.endsWith(".md"))) as Record<string, string>;
-  const sets = ["tune", "held-out"].map((half) => [
-    `help/${language} ${half}`,
-    help.questions.filter((question) => question.language === language && question.half === half),
-  ]);
-  await measure(notes, Object.fromEntries(sets));
+  const questions = help.questions.filter((question) => question.language === language);
+  await measure(`help/${language}`, notes, questions);
 }
 
 if (Object.keys(rows).length === 0)
