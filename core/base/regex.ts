@@ -135,7 +135,7 @@ function unlessAbandoned<Result>(regex: RegExp, text: string, job: (text: string
   return result;
 }
 
-function runaway(regex: RegExp): MynoteError {
+export function runaway(regex: RegExp): MynoteError {
   return new MynoteError(
     "TIMEOUT",
     `The regular expression /${regex.source}/ took too long and was stopped. ` +

@@ -111,3 +111,8 @@ export function itemText(text: string, item: Span): string {
   const lines = text.slice(start, lineEnd(text, item.end)).split(/\r?\n/);
   return lines.map((line) => outdented(line.replace(marks, ""))).join("\n");
 }
+
+/** The content of a text that is one whole code block; any other text as it is. */
+export function unfenced(text: string): string {
+  return /^\s*(`{3,}|~{3,}) ?\w*\r?\n(.*)\n\1$/s.exec(text.trimEnd())?.[2] ?? text;
+}

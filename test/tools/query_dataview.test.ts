@@ -213,3 +213,10 @@ test("other tools say when a name is an inline field", async (t) => {
   assert.match((await set("steps")).inlineFields, /steps:: 5 \(line 4\)/);
   assert.equal((await set("other")).inlineFields, undefined);
 });
+
+test("a regular expression runs over many rows, and a runaway among them is stopped", async (t) => {
+  const { run, fail } = await open(t, { "n.md": `${"- see [[a note]] and a long remark after it\n".repeat(20_000)}- ${"a".repeat(60)}!\n` });
+  const query = (pattern) => `LIST FLATTEN file.lists AS item WHERE regexmatch("${pattern}", item.text)`;
+  assert.equal((await run(query(".*(note|page).*after.*"), { limit: 1 })).total, 20_000);
+  assert.equal((await fail("query_dataview", { query: query("(a+)+") })).code, "TIMEOUT");
+});

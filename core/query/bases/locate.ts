@@ -1,7 +1,7 @@
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { extensionOf, nameKey, nameOf } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
-import { fencesOf } from "../../markdown/block-text.ts";
+import { fencesOf, unfenced } from "../../markdown/block-text.ts";
 import { byNameOrLink, hasLinkParts } from "../../markdown/link-text.ts";
 import { missingFile } from "../../vault/files.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
@@ -36,7 +36,7 @@ export async function locateBases(
 ): Promise<BaseSource[]> {
   const { base, source } = request;
   if (source !== undefined && base === undefined) {
-    return [{ text: /^\s*(`{3,}|~{3,})\w*\r?\n(.*)\n\1$/s.exec(source.trimEnd())?.[2] ?? source }];
+    return [{ text: unfenced(source) }];
   }
   if (base === undefined || source !== undefined) {
     throw new MynoteError(

@@ -1,4 +1,4 @@
-import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
+import { forEachInSlices, inSlices, runSlice, sortInSlices } from "../../base/slices.ts";
 import { attempt, invalid, ValueFault } from "../faults.ts";
 import { compile } from "./evaluate.ts";
 import type { Context } from "./operators.ts";
@@ -109,19 +109,26 @@ export class Execution {
     visit: (row: Row, values: Value[]) => void,
   ): Promise<void> {
     const compiled = expressions.map((expression) => compile(expression, this.#context));
-    const { dropped } = this;
+    const { dropped, rows } = this;
+    const { work } = this.#context;
     let failures = 0;
     let firstFault = "";
-    await forEachInSlices(this.rows, (row) => {
-      this.#context.work.nextRow();
+    const take = (row: Row): void => {
+      work.nextRow();
       const values = attempt(() => compiled.map((evaluate) => evaluate(row.fields)));
       if (!(values instanceof ValueFault)) return visit(row, values);
       if (failures++ === 0) firstFault = values.message;
       if (dropped.total++ >= MAX_PROBLEMS) return;
       const path = row.id instanceof Link ? row.id.path : undefined;
       dropped.first.push({ path, message: `${values.message}, in ${step}` });
-    });
-    if (failures > 0 && failures === this.rows.length) {
+    };
+    let next = 0;
+    const takeNext = (): boolean => {
+      if (next < rows.length) take(rows[next]!);
+      return ++next < rows.length;
+    };
+    await inSlices(() => work.watching(() => runSlice(takeNext)));
+    if (failures > 0 && failures === rows.length) {
       const advice = /\bnull\b/.test(firstFault)
         ? " A missing field is null: see default() and nonnull()."
         : "";

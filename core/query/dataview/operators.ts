@@ -1,18 +1,7 @@
 import { DateTime, Duration, type DurationUnit } from "luxon";
 import { ValueFault } from "../faults.ts";
-import {
-  carried,
-  DATE_STEPS,
-  entriesOf,
-  type Fields,
-  is,
-  isTruthy,
-  Link,
-  type Site,
-  typeOf,
-  type Value,
-  type Work,
-} from "./values.ts";
+import { carried, entriesOf, type Fields, is, isTruthy, Link, type Site, typeOf, type Value } from "./values.ts";
+import { MICROSECONDS, type Work } from "./work.ts";
 
 /** What an expression can reach. */
 export interface Context {
@@ -57,7 +46,7 @@ function add(left: Value, right: Value, work: Work): Value | undefined {
 
 function subtract(left: Value, right: Value, work: Work): Value | undefined {
   if (!(left instanceof DateTime && right instanceof DateTime)) return shift(left, right, "minus", work);
-  work.spend(4 * DATE_STEPS);
+  work.spendTime(MICROSECONDS.duration);
   return carried(left.diff(right, CALENDAR_UNITS));
 }
 
@@ -65,7 +54,7 @@ function shift(left: Value, right: Value, way: "plus" | "minus", work: Work): Va
   if ((left === null && right instanceof DateTime) || (left instanceof DateTime && right === null))
     return null;
   if (!(right instanceof Duration)) return undefined;
-  work.spend(DATE_STEPS);
+  work.spendTime(MICROSECONDS.date);
   if (left instanceof Duration) return carried(left[way](right).mapUnits(inRange));
   if (!(left instanceof DateTime)) return undefined;
   const date = left[way](right);
@@ -84,7 +73,7 @@ function multiply(left: Value, right: Value, work: Work): Value | undefined {
 
 function scale(value: Value, change: (amount: number) => number, work: Work): Value | undefined {
   if (!(value instanceof Duration)) return undefined;
-  work.spend(DATE_STEPS);
+  work.spendTime(MICROSECONDS.date);
   return carried(value.mapUnits((amount) => inRange(change(amount))));
 }
 
@@ -162,7 +151,7 @@ function partOf(owner: Value, key: string | number, context: Context, depth: num
     return DATE_PART.test(key) ? owner.get(key as keyof DateTime) : null;
   }
   if (owner instanceof Duration) {
-    context.work.spend(DATE_STEPS);
+    context.work.spendTime(MICROSECONDS.date);
     return DURATION_PART.test(key) ? owner.as(key as DurationUnit) : null;
   }
   if (type !== "array") return undefined;

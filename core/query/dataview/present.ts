@@ -6,17 +6,8 @@ import { clip, counted } from "../../base/text.ts";
 import { cellShare, cellText, fitCell, markdownTable, shownOf } from "../table.ts";
 import type { DataviewResult } from "./load.ts";
 import { Item } from "./items.ts";
-import {
-  DATE_STEPS,
-  durationText,
-  entriesOf,
-  ExternalLink,
-  type Fields,
-  is,
-  Link,
-  type Value,
-  type Work,
-} from "./values.ts";
+import { durationText, entriesOf, ExternalLink, type Fields, is, Link, type Value } from "./values.ts";
+import { MICROSECONDS, type Work } from "./work.ts";
 
 /** A query's whole answer. A row of TASK has a key for each of `columns`, and then the task. */
 export interface Outcome extends Pick<DataviewResult, "type" | "columns"> {
@@ -49,7 +40,7 @@ function toJson(value: Value, work: Work, depth = 0): unknown {
     const hasTime = includeOffset || value.hour + value.minute + value.second + value.millisecond > 0;
     return hasTime ? value.toISO({ suppressMilliseconds: true, includeOffset }) : value.toISODate();
   }
-  work.spend(DATE_STEPS);
+  work.spendTime(MICROSECONDS.date);
   if (value instanceof Duration) return durationText(value) || "0 seconds";
   // Most of a list item's fields repeat each other, and those of its children.
   const entries = value instanceof Item ? [...value.written(), ...placeOf(value)] : entriesOf(value);

@@ -1,5 +1,6 @@
 import { isRecord } from "../../base/json.ts";
 import { forEachInSlices } from "../../base/slices.ts";
+import { unfenced } from "../../markdown/block-text.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { findFile } from "../bases/locate.ts";
 import { attempt, invalid, ValueFault } from "../faults.ts";
@@ -11,7 +12,8 @@ import { Pages } from "./pages.ts";
 import { Parser } from "./parse.ts";
 import { inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
 import { checkRows, Sources } from "./sources.ts";
-import { type Fields, is, type Settings, type Value, Work } from "./values.ts";
+import { type Fields, is, type Value } from "./values.ts";
+import { type Settings, Work } from "./work.ts";
 
 const DEFAULT_SETTINGS: Settings = {
   renderNullAs: "\\-",
@@ -23,8 +25,7 @@ const DEFAULT_SETTINGS: Settings = {
 export async function runQuery(vault: Vault, request: DataviewRequest): Promise<DataviewResult> {
   const from = request.this === undefined ? "" : (await findFile(vault, request.this)).path;
   const { query, offset, limit } = request;
-  const text = /^\s*(`{3,}|~{3,}) ?\w*\r?\n(.*)\n\1$/s.exec(query.trimEnd())?.[2] ?? query;
-  return toPage(await outcomeOf(vault, text, from), { offset, limit });
+  return toPage(await outcomeOf(vault, unfenced(query), from), { offset, limit });
 }
 
 /** A `dataview` block in the note `from`, as Markdown of about `maxBytes`. */

@@ -20,7 +20,7 @@ export interface Row {
 }
 
 export const MAX_ROWS = 500_000;
-const MAX_CSV_BYTES = 4 * MEGABYTE;
+const MAX_CSV_BYTES = 2 * MEGABYTE;
 
 export function checkRows(count: number): void {
   if (count > MAX_ROWS) {

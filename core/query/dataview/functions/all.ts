@@ -2,7 +2,8 @@ import { DateTime } from "luxon";
 import { quote, ValueFault } from "../../faults.ts";
 import { Literals } from "../literals.ts";
 import { type Context, indexInto } from "../operators.ts";
-import { DATE_STEPS, ExternalLink, isTruthy, Link, typeOf, type Value } from "../values.ts";
+import { ExternalLink, isTruthy, Link, typeOf, type Value } from "../values.ts";
+import { MICROSECONDS } from "../work.ts";
 import { LIST_FUNCTIONS } from "./lists.ts";
 import { anyNull, each, either, firstNull, on, type Overload } from "./overloads.ts";
 import { TEXT_FUNCTIONS } from "./text.ts";
@@ -16,7 +17,7 @@ function formatting(overload: Overload): Overload {
     const format = typeof args[1] === "string" ? args[1] : "";
     if (format.length > MAX_FORMAT_LENGTH)
       throw new ValueFault(`A format may have ${MAX_FORMAT_LENGTH} characters`);
-    context.work.spend(DATE_STEPS + 4 * format.length);
+    context.work.spendTime(MICROSECONDS.date + format.length);
     try {
       return overload(args, context);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { ValueFault } from "../../faults.ts";
 import { type Context, indexInto, OPERATORS } from "../operators.ts";
-import { is, isTruthy, type Lambda, type Value, type Work } from "../values.ts";
+import { is, isTruthy, type Lambda, type Value } from "../values.ts";
+import type { Work } from "../work.ts";
 import { anyNull, each, either, firstNull, on, type Overload, unchanged } from "./overloads.ts";
 
 type List = readonly Value[];

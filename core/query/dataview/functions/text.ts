@@ -1,26 +1,17 @@
 import removeMarkdown from "remove-markdown";
 import { messageOf } from "../../../base/errors.ts";
-import { guardRegex } from "../../../base/regex.ts";
 import { escapeRegExp } from "../../../base/text.ts";
 import { wikilinksAsText } from "../../../markdown/link-text.ts";
 import { tooLarge } from "../../budget.ts";
 import { ValueFault } from "../../faults.ts";
 import type { Context } from "../operators.ts";
-import { is, Link, type Value, type Work } from "../values.ts";
+import { is, Link, type Value } from "../values.ts";
+import type { Work } from "../work.ts";
 import { anyNull, each, either, firstNull, on, type Overload } from "./overloads.ts";
 
-const STEPS_PER_MILLISECOND = 10_000;
 const MAX_PATTERN_LENGTH = 2000;
 /** Stripping Markdown takes more than linear time. */
 const MAX_DISPLAY_LENGTH = 10_000;
-
-/** Work whose cost cannot be told beforehand is paid for by the time that it took. */
-function timed<Result>(work: Work, job: () => Result): Result {
-  const start = performance.now();
-  const result = job();
-  work.spend(Math.min(performance.now() - start, 100) * STEPS_PER_MILLISECOND);
-  return result;
-}
 
 function withRegex<Result>(
   [pattern, flags]: [string, string?],
@@ -37,7 +28,7 @@ function withRegex<Result>(
   } catch (error) {
     throw new ValueFault(messageOf(error));
   }
-  return timed(work, () => guardRegex(regex, text, () => job(regex)));
+  return work.matching(regex, text, () => job(regex));
 }
 
 function regexTest(patternOf: (written: string) => string): Overload {
@@ -95,7 +86,7 @@ function display(value: Value, work: Work, depth = 0): string {
   if (value.length > MAX_DISPLAY_LENGTH) {
     throw new ValueFault(`display() takes at most ${MAX_DISPLAY_LENGTH} characters`);
   }
-  return timed(work, () => removeMarkdown(wikilinksAsText(value)));
+  return work.timed(() => removeMarkdown(wikilinksAsText(value)));
 }
 
 /** bryc's cyrb53, which is in the public domain. A shuffled list keeps the order that Dataview gives it. */
