@@ -1,7 +1,8 @@
 import { defineTool, searchNotes, z } from "mynote-mcp";
-import { MATCH_MODES, SORT_ORDERS } from "mynote-mcp/unstable";
+import { MATCH_MODES, propertiesSought, SORT_ORDERS } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
+import { inlinePart } from "./_inline.ts";
 
 export default defineTool({
   name: "search_notes",
@@ -32,6 +33,7 @@ export default defineTool({
     const found = await searchNotes(vault, { ...options, signal });
     const tip =
       found.vaultLanguages && "Few notes use the query's script. Translate it into one of vaultLanguages.";
-    return { ...found, tip, ...excludedPart(found.excluded) };
+    const sought = found.total === 0 ? propertiesSought(options.query ?? "", options.match) : [];
+    return { ...found, tip, ...excludedPart(found.excluded), ...(await inlinePart(vault, sought)) };
   },
 });

@@ -2,7 +2,8 @@ import { forEachInSlices } from "../base/slices.ts";
 import { counted, escapeRegExp } from "../base/text.ts";
 import { fieldAlias, inlineFieldsNamed } from "../markdown/inline-fields.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { parseQuery, type Query } from "../search/query/parse.ts";
+import type { Query } from "../search/query/parse.ts";
+import { type MatchMode, readingsOf } from "../search/query/readings.ts";
 import type { Vault } from "../vault/vault.ts";
 
 const MAX_NAMES = 10;
@@ -39,10 +40,10 @@ export async function inlineOnly(vault: Vault, names: Iterable<string>): Promise
 }
 
 /** The names that a search asks for with `[name]` or `[name:value]`. */
-export function propertiesSought(search: string): string[] {
+export function propertiesSought(search: string, match: MatchMode | undefined): string[] {
   const namesIn = (query: Query): string[] => {
     if (query.type === "property") return query.key.type === "text" ? [query.key.text] : [];
     return "parts" in query ? query.parts.flatMap(namesIn) : [];
   };
-  return search.includes("[") ? namesIn(parseQuery(search)) : [];
+  return search.includes("[") ? namesIn(readingsOf(search, match)[0]!.required) : [];
 }

@@ -1,14 +1,24 @@
-import { isRecord, within } from "../base/json.ts";
+import { isRecord, jsonBytes, within } from "../base/json.ts";
+import { counted } from "../base/text.ts";
 import { mayHoldQuery, queriesIn, type WrittenQuery } from "../markdown/queries.ts";
 import type { Span } from "../markdown/types.ts";
 import { type BaseRequest, queryBase } from "../query/bases/load.ts";
 import { unsupported } from "../query/faults.ts";
 import { markdownTable, shownOf } from "../query/table.ts";
+import { queryTasks } from "../query/tasks/load.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 
 const MAX_ROWS = 20;
+const MAX_TASKS = 200;
+/** A listed task has `mark` only when it is not one of these. */
+const USUAL_MARKS: Readonly<Record<string, string>> = {
+  open: " ",
+  done: "x",
+  in_progress: "/",
+  cancelled: "-",
+};
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
 export async function findQueries(vault: Vault, note: Note, span: Span): Promise<WrittenQuery[]> {
@@ -47,7 +57,7 @@ export async function resultsOf(
     case "base":
       return baseTable(vault, { source: text, this: from }, maxBytes);
     case "tasks":
-      throw unsupported("Tasks queries are not run.");
+      return taskList(vault, text, from, maxBytes);
     case "query": {
       const query = text.trim();
       if (query === "") return shownOf([], 0, 0);
@@ -78,4 +88,20 @@ export async function baseTable(vault: Vault, request: BaseRequest, maxBytes = I
   );
   const lines = within(table, maxBytes);
   return shownOf(lines, Math.max(lines.length - 2, 0), total, [problems && `problems: ${problems.total}`]);
+}
+
+async function taskList(vault: Vault, query: string, from: string, maxBytes: number): Promise<string> {
+  const result = await queryTasks(vault, { query, this: from, limit: MAX_TASKS });
+  const { tasks, total, entries = total, excluded, inTemplates } = result;
+  const explanation = within(result.explanation ?? [], maxBytes / 2);
+  const lines = tasks.map(({ group, path, line, mark, status, text }, index) => {
+    const heading = group !== undefined && group !== tasks[index - 1]?.group ? `#### ${group}\n` : "";
+    return `${heading}- [${mark ?? USUAL_MARKS[status]}] ${text} (${path}:${line})`;
+  });
+  const shown = within(lines, maxBytes - jsonBytes(explanation));
+  const notes = [
+    inExcluded(excluded),
+    inTemplates ? `${counted(inTemplates, "task")} in templates left out` : undefined,
+  ];
+  return [...explanation, shownOf(shown, shown.length, entries, notes)].join("\n");
 }

@@ -62,3 +62,11 @@ test("long results share the reply, and say how much they leave out", async (t) 
   assert.deepEqual([expansions.length, truncated], [8, undefined]);
   for (const expansion of expansions) assert.match(expansion.text, /\(\d\d+ of 5000 rows\)$/);
 });
+
+test("a tasks block lists its tasks by group", async (t) => {
+  const home = fence("tasks", "not done\ngroup by filename") + fence("tasks", "filter by function true");
+  const { call } = await openVault(t, { "Home.md": home, "Dune.md": DUNE });
+  const [open, script] = (await call("read_note", { note: "Home", expandEmbeds: true })).expansions;
+  assert.match(open.text, /^#### .*Dune.*\n- \[ \] return it \(Dune.md:6\)\n\n\(1 of 1 rows\)$/);
+  assert.match(script.error, /function/);
+});

@@ -209,14 +209,28 @@ test("other tools say when a name is an inline field", async (t) => {
   assert.equal((await base("other > 1")).inlineFields, undefined);
   const [, query] = (await base('note["pages read"] > 1')).inlineFields.split("with: ");
   assert.deepEqual((await run(query)).rows, [["[[a.md]]", 80]]);
+  assert.match((await call("search_notes", { query: "[steps:5]" })).inlineFields, /TABLE steps/);
+  assert.equal((await call("search_notes", { query: "[other:5]" })).inlineFields, undefined);
   const set = (name) => call("update_frontmatter", { note: "b", set: { [name]: 6 } });
   assert.match((await set("steps")).inlineFields, /steps:: 5 \(line 4\)/);
   assert.equal((await set("other")).inlineFields, undefined);
 });
 
 test("a regular expression runs over many rows, and a runaway among them is stopped", async (t) => {
-  const { run, fail } = await open(t, { "n.md": `${"- see [[a note]] and a long remark after it\n".repeat(20_000)}- ${"a".repeat(60)}!\n` });
+  const { run, fail } = await open(t, {
+    "n.md": `${"- see [[a note]] and a long remark after it\n".repeat(20_000)}- ${"a".repeat(60)}!\n`,
+  });
   const query = (pattern) => `LIST FLATTEN file.lists AS item WHERE regexmatch("${pattern}", item.text)`;
   assert.equal((await run(query(".*(note|page).*after.*"), { limit: 1 })).total, 20_000);
   assert.equal((await fail("query_dataview", { query: query("(a+)+") })).code, "TIMEOUT");
+});
+
+test("a note's day is the same day after a change of time zone", async (t) => {
+  const { names } = await open(t);
+  const before = process.env.TZ;
+  t.after(() => (before === undefined ? delete process.env.TZ : (process.env.TZ = before)));
+  for (const zone of ["Asia/Tokyo", "America/Denver"]) {
+    process.env.TZ = zone;
+    assert.deepEqual(await names("WHERE file.day = date(2026-01-02)"), ["2026-01-02"], zone);
+  }
 });

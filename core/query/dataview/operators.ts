@@ -1,6 +1,16 @@
 import { DateTime, Duration, type DurationUnit } from "luxon";
 import { ValueFault } from "../faults.ts";
-import { carried, entriesOf, type Fields, is, isTruthy, Link, type Site, typeOf, type Value } from "./values.ts";
+import {
+  carried,
+  entriesOf,
+  type Fields,
+  is,
+  isTruthy,
+  Link,
+  type Site,
+  typeOf,
+  type Value,
+} from "./values.ts";
 import { MICROSECONDS, type Work } from "./work.ts";
 
 /** What an expression can reach. */

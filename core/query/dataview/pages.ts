@@ -7,6 +7,10 @@ import { type Neighbours, Page } from "./page.ts";
 
 const NOTES_PER_STEP = 4;
 
+function zoneNow(): string {
+  return [0, 6].map((month) => new Date(2026, month).getTimezoneOffset()).join();
+}
+
 function byPath(a: Page, b: Page): number {
   return compareText(a.note.path, b.note.path);
 }
@@ -16,6 +20,7 @@ export class Pages implements VaultIndex, Neighbours {
   generation = 0;
   /** The bookmarked paths, which each query brings up to date. */
   starred: ReadonlySet<string> = new Set();
+  #zone = zoneNow();
   readonly #resolver = new LinkResolver();
   readonly #paths = new Set<string>();
   readonly #unread = new Backlog<Note>();
@@ -49,12 +54,17 @@ export class Pages implements VaultIndex, Neighbours {
   }
 
   work(): boolean {
-    return this.#unread.take(NOTES_PER_STEP, (note) => {
+    const hasMore = this.#unread.take(NOTES_PER_STEP, (note) => {
       this.#drop(note.path);
       const page = new Page(note, this);
       this.#pages.set(note.path, page);
       for (const key of mentionsOf(page)) this.#byMention.add(key, page);
     });
+    if (hasMore || this.#zone === zoneNow()) return hasMore;
+    // The dates that pages keep belong to the old time zone.
+    this.#zone = zoneNow();
+    for (const { note } of this.#pages.values()) this.#unread.add(note);
+    return true;
   }
 
   pathOf(target: string, from: string): string | undefined {

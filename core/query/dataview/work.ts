@@ -1,7 +1,16 @@
 import { DateTime, Duration } from "luxon";
 import { guardRegex, interruptAfter, runaway } from "../../base/regex.ts";
 import { CHARACTERS_PER_STEP, checkSize, MAX_NESTING, tooLarge, WorkBudget } from "../budget.ts";
-import { durationText, entriesOf, ExternalLink, type Fields, is, Link, typeOf, type Value } from "./values.ts";
+import {
+  durationText,
+  entriesOf,
+  ExternalLink,
+  type Fields,
+  is,
+  Link,
+  typeOf,
+  type Value,
+} from "./values.ts";
 
 /** The plugin's settings that bear on a result. */
 export interface Settings {
@@ -40,7 +49,9 @@ export class Work extends WorkBudget {
   override spend(steps: number): void {
     super.spend(steps);
     if ((this.#inRow += steps) > STEPS_PER_ROW) {
-      throw tooLarge("One row needs too much work. Work values out with FLATTEN before GROUP BY, or nest fewer list functions.");
+      throw tooLarge(
+        "One row needs too much work. Work values out with FLATTEN before GROUP BY, or nest fewer list functions.",
+      );
     }
   }
 
