@@ -1,5 +1,6 @@
 import { isRealDate } from "../../base/dates.ts";
 import { isWithin, nameKey } from "../../base/paths.ts";
+import { forEachInSlices } from "../../base/slices.ts";
 import { clip, escapeRegExp } from "../../base/text.ts";
 import { boardOf, isBoard } from "../../markdown/plugin-notes.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
@@ -96,7 +97,8 @@ export async function taskReader(
     const cardDate = !only && isBoard(parsed) ? await cardDates(parsed, kanban) : undefined;
     const { headings } = parsed;
     let above = 0;
-    return parsed.tasks.map((task) => {
+    const read: ReadTask[] = [];
+    await forEachInSlices(parsed.tasks, (task) => {
       while (above < headings.length && headings[above]!.line < task.line) above++;
       const heading = headings[above - 1]?.text || undefined;
       const fields = findFields(task.text, only);
@@ -104,8 +106,9 @@ export async function taskReader(
       const due = facts.due ?? cardDate?.(task.text);
       const scheduled = facts.scheduled ?? (due || facts.start ? undefined : noteDate);
       const listed = { path, ...facts, due, scheduled, heading: heading && shownText(heading) };
-      return { task, fields, heading, listed };
+      read.push({ task, fields, heading, listed });
     });
+    return read;
   };
 }
 

@@ -2,7 +2,7 @@ import { escapeRegExp } from "../../base/text.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { MAX_NESTING, tooLarge } from "../budget.ts";
 import { invalid, quote } from "../faults.ts";
-import type { Moment } from "./dates.ts";
+import type { RangeReader } from "./dates.ts";
 import { type Filter, simpleFilter } from "./filters.ts";
 
 const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", '"': '"' };
@@ -15,7 +15,7 @@ const OPERATORS: readonly [name: string, join: (a: boolean, b: boolean) => boole
 ];
 
 /** A line such as `(done) OR NOT (has tags)`. Undefined when it does not start like one. */
-export function booleanFilter(line: string, moment: Moment): Filter | undefined {
+export function booleanFilter(line: string, readRange: RangeReader): Filter | undefined {
   const opener = /^(?:NOT\s*)*([([{"])/.exec(line)?.[1];
   if (!opener) return undefined;
   const closer = CLOSERS[opener]!;
@@ -80,7 +80,7 @@ export function booleanFilter(line: string, moment: Moment): Filter | undefined 
     const text = line.slice(at, end);
     // `(path includes a) or (done)` would otherwise look for one odd path, and find nothing.
     if (new RegExp(`${close}\\s*(?:and|x?or)(?: not)?\\s*${open}`).test(text)) throw expected("an operator");
-    const filter = simpleFilter(text, moment);
+    const filter = simpleFilter(text, readRange);
     if (!filter) throw invalid(`${quote(text)} is no filter.`);
     at = end;
     return filter;

@@ -1,12 +1,15 @@
 import * as chrono from "chrono-node";
 import type moment from "moment";
 import { localDate } from "../../base/dates.ts";
+import { loadMoment } from "../../obsidian/calendar.ts";
 import { timeOf } from "../../obsidian/tasks/recurrence.ts";
+import { tooLarge } from "../budget.ts";
 
-export type Moment = typeof moment;
+type Moment = typeof moment;
 /** The first and the last day, both included. */
-export type Range = readonly [first: number, last: number];
+type Range = readonly [first: number, last: number];
 
+const MAX_DATES = 100;
 const MAX_DATE_LENGTH = 200;
 const STEPS: Readonly<Record<string, number>> = { last: -1, this: 0, next: 1 };
 const NUMBERED: readonly [pattern: RegExp, format: string, unit: moment.unitOfTime.StartOf][] = [
@@ -20,7 +23,19 @@ const NUMBERED: readonly [pattern: RegExp, format: string, unit: moment.unitOfTi
  * The days that words such as `next week`, `2027-Q1`, `friday` or two dates name. `keyword` stood before them,
  * and may be part of the date, as in `in two weeks`.
  */
-export function readRange(words: string, keyword: string, moment: Moment): Range | undefined {
+export type RangeReader = (words: string, keyword: string) => Range | undefined;
+
+/** A reader for one query. Words are slow to read, so it takes only so many dates. */
+export async function rangeReader(): Promise<RangeReader> {
+  const moment = await loadMoment();
+  let count = 0;
+  return (words, keyword) => {
+    if (++count > MAX_DATES) throw tooLarge(`A query may have ${MAX_DATES} date filters.`);
+    return readRange(words, keyword, moment);
+  };
+}
+
+function readRange(words: string, keyword: string, moment: Moment): Range | undefined {
   if (words.length > MAX_DATE_LENGTH) return undefined;
   const dates = period(words.toLowerCase(), moment) ?? datesIn(words, 2) ?? datesIn(`${keyword} ${words}`, 1);
   const days = dates?.map((date) => timeOf(localDate(date)));

@@ -5,7 +5,7 @@ import { PRIORITIES } from "../../obsidian/tasks/fields.ts";
 import { STATUS_TYPES } from "../../obsidian/tasks/settings.ts";
 import { CHARACTERS_PER_STEP, type WorkBudget } from "../budget.ts";
 import { invalid, quote, unsupported } from "../faults.ts";
-import { type Moment, readRange } from "./dates.ts";
+import type { RangeReader } from "./dates.ts";
 import { dayText, PROPERTIES } from "./properties.ts";
 import { DATE_FIELDS, type Row } from "./rows.ts";
 
@@ -71,13 +71,13 @@ export function refuseFunction(line: string): void {
 }
 
 /** One filter that is no Boolean combination. Undefined when the line is none. */
-export function simpleFilter(line: string, moment: Moment): Filter | undefined {
+export function simpleFilter(line: string, readRange: RangeReader): Filter | undefined {
   refuseFunction(line);
   const phrase = PHRASES.get(line.toLowerCase());
   if (phrase) return plain(line, phrase);
   return (
     textFilter(line) ??
-    dateFilter(line, moment) ??
+    dateFilter(line, readRange) ??
     priorityFilter(line) ??
     typeFilter(line) ??
     blockFilter(line)
@@ -127,14 +127,14 @@ function regexOf(operand: string): RegExp {
   return compileRegex(source, flags);
 }
 
-function dateFilter(line: string, moment: Moment): Filter | undefined {
+function dateFilter(line: string, readRange: RangeReader): Filter | undefined {
   const [, field, keyword = "", words = ""] =
     /^(due|scheduled|starts|created|done|cancelled|happens) +(?:((?:[oi]n or )?(?:before|after)|on|in)(?![a-z]) *)?(.*)/i.exec(
       line,
     ) ?? [];
   if (!field) return undefined;
   if (words.includes("<%")) throw invalid("This date is template code that was never filled in.");
-  const range = readRange(words, keyword, moment);
+  const range = readRange(words, keyword);
   if (!range) {
     throw invalid(`${quote(words)} is no date. Use one such as 2027-03-01, tomorrow, next week or 2027-Q1.`);
   }

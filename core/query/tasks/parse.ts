@@ -2,15 +2,17 @@ import type { TasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
 import { invalid } from "../faults.ts";
 import { booleanFilter } from "./boolean.ts";
-import type { Moment } from "./dates.ts";
+import type { RangeReader } from "./dates.ts";
 import { type Filter, refuseFunction, simpleFilter } from "./filters.ts";
 import { type Grouping, PROPERTIES, type SortKey } from "./properties.ts";
-import { at, propertyOf, statementsOf } from "./statements.ts";
+import { at, propertyOf, type Statement, statementsOf } from "./statements.ts";
 
 /** 1, or -1 for `reverse`. */
 type Directed<Way> = Way & { readonly direction: number };
 
 export interface Query {
+  /** Those of the global query. */
+  globalFilters: Filter[];
   readonly filters: Filter[];
   readonly sorts: Directed<{ key: SortKey }>[];
   readonly groups: Directed<Grouping>[];
@@ -32,7 +34,7 @@ export function parseQuery(
   source: string,
   note: Note | undefined,
   settings: TasksSettings,
-  moment: Moment,
+  readRange: RangeReader,
 ): Query {
   const property = (name: string): unknown => note && propertyOf(note, `TQ_${name}`);
   const extra = property("extra_instructions");
@@ -44,6 +46,7 @@ export function parseQuery(
     ? []
     : statementsOf(settings.globalQuery, "the global query", settings, note);
   const query: Query = {
+    globalFilters: [],
     filters: [],
     sorts: [],
     groups: [],
@@ -51,15 +54,18 @@ export function parseQuery(
     isExplained: Boolean(property("explain")),
     explanation: settings.globalFilter ? [`global filter: the task holds ${settings.globalFilter}`] : [],
   };
-  for (const statement of [...global, ...own]) {
-    const meaning = at(statement, () => addInstruction(query, statement.text, moment));
+  const add = (statement: Statement): void => {
+    const meaning = at(statement, () => addInstruction(query, statement.text, readRange));
     if (meaning) query.explanation.push(`${statement.place}: ${meaning}`);
-  }
+  };
+  global.forEach(add);
+  query.globalFilters = query.filters.splice(0);
+  own.forEach(add);
   return query;
 }
 
 /** Returns the instruction's meaning, if it bears on which tasks are shown, or on their order. */
-function addInstruction(query: Query, line: string, moment: Moment): string | undefined {
+function addInstruction(query: Query, line: string, readRange: RangeReader): string | undefined {
   refuseFunction(line);
   const [, urgency] = /^(hide|show) +urgency/i.exec(line) ?? [];
   const [, ofGroups, limit] = /^limit (groups )?(?:to )?(\d+)/i.exec(line) ?? [];
@@ -74,7 +80,7 @@ function addInstruction(query: Query, line: string, moment: Moment): string | un
     query.isExplained ||= /^explain/i.test(line);
     return undefined;
   } else {
-    const filter = simpleFilter(line, moment) ?? booleanFilter(line, moment);
+    const filter = simpleFilter(line, readRange) ?? booleanFilter(line, readRange);
     if (!filter) {
       throw invalid(
         "This is no instruction. Write one on each line, such as: not done; due before tomorrow; tags include #work; " +

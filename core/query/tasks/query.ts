@@ -3,13 +3,13 @@ import { PAGE_BYTES } from "../../base/limits.ts";
 import { page } from "../../base/page.ts";
 import { sortInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
-import { loadMoment } from "../../obsidian/calendar.ts";
 import { templateTest } from "../../obsidian/settings.ts";
 import { tasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { WorkBudget } from "../budget.ts";
-import { mapRows } from "./filters.ts";
+import { rangeReader } from "./dates.ts";
+import { type Filter, mapRows, type Search } from "./filters.ts";
 import type { TasksRequest, TasksResult } from "./load.ts";
 import { parseQuery, type Query } from "./parse.ts";
 import { allRows, compareKeys, type Row } from "./rows.ts";
@@ -29,11 +29,11 @@ interface Group {
 export async function runTasks(vault: Vault, request: TasksRequest): Promise<TasksResult> {
   const settings = await tasksSettings(vault);
   const note = request.this === undefined ? undefined : await vault.read(request.this);
-  const query = parseQuery(request.query, note, settings, await loadMoment());
+  const query = parseQuery(request.query, note, settings, await rangeReader());
   const all = await allRows(vault, settings);
   const budget = new WorkBudget(all.length / TASKS_PER_FILE, REFUSAL);
 
-  let rows = all;
+  let rows = await afterGlobalQuery(query, { all, budget });
   if (request.among) {
     const places = new Set(await mapRows(request.among, budget, ({ path, line }) => `${line} ${path}`));
     rows = passing(
@@ -41,7 +41,7 @@ export async function runTasks(vault: Vault, request: TasksRequest): Promise<Tas
       await mapRows(rows, budget, ({ listed }) => places.has(`${listed.line} ${listed.path}`)),
     );
   }
-  for (const filter of query.filters) rows = passing(rows, await filter.test(rows, { all, budget }));
+  rows = await filtered(rows, query.filters, { all, budget });
   const leftOut: Pick<TasksResult, "excluded" | "inTemplates"> = {};
   if (!request.includeExcluded && rows.length > 0) {
     const isTemplate = await templateTest(vault);
@@ -82,6 +82,28 @@ export async function runTasks(vault: Vault, request: TasksRequest): Promise<Tas
   };
 }
 
+/** Every query starts with the same global one, so its latest result is kept for as long as the tasks are. */
+const globalResults = new WeakMap<readonly Row[], { meaning: string; rows: readonly Row[] }>();
+
+async function afterGlobalQuery({ globalFilters }: Query, search: Search): Promise<readonly Row[]> {
+  if (globalFilters.length === 0) return search.all;
+  const meaning = globalFilters.map(({ explanation }) => explanation).join("\n");
+  const known = globalResults.get(search.all);
+  if (known?.meaning === meaning) return known.rows;
+  const rows = await filtered(search.all, globalFilters, search);
+  globalResults.set(search.all, { meaning, rows });
+  return rows;
+}
+
+async function filtered(
+  rows: readonly Row[],
+  filters: readonly Filter[],
+  search: Search,
+): Promise<readonly Row[]> {
+  for (const filter of filters) rows = passing(rows, await filter.test(rows, search));
+  return rows;
+}
+
 function passing(rows: readonly Row[], passes: readonly boolean[]): Row[] {
   return rows.filter((_, index) => passes[index]);
 }
@@ -119,7 +141,7 @@ async function grouped(rows: readonly Row[], query: Query, budget: WorkBudget): 
     await mapRows(members, budget, ({ row, byName }) => {
       const names = namesOf(row);
       for (const name of typeof names === "string" ? [names] : names) {
-        budget.spend(STEPS_TO_KEEP * levels.length);
+        budget.spend(STEPS_TO_KEEP * (byName.has(name) ? 1 : levels.length + 1));
         if (!byName.get(name)?.push(row)) byName.set(name, [row]);
       }
     });

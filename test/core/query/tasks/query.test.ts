@@ -136,6 +136,9 @@ test("the global query, the note's properties, presets and placeholders", async 
   );
   assert.equal(await words("({{preset.big}}) OR (done) {{! why }}"), "brief odd");
   assert.match((await fail("list_tasks", { query: "preset here" })).message, /`this`/);
+  writeFiles(root, { [DATA]: JSON.stringify({ globalQuery: "path includes {{query.file.path}}" }) });
+  assert.equal(await words("done", { this: "plan" }), "sent");
+  assert.equal(await words("done", { this: "家" }), "odd");
   writeFiles(root, { [DATA]: JSON.stringify({ globalFilter: "#work", globalQuery: "nonsense" }) });
   assert.match((await fail("list_tasks", { query: "done" })).message, /line 1 of the global query/);
   assert.equal(await words("ignore global query\nhas tags"), "brief");
@@ -192,7 +195,7 @@ test("what cannot run is an error with its place", async (t) => {
     assert.match(error.message, /^In line 2 of the query/);
     assert.match(error.message, message);
   }
-  for (const query of ["done\n".repeat(5000), "group by tags\n".repeat(30)]) {
+  for (const query of ["done\n".repeat(5000), "due today\n".repeat(101), "group by tags\n".repeat(30)]) {
     assert.equal((await fail("list_tasks", { query })).code, "TOO_LARGE");
   }
 });
