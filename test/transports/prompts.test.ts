@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { builtins } from "../../tools/_index.ts";
 import { getPrompt, listPrompts } from "../../transports/mcp/prompts.ts";
+import { connect, site, valueOf } from "../support/process.ts";
 import { openVault } from "../support/vault.ts";
 
 const namesFor = (session) => (listPrompts(session) as any).prompts.map(({ name }) => name);
@@ -37,3 +38,15 @@ test("a client is offered the prompts that it can follow, and they name only its
   assert.throws(() => getPrompt(v.session, "file_source", {}), { code: -32602, message: /source/ });
   assert.throws(() => getPrompt(v.session, "other", {}), { code: -32602 });
 });
+
+for (const sdk of ["1.x", "2.x modern"] as const) {
+  test(`a ${sdk} client gets the prompts, and the history gives the name from its handshake`, async (t) => {
+    const { client } = await connect(t, sdk, { place: site({ "a.md": "" }), args: ["stdio", "--port", "0"] });
+    assert.equal((await client.listPrompts()).prompts.length, 3);
+    const { messages } = await client.getPrompt({ name: "tidy_vault", arguments: { folder: "日記" } });
+    assert.match(messages[0].content.text, /"日記".*\n1\. Run check_vault/);
+    await client.callTool({ name: "append_to_note", arguments: { note: "a", content: "x" } });
+    const { changes } = valueOf(await client.callTool({ name: "history", arguments: {} }));
+    assert.equal(changes[0].client, "test");
+  });
+}
