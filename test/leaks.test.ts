@@ -14,6 +14,7 @@ const CALLS = [
   ["list_notes", { kind: "all", sort: "path" }],
   ["list_tags", {}],
   ["list_tasks", {}],
+  ["list_tasks", { query: "is not blocked\ngroup by backlink\nexplain" }],
   ["find_orphans", {}],
   ["check_vault", {}],
   ["find_unresolved_links", {}],

@@ -23,6 +23,7 @@ export interface TasksResult {
   /** `group` has one name for each `group by`, joined by ` > `. */
   tasks: (ListedTask & { group?: string; urgency?: number })[];
   explanation?: string[];
+  notice?: string;
   /** How many more passed the filters in the vault's "Excluded files", and in templates. */
   excluded?: number;
   inTemplates?: number;

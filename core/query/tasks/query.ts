@@ -15,6 +15,8 @@ import { parseQuery, type Query } from "./parse.ts";
 import { allRows, compareKeys, type Row } from "./rows.ts";
 
 const REFUSAL = "This query takes too much work. Use fewer filters, sorts or groups.";
+const NARROWED =
+  "The Tasks plugin's global filter or global query also applied. Add the line `explain` to see them.";
 /** The budget grows with the vault, in which this many tasks count as one file. */
 const TASKS_PER_FILE = 10;
 /** A key or a place in a group is kept in memory, so it costs more than a test. */
@@ -78,6 +80,8 @@ export async function runTasks(vault: Vault, request: TasksRequest): Promise<Tas
     next,
     explanation,
     tasks: items,
+    notice:
+      rows.length === 0 && (settings.globalFilter || query.globalFilters.length > 0) ? NARROWED : undefined,
     ...leftOut,
   };
 }

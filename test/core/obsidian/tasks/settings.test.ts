@@ -40,6 +40,7 @@ test("checklists and templates are left out and counted, unless asked for", asyn
   assert.match(plain.notice, /includeExcluded/);
   const queried = await v.call("list_tasks", { query: "not done" });
   assert.deepEqual([texts(queried), queried.inTemplates], [["#todo call"], 1]);
+  assert.match((await v.call("list_tasks", { query: "description includes towel" })).notice, /global filter/);
   assert.equal((await v.call("list_tasks", { includeExcluded: true })).total, 4);
   assert.equal((await v.call("list_tasks", { query: "not done", includeExcluded: true })).total, 2);
   assert.equal((await v.call("list_tasks", { note: "a" })).total, 3);
