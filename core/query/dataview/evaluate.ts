@@ -13,6 +13,7 @@ export function compile(root: Expression, context: Context): Evaluate {
   /** A lambda can be handed to itself, so calls have no depth of their own. */
   let depth = 0;
   let size = 0;
+  let variables = 0;
 
   function lambda(names: readonly string[], expression: Expression): Evaluate {
     const before = size;
@@ -35,8 +36,18 @@ export function compile(root: Expression, context: Context): Evaluate {
       };
   }
 
+  /** What names no field, such as `date("2026-01-31")`, is worked out once for all rows. */
   function build(node: Expression): Evaluate {
+    const before = variables;
+    const evaluate = closureOf(node);
+    if (variables > before || node.kind === "literal") return evaluate;
+    let value: Value | undefined;
+    return (row) => (value ??= evaluate(row));
+  }
+
+  function closureOf(node: Expression): Evaluate {
     size++;
+    if (node.kind === "name" || node.kind === "lambda") variables++;
     if (node.kind === "lambda") return lambda(node.names, node.parts[0]!);
     const parts = node.parts.map(build);
     const [first, second] = parts as [Evaluate, Evaluate];
