@@ -2,6 +2,7 @@ import { MynoteError, type Note, page, type ParsedNote, type Vault, z } from "my
 import {
   awaitEachInSlices,
   compareText,
+  forEachInSlices,
   isTagWithin,
   type ListedTask,
   localDate,
@@ -59,25 +60,24 @@ async function listTasks(
   const isTemplate = isWhole ? undefined : await templateTest(vault);
   const found: ListedTask[] = [];
   const leftOut: LeftOut = {};
-  await awaitEachInSlices(notes, (file) => {
-    if (file.parsed.tasks.length === 0) return undefined;
+  const withTasks: Note[] = [];
+  await forEachInSlices(notes, (file) => void (file.parsed.tasks.length > 0 && withTasks.push(file)));
+  await awaitEachInSlices(withTasks, async (file) => {
     const isTagged = tagTest(file.parsed, tags);
-    if (!isTagged) return undefined;
+    if (!isTagged) return;
     const place = file.excluded ? "excluded" : isTemplate?.(file.path) ? "inTemplates" : undefined;
-    return read(file).then((tasks) => {
-      for (const { task, listed } of tasks) {
-        const fits =
-          (!status || listed.status === status) &&
-          (!priority || (listed.priority ?? "none") === priority) &&
-          (!dueBefore || (listed.due !== undefined && listed.due < dueBefore)) &&
-          (!dueAfter || (listed.due !== undefined && listed.due > dueAfter)) &&
-          isTagged(task.line);
-        if (!fits) continue;
-        const isTask = listed.status !== "non_task" && task.text.includes(settings.globalFilter);
-        const reason = isWhole ? undefined : isTask ? place : "notTasks";
-        if (reason) leftOut[reason] = (leftOut[reason] ?? 0) + 1;
-        else found.push(listed);
-      }
+    await forEachInSlices(await read(file), ({ task, listed }) => {
+      const fits =
+        (!status || listed.status === status) &&
+        (!priority || (listed.priority ?? "none") === priority) &&
+        (!dueBefore || (listed.due !== undefined && listed.due < dueBefore)) &&
+        (!dueAfter || (listed.due !== undefined && listed.due > dueAfter)) &&
+        isTagged(task.line);
+      if (!fits) return;
+      const isTask = listed.status !== "non_task" && task.text.includes(settings.globalFilter);
+      const reason = isWhole ? undefined : isTask ? place : "notTasks";
+      if (reason) leftOut[reason] = (leftOut[reason] ?? 0) + 1;
+      else found.push(listed);
     });
   });
   const tasks = await sortInSlices(
