@@ -61,7 +61,9 @@ async function listTasks(
   const found: ListedTask[] = [];
   const leftOut: LeftOut = {};
   const withTasks: Note[] = [];
-  await forEachInSlices(notes, (file) => void (file.parsed.tasks.length > 0 && withTasks.push(file)));
+  await forEachInSlices(notes, (file) => {
+    if (file.parsed.tasks.length > 0) withTasks.push(file);
+  });
   await awaitEachInSlices(withTasks, async (file) => {
     const isTagged = tagTest(file.parsed, tags);
     if (!isTagged) return;

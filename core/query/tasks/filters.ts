@@ -138,6 +138,11 @@ function dateFilter(line: string, readRange: RangeReader): Filter | undefined {
   if (!range) {
     throw invalid(`${quote(words)} is no date. Use one such as 2027-03-01, tomorrow, next week or 2027-Q1.`);
   }
+  // The date parser skips the words that it does not know, so a second filter would be lost without a sign.
+  const [, operator, rest = ""] = / (and|x?or) (.+)/i.exec(words) ?? [];
+  if (operator && (operator === operator.toUpperCase() || simpleFilter(rest, readRange))) {
+    throw invalid("To join filters, put each in brackets, as in (due today) OR (has tags).");
+  }
   const [first, last] = range;
   const relation = keyword.toLowerCase().replace(/^in /, "on ");
   const relations: Record<string, [day: number, fits: (day: number) => boolean]> = {

@@ -178,6 +178,8 @@ test("what cannot run is an error with its place", async (t) => {
     ["path includes {{query.file.path.toUpperCase()}}", "UNSUPPORTED", /JavaScript/],
     ["overdue", "INVALID_QUERY", /no instruction/],
     ["due whenever", "INVALID_QUERY", /no date/],
+    ["due today AND (has id)", "INVALID_QUERY", /brackets/],
+    ["due today or not done", "INVALID_QUERY", /brackets/],
     ["due 2027-13", "INVALID_QUERY", /no date/],
     ["due <% tp.date.now('2027-01-01') %>", "INVALID_QUERY", /template/],
     ["(path includes a) or (done)", "INVALID_QUERY", /capitals/],
