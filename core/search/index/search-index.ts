@@ -16,6 +16,8 @@ const SCAN_TURN_MS = 16;
 /** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
 const WASTE_ALLOWED = 4_000_000;
 const BYTES_PER_ENTRY = 100;
+/** How many notes make a word common, and how many mentions of such words are kept, at 14 bytes each. */
+const COMMON = { holders: 500, room: 300_000 };
 
 export const [ABSENT, NAME_ONLY, WITH_TEXT] = [0, 1, 2];
 
@@ -33,6 +35,7 @@ export interface Corpus extends Measures {
   readonly documents: readonly (Document | undefined)[];
   /** ABSENT, NAME_ONLY or WITH_TEXT. */
   readonly states: Uint8Array;
+  readonly hasExcluded: boolean;
   readonly mentions: ReadonlyMap<Probe, Mentions>;
   /** Zeroes the marks of some of the documents that do not hold a folded phrase. */
   ruleOut(phrase: string, marks: Uint8Array): void;
@@ -60,6 +63,8 @@ export class SearchIndex implements VaultIndex {
   #wastedBytes = 0;
   /** A copy for searches, which pause and so must not see changes halfway. */
   #frozen: Omit<Corpus, "mentions"> | undefined;
+  /** The mentions of common words in that copy, the latest used last. */
+  readonly #common = new Map<string, Mentions>();
 
   /** Also holds words of notes that have since changed or gone. */
   get vocabulary(): Vocabulary {
@@ -104,14 +109,16 @@ export class SearchIndex implements VaultIndex {
 
   async lookUp(probes: Iterable<Probe>, signal?: AbortSignal): Promise<Corpus> {
     const count = this.#documents.length;
+    if (!this.#frozen) this.#common.clear();
     const frozen = (this.#frozen ??= {
       documents: this.#documents.slice(),
       states: this.#states.slice(0, count),
+      hasExcluded: this.#documents.some((document) => document?.file.excluded),
       ...mapMeasures(this.#measures, (items) => items.slice(0, count) as typeof items),
       ruleOut: this.#postings.seams.ruleOut.bind(this.#postings.seams, this.#indexed),
     });
     const mentions = new Map<Probe, Mentions>();
-    for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#postings.find(probe));
+    for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#find(probe));
     if (mentions.size === 0) return { ...frozen, mentions };
     this.isInUse = true;
     for (let id = this.#indexed, turnStart = performance.now(); id < count; id++) {
@@ -124,6 +131,19 @@ export class SearchIndex implements VaultIndex {
       signal?.throwIfAborted();
     }
     return { ...frozen, mentions };
+  }
+
+  /** A common word takes long to gather, and is soon asked for again. */
+  #find(probe: Probe): Mentions {
+    // Until all is indexed, a scan adds to what is found.
+    if (this.#indexed < this.#documents.length) return this.#postings.find(probe);
+    const common = this.#common;
+    const found = common.get(probe.word) ?? this.#postings.find(probe);
+    if (found.size < COMMON.holders) return found;
+    common.delete(probe.word);
+    common.set(probe.word, found);
+    if (common.size * this.#indexed > COMMON.room) common.delete(common.keys().next().value!);
+    return found;
   }
 
   #replace(document: Document): void {

@@ -59,7 +59,10 @@ export async function findMatches(
     if (!known || hasUnknown(needed, known)) known = await lookUp(vault, new Set(needed), signal);
     const corpus = known;
     const { documents } = corpus;
-    const isShown = (id: number): boolean => options.includeExcluded || !documents[id]!.file.excluded;
+    const shownOf = (ids: number[]): number[] =>
+      options.includeExcluded || !corpus.hasExcluded
+        ? ids
+        : ids.filter((id) => !documents[id]!.file.excluded);
     const timeliness = widest.period && (await nearnessInTime(documents, widest.period));
     const matchesOf = (each: QueryReading): Promise<number[]> =>
       select(withTags(each), corpus, probes, {
@@ -73,12 +76,12 @@ export async function findMatches(
     );
 
     const found = await matchesOf(reading);
-    const shown = found.filter(isShown);
+    const shown = shownOf(found);
     const widens = reading.wider && shown.length > 0 && !isAnswered(reading.wider.phrase, shown, corpus);
     const others = widens ? await matchesOf(widest) : [];
     const scored = scoreDocuments(corpus, shown.concat(others), [...wanted, ...sought], timeliness);
     const joining = widens ? rivals(found, shown, others, scored, reading.wider) : [];
-    const ids = shown.concat(joining.filter(isShown));
+    const ids = shown.concat(shownOf(joining));
     excluded ??= found.length + joining.length - ids.length || undefined;
     const matches = {
       ...scored,

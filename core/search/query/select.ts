@@ -41,8 +41,16 @@ export async function select(
   const { among, accepts, signal } = narrowing;
   const bounds = boundsOf(query, corpus, probes, false);
   const candidates = (state: number, bound: number): number[] => {
-    const ids = idsWith(states, state, bounds, bound, among);
-    return accepts ? ids.filter((id) => accepts(documents[id]!)) : ids;
+    const ids: number[] = [];
+    // The search for the next one is native, and so much quicker than a loop over every id.
+    for (
+      let id = bounds.indexOf(bound);
+      id >= 0;
+      id = bounds[id + 1] === bound ? id + 1 : bounds.indexOf(bound, id + 1)
+    ) {
+      if (states[id] === state && among?.[id] !== 0 && (!accepts || accepts(documents[id]!))) ids.push(id);
+    }
+    return ids;
   };
   const read = (part: Query, ids: number[]): Promise<number[]> =>
     matching(part, ids, (id) => documents[id]!, signal);
@@ -53,21 +61,6 @@ export async function select(
   // The index has no words of an attachment, so its bound means nothing.
   const attachments = byName ? [NO, MAYBE, YES].flatMap((bound) => candidates(NAME_ONLY, bound)) : [];
   return sure.concat(await read(query, unsure), byName ? await read(byName, attachments) : []);
-}
-
-function idsWith(
-  states: Uint8Array,
-  state: number,
-  bounds: Uint8Array,
-  bound: number,
-  among: Uint8Array | undefined,
-): number[] {
-  const ids: number[] = [];
-  for (let id = 0; id < bounds.length; id++) {
-    if (bounds[id] === bound && states[id] === state && (among === undefined || among[id] !== 0))
-      ids.push(id);
-  }
-  return ids;
 }
 
 /** The part of a query through which an attachment can match: it must be asked for by `file:` or `path:`. */

@@ -17,18 +17,30 @@ const SHORTLIST = { ranked: 40, exact: 15 };
 
 /** The first `count` ids by relevance. A note whose title, or else alias, is the folded `name` comes first. */
 export function mostRelevant(matches: Matches, count: number, name?: string): number[] {
-  const { ids, documents, scores, terms, reading, corpus } = matches;
+  const { ids, documents, scores, terms, reading } = matches;
   const isRanked = reading.match === "ranked";
   const shortlist = isRanked ? SHORTLIST.ranked : SHORTLIST.exact;
   const byScore: Compare = (a, b) => scores[b]! - scores[a]! || byPath(documents, a, b);
-  const titled = ids.filter(
-    (id) => corpus.titleLengths[id] === name?.length && fold(documents[id]!.file.title) === name,
-  );
+  const titled = name ? withTitle(matches, name) : [];
   const best = firstBy(ids, Math.max(count, shortlist), byScore);
   const rivals = best.slice(0, shortlist);
   if (terms.length > 1 && best.length > 1) reread(rivals, documents, matches, isRanked);
   const aliased = name ? rivals.filter((id) => hasAlias(documents[id]!, name)) : [];
   return [...new Set([titled, aliased, best].flatMap((group) => group.sort(byScore)))].slice(0, count);
+}
+
+function withTitle({ ids, documents, terms, corpus }: Matches, name: string): number[] {
+  // Such a note has every word of the name in its title, so any one of them finds it.
+  const probe = terms.find((term) => name.includes(term.probe.word))?.probe;
+  if (!probe) return [];
+  const { size, ids: holders, title } = corpus.mentions.get(probe)!;
+  const found: number[] = [];
+  for (let index = 0; index < size; index++) {
+    const id = holders[index]!;
+    if (title[index] === 0 || corpus.titleLengths[id] !== name.length) continue;
+    if (ids.includes(id) && fold(documents[id]!.file.title) === name) found.push(id);
+  }
+  return found;
 }
 
 function hasAlias({ parsed }: Document, name: string): boolean {

@@ -28,6 +28,9 @@ export interface Scores {
   readonly dateScores?: Float32Array;
 }
 
+/** Only remembers what `importance` returns. Mentions are used again only while the vault stays the same. */
+const importances = new WeakMap<Mentions, number>();
+
 export function rarity(holders: number, total: number): number {
   return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 }
@@ -52,7 +55,8 @@ export function scoreDocuments(
   const { total, factors } = lengthFactors(corpus, ids);
   const terms = [...new Set(probes)].map((probe) => {
     const mentions = corpus.mentions.get(probe)!;
-    const term = { probe, weight: probe.share * importance(mentions, corpus.states, total) };
+    if (!importances.has(mentions)) importances.set(mentions, importance(mentions, corpus.states, total));
+    const term = { probe, weight: probe.share * importances.get(mentions)! };
     addScores(scores, term, mentions, factors, corpus.titleLengths);
     return term;
   });
