@@ -1,6 +1,7 @@
 // "mynote-mcp/unstable": what the built-in tools use beyond the plugin API. Any release may change it.
 
 // Engines.
+export { editData, isDataFile, refuseUnreadOverwrite, replaceInData } from "./edit/data-file.ts";
 export { propertyKey, refuseInvalidYaml, renameProperty } from "./edit/properties.ts";
 export { propertyTypes, type PropertyTypes, updateProperties } from "./edit/property.ts";
 export { lineOfText, MIN_FUZZY_THRESHOLD, replaceEvery } from "./edit/replace.ts";
@@ -14,6 +15,7 @@ export { referencesIn } from "./links/references.ts";
 export { FileNames } from "./links/resolver.ts";
 export { rewriteLinks } from "./links/rewrite.ts";
 export { MAX_IMAGE_BYTES } from "./media/image.ts";
+export { loadCanvasEditor } from "./obsidian/canvas/load.ts";
 export { composeNote, withTags } from "./obsidian/compose.ts";
 export { dailyNote, type DayRequest, settingsInUse } from "./obsidian/daily.ts";
 export { attachmentFolder, type Period, PERIODS, templateTest } from "./obsidian/settings.ts";

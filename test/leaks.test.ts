@@ -70,6 +70,16 @@ const CALLS = [
   ["merge_notes", { from: "Target", into: "n", dryRun: true }],
   ["merge_notes", { from: "n", into: "Target", dryRun: true }],
   ["extract_note", { note: "n", heading: "Open", to: "Part", dryRun: true }],
+  [
+    "edit_canvas",
+    {
+      canvas: "Map",
+      nodes: [
+        { id: "a", file: "n" },
+        { id: "b", text: "b", near: "a" },
+      ],
+    },
+  ],
   ["update_tags", { note: "n", addTags: ["new"], removeTags: ["hush"] }],
   ["update_frontmatter", { note: "n", set: { done: true } }],
   ["update_task", { note: "Target", line: 3, status: "done" }],

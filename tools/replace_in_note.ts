@@ -1,12 +1,12 @@
 import { defineTool, describeEdit, editNote, replaceText, z } from "mynote-mcp";
-import { MIN_FUZZY_THRESHOLD } from "mynote-mcp/unstable";
+import { editData, isDataFile, MIN_FUZZY_THRESHOLD, replaceInData } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "replace_in_note",
   description:
-    "Replace literal text, which must occur exactly count times (default 1). fuzzy tolerates typos.",
+    "Replace literal text in a note, canvas or base. It must occur exactly count times (default 1). fuzzy tolerates typos.",
   toolset: "edit",
   effect: "write",
   instructions: editInPart,
@@ -21,6 +21,15 @@ export default defineTool({
   },
   draft: "newText",
   async run({ note, oldText, newText, expectedHash, ...options }, { vault }) {
+    const mayBeData = /\.(?:canvas|base)(?:\]\])?$/i.test(note);
+    const path = mayBeData ? (await vault.find(note, { anyKind: true, forWrite: true })).path : "";
+    if (isDataFile(path))
+      return editData(
+        vault,
+        path,
+        (file) => replaceInData(path, file, oldText, newText, options),
+        expectedHash,
+      );
     const { saved, outcome } = await editNote(
       vault,
       note,

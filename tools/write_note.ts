@@ -1,11 +1,23 @@
-import { defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
-import { composeNote, withNoteExtension, readLinkText } from "mynote-mcp/unstable";
+import { type DataFile, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
+import {
+  composeNote,
+  editData,
+  isDataFile,
+  readLinkText,
+  refuseUnreadOverwrite,
+  withNoteExtension,
+} from "mynote-mcp/unstable";
 import { answers, expectedHash } from "./_arguments.ts";
+
+function taken(path: string): MynoteError {
+  const message = `${path} already exists. Edit it, choose another path, or set overwrite to replace it.`;
+  return new MynoteError("ALREADY_EXISTS", message, { path });
+}
 
 export default defineTool({
   name: "write_note",
   description:
-    "Create a note at a path. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
+    "Create a note, .canvas or .base at a path. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
   toolset: "edit",
   effect: "destructive",
   input: {
@@ -27,6 +39,16 @@ export default defineTool({
     }
     const link = readLinkText(name);
     const path = link && !link.isBare ? (await vault.find(name, { forWrite: true })).path : name;
+    if (isDataFile(path)) {
+      if (content === undefined || template !== undefined)
+        throw new MynoteError("INVALID_ARGUMENT", "A canvas or a base takes content, and no template.");
+      const whole = (file: DataFile | undefined): { text: string } => {
+        if (file && !overwrite) throw taken(file.path);
+        if (file && !force) refuseUnreadOverwrite(file);
+        return { text: content };
+      };
+      return editData(vault, path, whole, expectedHash);
+    }
     const parts = { path: withNoteExtension(path), content: content ?? "", template, answers, raw };
     const { text, ...source } = await composeNote(vault, parts);
     const saved = await vault.write(
@@ -35,11 +57,7 @@ export default defineTool({
         if (!note) return text;
         if (overwrite)
           return overwriteNote(note.parsed, text, { raw, force, shown: memory.shown.of(note) }).text;
-        throw new MynoteError(
-          "ALREADY_EXISTS",
-          `${note.path} already exists. Edit it, choose another path, or set overwrite to replace it.`,
-          { path: note.path },
-        );
+        throw taken(note.path);
       },
       { expectedHash },
     );

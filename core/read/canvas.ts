@@ -1,10 +1,10 @@
 import { messageOf } from "../base/errors.ts";
 import { fittingEnd, jsonBytes, within } from "../base/json.ts";
 import { page } from "../base/page.ts";
+import { isTooDeep, MAX_CANVAS_DEPTH } from "../markdown/canvas.ts";
 import type { Reading } from "./types.ts";
 import type { WindowRequest } from "./window.ts";
 
-const MAX_DEPTH = 64;
 const CUT = "A card was too long to show. Read the canvas with raw to get all of its text.";
 
 /**
@@ -18,7 +18,7 @@ export function readCanvas(text: string, request: WindowRequest, maxBytes: numbe
   } catch (error) {
     return { warning: `This canvas is not valid JSON: ${messageOf(error).slice(0, 200).toWellFormed()}` };
   }
-  if (isTooDeep(canvas)) return { warning: `This canvas nests more than ${MAX_DEPTH} levels deep.` };
+  if (isTooDeep(canvas)) return { warning: `This canvas nests more than ${MAX_CANVAS_DEPTH} levels deep.` };
   const [nodes = [], edges = []] = [canvas.nodes, canvas.edges].map((list): object[] =>
     Array.isArray(list) ? list.map(Object) : [],
   );
@@ -41,14 +41,6 @@ export function readCanvas(text: string, request: WindowRequest, maxBytes: numbe
     truncated: next || isCut ? true : undefined,
     next: next && { offset: next.offset + 1 },
   };
-}
-
-function isTooDeep(value: unknown): boolean {
-  let level = [value];
-  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++) {
-    level = level.flatMap((each) => (typeof each === "object" && each !== null ? Object.values(each) : []));
-  }
-  return level.length > 0;
 }
 
 function shortened(item: object, maxBytes: number): object {

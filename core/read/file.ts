@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { localDateTime } from "../base/dates.ts";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
 import { withImages } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
 import { MAX_NOTE_BYTES, MAX_REPLY_BYTES, PAGE_BYTES } from "../base/limits.ts";
@@ -78,7 +79,7 @@ export async function openFile(
     const canvas = file.kind === "canvas" && !options.raw ? readCanvas(file.text, options, room) : undefined;
     const content =
       canvas?.totalNodes === undefined ? { ...readText(file.text, options, room), ...canvas } : canvas;
-    return { reading: { ...facts, kind: file.kind, ...content } };
+    return { reading: { ...facts, kind: file.kind, hash: contentHash(file.text), ...content } };
   }
   try {
     if (isPicture(path)) {

@@ -24,6 +24,11 @@ export function missingFolder(name: string): MynoteError {
   return new MynoteError("FILE_NOT_FOUND", `There is no folder "${name}".`, { folder: name });
 }
 
+export function staleHash(path: string): MynoteError {
+  const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
+  return new MynoteError("CONFLICT", message, { path });
+}
+
 export function notUtf8(path: string): MynoteError {
   return new MynoteError(
     "NOT_UTF8",

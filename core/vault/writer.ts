@@ -1,8 +1,8 @@
-import { messageOf, MynoteError } from "../base/errors.ts";
+import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
 import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Location } from "../store/types.ts";
-import { decode, kindOf, missingFile, notUtf8, refuseUnparsable } from "./files.ts";
+import { decode, kindOf, missingFile, notUtf8, refuseUnparsable, staleHash } from "./files.ts";
 import { find } from "./find.ts";
 import { type Committed, type Gate, ifNotSaved } from "./gate.ts";
 import type { Transaction } from "./transaction.ts";
@@ -53,14 +53,6 @@ function withPathInErrors(path: string, edit: () => string): string {
   }
 }
 
-function assertCanvas(path: string, text: string): void {
-  try {
-    JSON.parse(text.trim() || "{}");
-  } catch (error) {
-    throw new MynoteError("INVALID_ARGUMENT", `${path} would not be JSON: ${messageOf(error)}`, { path });
-  }
-}
-
 /** Reads a file that may be written, transforms its masked text, restores the secrets and stages the result. */
 function stageText<File extends Note | DataFile>(
   gate: Gate,
@@ -76,7 +68,6 @@ function stageText<File extends Note | DataFile>(
   if (text === before?.text) return { path, before, text };
 
   refuseUnparsable(path, text);
-  if (kindOf(path) === "canvas") assertCanvas(path, text);
   const bytes = Buffer.from(opened?.masked?.restore(text) ?? text);
   assertFits(path, bytes, MAX_NOTE_BYTES);
   tx.stage([
@@ -101,8 +92,7 @@ export function stageNote(
   }
   return stageText<Note>(gate, tx, location, (note) => {
     if (expectedHash === undefined || expectedHash === note?.hash) return transform(note);
-    const message = `${path} has changed since that hash was read. Read it again, then repeat the edit.`;
-    throw new MynoteError("CONFLICT", message, { path });
+    throw staleHash(path);
   });
 }
 
@@ -203,12 +193,17 @@ export function writer(gate: Gate): VaultWriter {
         return stageNote(gate, tx, options?.numbered ? freePath(path) : path, onlyNew(text));
       }),
     async writeData(request, transform) {
+      const { refuseUnopenable } = await import("./data-files.ts");
       const { result, change } = await gate.change(async (tx) => {
         const location = gate.locateForWrite(request);
         if (!["canvas", "base"].includes(kindOf(location.path)) || location.kind === "folder") {
           throw new MynoteError("INVALID_PATH", `${request} does not lead to a .canvas or .base file.`);
         }
-        return stageText<DataFile>(gate, tx, location, transform);
+        return stageText<DataFile>(gate, tx, location, (file) => {
+          const text = checkedText(transform(file));
+          refuseUnopenable(location.path, text, file?.text);
+          return text;
+        });
       }, RETRY);
       return { path: result.path, change };
     },

@@ -12,7 +12,7 @@ const bytes = (tools) => Buffer.byteLength(JSON.stringify({ tools }));
 test("the default tools are these, within 22 KB", async (t) => {
   const tools = (await openVault(t, {}, { toolsets: undefined })).session.listTools();
   const expected = `create_note append_to_note append_to_daily update_tags save_attachment read_note search_notes list_tags
-    write_note edit_section replace_in_note update_frontmatter update_notes batch
+    write_note edit_section replace_in_note update_frontmatter update_notes batch edit_canvas
     resolve_link get_backlinks get_outgoing_links graph_neighbors find_unresolved_links find_orphans related_notes
     move_note delete_note rename_tag rename_heading merge_notes extract_note undo
     history check_vault

@@ -1,7 +1,5 @@
-import { parseDocument } from "yaml";
 import { z } from "zod";
-import { messageOf, MynoteError } from "../../base/errors.ts";
-import { findYamlExcess } from "../../markdown/yaml-full.ts";
+import { parseBaseYaml } from "../../vault/data-files.ts";
 import { invalid } from "../faults.ts";
 import { tooLarge } from "../budget.ts";
 import { MAX_BASE_LENGTH } from "./budget.ts";
@@ -82,26 +80,10 @@ function read<Output>(schema: z.ZodType<Output>, data: unknown, what: string, mi
   return result.data;
 }
 
-function parseYaml(source: string): unknown {
-  const excess = findYamlExcess(source);
-  if (excess) throw tooLarge(`The base is refused: ${excess.message}`);
-  // Unquoted, `!done` is a YAML tag on nothing, and `!a && b` would lose its first term.
-  const hint = "Put quotes around an expression that starts with ! or a quote, or holds `: ` or ` #`.";
-  try {
-    const document = parseDocument(source);
-    const [problem] = [...document.errors, ...document.warnings];
-    if (problem) throw problem;
-    return document.toJS();
-  } catch (error) {
-    const [cause = ""] = messageOf(error).split("\n", 1);
-    throw new MynoteError("INVALID_YAML", `The base is not valid YAML: ${cause.replace(/:$/, "")}. ${hint}`);
-  }
-}
-
 export function parseBase(source: string): Base {
   if (source.length > MAX_BASE_LENGTH) throw tooLarge(`A base may have ${MAX_BASE_LENGTH} characters.`);
   const misplaced = ["order", "sort", "groupBy", "groupOrder", "limit"];
-  const base = read(baseSchema, parseYaml(source) ?? {}, "base", misplaced);
+  const base = read(baseSchema, parseBaseYaml(source) ?? {}, "base", misplaced);
   const views = (base.views?.length ? base.views : [{ name: "Table" }]).map((view, index) => ({
     name: z.object({ name: text }).safeParse(view).data?.name ?? `View ${index + 1}`,
     read: () => read(viewSchema, view, "view", []),

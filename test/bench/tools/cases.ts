@@ -217,6 +217,14 @@ const WRITES: Case[] = [
     args: ({ fresh, id }) => ({ from: fresh, into: `Bench/Into ${id}.md` }),
   },
   {
+    tool: "edit_canvas",
+    args: ({ id }) => ({
+      canvas: `Bench/Map ${id}.canvas`,
+      nodes: ["a", "b", "c"].map((name) => ({ id: name, text: name })),
+      edges: ["b", "c"].map((to) => ({ from: "a", to })),
+    }),
+  },
+  {
     tool: "extract_note",
     before: withLinkedNote,
     args: ({ fresh, id }) => ({ note: fresh, heading: "Plan", to: `Bench/Part ${id}.md` }),
