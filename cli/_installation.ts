@@ -116,20 +116,24 @@ function programWords(env: Environment): string[] {
     );
   }
   if (isBinary) return [program];
-  // Bun would load a .env and a bunfig.toml from the client's working directory, which may be anyone's.
-  const options = process.versions.bun ? ["--no-env-file", `--config=${devNull}`] : [];
-  return [lastingRuntime(env), ...options, program];
+  return [lastingRuntime(process.execPath, env), ...runtimeOptions(process.versions), program];
+}
+
+/** Bun and Deno would take settings from the client's working directory, which may be anyone's. */
+export function runtimeOptions({ bun, deno }: Partial<NodeJS.ProcessVersions>): string[] {
+  if (bun) return ["--no-env-file", `--config=${devNull}`];
+  // Unless it is told, Deno finds no package beside a program that itself lies in node_modules.
+  return deno ? ["run", "-A", "--no-config", "--node-modules-dir=manual"] : [];
 }
 
 /** Homebrew and others keep the runtime in a folder named for its version. Their link on PATH outlives it. */
-function lastingRuntime(env: Environment): string {
-  const links = (env.PATH ?? "").split(delimiter).map((folder) => join(folder, basename(process.execPath)));
+export function lastingRuntime(execPath: string, env: Environment): string {
+  // Windows gives the path that the program was started by, links and all.
+  const real = realpathSync(execPath);
+  const links = (env.PATH ?? "").split(delimiter).map((folder) => join(folder, basename(execPath)));
   const isLasting = (link: string): boolean =>
-    isAbsolute(link) &&
-    !SHORT_LIVED.test(link) &&
-    existsSync(link) &&
-    realpathSync(link) === process.execPath;
-  return links.find(isLasting) ?? process.execPath;
+    isAbsolute(link) && !SHORT_LIVED.test(link) && existsSync(link) && realpathSync(link) === real;
+  return [...links, execPath].find(isLasting) ?? real;
 }
 
 /** `--config` is among them because a config file can hold a policy. */

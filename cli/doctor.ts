@@ -19,7 +19,8 @@ import { withSession } from "./_runtime.ts";
 
 /** Checks everything that the server needs, and fails only for what stops it from working. */
 export async function run({ flags, output }: Invocation): Promise<number> {
-  const runtime = process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`;
+  const { bun, deno, node } = process.versions;
+  const runtime = (bun && `Bun ${bun}`) ?? (deno && `Deno ${deno}`) ?? `Node ${node}`;
   output.write(`mynote-mcp ${VERSION} on ${runtime}, in ${packageRoot}\n`);
   const report = new Report(output);
 
