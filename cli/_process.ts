@@ -18,13 +18,15 @@ export function claimStdout(): Writable {
   return output;
 }
 
+export const STRAY_ERRORS = ["uncaughtException", "unhandledRejection"];
+
 /** Logs what a plugin throws outside any call, which would otherwise end the process for every client. */
 export function surviveStrayErrors(): void {
   const report = (error: unknown): void => {
     const cause = error instanceof Error ? error.stack : String(error);
     stderrLogger.error(`Carrying on after an error outside any call: ${cause}`);
   };
-  process.on("uncaughtException", report).on("unhandledRejection", report);
+  for (const event of STRAY_ERRORS) process.on(event, report);
 }
 
 /** The runtime reads the system's time zone once, so after a journey "today" would be the wrong day. */

@@ -10,6 +10,7 @@ import { Connection } from "../transports/connection.ts";
 import type { Send } from "../transports/messages.ts";
 import { offerEditorTypes } from "./_editor-types.ts";
 import { followTimeZone, keepHeapSmall, surviveStrayErrors } from "./_process.ts";
+import { endIfStuck } from "./_watchdog.ts";
 
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
   const config = resolveConfig(input);
@@ -37,6 +38,7 @@ export async function withSession<Result>(
 export async function inProcess(launch: Launch, send: Send): Promise<Backend> {
   const runtime = await openRuntime(launch);
   const session = runtime.connect({ client: launch.client, local: true });
+  endIfStuck(runtime);
   let warming: NodeJS.Immediate | undefined;
   const connection = new Connection(runtime, session, (message) => {
     send(message);

@@ -13,6 +13,7 @@ import { demoAdvice } from "./_demo.ts";
 import { assertMayConnect, clientTransport, loadLaunch } from "./_launch.ts";
 import { keepHeapSmall, stopRequested } from "./_process.ts";
 import { openRuntime } from "./_runtime.ts";
+import { endIfStuck } from "./_watchdog.ts";
 
 const NETWORK: readonly TransportName[] = ["http", "websocket"];
 
@@ -29,6 +30,7 @@ export async function serveNetwork(
   assertTokensHaveValues(launch.input);
   const fixed = clientTransport(launch);
   const runtime = await openRuntime(launch);
+  endIfStuck(runtime);
   const stop = stopRequested();
   try {
     const named = NETWORK.filter((name) => (fixed ? [fixed] : runtime.config.transports).includes(name));

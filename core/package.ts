@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../package.json" with { type: "json" };
@@ -18,6 +19,26 @@ export const sampleVault: string = join(
   isBinary ? dirname(fileURLToPath(import.meta.url)) : packageRoot,
   "sample-vault",
 );
+
+/** Lies beside the bundled program, and holds a hash of it. */
+export const BUILD_FILE = "build-id.txt";
+
+/** Tells apart two builds of one version. It is empty for the sources and the binary, which no upgrade changes. */
+export const BUILD: string = installedBuild();
+
+/** What to say once an upgrade has replaced the files that this process loads on demand. */
+export function restartAdvice(): string | undefined {
+  if (installedBuild() === BUILD) return undefined;
+  return "mynote-mcp was upgraded while it was running. Restart it: reconnect it in the client, or restart `mynote-mcp serve` if that is in use.";
+}
+
+function installedBuild(): string {
+  try {
+    return readFileSync(new URL(BUILD_FILE, import.meta.url), "utf8");
+  } catch {
+    return "";
+  }
+}
 
 function rootOfBinary(): string {
   const folder = dirname(process.execPath);

@@ -1,5 +1,7 @@
 import { basename, join } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
+import { contentHash } from "../core/base/hash.ts";
+import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
 import { lazyZodLocales, requiredJiti, withoutAjv } from "./patches.ts";
@@ -78,8 +80,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
   const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  return new Map(files.map(({ path, text }) => [basename(path), text])).set(
-    LICENCES_FILE,
-    licencesOf(inputs),
-  );
+  return new Map(files.map(({ path, text }) => [basename(path), text]))
+    .set(LICENCES_FILE, licencesOf(inputs))
+    .set(BUILD_FILE, contentHash(files.map(({ hash }) => hash).join()));
 }

@@ -1,4 +1,5 @@
 import { messageOf } from "../core/base/errors.ts";
+import { restartAdvice } from "../core/package.ts";
 import type { Runtime, Session } from "../core/runtime/runtime.ts";
 import type { Adapter } from "./mcp/wire.ts";
 import { errorReply, INTERNAL_ERROR, isModern, isRequest, type Message, type Send } from "./messages.ts";
@@ -31,7 +32,8 @@ export class Connection {
       .then((adapter) => adapter.receive(message))
       .catch((error: unknown) => {
         this.#runtime.log.error(`Could not serve ${message.method}: ${messageOf(error)}`);
-        if (isRequest(message)) this.#reply(errorReply(message.id, INTERNAL_ERROR, "Internal error"));
+        if (isRequest(message))
+          this.#reply(errorReply(message.id, INTERNAL_ERROR, restartAdvice() ?? "Internal error"));
       });
   }
 

@@ -3,6 +3,7 @@ import type { Duplex } from "node:stream";
 import { withinGrace } from "../core/base/deadline.ts";
 import { messageOf } from "../core/base/errors.ts";
 import type { TransportName } from "../core/config/schema.ts";
+import { restartAdvice } from "../core/package.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Authenticate, type AuthOptions, createAuthenticator, type Identity } from "./http/auth.ts";
 import { type Arrival, checkExposure, createGuard } from "./http/guard.ts";
@@ -87,7 +88,7 @@ export class Endpoint {
     } catch (error) {
       if (error instanceof Refusal) return error;
       this.#runtime.log.error(`Could not serve a ${request.method} request: ${messageOf(error)}`);
-      return new Refusal(500, "Internal error. The server's log has the cause.");
+      return new Refusal(500, restartAdvice() ?? "Internal error. The server's log has the cause.");
     }
   }
 }

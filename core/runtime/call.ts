@@ -12,7 +12,7 @@ import { appOf, type Vault, vaultHandle } from "./handle.ts";
 import { type SentHint, suggest } from "./hints.ts";
 import { recordingSaves } from "./memory.ts";
 import type { Registered } from "./registry.ts";
-import { asMynoteError } from "./reply.ts";
+import { asMynoteError, withRestartAdvice } from "./reply.ts";
 import type { Hint, HintEvent, HintRule, Tool, ToolContext } from "./tool.ts";
 
 const MAX_NESTING = 16;
@@ -54,7 +54,7 @@ export class Call {
       // The caller hears of a failure only when nothing more can change, and learns what already has.
       const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.settled()));
       const change = changes.find(Boolean);
-      const error = asMynoteError(thrown, tool);
+      const error = withRestartAdvice(asMynoteError(thrown, tool));
       if (!change) throw error;
       throw new MynoteError(error.code, `${error.message} The call had already made a change.`, {
         ...error.details,

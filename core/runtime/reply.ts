@@ -3,6 +3,7 @@ import { imagesOf } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
 import { MAX_REPLY_BYTES } from "../base/limits.ts";
 import { fitBytes } from "../base/text.ts";
+import { restartAdvice } from "../package.ts";
 
 type Content = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
 
@@ -75,6 +76,15 @@ export function successReply(result: unknown): ToolReply {
 export function errorReply({ code, message, details }: MynoteError): ToolReply {
   const { code: _, message: __, ...rest } = details;
   return { content: [{ type: "text", text: textOf({ error: { code, message, ...rest } }) }], isError: true };
+}
+
+/** After an upgrade, any failure may come from a part that could no longer be loaded. */
+export function withRestartAdvice(error: MynoteError): MynoteError {
+  const advice = restartAdvice();
+  if (!advice) return error;
+  const isMissing = /Cannot find (?:module|package)|Module not found/.test(error.message);
+  if (!isMissing) return new MynoteError(error.code, `${error.message} ${advice}`, error.details);
+  return new MynoteError("RESTART_NEEDED", advice, error.details);
 }
 
 /** A plugin may bring its own copy of the class, so the name is what counts. */

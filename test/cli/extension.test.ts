@@ -4,9 +4,10 @@ import path from "node:path";
 import { test } from "node:test";
 import { getMcpConfigForManifest, MANIFEST_SCHEMAS } from "@anthropic-ai/mcpb";
 import { extensionLaunch } from "../../cli/_extension.ts";
+import { bundle } from "../../scripts/bundle.ts";
 import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
-import { site } from "../support/process.ts";
-import { scratch } from "../support/scratch.ts";
+import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 
 const place = site({ "$$ vault/受信, 箱/a.md": "", "$$ vault/!Inbox/a.md": "" });
 const vault = path.join(place.vault, "$$ vault");
@@ -43,4 +44,22 @@ test("writable folders become paths in the vault", async () => {
   ]);
   for (const everywhere of [[], "", [""], [vault]]) assert.equal(await pathsFor(everywhere), undefined);
   await assert.rejects(pathsFor([place.home]), /is not in the vault/);
+});
+
+test("the extension outlives a stray rejection, in a host that would exit on one", async (t) => {
+  const stray = plugin("stray", "read", 'void Promise.reject(new Error("astray")); return {};');
+  const user = site({ "a.md": "" }, { tools: { "stray.ts": stray } });
+  const files = await bundle("cli/extension.ts", { isStandalone: true });
+  const dist = path.join(scratch({ "package.json": '{"type":"module"}' }), "dist");
+  writeFiles(dist, {
+    ...Object.fromEntries(files),
+    "host.js": `for (const event of ["uncaughtException", "unhandledRejection"]) process.on(event, () => process.exit(1));
+      await import("./cli.js");`,
+  });
+  const host = { ...user, program: [process.execPath, path.join(dist, "host.js")] };
+  const { request, call, logged } = rawStdio(t, host, [user.vault, "true"]);
+  await request("initialize", INITIALIZE);
+  await call("stray");
+  await logged(/Carrying on.*astray/);
+  assert.equal((await call("list_notes")).total, 1);
 });

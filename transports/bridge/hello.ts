@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { contentHash } from "../../core/base/hash.ts";
 import type { ConfigInput } from "../../core/config/schema.ts";
-import { packageRoot, VERSION } from "../../core/package.ts";
+import { BUILD, packageRoot, VERSION } from "../../core/package.ts";
 
 /** How a process was started. */
 export interface Launch {
@@ -16,6 +16,7 @@ export interface Hello {
   readonly client?: string;
   readonly program: {
     readonly version: string;
+    readonly build: string;
     /** The package's own tools/ folder lies here. */
     readonly installation: string;
     /** Notes are named in local time. */
@@ -39,6 +40,7 @@ export function helloOf({ input, configFile, client }: Launch): Hello {
     client,
     program: {
       version: VERSION,
+      build: BUILD,
       installation: packageRoot,
       "time zone": [0, 6].map((month) => new Date(year, month).getTimezoneOffset()).join(),
       "config file": code && `${code} ${contentHash(readFileSync(code))}`,

@@ -1,4 +1,5 @@
 import { messageOf } from "../../core/base/errors.ts";
+import { restartAdvice } from "../../core/package.ts";
 import {
   cancelledId,
   errorReply,
@@ -108,7 +109,7 @@ export class Relay {
       this.#backend = await this.#openBackend();
       this.#replay(this.#backend);
     } catch (error) {
-      const reason = `mynote-mcp cannot serve: ${messageOf(error)}`;
+      const reason = `mynote-mcp cannot serve: ${restartAdvice() ?? messageOf(error)}`;
       for (const { id } of this.#pending.list()) this.#onMessage(errorReply(id, INTERNAL_ERROR, reason));
     }
     this.#opening = undefined;
