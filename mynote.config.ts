@@ -20,6 +20,7 @@ export default defineConfig({
   //
   // Where new things go.
   // tagStyle: "frontmatter",
+  // notesDir: "Inbox",
   // attachmentsDir: "attachments",
   // daily: { prefix: "日記", tags: ["Diary"] },
   //

@@ -5,6 +5,7 @@ export { editData, isDataFile, refuseUnreadOverwrite, replaceInData } from "./ed
 export { propertyKey, refuseInvalidYaml, renameProperty } from "./edit/properties.ts";
 export { propertyTypes, type PropertyTypes, updateProperties } from "./edit/property.ts";
 export { lineOfText, MIN_FUZZY_THRESHOLD, replaceEvery } from "./edit/replace.ts";
+export { usableTags } from "./edit/tags.ts";
 export type { Shown } from "./edit/truncation.ts";
 export { fetchWeb } from "./host/web/load.ts";
 export { byPlace, Place } from "./links/file-links.ts";
@@ -18,7 +19,13 @@ export { MAX_IMAGE_BYTES } from "./media/image.ts";
 export { loadCanvasEditor } from "./obsidian/canvas/load.ts";
 export { composeNote, withTags } from "./obsidian/compose.ts";
 export { dailyNote, type DayRequest, settingsInUse } from "./obsidian/daily.ts";
-export { attachmentFolder, type Period, PERIODS, templateTest } from "./obsidian/settings.ts";
+export {
+  attachmentFolder,
+  type Period,
+  PERIODS,
+  templaterSettings,
+  templateTest,
+} from "./obsidian/settings.ts";
 export { type ListedTask, TASK_STATUSES, taskReader } from "./obsidian/tasks/facts.ts";
 export { PRIORITIES } from "./obsidian/tasks/fields.ts";
 export { loadRules } from "./obsidian/tasks/recurrence.ts";
@@ -67,7 +74,7 @@ export {
 } from "./base/paths.ts";
 export { awaitEachInSlices, forEachInSlices, sortInSlices } from "./base/slices.ts";
 export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";
-export { clip, compareText, counted, escapeRegExp } from "./base/text.ts";
+export { clip, compareText, counted, escapeRegExp, joinWarnings } from "./base/text.ts";
 export { inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";
 export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
 export { originalsOf } from "./config/path-entries.ts";

@@ -7,3 +7,5 @@ export const dryRun = z.boolean().optional();
 export const offset = z.int().min(0).optional();
 export const limit = z.int().min(1).optional();
 export const answers = z.array(z.string()).optional().describe("To template prompts");
+/** A year often arrives as a number. */
+export const tags = z.array(z.union([z.string(), z.number().transform(String)])).optional();

@@ -2,18 +2,20 @@ import { defineTool, type Vault, z } from "mynote-mcp";
 import {
   compareText,
   composeNote,
+  joinPath,
   noteFilename,
   numberedPath,
   parseDateArgument,
   tidyPath,
   withNoteExtension,
 } from "mynote-mcp/unstable";
-import { answers } from "./_arguments.ts";
+import { answers, tags } from "./_arguments.ts";
 import { whereTagsGo } from "./_instructions.ts";
 
-/** At the root, or else in the first writable folder. With neither, the root's refusal says where to write. */
+/** Where new notes go, else at the root, else in the first writable folder. Failing all, the root's refusal says where to write. */
 async function writablePath(vault: Vault, name: string): Promise<string> {
-  if (vault.canWrite(name)) return name;
+  const usual = [joinPath(vault.options.notesDir, name), name].find((path) => vault.canWrite(path));
+  if (usual) return usual;
   const takes = (folder: string): boolean => folder !== "" && vault.canWrite(`${folder}/${name}`);
   const existing = (await vault.folders()).sort(compareText);
   for (const entry of vault.options.writePaths ?? []) {
@@ -30,15 +32,22 @@ async function writablePath(vault: Vault, name: string): Promise<string> {
 
 export default defineTool({
   name: "create_note",
-  description: 'Create "<prefix> YYYY-MM-DD HHmm.md" at the vault root, if writable. Never overwrites.',
+  description: 'Create "<prefix> YYYY-MM-DD HHmm.md" where the vault keeps new notes. Never overwrites.',
   toolset: "notes",
   effect: "write",
-  instructions: (client) =>
-    `create_note names a note \`<prefix> YYYY-MM-DD HHmm.md\` at the root: classify by tags, not folders.\n${whereTagsGo(client)}`,
+  instructions(client) {
+    const { notesDir, filesByFolder } = client.options;
+    const place = notesDir ? `in ${JSON.stringify(notesDir)}` : "at the root";
+    let advice = notesDir || filesByFolder ? "." : ": classify by tags, not folders.";
+    if (filesByFolder && client.hasTool("write_note"))
+      advice +=
+        " This vault files by folder: put a note that belongs in one there with write_note, named like its neighbours.";
+    return `create_note names a note \`<prefix> YYYY-MM-DD HHmm.md\` ${place}${advice}\n${whereTagsGo(client)}`;
+  },
   input: {
     prefix: z.string().describe("Start of the file name"),
     content: z.string(),
-    tags: z.array(z.string()).optional(),
+    tags,
     datetime: z.string().optional().describe("ISO 8601, local; default now"),
     template: z.string().optional().describe("Name or path"),
     answers,

@@ -1,8 +1,6 @@
-import { defineTool, describeEdit, editNote, editTags, MynoteError, z } from "mynote-mcp";
-import { expectedHash, note } from "./_arguments.ts";
+import { defineTool, describeEdit, editNote, editTags, MynoteError } from "mynote-mcp";
+import { expectedHash, note, tags } from "./_arguments.ts";
 import { whereTagsGo } from "./_instructions.ts";
-
-const tags = z.array(z.string()).optional();
 
 export default defineTool({
   name: "update_tags",

@@ -11,12 +11,15 @@ import {
   listTemplates,
   localDateTime,
   messageOf,
+  nameKey,
   type Period,
   PERIODS,
   readDescriptions,
   settingsInUse,
+  templaterSettings,
   unlessEmpty,
   within,
+  withNoteExtension,
 } from "mynote-mcp/unstable";
 import { FileOrder, subfolders } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -30,11 +33,24 @@ const BYTES = {
   bases: 130,
   recent: 330,
   writable: 200,
+  folderTemplates: 200,
+  excludedBy: 120,
 };
 const DESCRIPTION_LENGTH = 60;
 const SETTING_LENGTH = 100;
 const RECENT_NOTES = 5;
 const NOTES_PER_STEP = 32;
+
+/** The plugins that change how notes are made or read, by id. */
+const PLUGINS = new Map([
+  ["templater-obsidian", "Templater"],
+  ["periodic-notes", "Periodic Notes"],
+  ["calendar", "Calendar"],
+  ["dataview", "Dataview"],
+  ["obsidian-tasks-plugin", "Tasks"],
+  ["obsidian-kanban", "Kanban"],
+  ["obsidian-excalidraw-plugin", "Excalidraw"],
+]);
 
 /** The start of a list that may be far longer. */
 export interface Sample<Items> {
@@ -48,7 +64,14 @@ export interface Conventions {
   readonly periodic?: Partial<Record<Period, string>>;
   readonly templateFolder?: string;
   readonly templates?: Sample<string[]>;
+  /** Given when Templater has a folder apart from `templateFolder`. */
+  readonly templaterFolder?: string;
+  /** The template that Templater gives a new note, by its folder or a pattern for its path. */
+  readonly folderTemplates?: Sample<Record<string, string>>;
   readonly attachmentFolder?: string;
+  readonly plugins?: string[];
+  /** The entries of the vault's "Excluded files" setting. */
+  readonly excludedBy?: Sample<string[]>;
   readonly warning?: string;
 }
 
@@ -87,7 +110,7 @@ class PropertyCounts implements VaultIndex {
 }
 
 /** Where new things go. A broken settings file is reported, and costs nothing else of the overview. */
-async function conventions(vault: Vault): Promise<Conventions> {
+async function conventions(vault: Vault, excluded: readonly VaultFile[]): Promise<Conventions> {
   try {
     const paths: Partial<Record<Period, string>> = {};
     for (const period of PERIODS) {
@@ -96,12 +119,19 @@ async function conventions(vault: Vault): Promise<Conventions> {
     }
     const { day = `${cleanPrefix(vault.options.daily.prefix)} YYYY-MM-DD HHmm.md`, ...longer } = paths;
     const templates = await listTemplates(vault);
+    const enabled = await vault.setting("community-plugins.json");
+    const plugins = [...PLUGINS].flatMap(([id, name]) =>
+      Array.isArray(enabled) && enabled.includes(id) ? name : [],
+    );
     return {
       daily: day,
       periodic: Object.keys(longer).length > 0 ? longer : undefined,
       templateFolder: templates && clip(templates.folder, SETTING_LENGTH),
       templates: templates && sample(templates.names, BYTES.templates),
+      ...(await templater(vault, templates?.folder)),
       attachmentFolder: clip((await attachmentFolder(vault, ".")) || "/", SETTING_LENGTH),
+      plugins: unlessEmpty(plugins),
+      excludedBy: sample(await exclusions(vault, excluded), BYTES.excludedBy),
     };
   } catch (error) {
     if (!hasCode(error, "INVALID_CONFIG")) throw error;
@@ -109,37 +139,65 @@ async function conventions(vault: Vault): Promise<Conventions> {
   }
 }
 
+/** Names only the folders and templates that this client can see. */
+async function templater(vault: Vault, templateFolder: string | undefined): Promise<Conventions> {
+  const settings = await templaterSettings(vault);
+  if (!settings) return {};
+  const shown = (folder: string | undefined): Promise<string | undefined> =>
+    vault.folder(folder).catch(() => undefined);
+  const rules: [string, string][] = [];
+  for (const { folder, pattern, template } of settings.rules) {
+    const place =
+      folder === undefined ? !vault.options.hidesFiles && pattern : (await shown(folder))?.concat("/");
+    const file = await vault.file(withNoteExtension(template)).catch(() => undefined);
+    if (place && file) rules.push([place, file.path]);
+  }
+  const folder = await shown(settings.folder);
+  return {
+    templaterFolder: folder && folder !== templateFolder ? clip(folder, SETTING_LENGTH) : undefined,
+    folderTemplates: sampleRecord(rules, BYTES.folderTemplates),
+  };
+}
+
+/** Where files are hidden, an entry could name one, so only those that start a visible path are given. */
+async function exclusions(vault: Vault, excluded: readonly VaultFile[]): Promise<string[]> {
+  const { userIgnoreFilters: filters } = Object(await vault.setting("app.json")) as Record<string, unknown>;
+  const entries = Array.isArray(filters) ? filters.filter((entry) => typeof entry === "string") : [];
+  if (!vault.options.hidesFiles) return entries;
+  return entries.filter((entry) => excluded.some(({ path }) => nameKey(path).startsWith(nameKey(entry))));
+}
+
 function sample<Item>(items: readonly Item[], maxBytes: number): Sample<Item[]> | undefined {
   return items.length > 0 ? { total: items.length, top: within(items, maxBytes) } : undefined;
 }
 
-function sampleCounts(
-  counts: [string, number][],
+function sampleRecord<Value>(
+  entries: [string, Value][],
   maxBytes: number,
-): Sample<Record<string, number>> | undefined {
-  const some = sample(counts, maxBytes);
+): Sample<Record<string, Value>> | undefined {
+  const some = sample(entries, maxBytes);
   return some && { total: some.total, top: Object.fromEntries(some.top) };
 }
 
 export default defineVaultWide({
   name: "vault_overview",
   description:
-    "Start here: folders, common tags and properties, templates, bases, daily notes, recent changes and what you may write.",
+    "Start here: folders, common tags and properties, templates, plugins, bases, daily notes, recent changes and what you may write.",
   toolset: "explore",
   effect: "read",
   instructions: "vault_overview shows how the vault is laid out.",
   input: {},
   async run(_args, { vault }) {
-    const { name, readOnly, writePaths, hideSecrets } = vault.options;
+    const { name, readOnly, writePaths, hideSecrets, notesDir, tagStyle } = vault.options;
     const folders = await subfolders(vault, "", await readDescriptions(vault), DESCRIPTION_LENGTH);
     const tags = (await listTags(vault)).map(({ tag, count }): [string, number] => [tag, count]);
     const properties = (await vault.index(PropertyCounts)).sorted();
     const byKind: Record<VaultFile["kind"], VaultFile[]> = { note: [], attachment: [], canvas: [], base: [] };
     const order = await vault.index(FileOrder);
     await order.prepare("modified");
-    let excluded = 0;
+    const excluded: VaultFile[] = [];
     for (const file of order.sorted("modified")) {
-      if (file.excluded) excluded++;
+      if (file.excluded) excluded.push(file);
       else byKind[file.kind].push(file);
     }
     const recent = byKind.note
@@ -150,12 +208,14 @@ export default defineVaultWide({
       notes: byKind.note.length,
       attachments: byKind.attachment.length || undefined,
       canvases: byKind.canvas.length || undefined,
-      excluded: excluded || undefined,
+      excluded: excluded.length || undefined,
       folders: sample(folders, BYTES.folders),
-      tags: sampleCounts(tags, BYTES.tags),
-      properties: sampleCounts(properties, BYTES.properties),
+      tags: sampleRecord(tags, BYTES.tags),
+      properties: sampleRecord(properties, BYTES.properties),
       bases: sample(byKind.base.map((base) => base.name).sort(), BYTES.bases),
-      ...(await conventions(vault)),
+      notesDir: clip(notesDir, SETTING_LENGTH) || undefined,
+      tagStyle,
+      ...(await conventions(vault, excluded)),
       recent: unlessEmpty(within(recent, BYTES.recent)),
       writable: readOnly
         ? "nothing"

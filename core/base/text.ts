@@ -22,3 +22,7 @@ export function escapeRegExp(text: string): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function joinWarnings(...warnings: (string | undefined)[]): string | undefined {
+  return warnings.filter(Boolean).join(" ") || undefined;
+}

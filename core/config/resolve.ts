@@ -51,6 +51,7 @@ export function resolveConfig(input: ConfigInput): Config {
     cacheDir: absolutePath(settings.cacheDir ?? folders.cache),
   };
 
+  if (config.notesDir) checkVaultPath("notesDir", config.notesDir, roots);
   if (config.attachmentsDir) checkVaultPath("attachmentsDir", config.attachmentsDir, roots);
   const tokens = tokensOf(config);
   if (new Set(tokens).size < tokens.length) throw invalid("Two clients share one token. Give each its own.");

@@ -31,7 +31,8 @@ export const configSchema = policySchema.extend({
   vaults: z.record(text, text).optional(),
   defaultVault: text.optional(),
   scan: z.enum(["recursive", "root"]).default("recursive"),
-  tagStyle: z.enum(["line", "frontmatter"]).default("line"),
+  tagStyle: z.enum(["line", "frontmatter"]).optional(),
+  notesDir: text.optional(),
   attachmentsDir: text.optional(),
   /** The daily note of a vault that has no Daily Notes settings, and the language of dates ("ja"). */
   daily: z

@@ -1,5 +1,7 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
+import { clip, joinWarnings } from "../base/text.ts";
+import { hasTagsKey } from "../markdown/head.ts";
 import { replaceSpan } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
@@ -12,6 +14,7 @@ import { isPluginNote } from "./plugin-data.ts";
 import { refuseInvalidYaml, setProperties } from "./properties.ts";
 
 const MAX_BODY_TAGS = 50;
+const MAX_REMARKS = 10;
 
 export interface TagChange {
   readonly add?: readonly string[];
@@ -29,9 +32,7 @@ export interface Tagged extends Edited {
 
 /** Edits the tags where the note keeps them. `style` decides for a note that has no such place, or both. */
 export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | "frontmatter"): Tagged {
-  const { frontmatter, text } = parsed;
-  if (frontmatter && /^[ \t"'{]*tags[ "']*:/im.test(text.slice(frontmatter.start, frontmatter.end)))
-    refuseInvalidYaml(parsed);
+  if (hasTagsKey(parsed)) refuseInvalidYaml(parsed);
   const wanted = wantedTags(headTags(parsed), change);
   const inProperties = tagNamesIn(parsed.properties);
   const onLine = lineTags(parsed).map(({ name }) => name);
@@ -54,7 +55,7 @@ export function editTags(parsed: ParsedNote, change: TagChange, style: "line" | 
   const inBody = edited.tags.filter(({ place, commented }) => place === "body" && !commented);
   const bodyTags = distinctTags(inBody.map(({ name }) => name)).slice(0, MAX_BODY_TAGS);
   return {
-    ...line,
+    warning: joinWarnings(line.warning, usableTags(change.set ?? change.add ?? []).warning),
     text: edited.text,
     tags: headTags(edited),
     bodyTags: unlessEmpty(bodyTags),
@@ -96,12 +97,30 @@ function wantedTags(current: readonly string[], { add = [], remove = [], set }: 
       .filter((name) => name.trim() !== "")
       .map((name) => (spellings.has(tagKey(name)) ? name.replace(/^#/, "") : asTag(name)));
   if (set) return distinctTags(cleaned(set));
-  const unwanted = new Set(remove.flatMap((name) => [name, cleanTag(name) ?? name]).map(tagKey));
+  const unwanted = new Set(remove.flatMap((name) => [name, spelled(name) ?? name]).map(tagKey));
   return distinctTags([...current, ...cleaned(add)]).filter((name) => !unwanted.has(tagKey(name)));
 }
 
+/** Like `cleanTag`, but `C#` and `C++` do not both become `C`. */
+function spelled(input: string): string | undefined {
+  return cleanTag(input.replace(/(?<=[a-z])\+\+/gi, "pp").replace(/(?<=[a-z])#(?=$|[\d/])/gi, "Sharp"));
+}
+
+/** The names that can be made tags. The warning tells of the others, and of any that loses more than `#` and spaces. */
+export function usableTags(names: readonly string[]): { tags: string[]; warning: string | undefined } {
+  const remarks = names.flatMap((name) => {
+    const [tag, given] = [spelled(name), JSON.stringify(clip(name, 60))];
+    if (name.trim() === "" || tag === name.replace(/^\s*#+|\s/g, "").normalize()) return [];
+    return tag ? `${given} is spelled #${clip(tag, 60)}` : `${given} is left out`;
+  });
+  const listed =
+    remarks.slice(0, MAX_REMARKS).join(", ") + (remarks.length > MAX_REMARKS ? ", and so on" : "");
+  const warning = `A tag cannot hold punctuation, or digits alone: ${listed}.`;
+  return { tags: names.filter(spelled), warning: remarks.length > 0 ? warning : undefined };
+}
+
 function asTag(input: string): string {
-  const name = cleanTag(input);
+  const name = spelled(input);
   if (name !== undefined) return name;
   throw new MynoteError(
     "INVALID_ARGUMENT",

@@ -1,7 +1,7 @@
 import { lineEnd, nextLine, textStart } from "./lines.ts";
 import { matchAt } from "./spans.ts";
 import { isTagName } from "./tag-names.ts";
-import type { Frontmatter, Span } from "./types.ts";
+import type { Frontmatter, ParsedNote, Span } from "./types.ts";
 
 const OPENING_FENCE = /---[ \t]*\r?\n/y;
 const CLOSING_FENCE = /\n---[ \t]*(?:\r?\n|$)/g;
@@ -16,6 +16,11 @@ export function findFrontmatter(text: string): Frontmatter | undefined {
   const closing = matchAt(CLOSING_FENCE, text, yamlStart - 1);
   if (!closing) return undefined;
   return { start, end: CLOSING_FENCE.lastIndex, yaml: { start: yamlStart, end: closing.index + 1 } };
+}
+
+/** Tells without parsing the YAML, which may be invalid. */
+export function hasTagsKey({ text, frontmatter }: Pick<ParsedNote, "text" | "frontmatter">): boolean {
+  return !!frontmatter && /^[ \t"'{]*tags[ "']*:/im.test(text.slice(frontmatter.start, frontmatter.end));
 }
 
 /** Where Markdown starts: after the BOM and the frontmatter. */

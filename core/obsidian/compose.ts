@@ -1,8 +1,9 @@
 import { MynoteError } from "../base/errors.ts";
 import { titleOf } from "../base/paths.ts";
+import { joinWarnings } from "../base/text.ts";
 import { appendToNote } from "../edit/append.ts";
 import { setProperties } from "../edit/properties.ts";
-import { editTags } from "../edit/tags.ts";
+import { editTags, usableTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Vault } from "../vault/vault.ts";
 import { calendarOf, nowFor } from "./daily.ts";
@@ -36,7 +37,12 @@ export async function composeNote(vault: Vault, parts: NoteParts): Promise<Fille
     filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
   else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor);
   const text = filled.template ? mergeInto(vault, filled.text, content) : content;
-  return { ...filled, text: withTags(vault, text, tags) };
+  const usable = usableTags(tags);
+  return {
+    ...filled,
+    text: withTags(vault, text, usable.tags),
+    warning: joinWarnings(filled.warning, usable.warning),
+  };
 }
 
 export function withTags(vault: Vault, text: string, tags: readonly string[]): string {

@@ -1,4 +1,5 @@
 import { isWithin, joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
+import { newFileFolder } from "../vault/habits.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export const PERIODS = ["day", "week", "month", "quarter", "year"] as const;
@@ -169,8 +170,7 @@ export async function pluginData(vault: Vault, id: string): Promise<Settings | u
 }
 
 export async function newNoteFolder(vault: Vault): Promise<string> {
-  const { newFileLocation, newFileFolderPath } = fieldsOf(await vault.setting("app.json"));
-  return (newFileLocation === "folder" && pathOf(newFileFolderPath)) || "";
+  return newFileFolder(await vault.setting("app.json"));
 }
 
 /** Plugins are listed as enabled ids or as a map. */

@@ -15,6 +15,7 @@ import { citationsIn, definitionsIn, missingCloser } from "../markdown/structure
 import type { Heading, ParsedNote, Splice } from "../markdown/types.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
+import { tagStyleOf } from "../vault/habits.ts";
 import type { DryRun } from "../vault/types.ts";
 import { leftByMove } from "./move.ts";
 import { relocationOf } from "./relink.ts";
@@ -79,7 +80,7 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
       const moved = parseNote(carried);
       const alias = nameKey(source.title) === nameKey(target.title) ? [] : [source.title];
       const joined = parseNote(withProperties(note!.parsed, moved, alias, conflicts));
-      const text = withBody(withTags(joined, moved, gate.vault.config.tagStyle), moved);
+      const text = withBody(withTags(joined, moved, tagStyleOf(gate)), moved);
       // Where one note embedded the other, the merged one would embed itself without end.
       const loops = parseNote(text).links.filter(
         (link) => link.embed && !link.subpath && relocation.after.pathOf(link.target, into) === into,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { isRecord, parseIfJson } from "../base/json.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
-import { withNoteExtension } from "../base/paths.ts";
+import { nameKey, withNoteExtension } from "../base/paths.ts";
 import type { Tool } from "./tool.ts";
 
 const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
@@ -59,11 +59,13 @@ function asRecord(raw: unknown): Record<string, unknown> {
 export class Parameters {
   readonly schema: JsonSchema;
   readonly #tool: Tool;
+  readonly #onlyVault: string | undefined;
   readonly #validator: z.ZodObject;
   readonly #names = new Map<string, string>();
 
-  /** `added` are the arguments that the pipeline handles on the tool's behalf. */
-  constructor(tool: Tool, added: z.ZodRawShape) {
+  /** `added` are the arguments that the pipeline handles on the tool's behalf. `onlyVault` may be named as `vault`. */
+  constructor(tool: Tool, added: z.ZodRawShape, onlyVault?: string) {
+    this.#onlyVault = onlyVault;
     this.#tool = tool;
     this.#validator = z.object({ ...tool.input, ...added });
     this.schema = jsonSchemaOf(this.#validator);
@@ -86,6 +88,12 @@ export class Parameters {
       if (value === undefined) continue;
       const name = Object.hasOwn(properties, key) ? key : this.#names.get(spelling(key));
       const schema = name === undefined ? undefined : properties[name];
+      if (name === undefined && key === "vault" && this.#onlyVault !== undefined) {
+        if (!value || (typeof value === "string" && nameKey(value) === nameKey(this.#onlyVault))) continue;
+        throw invalid(
+          `Only the vault "${this.#onlyVault}" is served. Leave out \`vault\`, or give that name.`,
+        );
+      }
       if (name === undefined || schema === undefined) {
         const valid = Object.keys(properties).join(", ") || "no arguments";
         throw invalid(`Unknown argument "${key.slice(0, 100)}". ${this.#tool.name} takes: ${valid}.`);

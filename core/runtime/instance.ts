@@ -110,7 +110,8 @@ export class Instance {
           .optional()
           .describe(`Default: ${this.config.defaultVault}`);
       }
-      this.#parameters.set(tool, (parameters = new Parameters(tool, added)));
+      const onlyVault = this.#vaults.size === 1 ? this.config.defaultVault : undefined;
+      this.#parameters.set(tool, (parameters = new Parameters(tool, added, onlyVault)));
     }
     return parameters;
   }

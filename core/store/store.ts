@@ -7,7 +7,7 @@ import { withWriter } from "./commit/writer.ts";
 import { Containment } from "./disk/containment.ts";
 import { readFile, readPluginSettings, readSetting, statFile } from "./disk/read.ts";
 import { Spellings } from "./disk/spellings.ts";
-import { walk } from "./disk/walk.ts";
+import { peek, walk } from "./disk/walk.ts";
 import { Watcher } from "./disk/watch.ts";
 import { Journal, type Journalled } from "./journal/journal.ts";
 import type { Change, FileStat, Listing, Location, Snapshot, Writer } from "./types.ts";
@@ -75,6 +75,11 @@ export class Store {
       this.#watcher?.add(diskPath);
       spellings.forget(vault.placeOf(diskPath));
     });
+  }
+
+  /** At most `limit` of the plain files and folders in one folder that pass `wanted`. Starts no watch. */
+  peek(folder: string, limit: number, wanted: (path: string, isFolder: boolean) => boolean): Listing {
+    return peek(this.#site.vault, folder, limit, wanted);
   }
 
   /** The text of one of the few settings files under `.obsidian/` that the product uses. */

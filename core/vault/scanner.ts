@@ -236,7 +236,7 @@ export function parseSetting(name: string, text: string | undefined): unknown {
 }
 
 /** The test behind Obsidian's "Excluded files": each filter is a `/regex/` or a literal path prefix. */
-function exclusionTest(appSettings: unknown): (path: string) => boolean {
+export function exclusionTest(appSettings: unknown): (path: string) => boolean {
   const filters = (appSettings as { userIgnoreFilters?: unknown } | null | undefined)?.userIgnoreFilters;
   const tests = (Array.isArray(filters) ? filters : []).flatMap((filter) =>
     typeof filter === "string" && filter.trim() ? filterTest(filter.trim()) : [],

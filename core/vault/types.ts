@@ -119,7 +119,12 @@ export interface VaultOptions {
   /** The policy may keep some files from this client. */
   readonly hidesFiles: boolean;
   readonly scan: "recursive" | "root";
+  /** As configured, or else as the vault's notes have it. */
   readonly tagStyle: "line" | "frontmatter";
+  /** Where new notes go, as configured or else as the vault has it. Empty for the root. */
+  readonly notesDir: string;
+  /** Most of the vault's notes are in folders. */
+  readonly filesByFolder: boolean;
   readonly attachmentsDir?: string;
   readonly daily: { readonly prefix: string; readonly tags: readonly string[]; readonly locale?: string };
 }

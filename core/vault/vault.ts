@@ -7,6 +7,7 @@ import { withDownloads } from "../store/disk/evicted.ts";
 import { kindOf, missingFile, missingFolder, WITHHELD } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
+import { habitsOf, notesDirOf, tagStyleOf } from "./habits.ts";
 import { parseSetting } from "./scanner.ts";
 import type { FileFilter, Note, VaultFile, VaultOptions, VaultReader, VaultWriter } from "./types.ts";
 import { writer } from "./writer.ts";
@@ -19,7 +20,7 @@ export interface Vault extends VaultReader, VaultWriter {
 /** The handle holds the gate in closures alone, so a tool cannot reach past it by accident. */
 export function vaultOf(gate: Gate): Vault {
   const { name, config } = gate.vault;
-  const { hideSecrets, scan, tagStyle, attachmentsDir, daily } = config;
+  const { hideSecrets, scan, attachmentsDir, daily } = config;
   const { readOnly, writePaths } = gate.policy;
   const hidesFiles = gate.policy.viewKey !== "";
   const options = {
@@ -29,7 +30,15 @@ export function vaultOf(gate: Gate): Vault {
     hideSecrets,
     hidesFiles,
     scan,
-    tagStyle,
+    get tagStyle() {
+      return tagStyleOf(gate);
+    },
+    get notesDir() {
+      return notesDirOf(gate);
+    },
+    get filesByFolder() {
+      return habitsOf(gate).filesByFolder;
+    },
     attachmentsDir,
     daily,
   };

@@ -37,6 +37,8 @@ test("the overview tells what is there, where new things go and what may be writ
     bases: { total: 1, top: ["Books.base"] },
     daily: "Daily/YYYY-MM-DD.md",
     periodic: { week: "gggg-[W]ww.md" },
+    tagStyle: "line",
+    excludedBy: { total: 1, top: ["T/"] },
     templateFolder: "T",
     templates: { total: 1, top: ["Meeting"] },
     attachmentFolder: "./img",

@@ -3,7 +3,7 @@ import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 
 const MAX_LISTED = 8;
 
-/** What an agent should know before its first call. It comes from the config alone, so it needs no scan. */
+/** What an agent should know before its first call. It needs no scan of the vault. */
 export function instructionsFor(runtime: Runtime, session: Session): string {
   const { options } = session.vault();
   const { name, readOnly, writePaths, hideSecrets, scan } = options;

@@ -59,6 +59,36 @@ export async function walk(
   return { ...listing, folders: folders.map((folder) => joinPath(base, folder.normalize("NFC"))) };
 }
 
+export function peek(
+  vault: Containment,
+  folder: string,
+  limit: number,
+  wanted: (path: string, isFolder: boolean) => boolean,
+): Listing {
+  const listing: Listing = { files: [], folders: [], skipped: [] };
+  const diskPath = vault.spell(folder);
+  if (diskPath === undefined) return listing;
+  const place = vault.placeOf(diskPath);
+  const entries = fs.opendirSync(place);
+  try {
+    for (
+      let count = 0;
+      count < ENTRIES_PER_TURN && listing.files.length + listing.folders.length < limit;
+      count++
+    ) {
+      const entry = entries.readSync();
+      if (!entry) break;
+      const kind = entry.isSymbolicLink() ? probe(`${place}/${entry.name}`) : entry;
+      const path = joinPath(folder, entry.name.normalize("NFC"));
+      if (entry.name.startsWith(".") || !(kind?.isFile() || kind?.isDirectory())) continue;
+      if (wanted(path, kind.isDirectory())) listing[kind.isDirectory() ? "folders" : "files"].push(path);
+    }
+  } finally {
+    entries.closeSync();
+  }
+  return { ...listing, files: listing.files.sort(), folders: listing.folders.sort() };
+}
+
 /** Windows lists every reparse point as a link, and all that OneDrive holds is one. Only lstat tells them apart. */
 async function entriesOf(place: string): Promise<Entry[]> {
   const entries: Entry[] = await fs.promises.readdir(place, { withFileTypes: true });

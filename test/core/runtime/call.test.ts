@@ -126,7 +126,7 @@ test("tools gain `vault` only when there are several", async (t) => {
   );
   assert.match((await several.fail("put", { vault: "other" })).message, /work.*home/);
   const one = await openVault(t, {}, { plugins: [put] });
-  assert.match((await one.fail("put", { vault: "home" })).message, /Unknown argument/);
+  assert.match((await one.fail("put", { vault: "home" })).message, /Only the vault/);
 });
 
 test("a plugin that changes what it is given changes nothing for others", async (t) => {
