@@ -1,16 +1,17 @@
 // Where a vault files its notes and keeps their tags. The handshake needs this, so it takes a glance and not a scan.
 import { tidyPath, titleOf } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
-import { hasTagsKey } from "../markdown/head.ts";
-import { parseNote } from "../markdown/parse.ts";
-import { decode, kindOf } from "./files.ts";
+import { findFrontmatter, findTagLine, hasTagsKey } from "../markdown/head.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
+import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import type { OpenVault } from "./open.ts";
 import { exclusionTest, parseSetting } from "./scanner.ts";
 import type { VaultOptions } from "./types.ts";
 
 const MAX_FOLDERS = 24;
-const MAX_ENTRIES = 200;
+const MAX_ROOT_ENTRIES = 160;
+const MAX_FOLDER_ENTRIES = 12;
 const MAX_NOTES_READ = 24;
 const MAX_NOTE_BYTES = 64_000;
 /** For a slow drive. */
@@ -71,6 +72,7 @@ function appSettingsOf({ store }: Gate): unknown {
   return orNothing(() => parseSetting("app.json", store.readSetting("app.json")));
 }
 
+/** Stops as soon as the answers are plain, which in most vaults takes a few folders and notes. */
 function glance(gate: Gate): Habits {
   const until = performance.now() + MAX_GLANCE_MS;
   const isExcluded = exclusionTest(appSettingsOf(gate));
@@ -78,47 +80,56 @@ function glance(gate: Gate): Habits {
     (isFolder || kindOf(path) === "note") &&
     !gate.policy.isHidden(path) &&
     !isExcluded(isFolder ? `${path}/` : path);
-  const folders = [""];
-  const lists: string[][] = [];
-  while (folders.length > 0 && lists.length < MAX_FOLDERS && performance.now() < until) {
-    const found = orNothing(() => gate.store.peek(folders.shift()!, MAX_ENTRIES, counts));
-    lists.push(found?.files ?? []);
+  const folders: string[] = [];
+  const notesIn = (folder: string, limit: number): string[] => {
+    const found =
+      performance.now() < until ? orNothing(() => gate.store.peek(folder, limit, counts)) : undefined;
     folders.push(...(found?.folders ?? []));
-  }
-  const [atRoot = [], ...below] = lists;
-  const inFolders = below.flat().length;
-  const stamped = atRoot.filter((path) => parseNoteName(titleOf(path))?.time);
-  const stampsAtRoot = stamped.length >= HABIT || 2 * stamped.length > atRoot.length + inFolders;
-
-  const vote = (paths: readonly string[]): Record<VaultOptions["tagStyle"], number> => {
-    const votes = { line: 0, frontmatter: 0 };
-    for (const path of paths.slice(0, MAX_NOTES_READ)) {
-      const style = performance.now() < until ? orNothing(() => styleOfNote(gate, path)) : undefined;
-      if (style) votes[style]++;
+    return found?.files ?? [];
+  };
+  const votes = { line: 0, frontmatter: 0, untaggedFrontmatter: 0, none: 0 };
+  const read = new Set<string>();
+  const isPlain = (): boolean => Math.abs(votes.line - votes.frontmatter) > HABIT;
+  const vote = (paths: readonly string[]): void => {
+    for (const path of paths) {
+      if (isPlain() || read.size === MAX_NOTES_READ || performance.now() > until) return;
+      if (read.size < read.add(path).size) votes[orNothing(() => headOf(gate, path)) ?? "none"]++;
     }
-    return votes;
   };
-  // Such a vault's older notes may still have frontmatter.
-  const ofStamped = vote(stampsAtRoot ? stamped : []);
-  // One note from each folder in turn, so that no single folder decides.
-  const inTurn = lists
-    .flatMap((paths) => paths.map((path, turn) => ({ path, turn })))
-    .sort((a, b) => a.turn - b.turn);
-  const { line, frontmatter } =
-    ofStamped.line > ofStamped.frontmatter ? ofStamped : vote(inTurn.map(({ path }) => path));
-  const isRootCut = atRoot.length > MAX_ENTRIES / 2;
-  return {
-    stampsAtRoot,
-    tagStyle: frontmatter >= HABIT && frontmatter > line ? "frontmatter" : "line",
-    filesByFolder:
-      !isRootCut && inFolders >= HABIT && inFolders > atRoot.length && stamped.length * 4 < inFolders,
-  };
+
+  const atRoot = notesIn("", MAX_ROOT_ENTRIES);
+  const stamped = atRoot.filter((path) => parseNoteName(titleOf(path))?.time);
+  // They come first, since such a vault's older notes may still have frontmatter.
+  vote(stamped.slice(-2 * HABIT));
+  const stampsHaveLines = votes.line > votes.frontmatter;
+  const inFolders: string[] = [];
+  const isFlat = atRoot.length > MAX_ROOT_ENTRIES / 2;
+  const filesByFolder = (): boolean =>
+    !isFlat && inFolders.length >= Math.max(HABIT, atRoot.length + 1, 4 * stamped.length);
+  for (let index = 0; index < Math.min(folders.length, MAX_FOLDERS); index++) {
+    if (isPlain() && (isFlat || filesByFolder())) break;
+    const paths = notesIn(folders[index]!, MAX_FOLDER_ENTRIES + atRoot.length);
+    inFolders.push(...paths);
+    // Few from each, so that no single folder decides.
+    vote(paths.slice(0, 2));
+  }
+  vote([...atRoot, ...inFolders]);
+
+  const stampsAtRoot = stamped.length >= HABIT || 2 * stamped.length > atRoot.length + inFolders.length;
+  const forFrontmatter =
+    votes.frontmatter + (votes.line === 0 && !stampsAtRoot ? votes.untaggedFrontmatter : 0);
+  const usesFrontmatter =
+    !(stampsAtRoot && stampsHaveLines) && forFrontmatter >= HABIT && forFrontmatter > votes.line;
+  return { stampsAtRoot, tagStyle: usesFrontmatter ? "frontmatter" : "line", filesByFolder: filesByFolder() };
 }
 
-function styleOfNote({ store, vault }: Gate, path: string): VaultOptions["tagStyle"] | undefined {
-  const { hideSecrets } = vault.config;
-  const { file } = decode(path, "note", store.read(path, MAX_NOTE_BYTES), { hideSecrets, excluded: false });
-  const parsed = parseNote(file.text);
-  if (parsed.tagLine) return "line";
-  return hasTagsKey(parsed) ? "frontmatter" : undefined;
+function headOf(
+  { store, vault }: Gate,
+  path: string,
+): "line" | "frontmatter" | "untaggedFrontmatter" | undefined {
+  const raw = store.read(path, MAX_NOTE_BYTES).bytes.toString();
+  const text = vault.config.hideSecrets ? maskSecrets(raw, "note").text : raw;
+  const frontmatter = findFrontmatter(text);
+  if (findTagLine(text, frontmatter)) return "line";
+  return frontmatter && (hasTagsKey({ text, frontmatter }) ? "frontmatter" : "untaggedFrontmatter");
 }

@@ -74,6 +74,23 @@ test("an update changes one value, and a removal takes the card's edges", () => 
   assert.equal(editCanvas(linked, { edges: [{ from: "a", to: "b" }] }).text, linked);
 });
 
+test("canvases join a batch, whose dry run writes nothing, and a known id is reported", async (t) => {
+  const text = asObsidian([card("a")]);
+  const v = await openVault(t, { "M.canvas": text });
+  const nodes = [
+    { id: "a", text: "new" },
+    { id: "b", file: "Fresh" },
+  ];
+  const calls = [
+    { tool: "write_note", arguments: { path: "Fresh", content: "x" } },
+    { tool: "edit_canvas", arguments: { canvas: "M", nodes } },
+  ];
+  assert.match(await v.text("batch", { calls, dryRun: true }), /"updated":\["a"\]/);
+  assert.equal(onDisk(v, "M.canvas"), text);
+  await v.call("batch", { calls });
+  assert.equal(byId(onDisk(v, "M.canvas")).b.file, "Fresh.md");
+});
+
 test("an arrow goes around a card that stands in its way", () => {
   const text = asObsidian([card("a"), card("b", 300), card("c", 600)]);
   const { edges } = parse(

@@ -18,6 +18,14 @@ const entry = { prefix: "N", content: "x", datetime: "2027-03-09T11:45" };
 for (const [name, files, config, folder, style, advice] of [
   ["an empty vault", {}, {}, "", "line", /at the root: classify by tags/],
   ["one odd note", { "a.md": PROPERTY }, {}, "", "line", /classify by tags/],
+  [
+    "properties but no tags yet",
+    Object.fromEntries(["a", "b", "c"].map((name) => [`${name}.md`, "---\nby: me\n---\n"])),
+    {},
+    "",
+    "frontmatter",
+    /at the root/,
+  ],
   ["folders and properties", filed, {}, "", "frontmatter", /files by folder/],
   ["a folder for new notes", { ...filed, ...inbox }, {}, "Inbox/", "frontmatter", /in "Inbox"\./],
   [

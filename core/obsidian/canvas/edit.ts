@@ -48,6 +48,8 @@ export interface CanvasEdited {
   /** The ids of the change's nodes and edges, in its order. */
   readonly nodes?: string[];
   readonly edges?: string[];
+  /** Those of `nodes` that were there already, in case an id was meant as new. */
+  readonly updated?: string[];
   /** Counts the edges that went with their cards too. */
   readonly removed?: number;
   readonly warning?: string;
@@ -85,6 +87,7 @@ export function editCanvas(text: string, change: CanvasChange): CanvasEdited {
     text: spliceCanvas(text, { nodes: canvas.entries(canvas.nodes), edges: canvas.entries(canvas.edges) }),
     nodes: unlessEmpty(nodes.map(({ id }) => id)),
     edges: unlessEmpty(edges.map(({ id }) => String(id))),
+    updated: unlessEmpty(nodes.filter((node) => data.nodes.includes(node)).map(({ id }) => id)),
     removed: removed || undefined,
     warning: covering.length > 0 ? `These cards overlap others: ${covering.join(", ")}.` : undefined,
   };
