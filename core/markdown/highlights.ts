@@ -27,6 +27,7 @@ interface Rules {
 
 const TOKEN = /={2,}|`+|\\[\\`]/g;
 const MARKER = /={2,}/g;
+const OPERAND = /\w/;
 const ADDRESS = /(?::\/\/|;base64,)[!-~]+/g;
 const PADDING = /(?<=[A-Za-z\d+/])==(?:\)|&\w+[=;]|["'][\s/>]|["']$)/y;
 
@@ -43,6 +44,9 @@ export function pairMarkers(source: string, { code, isOperator }: Rules = {}): P
   const canOpen = (marker: Marker): boolean => marker.opens && !isPadding(marker) && !isOperator?.(marker);
   let opener: Marker | undefined;
   let doubtful = false;
+  // A marker with a stray space may be one of a pair, which would shift the pairing of all that touch text on both sides.
+  let isAfterSpaced = false;
+  let mayBeShifted = false;
 
   for (let at = 0, token; (token = matchAt(code && !opener ? TOKEN : MARKER, source, at));) {
     at = token.index + token[0].length;
@@ -54,14 +58,25 @@ export function pairMarkers(source: string, { code, isOperator }: Rules = {}): P
       continue;
     }
     const marker = markerAt(source, token.index, at);
-    if (opener) {
-      doubtful ||= marker.opens && !marker.closes;
-      if (!marker.closes) continue;
+    if (opener && marker.closes) {
       spans.push({ start: opener.start, end: marker.end });
+      mayBeShifted &&= marker.opens;
       opener = undefined;
-    } else if (canOpen(marker)) opener = marker;
-    else doubtful ||= marker.closes && !isPadding(marker) && !isOperator?.(marker);
+    } else if (!opener && canOpen(marker)) {
+      mayBeShifted = (mayBeShifted || isAfterSpaced) && marker.closes;
+      isAfterSpaced = false;
+      opener = marker;
+    } else if (marker.opens || marker.closes) {
+      doubtful ||= opener !== undefined || (marker.closes && !isPadding(marker) && !isOperator?.(marker));
+    } else if (!isOperator) {
+      doubtful ||= mayBeShifted;
+      if (opener) mayBeShifted = true;
+      else isAfterSpaced = true;
+    }
   }
+  // In `a==bは==text==でc==d`, two comparisons take the markers of the highlight between them.
+  const afterWord = spans.findIndex(({ start }) => OPERAND.test(source[start - 1] ?? ""));
+  doubtful ||= afterWord >= 0 && spans.slice(afterWord + 1).some(({ end }) => OPERAND.test(source[end] ?? ""));
   if (!doubtful && !opener) return { spans, doubtful };
 
   const markers = Array.from(source.matchAll(/={2,}/g), ({ 0: run, index }) =>

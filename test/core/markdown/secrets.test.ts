@@ -86,6 +86,9 @@ const HIDDEN: [name: string, text: string, masked: string][] = [
   ["with a space after its opening marker", "pin == 4711== here", "pin [SECRET:1] here"],
   ["with both spaces, at a line's end", "pin: == 4711 ==\r\nz", "pin: [SECRET:1]\r\nz"],
   ["with stray spaces, in Japanese", "名は==甲 ==と==乙 == です", "名は[SECRET:1] です"],
+  ["with a stray space before each closing marker", "==a == は==b == です", "[SECRET:1] です"],
+  ["between two tight comparisons", "a==bは==text==でc==d", "a[SECRET:1]d"],
+  ["between two spaced comparisons", "a == b and ==x== or c == d", "a == b and [SECRET:1] or c == d"],
   ["with a stray space, after a sound one", "==a== and ==b == z", "[SECRET:1] z"],
   ["with a stray space, in a property", "---\na: ==x ==\n---\n", "---\na: [SECRET:1]\n---\n"],
   ["a secret admonition", "a\n\n```ad-secret\ntitle: T\n\nx\n```\nz", "a\n\n[SECRET:1]\nz"],
@@ -109,6 +112,15 @@ for (const [name, text, expected] of HIDDEN) {
     assert.equal(masked.restore(`${masked.text}\n\nmore`), `${text}\n\nmore`);
   });
 }
+
+test("no run of highlights shows its text, whichever of them have a stray space", () => {
+  const forms = ["==hush==", "==hush ==", "== hush=="];
+  const runs = (gap) => forms.flatMap((a) => forms.flatMap((b) => forms.map((c) => [a, b, c].join(gap))));
+  for (const before of ["", "名は", "x "])
+    for (const after of ["", "です", " y"])
+      for (const gap of ["は", " は", "は ", " and "])
+        for (const run of runs(gap)) assert.doesNotMatch(mask(before + run + after).text, /hush/, run);
+});
 
 test("comparisons, code and underlines are not secrets", () => {
   for (const text of [
@@ -271,7 +283,8 @@ const words = (random: Random) => random.some(0, 4, () => random.pick(WORDS)).jo
 function noteWithSecrets(visible: Random, secret: Random): string {
   const highlight = (prefix?: string) => {
     const more = prefix !== undefined && secret.chance(0.3) ? `\n${prefix}hush` : "";
-    return `==hush${words(secret)}hush${more}${secret.pick(["", "`", "」", "\\"])}==`;
+    // A marker inside could pair with a comparison outside, and then both are hidden.
+    return `==hush${words(secret).replaceAll("==", "=")}hush${more}${secret.pick(["", "`", "」", "\\"])}==`;
   };
   const callout = (prefix: string) =>
     [
