@@ -59,11 +59,11 @@ export function renameHeading(
     const { path } = gate.locateForWrite((await find(gate, note, { forWrite: true })).path);
     if (kindOf(path) !== "note") throw new MynoteError("INVALID_PATH", `${path} is not a note.`, { path });
     edits.instructions.assertNotLinked(path);
-    const own = gate.catalogue.open(path);
+    const own = gate.policy.opened(gate.catalogue.open(path));
     if (!own.isUtf8) throw notUtf8(path);
     const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
     if (
-      own.masked &&
+      gate.vault.config.hideSecrets &&
       [rename.from, rename.to].some((name) => holdsPlaceholder(name) || name.includes("=="))
     ) {
       const message = "Links repeat a heading's words, so a heading with a secret in it cannot be renamed.";

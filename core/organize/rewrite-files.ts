@@ -5,7 +5,7 @@ import { headingChange, type HeadingChange } from "../links/rename-heading.ts";
 import { resolverOf, stemKey } from "../links/resolver.ts";
 import { type Reference, rewriteLinks, UnwritableLink } from "../links/rewrite.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
-import type { Decoded } from "../vault/files.ts";
+import { type Decoded, withText } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { FileEdits } from "./file-edits.ts";
@@ -87,13 +87,13 @@ export async function rewriteFiles(
   return drafts;
 }
 
-/** Reads a file afresh if it is wanted or has secrets, whose links the masked text lacks. */
+/** Reads a file afresh, as this client sees it, if it is wanted or has secrets, whose links the masked text lacks. */
 function openIf(gate: Gate, file: VaultFile, isWanted: (file: TextFile) => boolean): Decoded | undefined {
   if (file.kind === "attachment") return undefined;
   const hasSecrets = gate.vault.config.hideSecrets && file.text.includes("[SECRET:");
   if (!hasSecrets && !isWanted(file)) return undefined;
   try {
-    return gate.catalogue.open(file.path);
+    return gate.policy.opened(gate.catalogue.open(file.path));
   } catch (error) {
     if (gate.policy.isHidden(file.path)) return undefined;
     throw error;
@@ -155,16 +155,21 @@ function repairLinks(gate: Gate, opened: Decoded, edited: string | undefined, re
     !gate.policy.isHidden(file.path),
   );
   let text = shown;
-  if (masked && masked.secrets.length > 0) {
+  if (masked && file.text !== opened.raw) {
     const real = edited === undefined ? opened.raw : masked.restore(edited);
     ({ text } = repairWith(file, real, repair, false));
   }
   // A `==` that comes or goes with a name would pair the markers differently.
-  if (masked && text !== opened.raw && maskSecrets(text, file.kind).text !== shown) {
+  if (masked && text !== opened.raw && shownText(gate, file, text) !== shown) {
     const message = "That would change which text is secret, so nothing was changed. Avoid == in names.";
     throw new MynoteError("SECRET_CHANGED", message);
   }
   return { text, shown, count };
+}
+
+function shownText({ policy, vault }: Gate, file: TextFile, real: string): string {
+  const text = vault.config.hideSecrets ? maskSecrets(real, file.kind).text : real;
+  return file.kind === "note" ? policy.shown(withText(file, text)).text : text;
 }
 
 function repairWith(

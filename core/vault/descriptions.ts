@@ -120,7 +120,8 @@ export function withoutRows(
     const parsed = parseNote(edited);
     const rows = new Map<number, string>();
     for (const [line, hidden] of below) {
-      const index = after[line - 1] === before[line - 1] ? line - 1 : after.indexOf(before[line - 1]!);
+      const stays = after.length === before.length || after[line - 1] === before[line - 1];
+      const index = stays ? line - 1 : after.indexOf(before[line - 1]!);
       const isKept = index >= 0 && index < parsed.lineCount;
       const at = isKept ? parsed.lineSpan(index + 1).end : (findTable(parsed)?.end ?? edited.length);
       rows.set(at, (rows.get(at) ?? "") + hidden);

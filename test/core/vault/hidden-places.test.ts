@@ -121,6 +121,25 @@ test("a hidden folder's description shows nowhere, and outlives edits of the tab
   assert.doesNotMatch(await shown(), /hush/);
 });
 
+test("a hidden folder's description counts in no rename, and its links still follow", async (t) => {
+  const note = "_directory_descriptions.md";
+  const rows = ["| Work/ | #job [[n]] |", "| Vault/ | #job #hush [[n#Top]] [[m]] |", "| Zoo/ | z |"];
+  const table = `| パス | 説明 |\n| --- | --- |\n${rows.join("\n")}\n`;
+  const files = { [note]: table, "n.md": "# Top\n", "m.md": "", "Vault/a.md": "", "Work/b.md": "" };
+  const v = await openVault(t, files, { hiddenPaths: ["Vault"] });
+  assert.equal((await v.fail("rename_tag", { from: "hush", to: "x" })).code, "TEXT_NOT_FOUND");
+  assert.doesNotMatch(await v.text("rename_tag", { from: "job", to: "desk" }), /:2/);
+  for (const [tool, args] of [
+    ["rename_heading", { note: "n", from: "Top", to: "Head" }],
+    ["move_note", { from: "m", to: "k" }],
+  ])
+    for (const dryRun of [true, false])
+      assert.doesNotMatch(await v.text(tool, { ...args, dryRun }), /_directory/);
+  await v.call("move_note", { from: "Work/", to: "Shop/" });
+  const expected = table.replace("Work/ | #job", "Shop/ | #desk").replace("Top]] [[m", "Head]] [[k");
+  assert.equal(v.files()[note], expected);
+});
+
 test("a note stays hidden when another server edits and moves it", async (t) => {
   const shared = { vault: scratch({ "Pay.md": "word [[Pay]]", "b.md": "word" }), stateDir: scratch() };
   const config = { ...shared, hiddenPaths: ["Pay"] };
