@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { MynoteError } from "../core/base/errors.ts";
 import type { Reading } from "../core/read/types.ts";
 import type { Logger } from "../core/base/log.ts";
+import { assertTokensHaveValues } from "../core/config/clients.ts";
 import { checkedPolicy, resolveConfig } from "../core/config/resolve.ts";
 import type { Policy } from "../core/config/schema.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
@@ -102,6 +103,7 @@ export async function createMynote<Plugins extends Plugin = never>(
   options: { log?: Logger } = {},
 ): Promise<Mynote<ToolsOf<Plugins>>> {
   const resolved = resolveConfig(config as MynoteConfig);
+  assertTokensHaveValues(config as MynoteConfig);
   if (resolved.oauth) {
     throw new MynoteError("INVALID_CONFIG", "Only `mynote-mcp serve` serves OAuth. Leave `oauth` out here.");
   }

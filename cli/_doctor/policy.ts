@@ -3,6 +3,7 @@ import { counted } from "../../core/base/text.ts";
 import { assertTokensHaveValues, hiddenPathsOf } from "../../core/config/clients.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
+import { requiresToken } from "../../transports/http/auth.ts";
 import type { Report } from "./report.ts";
 
 /** Says what each client may do, as a session of that client finds it. */
@@ -14,7 +15,10 @@ export async function checkPolicies(report: Report, { input }: Launch, runtime: 
   }
   // A vault that cannot be read has been reported.
   const idle = await runtime.idleHiddenPaths().catch(() => []);
-  report.ok(`With no client's name or token: ${policyOf(runtime, undefined)}`);
+  // Once any client has a token, the network admits nobody without one.
+  const ways = runtime.config.token ? ", or by the top-level token" : "";
+  const unnamed = requiresToken(runtime.config) ? `With no client's name (over stdio${ways})` : "With no client's name or token";
+  report.ok(`${unnamed}: ${policyOf(runtime, undefined)}`);
   for (const [name, { token, transport }] of Object.entries(runtime.config.clients)) {
     const way = `${token ? "its token or " : ""}--client ${name}${transport ? `, over ${transport}` : ""}`;
     report.ok(`${name} (by ${way}): ${policyOf(runtime, name)}`);

@@ -20,7 +20,7 @@ export function assertTokensHaveValues(input: ConfigInput): void {
     if (!Object.hasOwn(holder ?? {}, "token") || String(holder.token ?? "").trim()) continue;
     throw new MynoteError(
       "INVALID_CONFIG",
-      `Setting ${prefix}token has no value. Set its variable in .env or the environment, or remove the key.`,
+      `Setting ${prefix}token has no value. Set the variable that it is read from, or remove the key.`,
     );
   }
 }

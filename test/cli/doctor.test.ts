@@ -110,7 +110,7 @@ test("a client's token comes from .env, and without a value it stops serve", asy
   assert.match(unset.stdout, /FAULT Setting clients\.phone\.token has no value/);
   writeFiles(place.home, { "config/mynote/.env": "PHONE_TOKEN=s3cret\n" });
   const { status, stdout } = await run(t, place, ["doctor"]);
-  assert.match(stdout, /name or token: writes everywhere; hides nothing/);
+  assert.match(stdout, /no client.s name \(over stdio\): writes everywhere; hides nothing/);
   assert.match(stdout, /phone \(by its token or --client phone\): read-only; hides "Diary"/);
   assert.equal(status, 0);
 });

@@ -232,3 +232,8 @@ test("a policy given at run time is checked like one in the config", async (t) =
   assert.throws(() => mynote.client({ readonly: true }), /Unknown setting readonly/);
   assert.throws(() => mynote.client({ hiddenPaths: ["~/Notes/Private"] }), /top of the vault/);
 });
+
+test("a token key with no value stops an embedded server, as its client would get the wider policy", async () => {
+  for (const config of [{ token: undefined }, { clients: { phone: { token: undefined, readOnly: true } } }])
+    await assert.rejects(createMynote({ vault: scratch(), ...config }), /token has no value/);
+});
