@@ -17,7 +17,9 @@ export async function checkPolicies(report: Report, { input }: Launch, runtime: 
   const idle = await runtime.idleHiddenPaths().catch(() => []);
   // Once any client has a token, the network admits nobody without one.
   const ways = runtime.config.token ? ", or by the top-level token" : "";
-  const unnamed = requiresToken(runtime.config) ? `With no client's name (over stdio${ways})` : "With no client's name or token";
+  const unnamed = requiresToken(runtime.config)
+    ? `With no client's name (over stdio${ways})`
+    : "With no client's name or token";
   report.ok(`${unnamed}: ${policyOf(runtime, undefined)}`);
   for (const [name, { token, transport }] of Object.entries(runtime.config.clients)) {
     const way = `${token ? "its token or " : ""}--client ${name}${transport ? `, over ${transport}` : ""}`;

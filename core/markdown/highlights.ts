@@ -76,7 +76,8 @@ export function pairMarkers(source: string, { code, isOperator }: Rules = {}): P
   }
   // In `a==bは==text==でc==d`, two comparisons take the markers of the highlight between them.
   const afterWord = spans.findIndex(({ start }) => OPERAND.test(source[start - 1] ?? ""));
-  doubtful ||= afterWord >= 0 && spans.slice(afterWord + 1).some(({ end }) => OPERAND.test(source[end] ?? ""));
+  doubtful ||=
+    afterWord >= 0 && spans.slice(afterWord + 1).some(({ end }) => OPERAND.test(source[end] ?? ""));
   if (!doubtful && !opener) return { spans, doubtful };
 
   const markers = Array.from(source.matchAll(/={2,}/g), ({ 0: run, index }) =>

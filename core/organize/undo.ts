@@ -44,7 +44,8 @@ export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRu
     const { change, recorded } = id === undefined ? latestChange(gate) : changeWithId(gate, id);
     await assertMayUndo(gate, change);
     // A secret that this session's own change brought in is one that it wrote itself.
-    const isGuarded = gate.vault.config.hideSecrets && !gate.visit.history?.includes(change.id);
+    const { history, stateless } = gate.visit;
+    const isGuarded = gate.vault.config.hideSecrets && (stateless || !history.includes(change.id));
     const back = await planMoveBack(gate, change, recorded);
     const merge: UndoOptions["merge"] = (path, texts) => {
       // The old text may hold, unmasked, what has been made a secret since.
@@ -116,8 +117,8 @@ function shownPaths(gate: Gate, { steps }: Change): string[] {
 }
 
 function latestChange(gate: Gate): Journalled {
-  const { history } = gate.visit;
-  if (!history) {
+  const { history, stateless } = gate.visit;
+  if (stateless) {
     const message = "Without a session there is no latest change. Give the `change` id; `list` shows them.";
     throw new MynoteError("INVALID_ARGUMENT", message);
   }
@@ -225,7 +226,9 @@ async function planMoveBack(
   const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
 
   // Clocks and sync tools can make a new file look old, so those links are named all the same.
-  const shown = others.filter(({ path }) => !gate.policy.isHidden(path));
+  const shown = others
+    .filter(({ path }) => !gate.policy.isHidden(path))
+    .map((file) => gate.policy.shown(file));
   await forEachInSlices(shown, (file) => {
     const { path } = file;
     if (file.kind === "attachment" || newer.has(path) || !(moves.has(path) || mayLink(file.text))) return;

@@ -135,6 +135,7 @@ export class Client {
   }
 
   changedVaults(): string[] {
+    if (this.caller.stateless) return [];
     return [...this.#recent].flatMap(([vault, { changes }]) => (changes.length > 0 ? vault : []));
   }
 
@@ -165,11 +166,11 @@ export class Client {
     return lists.every((toolsets) => toolsets === "all" || toolsets.includes(toolset));
   }
 
-  gate(name: string | undefined, visit: Omit<Visit, "client" | "history">): Gate {
+  gate(name: string | undefined, visit: Omit<Visit, "client" | "history" | "stateless">): Gate {
     const vault = this.instance.vault(name);
-    const { client, stateless } = this.caller;
-    const history = stateless ? undefined : this.#recentIn(vault.name).changes;
-    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history });
+    const { client, stateless = false } = this.caller;
+    const history = this.#recentIn(vault.name).changes;
+    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history, stateless });
   }
 
   #policyIn(vault: OpenVault): PathPolicy {

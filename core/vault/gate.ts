@@ -21,8 +21,10 @@ export interface Visit {
   readonly client: string | undefined;
   /** The name that the client gave for itself. */
   readonly agent?: string | undefined;
-  /** The ids of this session's changes to this vault, oldest first; absent for a stateless caller. */
-  readonly history: string[] | undefined;
+  /** The ids of this caller's changes to this vault, oldest first. */
+  readonly history: string[];
+  /** Several agents may share the caller's credentials, so none of its changes is "the latest". */
+  readonly stateless: boolean;
   /** Collects the steps of each commit that the call saves. */
   readonly written?: (readonly Step[])[];
   /** Once the call is cancelled or out of time, it may not write. */
@@ -95,9 +97,10 @@ export class Gate {
     return this.#origin?.id;
   }
 
-  /** Whether a change is of this session or, for a caller without one, of its named client. */
+  /** Whether this caller made a change or, if it has no session, its named client did. Having no name is no name. */
   isOwn(id: string, client: string | undefined): boolean {
-    return this.visit.history?.includes(id) ?? client === this.visit.client;
+    const { history, stateless, client: name } = this.visit;
+    return history.includes(id) || (stateless && name !== undefined && client === name);
   }
 
   /** The files that this client can see, once all have been read. */
@@ -296,7 +299,7 @@ export class Gate {
     const { history } = this.visit;
     this.#assertNotOver();
     await (this.#writing = write());
-    if (!this.#origin && history && history.push(origin.id) > MAX_HISTORY) history.shift();
+    if (!this.#origin && history.push(origin.id) > MAX_HISTORY) history.shift();
     this.#origin = origin;
     await this.#absorb(steps);
   }

@@ -56,3 +56,18 @@ test("a caller with no session owns the changes made under its client's name", a
   const theirs = await v.call("append_to_note", { note: "a", content: "theirs" });
   assert.equal((await phone().fail("undo", { change: theirs.change })).code, "FORBIDDEN");
 });
+
+test("a caller with neither a session nor a name owns only what it wrote itself", async (t) => {
+  const v = await openVault(t, { "a.md": "a\n", "b.md": "b\n" });
+  const unnamed = () => v.connect({ policy: { toolsets: ["notes"] }, stateless: true });
+  const [caller, other] = [unnamed(), unnamed()];
+  const theirs = [];
+  for (const each of [v, other]) theirs.push(await each.call("append_to_note", { note: "a", content: "x" }));
+  const { change } = await caller.call("append_to_note", { note: "b", content: "mine" });
+  for (const { change } of theirs) assert.equal((await caller.fail("undo", { change })).code, "FORBIDDEN");
+  assert.equal((await caller.call("undo", { list: true })).total, 1);
+  assert.equal((await caller.call("history")).total, 1);
+  assert.equal((await caller.fail("undo")).code, "INVALID_ARGUMENT");
+  await caller.call("undo", { change });
+  assert.equal(v.files()["b.md"], "b\n");
+});
