@@ -2,27 +2,38 @@ import type { Writable } from "node:stream";
 import { parseArgs } from "node:util";
 import { messageOf } from "../core/base/errors.ts";
 
-/** `value` names a flag's argument in the help; a flag with none is a switch. */
-const FLAGS = {
-  vault: { value: "PATH", help: "The vault's folder, or its name in Obsidian" },
-  config: { value: "FILE", help: "A config file" },
-  client: { value: "NAME", help: "Use the policy and transport of this entry under `clients`" },
-  port: { value: "PORT", help: "The resident process's port (7391)" },
-  host: { value: "ADDRESS", help: "The address to listen on (127.0.0.1)" },
-  "read-only": { help: "Offer no tool that writes" },
-  toolsets: { value: "LIST", help: "Toolset names with commas between, or `all`" },
-  demo: { help: "Use a scratch copy of the sample vault" },
-  json: { help: "With `tools` or `grants`: print JSON" },
-  write: { help: "With `setup`: change the client's settings file" },
-  http: { help: "With `setup`: register the resident process's URL, with a token if one is needed" },
-  force: { help: "With `setup` or `service install`: drop the limits that an earlier run set" },
-  help: { short: "h", help: "Print this help" },
-  version: { short: "v", help: "Print the version" },
-} satisfies Record<string, { value?: string; short?: string; help: string }>;
+const TEXT = { type: "string" } as const;
+const SWITCH = { type: "boolean" } as const;
+
+const SETTINGS = {
+  vault: TEXT,
+  config: TEXT,
+  client: TEXT,
+  port: TEXT,
+  host: TEXT,
+  "read-only": SWITCH,
+  toolsets: TEXT,
+  demo: SWITCH,
+};
+/** A command takes only those of these that it names. */
+const OWN = {
+  json: SWITCH,
+  limit: TEXT,
+  folder: TEXT,
+  since: TEXT,
+  "dry-run": SWITCH,
+  write: SWITCH,
+  http: SWITCH,
+  remove: SWITCH,
+  force: SWITCH,
+};
+const FLAGS = { ...SETTINGS, ...OWN, help: { ...SWITCH, short: "h" }, version: { ...SWITCH, short: "v" } };
 
 export type Flags = {
-  [Name in keyof typeof FLAGS]?: (typeof FLAGS)[Name] extends { value: string } ? string : boolean;
+  [Name in keyof typeof FLAGS]?: (typeof FLAGS)[Name] extends typeof TEXT ? string : boolean;
 };
+
+export const SETTING_FLAGS = Object.keys(SETTINGS) as (keyof Flags)[];
 
 export interface Invocation {
   readonly flags: Flags;
@@ -32,100 +43,75 @@ export interface Invocation {
 }
 
 interface Command {
-  /** As in the help; those in brackets are optional. */
+  /** As in the help. Those in brackets are optional, and one with dots can be repeated. */
   readonly operands?: readonly string[];
-  readonly help: string;
+  readonly flags?: readonly (keyof typeof OWN)[];
   /** `run` resolves, with the exit status if not 0, when the process should end. */
   load(): Promise<{ run: (invocation: Invocation) => Promise<number | void> }>;
 }
 
 /** Only the chosen command is loaded. The empty name stands for no command. */
-const COMMANDS: Record<string, Command> = {
-  "": { help: "Start the transports that the config or --client names", load: () => import("./start.ts") },
-  serve: { help: "Run the resident process: HTTP and WebSocket at /mcp", load: () => import("./serve.ts") },
-  stdio: {
-    help: "Serve one client over stdio, through the resident process if there is one",
-    load: () => import("./stdio.ts"),
-  },
-  tools: { operands: ["[TOOL]"], help: "List the tools, or describe one", load: () => import("./tools.ts") },
-  call: {
-    operands: ["TOOL", "[JSON]"],
-    help: "Run one tool; JSON holds its arguments, or is - for standard input",
-    load: () => import("./call.ts"),
-  },
+const commands = {
+  "": { load: () => import("./start.ts") },
+  serve: { load: () => import("./serve.ts") },
+  stdio: { load: () => import("./stdio.ts") },
+  search: { operands: ["WORDS..."], flags: ["folder", "limit", "json"], load: () => import("./search.ts") },
+  log: { operands: ["[NOTE]"], flags: ["since", "limit", "json"], load: () => import("./log.ts") },
+  show: { operands: ["ID", "[NOTE]"], flags: ["json"], load: () => import("./show.ts") },
+  undo: { operands: ["ID"], flags: ["dry-run", "json"], load: () => import("./undo.ts") },
+  check: { operands: ["[CHECK]"], flags: ["folder", "limit", "json"], load: () => import("./check.ts") },
+  tools: { operands: ["[TOOL]"], flags: ["json"], load: () => import("./tools.ts") },
+  call: { operands: ["TOOL", "[JSON]"], flags: ["json"], load: () => import("./call.ts") },
   setup: {
-    operands: ["CLIENT"],
-    help: "Register with claude-code, claude-desktop, codex, cursor, vscode or gemini",
+    operands: ["[CLIENT]"],
+    flags: ["write", "http", "remove", "force"],
     load: () => import("./setup.ts"),
   },
-  service: {
-    operands: ["ACTION"],
-    help: "Keep `serve` running with launchd or systemd: install, uninstall, status or print",
-    load: () => import("./service.ts"),
-  },
-  grants: {
-    operands: ["[ACTION]", "[ID]"],
-    help: "OAuth: `list` the grants, `revoke ID`, `revoke all`, or set the `passphrase`",
-    load: () => import("./grants.ts"),
-  },
-  doctor: { help: "Check the settings, vault, plugins and port", load: () => import("./doctor.ts") },
-};
+  service: { operands: ["ACTION"], flags: ["force"], load: () => import("./service.ts") },
+  grants: { operands: ["[ACTION]", "[ID]"], flags: ["json"], load: () => import("./grants.ts") },
+  doctor: { load: () => import("./doctor.ts") },
+} satisfies Record<string, Command>;
+
+export type CommandName = keyof typeof commands;
+export const COMMANDS: Readonly<Record<CommandName, Command>> = commands;
 
 export class UsageError extends Error {
   readonly code = "USAGE";
 
-  constructor(problem: string) {
-    super(`${problem} See \`mynote-mcp --help\`.`);
+  constructor(problem: string, command = "") {
+    super(`${problem} See \`mynote-mcp ${command && `${command} `}--help\`.`);
   }
 }
 
-export function parseCommandLine(args: string[]): { command: Command; flags: Flags; operands: string[] } {
+export function parseCommandLine(args: string[]): { name: CommandName; flags: Flags; operands: string[] } {
   const { values: flags, positionals } = parseFlags(args);
-  const [name = "", ...operands] = positionals;
+  if (positionals[0] === "help") return parseCommandLine([...positionals.slice(1), "--help"]);
+  const [name = "", ...operands] = positionals as [CommandName?, ...string[]];
   if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`Unknown command "${name}".`);
-  const command = COMMANDS[name]!;
-  const expected = command.operands ?? [];
-  const missing = expected[operands.length];
-  if (missing && !missing.startsWith("[") && !flags.help) throw new UsageError(`${name} needs ${missing}.`);
-  if (operands.length > expected.length) {
-    throw new UsageError(`Unexpected argument "${operands[expected.length]}". Quote one that has spaces.`);
-  }
+  const problem = flags.help ? undefined : mistakeIn(name, flags, operands);
+  if (problem) throw new UsageError(problem, name);
+  return { name, flags, operands };
+}
+
+function mistakeIn(name: CommandName, flags: Flags, operands: readonly string[]): string | undefined {
+  const { operands: expected = [], flags: own = [] } = COMMANDS[name];
+  const missing = expected.find((operand, at) => !operands[at] && !operand.startsWith("["));
+  if (missing) return `${name} needs ${missing.replace("...", "")}.`;
+  if (operands.length > expected.length && !expected.at(-1)?.endsWith("..."))
+    return `Unexpected argument "${operands[expected.length]}". Quote one that has spaces.`;
+  // A --dry-run that was ignored would do harm.
+  const foreign = Object.keys(flags).find((flag) => flag in OWN && !own.some((each) => each === flag));
+  if (foreign) return `${name || "The server"} takes no --${foreign}.`;
   // An unset shell variable must not fall back to some other vault or policy.
   const empty = Object.entries(flags).find(([, value]) => value === "");
-  if (empty) throw new UsageError(`--${empty[0]} is empty.`);
-  return { command, flags, operands };
+  return empty && `--${empty[0]} is empty.`;
 }
 
 function parseFlags(args: string[]): { values: Flags; positionals: string[] } {
-  const options = Object.fromEntries(
-    Object.entries(FLAGS).map(([name, flag]) => [
-      name,
-      { ...flag, type: "value" in flag ? ("string" as const) : ("boolean" as const) },
-    ]),
-  );
   try {
-    return parseArgs({ args, options, allowPositionals: true });
+    return parseArgs({ args, options: FLAGS, allowPositionals: true });
   } catch (error) {
-    throw new UsageError(`${messageOf(error).split(/\.\s/)[0]}.`);
+    const advice = args[0] === "search" ? " Put a query that has a -word after `--`." : "";
+    throw new UsageError(`${messageOf(error).split(/\.\s/)[0]}.${advice}`);
   }
-}
-
-export function usage(): string {
-  const row = (words: string[], help: string): string => `  ${words.join(" ").padEnd(22)}${help}`;
-  return [
-    "mynote-mcp: an MCP server for an Obsidian vault",
-    "",
-    "Usage: mynote-mcp [COMMAND] [FLAGS]",
-    "",
-    ...Object.entries(COMMANDS).map(([name, { operands = [], help }]) =>
-      row([name || "(none)", ...operands], help),
-    ),
-    "",
-    ...Object.entries(FLAGS).map(([name, flag]) =>
-      row([`--${name}`, "value" in flag ? flag.value : ""], flag.help),
-    ),
-    "",
-    "A flag overrides the environment (MYNOTE_VAULT_PATH and others), then .env, then the config file.",
-    "",
-  ].join("\n");
 }

@@ -3,20 +3,19 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/base/log.ts";
 import { VARIABLE_NAMES } from "../core/config/environment.ts";
 import {
   absolutePath,
   type Environment,
   hasVault,
   isBareName,
-  obsidianVaults,
 } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
 import { isBinary, packageRoot } from "../core/package.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type Flags, UsageError } from "./_commands.ts";
+import { onlyVault } from "./_find-vault.ts";
 import { loadLaunch } from "./_launch.ts";
 
 export type Variables = Record<string, string>;
@@ -58,21 +57,6 @@ export async function describeInstallation(command: "stdio" | "serve", given: Fl
     variables: Object.fromEntries(entries.filter(([name]) => !isSecret(name))),
     secrets: Object.fromEntries(entries.filter(([name]) => isSecret(name))),
   };
-}
-
-function onlyVault(): string {
-  const known = obsidianVaults(process.env).filter(({ path }) => existsSync(path));
-  if (known.length === 1) {
-    stderrLogger.info(`Using the one vault that Obsidian knows: ${known[0]!.path}`);
-    return known[0]!.path;
-  }
-  const choices = known.map(({ path }) => `\n  --vault "${path}"`).join("");
-  throw new MynoteError(
-    "INVALID_CONFIG",
-    choices
-      ? `Obsidian knows several vaults. Add one of these:${choices}`
-      : 'No vault is configured, and Obsidian knows none. Add --vault "/path/to/vault".',
-  );
 }
 
 function flagWords(flags: Flags, { vaults, defaultVault }: Config): string[] {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
 import { assertKnownClient } from "../core/config/clients.ts";
+import { hasVault } from "../core/config/folders.ts";
 import type { TransportName } from "../core/config/schema.ts";
 import { isBinary, packageRoot } from "../core/package.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
@@ -34,6 +35,13 @@ export async function loadLaunch(flags: Flags): Promise<Launch & Settings> {
   };
   if (sample) (await import("./_demo.ts")).fitHiddenPaths(input, sample);
   return { input: { ...input, ...named, stateDir }, configFile: sources.configFile, client, sources };
+}
+
+/** The same, with the one vault on this computer if the settings name none. */
+export async function loadWithVault(flags: Flags, loaded?: Launch): Promise<Launch> {
+  const launch = loaded ?? (await loadLaunch(flags));
+  if (hasVault(launch.input)) return launch;
+  return loadLaunch({ ...flags, vault: (await import("./_find-vault.ts")).onlyVault() });
 }
 
 /** The transport that the config fixes for `--client`, if it does. */

@@ -1,25 +1,38 @@
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../core/base/errors.ts";
-import { stderrLogger } from "../core/base/log.ts";
+import { printable, stderrLogger } from "../core/base/log.ts";
 import { parseJson } from "../transports/messages.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
-import { loadLaunch } from "./_launch.ts";
-import { stopRequested } from "./_process.ts";
+import { loadWithVault } from "./_launch.ts";
+import { callOptions, completely } from "./_one-shot.ts";
 import { withSession } from "./_runtime.ts";
+import { asJson } from "./_terminal.ts";
 
 /** Runs one tool and prints what a client would get: a reply on standard output, a failure on standard error. */
 export async function run({ flags, operands: [name, json = "{}"], output }: Invocation): Promise<number> {
   const args = parseArguments(json === "-" ? await buffer(process.stdin) : Buffer.from(json));
-  const reply = await withSession(await loadLaunch(flags), (session) => {
-    const cancel = new AbortController();
-    void stopRequested().then(() => cancel.abort());
-    return session.callTool(name!, args, { signal: cancel.signal });
+  const reply = await withSession(await loadWithVault(flags), (session) => {
+    const options = callOptions();
+    return completely(session, { tool: name!, args: Object(args), signal: options.signal }, (onProgress) =>
+      session.callTool(name!, args, { ...options, onProgress }),
+    );
   });
+  const { isTTY } = reply.isError ? process.stderr : process.stdout;
   for (const block of reply.content) {
-    if (block.type === "text") (reply.isError ? process.stderr : output).write(`${block.text}\n`);
-    else stderrLogger.info(`The reply also holds an image (${block.mimeType}), which is not printed.`);
+    if (block.type === "text") {
+      (reply.isError ? process.stderr : output).write(isTTY ? readable(block.text) : `${block.text}\n`);
+    } else stderrLogger.info(`The reply also holds an image (${block.mimeType}), which is not printed.`);
   }
   return reply.isError ? 1 : 0;
+}
+
+function readable(text: string): string {
+  try {
+    return asJson(JSON.parse(text), true);
+  } catch {
+    // Some tools answer in plain text.
+    return `${printable(text.replaceAll("\r\n", "\n"))}\n`;
+  }
 }
 
 function parseArguments(bytes: Buffer): unknown {

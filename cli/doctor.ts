@@ -1,6 +1,6 @@
 import { messageOf } from "../core/base/errors.ts";
 import { counted } from "../core/base/text.ts";
-import { hasVault, obsidianVaults } from "../core/config/folders.ts";
+import { hasVault } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
 import { packageRoot, VERSION } from "../core/package.ts";
@@ -14,6 +14,7 @@ import { checkPolicies } from "./_doctor/policy.ts";
 import { Report } from "./_doctor/report.ts";
 import { checkSettings } from "./_doctor/settings.ts";
 import { checkVaults } from "./_doctor/vaults.ts";
+import { knownVaults } from "./_find-vault.ts";
 import { loadLaunch } from "./_launch.ts";
 import { withSession } from "./_runtime.ts";
 
@@ -44,15 +45,16 @@ async function loadChecked(
 ): Promise<{ launch: Launch; config: Config } | undefined> {
   try {
     const launch = await loadLaunch(flags);
-    const args = entries.find((words) => words.includes("--vault"));
-    if (args && !hasVault(launch.input)) {
-      report.ok("No vault is set here, so --vault is taken from a client's entry.");
-      return await loadChecked(report, { ...flags, vault: String(args[args.indexOf("--vault") + 1]) }, []);
+    const known = hasVault(launch.input) ? [] : [...knownVaults()];
+    if (known.length === 1) {
+      const [vault, source] = known[0]!;
+      report.ok(`No vault is set here, so --vault is the one that ${source}.`);
+      return await loadChecked(report, { ...flags, vault }, []);
     }
     checkSettings(report, flags, launch);
     if (hasVault(launch.input)) return { launch, config: resolveConfig(launch.input) };
-    const known = obsidianVaults(process.env).map(({ path }) => `"${path}"`);
-    const remedy = `Pass --vault, or set MYNOTE_VAULT_PATH. Obsidian knows: ${known.join(", ") || "no vault"}.`;
+    const paths = known.map(([path]) => `"${path}"`).join(", ");
+    const remedy = `Pass --vault, or set MYNOTE_VAULT_PATH. Vaults on this computer: ${paths || "none found"}.`;
     // A client's entry can bring its own.
     if (entries.length > 0) report.warn("No vault is configured in this shell, so none was checked.", remedy);
     else report.fault("No vault is configured.", remedy);

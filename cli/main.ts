@@ -2,17 +2,17 @@
 import { hasCode, messageOf } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/base/log.ts";
 import { VERSION } from "../core/package.ts";
-import { parseCommandLine, usage } from "./_commands.ts";
+import { COMMANDS, parseCommandLine } from "./_commands.ts";
 import { claimStdout, exit } from "./_process.ts";
 
 // Before any config file or plugin can run and print.
 const output = claimStdout();
 
 async function main(): Promise<number | void> {
-  const { command, flags, operands } = parseCommandLine(process.argv.slice(2));
+  const { name, flags, operands } = parseCommandLine(process.argv.slice(2));
   if (flags.version) return void output.write(`${VERSION}\n`);
-  if (flags.help) return void output.write(usage());
-  const { run } = await command.load();
+  if (flags.help) return void output.write((await import("./_help.ts")).helpFor(name));
+  const { run } = await COMMANDS[name].load();
   return run({ flags, operands, output });
 }
 

@@ -10,7 +10,7 @@ import { lineWriter, readLines } from "../transports/lines.ts";
 import { startResident } from "../transports/resident.ts";
 import type { Invocation } from "./_commands.ts";
 import { demoAdvice } from "./_demo.ts";
-import { assertMayConnect, clientTransport, loadLaunch } from "./_launch.ts";
+import { assertMayConnect, clientTransport, loadWithVault } from "./_launch.ts";
 import { keepHeapSmall, stopRequested } from "./_process.ts";
 import { openRuntime } from "./_runtime.ts";
 import { endIfStuck } from "./_watchdog.ts";
@@ -18,20 +18,20 @@ import { endIfStuck } from "./_watchdog.ts";
 const NETWORK: readonly TransportName[] = ["http", "websocket"];
 
 export async function run({ flags }: Invocation): Promise<void> {
-  return serveNetwork(await loadLaunch(flags), { isDemo: flags.demo });
+  return serveNetwork(await loadWithVault(flags), { isDemo: flags.demo });
 }
 
-/** Runs the resident process until a signal stops it. Given `stdout`, it serves a stdio client as well. */
+/** Runs the resident process until a signal or `until` stops it. Given `stdout`, it serves a stdio client as well. */
 export async function serveNetwork(
   launch: Launch,
-  { isDemo, stdout }: { isDemo?: boolean; stdout?: Writable },
+  { isDemo, stdout, until }: { isDemo?: boolean; stdout?: Writable; until?: Promise<void> },
 ): Promise<void> {
   assertMayConnect(launch, "network");
   assertTokensHaveValues(launch.input);
   const fixed = clientTransport(launch);
   const runtime = await openRuntime(launch);
   endIfStuck(runtime);
-  const stop = stopRequested();
+  const stop = Promise.race([stopRequested(), ...(until ? [until] : [])]);
   try {
     const named = NETWORK.filter((name) => (fixed ? [fixed] : runtime.config.transports).includes(name));
     const transports = named.length > 0 ? named : NETWORK;

@@ -1,8 +1,9 @@
 import { MynoteError } from "../core/base/errors.ts";
 import type { ToolListing } from "../core/runtime/registry.ts";
 import type { Invocation } from "./_commands.ts";
-import { loadLaunch } from "./_launch.ts";
+import { loadWithVault } from "./_launch.ts";
 import { withSession } from "./_runtime.ts";
+import { aligned, asText, plain } from "./_terminal.ts";
 
 interface Property {
   type?: string;
@@ -12,7 +13,7 @@ interface Property {
 
 /** Lists the tools that a client with these settings gets, or describes one. */
 export async function run({ flags, operands: [name], output }: Invocation): Promise<void> {
-  const tools = await withSession(await loadLaunch(flags), (session) => session.listTools());
+  const tools = await withSession(await loadWithVault(flags), (session) => session.listTools());
   const tool = tools.find((listed) => listed.name === name);
   if (name !== undefined && !tool) {
     throw new MynoteError(
@@ -43,8 +44,5 @@ function describe({ name, description, inputSchema }: ToolListing): string {
 }
 
 function table(rows: string[][]): string {
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]!.length));
-  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
-  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  "));
-  return lines.map((line) => `${line.trimEnd()}\n`).join("");
+  return asText(aligned(rows.map((row) => row.map(plain))));
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../core/base/json.ts";
 import { withoutBom } from "../../core/markdown/lines.ts";
+import { readUserFile } from "../_user-file.ts";
 import type { Client } from "./clients.ts";
 import type { Table } from "./format.ts";
 
@@ -26,6 +27,15 @@ export function entryIn(client: Client, text: string): Table | undefined {
   throw new Error(`"${ENTRY_NAME}" is not a server's entry`);
 }
 
+/** Our entry in a client's own file. A file that cannot be read has none, and `doctor` reports it. */
+export function savedEntry(client: Client): Table | undefined {
+  try {
+    return entryIn(client, readUserFile(client.file(process.env)) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
 /** The text with `entry` in force. What the user added to an earlier entry, such as a timeout, stays. */
 export function withEntry(client: Client, text: string, entry: Table): string {
   const { format, key } = client;
@@ -49,6 +59,19 @@ export function withEntry(client: Client, text: string, entry: Table): string {
   if (!isDeepStrictEqual(structuredClone(format.parse(edited)), structuredClone(expected))) {
     throw new Error("the entry cannot be added without changing something else");
   }
+  return text.slice(0, text.length - body.length) + edited;
+}
+
+/** The text without our entry. */
+export function withoutEntry(client: Client, text: string): string {
+  const { format, key } = client;
+  if (!entryIn(client, text)) return text;
+  const body = withoutBom(text);
+  const edited = format.remove(body, [key, ENTRY_NAME]);
+  const others = (settings: Table): Table =>
+    structuredClone({ ...settings, [key]: { ...(settings[key] as Table), [ENTRY_NAME]: undefined } });
+  if (entryIn(client, edited) || !isDeepStrictEqual(others(format.parse(edited)), others(format.parse(body))))
+    throw new Error("the entry cannot be removed without changing something else");
   return text.slice(0, text.length - body.length) + edited;
 }
 

@@ -1,8 +1,7 @@
 // The library's own `modify` reformats the lines around an edit, so it only finds the spans here.
 import {
-  applyEdits,
+  createScanner,
   findNodeAtLocation,
-  modify,
   type Node,
   parse,
   type ParseError,
@@ -28,8 +27,27 @@ export const jsonc: Format = {
     throw new Error("it holds no JSON object");
   },
   set,
-  remove: (text, path) => applyEdits(text, modify(text, [...path], undefined, {})),
+  remove,
 };
+
+/** Takes the property, one comma and the lines that they leave empty. Comments around it stay. */
+function remove(text: string, path: KeyPath): string {
+  const property = findNodeAtLocation(parseTree(text, [], OPTIONS)!, [...path])!.parent!;
+  const siblings = property.parent!.children!;
+  const commaAfter = (node: Node | undefined): number | undefined => {
+    if (!node) return undefined;
+    const scanner = createScanner(text, true);
+    scanner.setPosition(node.offset + node.length);
+    scanner.scan();
+    return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+  };
+  const comma = commaAfter(property) ?? commaAfter(siblings[siblings.indexOf(property) - 1]);
+  const rest = comma === undefined ? text : splice(text, comma, comma + 1, "");
+  const start = property.offset - (comma !== undefined && comma < property.offset ? 1 : 0);
+  const [before, after] = [rest.slice(0, start), rest.slice(start + property.length)];
+  const isAlone = /^[ \t]*\r?\n/.test(after);
+  return (isAlone ? before.replace(/\r?\n[ \t]*$/, "") : before) + after;
+}
 
 function set(text: string, path: KeyPath, value: unknown): string {
   const root = parseTree(text, [], OPTIONS);

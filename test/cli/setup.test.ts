@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { CLIENTS } from "../../cli/_setup/clients.ts";
-import { entryIn, withEntry } from "../../cli/_setup/entry.ts";
+import { entryIn, withEntry, withoutEntry } from "../../cli/_setup/entry.ts";
 import { CLI, openSession, run, serve, site } from "../support/process.ts";
 import { readFiles, scratch, writeFiles } from "../support/scratch.ts";
 
@@ -243,4 +243,16 @@ test("--http never lifts a limit by oversight", async (t) => {
   assert.deepEqual(written(), narrow);
   assert.match((await setup("--http")).stderr, /--force/);
   assert.deepEqual(written(), narrow);
+});
+
+test("removing the entry leaves every other server and comment", () => {
+  const cases = [
+    [vscode, '{"servers": {\r\n  // a\r\n  "mynote": {"b": 1},\r\n  // c\r\n  "x": {}\r\n}}', '{"servers": {\r\n  // a\r\n  // c\r\n  "x": {}\r\n}}'],
+    [vscode, '\uFEFF{"servers": {\n  "x": {} /* , */, // a\n  "mynote": {}\n}}', '\uFEFF{"servers": {\n  "x": {} /* , */ // a\n}}'],
+    [vscode, '{"servers":{"mynote":{},}}', '{"servers":{}}'],
+    [codex, '[mcp_servers.mynote]\na = 1\n[mcp_servers.mynote.env]\nB = "1"\n# x\n[mcp_servers.x]\n', "# x\n[mcp_servers.x]\n"],
+    [codex, "a = 1\n[mcp_servers.mynote]\nb = 1\n", "a = 1\n"],
+  ];
+  for (const [client, before, after] of cases) assert.equal(withoutEntry(client, before), after);
+  assert.throws(() => withoutEntry(vscode, '{"servers":{"mynote":{},"mynote":{}}}'), /cannot be removed/);
 });

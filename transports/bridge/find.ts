@@ -18,14 +18,14 @@ export async function findResident(
   };
   const url = input.url === undefined ? undefined : URL.parse(input.url);
   // Serving in-process checks the settings, and reports these by name.
-  if (url === null || !(input.vaults ?? input.vault)) return undefined;
+  if (url === null || !(url ?? input.vaults ?? input.vault)) return undefined;
   if (url && !isLoopback(url.hostname)) return without(`MYNOTE_URL (${url.host}) is not a loopback address`);
 
   const port = url ? Number(url.port || 80) : (input.port ?? DEFAULT_PORT);
   const record = readRecord(port);
   if (!record) return without(`no resident process is on port ${port}`);
   const resident = `the resident process at ${authorityOf(record.address, port)}`;
-  if (!input.vaults || Object.entries(input.vaults).some(([name, path]) => record.vaults[name] !== path)) {
+  if (input.vault || Object.entries(input.vaults ?? {}).some(([name, path]) => record.vaults[name] !== path)) {
     return without(`${resident} has another vault`);
   }
 

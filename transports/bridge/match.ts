@@ -13,7 +13,8 @@ const COMPARED_APART = ["toolsets", "readOnly", "writePaths", "hiddenPaths", "cl
  * The caller under which the resident behaves just as the bridge would by itself.
  * Throws, naming the difference, when there is none.
  */
-export function callerFor(residentHello: Hello, bridgeHello: Hello): Caller {
+export function callerFor(residentHello: Hello, given: Hello): Caller {
+  const bridgeHello = given.settings.vaults ? given : filledIn(given, residentHello);
   const resident = configOf(residentHello);
   const bridge = configOf(bridgeHello);
   const { client } = bridgeHello;
@@ -29,6 +30,16 @@ export function callerFor(residentHello: Hello, bridgeHello: Hello): Caller {
     stricterKey(resident, policy);
   if (difference) throw new Error(`it differs in ${difference}`);
   return { client, policy, local: true };
+}
+
+/** A bridge that names no vault takes from the resident whatever it has not set itself. */
+function filledIn({ settings, client, program }: Hello, resident: Hello): Hello {
+  const { clients, toolFolders } = resident.settings;
+  return {
+    settings: { ...resident.settings, ...settings, clients: { ...clients, ...settings.clients }, toolFolders },
+    client: client ?? resident.client,
+    program: { ...resident.program, version: program.version },
+  };
 }
 
 function configOf({ settings }: Hello): Config {

@@ -1,0 +1,123 @@
+import { COMMANDS, type CommandName, type Flags, SETTING_FLAGS } from "./_commands.ts";
+
+/** For each flag, the name of its value and what it does. */
+const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
+  vault: ["PATH", "The vault's folder, or its name in Obsidian"],
+  config: ["FILE", "A config file"],
+  client: ["NAME", "Use the policy of this entry under `clients`"],
+  port: ["PORT", "The resident process's port (7391)"],
+  host: ["ADDRESS", "The address to listen on (127.0.0.1)"],
+  "read-only": ["", "Offer no tool that writes"],
+  toolsets: ["LIST", "Toolset names with commas between, or `all`"],
+  demo: ["", "Use a scratch copy of the sample vault"],
+  json: ["", "Print JSON, for a script"],
+  limit: ["N", "How many to print, or `all`"],
+  folder: ["PATH", "Look only in this folder of the vault"],
+  since: ["DATE", "Only changes from this date or time on"],
+  "dry-run": ["", "Show what would change, and change nothing"],
+  write: ["", "Change the client's settings file, after a backup"],
+  http: ["", "Register the resident process's URL instead"],
+  remove: ["", "Take the entry out of the client's settings"],
+  force: ["", "Drop the limits that an earlier run set"],
+  help: ["", "Print this help, or that of a command"],
+  version: ["", "Print the version"],
+};
+
+interface Page {
+  readonly summary: string;
+  readonly details?: string;
+  readonly examples?: readonly string[];
+}
+
+const PAGES: Record<CommandName, Page> = {
+  setup: {
+    summary: "Register with an MCP client",
+    details: `CLIENT is claude-code, claude-desktop, codex, cursor, vscode or gemini.
+With none, it lists those that are installed, and asks. With one, it only
+prints the entry, until you add --write.`,
+    examples: ["", "codex --read-only --write", "cursor --http --write", "codex --remove"],
+  },
+  search: {
+    summary: "Find notes by words or a question",
+    details: `It takes "a phrase", OR, -word, /regex/, path:, tag: and [property:value].
+Put the whole query in quotes if it has any of these.`,
+    examples: ["京都 旅行", "'tag:book -draft' --limit 30"],
+  },
+  log: {
+    summary: "List the changes that agents made",
+    details: "The newest comes first. Edits made in Obsidian are not recorded.",
+    examples: ["", "'Reading list' --since 2026-04-01"],
+  },
+  show: {
+    summary: "Show one change as a unified diff",
+    details: "`mynote-mcp log` gives the ID. NOTE picks one of the change's files.",
+  },
+  undo: {
+    summary: "Take one change back",
+    details: `\`mynote-mcp log\` gives the ID. Edits made since are kept. If they overlap
+the change, nothing is done. An undo can itself be undone.`,
+  },
+  check: {
+    summary: "Look for broken links, duplicates and other flaws",
+    details: `It prints the first findings of each check, and changes nothing. Give the
+name of one check to get all of its findings.`,
+    examples: ["", "missingFiles --folder Projects"],
+  },
+  doctor: {
+    summary: "Check the settings, vault, plugins and port",
+    details: "It prints a remedy under each problem, and fails only for a fault.",
+  },
+  tools: { summary: "List the tools, or describe one", examples: ["--toolsets all", "create_note"] },
+  call: {
+    summary: "Run one tool",
+    details: `JSON holds the tool's arguments, or is - for standard input. The reply is
+indented on a terminal. A script gets it as a client would.`,
+    examples: [`read_note '{"note":"Welcome"}'`],
+  },
+  stdio: {
+    summary: "Serve one client over standard input and output",
+    details: `It uses the resident process if there is one, and otherwise serves by itself.
+With MYNOTE_URL and no vault, it uses only that process, with its settings.`,
+  },
+  serve: {
+    summary: "Run the resident process for many clients",
+    details: "It serves Streamable HTTP and WebSocket at /mcp, and answers at /health.",
+    examples: ["--vault ~/Notes --port 7400"],
+  },
+  service: {
+    summary: "Keep `serve` running with launchd or systemd",
+    details: "ACTION is install, uninstall, status or print.",
+    examples: ["install --vault ~/Notes"],
+  },
+  grants: {
+    summary: "Manage the clients that signed in with OAuth",
+    examples: ["list", "revoke ID", "revoke all", "passphrase"],
+  },
+  "": { summary: "Serve what the config names, or stdio to a client" },
+};
+
+function row(words: readonly string[], help: string): string {
+  return `  ${words.join(" ").padEnd(22)}${help}`;
+}
+
+function flagRows(names: readonly (keyof Flags)[]): string[] {
+  return names.map((name) => row([`--${name}`, FLAGS[name][0]], FLAGS[name][1]));
+}
+
+/** The help of one command, or for none, of the program. */
+export function helpFor(name: CommandName): string {
+  const { operands = [], flags = [] } = COMMANDS[name];
+  const { summary, details, examples = [] } = PAGES[name];
+  const commands = (Object.keys(PAGES) as CommandName[]).map((each) =>
+    row([each || "(none)", ...(COMMANDS[each].operands ?? [])], PAGES[each].summary),
+  );
+  const paragraphs = [
+    [`Usage: ${["mynote-mcp", name || "[COMMAND]", ...operands].join(" ")} [FLAGS]`],
+    [name ? `${summary}.` : "An MCP server for an Obsidian vault. To begin, run `mynote-mcp setup`."],
+    name ? (details?.split("\n") ?? []) : commands,
+    examples.map((example) => `  mynote-mcp ${name} ${example}`.trimEnd()),
+    flagRows(name ? flags : ["help", "version"]),
+    ["Settings, which override the environment, .env and the config file:", ...flagRows(SETTING_FLAGS)],
+  ];
+  return `${paragraphs.flatMap((lines) => lines.join("\n") || []).join("\n\n")}\n`;
+}

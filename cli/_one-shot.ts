@@ -1,0 +1,111 @@
+// Runs tools for a command that answers once and ends.
+import { setTimeout as sleep } from "node:timers/promises";
+import { MynoteError } from "../core/base/errors.ts";
+import type { CallOptions } from "../core/runtime/call.ts";
+import type { Session } from "../core/runtime/runtime.ts";
+import { SearchIndex } from "../core/search/index/search-index.ts";
+import { type Flags, type Invocation, UsageError } from "./_commands.ts";
+import { loadWithVault } from "./_launch.ts";
+import { stopRequested } from "./_process.ts";
+import { withSession } from "./_runtime.ts";
+import { asJson, asText, withProgress } from "./_terminal.ts";
+
+type Args = Record<string, unknown>;
+export type Ask = <Reply>(tool: string, args: Args) => Promise<Reply>;
+
+const POLL_MS = 100;
+
+/** Options with which Ctrl-C cancels a call, and the journal says where a change came from. */
+export function callOptions(): CallOptions {
+  const cancel = new AbortController();
+  void stopRequested().then(() => cancel.abort());
+  return { signal: cancel.signal, agent: "command line" };
+}
+
+/** A server reads PDFs in the background, but a command has no later. So it waits for them, and asks again. */
+export function completely<Reply>(
+  session: Session,
+  { tool, args, signal }: { tool: string; args: Args; signal: AbortSignal | undefined },
+  attempt: (onProgress: CallOptions["onProgress"]) => Promise<Reply>,
+): Promise<Reply> {
+  return withProgress("Working", async (say) => {
+    const ask = (): Promise<Reply> => attempt((_done, _total, message) => message && say(message));
+    const reply = await ask();
+    const isSearch = tool === "vault" && (args.action === "search" || args.action === "fragments");
+    const onlyReads = isSearch || session.tool(tool).tool.effect === "read";
+    const mayLackPdfs = tool === "related_notes" || JSON.stringify(reply).includes("unreadPdfs");
+    if (!onlyReads || !mayLackPdfs || (reply as { isError?: true }).isError) return reply;
+
+    const vault = session.vault(typeof args.vault === "string" ? args.vault : undefined);
+    const { pdfs } = await vault.index(SearchIndex, { wait: false });
+    await pdfs.catchUp(vault);
+    while (pdfs.gaps.unreadPdfs) {
+      if (signal?.aborted) throw new MynoteError("CANCELLED", "Stopped. The PDFs read so far are kept.");
+      say(`Reading PDFs for the first time: ${pdfs.gaps.unreadPdfs} left`);
+      await sleep(POLL_MS);
+    }
+    return ask();
+  });
+}
+
+/** Gets a reply through the tools, and prints it for a person or, with `--json`, as it is. */
+export async function answer<Reply>(
+  { flags, output }: Invocation,
+  get: (ask: Ask) => Promise<Reply>,
+  describe: (reply: Reply) => string[],
+): Promise<number> {
+  const launch = await loadWithVault(flags);
+  // Toolsets choose what agents are offered. With fewer, the owner's log would leave out changes in silence.
+  const toolsets = (flags.toolsets ?? flags.client) === undefined ? undefined : launch.input.toolsets;
+  try {
+    const reply = await withSession({ ...launch, input: { ...launch.input, toolsets } }, (session) => {
+      const options = callOptions();
+      const ask = (tool: string, args: Args): Promise<unknown> =>
+        completely(session, { tool, args, signal: options.signal }, (onProgress) =>
+          session.call(tool, args, { ...options, onProgress }),
+        );
+      return get(ask as Ask);
+    });
+    output.write(flags.json ? asJson(reply) : asText(describe(reply)));
+    return 0;
+  } catch (error) {
+    if (!(error instanceof MynoteError)) throw error;
+    const { code, message, details } = error;
+    if (!flags.json) {
+      const candidates = Array.isArray(details.candidates) ? details.candidates : [];
+      throw new MynoteError(code, [message, ...candidates].join("\n  "));
+    }
+    process.stderr.write(asJson({ error: { code, message, ...details } }));
+    return 1;
+  }
+}
+
+interface Paged {
+  readonly truncated?: boolean;
+  readonly next?: { readonly offset: number };
+}
+
+/** Follows a reply's `next` until the list under `key` has `limit` items, and gives the pages as one. */
+export async function joined<Key extends string, Reply extends Paged & Record<Key, readonly unknown[]>>(
+  key: Key,
+  limit: number,
+  pageAt: (offset: number) => Promise<Reply>,
+): Promise<Reply> {
+  const first = await pageAt(0);
+  const items = [...first[key]];
+  let { next } = first;
+  while (next && items.length < limit) {
+    const page = await pageAt(next.offset);
+    items.push(...page[key]);
+    next = page.next;
+  }
+  if (items.length > limit) next = { offset: limit };
+  return { ...first, [key]: items.slice(0, limit), truncated: next && true, next };
+}
+
+export function limitIn({ limit }: Flags, usual: number): number {
+  if (limit === undefined) return usual;
+  if (limit === "all") return Infinity;
+  if (/^[1-9]\d*$/.test(limit)) return Number(limit);
+  throw new UsageError(`--limit takes a number from 1, or \`all\`, not "${limit}".`);
+}

@@ -1,0 +1,54 @@
+import { counted } from "../core/base/text.ts";
+import type { SearchResult } from "../core/search/search-notes.ts";
+import type { Invocation } from "./_commands.ts";
+import { answer, joined, limitIn } from "./_one-shot.ts";
+import { fitted, paint, plain } from "./_terminal.ts";
+
+const USUAL_LIMIT = 10;
+const MAX_PAGE = 500;
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { flags, operands } = invocation;
+  const limit = limitIn(flags, USUAL_LIMIT);
+  const args = { query: operands.join(" "), folder: flags.folder, limit: Math.min(limit, MAX_PAGE) };
+  return answer(
+    invocation,
+    async (ask) => {
+      const found = await joined("results", limit, (offset) =>
+        ask<SearchResult>("search_notes", { ...args, offset }),
+      );
+      return { ...found, count: found.results.length };
+    },
+    (found) => [...found.results.flatMap(describeHit), ...summaryOf(found)],
+  );
+}
+
+function describeHit(hit: SearchResult["results"][number]): string[] {
+  const { path, line, page, heading, snippet, missing } = hit;
+  const place = page ? ` page ${page}` : line ? `:${line}` : "";
+  const under = heading ? `  ${paint("cyan", heading)}` : "";
+  return [
+    paint("bold", path) + place + under,
+    ...(snippet ? [`  ${fitted(plain(snippet.replace(/\s+/g, " ")), 2)}`] : []),
+    ...(missing ? [paint("dim", `  without: ${missing.join(", ")}`)] : []),
+    "",
+  ];
+}
+
+function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
+  const { total, count, withAllWords, alsoSearched = {}, vaultLanguages, excluded, skipped } = found;
+  const whole = withAllWords === undefined ? "" : `, ${withAllWords} with every word`;
+  const more = count < total ? ` These are the first ${count}; --limit gives more.` : "";
+  const notes = [
+    ...Object.entries(alsoSearched).map(([word, other]) => `Also searched for "${other}", as few notes have "${word}".`),
+    vaultLanguages && `Few notes use this script. The vault is written in: ${vaultLanguages.join(", ")}.`,
+    excluded && `${excluded} more in Obsidian's "Excluded files".`,
+    skipped && `${counted(skipped, "file")} could not be read. \`mynote-mcp check unreadable\` lists them.`,
+    found.unsearchablePdfs && `${counted(found.unsearchablePdfs, "PDF")} had no text that could be searched.`,
+    found.inlineFields,
+  ];
+  return [
+    total === 0 ? "Nothing was found." : `${counted(total, "result")}${whole}.${more}`,
+    ...notes.flatMap((note) => (note ? paint("yellow", note) : [])),
+  ];
+}

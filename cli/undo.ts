@@ -1,0 +1,61 @@
+import { counted } from "../core/base/text.ts";
+import type { Previewed } from "../core/vault/types.ts";
+import { diffOf } from "./_changes.ts";
+import type { Invocation } from "./_commands.ts";
+import { answer } from "./_one-shot.ts";
+import { paint, plain } from "./_terminal.ts";
+
+interface Listed {
+  readonly total: number;
+  readonly items?: readonly (string | { path: string; line?: number; link?: string })[];
+}
+
+interface Undone extends Previewed {
+  readonly undid: string;
+  readonly tool: string;
+  readonly brokenLinks?: Listed & { readonly unchecked?: string };
+}
+
+const LISTS = {
+  paths: "Files",
+  merged: "Later edits are kept in",
+  updated: "Links are rewritten in",
+  notUpdated: "Change the links by hand in",
+  queriesToCheck: "Check the queries in",
+  brokenLinks: "These links now lead nowhere",
+} as const;
+
+type Reply = Undone & Partial<Record<keyof typeof LISTS, Listed>>;
+
+export function run(invocation: Invocation): Promise<number> {
+  const args = { change: invocation.operands[0], dryRun: invocation.flags["dry-run"] };
+  return answer(
+    invocation,
+    (ask) => ask<Reply>("undo", args),
+    (reply) => describe(reply, args.dryRun),
+  );
+}
+
+function describe(reply: Reply, isPreview: boolean | undefined): string[] {
+  const { undid, tool, change, diffs = [], moreDiffs, brokenLinks } = reply;
+  const which = `${paint("yellow", undid)} (${plain(tool)})`;
+  return [
+    isPreview ? `Nothing was changed. This is what undoing ${which} would do.` : `Took back ${which}.`,
+    ...Object.entries(LISTS).flatMap(([key, title]) => listOf(title, reply[key as keyof typeof LISTS])),
+    ...(brokenLinks?.unchecked ? [plain(`Links were not checked: ${brokenLinks.unchecked}`)] : []),
+    ...diffs.flatMap(diffOf),
+    ...(moreDiffs ? ["", `${counted(moreDiffs, "more file")} would change.`] : []),
+    ...(change ? [`To get it back, run \`mynote-mcp undo ${change}\`.`] : []),
+  ];
+}
+
+function listOf(title: string, list: Listed | undefined): string[] {
+  if (!list?.items) return [];
+  const lines = list.items.map((item) =>
+    typeof item === "string"
+      ? item
+      : `${item.path}${item.line ? `:${item.line}` : ""}${item.link ? `  ${item.link}` : ""}`,
+  );
+  if (list.total > lines.length) lines.push(`and ${list.total - lines.length} more`);
+  return [`${title}:`, ...lines.map((line) => `  ${plain(line)}`)];
+}
