@@ -24,7 +24,13 @@ const VERBS: Record<FileDiff["action"], string> = {
 /** The cells of a change's first line. */
 export function headOf({ change, time, tool, client = "", undone, undoes }: Change): string[] {
   const state = [undoes && `undoes ${undoes}`, undone && "undone"].filter(Boolean).join(", ");
-  return [paint("yellow", change), time.replace("T", " "), plain(client), paint("bold", tool), paint("dim", state)];
+  return [
+    paint("yellow", change),
+    time.replace("T", " "),
+    plain(client),
+    paint("bold", tool),
+    paint("dim", state),
+  ];
 }
 
 export function actionOf({ action, path, to }: ChangedFile): string {

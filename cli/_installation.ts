@@ -4,12 +4,7 @@ import { devNull } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 import { MynoteError } from "../core/base/errors.ts";
 import { VARIABLE_NAMES } from "../core/config/environment.ts";
-import {
-  absolutePath,
-  type Environment,
-  hasVault,
-  isBareName,
-} from "../core/config/folders.ts";
+import { absolutePath, type Environment, hasVault, isBareName } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
 import { isBinary, packageRoot } from "../core/package.ts";

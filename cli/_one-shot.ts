@@ -73,11 +73,18 @@ export async function answer<Reply>(
     const { code, message, details } = error;
     if (!flags.json) {
       const candidates = Array.isArray(details.candidates) ? details.candidates : [];
-      throw new MynoteError(code, [message, ...candidates].join("\n  "));
+      throw new MynoteError(code, [forPerson(error), ...candidates].join("\n  "));
     }
     process.stderr.write(asJson({ error: { code, message, ...details } }));
     return 1;
   }
+}
+
+/** A tool's advice names its own arguments, which a command does not have. */
+function forPerson({ code, message }: MynoteError): string {
+  if (code === "UNKNOWN_TOOL")
+    return message.replace(/^Unknown tool (\w+)/, "These settings do not allow $1");
+  return message.replace("Leave it out to list them.", "`mynote-mcp log` lists them.");
 }
 
 interface Paged {

@@ -32,7 +32,9 @@ export function fitted(text: string, used = 0, columns = stdout.columns || Infin
 
 /** Lines whose cells start in the same columns, wide characters and colours included. */
 export function aligned(rows: readonly (readonly string[])[]): string[] {
-  const widths = rows[0]?.map((_, at) => rows.reduce((most, row) => Math.max(most, stringWidth(row[at]!)), 0));
+  const widths = rows[0]?.map((_, at) =>
+    rows.reduce((most, row) => Math.max(most, stringWidth(row[at]!)), 0),
+  );
   const padded = (cell: string, at: number): string => cell + " ".repeat(widths![at]! - stringWidth(cell));
   return rows.map((row) => row.map(padded).join("  ").trimEnd());
 }

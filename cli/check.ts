@@ -45,20 +45,24 @@ export async function run(invocation: Invocation): Promise<number> {
     });
     return { ...health, [name]: findings };
   };
-  return answer(invocation, (ask) => (name ? one(ask, name) : ask<Health>("check_vault", { folder })), describe);
+  return answer(
+    invocation,
+    (ask) => (name ? one(ask, name) : ask<Health>("check_vault", { folder })),
+    (health) => describe(health, folder),
+  );
 }
 
-function describe(health: Health): string[] {
+function describe(health: Health, folder: string | undefined): string[] {
   const names = (Object.keys(TITLES) as Name[]).filter((name) => health[name]?.total);
   const total = names.reduce((sum, name) => sum + health[name]!.total, 0);
   return [
-    ...names.flatMap((name) => section(name, health[name]!)),
+    ...names.flatMap((name) => section(name, health[name]!, folder)),
     `${counted(total, "finding")} in ${counted(health.checked, "file")}. Nothing was changed.`,
     ...[health.notice, health.warning].flatMap((note) => (note ? paint("yellow", note) : [])),
   ];
 }
 
-function section(name: Name, { total, items, caution }: Findings): string[] {
+function section(name: Name, { total, items, caution }: Findings, folder: string | undefined): string[] {
   const rows = items.map(({ path, line, link, fix: _, ...details }) => {
     const facts = Object.entries(details).flatMap(([key, value]) =>
       value === undefined ? [] : `${key.replace(/[A-Z]/g, " $&").toLowerCase()}: ${inWords(value)}`,
@@ -66,11 +70,12 @@ function section(name: Name, { total, items, caution }: Findings): string[] {
     const cells = [plain(line ? `${path}:${line}` : path), link && paint("cyan", `[[${inWords(link)}]]`)];
     return `  ${[...cells, paint("dim", facts.join("; "))].filter(Boolean).join("  ")}`;
   });
+  const again = plain(`mynote-mcp check ${name}${folder ? ` --folder "${folder}"` : ""}`);
   const more = total - items.length;
   return [
     paint("bold", `${TITLES[name]}: ${total}`),
     ...rows,
-    ...(more > 0 ? [`  and ${more} more: mynote-mcp check ${name}`] : []),
+    ...(more > 0 ? [`  and ${more} more: ${again}`] : []),
     ...(caution ? [paint("yellow", `  ${UNSEEN_LINKS}`)] : []),
     "",
   ];

@@ -40,7 +40,9 @@ function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
   const whole = withAllWords === undefined ? "" : `, ${withAllWords} with every word`;
   const more = count < total ? ` These are the first ${count}; --limit gives more.` : "";
   const notes = [
-    ...Object.entries(alsoSearched).map(([word, other]) => `Also searched for "${other}", as few notes have "${word}".`),
+    ...Object.entries(alsoSearched).map(
+      ([word, other]) => `Also searched for "${other}", as few notes have "${word}".`,
+    ),
     vaultLanguages && `Few notes use this script. The vault is written in: ${vaultLanguages.join(", ")}.`,
     excluded && `${excluded} more in Obsidian's "Excluded files".`,
     skipped && `${counted(skipped, "file")} could not be read. \`mynote-mcp check unreadable\` lists them.`,

@@ -101,7 +101,13 @@ function edited(file: string, edit: () => string): string {
   }
 }
 
-function save(file: string, before: string | undefined, after: string, output: Writable, mode?: number): void {
+function save(
+  file: string,
+  before: string | undefined,
+  after: string,
+  output: Writable,
+  mode?: number,
+): void {
   if (before !== undefined) output.write(`Backed up to ${backUp(file, before)}\n`);
   // Claude Code keeps its running state in the same file.
   if (readUserFile(file) !== before) {

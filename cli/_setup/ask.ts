@@ -16,11 +16,16 @@ import { savedEntry } from "./entry.ts";
 /** A client makes its settings folder when it first runs. */
 function isInstalled(client: Client): boolean {
   const file = client.file(process.env);
-  return existsSync(file) || existsSync(dirname(file) === homedir() ? join(homedir(), ".claude") : dirname(file));
+  return (
+    existsSync(file) || existsSync(dirname(file) === homedir() ? join(homedir(), ".claude") : dirname(file))
+  );
 }
 
 /** Lists the clients and, on a terminal, asks which to change. Gives none if nothing is to be done. */
-export async function askForClients(flags: Flags, output: Writable): Promise<{ chosen: Client[]; flags: Flags }> {
+export async function askForClients(
+  flags: Flags,
+  output: Writable,
+): Promise<{ chosen: Client[]; flags: Flags }> {
   const fits = (client: Client): unknown =>
     flags.remove ? savedEntry(client) : isInstalled(client) && (client.http || !flags.http);
   const found = Object.entries(CLIENTS).filter(([, client]) => fits(client));
@@ -30,7 +35,11 @@ export async function askForClients(flags: Flags, output: Writable): Promise<{ c
     output.write(`${flags.remove ? "No client has an entry." : advice}\n`);
     return { chosen: [], flags };
   }
-  const rows = found.map(([name, client]) => [name, client.title, savedEntry(client) ? "already set up" : ""]);
+  const rows = found.map(([name, client]) => [
+    name,
+    client.title,
+    savedEntry(client) ? "already set up" : "",
+  ]);
   output.write(`These clients are on this computer:\n${numbered(rows)}`);
   if (!process.stdin.isTTY) {
     if (flags.write || flags.remove) throw new UsageError("Name the client to change.", "setup");
@@ -38,8 +47,13 @@ export async function askForClients(flags: Flags, output: Writable): Promise<{ c
     return { chosen: [], flags };
   }
   const verb = flags.remove ? "Remove the entry from" : "Write the entry for";
-  const chosen = await choose(`${verb} which? Type one or more numbers, or Enter for none: `, found, Infinity);
-  const needsVault = chosen.length > 0 && !flags.remove && !flags.http && !hasVault((await loadLaunch(flags)).input);
+  const chosen = await choose(
+    `${verb} which? Type one or more numbers, or Enter for none: `,
+    found,
+    Infinity,
+  );
+  const needsVault =
+    chosen.length > 0 && !flags.remove && !flags.http && !hasVault((await loadLaunch(flags)).input);
   const vault = needsVault ? await askForVault(output) : flags.vault;
   return { chosen: chosen.map(([, client]) => client), flags: { ...flags, vault, write: true } };
 }
@@ -51,7 +65,10 @@ async function askForVault(output: Writable): Promise<string | undefined> {
   const vault =
     known.length > 1
       ? (await choose("Use which one? Type its number: ", known, 1))[0]
-      : (await question("Where is your vault? Type the path of its folder: ")).replace(/^(["'])(.*)\1$/, "$2");
+      : (await question("Where is your vault? Type the path of its folder: ")).replace(
+          /^(["'])(.*)\1$/,
+          "$2",
+        );
   if (!vault) throw new MynoteError("CANCELLED", "No vault was chosen, so nothing was changed.");
   return vault;
 }

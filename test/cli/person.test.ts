@@ -28,7 +28,13 @@ function knownToObsidian(place: Site, ...paths: string[]) {
 }
 
 test("columns and cuts count a wide character as two", () => {
-  assert.deepEqual(aligned([["京都", "a"], ["Kyoto", "b"]]), ["京都   a", "Kyoto  b"]);
+  assert.deepEqual(
+    aligned([
+      ["京都", "a"],
+      ["Kyoto", "b"],
+    ]),
+    ["京都   a", "Kyoto  b"],
+  );
   assert.equal(fitted("京都の旅行", 2, 10), "京都の…");
   assert.equal(fitted("京都の旅行", 0, 10), "京都の旅行");
 });
@@ -43,13 +49,17 @@ test("a change is listed, shown, previewed and taken back, whatever toolsets age
   const { stdout } = await run(t, place, ["show", change]);
   assert.match(stdout, /^--- a\/日記.md\n\+\+\+ b\/日記.md\n@@.*\n .*一\n--- two\n\+三 \\u001b]0;title/m);
   assert.doesNotMatch(stdout, RAW);
-  assert.match((await run(t, place, ["undo", change, "--dry-run"])).stdout, /^Nothing was changed[^]*^\+-- two$/m);
+  assert.match(
+    (await run(t, place, ["undo", change, "--dry-run"])).stdout,
+    /^Nothing was changed[^]*^\+-- two$/m,
+  );
   assert.equal((await run(t, place, ["undo", change, "--read-only"])).status, 1);
   assert.notEqual(place.files()["日記.md"], before);
   assert.match((await run(t, place, ["undo", change])).stdout, /^Took back/);
   assert.equal(place.files()["日記.md"], before);
   const { total, changes, next } = await json(t, place, "log", "--limit", "1");
   assert.deepEqual([total, changes.map(({ undoes }) => undoes), next], [2, [change], { offset: 1 }]);
+  assert.match((await run(t, place, ["show", "nope"])).stderr, /`mynote-mcp log` lists them/);
   const missing = await run(t, place, ["show", "nope", "--json"]);
   assert.deepEqual([missing.status, JSON.parse(missing.stderr).error.code], [1, "INVALID_ARGUMENT"]);
 });
@@ -58,7 +68,10 @@ test("search, check and show go on past one page of a reply", async (t) => {
   const text = (at) => `apple ${"pear ".repeat(60)}[[Gone ${at}]]\n`;
   const place = site(Object.fromEntries(Array.from({ length: 230 }, (_, at) => [`n${at}.md`, text(at)])));
   const paths = (items) => new Set(items.map(({ path }) => path)).size;
-  assert.match((await run(t, place, ["search", "apple", "pear"])).stdout, /230 results\. These are the first 10;/);
+  assert.match(
+    (await run(t, place, ["search", "apple", "pear"])).stdout,
+    /230 results\. These are the first 10;/,
+  );
   assert.equal(paths((await json(t, place, "search", "apple", "--limit", "all")).results), 230);
   assert.match((await run(t, place, ["check"])).stdout, /n0.md:1 {2}\[\[Gone 0]][^]*and 225 more/);
   assert.equal(paths((await json(t, place, "check", "missingFiles")).missingFiles.items), 230);
@@ -68,12 +81,20 @@ test("search, check and show go on past one page of a reply", async (t) => {
 });
 
 test("a terminal gets colour, indents and progress, and none of a note's commands", withScript, () => {
-  const tools = { "slow.js": plugin("slow", "read", "await new Promise((done) => setTimeout(done, 900)); return { a: 1 };") };
+  const tools = {
+    "slow.js": plugin("slow", "read", "await new Promise((done) => setTimeout(done, 900)); return { a: 1 };"),
+  };
   const place = site({ "a.md": `apple ${COMMANDS}\n` }, { tools });
   assert.ok(inTerminal(place, ["search", "apple"]).includes("\x1b[1ma.md"));
   const withoutProgress = (text) => text.split("\x1b[K").at(-1);
-  for (const args of [["search", "apple"], ["call", "read_note", '{"note":"a"}'], ["call", "Read", '{"path":"a.md"}']]) {
-    const shown = withoutProgress(inTerminal(place, [...args, "--toolsets", "all"], { env: { NO_COLOR: "1" } }));
+  for (const args of [
+    ["search", "apple"],
+    ["call", "read_note", '{"note":"a"}'],
+    ["call", "Read", '{"path":"a.md"}'],
+  ]) {
+    const shown = withoutProgress(
+      inTerminal(place, [...args, "--toolsets", "all"], { env: { NO_COLOR: "1" } }),
+    );
     assert.match(shown, /apple \\u001b/);
     assert.doesNotMatch(shown, RAW);
   }
@@ -81,8 +102,13 @@ test("a terminal gets colour, indents and progress, and none of a note's command
 });
 
 test("a one-shot search waits for PDFs that were never read", async (t) => {
-  const files = Object.fromEntries(Array.from({ length: 6 }, (_, at) => [`${at}.pdf`, pdf(["The walrus sleeps on the ice."])]));
-  for (const args of [["search", "walrus"], ["call", "search_notes", '{"query":"walrus"}']]) {
+  const files = Object.fromEntries(
+    Array.from({ length: 6 }, (_, at) => [`${at}.pdf`, pdf(["The walrus sleeps on the ice."])]),
+  );
+  for (const args of [
+    ["search", "walrus"],
+    ["call", "search_notes", '{"query":"walrus"}'],
+  ]) {
     const { total, unreadPdfs } = await json(t, site(files), ...args);
     assert.deepEqual([total, unreadPdfs], [6, undefined]);
   }
@@ -134,7 +160,10 @@ test("with no command, a client that speaks is served over stdio, even a late on
 test("setup with no client lists those installed, and asks only on a terminal", withScript, async (t) => {
   const place = site();
   writeFiles(place.home, { ".codex/config.toml": "", ".cursor/other": "" });
-  assert.match((await run(t, place, ["setup"])).stdout, /:\n {2}1 {2}codex +Codex\n {2}2 {2}cursor +Cursor\nTo set/);
+  assert.match(
+    (await run(t, place, ["setup"])).stdout,
+    /:\n {2}1 {2}codex +Codex\n {2}2 {2}cursor +Cursor\nTo set/,
+  );
   assert.equal((await run(t, place, ["setup", "--write"])).status, 2);
   inTerminal(place, ["setup"], { input: "２\n" });
   assert.match((await run(t, place, ["setup"])).stdout, /Codex\n.*Cursor +already set up\n/);

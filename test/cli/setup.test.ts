@@ -247,10 +247,22 @@ test("--http never lifts a limit by oversight", async (t) => {
 
 test("removing the entry leaves every other server and comment", () => {
   const cases = [
-    [vscode, '{"servers": {\r\n  // a\r\n  "mynote": {"b": 1},\r\n  // c\r\n  "x": {}\r\n}}', '{"servers": {\r\n  // a\r\n  // c\r\n  "x": {}\r\n}}'],
-    [vscode, '\uFEFF{"servers": {\n  "x": {} /* , */, // a\n  "mynote": {}\n}}', '\uFEFF{"servers": {\n  "x": {} /* , */ // a\n}}'],
+    [
+      vscode,
+      '{"servers": {\r\n  // a\r\n  "mynote": {"b": 1},\r\n  // c\r\n  "x": {}\r\n}}',
+      '{"servers": {\r\n  // a\r\n  // c\r\n  "x": {}\r\n}}',
+    ],
+    [
+      vscode,
+      '\uFEFF{"servers": {\n  "x": {} /* , */, // a\n  "mynote": {}\n}}',
+      '\uFEFF{"servers": {\n  "x": {} /* , */ // a\n}}',
+    ],
     [vscode, '{"servers":{"mynote":{},}}', '{"servers":{}}'],
-    [codex, '[mcp_servers.mynote]\na = 1\n[mcp_servers.mynote.env]\nB = "1"\n# x\n[mcp_servers.x]\n', "# x\n[mcp_servers.x]\n"],
+    [
+      codex,
+      '[mcp_servers.mynote]\na = 1\n[mcp_servers.mynote.env]\nB = "1"\n# x\n[mcp_servers.x]\n',
+      "# x\n[mcp_servers.x]\n",
+    ],
     [codex, "a = 1\n[mcp_servers.mynote]\nb = 1\n", "a = 1\n"],
   ];
   for (const [client, before, after] of cases) assert.equal(withoutEntry(client, before), after);

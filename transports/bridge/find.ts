@@ -25,7 +25,10 @@ export async function findResident(
   const record = readRecord(port);
   if (!record) return without(`no resident process is on port ${port}`);
   const resident = `the resident process at ${authorityOf(record.address, port)}`;
-  if (input.vault || Object.entries(input.vaults ?? {}).some(([name, path]) => record.vaults[name] !== path)) {
+  if (
+    input.vault ||
+    Object.entries(input.vaults ?? {}).some(([name, path]) => record.vaults[name] !== path)
+  ) {
     return without(`${resident} has another vault`);
   }
 

@@ -36,7 +36,12 @@ export function callerFor(residentHello: Hello, given: Hello): Caller {
 function filledIn({ settings, client, program }: Hello, resident: Hello): Hello {
   const { clients, toolFolders } = resident.settings;
   return {
-    settings: { ...resident.settings, ...settings, clients: { ...clients, ...settings.clients }, toolFolders },
+    settings: {
+      ...resident.settings,
+      ...settings,
+      clients: { ...clients, ...settings.clients },
+      toolFolders,
+    },
     client: client ?? resident.client,
     program: { ...resident.program, version: program.version },
   };
