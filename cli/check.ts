@@ -63,9 +63,11 @@ function describe(health: Health, folder: string | undefined): string[] {
 }
 
 function section(name: Name, { total, items, caution }: Findings, folder: string | undefined): string[] {
-  const rows = items.map(({ path, line, link, fix: _, ...details }) => {
+  const rows = items.map(({ path, line, link, ...details }) => {
     const facts = Object.entries(details).flatMap(([key, value]) =>
-      value === undefined ? [] : `${key.replace(/[A-Z]/g, " $&").toLowerCase()}: ${inWords(value)}`,
+      value === undefined || key === "fix"
+        ? []
+        : `${key.replace(/[A-Z]/g, " $&").toLowerCase()}: ${inWords(value)}`,
     );
     const cells = [plain(line ? `${path}:${line}` : path), link && paint("cyan", `[[${inWords(link)}]]`)];
     return `  ${[...cells, paint("dim", facts.join("; "))].filter(Boolean).join("  ")}`;
