@@ -1,4 +1,6 @@
 import { unlessEmpty } from "../base/collections.ts";
+import { jsonBytes } from "../base/json.ts";
+import { PAGE_BYTES } from "../base/limits.ts";
 import { page } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
@@ -95,7 +97,8 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
   const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
   const lackedBy = wordsLacked(matches, spellings);
-  const { items, next } = page(first, { offset, limit }, (id) => hitOf(documents[id]!, sought, lackedBy(id)));
+  const maxBytes = PAGE_BYTES - jsonBytes([...spellings]);
+  const { items, next } = page(first, { offset, limit, maxBytes }, (id) => hitOf(documents[id]!, sought, lackedBy(id)));
   return {
     match: reading.match,
     total: ids.length,
