@@ -98,7 +98,9 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
   const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
   const lackedBy = wordsLacked(matches, spellings);
   const maxBytes = PAGE_BYTES - jsonBytes([...spellings]);
-  const { items, next } = page(first, { offset, limit, maxBytes }, (id) => hitOf(documents[id]!, sought, lackedBy(id)));
+  const { items, next } = page(first, { offset, limit, maxBytes }, (id) =>
+    hitOf(documents[id]!, sought, lackedBy(id)),
+  );
   return {
     match: reading.match,
     total: ids.length,
