@@ -109,8 +109,7 @@ function respelled(
 function asTarget({ graph }: Scene, path: string, from: string): string {
   const full = path.replace(/\.md$/i, "");
   const name = full.slice(full.lastIndexOf("/") + 1);
-  const found = graph.resolve(name, from);
-  return found?.path === path && !found.ambiguous ? name : full;
+  return graph.pathOf(name, from) === path && !graph.isAmbiguous(name, from) ? name : full;
 }
 
 /** The links that pass a test. Only the files that have one are parsed again, for its line. */
@@ -193,8 +192,8 @@ const ambiguousLinks: Check = (scene) =>
     (target, _subpath, leadsTo, from) =>
       // A note at the top of the vault has no longer path to give, and a path from the note's folder is plain.
       !!leadsTo?.includes("/") &&
-      !!scene.graph.resolve(target, from)?.ambiguous &&
-      !(target.includes("/") && scene.graph.resolve(`./${target}`, from)?.path === leadsTo),
+      scene.graph.isAmbiguous(target, from) &&
+      !(target.includes("/") && scene.graph.pathOf(`./${target}`, from) === leadsTo),
     (link, from) => {
       const { path: leadsTo = from, ambiguous = [] } = link;
       // Where another is as near, the link may be meant for that one, and no call should settle it.
@@ -215,12 +214,12 @@ const unusedAttachments: Check = async (scene) => {
   const mentioned = new Set<string>();
   await forEachInSlices(facts, ([path, each]) => {
     for (const target of each.attached) {
-      const found = graph.resolve(target, path);
+      const found = graph.pathOf(target, path);
       // Other programs read an HTML path from the note's folder, and it may lead to a namesake there.
       if (!found) names.push(...mediaNamesIn(target));
-      for (const leadsTo of [found?.path, ...(target.includes("/") ? (found?.ambiguous ?? []) : [])])
-        used.add(leadsTo);
-      used.add(graph.resolve(`./${target}`, path)?.path);
+      const others = target.includes("/") ? graph.resolve(target, path)?.ambiguous : undefined;
+      for (const leadsTo of [found, ...(others ?? [])]) used.add(leadsTo);
+      used.add(graph.pathOf(`./${target}`, path));
     }
     for (const name of each.names) names.push(name);
     for (const mention of each.mentions) mentioned.add(nameKey(tidyPath(mention)));

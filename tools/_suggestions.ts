@@ -35,7 +35,7 @@ async function followLinks(path: string | undefined, event: HintEvent): Promise<
   const graph = await event.vault.index(LinkGraph, { wait: false });
   const targets = new Set<string>();
   for (const link of file.parsed.links) {
-    const target = link.commented ? undefined : graph.resolve(link.target, file.path)?.path;
+    const target = link.commented ? undefined : graph.pathOf(link.target, file.path);
     if (target?.endsWith(".md") && target !== file.path && targets.add(target).size === SHOWN) break;
   }
   return [...targets].map((target) => ({

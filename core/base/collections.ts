@@ -32,6 +32,10 @@ export class MultiMap<Key, Value> {
     return this.#groups.get(key) ?? [];
   }
 
+  has(key: Key): boolean {
+    return this.#groups.has(key);
+  }
+
   /** `value` must be new to the key. */
   add(key: Key, value: Value): void {
     const group = this.#groups.get(key) ?? [];

@@ -40,10 +40,11 @@ export function firstThatResolves(
   const dropsExtension = !keepExtension && extensionOf(path) === "md";
   return [...spellings, path]
     .flatMap((spelling) => (dropsExtension ? [spelling.slice(0, -3), spelling] : [spelling]))
-    .find((target) => {
-      const found = resolver.resolve(target, from);
-      return found?.path === path && (!found.ambiguous || target === path || `${target}.md` === path);
-    });
+    .find(
+      (target) =>
+        resolver.pathOf(target, from) === path &&
+        (target === path || `${target}.md` === path || !resolver.isAmbiguous(target, from)),
+    );
 }
 
 /** What to write, before any encoding, so that a link in `from` leads to `path`, which `resolver` must know. */

@@ -1,11 +1,13 @@
 import { MultiMap } from "../base/collections.ts";
-import { isWithin, titleOf } from "../base/paths.ts";
-import { forEachInSlices, sortInSlices } from "../base/slices.ts";
+import { isWithin } from "../base/paths.ts";
+import { forEachInSlices, inSlices, sortInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { NONE } from "../markdown/spans.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
+import type { View } from "../vault/view.ts";
 import { byPlace, type FileLink, linksInCanvas, linksInNote, Place } from "./file-links.ts";
+import { mayLinkTo } from "./may-link.ts";
 import { keyOf, LinkResolver, type Resolution, stemKey } from "./resolver.ts";
 
 export interface OutgoingLink extends Omit<FileLink, "within" | "offset" | "wanted"> {
@@ -36,11 +38,7 @@ class Edge extends Place {
   /** Absent for most links, which say no more than `wanted`. */
   readonly shown: ShownLink | undefined;
 
-  constructor(
-    path: string,
-    wanted: string,
-    { line, within, offset, target, subpath = "", label, embed }: FileLink,
-  ) {
+  constructor(path: string, { wanted, line, within, offset, target, subpath = "", label, embed }: FileLink) {
     super(path, line, within, offset);
     this.wanted = wanted;
     const isPlain = target + subpath === wanted && label === undefined && !embed;
@@ -50,14 +48,23 @@ class Edge extends Place {
   }
 }
 
+/** The links of one version of a file. */
+interface Reading {
+  readonly edges: readonly Edge[];
+  readonly isPastLimit: boolean;
+}
+
 interface Source {
   readonly file: VaultFile;
   /** Absent until the file has been read. */
   edges: readonly Edge[] | undefined;
-  /** Where each edge led in `generation`. */
-  targets: readonly (string | undefined)[];
-  generation: number;
+  /** Where each edge leads; absent until asked, and once a file that one may lead to has come or gone. */
+  targets: readonly (string | undefined)[] | undefined;
 }
+
+/** Each set of hidden paths and each change under way has its own graph, and they all read a file once. */
+const readings = new WeakMap<VaultFile, Reading>();
+const NO_LINKS: Reading = { edges: NONE, isPastLimit: false };
 
 const WORK_SLICE_MS = 1;
 const MAX_NAMED = 3;
@@ -72,15 +79,17 @@ export class LinkGraph implements VaultIndex {
   readonly #edgesByStem = new MultiMap<string, Edge>();
   readonly #pastLimit = new Set<string>();
   readonly #unread: Source[] = [];
-  /** Goes up when a file comes or goes, which can redirect any link. */
-  #generation = 1;
+  /** For each stem that was asked about, its links by the file that they lead to. */
+  readonly #incoming = new Map<string, Map<string | undefined, Edge[]>>();
+  /** The stems of files that came or went. Only links with such a stem can lead elsewhere now. */
+  readonly #redirected = new Set<string>();
 
   set(file: VaultFile): void {
     if (!this.#unlink(file.path)) {
       this.#resolver.add(file.path);
-      this.#generation++;
+      this.#redirect(file.path);
     }
-    const source = { file, edges: undefined, targets: NONE, generation: 0 };
+    const source = { file, edges: undefined, targets: undefined };
     this.#sources.set(file.path, source);
     this.#unread.push(source);
   }
@@ -89,7 +98,7 @@ export class LinkGraph implements VaultIndex {
     if (!this.#unlink(path)) return;
     this.#sources.delete(path);
     this.#resolver.delete(path);
-    this.#generation++;
+    this.#redirect(path);
   }
 
   work(): boolean {
@@ -106,10 +115,20 @@ export class LinkGraph implements VaultIndex {
     return this.#resolver.resolve(target, from);
   }
 
+  /** The `path` of `resolve`, without the cost of listing namesakes. */
+  pathOf(target: string, from = ""): string | undefined {
+    return this.#resolver.pathOf(target, from);
+  }
+
+  /** Whether `resolve` would list namesakes. */
+  isAmbiguous(target: string, from = ""): boolean {
+    return this.#resolver.isAmbiguous(target, from);
+  }
+
   /** Every link in a file, in order, resolved or not. */
   outgoing(path: string): OutgoingLink[] {
     const file = this.#sources.get(path)?.file;
-    const links = file ? this.#linksIn(file) : [];
+    const links = file ? linksIn(file).links : [];
     const resolutions = new Map<string, Resolution | undefined>();
     return links.map(({ within: _within, offset: _offset, wanted, ...link }) => {
       if (!resolutions.has(wanted)) resolutions.set(wanted, this.resolve(wanted, path));
@@ -130,14 +149,17 @@ export class LinkGraph implements VaultIndex {
   /** Every link to a file from another, by path and line. */
   backlinks(path: string): Backlink[] {
     this.#finish();
-    const edges = [...this.#edgesByStem.get(stemKey(path))];
-    // Most links to a much-linked note give its bare name, which without namesakes needs resolving only once.
-    const title = titleOf(path);
-    const found = this.resolve(title);
-    const sureTarget = found?.path === path && !found.ambiguous ? title : undefined;
-    return edges
-      .filter((edge) => edge.path !== path && (edge.wanted === sureTarget || this.#follow(edge) === path))
-      .sort(byPlace);
+    const stem = stemKey(path);
+    let byTarget = this.#incoming.get(stem);
+    if (!byTarget) {
+      byTarget = new Map();
+      for (const edge of this.#edgesByStem.get(stem)) {
+        const target = this.#follow(edge);
+        if (target !== edge.path && !byTarget.get(target)?.push(edge)) byTarget.set(target, [edge]);
+      }
+      this.#incoming.set(stem, byTarget);
+    }
+    return byTarget.get(path)?.sort(byPlace).slice() ?? [];
   }
 
   /** The other files that a file links to, each once, in the order of their first links. */
@@ -177,14 +199,13 @@ export class LinkGraph implements VaultIndex {
 
   /** The notes below a folder that no other file links to, by path. */
   async orphans(folder = "", withExcluded = false): Promise<string[]> {
+    const linked = new Set<string | undefined>();
+    await this.#forEachSource("", true, (source) => {
+      for (const target of this.#targetsOf(source)) if (target !== source.file.path) linked.add(target);
+    });
     const orphans: string[] = [];
     await this.#forEachSource(folder, withExcluded, ({ file: { kind, path } }) => {
-      if (kind !== "note") return;
-      this.#finish();
-      for (const edge of this.#edgesByStem.get(stemKey(path))) {
-        if (edge.path !== path && this.#follow(edge) === path) return;
-      }
-      orphans.push(path);
+      if (kind === "note" && !linked.has(path)) orphans.push(path);
     });
     return sortInSlices(orphans, compareText);
   }
@@ -213,44 +234,79 @@ export class LinkGraph implements VaultIndex {
   #unlink(path: string): boolean {
     const source = this.#sources.get(path);
     this.#pastLimit.delete(path);
-    for (const edge of source?.edges ?? NONE) this.#edgesByStem.delete(stemKey(edge.wanted), edge);
+    for (const edge of source?.edges ?? NONE) {
+      const stem = stemKey(edge.wanted);
+      this.#edgesByStem.delete(stem, edge);
+      this.#incoming.delete(stem);
+    }
     return source !== undefined;
+  }
+
+  #redirect(path: string): void {
+    const stem = stemKey(path);
+    this.#incoming.delete(stem);
+    if (this.#edgesByStem.has(stem)) this.#redirected.add(stem);
   }
 
   #edgesOf(source: Source): readonly Edge[] {
     if (source.edges) return source.edges;
-    const { file } = source;
-    return (source.edges = this.#linksIn(file).map((link) => {
-      const stem = stemKey(link.wanted);
-      // Links to one file are mostly spelled alike, and can share the string.
-      const [other] = this.#edgesByStem.get(stem);
-      const edge = new Edge(file.path, other?.wanted === link.wanted ? other.wanted : link.wanted, link);
-      if (link.wanted !== "") this.#edgesByStem.add(stem, edge);
-      return edge;
-    }));
+    const { edges, isPastLimit } = readingOf(source.file);
+    if (isPastLimit) this.#pastLimit.add(source.file.path);
+    for (const edge of edges) {
+      if (edge.wanted === "") continue;
+      const stem = stemKey(edge.wanted);
+      this.#edgesByStem.add(stem, edge);
+      this.#incoming.delete(stem);
+    }
+    return (source.edges = edges);
   }
 
-  #targetsOf(source: Source): Source["targets"] {
-    if (source.generation !== this.#generation) {
-      source.targets = this.#edgesOf(source).map((edge) => this.#follow(edge));
-      source.generation = this.#generation;
+  #targetsOf(source: Source): readonly (string | undefined)[] {
+    for (const stem of this.#redirected) {
+      for (const { path } of this.#edgesByStem.get(stem)) this.#sources.get(path)!.targets = undefined;
+      this.#redirected.delete(stem);
     }
-    return source.targets;
+    return (source.targets ??= this.#edgesOf(source).map((edge) => this.#follow(edge)));
   }
 
   #finish(): void {
     while (this.#unread.length > 0) this.work();
   }
 
-  /** A parse of its own is dropped at once, where `file.parsed` would keep every span of every note. */
-  #linksIn(file: VaultFile): FileLink[] {
-    if (file.kind !== "note") return file.kind === "canvas" ? linksInCanvas(file.text) : [];
-    const parsed = parseNote(file.text);
-    if (parsed.isPastLinkLimit) this.#pastLimit.add(file.path);
-    return linksInNote(parsed);
-  }
-
   #follow(edge: Edge): string | undefined {
     return this.#resolver.pathOf(edge.wanted, edge.path);
   }
+}
+
+/**
+ * A graph that knows every link to some files. It is the view's own if that has been built. Otherwise it holds only
+ * their namesakes and the files that may name them, which spares parsing the vault for the sake of one note.
+ */
+export async function graphAround(view: View, paths: Iterable<string>): Promise<LinkGraph> {
+  if (view.has(LinkGraph)) return view.index(LinkGraph);
+  const stems = new Set(Array.from(paths, stemKey));
+  const mayLink = mayLinkTo(stems);
+  const graph = new LinkGraph();
+  await forEachInSlices(view.files(), (file) => {
+    if (stems.has(stemKey(file.path)) || (file.kind !== "attachment" && mayLink(file.text))) graph.set(file);
+  });
+  await inSlices(() => graph.work());
+  return graph;
+}
+
+function readingOf(file: VaultFile): Reading {
+  let reading = readings.get(file);
+  if (reading) return reading;
+  const { links, isPastLimit } = linksIn(file);
+  if (links.length === 0 && !isPastLimit) return NO_LINKS;
+  readings.set(file, (reading = { edges: links.map((link) => new Edge(file.path, link)), isPastLimit }));
+  return reading;
+}
+
+/** A parse of its own is dropped at once, where `file.parsed` would keep every span of every note. */
+function linksIn(file: VaultFile): { links: FileLink[]; isPastLimit: boolean } {
+  if (file.kind !== "note")
+    return { links: file.kind === "canvas" ? linksInCanvas(file.text) : [], isPastLimit: false };
+  const parsed = parseNote(file.text);
+  return { links: linksInNote(parsed), isPastLimit: parsed.isPastLinkLimit };
 }

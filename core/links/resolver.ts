@@ -1,6 +1,7 @@
 import { countWhile } from "../base/collections.ts";
 import { folderOf, nameKey, nameOf } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import { compareText } from "../base/text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
 export interface Resolution {
@@ -15,17 +16,22 @@ interface Entry {
 }
 
 interface Lookup {
-  /** The files that have the name asked for. */
-  readonly namesakes: readonly Entry[];
-  /** The key that a path must end with. */
-  readonly wanted: string;
   readonly best: Entry;
+  /** Every file that the link fits, `best` too. */
+  readonly fitting: readonly Entry[];
 }
+
+/** Up to this many files are quicker to go through than to remember anything about. */
+const FEW = 4;
+const NOT_ASCII = /[^\0-\x7f]/;
 
 /** Finds the file that a link leads to, as Obsidian does. The result never depends on the order of `add`. */
 export class LinkResolver {
   /** Files by their name's key. Each list is sorted by key, so that a folder's files lie together. */
   readonly #byName = new Map<string, Entry[]>();
+  /** For the names that many files have, from the first link to one until one comes or goes. */
+  readonly #crowds = new Map<string, Crowd>();
+  #last = { from: "", folder: "" };
 
   constructor(paths: Iterable<string> = []) {
     for (const path of paths) this.add(path);
@@ -33,21 +39,26 @@ export class LinkResolver {
 
   add(path: string): void {
     const key = keyOf(path);
-    const namesakes = this.#byName.get(nameOf(key));
+    const name = nameOf(key);
+    const namesakes = this.#byName.get(name);
     if (!namesakes) {
-      this.#byName.set(nameOf(key), [{ path, key }]);
+      this.#byName.set(name, [{ path, key }]);
       return;
     }
     const position = positionOf(namesakes, key, path);
-    if (namesakes[position]?.path !== path) namesakes.splice(position, 0, { path, key });
+    if (namesakes[position]?.path === path) return;
+    namesakes.splice(position, 0, { path, key });
+    this.#crowds.delete(name);
   }
 
   delete(path: string): void {
     const key = keyOf(path);
-    const namesakes = this.#byName.get(nameOf(key)) ?? [];
+    const name = nameOf(key);
+    const namesakes = this.#byName.get(name) ?? [];
     const position = positionOf(namesakes, key, path);
     if (namesakes[position]?.path === path) namesakes.splice(position, 1);
-    if (namesakes.length === 0) this.#byName.delete(nameOf(key));
+    if (namesakes.length === 0) this.#byName.delete(name);
+    this.#crowds.delete(name);
   }
 
   /** `target` is a link's path, without subpath or label. `from` is the path of the file that holds it. */
@@ -55,12 +66,9 @@ export class LinkResolver {
     if (target === "") return { path: from };
     const lookup = this.#lookUp(target, from);
     if (!lookup) return undefined;
-    const { namesakes, wanted, best } = lookup;
-    const isFullPath = target.includes("/") && best.key === wanted;
-    const others = namesakes.filter(
-      (entry) => entry !== best && (isFullPath ? entry.key === wanted : entry.key.endsWith(wanted)),
-    );
-    if (others.length === 0) return { path: best.path };
+    const { best, fitting } = lookup;
+    if (fitting.length === 1) return { path: best.path };
+    const others = fitting.filter((entry) => entry !== best);
     return { path: best.path, ambiguous: others.sort(byLength).map(({ path }) => path) };
   }
 
@@ -69,24 +77,88 @@ export class LinkResolver {
     return target === "" ? from : this.#lookUp(target, from)?.best.path;
   }
 
+  /** Whether `resolve` would list namesakes. */
+  isAmbiguous(target: string, from: string): boolean {
+    return target !== "" && (this.#lookUp(target, from)?.fitting.length ?? 0) > 1;
+  }
+
   #lookUp(target: string, from: string): Lookup | undefined {
     let wanted = keyOf(target);
     if (!nameOf(wanted).includes(".") || !this.#byName.has(nameOf(wanted))) wanted += ".md";
-    const namesakes = this.#byName.get(nameOf(wanted));
+    const name = nameOf(wanted);
+    const namesakes = this.#byName.get(name);
     if (!namesakes) return undefined;
-    if (namesakes.length === 1 && !wanted.includes("/")) return { namesakes, wanted, best: namesakes[0]! };
+    if (namesakes.length === 1 && wanted === name) return { best: namesakes[0]!, fitting: namesakes };
 
-    const folder = keyOf(folderOf(from));
+    // Links mostly come file by file.
+    if (from !== this.#last.from) this.#last = { from, folder: keyOf(folderOf(from)) };
+    const { folder } = this.#last;
     if (isRelative(wanted)) wanted = expand(wanted, folder);
     const isRooted = wanted.startsWith("/");
     if (isRooted) wanted = wanted.slice(1);
 
     const exact = startingWith(namesakes, wanted).filter(({ key }) => key === wanted);
     // Where the disk keeps names apart that differ only in letter case, the link's own spelling decides.
-    const spelled = target.replace(/^\//, "");
-    let best = exact.find(({ path }) => path === spelled || path === `${spelled}.md`) ?? exact[0];
-    if (!isRooted) best ??= shortest(startingWith(namesakes, folder), wanted) ?? shortest(namesakes, wanted);
-    return best && { namesakes, wanted, best };
+    const spelled = exact.length > 1 && target.replace(/^\//, "");
+    const named = exact.find(({ path }) => path === spelled || path === `${spelled}.md`) ?? exact[0];
+    if (isRooted || (named && target.includes("/"))) return named && { best: named, fitting: exact };
+
+    let crowd = this.#crowds.get(name);
+    if (!crowd && namesakes.length > FEW) this.#crowds.set(name, (crowd = new Crowd(namesakes)));
+    const choice =
+      crowd?.endingWith(wanted) ?? new Choice(namesakes.filter(({ key }) => key.endsWith(wanted)));
+    const best = named ?? choice.nearest(folder) ?? choice.nearest("");
+    return best && { best, fitting: choice.entries };
+  }
+}
+
+/** The many files of one name, arranged so that no link has to be compared with them all. */
+class Crowd {
+  readonly #entries: readonly Entry[];
+  /** Sorted by the reversed key, so that paths that end alike lie together. */
+  #backwards: (Entry & { readonly place: number })[] | undefined;
+  readonly #choices = new Map<string, Choice>();
+
+  constructor(entries: readonly Entry[]) {
+    this.#entries = entries;
+  }
+
+  endingWith(suffix: string): Choice {
+    let choice = this.#choices.get(suffix);
+    if (choice) return choice;
+    choice = new Choice(suffix.includes("/") ? this.#find(suffix) : this.#entries);
+    if (choice.entries.length > FEW) this.#choices.set(suffix, choice);
+    return choice;
+  }
+
+  #find(suffix: string): Entry[] {
+    const reversed = (text: string): string => text.split("").reverse().join("");
+    this.#backwards ??= this.#entries
+      .map(({ path, key }, place) => ({ path, key: reversed(key), place }))
+      .sort((a, b) => compareText(a.key, b.key));
+    return startingWith(this.#backwards, reversed(suffix))
+      .sort((a, b) => a.place - b.place)
+      .map(({ place }) => this.#entries[place]!);
+  }
+}
+
+/** The files that one link's path fits, sorted by key. */
+class Choice {
+  readonly entries: readonly Entry[];
+  #byFolder: Map<string, Entry> | undefined;
+
+  constructor(entries: readonly Entry[]) {
+    this.entries = entries;
+  }
+
+  /** The shortest path among those that begin with a folder's key. */
+  nearest(folder: string): Entry | undefined {
+    let best = this.#byFolder?.get(folder);
+    if (best) return best;
+    const inside = startingWith(this.entries, folder);
+    for (const entry of inside) if (!best || byLength(entry, best) < 0) best = entry;
+    if (inside.length > FEW) (this.#byFolder ??= new Map()).set(folder, best!);
+    return best;
   }
 }
 
@@ -110,14 +182,14 @@ export function stemKey(pathOrTarget: string): string {
 
 /** Σ has two lower cases, chosen by what follows it, so a name would differ with and without `.md`. */
 export function keyOf(text: string): string {
-  return nameKey(text).replaceAll("ς", "σ");
+  return NOT_ASCII.test(text) ? nameKey(text).replaceAll("ς", "σ") : text.toLowerCase();
 }
 
 function positionOf(entries: readonly Entry[], key: string, path: string): number {
   return countWhile(entries, (other) => (other.key === key ? other.path < path : other.key < key));
 }
 
-function startingWith(entries: readonly Entry[], prefix: string): Entry[] {
+function startingWith<Each extends Entry>(entries: readonly Each[], prefix: string): Each[] {
   const start = positionOf(entries, prefix, "");
   let end = start;
   while (entries[end]?.key.startsWith(prefix)) end++;
@@ -126,14 +198,6 @@ function startingWith(entries: readonly Entry[], prefix: string): Entry[] {
 
 function byLength(a: Entry, b: Entry): number {
   return a.path.length - b.path.length;
-}
-
-function shortest(entries: readonly Entry[], suffix: string): Entry | undefined {
-  let best: Entry | undefined;
-  for (const entry of entries) {
-    if ((!best || byLength(entry, best) < 0) && entry.key.endsWith(suffix)) best = entry;
-  }
-  return best;
 }
 
 function expand(target: string, folder: string): string {

@@ -1,8 +1,8 @@
 import { isWithin, nameKey, nameOf, rebased } from "../base/paths.ts";
-import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import { clip } from "../base/text.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "../links/file-links.ts";
-import { LinkGraph } from "../links/graph.ts";
+import { graphAround } from "../links/graph.ts";
 import { lacksPart, nearestFile, nearestPart } from "../links/nearest.ts";
 import { LinkResolver, stemKey } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -51,7 +51,7 @@ interface Linking extends Written {
 
 /**
  * The links that a call's writes left leading nowhere: new ones, and those to a heading or block that is gone. Only
- * the second kind needs the link graph, and only once such a part has gone.
+ * the second kind looks at other notes' links, and only once such a part has gone.
  */
 export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
   const linking: Linking[] = [];
@@ -183,13 +183,19 @@ async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Find
 
 async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<Finding[]> {
   const found: Finding[] = [];
-  let graph: LinkGraph | undefined;
-  await awaitEachInSlices(files, async ({ path, before }) => {
+  const losing: { path: string; old: ParsedNote; into: ParsedNote }[] = [];
+  await forEachInSlices(files, ({ path, before }) => {
     const note = gate.policy.shown(gate.vault.catalogue.known(path));
     if (note?.kind !== "note") return;
     const [old, into] = [parseNote(masked(gate, path, before)), note.parsed];
-    if (keepsParts(old, into)) return;
-    graph ??= await (await gate.view()).index(LinkGraph);
+    if (!keepsParts(old, into)) losing.push({ path, old, into });
+  });
+  if (losing.length === 0) return found;
+  const graph = await graphAround(
+    await gate.view(),
+    losing.map(({ path }) => path),
+  );
+  await forEachInSlices(losing, ({ path, old, into }) => {
     const others = graph.backlinks(path).flatMap(({ path: from, line, wanted, shown }) => {
       const hash = shown?.target.indexOf("#") ?? -1;
       return hash < 0

@@ -1,10 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { byPlace, type Place } from "../links/file-links.ts";
-import { LinkGraph } from "../links/graph.ts";
+import { graphAround } from "../links/graph.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { unindexedIn } from "../links/references.ts";
-import { resolverOf, stemKey } from "../links/resolver.ts";
+import { LinkResolver, stemKey } from "../links/resolver.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun } from "../vault/types.ts";
@@ -55,21 +55,25 @@ function assertHoldsNoSecret(gate: Gate, path: string): void {
 
 async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<DanglingLink[]> {
   const view = await gate.view();
-  const graph = await view.index(LinkGraph);
+  const graph = await graphAround(view, gone);
   const others = view.files().filter(({ path }) => !gone.has(path));
   const found = [...gone]
     .flatMap((path) => graph.backlinks(path))
     .filter((link) => !gone.has(link.path))
     .map((link): { place: Place; target: string } => ({ place: link, target: link.wanted }));
-  const mayLink = mayLinkTo(new Set([...gone].map(stemKey)));
+  const stems = new Set([...gone].map(stemKey));
+  const mayLink = mayLinkTo(stems);
   await forEachInSlices(others, (file) => {
     if (file.kind === "attachment" || !mayLink(file.text)) return;
     for (const { place, targets } of unindexedIn(file.kind, file.path, file.text)) {
-      const target = targets.find((each) => gone.has(graph.resolve(each, file.path)?.path ?? ""));
+      const target = targets.find((each) => gone.has(graph.pathOf(each, file.path) ?? ""));
       if (target) found.push({ place, target });
     }
   });
-  const after = await resolverOf(found.length > 0 ? others.map(({ path }) => path) : []);
+  const after = new LinkResolver();
+  await forEachInSlices(found.length > 0 ? others : [], ({ path }) => {
+    if (stems.has(stemKey(path))) after.add(path);
+  });
   return found
     .sort((a, b) => byPlace(a.place, b.place))
     .map(({ place, target }) => ({ ...place.toJSON(), nowLeadsTo: after.pathOf(target, place.path) }));

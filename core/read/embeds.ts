@@ -89,7 +89,7 @@ export async function expandEmbeds(
 
   /** Passes over a picture or another file that is neither note nor base. */
   async function follow(link: Link, source: Note, sites: readonly Site[]): Promise<void> {
-    const path = resolver.resolve(link.target, source.path)?.path;
+    const path = resolver.pathOf(link.target, source.path);
     const isBase = path !== undefined && extensionOf(path) === "base";
     if (path !== undefined && extensionOf(path) !== "md" && !isBase) return;
     spend(isBase ? QUERY_COST : 1);

@@ -75,13 +75,15 @@ export class Session extends Client {
 /** An instance that clients can connect to. */
 export class Runtime extends Instance {
   #isWarm = false;
+  /** Keeps the indexes of the server's own policy while no client is connected. */
+  #own: Session | undefined;
 
   connect(caller: Caller): Session {
     return new Session(this, caller);
   }
 
   /** Starts reading and indexing the vaults, as a session sees them. Without it, the first call that needs to does. */
-  warm(session: Session = this.connect({ local: true })): void {
+  warm(session: Session = (this.#own ??= this.connect({ local: true }))): void {
     const warn = (problem: unknown): void => {
       if (!this.isClosing) this.log.warn(messageOf(problem));
     };

@@ -6,7 +6,8 @@ import { Catalogue } from "./catalogue.ts";
 import { Extracts } from "./extracts.ts";
 import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
-import { type Sight, View } from "./view.ts";
+import type { Sight, View } from "./view.ts";
+import { Views } from "./views.ts";
 
 /** What all the clients of one vault share. Making it looks at the hidden places, and at no other file. */
 export class OpenVault {
@@ -17,7 +18,7 @@ export class OpenVault {
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
   readonly extracts: Extracts;
-  readonly #views = new Map<string, View>();
+  readonly #views: Views;
   readonly warn: (message: string) => void;
 
   constructor(name: string, config: Config, warn: (message: string) => void) {
@@ -34,12 +35,12 @@ export class OpenVault {
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
     this.extracts = new Extracts(config.cacheDir, root, this.catalogue);
-    const dropIndexes = (): void => this.#views.forEach((view, key) => key && view.dropIndexes());
+    this.#views = new Views(this.catalogue, warn);
     this.hidden = new HiddenPlaces(
       new Marks(root, config.stateDir),
       this.store,
       this.catalogue,
-      dropIndexes,
+      () => this.#views.dropPartialIndexes(),
       warn,
     );
     // Each is marked now, as it may be renamed before its client first calls.
@@ -49,16 +50,14 @@ export class OpenVault {
   view(sight: Sight): View {
     this.hidden.sweep();
     void this.extracts.prune();
-    let view = this.#views.get(sight.viewKey);
-    if (!view) this.#views.set(sight.viewKey, (view = new View(this.catalogue, sight, this.warn)));
-    return view;
+    return this.#views.of(sight);
   }
 
   async close(): Promise<void> {
     this.scanner.close();
     this.hidden.close();
     this.extracts.close();
-    for (const view of this.#views.values()) view.close();
+    this.#views.close();
     await this.store.close();
   }
 }

@@ -4,7 +4,7 @@ import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, isWithin, joinPath, nameKey, nameOf, rebased } from "../base/paths.ts";
 import type { Location, Snapshot, Step } from "../store/types.ts";
-import type { ChangeListener, FileSource } from "./catalogue.ts";
+import type { FileSource } from "./catalogue.ts";
 import { AttachmentFile, decode, type Decoded, kindOf, missingFile } from "./files.ts";
 import type { OpenVault } from "./open.ts";
 import { Instructions } from "./policy.ts";
@@ -29,7 +29,6 @@ interface Future {
   readonly files: Map<string, VaultFile>;
   readonly folders: Set<string>;
   readonly problems: Map<string, string>;
-  readonly listeners: Set<ChangeListener>;
   readonly views: Map<string, View>;
 }
 
@@ -164,12 +163,9 @@ export class Transaction implements FileSource {
   /** The shared view until something is staged. After that, each index that is asked for is built anew. */
   view(sight: Sight): View {
     if (this.#pending.size === 0) return (this.outer ?? this.vault).view(sight);
-    const { views, listeners, ...contents } = (this.#future ??= this.#foresee());
+    const { views, ...contents } = (this.#future ??= this.#foresee());
     let view = views.get(sight.viewKey);
-    if (!view) {
-      const subscribe = (listener: ChangeListener): unknown => listeners.add(listener);
-      views.set(sight.viewKey, (view = new View({ ...contents, subscribe }, sight, this.vault.warn)));
-    }
+    if (!view) views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn)));
     return view;
   }
 
@@ -243,20 +239,19 @@ export class Transaction implements FileSource {
       files: new Map(files),
       folders: new Set(folders),
       problems: new Map(problems),
-      listeners: new Set(),
       views: new Map(),
     };
     for (const path of this.#pendingPaths()) this.#show(future, path);
     return future;
   }
 
-  #show({ files, folders, problems, listeners }: Future, path: string): void {
+  #show({ files, folders, problems, views }: Future, path: string): void {
     const [before, file] = [files.get(path), this.known(path)];
     if (this.#at(path)?.kind === "folder") folders.add(path);
     else folders.delete(path);
     if (file) files.set(path, file);
     else if (files.delete(path)) problems.delete(path);
-    if (file !== before) for (const listener of listeners) listener(path, file, before);
+    if (file !== before) for (const view of views.values()) view.notice(path, file);
   }
 
   #dropFuture(): void {

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { forEachInSlices, runSlice } from "../base/slices.ts";
-import type { Catalogue, ChangeListener } from "./catalogue.ts";
+import type { Catalogue } from "./catalogue.ts";
 import type { PathPolicy } from "./policy.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";
 
@@ -13,9 +13,7 @@ const BUSY_MS = { base: 60_000, perFile: 5 };
 /** What a view needs of a policy. With no `shown`, each file is shown whole. */
 export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> & Partial<Pick<PathPolicy, "shown">>;
 
-type Contents = Pick<Catalogue, "files" | "folders" | "problems"> & {
-  subscribe(listener: ChangeListener): unknown;
-};
+type Contents = Pick<Catalogue, "files" | "folders" | "problems">;
 
 interface Slot {
   readonly index: VaultIndex;
@@ -42,19 +40,20 @@ export class View {
   #isClosed = false;
 
   constructor(catalogue: Contents, sight: Sight, warn: (message: string) => void) {
-    const { isHidden } = sight;
     this.#shown = (file) => sight.shown?.(file) ?? file;
     this.#catalogue = catalogue;
-    this.#isHidden = isHidden;
+    this.#isHidden = sight.isHidden;
     this.#warn = warn;
-    catalogue.subscribe((path, file) => {
-      if (this.#slots.size === 0 || isHidden(path)) return;
-      for (const type of this.#slots.keys()) {
-        this.#guard(type, ({ index }) => (file ? index.set(this.#shown(file)) : index.delete(path)));
-        this.#behind.add(type);
-      }
-      this.#workInBackground();
-    });
+  }
+
+  /** Its owner tells it of each file that has come, changed or gone. */
+  notice(path: string, file: VaultFile | undefined): void {
+    if (this.#slots.size === 0 || this.#isHidden(path)) return;
+    for (const type of this.#slots.keys()) {
+      this.#guard(type, ({ index }) => (file ? index.set(this.#shown(file)) : index.delete(path)));
+      this.#behind.add(type);
+    }
+    this.#workInBackground();
   }
 
   files(): VaultFile[] {
@@ -70,6 +69,11 @@ export class View {
 
   problems(): [path: string, reason: string][] {
     return [...this.#catalogue.problems].filter(([path]) => !this.#isHidden(path));
+  }
+
+  /** Whether an index has been asked for, and so is being kept up. */
+  has(type: new () => VaultIndex): boolean {
+    return this.#slots.has(type);
   }
 
   async index<T extends VaultIndex>(type: new () => T, wait = true): Promise<T> {

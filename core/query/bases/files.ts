@@ -67,8 +67,8 @@ export class Files {
     const link = wholeWikilink(text);
     const target = link ? link.target + (link.subpath ?? "") : text.trim();
     if (target === "" || isUrl(target)) return { type: "link", target };
-    const found = this.#graph.resolve(target.split("#", 1)[0]!.trim(), from);
-    return { type: "link", target, label: link?.label, path: found?.path };
+    const path = this.#graph.pathOf(target.split("#", 1)[0]!.trim(), from);
+    return { type: "link", target, label: link?.label, path };
   }
 
   links(file: VaultFile, onlyEmbeds = false): LinkValue[] {

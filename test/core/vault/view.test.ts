@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import v8 from "node:v8";
+import { runInNewContext } from "node:vm";
 import { openVault } from "../../support/vault.ts";
 
 test("indexes that nobody asks for any more are dropped, and one in use is kept", async (t) => {
@@ -55,4 +58,35 @@ test("hidden names that differ in case are not listed to a path that leads there
     ["FILE_NOT_FOUND", "FORBIDDEN"],
   );
   assert.doesNotMatch(JSON.stringify(errors), /Diary|DIARY/);
+});
+
+test("the indexes for a set of hidden paths last as long as a client has it", async (t) => {
+  v8.setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const folders = ["a", "b", "c", "d", "e", "f"];
+  const v = await openVault(t, Object.fromEntries(folders.map((folder) => [`${folder}/n.md`, "text"])));
+  class Paths extends Set {
+    set({ path }: { path: string }) {
+      this.add(path);
+    }
+  }
+  const staying = v.connect({ policy: { hiddenPaths: ["a"] } });
+  const visit = async (folder: string) => {
+    const client = v.connect({ policy: { hiddenPaths: [folder] } });
+    await client.call("search_notes", { query: "text" });
+    return new WeakRef(await client.vault.index(Paths));
+  };
+  await staying.vault.index(Paths);
+  const indexes = [];
+  for (const folder of folders) indexes.push(await visit(folder));
+  await nextTurn();
+  collect();
+  // The last two linger for a while, in case their clients come back.
+  assert.deepEqual(
+    indexes.map((index) => index.deref() !== undefined),
+    [true, false, false, false, true, true],
+  );
+  await staying.call("write_note", { path: "new.md", content: "text" });
+  assert.ok((indexes[0].deref() as Paths).has("new.md"));
+  assert.ok(((await visit("b")).deref() as Paths).has("new.md"));
 });
