@@ -20,10 +20,17 @@ export function interruptAfter<Result>(timeoutMs: number, job: () => Result, tim
 }
 
 const MAX_SOURCE_LENGTH = 2000;
-const TIME_LIMIT_MS = 1000;
-/** A batch longer than this is one large text, and gets time in proportion. */
-const CHARS_PER_TIME_LIMIT = 4_000_000;
-const BATCH_CHARS = 500_000;
+/** Nothing else runs while a pattern is applied to one text. */
+const TEXT_LIMIT = { ms: 150, chars: 1_000_000 };
+/** For a pattern that is slow on every text, though never past the limit for one. */
+const BATCH_LIMIT = { ms: 1000, chars: 500_000 };
+/** After this long, no further text is begun before other calls have had a turn. */
+const TURN_MS = 20;
+/** On a busy machine, the time may be up before the pattern has had its share of the processor. */
+const FAIR_SHARE = 0.6;
+const MAX_ATTEMPTS = 8;
+/** A rehearsal includes the start of a process. */
+const REHEARSAL_MS = 1000;
 /** Work that ends within some tens of milliseconds even at its worst. */
 const HARMLESS_STEPS = 2e7;
 /** Bun's engine gives up after a set amount of backtracking, which takes longer than this. */
@@ -51,7 +58,10 @@ export function compileRegex(source: string, flags = ""): RegExp {
   throw new MynoteError("INVALID_QUERY", `${messageOf(problem)}. Put \\ before a sign meant literally.`);
 }
 
-/** Runs `job`, which applies `regex` to `text` and does little else. A runaway throws TIMEOUT. */
+/**
+ * Runs `job`, which applies `regex` to `text` and does nothing else, since it may be interrupted and run again.
+ * A runaway throws TIMEOUT.
+ */
 export function guardRegex<Result>(regex: RegExp, text: string, job: (text: string) => Result): Result {
   return guardRegexBatch(regex, [text], job)[0]!;
 }
@@ -65,10 +75,13 @@ export async function guardRegexOver<Result>(
 ): Promise<Result[]> {
   const batches: Result[][] = [];
   for (let start = 0, end = 0; start < texts.length; start = end) {
-    await nextTurn();
-    signal?.throwIfAborted();
-    for (let chars = 0; end < texts.length && chars < BATCH_CHARS; end++) chars += texts[end]!.length + 1;
-    batches.push(guardRegexBatch(regex, texts.slice(start, end), job));
+    for (let chars = 0; end < texts.length && chars < BATCH_LIMIT.chars; end++) chars += texts[end]!.length + 1;
+    const run = new Run(regex, texts.slice(start, end), job);
+    do {
+      await nextTurn();
+      signal?.throwIfAborted();
+    } while (run.advance(TURN_MS));
+    batches.push(run.results);
   }
   return batches.flat();
 }
@@ -79,18 +92,84 @@ export function guardRegexBatch<Result>(
   texts: readonly string[],
   job: (text: string) => Result,
 ): Result[] {
-  const chars = texts.reduce((sum, text) => sum + text.length, 0);
-  const timeout = Math.ceil(TIME_LIMIT_MS * Math.max(1, chars / CHARS_PER_TIME_LIMIT));
-  const { repeats, choices, repeatsGroup } = shapeOf(regex.source);
-  const paths = texts.reduce((sum, text) => sum + (text.length + 1) ** (repeats + 1), 0);
-  const isSmall = paths * 2 ** choices * regex.source.length <= HARMLESS_STEPS;
-  const runAll = (): Result[] => texts.map((text) => job(text));
-  if (isSmall && !repeatsGroup) return runAll();
-  if (process.versions.bun === undefined) {
-    return interruptAfter(timeout, runAll, () => runaway(regex));
+  const run = new Run(regex, texts, job);
+  while (run.advance(Infinity));
+  return run.results;
+}
+
+/** Runs synchronous work for as long as a pattern may take over some text. False if it had to be stopped. */
+export function endsInTime(job: () => void, chars = 0, attempt = 1): boolean {
+  const stopped = new Error("stopped");
+  try {
+    interruptAfter(allowedMs(TEXT_LIMIT, chars) * attempt, job, () => stopped);
+    return true;
+  } catch (error) {
+    if (error === stopped) return false;
+    throw error;
   }
-  if (!isSmall) rehearse(regex, texts, timeout);
-  return texts.map((text) => (repeatsGroup ? unlessAbandoned(regex, text, job) : job(text)));
+}
+
+function allowedMs(limit: { ms: number; chars: number }, chars: number): number {
+  return limit.ms * Math.max(1, chars / limit.chars);
+}
+
+function processorMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** One pattern's way through some texts. */
+class Run<Result> {
+  readonly results: Result[] = [];
+  readonly #regex: RegExp;
+  readonly #texts: readonly string[];
+  readonly #job: (text: string) => Result;
+  #attempt = 1;
+  #wasStopped = false;
+  #spentMs = 0;
+
+  constructor(regex: RegExp, texts: readonly string[], job: (text: string) => Result) {
+    this.#regex = regex;
+    this.#texts = texts;
+    this.#job = job;
+  }
+
+  /** Begins texts for `turnMs`. Returns whether any are left. */
+  advance(turnMs: number): boolean {
+    const [regex, texts, job, { results }] = [this.#regex, this.#texts, this.#job, this];
+    const chars = texts.reduce((sum, text) => sum + text.length, 0);
+    const { repeats, choices, repeatsGroup } = shapeOf(regex.source);
+    const paths = texts.reduce((sum, text) => sum + (text.length + 1) ** (repeats + 1), 0);
+    const isSmall = paths * 2 ** choices * regex.source.length <= HARMLESS_STEPS;
+    if ((isSmall && !repeatsGroup) || process.versions.bun !== undefined) {
+      if (!isSmall) rehearse(regex, texts, Math.ceil(REHEARSAL_MS + allowedMs(TEXT_LIMIT, chars)));
+      for (const text of texts) results.push(repeatsGroup ? unlessAbandoned(regex, text, job) : job(text));
+      return false;
+    }
+
+    const [start, before, { lastIndex }] = [performance.now(), processorMs(), regex];
+    const work = (): void => {
+      while (results.length < texts.length && performance.now() - start < turnMs)
+        results.push(job(texts[results.length]!));
+    };
+    const hasEnded = endsInTime(work, chars, this.#attempt);
+    // Either clock alone can mislead: one runs while the process waits, the other counts every thread.
+    const spentMs = Math.min(performance.now() - start, processorMs() - before);
+    this.#spentMs += spentMs;
+    if (results.length === texts.length) return false;
+    if (this.#spentMs > allowedMs(BATCH_LIMIT, chars)) throw runaway(regex);
+    if (hasEnded) {
+      [this.#attempt, this.#wasStopped] = [1, false];
+      return true;
+    }
+    // Where others get a turn in between, one more try tells a runaway from a pause to collect garbage.
+    const mayRepeat = turnMs !== Infinity && !this.#wasStopped;
+    const wasStarved = spentMs < allowedMs(TEXT_LIMIT, chars) * FAIR_SHARE;
+    if (wasStarved ? ++this.#attempt > MAX_ATTEMPTS : !mayRepeat) throw runaway(regex);
+    this.#wasStopped ||= !wasStarved;
+    regex.lastIndex = lastIndex;
+    return true;
+  }
 }
 
 /** Overcounts what makes a pattern backtrack. */
@@ -127,15 +206,14 @@ function rehearse(regex: RegExp, texts: readonly string[], timeout: number): voi
 
 /** Bun reports "no match" when it gives up, and only the time taken shows that. */
 function unlessAbandoned<Result>(regex: RegExp, text: string, job: (text: string) => Result): Result {
-  const [start, usage] = [performance.now(), process.cpuUsage()];
+  const [start, before] = [performance.now(), processorMs()];
   const result = job(text);
-  // Either clock alone can mislead: one runs while the process waits, the other counts every thread.
-  const spentMs = Math.min(performance.now() - start, process.cpuUsage(usage).user / 1000);
+  const spentMs = Math.min(performance.now() - start, processorMs() - before);
   if (spentMs > BUN_GIVES_UP_MS + text.length / 10_000) throw runaway(regex);
   return result;
 }
 
-export function runaway(regex: RegExp): MynoteError {
+function runaway(regex: RegExp): MynoteError {
   return new MynoteError(
     "TIMEOUT",
     `The regular expression /${regex.source}/ took too long and was stopped. ` +

@@ -3,10 +3,25 @@ import { stringOf, type Value } from "./values.ts";
 
 export const MAX_BASE_LENGTH = 256 * 1024;
 
+const STEPS_PER_REGEX_MS = 2000;
+/** Nothing else runs while one row is worked out. A longer match more likely means that the process was paused. */
+const REGEX_MS = { perRow: 150, perMatch: 30 };
+
 /** A base's work, and the size of the values that it builds. */
 export class Budget extends WorkBudget {
+  /** The time that matches have taken since other calls last had a turn. */
+  #matchingMs = 0;
+
   constructor(fileCount: number) {
     super(fileCount, "The base needs too much work. Narrow its filters, or nest fewer list functions.");
+  }
+
+  spendMatching(ms: number): void {
+    this.spend(ms * STEPS_PER_REGEX_MS);
+    if (this.#matchingMs === 0) queueMicrotask(() => (this.#matchingMs = 0));
+    this.#matchingMs += Math.min(ms, REGEX_MS.perMatch);
+    if (this.#matchingMs > REGEX_MS.perRow)
+      throw tooLarge("One row spends too long on regular expressions. Simplify them, or match fewer values.");
   }
 
   /** Pays for one pass over a value, and refuses one that is too large or deep to pass over. */

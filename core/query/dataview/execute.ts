@@ -113,9 +113,8 @@ export class Execution {
     const { work } = this.#context;
     let failures = 0;
     let firstFault = "";
-    const take = (row: Row): void => {
+    const take = (row: Row, values: Value[] | ValueFault): void => {
       work.nextRow();
-      const values = attempt(() => compiled.map((evaluate) => evaluate(row.fields)));
       if (!(values instanceof ValueFault)) return visit(row, values);
       if (failures++ === 0) firstFault = values.message;
       if (dropped.total++ >= MAX_PROBLEMS) return;
@@ -123,11 +122,20 @@ export class Execution {
       dropped.first.push({ path, message: `${values.message}, in ${step}` });
     };
     let next = 0;
-    const takeNext = (): boolean => {
-      if (next < rows.length) take(rows[next]!);
-      return ++next < rows.length;
-    };
-    await inSlices(() => work.watching(() => runSlice(takeNext)));
+    await inSlices(() => {
+      // The guard may stop this at any point, so nothing else is changed until it has ended.
+      const worked: (Value[] | ValueFault)[] = [];
+      work.watching(() =>
+        runSlice(() => {
+          const row = rows[next + worked.length];
+          work.nextRow();
+          if (row) worked.push(attempt(() => compiled.map((evaluate) => evaluate(row.fields))));
+          return row !== undefined;
+        }),
+      );
+      for (const values of worked) take(rows[next++]!, values);
+      return next < rows.length;
+    });
     if (failures > 0 && failures === rows.length) {
       const advice = /\bnull\b/.test(firstFault)
         ? " A missing field is null: see default() and nonnull()."

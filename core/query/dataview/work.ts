@@ -1,5 +1,5 @@
 import { DateTime, Duration } from "luxon";
-import { guardRegex, interruptAfter, runaway } from "../../base/regex.ts";
+import { endsInTime, guardRegex } from "../../base/regex.ts";
 import { CHARACTERS_PER_STEP, checkSize, MAX_NESTING, tooLarge, WorkBudget } from "../budget.ts";
 import {
   durationText,
@@ -28,13 +28,12 @@ export const MICROSECONDS = { date: 5, duration: 80 };
 const STEPS_PER_MICROSECOND = { row: 13, query: 2 };
 /** A longer time more likely means that the process was paused. */
 const MAX_MEASURED_MS = 50;
-const REGEX_LIMIT_MS = 1000;
 
 /** One query's work, and the passes over values that are paid from it. */
 export class Work extends WorkBudget {
   readonly settings: Settings;
   #inRow = 0;
-  #lastRegex: RegExp | undefined;
+  #sharesGuard: boolean | undefined;
   #isWatched = false;
 
   constructor(fileCount: number, settings: Settings) {
@@ -70,17 +69,20 @@ export class Work extends WorkBudget {
 
   /** Runs `job`, which applies a regular expression of the query to `text`. */
   matching<Result>(regex: RegExp, text: string, job: () => Result): Result {
-    this.#lastRegex = regex;
+    // Under Bun, nothing can interrupt a match.
+    this.#sharesGuard ??= process.versions.bun === undefined;
     return this.timed(this.#isWatched ? job : () => guardRegex(regex, text, job));
   }
 
-  /** A guard costs far more than a match. So once a query matches, a few milliseconds of its rows share one. */
-  watching<Result>(job: () => Result): Result {
-    // Under Bun, nothing can interrupt a match.
-    if (!this.#lastRegex || process.versions.bun !== undefined) return job();
+  /**
+   * A guard costs far more than a match. So once a query matches, a few milliseconds of its rows share one. If that
+   * stops `job`, it must be run again, and from then on each match has a guard of its own, which can name a runaway.
+   */
+  watching(job: () => void): void {
+    if (!this.#sharesGuard) return job();
     this.#isWatched = true;
     try {
-      return interruptAfter(REGEX_LIMIT_MS, job, () => runaway(this.#lastRegex!));
+      this.#sharesGuard = endsInTime(job);
     } finally {
       this.#isWatched = false;
     }

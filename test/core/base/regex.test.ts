@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { test, type TestContext } from "node:test";
+import { Script } from "node:vm";
 import { compileRegex, guardRegex, guardRegexOver } from "../../../core/base/regex.ts";
 
 test("a pattern gets the u flag only where it allows it", () => {
@@ -24,4 +25,50 @@ test("results keep their order across batches, and a cancelled run ends", async 
   const job = (text: string) => Number(regex.exec(text)![1]);
   assert.deepEqual(await guardRegexOver(regex, texts, job), [...texts.keys()]);
   await assert.rejects(guardRegexOver(regex, texts, job, AbortSignal.abort()), { name: "AbortError" });
+});
+
+/** Clocks that move only when told to, and a guard that stops the runs that `stops` picks. */
+function rigged(t: TestContext, stops: (run: number) => { wallMs: number; processorMs: number } | undefined) {
+  const clock = { wallMs: 0, processorMs: 0, limits: [] as number[] };
+  t.mock.method(performance, "now", () => clock.wallMs);
+  t.mock.method(process, "cpuUsage", () => ({ user: clock.processorMs * 1000, system: 0 }));
+  t.mock.method(Script.prototype, "runInContext", (context: any, { timeout }: any) => {
+    const stop = stops(clock.limits.push(timeout));
+    if (!stop) return context.job();
+    clock.wallMs += stop.wallMs;
+    clock.processorMs += stop.processorMs;
+    throw Object.assign(new Error("timed out"), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+  });
+  return clock;
+}
+
+const NESTED = /(a+)+$/;
+const fits = (text: string) => NESTED.test(text);
+
+test("a runaway gets two short runs, and other calls go on between them", async (t) => {
+  const turns: number[] = [];
+  const clock = rigged(t, (run) => {
+    setImmediate(() => turns.push(run));
+    assert.equal(turns.length, run - 1);
+    return { wallMs: 150, processorMs: 150 };
+  });
+  await assert.rejects(guardRegexOver(NESTED, ["a"], fits), { code: "TIMEOUT" });
+  assert.deepEqual(clock.limits, [150, 150]);
+});
+
+test("a pattern that was stopped while the process stood still is run again", (t) => {
+  rigged(t, (run) => (run < 3 ? { wallMs: 400, processorMs: 1 } : undefined));
+  assert.equal(guardRegex(NESTED, "aa", fits), true);
+});
+
+test("slow texts take a turn each, and too many of them are a runaway", async (t) => {
+  const clock = rigged(t, () => undefined);
+  const slowly = (text: string) => {
+    clock.wallMs += 100;
+    clock.processorMs += 100;
+    return fits(text);
+  };
+  assert.deepEqual(await guardRegexOver(NESTED, ["a", "b", "a"], slowly), [true, false, true]);
+  assert.equal(clock.limits.length, 3);
+  await assert.rejects(guardRegexOver(NESTED, Array(20).fill("a"), slowly), { code: "TIMEOUT" });
 });

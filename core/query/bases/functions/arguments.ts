@@ -31,8 +31,6 @@ export type Method<Self> = readonly [
 ];
 export type Methods<Self> = Readonly<Record<string, Method<Self>>>;
 
-const STEPS_PER_REGEX_MS = 2000;
-
 export function expected(wanted: string, value: Value | undefined): ValueFault {
   return new ValueFault(`Expected ${wanted}, not ${describe(value ?? null)}`);
 }
@@ -70,6 +68,6 @@ export function withRegex<T>(regex: RegExp, text: string, call: CallContext, job
     regex.lastIndex = 0;
     return job(regex);
   });
-  call.query.budget.spend((performance.now() - start) * STEPS_PER_REGEX_MS);
+  call.query.budget.spendMatching(performance.now() - start);
   return result;
 }
