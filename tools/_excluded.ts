@@ -22,7 +22,20 @@ class ExcludedPaths implements VaultIndex {
   }
 }
 
-/** Makes a list, and counts what the excluded files would add to it. */
+/** Takes the excluded files' items out of a list, unless they were asked for, and counts them. */
+export async function withoutExcluded<Item>(
+  vault: Vault,
+  args: { includeExcluded?: boolean },
+  all: readonly Item[],
+  pathOf: (item: Item) => string,
+): Promise<[items: readonly Item[], leftOut: ReturnType<typeof excludedPart>]> {
+  if (args.includeExcluded || all.length === 0) return [all, {}];
+  const { paths } = await vault.index(ExcludedPaths);
+  const items = all.filter((item) => !paths.has(pathOf(item)));
+  return [items, excludedPart(all.length - items.length)];
+}
+
+/** Like `withoutExcluded`, for a list whose items the excluded files would change. */
 export async function listExcluding<Item>(
   vault: Vault,
   args: { includeExcluded?: boolean },

@@ -1,7 +1,7 @@
 import { page } from "mynote-mcp";
 import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
-import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { includeExcluded, withoutExcluded } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
@@ -12,7 +12,12 @@ export default defineVaultWide({
   input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
     const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
-    const [paths, leftOut] = await listExcluding(vault, args, (all) => graph.orphans(within, all));
+    const [paths, leftOut] = await withoutExcluded(
+      vault,
+      args,
+      await graph.orphans(within, true),
+      (path) => path,
+    );
     const { items, ...rest } = page(paths, args, (path) => path);
     return { ...rest, orphans: items, ...leftOut, warning: graph.warning() };
   },

@@ -9,7 +9,7 @@ import {
   sortInSlices,
 } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
-import { includeExcluded, listExcluding } from "./_excluded.ts";
+import { includeExcluded, withoutExcluded } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 /** A letter or digit of a script that sets words apart. Others, and Korean with its particles, match anywhere. */
@@ -70,9 +70,9 @@ export default defineVaultWide({
     const graph = await vault.index(LinkGraph);
     const links = graph.backlinks(path);
     const file = args.unlinkedMentions ? await vault.file(path) : undefined;
-    const [mentions, leftOut] = await listExcluding(vault, args, async (withExcluded) =>
-      file?.kind === "note" ? unlinkedMentions(file, await vault.notes({ withExcluded })) : [],
-    );
+    const all =
+      file?.kind === "note" ? await unlinkedMentions(file, await vault.notes({ withExcluded: true })) : [];
+    const [mentions, leftOut] = await withoutExcluded(vault, args, all, (place) => place.path);
 
     // One offset runs through the links and then the mentions.
     const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());

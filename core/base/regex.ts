@@ -75,7 +75,8 @@ export async function guardRegexOver<Result>(
 ): Promise<Result[]> {
   const batches: Result[][] = [];
   for (let start = 0, end = 0; start < texts.length; start = end) {
-    for (let chars = 0; end < texts.length && chars < BATCH_LIMIT.chars; end++) chars += texts[end]!.length + 1;
+    for (let chars = 0; end < texts.length && chars < BATCH_LIMIT.chars; end++)
+      chars += texts[end]!.length + 1;
     const run = new Run(regex, texts.slice(start, end), job);
     do {
       await nextTurn();

@@ -15,37 +15,53 @@ export function withoutWebAddresses(text: string): string {
   return text.replace(WEB_ADDRESS, "");
 }
 
+/** A name ends where its last word does, so `obsidian-git` and `obsidian://` are not `obsidian`. */
+const NAME_END = "(?![a-z\\d-]|://)";
+/** A link or a quoted name never begins just after a word, but it may after an escape such as `\n`. */
+const NAME_START = String.raw`(?<!(?<!\\)[a-z\d][ -]?)`;
+
 /** A quick test that spares parsing. It is false only for a text that cannot link to any of the stems. */
 export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean {
   if (stems.size > MAX_STEMS) return () => true;
-  const tests = [...stems].map((stem) => {
-    // A name ends where its last word does, so `obsidian-git` and `obsidian://` are not `obsidian`.
-    const last = /[\p{L}\p{N}]{1,32}$/u.exec(stem)?.[0];
-    const ending = last && wordPattern(last, "(?![a-z\\d-]|://)");
-    const holds = mayHold(stem);
-    return (text: string) => holds(text) && (!ending || ending.test(text));
-  });
+  const tests = [...stems].map(mayName);
+  // One pass for all the names leaves few texts to search for each.
+  const words = [...stems].map((stem) => wordsOf(stem)[0] ?? "");
+  const any = stems.size > 1 ? new RegExp(words.map(wordSource).join("|"), "iu") : undefined;
   return (whole) => {
     const text = withoutWebAddresses(whole);
     if ((text.includes("\\") || text.includes("&")) && ESCAPED_LETTER.test(text)) return true;
     // A wikilink's `%` is itself, so the text counts both as it is and decoded.
     const decoded = text.includes("%") ? decodePath(text) : text;
-    const composed = (decoded === text ? text : `${text} ${decoded}`).normalize("NFC");
-    return tests.some((holds) => holds(composed));
+    return (decoded === text ? [text] : [text, decoded]).some((each) => {
+      const composed = each.normalize("NFC");
+      return any?.test(composed) !== false && tests.some((names) => names(composed));
+    });
   };
+}
+
+/** Most notes that hold a common name have it in a sentence, where only its extension could make it a file's. */
+function mayName(stem: string): (text: string) => boolean {
+  const holds = mayHold(stem);
+  const first = stem.includes(".") ? undefined : /[\p{L}\p{N}]{1,32}/u.exec(stem)?.[0];
+  const last = /[\p{L}\p{N}]{1,32}$/u.exec(stem)?.[0];
+  const start =
+    first && last && new RegExp(`${NAME_START}${wordSource(first)}|${wordSource(last)}\\.md`, "iu");
+  const end = last && new RegExp(wordSource(last) + NAME_END, "iu");
+  return (text) => holds(text) && (!end || end.test(text)) && (!start || start.test(text));
 }
 
 /** False only for an NFC text whose lower case cannot hold `key`. Making that lower case would cost more. */
 export function mayHold(key: string): (text: string) => boolean {
-  // Punctuation and spaces have many spellings in a link, but a run of letters has one.
-  const words = (key.match(/[\p{L}\p{N}]{1,32}/gu) ?? [])
-    .sort((a, b) => b.length - a.length)
-    .slice(0, MAX_WORDS)
-    .map((word) => wordPattern(word));
+  const words = wordsOf(key).map((word) => new RegExp(wordSource(word), "iu"));
   return (text) => words.every((word) => word.test(text));
 }
 
-function wordPattern(word: string, after = ""): RegExp {
+/** The longest first. Punctuation and spaces have many spellings in a link, but a run of letters has one. */
+function wordsOf(key: string): string[] {
+  return (key.match(/[\p{L}\p{N}]{1,32}/gu) ?? []).sort((a, b) => b.length - a.length).slice(0, MAX_WORDS);
+}
+
+function wordSource(word: string): string {
   // İ is the one letter that a pattern does not match with its lower case, which is i and a dot.
-  return new RegExp(word.replace(/i$/, "[iİ]") + after, "iu");
+  return word.replace(/i$/, "[iİ]");
 }

@@ -63,10 +63,8 @@ export async function staleAfter(
 ): Promise<Stale> {
   const oldPath = oldPathPattern(shifts.map(({ from }) => from));
   const mayLink = mayLinkTo(relocation.stems);
-  // A file's path ends in its name, which `mayLink` looks for.
-  const mayName = shifts
-    .filter(({ isFolder }) => isFolder)
-    .map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
+  // A query may give a path in the midst of words, where `mayLink` sees no name.
+  const mayName = shifts.map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
   const isBroken = (target: string, path: string): boolean => {
     const next = relocation.retarget(target, path);
     return next !== undefined && !gate.policy.isHidden(next.leadsTo);

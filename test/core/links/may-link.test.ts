@@ -55,3 +55,17 @@ test("the quick reading of a note's links misses none that the parser finds", ()
   }
   assert.equal(linksToAny("note", "[[Other|plan]] plan", new Set(["plan"])), false);
 });
+
+test("a name in the midst of a sentence is passed over, unless it has its extension", () => {
+  const mayLink = mayLinkTo(new Set(["road map", "plan", "a.png"]));
+  assert.equal(mayLink("Our road map is a plan, or a floor-plan."), false);
+  for (const text of [
+    "see plan.md",
+    "see a.png",
+    "[[ Road map ]]",
+    "- plan",
+    "up: plan",
+    String.raw`"a\nplan"`,
+  ])
+    assert.ok(mayLink(text), text);
+});
