@@ -3,7 +3,7 @@ import { localDateTime } from "../base/dates.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
-import { isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
+import { extensionOf, isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { aroundLinkPaths } from "../markdown/loose-links.ts";
 import type { Journalled, Recorded } from "../store/journal/journal.ts";
@@ -13,6 +13,7 @@ import { unifiedDiff } from "../vault/diffs.ts";
 import { type Decoded, decode, kindOf } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
+import { Departed, type EditedTexts, linesLost, type TextEdit } from "./departed.ts";
 import type { HistoryFilter, PastChange, PastFile } from "./types.ts";
 
 const NOT_KEPT = "The journal does not hold this version of the file.";
@@ -68,14 +69,42 @@ export async function history(gate: Gate, filter: HistoryFilter): Promise<PastCh
   }
 
   const isAbout = note === undefined ? () => true : trail.testFor(note, wanted);
+  const departed = gate.blindTo.length > 0 ? new Departed(trail.edited) : undefined;
   return found.flatMap(({ entry: { change }, events: all }) => {
     const events = all.filter(isAbout);
     if (events.length === 0) return [];
     const { id, tool, client, agent, timeMs, undone, undoes } = change;
     const time = localDateTime(timeMs);
-    const files = (): Promise<PastFile[]> => filesOf(gate, events);
+    const files = async (): Promise<PastFile[]> =>
+      (await filesOf(gate, events)).map((file) => (departed ? without(departed, file, timeMs) : file));
     return [{ change: id, tool, client: client ?? agent, time, undone: undone || undefined, undoes, files }];
   });
+}
+
+function without(departed: Departed, file: PastFile, timeMs: number): PastFile {
+  return {
+    ...file,
+    before: async () => departed.text(await file.before(), timeMs),
+    async diff() {
+      const entry = await file.diff();
+      return entry.diff ? { ...entry, diff: await departed.diff(entry.diff, timeMs) } : entry;
+    },
+  };
+}
+
+/** Whether a change took text out of a file. A link that only got a new path does not count. */
+export async function takesTextOut(gate: Gate, entry: Journalled): Promise<boolean> {
+  let isFound = false;
+  const hasMoved = entry.change.steps.some(({ kind }) => kind === "move");
+  const plain = (text: string): string => (hasMoved ? aroundLinkPaths(text).join("") : text);
+  await forEachInSlices(new Trail(gate).add(entry), (event) => {
+    const { kind, path } = event.step;
+    if (isFound || kind === "move" || kind === "create") return;
+    if (kind === "trash") isFound = kindOf(path) !== "attachment" || extensionOf(path) === "";
+    const edit = isFound ? undefined : textEditOf(gate, event);
+    if (edit) isFound = linesLost(plain(edit.before), plain(edit.after)).length > 0;
+  });
+  return isFound;
 }
 
 /** The path of the file that has this name now, or else the error that says there is none. */
@@ -90,6 +119,8 @@ async function existing(gate: Gate, name: string): Promise<string | MynoteError>
 
 /** Follows each file back through the journal, from the newest change to the oldest. */
 class Trail {
+  /** Newest first, with the files that have gone to a hidden place since. */
+  readonly edited: EditedTexts[] = [];
   readonly #gate: Gate;
   /** By the path that each had just before the steps seen so far. */
   readonly #lives = new Map<string, Life>();
@@ -106,6 +137,8 @@ class Trail {
     const { policy, vault } = this.#gate;
     let records: Recorded[] | undefined;
     const events: Event[] = [];
+    const edits: (() => TextEdit | undefined)[] = [];
+    this.edited.push({ timeMs: change.timeMs, isAsBlind: this.#gate.isAsBlind(change), edits });
     for (const [position, step] of [...change.steps.entries()].reverse()) {
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
@@ -116,6 +149,7 @@ class Trail {
       life.isHidden ||= policy.isHidden(to ?? path);
       const isShown = !life.isHidden && !policy.isHidden(path) && !(step.silent && vault.config.hideSecrets);
       if (isShown) events.push(event);
+      if (!policy.isHidden(path)) edits.push(() => textEditOf(this.#gate, event));
       if (kind !== "move" || to === undefined) continue;
       this.#moves.push({ from: path, to });
       const within = (top: string): string[] =>
@@ -239,6 +273,21 @@ async function shownVersions(gate: Gate, event: Event): Promise<Versions<string>
     return !file || [...later.since].every(([secret, newest]) => newest > index || own.has(secret));
   };
   return masksAll(before) && masksAll(after) ? readable : { unavailable: MAY_BE_SECRET };
+}
+
+function textEditOf(gate: Gate, event: Event): TextEdit | undefined {
+  const { step, life } = event;
+  if (kindOf(step.path) === "attachment") return undefined;
+  const current = currentOf(gate, life);
+  const { before, after } = versionsOf(gate, event, current);
+  const textOf = (path: string, bytes: Buffer | undefined): string =>
+    opened(gate, path, bytes)?.file.text ?? "";
+  const now = (): string => (gate.policy.isHidden(life.path) ? "" : textOf(life.path, current));
+  const old = textOf(step.path, before);
+  if (event.record().operation.kind !== "move")
+    return { file: life, before: old, after: textOf(step.path, after), now };
+  // The journal shows the text of a moved file only while that is unchanged.
+  return before && { file: life, before: old, after: step.kind === "trash" ? "" : old, now };
 }
 
 function versionsOf(gate: Gate, { step, record }: Event, current: Buffer | undefined): Versions {

@@ -22,6 +22,7 @@ import { type Gate, pathsOf } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun } from "../vault/types.ts";
 import { assertKeepsSecrets, FileEdits } from "./file-edits.ts";
+import { takesTextOut } from "./history.ts";
 import { relink, relocationOf, type Shift } from "./relink.ts";
 import { staleAfter } from "./stale.ts";
 import type { ChangeSummary, Relinked, Undone } from "./types.ts";
@@ -43,6 +44,7 @@ export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRu
   const done = await gate.undo(async () => {
     const { change, recorded } = id === undefined ? latestChange(gate) : changeWithId(gate, id);
     await assertMayUndo(gate, change);
+    await assertBringsNothingBack(gate, { change, recorded });
     // A secret that this session's own change brought in is one that it wrote itself.
     const { history, stateless } = gate.visit;
     const isGuarded = gate.vault.config.hideSecrets && (stateless || !history.includes(change.id));
@@ -170,6 +172,17 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
     gate.policy.assertWritable(path);
     instructions.assertNotLinked(path);
   }
+}
+
+/** A client that saw more may have taken text out in order to conceal it. The first release did not record this. */
+async function assertBringsNothingBack(gate: Gate, entry: Journalled): Promise<void> {
+  const { change } = entry;
+  if (!change.blindTo || gate.isAsBlind(change) || !(await takesTextOut(gate, entry))) return;
+  throw new MynoteError(
+    gate.vault.config.hideSecrets ? "SECRET_CHANGED" : "FORBIDDEN",
+    `The change ${change.id} was made with less hidden than now, and the text that it removed may have gone to a ` +
+      "hidden place or into a secret. Undo it with the settings under which it was made.",
+  );
 }
 
 interface MoveBack {

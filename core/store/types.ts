@@ -74,6 +74,8 @@ export interface ChangeOrigin {
   readonly client?: string;
   /** The name that the client gave for itself. It is only shown, and grants nothing. */
   readonly agent?: string;
+  /** What its maker could neither see nor write. */
+  readonly blindTo?: readonly string[];
 }
 
 /**

@@ -103,6 +103,21 @@ export class Gate {
     return history.includes(id) || (stateless && name !== undefined && client === name);
   }
 
+  /** What this client can neither see nor write. */
+  get blindTo(): string[] {
+    const { hideSecrets, scan } = this.vault.config;
+    return [
+      ...this.policy.hiddenPaths,
+      ...(scan === "root" ? ["<folders>"] : []),
+      ...(hideSecrets ? ["<secrets>"] : []),
+    ];
+  }
+
+  /** Whether the maker of a change could see no more than this client, as far as the journal tells. */
+  isAsBlind({ blindTo = [] }: ChangeOrigin): boolean {
+    return this.blindTo.every((each) => blindTo.includes(each));
+  }
+
   /** The files that this client can see, once all have been read. */
   async view(): Promise<View> {
     await this.whileIndexing(this.vault.scanner.ready());
@@ -292,7 +307,7 @@ export class Gate {
 
   #nextOrigin(): ChangeOrigin {
     const { tool, client, agent } = this.visit;
-    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent };
+    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent, blindTo: this.blindTo };
   }
 
   async #write(steps: Change["steps"], origin: ChangeOrigin, write: () => Promise<void>): Promise<void> {

@@ -23,6 +23,8 @@ export class PathPolicy {
   readonly writePaths: readonly string[] | undefined;
   /** Equal for two policies that see the same files; empty when nothing is hidden. */
   readonly viewKey: string;
+  /** The entries of `hiddenPaths` in every layer. */
+  readonly hiddenPaths: readonly string[];
   /** Takes a vault path. */
   readonly isHidden: PathTest;
   readonly #writable: readonly PathTest[];
@@ -40,6 +42,7 @@ export class PathPolicy {
     const hidden = [...new Set(layers.flatMap((layer) => layer.hiddenPaths ?? []))].sort();
     const writeLists = layers.flatMap(({ writePaths }) => (writePaths ? [writePaths] : []));
     this.#isCovered = hidden.length > 0 ? places.hiding(hidden) : () => false;
+    this.hiddenPaths = hidden;
     this.#rootOnly = scan === "root";
     this.#writable = writeLists.map(covering);
     this.#holdsPlugins = covering(pluginFolders);

@@ -151,3 +151,67 @@ test("a diff names its file as people write it", async (t) => {
   const [{ diff }] = (await v.call("history")).changes[0].files;
   assert.equal(diff, "--- /dev/null\n+++ b/日記.md\n@@ -0,0 +1,1 @@\n+晴れ\n");
 });
+
+const LIMITS = [{ hiddenPaths: ["Private"] }, { hideSecrets: true }];
+/** Where an owner puts a line to keep it from a client with either of those limits. */
+const concealing = (line) => ({ "Private/p.md": `==${line}==\n` });
+
+for (const limits of LIMITS) {
+  const name = Object.keys(limits)[0];
+
+  test(`${name}: text that a person has since moved out of sight is withheld, in every wording`, async (t) => {
+    const files = {
+      "a.md": "top\npin hush1\nold word\n",
+      "b.md": "# B\n\n## Pay\n\nhush2\n",
+      "c.md": "keep\nhush3\n",
+      "d.md": "day\n",
+      "e.md": "hush4\n",
+      "Private/p.md": "",
+    };
+    const v = await openVault(t, files, limits);
+    await v.call("replace_in_note", { note: "a", oldText: "old word", newText: "new word" });
+    await v.call("replace_in_note", { note: "a", oldText: "pin", newText: "code" });
+    await v.call("extract_note", { note: "b", heading: "Pay", to: "Pay" });
+    await v.call("append_to_note", { note: "d", content: "hush3" });
+    await v.call("replace_in_note", { note: "c", oldText: "hush3", newText: "" });
+    await v.call("append_to_note", { note: "e", content: "more" });
+    v.write({ "a.md": "top\nnew word\n", "d.md": "day\n", "e.md": "another note\n" });
+    fs.rmSync(`${v.root}/Pay.md`);
+    v.write(concealing("hush1 hush2 hush3 hush4"));
+    const seen = await everything(v);
+    assert.doesNotMatch(seen, /hush/);
+    assert.match(seen, /WITHHELD/);
+    assert.match(seen, /-old word\\n\+new word/);
+  });
+
+  test(`${name}: what a client that sees more took out is neither shown nor brought back`, async (t) => {
+    const shared = {
+      vault: scratch({ "a.md": "top\nhush\n[[t]]\n", "b.md": "hush", "t.md": "" }),
+      stateDir: scratch(),
+    };
+    const owner = await openVault(t, concealing("x"), shared);
+    const limited = await openVault(t, {}, { ...shared, ...limits });
+    await owner.call("append_to_note", { note: "p", content: "==hush==" });
+    const removals = [
+      await owner.call("replace_in_note", { note: "a", oldText: "hush\n", newText: "" }),
+      await owner.call("delete_note", { note: "b" }),
+    ];
+    const harmless = [
+      await owner.call("append_to_note", { note: "a", content: "more" }),
+      await owner.call("move_note", { from: "t", to: "u" }),
+    ];
+    assert.doesNotMatch(await everything(limited), /hush/);
+    for (const { change } of harmless.toReversed()) await limited.call("undo", { change });
+    for (const { change } of removals) {
+      assert.match((await limited.fail("undo", { change, dryRun: true })).message, /less hidden than now/);
+      await owner.call("undo", { change });
+    }
+  });
+
+  test(`${name}: a guess that is written and deleted shows alike, right or wrong`, async (t) => {
+    const v = await openVault(t, { "a.md": "top\n", ...concealing("pin 4711") }, limits);
+    await v.call("append_to_note", { note: "a", content: "pin 4711\npin 4712" });
+    await v.call("replace_in_note", { note: "a", oldText: "pin 4711\npin 4712", newText: "" });
+    assert.match((await v.connect().call("history")).changes[0].files[0].diff, /-pin 4711\n-pin 4712/);
+  });
+}

@@ -80,8 +80,8 @@ export class Journal {
 
   /** Writes an entry that stays out of sight until `publish`. */
   async draft(token: string, origin: Origin, operations: Operation[], literals: Buffer[]): Promise<void> {
-    const { id, tool, client, agent, undoes } = origin;
-    const header: Header = { id, tool, client, agent, undoes, timeMs: Date.now(), operations };
+    const { id, tool, client, agent, blindTo, undoes } = origin;
+    const header: Header = { id, tool, client, agent, blindTo, undoes, timeMs: Date.now(), operations };
     const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...literals]);
     try {
       await withFile(this.#draftPlace(token), "wx", 0o600, (descriptor) => {
@@ -288,6 +288,7 @@ export class Journal {
       tool: z.string(),
       client: z.string().optional(),
       agent: z.string().optional(),
+      blindTo: z.array(z.string()).optional(),
       undoes: z.string().optional(),
       timeMs: z.number(),
       operations: z.array(operationSchema()),

@@ -128,7 +128,7 @@ test("a hidden folder's description counts in no rename, and its links still fol
   const files = { [note]: table, "n.md": "# Top\n", "m.md": "", "Vault/a.md": "", "Work/b.md": "" };
   const v = await openVault(t, files, { hiddenPaths: ["Vault"] });
   assert.equal((await v.fail("rename_tag", { from: "hush", to: "x" })).code, "TEXT_NOT_FOUND");
-  assert.doesNotMatch(await v.text("rename_tag", { from: "job", to: "desk" }), /:2/);
+  assert.equal((await v.call("rename_tag", { from: "job", to: "desk" })).tagsRenamed, 1);
   for (const [tool, args] of [
     ["rename_heading", { note: "n", from: "Top", to: "Head" }],
     ["move_note", { from: "m", to: "k" }],
