@@ -6,7 +6,7 @@ import type { TransportName } from "../core/config/schema.ts";
 import { restartAdvice } from "../core/package.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { type Authenticate, type AuthOptions, createAuthenticator, type Identity } from "./http/auth.ts";
-import { type Arrival, checkExposure, createGuard } from "./http/guard.ts";
+import { answerPreflight, type Arrival, checkExposure, createGuard } from "./http/guard.ts";
 import { Refusal } from "./http/refusal.ts";
 import { StreamableHttp } from "./http/streamable.ts";
 import { WebSockets } from "./websocket.ts";
@@ -43,7 +43,8 @@ export class Endpoint {
     response: ServerResponse,
     route: () => unknown,
   ): Promise<void> {
-    (await this.#attempt(request, route))?.answer(response);
+    const serve = (): unknown => answerPreflight(this.#runtime.config, request, response) || route();
+    (await this.#attempt(request, serve))?.answer(response);
   }
 
   async guardUpgrade(request: IncomingMessage, socket: Duplex, route: () => unknown): Promise<void> {

@@ -14,7 +14,8 @@ export function send(options: RequestOptions): Promise<IncomingMessage> {
 }
 
 export function tooLarge(maxBytes: number): MynoteError {
-  return new MynoteError("TOO_LARGE", `The response is larger than ${maxBytes / MEGABYTE} MB.`);
+  const size = maxBytes < MEGABYTE ? `${maxBytes / 1024} KB` : `${maxBytes / MEGABYTE} MB`;
+  return new MynoteError("TOO_LARGE", `The response is larger than ${size}.`);
 }
 
 /** Stops reading, and drops the connection, at the first byte past `maxBytes`. */

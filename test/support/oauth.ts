@@ -49,7 +49,12 @@ export function register(url: string, metadata = {}, headers = {}) {
 export async function app(url: string, metadata = {}) {
   const registration = await register(url, metadata);
   assert.equal(registration.status, 201, registration.text);
-  const { client_id, client_secret, redirect_uris } = registration.json;
+  return appWith(url, registration.json);
+}
+
+/** A client that already has its id. */
+export function appWith(url: string, identity: any) {
+  const { client_id, client_secret, redirect_uris } = identity;
   const verifier = randomBytes(32).toString("base64url");
   const post = (path: string, fields: object, headers = {}) =>
     postForm(new URL(path, url).href, { client_id, client_secret, ...fields }, headers);
@@ -68,7 +73,7 @@ export async function app(url: string, metadata = {}) {
   const redeem = (code: string, fields = {}) =>
     post("/token", { grant_type: "authorization_code", code, code_verifier: verifier, ...fields });
   return {
-    ...registration.json,
+    ...identity,
     post,
     page,
     code,

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import { MynoteError } from "../../core/base/errors.ts";
 import { tokensOf } from "../../core/config/clients.ts";
@@ -8,10 +8,13 @@ import { requiresToken } from "./auth.ts";
 import { Refusal } from "./refusal.ts";
 
 const PROXY_HEADER = /^(forwarded|x-forwarded-.*|x-real-ip|via)$/;
+/** The hosted connectors send their maker's Origin with some of their requests. */
+const CONNECTORS = ["https://claude.ai", "https://chatgpt.com"];
 const SET_A_TOKEN = "Set MYNOTE_TOKEN to a long random secret.";
 
 /** The parts of a request that the guard judges. */
 export interface Arrival {
+  readonly url?: string;
   readonly headers: IncomingHttpHeaders;
   readonly socket: { readonly remoteAddress?: string };
 }
@@ -42,12 +45,13 @@ export function createGuard(config: Config): (request: Arrival) => void {
   const isOwn = (name: string): boolean =>
     isLoopback(name) || name === config.host.toLowerCase() || (hasToken && isIP(plainAddress(name)) !== 0);
 
-  return ({ headers, socket }) => {
+  return (request) => {
+    const { headers, socket } = request;
     const host = URL.parse(`http://${headers.host ?? ""}`);
     if (!host || host.username || !(isOwn(host.hostname) || allowed.has(host.hostname))) {
       throw new Refusal(403, "Invalid Host header. To use this name, add it to MYNOTE_ALLOWED_HOSTS.");
     }
-    if (headers.origin !== undefined) {
+    if (headers.origin !== undefined && !isFromConnector(config, request)) {
       const origin = URL.parse(headers.origin);
       // Browsers let any page open a WebSocket, so another port of this machine is a stranger too.
       const isSame =
@@ -62,6 +66,31 @@ export function createGuard(config: Config): (request: Arrival) => void {
       throw new Refusal(403, `With no token, proxied and remote requests are refused. ${SET_A_TOKEN}`);
     }
   };
+}
+
+/** With OAuth on, every caller needs a token. The owner's own pages and WebSockets are not for connectors. */
+function isFromConnector({ oauth }: Config, { url = "", headers }: Arrival): boolean {
+  const isForOthers = headers.upgrade !== undefined || /^\/(?:authorize|consent)\b/.test(url);
+  return oauth !== undefined && CONNECTORS.includes(headers.origin ?? "") && !isForOthers;
+}
+
+/** Lets a connector read the answer. Gives true for its preflight, which needs no token and is answered here. */
+export function answerPreflight(config: Config, request: IncomingMessage, response: ServerResponse): boolean {
+  if (!isFromConnector(config, request)) return false;
+  const { method, headers } = request;
+  response
+    .setHeader("access-control-allow-origin", headers.origin!)
+    .setHeader("access-control-expose-headers", "mcp-session-id, mcp-protocol-version, www-authenticate, retry-after")
+    .setHeader("vary", "origin");
+  if (method !== "OPTIONS") return false;
+  response.writeHead(204, {
+    "access-control-allow-methods": "GET, POST, DELETE",
+    // Revision 2026-07-28 names some headers after a tool's arguments, so no fixed list would do.
+    "access-control-allow-headers": headers["access-control-request-headers"] ?? "",
+    "access-control-max-age": "600",
+  });
+  response.end();
+  return true;
 }
 
 /** Takes a name with or without a scheme and a port. */

@@ -5,6 +5,7 @@ import {
   InvalidClientMetadataError,
 } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import type { OAuthClientInformationFull } from "@modelcontextprotocol/sdk/shared/auth.js";
+import type { Description } from "./documents.ts";
 import type { Client } from "./format.ts";
 import { isSafeRedirect, REDIRECT_RULE } from "./redirects.ts";
 import { hashOf } from "./secrets.ts";
@@ -13,11 +14,13 @@ import type { OAuthStore } from "./store.ts";
 /** Clients that the owner has never allowed. Past it, the oldest of them makes way. */
 export const MAX_UNAPPROVED_CLIENTS = 200;
 export const AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"];
+/** How long a metadata document is used before it is fetched again. */
+export const DOCUMENT_MS = 5 * 60_000;
 const MAX_REDIRECT_URIS = 10;
 const MAX_REDIRECT_BYTES = 2048;
 const MAX_NAME_LENGTH = 80;
 
-/** Dynamic registration. Anyone may register, so what is kept is small and grants nothing. */
+/** The apps that have registered, or were described by a document. Anyone may register, so what is kept is small and grants nothing. */
 export class Clients implements OAuthRegisteredClientsStore {
   readonly #store: OAuthStore;
 
@@ -51,11 +54,7 @@ export class Clients implements OAuthRegisteredClientsStore {
       secretHash: secret && hashOf(secret),
       registeredAt: new Date().toISOString(),
     };
-    await this.#store.update((state) => {
-      state.clients.push(client);
-      const evicted = state.clients.filter(({ approvedAt }) => !approvedAt).slice(0, -MAX_UNAPPROVED_CLIENTS);
-      state.clients = state.clients.filter((other) => !evicted.includes(other));
-    });
+    await this.#keep(client);
     return {
       ...request,
       client_id: client.id,
@@ -65,6 +64,28 @@ export class Clients implements OAuthRegisteredClientsStore {
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
     };
+  }
+
+  isFresh(clientId: string): boolean {
+    const isRecent = ({ registeredAt }: Client): boolean => Date.now() - Date.parse(registeredAt) < DOCUMENT_MS;
+    return this.#store.read().clients.some((client) => client.id === clientId && isRecent(client));
+  }
+
+  /** Keeps what a document said, so that codes and refreshes never wait for its site. */
+  async describe(id: string, { name, redirectUris }: Description): Promise<void> {
+    // Such a client cannot leave out, for this server, the addresses that it has for others.
+    const usable = redirectUris.filter(isSafeRedirect);
+    checkRedirects(usable.length > 0 ? usable : redirectUris);
+    await this.#keep({ id, name: displayName(name), redirectUris: usable, registeredAt: new Date().toISOString() });
+  }
+
+  #keep(client: Client): Promise<void> {
+    return this.#store.update((state) => {
+      const earlier = state.clients.find(({ id }) => id === client.id);
+      const all = [...state.clients.filter((other) => other !== earlier), { ...earlier, ...client }];
+      const evicted = all.filter(({ approvedAt }) => !approvedAt).slice(0, -MAX_UNAPPROVED_CLIENTS);
+      state.clients = all.filter((other) => !evicted.includes(other));
+    });
   }
 }
 

@@ -3,16 +3,15 @@ import { z } from "zod";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Codes } from "./codes.ts";
 import { sendConsent, sendProblem } from "./page.ts";
-import { type Choice, choicesOf } from "./policies.ts";
+import { choicesOf } from "./policies.ts";
 import { destinationOf, withParameters } from "./redirects.ts";
 import { isPassphrase, randomSecret } from "./secrets.ts";
 import type { OAuthStore } from "./store.ts";
 import { addressOf, type Allowance, Throttle } from "./throttle.ts";
 import { Tickets } from "./tickets.ts";
+import { wordingFor } from "./wording.ts";
 
 export const WRONG_PASSPHRASES: Allowance = { perAddress: 5, total: 15, windowMs: 15 * 60_000 };
-export const NO_PASSPHRASE = "No passphrase is set. On the server, run `mynote-mcp grants passphrase`.";
-const START_AGAIN = "Start again from the app.";
 
 /** An authorization request that has passed every check. */
 export interface Petition {
@@ -33,7 +32,7 @@ const formSchema = z.object({
 /** Asks the owner, and takes the answer. No sign-in is remembered: each approval needs the passphrase. */
 export class Consent {
   readonly #log: Runtime["log"];
-  readonly #choices: readonly Choice[];
+  readonly #config: Runtime["config"];
   readonly #store: OAuthStore;
   readonly #codes: Codes;
   readonly #resource: URL;
@@ -43,7 +42,7 @@ export class Consent {
 
   constructor({ config, log }: Runtime, store: OAuthStore, codes: Codes, resource: URL) {
     this.#log = log;
-    this.#choices = choicesOf(config);
+    this.#config = config;
     this.#store = store;
     this.#codes = codes;
     this.#resource = resource;
@@ -52,22 +51,23 @@ export class Consent {
   }
 
   ask(petition: Petition, response: Response): void {
-    if (!this.#store.read().passphrase) return sendProblem(response, 503, NO_PASSPHRASE);
+    const words = wordingFor(response);
+    if (!this.#store.read().passphrase) return sendProblem(response, 503, words.noPassphrase);
     // Kept if there is one, so that a page in another tab still works.
     const browser = this.#browserOf(response.req) ?? randomSecret();
     const secure = this.#resource.protocol === "https:";
     response.cookie(this.#cookie, browser, { httpOnly: true, sameSite: "lax", secure });
     const ticket = this.#tickets.seal(petition, browser);
-    sendConsent(response, 200, { ...petition, ticket, choices: this.#choices, chosen: "" });
+    sendConsent(response, 200, { ...petition, ticket, choices: choicesOf(this.#config, words), chosen: "" });
   }
 
   async decide(request: Request, response: Response): Promise<void> {
+    const words = wordingFor(response);
+    const choices = choicesOf(this.#config, words);
     const form = formSchema.safeParse(request.body).data;
     const browser = this.#browserOf(request);
     const petition = form && browser && this.#tickets.open(form.ticket, browser);
-    if (!form || !petition) {
-      return sendProblem(response, 403, `This page has expired, or its cookie was blocked. ${START_AGAIN}`);
-    }
+    if (!form || !petition) return sendProblem(response, 403, words.expired);
     const { clientId, clientName, redirectUri, challenge, state } = petition;
     const { ticket, policy } = form;
     const answer = (result: Record<string, string>): void =>
@@ -76,12 +76,12 @@ export class Consent {
         withParameters(redirectUri, { ...result, state, iss: issuerOf(this.#resource) }),
       );
     const askAgain = (status: number, problem: string): void =>
-      sendConsent(response, status, { ...petition, ticket, choices: this.#choices, chosen: policy, problem });
+      sendConsent(response, status, { ...petition, ticket, choices, chosen: policy, problem });
 
     if (form.decision === "deny") return answer({ error: "access_denied" });
-    if (!this.#choices.some(({ value }) => value === policy)) return askAgain(400, "Choose what it may do.");
+    if (!choices.some(({ value }) => value === policy)) return askAgain(400, words.choose);
     const { passphrase } = this.#store.read();
-    if (!passphrase) return sendProblem(response, 503, NO_PASSPHRASE);
+    if (!passphrase) return sendProblem(response, 503, words.noPassphrase);
 
     // Counted before it is checked, so that guesses sent all at once are limited too.
     const turn = this.#guesses.take(addressOf(request));
@@ -89,12 +89,12 @@ export class Consent {
       response.setHeader("retry-after", turn.retryAfter);
       return askAgain(
         429,
-        `Too many wrong passphrases. Try again in ${Math.ceil(turn.retryAfter / 60)} min.`,
+        words.tooManyWrong(Math.ceil(turn.retryAfter / 60)),
       );
     }
     if (!(await isPassphrase(form.passphrase, passphrase))) {
       this.#log.warn(`Wrong passphrase on the consent page, from ${addressOf(request)}.`);
-      return askAgain(403, "That is not the passphrase.");
+      return askAgain(403, words.wrong);
     }
     turn.refund();
     this.#log.info(`Allowed "${clientName}" at ${destinationOf(redirectUri)}: ${policy || "read only"}.`);

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
-import type { ServerResponse } from "node:http";
+import type { Response } from "express";
 import { isLoopback } from "../loopback.ts";
+import { publisherOf } from "./documents.ts";
 import type { Choice } from "./policies.ts";
 import { destinationOf } from "./redirects.ts";
+import { wordingFor } from "./wording.ts";
 
 export const CONSENT_PATH = "/consent";
 
@@ -10,7 +12,7 @@ const STYLE = `
 :root { color-scheme: light dark; font: 100%/1.5 system-ui, sans-serif }
 * { box-sizing: border-box }
 main { max-width: 30rem; margin: clamp(1rem, 6vh, 4rem) auto; padding: 0 .75rem; overflow-wrap: anywhere }
-h1 { font-size: 1.4rem; line-height: 1.3 }
+h1 { font-size: 1.4rem; line-height: 1.3; word-break: auto-phrase }
 dl, .choice { border: 1px solid #8888; border-radius: .5rem; padding: .6rem .75rem }
 dt, small { font-size: .875rem; opacity: .8 }
 dd { margin: 0; font-weight: 600; overflow: hidden }
@@ -28,6 +30,7 @@ button[value=allow] { border-color: #1d4ed8; background: #1d4ed8; color: #fff; f
 `;
 
 export interface ConsentView {
+  readonly clientId: string;
   readonly clientName: string;
   readonly redirectUri: string;
   readonly ticket: string;
@@ -53,7 +56,9 @@ function markup(parts: TemplateStringsArray, ...values: (string | Markup | Marku
   );
 }
 
-export function sendConsent(response: ServerResponse, status: number, view: ConsentView): void {
+export function sendConsent(response: Response, status: number, view: ConsentView): void {
+  const words = wordingFor(response);
+  const publisher = publisherOf(view.clientId);
   const { clientName, redirectUri, ticket, choices, chosen, problem } = view;
   const { protocol, hostname } = new URL(redirectUri);
   const isOnDevice = protocol !== "https:" || isLoopback(hostname);
@@ -65,39 +70,41 @@ export function sendConsent(response: ServerResponse, status: number, view: Cons
   // Allow comes first because Enter presses the first button.
   const body = markup`${problem ? markup`<p role="alert">${problem}</p>` : ""}
 <dl>
-<dt>The app calls itself</dt><dd><bdi>${clientName}</bdi></dd>
-<dt>Access will be sent to</dt>
-<dd>${destinationOf(redirectUri)}${isOnDevice ? markup`<small>A program on this device</small>` : ""}</dd>
+<dt>${words.callsItself}</dt><dd><bdi>${clientName}</bdi></dd>
+${publisher ? markup`<dt>${words.publisher}</dt><dd>${publisher}</dd>` : ""}
+<dt>${words.destination}</dt>
+<dd>${destinationOf(redirectUri)}${isOnDevice ? markup`<small>${words.onDevice}</small>` : ""}</dd>
 </dl>
-<p>An app can claim any name. Go on only if you have just asked to connect, and you trust that address.</p>
+<p>${words.caution}</p>
 <form method="post" action="${CONSENT_PATH}">
 <input type="hidden" name="ticket" value="${ticket}">
-<fieldset><legend>What it may do</legend>${options}</fieldset>
-<label for="passphrase">Your mynote-mcp passphrase</label>
+<fieldset><legend>${words.policy}</legend>${options}</fieldset>
+<label for="passphrase">${words.passphrase}</label>
 <input id="passphrase" name="passphrase" type="password" autocomplete="current-password" required>
 <div class="buttons">
-<button name="decision" value="allow">Allow</button>
-<button name="decision" value="deny" formnovalidate>Deny</button>
+<button name="decision" value="allow">${words.allow}</button>
+<button name="decision" value="deny" formnovalidate>${words.deny}</button>
 </div>
 </form>`;
-  send(response, status, "Connect an app to your notes?", body);
+  send(response, status, words.question, body);
 }
 
 /** `returnTo` is a client's redirect URI, with the error in its query. */
 export function sendProblem(
-  response: ServerResponse,
+  response: Response,
   status: number,
   problem: string,
   returnTo?: string,
 ): void {
-  const link = returnTo ? markup`<p><a href="${returnTo}">Go back to ${destinationOf(returnTo)}</a></p>` : "";
-  send(response, status, "Cannot connect this app", markup`<p role="alert">${problem}</p>${link}`);
+  const words = wordingFor(response);
+  const link = returnTo ? markup`<p><a href="${returnTo}">${words.goBack(destinationOf(returnTo))}</a></p>` : "";
+  send(response, status, words.cannotConnect, markup`<p role="alert">${problem}</p>${link}`);
 }
 
-function send(response: ServerResponse, status: number, title: string, body: Markup): void {
+function send(response: Response, status: number, title: string, body: Markup): void {
   const style = createHash("sha256").update(STYLE).digest("base64");
   const page = markup`<!doctype html>
-<html lang="en">
+<html lang="${wordingFor(response).language}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title} - mynote-mcp</title>

@@ -1,4 +1,5 @@
 import type { Config, Policy } from "../../core/config/schema.ts";
+import type { Wording } from "./wording.ts";
 
 export interface Choice {
   /** A name under `clients`, or empty for read-only access. */
@@ -8,19 +9,19 @@ export interface Choice {
 }
 
 /** What the consent page offers, the default first. Anyone can open that page, so it names no folder. */
-export function choicesOf(config: Config): Choice[] {
+export function choicesOf(config: Config, words: Wording): Choice[] {
   const named = Object.entries(config.clients).filter(([, { transport }]) => transport !== "stdio");
   return [
-    { value: "", title: "Read only", detail: "Can search and read notes. Cannot change anything." },
-    ...named.map(([name, policy]) => ({ value: name, title: name, detail: describe(config, policy) })),
+    { value: "", title: words.readOnly, detail: words.searches },
+    ...named.map(([name, policy]) => ({ value: name, title: name, detail: describe(config, policy, words) })),
   ];
 }
 
-function describe(top: Policy, own: Policy): string {
-  let reach = "Can read and change notes.";
-  if (top.writePaths || own.writePaths) reach = "Can read notes, and change those in certain folders.";
-  if (top.readOnly || own.readOnly) reach = "Can read notes. Cannot change anything.";
-  const hidden = own.hiddenPaths?.length ? " Some notes are hidden from it." : "";
-  const tools = own.toolsets ? ` Tools: ${[own.toolsets].flat().join(", ")}.` : "";
+function describe(top: Policy, own: Policy, words: Wording): string {
+  let reach = words.writes;
+  if (top.writePaths || own.writePaths) reach = words.writesSome;
+  if (top.readOnly || own.readOnly) reach = words.reads;
+  const hidden = own.hiddenPaths?.length ? words.someHidden : "";
+  const tools = own.toolsets ? words.tools([own.toolsets].flat().join(", ")) : "";
   return reach + hidden + tools;
 }

@@ -1,16 +1,19 @@
 import { unescape } from "node:querystring";
+import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { metadataHandler } from "@modelcontextprotocol/sdk/server/auth/handlers/metadata.js";
 import { createOAuthMetadata, mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from "express";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Logger } from "../../core/base/log.ts";
-import { AUTH_METHODS } from "./clients.ts";
+import { AUTH_METHODS, type Clients } from "./clients.ts";
 import { issuerOf } from "./consent.ts";
+import { fetchDescription, publisherOf } from "./documents.ts";
 import { CONSENT_PATH, sendProblem } from "./page.ts";
 import { createProvider, type Parts } from "./provider.ts";
 import { withParameters } from "./redirects.ts";
 import { hashOf } from "./secrets.ts";
 import { addressOf, type Allowance, Throttle } from "./throttle.ts";
+import { wordingFor } from "./wording.ts";
 
 /** Slow enough that a new client outlasts its consent page, however many register after it. */
 export const REGISTRATIONS: Allowance = { perAddress: 30, total: 90, windowMs: 15 * 60_000 };
@@ -31,7 +34,7 @@ export const PATHS = [
 
 /** The SDK's auth router, and in front of it what it lacks. */
 export function createRouter(parts: Parts, log: Logger): Express {
-  const { resource, consent } = parts;
+  const { resource, consent, clients } = parts;
   const issuer = issuerOf(resource);
   // The SDK's limits go by the socket's address. Behind a proxy, one stranger would use up everyone's refreshes.
   const unlimited = { rateLimit: false } as const;
@@ -51,8 +54,10 @@ export function createRouter(parts: Parts, log: Logger): Express {
     token_endpoint_auth_methods_supported: AUTH_METHODS,
     revocation_endpoint_auth_methods_supported: AUTH_METHODS,
     authorization_response_iss_parameter_supported: true,
+    client_id_metadata_document_supported: true,
   };
   const form = express.urlencoded({ extended: false, inflate: false });
+  const registrations = new Throttle(REGISTRATIONS);
 
   return express()
     .disable("x-powered-by")
@@ -61,10 +66,10 @@ export function createRouter(parts: Parts, log: Logger): Express {
       request.url = RESOURCE_METADATA;
       next();
     })
-    .post("/register", throttled(new Throttle(REGISTRATIONS)))
-    .use("/authorize", errorsAsPages(issuer))
+    .post("/register", throttled(registrations))
+    .use("/authorize", errorsAsPages(issuer), form, readDocument(clients, throttled(registrations), log))
     .post(CONSENT_PATH, form, (request, response) => consent.decide(request, response))
-    .all(CONSENT_PATH, (_request, response) => sendProblem(response, 400, "Start again from the app."))
+    .all(CONSENT_PATH, (_request, response) => sendProblem(response, 400, wordingFor(response).startAgain))
     .post(["/token", "/revoke"], form, hashClientSecret)
     .use(mcpAuthRouter(options))
     .use(answerError(log));
@@ -79,17 +84,33 @@ function throttled(throttle: Throttle): RequestHandler {
   };
 }
 
+/** Fetching a client's metadata document takes the place of its registration, and counts as one. */
+function readDocument(clients: Clients, throttle: RequestHandler, log: Logger): RequestHandler {
+  return (request, response, next) => {
+    const id: unknown = (request.method === "POST" ? request.body : request.query)?.client_id;
+    if (typeof id !== "string" || !publisherOf(id) || clients.isFresh(id)) return next();
+    const refuse = (error: unknown): void =>
+      error instanceof OAuthError ? void response.status(400).json(error.toResponseObject()) : next(error);
+    return throttle(request, response, () => {
+      fetchDescription(id, log)
+        .then((description) => clients.describe(id, description))
+        .then(() => next(), refuse);
+    });
+  };
+}
+
 /**
  * The SDK answers a bad authorization request with JSON, or with a redirect that lacks `iss`. A person is
  * reading, and since anyone may register, a redirect without a click would let this address lead anywhere.
  */
 function errorsAsPages(issuer: string): RequestHandler {
   return (_request, response, next) => {
+    const { refused } = wordingFor(response);
     Object.assign(response, {
       json: (error: { error_description: string }) =>
-        sendProblem(response, response.statusCode, refusal(error.error_description)),
+        sendProblem(response, response.statusCode, refused(reasonIn(error.error_description))),
       redirect(_status: number, location: string) {
-        const problem = refusal(new URL(location).searchParams.get("error_description")!);
+        const problem = refused(reasonIn(new URL(location).searchParams.get("error_description")!));
         sendProblem(response, 400, problem, withParameters(location, { iss: issuer }));
       },
     });
@@ -97,11 +118,10 @@ function errorsAsPages(issuer: string): RequestHandler {
   };
 }
 
-function refusal(description: string): string {
+function reasonIn(description: string): string {
   // For a parameter that fails its schema, the description is the validator's issues as JSON.
   const names = Array.from(description.matchAll(/"path": \[\s*"(\w+)"/g), ([, name]) => name);
-  const reason = names.length > 0 ? `Missing or unsupported: ${names.join(", ")}` : description;
-  return `The app's request was refused. ${reason}`;
+  return names.length > 0 ? `Missing or unsupported: ${names.join(", ")}` : description;
 }
 
 /** The SDK compares a secret from the body with the stored one, which is a hash. It knows no Basic scheme. */

@@ -5,11 +5,12 @@ import type { Identity } from "../http/auth.ts";
 import { Refusal } from "../http/refusal.ts";
 import { Clients } from "./clients.ts";
 import { Codes } from "./codes.ts";
-import { Consent, NO_PASSPHRASE } from "./consent.ts";
+import { Consent } from "./consent.ts";
 import type { Grant } from "./format.ts";
 import { ACCESS_PREFIX, Grants, resourceOf } from "./grants.ts";
 import { createRouter, PATHS, RESOURCE_METADATA } from "./router.ts";
 import { OAuthStore } from "./store.ts";
+import { NO_PASSPHRASE } from "./wording.ts";
 
 /** How soon a revoked grant's idle streams are closed. Its requests are refused at once. */
 const SWEEP_MS = 250;

@@ -9,9 +9,8 @@ import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
 import { MEGABYTE } from "../../base/limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
 
-const MAX_PAGE_BYTES = 5 * MEGABYTE;
 const MAX_URL_LENGTH = 8192;
-const MAX_REDIRECTS = 5;
+const WEB_PAGE = { maxBytes: 5 * MEGABYTE, maxRedirects: 5 };
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const TEXT_TYPE = /^(?:text\/.+|application\/(?:.+\+)?(?:json|xml))$/;
 
@@ -36,23 +35,23 @@ export interface Download {
   readonly bytes: Buffer;
 }
 
-export async function download(address: string, cancel: AbortSignal, network: Network): Promise<Download> {
+export async function download(address: string, cancel: AbortSignal, network: Network, { maxBytes, maxRedirects } = WEB_PAGE): Promise<Download> {
   const timeout = AbortSignal.timeout(network.timeoutMs);
   const signal = AbortSignal.any([cancel, timeout]);
   let url = parseUrl(address.trim());
   try {
-    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    for (let redirects = 0; redirects <= maxRedirects; redirects++) {
       const response = await connect(url, signal, network);
       try {
         const { location } = response.headers;
-        if (!location || !REDIRECTS.has(response.statusCode ?? 0)) return await receive(url, response);
+        if (!location || !REDIRECTS.has(response.statusCode ?? 0)) return await receive(url, response, maxBytes);
         // Headers arrive as Latin-1, and servers put raw UTF-8 in this one.
         url = parseUrl(Buffer.from(location, "latin1").toString(), url);
       } finally {
         response.destroy();
       }
     }
-    throw new MynoteError("FETCH_FAILED", `The page redirects more than ${MAX_REDIRECTS} times.`);
+    throw new MynoteError("FETCH_FAILED", `The page redirects more than ${maxRedirects} times.`);
   } catch (error) {
     cancel.throwIfAborted();
     if (error instanceof MynoteError) throw error;
@@ -118,7 +117,7 @@ async function connect(url: URL, signal: AbortSignal, network: Network): Promise
   throw failure;
 }
 
-async function receive(url: URL, response: IncomingMessage): Promise<Download> {
+async function receive(url: URL, response: IncomingMessage, maxBytes: number): Promise<Download> {
   const { statusCode: status = 0, headers } = response;
   if (status < 200 || status >= 300) {
     throw new MynoteError("FETCH_FAILED", `${url.host} answered with status ${status}.`, { status });
@@ -132,11 +131,11 @@ async function receive(url: URL, response: IncomingMessage): Promise<Download> {
     );
   }
   const charset = /;\s*charset="?([^";\s]+)/i.exec(contentType)?.[1];
-  const bytes = await readBody(response, MAX_PAGE_BYTES);
-  return { url, type, charset, bytes: await decompress(bytes, headers["content-encoding"]?.toLowerCase()) };
+  const bytes = await readBody(response, maxBytes);
+  return { url, type, charset, bytes: await decompress(bytes, maxBytes, headers["content-encoding"]?.toLowerCase()) };
 }
 
-async function decompress(bytes: Buffer, encoding = ""): Promise<Buffer> {
+async function decompress(bytes: Buffer, maxBytes: number, encoding = ""): Promise<Buffer> {
   if (encoding === "" || encoding === "identity" || bytes.length === 0) return bytes;
   if (!["gzip", "x-gzip", "deflate", "br"].includes(encoding)) {
     throw new MynoteError(
@@ -146,9 +145,9 @@ async function decompress(bytes: Buffer, encoding = ""): Promise<Buffer> {
   }
   try {
     const inflate = encoding === "br" ? promisify(brotliDecompress) : promisify(unzip);
-    return await inflate(bytes, { maxOutputLength: MAX_PAGE_BYTES });
+    return await inflate(bytes, { maxOutputLength: maxBytes });
   } catch (error) {
-    throw hasCode(error, "ERR_BUFFER_TOO_LARGE") ? tooLarge(MAX_PAGE_BYTES) : error;
+    throw hasCode(error, "ERR_BUFFER_TOO_LARGE") ? tooLarge(maxBytes) : error;
   }
 }
 
