@@ -1,31 +1,38 @@
 // Runs the quick tests, or with --slow the others. Arguments choose, from both, the files whose path holds one.
+// With --wine, Windows' Node runs them.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
 import glob from "fast-glob";
+import { onDriveZ, runUnderWine } from "./wine.ts";
 
 /** These start, crowd and kill real processes. */
 const SLOW = /^test\/(?:e2e|faults)\//;
+
+const { values, positionals } = parseArgs({
+  options: { slow: { type: "boolean" }, wine: { type: "boolean" } },
+  allowPositionals: true,
+});
+const urlOf = (path: string): string => pathToFileURL(values.wine ? `/${onDriveZ(path)}` : path).href;
 
 /** Code that finds a file beside itself still looks beside its source. */
 const sourceUrls: Plugin = {
   name: "source-urls",
   setup(build) {
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path))),
+      contents: readFileSync(path, "utf8").replaceAll("import.meta.url", JSON.stringify(urlOf(path))),
       loader: "ts",
     }));
   },
 };
 
-const { values, positionals } = parseArgs({ options: { slow: { type: "boolean" } }, allowPositionals: true });
 const isChosen = (file: string): boolean =>
   positionals.length > 0
-    ? positionals.some((part) => file.includes(part))
+    ? positionals.some((part) => file.includes(part.replaceAll("\\", "/")))
     : SLOW.test(file) === Boolean(values.slow);
 const files = glob.sync("test/**/*.test.ts").filter(isChosen).sort();
 if (files.length === 0) throw new Error(`No test file matches ${positionals.join(", ")}`);
@@ -60,6 +67,9 @@ const flags = [
   "--test-reporter=spec",
   `--test-concurrency=${availableParallelism()}`,
 ];
-const built = files.map((file) => join(outdir, file.replace(/\.ts$/, ".mjs")));
+// Relative paths, since a command line on Windows holds only 32,767 characters.
+const args = [...flags, ...files.map((file) => relative(".", join(outdir, file.replace(/\.ts$/, ".mjs"))))];
 const env = { ...process.env, BUNDLED_TESTS: outdir };
-process.exitCode = spawnSync(process.execPath, [...flags, ...built], { env, stdio: "inherit" }).status ?? 1;
+process.exitCode = values.wine
+  ? await runUnderWine(args, { BUNDLED_TESTS: onDriveZ(outdir) }, join(outdir, "log"))
+  : (spawnSync(process.execPath, args, { env, stdio: "inherit" }).status ?? 1);

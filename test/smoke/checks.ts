@@ -8,6 +8,7 @@ import {
   connect,
   connectOver,
   exchange,
+  homeAt,
   INITIALIZE,
   plugin,
   rawStdio,
@@ -17,7 +18,7 @@ import {
   type Site,
   site,
 } from "../support/process.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { isWindows, writeFiles } from "../support/scratch.ts";
 
 const WORD_COUNT = /```ts\n(.*?)```/s.exec(fs.readFileSync("docs/plugins.md", "utf8"))![1];
 
@@ -113,7 +114,8 @@ export function checkProgram(program: () => Promise<string[]> | string[]) {
     await Promise.all(appends);
     assert.equal(String(place.files()["Inbox/keep.md"]).match(/line \d-\d/g)!.length, appends.length);
     assert.match((await run(t, place, ["doctor", "--port", resident.port])).stdout, /Bridged[^]*0 faults/);
-    assert.equal(await resident.stop(), 0);
+    // Windows has no signal that one process can send to ask another to stop.
+    assert.equal(await resident.stop(), isWindows ? null : 0);
   });
 
   test("serves OAuth, and loads a plugin that imports a package", async (t) => {
@@ -145,7 +147,7 @@ export function checkProgram(program: () => Promise<string[]> | string[]) {
     assert.equal((await run(t, place, ["setup", "claude-code", "--write"])).status, 0);
     const settings = JSON.parse(fs.readFileSync(path.join(place.home, ".claude.json"), "utf8"));
     const { command, args, env } = settings.mcpServers.mynote;
-    const bare = { ...place, program: [command], env: { ...env, HOME: place.home, PATH: "" } };
+    const bare = { ...place, program: [command], env: { ...env, ...homeAt(place.home), PATH: "" } };
     const { call } = await connect(t, "1.x", { place: bare, args });
     assert.equal((await call("word_count", { note: "会議" })).words, 4);
   });

@@ -1,14 +1,15 @@
 // npm run smoke -- [TARGET...]: builds each packaged form and uses it away from the checkout. It needs npm's
-// registry. A target is one of the names below, or the path of another Node or of Bun; the default is every name.
+// registry. A target is one of the names below, or the path of another Node, Bun or Deno; the default is every name.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { getMcpConfigForManifest, unpackExtension } from "@anthropic-ai/mcpb";
+import { runtimeOptions } from "../../cli/_installation.ts";
+import { lackOfWine } from "../../scripts/wine.ts";
 import { CLI, connect, run, site } from "../support/process.ts";
 import { eventually, scratch, writeFiles } from "../support/scratch.ts";
 import { checkProgram, checkStdio, smokeSite } from "./checks.ts";
@@ -117,6 +118,13 @@ const TARGETS = {
   git: () => void installed(() => repository),
   "git-global": () => void installed(() => repository, true),
 
+  wine() {
+    test("works as Windows", { skip: lackOfWine() }, () => {
+      const args = ["--import", "tsx", "scripts/test.ts", "--wine", "e2e/system"];
+      execFileSync(process.execPath, args, { stdio: "inherit" });
+    });
+  },
+
   clone() {
     test("npm start alone installs, builds and serves the sample", async (t) => {
       const [folder, home] = [scratch(), scratch()];
@@ -134,13 +142,14 @@ const TARGETS = {
 };
 
 function runtime(file: string) {
-  const options = /^bun/.test(path.basename(file)) ? ["--no-env-file", `--config=${os.devNull}`] : [];
+  const options = runtimeOptions({ [path.parse(file).name]: "any" });
   checkProgram(() => [path.resolve(file), ...options, CLI]);
 
   test("never obeys the working directory's .env", async (t) => {
     const place = site({ "a.md": "" });
     writeFiles(place.home, { ".env": `MYNOTE_VAULT_PATH="${place.vault}"\n` });
-    const bare = { ...place, program: [path.resolve(file), CLI], env: { HOME: place.home } };
+    const least = options[0] === "run" ? ["run", "-A"] : [];
+    const bare = { ...place, program: [path.resolve(file), ...least, CLI], env: { HOME: place.home } };
     const { stderr } = await run(t, bare, ["call", "list_notes"]);
     assert.match(stderr, /No vault is configured|--no-env-file/);
   });

@@ -2,15 +2,27 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { WebSocket } from "ws";
-import { eventually, type Files, readFiles, scratch } from "./scratch.ts";
+import { eventually, type Files, isWindows, readFiles, scratch } from "./scratch.ts";
+
+/** Windows cannot show who is calling, so there a test sends the server's own token, as `setup --http` arranges. */
+const ownTokens = new Map<string, string>();
+
+function credentials(url: string | URL, token = ownTokens.get(new URL(url).port)) {
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
 
 // The SDK's WebSocket transport wants the global, which Node 20 lacks.
-globalThis.WebSocket = WebSocket;
+globalThis.WebSocket = class extends WebSocket {
+  constructor(url, protocol) {
+    super(url, protocol, { headers: credentials(url) });
+  }
+};
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 export const MODERN = "2026-07-28";
@@ -24,6 +36,12 @@ export const ENVELOPE = {
 
 type Test = { after(fn: () => unknown): void };
 export type Sdk = "1.x" | "2.x" | "2.x auto" | "2.x modern";
+
+/** The variables that move a user's folders, on every system. */
+export function homeAt(home: string) {
+  const [APPDATA, LOCALAPPDATA] = ["Roaming", "Local"].map((name) => path.join(home, "AppData", name));
+  return { HOME: home, USERPROFILE: home, ...(isWindows && { APPDATA, LOCALAPPDATA }) };
+}
 
 /** A vault and a user. `config` is the source of the config file's object; `tools` are the user's plugins. */
 export function site(files: Files = {}, { config = "{}", tools = {} as Files, env = {} } = {}) {
@@ -43,8 +61,7 @@ export function site(files: Files = {}, { config = "{}", tools = {} as Files, en
     program: [process.execPath, CLI],
     env: {
       PATH: process.env.PATH,
-      HOME: home,
-      USERPROFILE: home,
+      ...homeAt(home),
       XDG_CONFIG_HOME: path.join(home, "config"),
       MYNOTE_VAULT_PATH: vault,
       MYNOTE_PORT: "0",
@@ -87,6 +104,9 @@ export async function run(t: Test, place: Site, args: string[], { env = {}, inpu
 export async function serve(t: Test, place: Site, args = ["serve"], env = {}) {
   const started = start(t, place, args, env);
   const [url, port] = await started.logged(/http:\/\/\S+:(\d+)\/mcp/);
+  const token = path.join(place.home, "AppData/Local/mynote/state", `token-${port}`);
+  if (isWindows && fs.existsSync(token)) ownTokens.set(port, fs.readFileSync(token, "utf8").trim());
+  else ownTokens.delete(port);
   return { ...started, url, port };
 }
 
@@ -148,7 +168,7 @@ export async function connect(
     const { WebSocketClientTransport } = await import("@modelcontextprotocol/sdk/client/websocket.js");
     transport = new WebSocketClientTransport(new URL(target.url));
   } else {
-    const headers = target.token ? { authorization: `Bearer ${target.token}` } : {};
+    const headers = credentials(target.url, target.token);
     transport = new StreamableHTTPClientTransport(new URL(target.url), { requestInit: { headers } });
   }
   const notices: any[] = [];
@@ -196,7 +216,7 @@ export async function exchange(url: string, { method = "", headers = {}, body = 
   const defaults = { accept: "application/json, text/event-stream", "content-type": "application/json" };
   const request = http.request(url, {
     method: method || (body ? "POST" : "GET"),
-    headers: { ...defaults, ...headers },
+    headers: { ...defaults, ...credentials(url), ...headers },
   });
   const isMessage = body?.constructor === Object;
   request.end(isMessage ? JSON.stringify({ jsonrpc: "2.0", ...(body as object) }) : body);
@@ -215,7 +235,7 @@ export async function openSession(url: string, headers = {}) {
 
 /** An open WebSocket, or the HTTP status that refused it. */
 export function openSocket(t: Test, url: string, options = {}): Promise<any> {
-  const socket = new WebSocket(url.replace("http", "ws"), "mcp", options);
+  const socket = new WebSocket(url.replace("http", "ws"), "mcp", { headers: credentials(url), ...options });
   t.after(() => socket.terminate());
   return new Promise((resolve, reject) => {
     socket.on("open", () => resolve(socket)).on("error", reject);

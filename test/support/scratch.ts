@@ -4,12 +4,23 @@ import path from "node:path";
 
 export type Files = Record<string, string | Uint8Array>;
 
+export const isWindows = process.platform === "win32";
+
 const made: string[] = [];
-process.on("exit", () => made.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
+process.on("exit", () => {
+  for (const folder of made) {
+    try {
+      fs.rmSync(folder, { recursive: true, force: true });
+    } catch (error) {
+      // Windows keeps a folder that a process is still in.
+      if (!isWindows) throw error;
+    }
+  }
+});
 
 /** A new folder that holds `files` and is removed when the test process ends. */
 export function scratch(files: Files = {}) {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "mynote-test-")));
+  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), "mynote-test-")));
   made.push(folder);
   writeFiles(folder, files);
   return folder;
