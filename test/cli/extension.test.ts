@@ -3,8 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { getMcpConfigForManifest, MANIFEST_SCHEMAS } from "@anthropic-ai/mcpb";
+import glob from "fast-glob";
 import { extensionLaunch } from "../../cli/_extension.ts";
-import { bundle } from "../../scripts/bundle.ts";
+import ownPackage from "../../package.json" with { type: "json" };
+import { bundle, LICENCES_FILE } from "../../scripts/bundle.ts";
 import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
 import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
 import { scratch, writeFiles } from "../support/scratch.ts";
@@ -46,10 +48,23 @@ test("writable folders become paths in the vault", async () => {
   await assert.rejects(pathsFor([place.home]), /is not in the vault/);
 });
 
+const standalone = bundle("cli/extension.ts", { isStandalone: true });
+
+test("a bundle that holds every package has the notices of what is compiled into them", async () => {
+  const notices = (await standalone).get(LICENCES_FILE)!;
+  const holders = ["PDFium Authors", "FreeType Project LICENSE", "Herve Drolon", "Independent JPEG Group"];
+  for (const holder of [...holders, "Fabrice Bellard", "== imageproc ==", "== babel =="])
+    assert.ok(notices.includes(holder), holder);
+  for (const name of Object.keys(ownPackage.dependencies)) {
+    const hasWasm = glob.sync("**/*.wasm", { cwd: `node_modules/${name}` }).length > 0;
+    assert.ok(!hasWasm || fs.existsSync(`scripts/notices/${name}`), `${name} needs notices`);
+  }
+});
+
 test("the extension outlives a stray rejection, in a host that would exit on one", async (t) => {
   const stray = plugin("stray", "read", 'void Promise.reject(new Error("astray")); return {};');
   const user = site({ "a.md": "" }, { tools: { "stray.ts": stray } });
-  const files = await bundle("cli/extension.ts", { isStandalone: true });
+  const files = await standalone;
   const dist = path.join(scratch({ "package.json": '{"type":"module"}' }), "dist");
   writeFiles(dist, {
     ...Object.fromEntries(files),
