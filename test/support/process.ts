@@ -104,7 +104,7 @@ export async function run(t: Test, place: Site, args: string[], { env = {}, inpu
 export async function serve(t: Test, place: Site, args = ["serve"], env = {}) {
   const started = start(t, place, args, env);
   const [url, port] = await started.logged(/http:\/\/\S+:(\d+)\/mcp/);
-  const token = path.join(place.home, "AppData/Local/mynote/state", `token-${port}`);
+  const token = path.join(place.home, "AppData/Local/mynote/token-0");
   if (isWindows && fs.existsSync(token)) ownTokens.set(port, fs.readFileSync(token, "utf8").trim());
   else ownTokens.delete(port);
   return { ...started, url, port };

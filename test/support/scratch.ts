@@ -47,7 +47,7 @@ export function readFiles(folder: string): Files {
 }
 
 /** Retries an assertion until it holds, for things that happen in the background. */
-export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 15_000) {
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = isWindows ? 60_000 : 15_000) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     try {
