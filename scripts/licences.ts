@@ -18,7 +18,9 @@ export function licencesOf(inputs: readonly string[]): string {
     const { name, version, license } = JSON.parse(
       readFileSync(join(folder, "package.json"), "utf8"),
     ) as Manifest;
-    const texts = read(folder, ["{,third?party?}licen[cs]e*", "licen[cs]es/*", "copying*", "notice*"]).map(([, text]) => text);
+    const texts = read(folder, ["{,third?party?}licen[cs]e*", "licen[cs]es/*", "copying*", "notice*"]).map(
+      ([, text]) => text,
+    );
     if (texts.length === 0 && !license)
       throw new Error(`${name} states no licence, so it cannot be bundled.`);
     const text = texts.join("\n\n") || "The package names its licence and ships no text of it.";

@@ -34,7 +34,10 @@ export async function runUnderWine(args: string[], variables: object, log: strin
   };
   const timer = setInterval(passOn, 200);
   try {
-    const child = spawn("wine", [process.env.WINDOWS_NODE!, ...args], { env, stdio: ["ignore", writer, writer] });
+    const child = spawn("wine", [process.env.WINDOWS_NODE!, ...args], {
+      env,
+      stdio: ["ignore", writer, writer],
+    });
     const [status] = (await once(child, "exit")) as [number | null];
     return status ?? 1;
   } finally {

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import * as forTools from "../core/api.ts";
 import * as api from "../mod.ts";
-import { scratch } from "./support/scratch.ts";
+import { needsLinks, scratch } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 const PUBLIC =
@@ -123,21 +123,25 @@ test("a tool in the user's folder runs with both entries, and gets editor types"
   assert.equal(readFileSync(project, "utf8"), "{}");
 });
 
-test("an edited built-in loads from its source with the unstable entry, and is what other tools call", async () => {
-  const home = scratch({ "vault/a.md": "text" });
-  const copy = join(home, "clone");
-  const filter = (path) => !/^dist.(?:types|mynote-mcp)/.test(path);
-  for (const name of ["package.json", "dist", "tools"])
-    cpSync(name, join(copy, name), { recursive: true, filter });
-  symlinkSync(resolve("node_modules"), join(copy, "node_modules"), "junction");
-  const source = readFileSync("tools/delete_note.ts", "utf8");
-  writeFileSync(
-    join(copy, "tools/delete_note.ts"),
-    source.replace("...removed,", "...removed, edited: PAGE_BYTES,"),
-  );
-  const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
-  const call = ["call", "vault", '{"action":"delete","path":"a"}', "--toolsets", "semantic"];
-  const args = [join(copy, "dist/cli.js"), ...call, "--vault", join(home, "vault")];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { env });
-  assert.ok(JSON.parse(stdout).result.edited > 0);
-});
+test(
+  "an edited built-in loads from its source with the unstable entry, and is what other tools call",
+  needsLinks,
+  async () => {
+    const home = scratch({ "vault/a.md": "text" });
+    const copy = join(home, "clone");
+    const filter = (path) => !/^dist.(?:types|mynote-mcp)/.test(path);
+    for (const name of ["package.json", "dist", "tools"])
+      cpSync(name, join(copy, name), { recursive: true, filter });
+    symlinkSync(resolve("node_modules"), join(copy, "node_modules"), "junction");
+    const source = readFileSync("tools/delete_note.ts", "utf8");
+    writeFileSync(
+      join(copy, "tools/delete_note.ts"),
+      source.replace("...removed,", "...removed, edited: PAGE_BYTES,"),
+    );
+    const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
+    const call = ["call", "vault", '{"action":"delete","path":"a"}', "--toolsets", "semantic"];
+    const args = [join(copy, "dist/cli.js"), ...call, "--vault", join(home, "vault")];
+    const { stdout } = await promisify(execFile)(process.execPath, args, { env });
+    assert.ok(JSON.parse(stdout).result.edited > 0);
+  },
+);

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { builtins } from "../../tools/_index.ts";
-import { readFiles, scratch } from "../support/scratch.ts";
+import { needsLinks, readFiles, scratch } from "../support/scratch.ts";
 import { closing } from "./client.ts";
 import { generateNotes } from "./generate/notes.ts";
 import { percentile } from "./measure.ts";
@@ -37,7 +37,7 @@ test("queries are seeded, distinct, one to three words long, and in both languag
   }
 });
 
-test("a vault's copy has no link that leads back out", () => {
+test("a vault's copy has no link that leads back out", needsLinks, () => {
   const source = scratch({ "a.md": "text" });
   fs.symlinkSync(scratch({ "b.md": "real" }), path.join(source, "elsewhere"), "junction");
   const copy = copyVault(source);

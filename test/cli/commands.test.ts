@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import manifest from "../../package.json" with { type: "json" };
 import { connect, exchange, plugin, run, serve, site } from "../support/process.ts";
-import { readFiles } from "../support/scratch.ts";
+import { needsSignals, readFiles } from "../support/scratch.ts";
 
 const NO_VAULT = { MYNOTE_VAULT_PATH: undefined };
 
@@ -69,21 +69,25 @@ test("call prints the reply, takes arguments from standard input, and fails with
   assert.equal(JSON.parse(failed.stderr).error.code, "FILE_NOT_FOUND");
 });
 
-test("with no command and no vault, a scratch copy of the sample is served, with advice", async (t) => {
-  const sample = readFiles("sample-vault");
-  const server = await serve(t, site({}, { env: NO_VAULT }), []);
-  await server.logged(/No vault is configured[^]*claude mcp add .*\/mcp\n[^]*--vault/);
-  const [, copy] = await server.logged(/all changes: (.*)/);
-  const health = await exchange(server.url.replace("/mcp", "/health"));
-  assert.deepEqual(health.json, { ok: true, vault: "sample-vault", notes: 8 });
-  const { call } = await connect(t, "1.x", server);
-  assert.equal((await call("search_notes", { query: "新幹線" })).results[0].path, "Projects/京都旅行.md");
-  await call("append_to_note", { note: "Welcome", content: "added" });
-  assert.match(readFiles(copy)["Welcome.md"] as string, /added\n$/);
-  assert.equal(await server.stop("SIGINT"), 0);
-  assert.equal(fs.existsSync(copy), false);
-  assert.deepEqual(readFiles("sample-vault"), sample);
-});
+test(
+  "with no command and no vault, a scratch copy of the sample is served, with advice",
+  needsSignals,
+  async (t) => {
+    const sample = readFiles("sample-vault");
+    const server = await serve(t, site({}, { env: NO_VAULT }), []);
+    await server.logged(/No vault is configured[^]*claude mcp add .*\/mcp\n[^]*--vault/);
+    const [, copy] = await server.logged(/all changes: (.*)/);
+    const health = await exchange(server.url.replace("/mcp", "/health"));
+    assert.deepEqual(health.json, { ok: true, vault: "sample-vault", notes: 8 });
+    const { call } = await connect(t, "1.x", server);
+    assert.equal((await call("search_notes", { query: "新幹線" })).results[0].path, "Projects/京都旅行.md");
+    await call("append_to_note", { note: "Welcome", content: "added" });
+    assert.match(readFiles(copy)["Welcome.md"] as string, /added\n$/);
+    assert.equal(await server.stop("SIGINT"), 0);
+    assert.equal(fs.existsSync(copy), false);
+    assert.deepEqual(readFiles("sample-vault"), sample);
+  },
+);
 
 test("with no vault, a stdio client is refused rather than given the sample", async (t) => {
   const place = site({}, { config: '{ transports: ["stdio"] }', env: { MYNOTE_VAULT_PATH: "" } });

@@ -9,7 +9,7 @@ import ownPackage from "../../package.json" with { type: "json" };
 import { bundle, LICENCES_FILE } from "../../scripts/bundle.ts";
 import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
 import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
-import { scratch, writeFiles } from "../support/scratch.ts";
+import { needsLinks, scratch, writeFiles } from "../support/scratch.ts";
 
 const place = site({ "$$ vault/受信, 箱/a.md": "", "$$ vault/!Inbox/a.md": "" });
 const vault = path.join(place.vault, "$$ vault");
@@ -34,7 +34,7 @@ test("only an explicit false allows writing", async () => {
   await assert.rejects(settingsFor({ vault: " " }), /Choose a vault/);
 });
 
-test("writable folders become paths in the vault", async () => {
+test("writable folders become paths in the vault", needsLinks, async () => {
   const pathsFor = async (write_folders) =>
     (await settingsFor({ read_only: false, write_folders })).writePaths;
   const link = path.join(scratch(), "link");

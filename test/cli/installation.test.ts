@@ -5,9 +5,9 @@ import { test } from "node:test";
 import { lastingRuntime, runtimeOptions } from "../../cli/_installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { CLI, connect, ENVELOPE, INITIALIZE, rawStdio, serve, site } from "../support/process.ts";
-import { eventually, scratch } from "../support/scratch.ts";
+import { eventually, needsLinks, scratch } from "../support/scratch.ts";
 
-test("an entry never names the link that fnm makes for one shell", () => {
+test("an entry never names the link that fnm makes for one shell", needsLinks, () => {
   const root = scratch({ "v22/node.exe": "", "fnm_multishells/.keep": "" });
   const [real, shell, alias] = ["v22", "fnm_multishells/81_17", "default"].map((name) =>
     path.join(root, name),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { test } from "node:test";
 import { connect, exchange, openSession, openSocket, plugin, serve, site } from "../support/process.ts";
-import { eventually, writeFiles } from "../support/scratch.ts";
+import { eventually, needsSignals, writeFiles } from "../support/scratch.ts";
 
 const files = { "a.md": "open\n", "Private/b.md": "closed\n", "picture.png": "" };
 const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
@@ -79,7 +79,7 @@ test("--client serves that client's transport under its policy", async (t) => {
   assert.equal(await openSocket(t, url), 403);
 });
 
-test("a signal lets calls in flight finish, then closes everything", async (t) => {
+test("a signal lets calls in flight finish, then closes everything", needsSignals, async (t) => {
   const slow = `context.log.info("began " + args.text);
     while (!(await context.vault.file("go.md"))) await new Promise((resolve) => setTimeout(resolve, 10));
     return { done: args.text };`;

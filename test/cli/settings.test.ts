@@ -11,7 +11,7 @@ const configFile = (settings) =>
 /** Resolves the settings of a user whose home holds `files`. */
 async function settingsOf(files, env = {}, flags = {}) {
   const home = scratch({ "My Vault/a.md": "", "Other/b.md": "", ...files });
-  process.env.HOME = home;
+  process.env.HOME = process.env.USERPROFILE = home;
   const { input, sources } = await loadSettings(flags, { XDG_CONFIG_HOME: join(home, "config"), ...env });
   return { home, sources, config: resolveConfig(input) };
 }

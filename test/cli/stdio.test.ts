@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ENVELOPE, INITIALIZE, MODERN, plugin, rawStdio, site, valueOf } from "../support/process.ts";
+import { needsSignals } from "../support/scratch.ts";
 
 test("at the end of input every write lands and is answered, and a plugin's timer holds nothing up", async (t) => {
   const tools = { "timer.js": plugin("timer", "read", "setInterval(() => {}, 1000); return {};") };
@@ -88,7 +89,7 @@ test("a client may probe for the modern revision and then open with initialize",
   assert.deepEqual(pong.result, {});
 });
 
-test("with no command, the config chooses stdio alone or beside the network", async (t) => {
+test("with no command, the config chooses stdio alone or beside the network", needsSignals, async (t) => {
   const alone = rawStdio(t, site({}, { config: `{ transports: ["stdio"] }` }), []);
   const both = rawStdio(t, site({}, { config: `{ transports: ["stdio", "http"] }` }), []);
   for (const peer of [alone, both]) assert.deepEqual((await peer.request("ping")).result, {});

@@ -5,7 +5,7 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 import { ENVELOPE, exchange, INITIALIZE, plugin, rawStdio, serve, site } from "../support/process.ts";
-import { eventually, readFiles, scratch, writeFiles } from "../support/scratch.ts";
+import { eventually, needsSignals, readFiles, scratch, writeFiles } from "../support/scratch.ts";
 
 /** Each call waits until the note "go" exists, so a test decides what is in flight. */
 const WAIT = `context.log.info("waiting in " + args.text);
@@ -33,7 +33,7 @@ async function listen(t, onConnection) {
   return String((server.address() as net.AddressInfo).port);
 }
 
-test("a bridge keeps its own narrower policy, and needs no token", async (t) => {
+test("a bridge keeps its own narrower policy, and needs no token", needsSignals, async (t) => {
   const place = site(
     { "a.md": "open\n", "Private/b.md": "closed\n" },
     {
@@ -136,7 +136,7 @@ for (const era of ["legacy", "modern"]) {
   });
 }
 
-test("an idle bridge moves to a restarted resident", async (t) => {
+test("an idle bridge moves to a restarted resident", needsSignals, async (t) => {
   const place = site({}, { tools });
   const first = await serve(t, place);
   const peer = rawStdio(t, place, ["stdio", "--port", first.port]);
@@ -146,18 +146,22 @@ test("an idle bridge moves to a restarted resident", async (t) => {
   assert.equal((await peer.call("pid")).pid, second.child.pid);
 });
 
-test("a graceful stop finishes the write in flight, and one sent meanwhile is made once elsewhere", async (t) => {
-  const place = site({ "log.md": "start\n" }, { tools });
-  const resident = await serve(t, place);
-  const peer = rawStdio(t, place, ["stdio", "--port", resident.port]);
-  const write = peer.call("slow_write", { text: "write" });
-  await resident.logged(/waiting in write/);
-  const stopped = resident.stop();
-  await eventually(() => assert.equal(recordOf(place, resident.port), undefined));
-  const late = peer.call("append_to_note", { note: "log", content: "late" });
-  writeFiles(place.vault, { "go.md": "" });
-  assert.equal((await write).pid, resident.child.pid);
-  assert.equal((await late).error, undefined);
-  assert.equal(await stopped, 0);
-  assert.deepEqual((place.files()["log.md"] as string).match(/\w+/g), ["start", "once", "late"]);
-});
+test(
+  "a graceful stop finishes the write in flight, and one sent meanwhile is made once elsewhere",
+  needsSignals,
+  async (t) => {
+    const place = site({ "log.md": "start\n" }, { tools });
+    const resident = await serve(t, place);
+    const peer = rawStdio(t, place, ["stdio", "--port", resident.port]);
+    const write = peer.call("slow_write", { text: "write" });
+    await resident.logged(/waiting in write/);
+    const stopped = resident.stop();
+    await eventually(() => assert.equal(recordOf(place, resident.port), undefined));
+    const late = peer.call("append_to_note", { note: "log", content: "late" });
+    writeFiles(place.vault, { "go.md": "" });
+    assert.equal((await write).pid, resident.child.pid);
+    assert.equal((await late).error, undefined);
+    assert.equal(await stopped, 0);
+    assert.deepEqual((place.files()["log.md"] as string).match(/\w+/g), ["start", "once", "late"]);
+  },
+);

@@ -20,7 +20,10 @@ test("sees what another program creates, changes, renames and deletes", async (t
   const finds = (query: string, ...paths: string[]) =>
     eventually(async () => {
       const { results } = await call("search_notes", { query, match: "all" });
-      assert.deepEqual(results.map((hit) => hit.path), paths);
+      assert.deepEqual(
+        results.map((hit) => hit.path),
+        paths,
+      );
     });
   await finds("春", "日記/a.md");
   writeFiles(place.vault, { "日記/a.md": "夏\n", "新しい 箱/奥/b.md": "秋\n" });

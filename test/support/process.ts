@@ -11,7 +11,7 @@ import { WebSocket } from "ws";
 import { eventually, type Files, isWindows, readFiles, scratch } from "./scratch.ts";
 
 /** Windows cannot show who is calling, so there a test sends the server's own token, as `setup --http` arranges. */
-const ownTokens = new Map<string, string>();
+export const ownTokens = new Map<string, string>();
 
 function credentials(url: string | URL, token = ownTokens.get(new URL(url).port)) {
   return token ? { authorization: `Bearer ${token}` } : {};
@@ -230,7 +230,7 @@ export async function exchange(url: string, { method = "", headers = {}, body = 
 export async function openSession(url: string, headers = {}) {
   const reply = await exchange(url, { headers, body: { id: 0, method: "initialize", params: INITIALIZE } });
   assert.equal(reply.status, 200, reply.text);
-  return { ...headers, "mcp-session-id": reply.headers["mcp-session-id"] };
+  return { ...credentials(url), ...headers, "mcp-session-id": reply.headers["mcp-session-id"] };
 }
 
 /** An open WebSocket, or the HTTP status that refused it. */

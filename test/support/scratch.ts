@@ -46,6 +46,22 @@ export function readFiles(folder: string): Files {
   return files;
 }
 
+/** For a test that makes symbolic links, which Windows allows only in Developer Mode, and Wine only pretends to. */
+export const needsLinks = { skip: isWindows && !canLink() && "symbolic links cannot be made here" };
+
+/** For a test that asks a process to stop. On Windows, that kills it. */
+export const needsSignals = { skip: isWindows && "Windows has no such signal" };
+
+function canLink() {
+  const folder = scratch({ file: "" });
+  try {
+    fs.symlinkSync("file", path.join(folder, "link"));
+    return fs.lstatSync(path.join(folder, "link")).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
 /** Retries an assertion until it holds, for things that happen in the background. */
 export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = isWindows ? 60_000 : 15_000) {
   const deadline = Date.now() + timeoutMs;

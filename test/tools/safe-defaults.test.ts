@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratch } from "../support/scratch.ts";
+import { needsLinks, scratch } from "../support/scratch.ts";
 import { openVault } from "../support/vault.ts";
 
 test("the first page of a long note, with additions, cannot replace it", async (t) => {
@@ -65,7 +65,7 @@ test("with no Daily Notes settings, a day's note that Obsidian made is the day's
   );
 });
 
-test("a linked folder outside the vault is counted as skipped, and stays closed", async (t) => {
+test("a linked folder outside the vault is counted as skipped, and stays closed", needsLinks, async (t) => {
   const v = await openVault(t, { "a/n.md": "word" });
   symlinkSync(scratch({ "far.md": "word" }), join(v.root, "Shared"));
   symlinkSync("a", join(v.root, "inside"));
@@ -73,7 +73,7 @@ test("a linked folder outside the vault is counted as skipped, and stays closed"
   assert.deepEqual([total, skipped], [1, 1]);
 });
 
-test("a linked folder with a dot in its name is not listed as a file", async (t) => {
+test("a linked folder with a dot in its name is not listed as a file", needsLinks, async (t) => {
   const v = await openVault(t, { "n.md": "" });
   symlinkSync(scratch({ "far.md": "" }), join(v.root, "Shared.v2"));
   const { notes, skipped } = await v.call("list_notes", { kind: "all" });

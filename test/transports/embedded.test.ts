@@ -17,7 +17,7 @@ import express from "express";
 import { Hono } from "hono";
 import { createMynote, defineTool, MynoteError, z } from "../../dist/mod.js";
 import { CLIENT_INFO, connect, exchange, valueOf } from "../support/process.ts";
-import { scratch } from "../support/scratch.ts";
+import { needsLinks, scratch } from "../support/scratch.ts";
 
 const execute = (args: string[], options = {}) => promisify(execFile)(process.execPath, args, options);
 
@@ -174,7 +174,7 @@ test("importing changes nothing and ignores the environment, and after close the
   assert.equal(stdout + stderr, "");
 });
 
-test("call is typed from the built-ins and from plugins given as values", async () => {
+test("call is typed from the built-ins and from plugins given as values", needsLinks, async () => {
   const consumer = scratch({
     "package.json": '{ "type": "module" }',
     "tsconfig.json": JSON.stringify({

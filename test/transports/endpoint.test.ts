@@ -6,17 +6,18 @@ import { setImmediate } from "node:timers/promises";
 import { defineTool } from "../../core/api.ts";
 import { Endpoint } from "../../transports/endpoint.ts";
 import { HEARTBEAT_MS, MAX_SESSIONS, MAX_WEBSOCKETS, SESSION_IDLE_MS } from "../../transports/limits.ts";
-import { exchange, INITIALIZE, openSession, openSocket } from "../support/process.ts";
-import { eventually } from "../support/scratch.ts";
+import { exchange, INITIALIZE, openSession, openSocket, ownTokens } from "../support/process.ts";
+import { eventually, isWindows } from "../support/scratch.ts";
 import { openVault } from "../support/vault.ts";
 
 async function listen(t, plugins = []) {
   const { runtime } = await openVault(t, { "a.md": "#tag\n" }, { plugins });
-  const endpoint = new Endpoint(runtime, { transports: ["http", "websocket"] });
+  const endpoint = new Endpoint(runtime, { transports: ["http", "websocket"], ownToken: "own" });
   const server = http.createServer((request, response) => endpoint.handleRequest(request, response));
   server.on("upgrade", (request, socket, head) => endpoint.handleUpgrade(request, socket, head));
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => (server.close().closeAllConnections(), endpoint.close()));
+  if (isWindows) ownTokens.set(String(server.address().port), "own");
   return `http://127.0.0.1:${server.address().port}/`;
 }
 

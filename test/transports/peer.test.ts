@@ -8,7 +8,16 @@ import path from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { isOwnUser, socketsByLsof, socketsInTable } from "../../transports/http/peer.ts";
-import { connect, exchange, INITIALIZE, openSocket, run, serve, site } from "../support/process.ts";
+import {
+  connect,
+  exchange,
+  INITIALIZE,
+  openSocket,
+  ownTokens,
+  run,
+  serve,
+  site,
+} from "../support/process.ts";
 
 const OTHER_UID = 54321;
 const asRoot = { skip: process.getuid?.() !== 0 && "only root can start a process as another user" };
@@ -70,6 +79,7 @@ test("another user gets nothing without the server's token, and the owner needs 
 test("where the user cannot be shown, only the token and the bridge get in", async (t) => {
   const place = site({ "a.md": "" }, { env: ELSEWHERE });
   const { url, port } = await serve(t, place);
+  ownTokens.delete(port);
   assert.equal((await exchange(url, { body: opening })).status, 401);
   assert.equal(await openSocket(t, url), 401);
   assert.deepEqual((await exchange(url.replace("mcp", "health"))).json, { ok: true });

@@ -80,7 +80,10 @@ export function answerPreflight(config: Config, request: IncomingMessage, respon
   const { method, headers } = request;
   response
     .setHeader("access-control-allow-origin", headers.origin!)
-    .setHeader("access-control-expose-headers", "mcp-session-id, mcp-protocol-version, www-authenticate, retry-after")
+    .setHeader(
+      "access-control-expose-headers",
+      "mcp-session-id, mcp-protocol-version, www-authenticate, retry-after",
+    )
     .setHeader("vary", "origin");
   if (method !== "OPTIONS") return false;
   response.writeHead(204, {

@@ -67,7 +67,8 @@ export class Clients implements OAuthRegisteredClientsStore {
   }
 
   isFresh(clientId: string): boolean {
-    const isRecent = ({ registeredAt }: Client): boolean => Date.now() - Date.parse(registeredAt) < DOCUMENT_MS;
+    const isRecent = ({ registeredAt }: Client): boolean =>
+      Date.now() - Date.parse(registeredAt) < DOCUMENT_MS;
     return this.#store.read().clients.some((client) => client.id === clientId && isRecent(client));
   }
 
@@ -76,7 +77,12 @@ export class Clients implements OAuthRegisteredClientsStore {
     // Such a client cannot leave out, for this server, the addresses that it has for others.
     const usable = redirectUris.filter(isSafeRedirect);
     checkRedirects(usable.length > 0 ? usable : redirectUris);
-    await this.#keep({ id, name: displayName(name), redirectUris: usable, registeredAt: new Date().toISOString() });
+    await this.#keep({
+      id,
+      name: displayName(name),
+      redirectUris: usable,
+      registeredAt: new Date().toISOString(),
+    });
   }
 
   #keep(client: Client): Promise<void> {

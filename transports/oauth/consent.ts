@@ -87,10 +87,7 @@ export class Consent {
     const turn = this.#guesses.take(addressOf(request));
     if (turn.retryAfter !== undefined) {
       response.setHeader("retry-after", turn.retryAfter);
-      return askAgain(
-        429,
-        words.tooManyWrong(Math.ceil(turn.retryAfter / 60)),
-      );
+      return askAgain(429, words.tooManyWrong(Math.ceil(turn.retryAfter / 60)));
     }
     if (!(await isPassphrase(form.passphrase, passphrase))) {
       this.#log.warn(`Wrong passphrase on the consent page, from ${addressOf(request)}.`);

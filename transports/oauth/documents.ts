@@ -45,7 +45,9 @@ export async function fetchDescription(clientId: string, log: Logger): Promise<D
       // A parser's message would quote a stranger's text.
       const cause = error instanceof SyntaxError ? "It is not JSON." : messageOf(error);
       log.warn(`OAuth: could not read ${clientId}. ${cause}`);
-      throw new InvalidClientError("Its metadata document could not be read. The server's log has the cause.");
+      throw new InvalidClientError(
+        "Its metadata document could not be read. The server's log has the cause.",
+      );
     });
 
   const { data, error } = documentSchema.safeParse(json);
@@ -53,7 +55,8 @@ export async function fetchDescription(clientId: string, log: Logger): Promise<D
     const field = String(error.issues[0]!.path[0] ?? "top level");
     throw new InvalidClientError(`Its metadata document has a bad ${field}.`);
   }
-  if (data.client_id !== clientId) throw new InvalidClientError("Its metadata document names another client_id.");
+  if (data.client_id !== clientId)
+    throw new InvalidClientError("Its metadata document names another client_id.");
   // ChatGPT prefers private_key_jwt, and lists none as well.
   if (![data.token_endpoint_auth_method, ...data.token_endpoint_auth_methods_supported].includes("none")) {
     throw new InvalidClientError("Its metadata document must allow the token_endpoint_auth_method none.");

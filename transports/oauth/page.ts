@@ -90,14 +90,11 @@ ${publisher ? markup`<dt>${words.publisher}</dt><dd>${publisher}</dd>` : ""}
 }
 
 /** `returnTo` is a client's redirect URI, with the error in its query. */
-export function sendProblem(
-  response: Response,
-  status: number,
-  problem: string,
-  returnTo?: string,
-): void {
+export function sendProblem(response: Response, status: number, problem: string, returnTo?: string): void {
   const words = wordingFor(response);
-  const link = returnTo ? markup`<p><a href="${returnTo}">${words.goBack(destinationOf(returnTo))}</a></p>` : "";
+  const link = returnTo
+    ? markup`<p><a href="${returnTo}">${words.goBack(destinationOf(returnTo))}</a></p>`
+    : "";
   send(response, status, words.cannotConnect, markup`<p role="alert">${problem}</p>${link}`);
 }
 

@@ -8,7 +8,8 @@ const ENGLISH = {
   publisher: "That name is published by",
   destination: "Access will be sent to",
   onDevice: "A program on this device",
-  caution: "An app can claim any name. Go on only if you have just asked to connect, and you trust that address.",
+  caution:
+    "An app can claim any name. Go on only if you have just asked to connect, and you trust that address.",
   policy: "What it may do",
   passphrase: "Your mynote-mcp passphrase",
   allow: "Allow",

@@ -35,7 +35,12 @@ export interface Download {
   readonly bytes: Buffer;
 }
 
-export async function download(address: string, cancel: AbortSignal, network: Network, { maxBytes, maxRedirects } = WEB_PAGE): Promise<Download> {
+export async function download(
+  address: string,
+  cancel: AbortSignal,
+  network: Network,
+  { maxBytes, maxRedirects } = WEB_PAGE,
+): Promise<Download> {
   const timeout = AbortSignal.timeout(network.timeoutMs);
   const signal = AbortSignal.any([cancel, timeout]);
   let url = parseUrl(address.trim());
@@ -44,7 +49,8 @@ export async function download(address: string, cancel: AbortSignal, network: Ne
       const response = await connect(url, signal, network);
       try {
         const { location } = response.headers;
-        if (!location || !REDIRECTS.has(response.statusCode ?? 0)) return await receive(url, response, maxBytes);
+        if (!location || !REDIRECTS.has(response.statusCode ?? 0))
+          return await receive(url, response, maxBytes);
         // Headers arrive as Latin-1, and servers put raw UTF-8 in this one.
         url = parseUrl(Buffer.from(location, "latin1").toString(), url);
       } finally {
@@ -132,7 +138,12 @@ async function receive(url: URL, response: IncomingMessage, maxBytes: number): P
   }
   const charset = /;\s*charset="?([^";\s]+)/i.exec(contentType)?.[1];
   const bytes = await readBody(response, maxBytes);
-  return { url, type, charset, bytes: await decompress(bytes, maxBytes, headers["content-encoding"]?.toLowerCase()) };
+  return {
+    url,
+    type,
+    charset,
+    bytes: await decompress(bytes, maxBytes, headers["content-encoding"]?.toLowerCase()),
+  };
 }
 
 async function decompress(bytes: Buffer, maxBytes: number, encoding = ""): Promise<Buffer> {

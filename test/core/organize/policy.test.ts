@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import type { Files } from "../../support/scratch.ts";
 import { onceHidden, openVault } from "../../support/vault.ts";
+import { needsLinks } from "../../support/scratch.ts";
 
 type Call = [tool: string, args: object];
 
@@ -59,7 +60,7 @@ test("agent instructions are never written, moved or deleted", async (t) => {
   assert.deepEqual(v.files(), { "e/a.md": "", "e/s/b.md": "", "d/CLAUDE.md": "[[d/a]]", "AGENTS.md": "" });
 });
 
-test("a note that agent instructions link to is left alone like them", async (t) => {
+test("a note that agent instructions link to is left alone like them", needsLinks, async (t) => {
   const rules = "# About [[d/a]]\n[[d/a#H]] #t\n";
   const obeyed = { "d/Rules.md": rules, "d/s/Own.md": "#t" };
   const v = await openVault(t, { ...obeyed, "d/a.md": "# H\n#t", "b.md": "[[Rules#About d/a]]" });
@@ -87,7 +88,7 @@ test("a note that agent instructions link to is left alone like them", async (t)
   assert.equal(readFileSync(join(v.root, "CLAUDE.md"), "utf8"), rules);
 });
 
-test("undo does not change a note that has become agent instructions", async (t) => {
+test("undo does not change a note that has become agent instructions", needsLinks, async (t) => {
   const v = await openVault(t, { "Rules.md": "old\n" });
   await v.call("replace_in_note", { note: "Rules", oldText: "old", newText: "new" });
   symlinkSync("Rules.md", join(v.root, "CLAUDE.md"));

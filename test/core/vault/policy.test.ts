@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, scratch } from "../../support/scratch.ts";
+import { eventually, needsLinks, scratch } from "../../support/scratch.ts";
 import { onceHidden, openVault } from "../../support/vault.ts";
 
 const pathsOf = async (vault) => (await vault.list()).map(({ path }) => path).sort();
 const append = (note) => `${note?.text ?? ""}x`;
 
-test("agent instructions are read but never written, by any spelling or link", async (t) => {
+test("agent instructions are read but never written, by any spelling or link", needsLinks, async (t) => {
   const files = { "CLAUDE.md": "rules\n", "a/agents.MD": "rules\n" };
   const v = await openVault(t, files);
   symlinkSync("CLAUDE.md", join(v.root, "innocent.md"));
@@ -31,7 +31,7 @@ test("dot paths are closed, and only notes and attachments are written", async (
   assert.deepEqual(v.files(), files);
 });
 
-test("a client's policy narrows the vault's and never widens it", async (t) => {
+test("a client's policy narrows the vault's and never widens it", needsLinks, async (t) => {
   const clients = {
     wide: { writePaths: ["Inbox/Mine", "Work"], readOnly: false },
     viewer: { readOnly: true },
@@ -129,7 +129,7 @@ test("a glob with no folder hides at any depth, but opens only the top for writi
   assert.deepEqual([v.vault.canWrite("d.md"), v.vault.canWrite("x/c.md")], [true, false]);
 });
 
-test("an entry that names a link covers where it leads", async (t) => {
+test("an entry that names a link covers where it leads", needsLinks, async (t) => {
   const vault = scratch({ "Archive/Diary/a.md": "", "Archive/k.md": "", "Work/In/b.md": "", "c.md": "" });
   symlinkSync("Archive/Diary", join(vault, "Private"));
   symlinkSync("Archive/k.md", join(vault, "Keys.md"));
@@ -140,21 +140,25 @@ test("an entry that names a link covers where it leads", async (t) => {
   assert.ok(!v.vault.canWrite("Work/e.md"));
 });
 
-test("an entry that can match nothing stops start-up, and a glob that matches nothing yet is reported", async (t) => {
-  const vault = scratch({ "Private/a.md": "" });
-  const alias = join(scratch(), "alias");
-  symlinkSync(vault, alias);
-  for (const entry of [vault, `${alias}/Private`, "$HOME/Private", "[[a]]", "file:///Private", " "]) {
-    await assert.rejects(openVault(t, {}, { vault, hiddenPaths: [entry] }), /top of the vault/, entry);
-  }
-  const clients = { phone: { hiddenPaths: ["a*b"] } };
-  const v = await openVault(t, {}, { vault, hiddenPaths: ["private", "Notes/Private/*"], clients });
-  assert.deepEqual(await v.runtime.idleHiddenPaths(), ["Notes/Private/*", "a*b"]);
-  v.runtime.warm();
-  await eventually(() => assert.match(v.logged.join(), /"Notes\/Private\/\*" hides nothing/));
-});
+test(
+  "an entry that can match nothing stops start-up, and a glob that matches nothing yet is reported",
+  needsLinks,
+  async (t) => {
+    const vault = scratch({ "Private/a.md": "" });
+    const alias = join(scratch(), "alias");
+    symlinkSync(vault, alias);
+    for (const entry of [vault, `${alias}/Private`, "$HOME/Private", "[[a]]", "file:///Private", " "]) {
+      await assert.rejects(openVault(t, {}, { vault, hiddenPaths: [entry] }), /top of the vault/, entry);
+    }
+    const clients = { phone: { hiddenPaths: ["a*b"] } };
+    const v = await openVault(t, {}, { vault, hiddenPaths: ["private", "Notes/Private/*"], clients });
+    assert.deepEqual(await v.runtime.idleHiddenPaths(), ["Notes/Private/*", "a*b"]);
+    v.runtime.warm();
+    await eventually(() => assert.match(v.logged.join(), /"Notes\/Private\/\*" hides nothing/));
+  },
+);
 
-test("a refused write does not spell out a hidden file", async (t) => {
+test("a refused write does not spell out a hidden file", needsLinks, async (t) => {
   const v = await openVault(t, { "Private/Diary.md": "" }, { hiddenPaths: ["private"] });
   symlinkSync("Private", join(v.root, "door"));
   for (const folder of ["door", `${v.root}/private`]) {
@@ -168,7 +172,7 @@ test("a refused write does not spell out a hidden file", async (t) => {
   }
 });
 
-test("instructions under their other names, or behind a link, are not written", async (t) => {
+test("instructions under their other names, or behind a link, are not written", needsLinks, async (t) => {
   const files = { "GEMINI.md": "rules\n", "meta/Rules.md": "rules\n", "a/Own.md": "rules\n" };
   const v = await openVault(t, files);
   symlinkSync("meta/Rules.md", join(v.root, "CLAUDE.md"));

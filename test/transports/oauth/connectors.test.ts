@@ -16,7 +16,11 @@ const HANDSHAKE = { id: 0, method: "initialize", params: INITIALIZE };
 const preflight = (url, origin) =>
   exchange(url, {
     method: "OPTIONS",
-    headers: { origin, "access-control-request-method": "POST", "access-control-request-headers": "authorization" },
+    headers: {
+      origin,
+      "access-control-request-method": "POST",
+      "access-control-request-headers": "authorization",
+    },
   });
 
 test("the two connectors' origins may discover, send a preflight and call, but still need a token", async (t) => {
@@ -30,8 +34,14 @@ test("the two connectors' origins may discover, send a preflight and call, but s
         [204, origin, "authorization"],
       );
     }
-    assert.equal((await exchange(`${own}/.well-known/oauth-authorization-server`, { headers: { origin } })).status, 200);
-    for (const [more, expected] of [[{}, 401], [bearer(access_token), 200]] as const) {
+    assert.equal(
+      (await exchange(`${own}/.well-known/oauth-authorization-server`, { headers: { origin } })).status,
+      200,
+    );
+    for (const [more, expected] of [
+      [{}, 401],
+      [bearer(access_token), 200],
+    ] as const) {
       const { status, headers } = await exchange(url, { headers: { origin, ...more }, body: HANDSHAKE });
       assert.deepEqual([status, headers["access-control-allow-origin"]], [expected, origin]);
       assert.match(headers["access-control-expose-headers"], /mcp-session-id.*www-authenticate/);
@@ -43,9 +53,18 @@ test("no other origin is let in, nor those two to the consent form or a WebSocke
   const { url } = await oauthServer(t);
   const client = await app(url);
   const headers = bearer((await client.grant()).access_token);
-  const others = ["http://claude.ai", "https://claude.ai:8443", "https://a.claude.ai", "https://claude.ai.example", "null"];
+  const others = [
+    "http://claude.ai",
+    "https://claude.ai:8443",
+    "https://a.claude.ai",
+    "https://claude.ai.example",
+    "null",
+  ];
   for (const origin of others) {
-    const replies = [await preflight(url, origin), await exchange(url, { headers: { origin, ...headers }, body: HANDSHAKE })];
+    const replies = [
+      await preflight(url, origin),
+      await exchange(url, { headers: { origin, ...headers }, body: HANDSHAKE }),
+    ];
     for (const reply of replies)
       assert.deepEqual([reply.status, reply.headers["access-control-allow-origin"]], [403, undefined]);
   }
@@ -85,7 +104,10 @@ test("a client described by a document connects with no registration, and refres
   assert.equal(json.client_id_metadata_document_supported, true);
   const client = appWith(url, DOCUMENT);
   const { document } = await client.page();
-  assert.match(document.querySelector("dl").textContent, /Described app\s+That name is published byapp\.example/);
+  assert.match(
+    document.querySelector("dl").textContent,
+    /Described app\s+That name is published byapp\.example/,
+  );
   const tokens = await client.grant();
   assert.equal(await statusWith(url, tokens.access_token), 200);
   assert.equal((await client.page({ redirect_uri: "https://other.example/" })).status, 400);
@@ -105,7 +127,9 @@ test("a client described by a document connects with no registration, and refres
   mock.answer = (response) => response.end(JSON.stringify(moved));
   assert.equal((await client.page()).status, 400);
   assert.equal((await appWith(url, moved).page()).status, 200);
-  const kept = store.read().clients.map(({ id, redirectUris, approvedAt }) => [id, redirectUris, !!approvedAt]);
+  const kept = store
+    .read()
+    .clients.map(({ id, redirectUris, approvedAt }) => [id, redirectUris, !!approvedAt]);
   assert.deepEqual(kept, [[ID, ["https://app.example/new"], true]]);
 });
 
@@ -138,16 +162,25 @@ test("an id that is no plain public address is never fetched, and asking is limi
   assert.match((await open("http://app.example/a")).text, /Invalid client_id/);
   assert.doesNotMatch((await open(ID)).text, /public/);
   assert.match(logged.at(-1), /not a public address/);
-  for (let count = odd.length + 1; count < REGISTRATIONS.perAddress; count++) assert.equal((await open(ID)).status, 400);
+  for (let count = odd.length + 1; count < REGISTRATIONS.perAddress; count++)
+    assert.equal((await open(ID)).status, 400);
   assert.equal((await open(ID)).status, 429);
   assert.equal(mock.asked, 0);
 });
 
 test("the pages speak Japanese to a browser that prefers it, and English to any other", async (t) => {
-  const { url } = await oauthServer(t, { clients: { 受信箱: { writePaths: ["Inbox"], hiddenPaths: ["a.md"] } } });
+  const { url } = await oauthServer(t, {
+    clients: { 受信箱: { writePaths: ["Inbox"], hiddenPaths: ["a.md"] } },
+  });
   const client = await app(url, { client_name: "アプリ" });
   const open = (language, query = {}) => client.page(query, { "accept-language": language });
-  for (const [asked, given] of [["ja-JP", "ja"], ["fr,ja;q=0.8,en;q=0.5", "ja"], ["en-GB,ja;q=0.9", "en"], ["de", "en"], ["*", "en"]]) {
+  for (const [asked, given] of [
+    ["ja-JP", "ja"],
+    ["fr,ja;q=0.8,en;q=0.5", "ja"],
+    ["en-GB,ja;q=0.9", "en"],
+    ["de", "en"],
+    ["*", "en"],
+  ]) {
     assert.equal((await open(asked)).document.documentElement.lang, given, asked);
   }
   const page = await open("ja,en;q=0.9");
@@ -155,6 +188,9 @@ test("the pages speak Japanese to a browser that prefers it, and English to any 
   assert.doesNotMatch(ownWords, /[a-z]/i);
   assert.match((await page.submit({ passphrase: "違います" })).text, /role="alert">パスフレーズが違います/);
   assert.match((await page.submit({ ticket: "old" })).text, /有効期限/);
-  assert.match((await open("ja", { response_type: "token" })).text, /受け付けられません.*app\.example に戻る/);
+  assert.match(
+    (await open("ja", { response_type: "token" })).text,
+    /受け付けられません.*app\.example に戻る/,
+  );
   assert.equal((await page.submit()).status, 303);
 });
