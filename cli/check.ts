@@ -63,14 +63,14 @@ function describe(health: Health, folder: string | undefined): string[] {
 }
 
 function section(name: Name, { total, items, caution }: Findings, folder: string | undefined): string[] {
-  const rows = items.map(({ path, line, link, ...details }) => {
+  const rows = items.flatMap(({ path, line, link, ...details }) => {
     const facts = Object.entries(details).flatMap(([key, value]) =>
       value === undefined || key === "fix"
         ? []
         : `${key.replace(/[A-Z]/g, " $&").toLowerCase()}: ${inWords(value)}`,
     );
     const cells = [plain(line ? `${path}:${line}` : path), link && paint("cyan", `[[${inWords(link)}]]`)];
-    return `  ${[...cells, paint("dim", facts.join("; "))].filter(Boolean).join("  ")}`;
+    return [`  ${cells.filter(Boolean).join("  ")}`, ...facts.map((fact) => `    ${paint("dim", fact)}`)];
   });
   const again = plain(`mynote-mcp check ${name}${folder ? ` --folder "${folder}"` : ""}`);
   const more = total - items.length;
