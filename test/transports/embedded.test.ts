@@ -16,8 +16,8 @@ import { McpServer as McpServer2 } from "@modelcontextprotocol/server";
 import express from "express";
 import { Hono } from "hono";
 import { createMynote, defineTool, MynoteError, z } from "../../dist/mod.js";
-import { CLIENT_INFO, connect, exchange, valueOf } from "../support/process.ts";
-import { needsLinks, scratch } from "../support/scratch.ts";
+import { CLIENT_INFO, connect, exchange, ownTokens, valueOf } from "../support/process.ts";
+import { isWindows, needsLinks, scratch } from "../support/scratch.ts";
 
 const execute = (args: string[], options = {}) => promisify(execFile)(process.execPath, args, options);
 
@@ -96,10 +96,11 @@ const HOSTS = {
 
 for (const [name, host] of Object.entries(HOSTS)) {
   test(`the handlers mount in ${name}`, async (t) => {
-    const mynote = await open(t);
+    const mynote = await open(t, isWindows ? { token: "own" } : {});
     const server = host(mynote).on("upgrade", mynote.handleUpgrade);
     await once(server.listen(0, "127.0.0.1"), "listening");
     t.after(() => server.close().closeAllConnections());
+    if (isWindows) ownTokens.set(String(server.address().port), "own");
     const address = `127.0.0.1:${server.address().port}/notes`;
     for (const [sdk, scheme] of [
       ["1.x", "http"],
@@ -162,7 +163,7 @@ test("importing changes nothing and ignores the environment, and after close the
       body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize",
         params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "a", version: "1" } } }),
     });
-    assert.equal(reply.status, 200);
+    assert.equal(reply.status, ${isWindows ? 401 : 200});
     assert.equal(Response, before[3]);
     await mynote.close();
     server.close().closeAllConnections();`;
