@@ -4,7 +4,7 @@ import { contentHash } from "../core/base/hash.ts";
 import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
-import { lazyZodLocales, requiredJiti, withoutAjv } from "./patches.ts";
+import { lazyZodLocales, prefixedBuiltins, requiredJiti, withoutAjv } from "./patches.ts";
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
@@ -72,7 +72,9 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
       });
     },
   };
-  const plugins = isStandalone ? withoutAjv : [...withoutAjv, ...lazyZodLocales, requiredJiti];
+  const plugins = isStandalone
+    ? withoutAjv
+    : [...withoutAjv, ...lazyZodLocales, requiredJiti, prefixedBuiltins];
   const results = [
     await build({ ...options, entryPoints: { cli: main }, splitting: false, plugins: [bridgeAlone] }),
     await build({ ...options, entryPoints, plugins }),

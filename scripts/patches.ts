@@ -1,6 +1,7 @@
 // Changes to packages as they are bundled. Each saves 6 to 11 of the 100 ms that the CPU spends before the
 // handshake. One that no longer applies, as after an upgrade, fails the build.
 import { readFileSync } from "node:fs";
+import { builtinModules } from "node:module";
 import type { Plugin, PluginBuild } from "esbuild";
 
 /** A plugin that fails the build unless it calls `applied`. */
@@ -63,3 +64,14 @@ export const requiredJiti: Plugin = required("that requires jiti", (build, appli
     return { contents: 'export const { createJiti } = require("jiti");' };
   });
 });
+
+/** Deno knows Node's own modules only by their `node:` names, unless a package.json is in force. */
+export const prefixedBuiltins: Plugin = {
+  name: "prefixed-builtins",
+  setup(build) {
+    build.onResolve({ filter: new RegExp(`^(?:${builtinModules.join("|")})$`) }, ({ path }) => ({
+      path: path.replace(/^(?:node:)?/, "node:"),
+      external: true,
+    }));
+  },
+};
