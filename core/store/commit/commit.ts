@@ -21,7 +21,7 @@ import { alreadyExists, changedMeanwhile, reasonOf } from "../errors.ts";
 import { startsWith } from "../journal/delta.ts";
 import type { Origin } from "../journal/journal.ts";
 import { blame, pathsOf, stepOf } from "../journal/operations.ts";
-import { Intent, newToken, type Site } from "./intent.ts";
+import { Intent, newToken, reusingNames, type Site } from "./intent.ts";
 import type { Planned } from "./planner.ts";
 import { rollBack } from "./recover.ts";
 import { settle } from "./settle.ts";
@@ -79,8 +79,12 @@ async function carryOut(site: Site, plan: readonly Planned[], origin: Origin, in
     ),
   ]);
 
+  const reusing = reusingNames(operations);
+  let flushed = 0;
   await awaitEachInSlices(plan, async (planned, index) => {
+    if (reusing.has(index)) await flushFolders(foldersOf(site, plan.slice(flushed, (flushed = index))));
     intent.markStarted();
+    if (reusing.has(index)) await intent.flush();
     if (isCompound && index === 0) {
       const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
       await allEnded([intent.flush(), flushFolders(folders)]);

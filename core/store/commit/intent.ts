@@ -4,7 +4,7 @@ import os from "node:os";
 import { z } from "zod";
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
-import { folderOf, isWithin, joinPath } from "../../base/paths.ts";
+import { folderOf, isWithin, joinPath, nameKey } from "../../base/paths.ts";
 import type { Containment } from "../disk/containment.ts";
 import { isStorable } from "../disk/names.ts";
 import { patiently } from "../disk/pacing.ts";
@@ -199,4 +199,23 @@ function commonFolder(operations: Operation[]): string {
       while (!isWithin(folder, common)) common = folderOf(common);
       return common;
     });
+}
+
+/**
+ * The operations that take a name which an earlier one gave up. The disk alone cannot tell whether such an
+ * operation ran, so all before it, and its own mark, are flushed first.
+ */
+export function reusingNames(operations: readonly Operation[]): Set<number> {
+  const given = new Set<string>();
+  const indexes = new Set<number>();
+  for (const [index, operation] of operations.entries()) {
+    const { kind, path } = operation;
+    const takes = kind === "move" || kind === "create" || kind === "mkdir";
+    if (takes && given.has(nameKey(pathsOf(operation).at(-1)!))) {
+      indexes.add(index);
+      given.clear();
+    }
+    if (kind === "move" || kind === "remove" || kind === "rmdir") given.add(nameKey(path));
+  }
+  return indexes;
 }

@@ -18,7 +18,7 @@ import {
 } from "../disk/write.ts";
 import { isAbsent, reasonOf } from "../errors.ts";
 import { type Content, matches, type Operation, pathsOf } from "../journal/operations.ts";
-import { Intent, type Site } from "./intent.ts";
+import { Intent, reusingNames, type Site } from "./intent.ts";
 import { LOCK_TIMEOUT_MS, lockScope, vaultBusy } from "./lock.ts";
 
 /** How long an intent must lie untouched before a writer whose lock we cannot see counts as dead. */
@@ -75,7 +75,8 @@ async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<voi
   }
   // After a power cut, more may have been started than the intent got to record.
   const isFromEarlierBoot = stats.mtimeMs < Date.now() - os.uptime() * 1000;
-  if (isFromEarlierBoot && intent.started > 0) intent.started = operations.length;
+  if (isFromEarlierBoot && intent.started > 0)
+    intent.started = [...reusingNames(operations)].find((index) => index >= intent.started) ?? operations.length;
   await rollBack(site, intent);
   if (operations.length > 1) site.warn("An interrupted change was rolled back.");
 }
@@ -112,15 +113,20 @@ export async function rollBack(site: Site, intent: Intent): Promise<void> {
   const { vault } = site;
   const started = intent.header.operations.slice(0, intent.started);
   if (intent.isCommitted) intent.markReverted(started.length);
+  const reusing = reusingNames(started);
+  const touched = new Set<string>();
   await awaitEachInSlices([...started.entries()].reverse(), async ([index, operation]) => {
     vault.assertAvailable();
     const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
     if (folders.every((folder) => vault.isRealFolder(folder))) {
       await patiently(() => revert(site, operation, intent.staged(index), intent.aside(index)));
     }
+    for (const path of pathsOf(operation)) touched.add(vault.placeOf(folderOf(path)));
+    if (reusing.has(index)) await flushFolders(touched);
     intent.markReverted(index);
+    if (reusing.has(index)) await intent.flush();
   });
-  await flushFolders(new Set(started.flatMap(pathsOf).map((path) => vault.placeOf(folderOf(path)))));
+  await flushFolders(touched);
   site.journal.discard(intent.header.token);
   await clear(site, intent);
 }

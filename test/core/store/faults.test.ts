@@ -188,3 +188,26 @@ test("a damaged intent is dropped, and a newer release's is left alone", async (
     ["", false, { "a.md": "outside" }],
   );
 });
+
+test("a power cut at any call of a swap of two names changes all or nothing", async (t) => {
+  const swap = [
+    { kind: "move", path: "a.md", to: "t.md" },
+    { kind: "move", path: "b.md", to: "a.md" },
+    { kind: "move", path: "t.md", to: "b.md" },
+  ] as const;
+  const [before, after] = [
+    { "a.md": "A", "b.md": "B" },
+    { "a.md": "B", "b.md": "A" },
+  ];
+  for (let point = 1, isCut = true; isCut; point++) {
+    const vault = setUp(t, before);
+    await dieAt(vault, point, () => vault.commit([...swap]));
+    const intent = vault.at(".mynote-intent.tmp");
+    isCut = point < 3 || fs.existsSync(intent);
+    // An intent from before the machine started.
+    if (fs.existsSync(intent)) fs.utimesSync(intent, 1e9, 1e9);
+    const next = attach(t, vault.root, vault.stateDir);
+    await next.store.recover();
+    assert.deepEqual(next.files(), [...next.store.changes()].length > 0 ? after : before, `call ${point}`);
+  }
+});

@@ -286,3 +286,13 @@ test("random changes do what a model says, and their undos restore every byte", 
     }
   }
 });
+
+test("a dry run meets the journal's refusal too", async (t) => {
+  const { store } = setUp(t, { "a.md": "a" });
+  const refusal = t.mock.method(Journal.prototype, "assertRoomFor", () => assert.fail("no room"));
+  const preview = store.exclusive((writer) =>
+    writer.commit([{ kind: "remove", path: "a.md" }], { id: "x", tool: "test" }, { dryRun: true }),
+  );
+  await assert.rejects(preview, /no room/);
+  assert.equal(refusal.mock.calls[0].arguments[0][0].kind, "remove");
+});
