@@ -1,5 +1,6 @@
 import { escapeRegExp } from "../base/text.ts";
 import { lineEnd, lineStart } from "./lines.ts";
+import { mayPrecedeId } from "./outline.ts";
 import { matchAt } from "./spans.ts";
 import { markerOf, nodesOf, openedBy } from "./structure.ts";
 import type { Block, ParsedNote, Span } from "./types.ts";
@@ -64,7 +65,7 @@ export function withoutId(content: string, id: string): string {
   const trimmed = content.trimEnd();
   const hasId = trimmed.toLowerCase().endsWith(`^${id.toLowerCase()}`);
   const rest = trimmed.slice(0, -id.length - 1);
-  return hasId && /(?:^|\s|\]\])$/.test(rest.slice(-2))
+  return hasId && mayPrecedeId(rest)
     ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd()
     : trimmed;
 }

@@ -5,6 +5,8 @@ import { isHeading } from "./structure.ts";
 import type { Block, Heading, Span, Task } from "./types.ts";
 
 const CHECKBOX = /\[([^\r\n])\](?=[ \t\r\n]|$)/uy;
+const ENDS_IN_MARKUP = /(?:\]\]|\]\([^()]*\)|<[a-z]+:[^\s<>]*>|`[^`]+`|(\*\*|==|~~)\S(?:.*\S)?\1)$/;
+const MAX_MARKUP_LENGTH = 500;
 
 /** Headings in quotes, lists and comments name no section. */
 export function findHeadings(text: string, { nodes, comments }: Layout, bodyStart: number): Heading[] {
@@ -92,8 +94,13 @@ function trailingId(text: string, node: Node): Span | undefined {
   let start = end - 1;
   while (start > node.start && /[A-Za-z\d-]/.test(text[start]!)) start--;
   if (text[start] !== "^" || start === end - 1) return undefined;
-  const standsApart = start === node.start || /(?:\s|\]\])$/.test(text.slice(Math.max(start - 2, 0), start));
-  return standsApart ? { start, end } : undefined;
+  return mayPrecedeId(text.slice(node.start, start)) ? { start, end } : undefined;
+}
+
+/** Obsidian looks for an id after a space or a piece of inline markup, and never within plain text such as `x^2`. */
+export function mayPrecedeId(text: string): boolean {
+  const tail = text.slice(-MAX_MARKUP_LENGTH);
+  return tail === "" || /\s/.test(tail.at(-1)!) || ENDS_IN_MARKUP.test(tail);
 }
 
 /** An id names its list item, without the items below it, or the quote that it ends. */

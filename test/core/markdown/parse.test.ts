@@ -337,3 +337,10 @@ test("a BOM and CRLF change no result, and spans always fit the text", () => {
     assert.deepEqual(summary(`\uFEFF${text.replaceAll("\n", "\r\n")}`), summary(text), JSON.stringify(text));
   }
 });
+
+test("an id may follow inline markup, but not plain text, and must end its block", () => {
+  const ids = (text) => parseNote(text).blocks.map(({ id }) => id);
+  for (const text of ["**強調**^a", "`x`^a", "[b](c.md)^a", "<https://example.com>^a", "文\u3000^a"])
+    assert.deepEqual(ids(text), ["a"], text);
+  for (const text of ["次の通り：^a", "(x+y)^a", "- one ^a\n  two"]) assert.deepEqual(ids(text), [], text);
+});
