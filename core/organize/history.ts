@@ -39,6 +39,7 @@ interface Event {
   readonly step: StepSummary;
   readonly life: Life;
   readonly index: number;
+  readonly timeMs: number;
   readonly record: () => Recorded;
 }
 
@@ -144,7 +145,7 @@ class Trail {
       const life = this.#lifeAfter(step);
       const record = (): Recorded =>
         (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
-      const event = { step, life, index: life.events.length, record };
+      const event = { step, life, index: life.events.length, timeMs: change.timeMs, record };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
       const isShown = !life.isHidden && !policy.isHidden(path) && !(step.silent && vault.config.hideSecrets);
@@ -165,20 +166,56 @@ class Trail {
 
   /** Tells the events of the file that is at `wanted` or, if none is, of those that once had the name. */
   testFor(name: string, wanted: string | MynoteError | undefined): (event: Event) => boolean {
-    if (typeof wanted === "string") return ({ life }) => life.path === wanted;
+    if (typeof wanted === "string") {
+      const carried = this.#ofFolders(wanted);
+      return (event) => event.life.path === wanted || carried.has(event);
+    }
     const keys = [name, withNoteExtension(name)].map((each) => `/${nameKey(tidyPath(each))}`);
     const fitting = (fits: (path: string, key: string) => boolean): Event[] =>
       this.#shown.filter(({ step }) => keys.some((key) => fits(`/${nameKey(step.path)}`, key)));
     const exact = fitting((path, key) => path === key);
     const events = exact.length > 0 ? exact : fitting((path, key) => path.endsWith(key));
     const candidates = [...new Set(events.map(({ step }) => step.path))];
-    if (candidates.length === 0) throw wanted;
+    const lives = new Set(events.map(({ life }) => life));
+    const places = lives.size > 0 ? [...lives].map(({ path }) => path) : [name, withNoteExtension(name)];
+    const carried = new Set(places.flatMap((place) => [...this.#ofFolders(tidyPath(place))]));
+    if (candidates.length === 0 && carried.size === 0) throw wanted;
     if (candidates.length > 1) {
       const message = `"${name}" fits ${candidates.length} files of the past. Give the full path of one.`;
       throw new MynoteError("AMBIGUOUS", message, { candidates: candidates.slice(0, 20) });
     }
-    const lives = new Set(events.map(({ life }) => life));
-    return ({ life }) => lives.has(life);
+    return (event) => lives.has(event.life) || carried.has(event);
+  }
+
+  /** The moves, deletions and returns of the folders that held the file which was last at `path`. */
+  #ofFolders(path: string): Set<Event> {
+    const found = new Set<Event>();
+    const { policy, catalogue } = this.#gate;
+    if (policy.isHidden(path)) return found;
+    const file = catalogue.known(path);
+    let isGone = !file;
+    // A file that another program has put in the folder since took no part.
+    const bornMs = file?.birthtimeMs ?? 0;
+    const oldest = this.#shown.findLastIndex(({ life }) => life.path === path);
+    let place = path;
+    for (const [index, event] of this.#shown.entries()) {
+      const { kind, path: from, to = from } = event.step;
+      if (!isWithin(place, to) || kind === "replace" || kind === "mkdir" || kind === "rmdir") continue;
+      if (place === to) {
+        if (kind === "create" && event.record().operation.kind === "create") break;
+        isGone = false;
+      } else if (isGone) {
+        const { operation } = event.record();
+        const kept = kind === "trash" && "to" in operation && rebased(place, from, operation.to.normalize("NFC"));
+        if (!kept || !bytesAt(this.#gate, kept)) continue;
+        isGone = false;
+        found.add(event);
+      } else if (index < oldest || bornMs <= event.timeMs + 1) found.add(event);
+      else break;
+      place = rebased(place, to, from);
+      if (policy.isHidden(place)) break;
+    }
+    return found;
   }
 
   /** A file that is deleted and comes back, or is made anew, counts as one. */

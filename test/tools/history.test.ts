@@ -16,8 +16,8 @@ test("a note's history follows its names, and gives old text after other program
   v.write({ "e/b.md": "rewritten by hand" });
   for (const note of ["b", "a"]) {
     const listed = await v.call("history", { note });
-    assert.deepEqual(tools(listed), ["append_to_note", "move_note", "replace_in_note"]);
-    assert.match(listed.changes[2].files[0].diff, /-one\n\+uno\n/);
+    assert.deepEqual(tools(listed), ["append_to_note", "move_note", "move_note", "replace_in_note"]);
+    assert.match(listed.changes[3].files[0].diff, /-one\n\+uno\n/);
     assert.equal((await v.call("history", { note, change, before: true })).text, "one\ntwo\n");
   }
   assert.equal((await v.call("history", { since: "yesterday" })).total, 5);
@@ -215,3 +215,17 @@ for (const limits of LIMITS) {
     assert.match((await v.connect().call("history")).changes[0].files[0].diff, /-pin 4711\n-pin 4712/);
   });
 }
+
+test("a note's history has the moves and the deletion of its folder", async (t) => {
+  const v = await openVault(t, { "d/a.md": "a", "d/b.md": "b", "other.md": "" });
+  await v.call("move_note", { from: "d", to: "e" });
+  await v.call("write_note", { path: "e/new", content: "new" });
+  const of = async (note) => tools(await v.call("history", { note }));
+  assert.deepEqual([await of("a"), await of("new"), await of("other")], [["move_note"], ["write_note"], []]);
+  await v.call("delete_note", { note: "e/" });
+  assert.deepEqual(await of("e/a"), ["delete_note", "move_note"]);
+  assert.deepEqual(await of("new"), ["delete_note", "write_note"]);
+  assert.equal((await v.fail("history", { note: "e/never" })).code, "FILE_NOT_FOUND");
+  await v.call("undo");
+  assert.deepEqual(await of("b"), ["undo", "delete_note", "move_note"]);
+});
