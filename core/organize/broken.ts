@@ -50,13 +50,20 @@ interface Linking extends Written {
 }
 
 /**
- * The links that a call's writes left leading nowhere: new ones, and those to a heading or block that is gone. Only
- * the second kind looks at other notes' links, and only once such a part has gone.
+ * The links that a call's writes left leading nowhere, or that its dry run would: new ones, and those to a heading or
+ * block that is gone. Only the second kind looks at other notes' links, once such a part has gone.
  */
 export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
+  const { written = [], previewed = [] } = gate.visit;
+  const preview = previewed.at(-1);
+  if (written.length > 0 || !preview) return brokenIn(gate, written.flat());
+  return gate.asIfSaved(preview, () => brokenIn(gate, preview));
+}
+
+async function brokenIn(gate: Gate, steps: readonly Step[]): Promise<BrokenLinks | undefined> {
   const linking: Linking[] = [];
   const reshaped: Written[] = [];
-  await forEachInSlices(writtenFiles(gate, gate.visit.written?.flat() ?? []), (file) => {
+  await forEachInSlices(writtenFiles(gate, steps), (file) => {
     const [before, after] = changedLines(file);
     if (MAY_LINK.test(after)) linking.push({ ...file, lines: after });
     if (!file.before || kindOf(file.path) !== "note") return;
@@ -65,7 +72,7 @@ export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
       reshaped.push(file);
   });
   const found = new Map<string, Finding>();
-  for (const each of [...(await newDeadLinks(gate, linking)), ...(await linksToLostParts(gate, reshaped))])
+  for (const each of [...(await newDeadLinks(gate, linking, steps)), ...(await linksToLostParts(gate, reshaped))])
     found.set(JSON.stringify([each.path, each.link.line, each.link.target, each.link.subpath]), each);
   if (found.size === 0) return undefined;
 
@@ -134,10 +141,10 @@ function linksIn(path: string, text: string): FileLink[] {
 }
 
 /** Needs the names of the files, and the text of none but those that a link leads into. */
-async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Finding[]> {
+async function newDeadLinks(gate: Gate, files: readonly Linking[], steps: readonly Step[]): Promise<Finding[]> {
   if (files.length === 0) return [];
   await gate.vault.scanner.listed();
-  const { catalogue } = gate.vault;
+  const { catalogue } = gate;
   const resolver = new LinkResolver();
   const stems = new Set<string>();
   const resolve = ({ wanted }: FileLink, from: string): string | undefined => {
@@ -148,7 +155,7 @@ async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Find
     return resolver.pathOf(wanted, from);
   };
   const noteAt = (path: string): ParsedNote | undefined => {
-    catalogue.refresh(path);
+    gate.vault.catalogue.refresh(path);
     const file = gate.policy.shown(catalogue.known(path));
     return file?.kind === "note" ? file.parsed : undefined;
   };
@@ -171,10 +178,11 @@ async function newDeadLinks(gate: Gate, files: readonly Linking[]): Promise<Find
   if (dead.length === 0) return dead;
 
   // A link that was dead already is not news, even if it came from another file of the change or a move respelled it.
-  const hasMoved = gate.visit.written?.some((steps) => steps.some(({ kind }) => kind === "move"));
+  const carried = steps.flatMap((step) => ("carried" in step && step.carried) || []);
+  const hasMoved = carried.length > 0 || steps.some(({ kind }) => kind === "move");
   const keyOf = ({ target, subpath }: Finding["link"]): string =>
     hasMoved ? (subpath ?? stemKey(target)) : nameKey(target + (subpath ?? ""));
-  const had = new Set<string>();
+  const had = new Set(carried.flatMap((text) => linksInNote(parseNote(text)).map(keyOf)));
   await forEachInSlices(files, ({ path, before }) => {
     for (const link of linksIn(path, masked(gate, path, before))) had.add(keyOf(link));
   });
@@ -185,7 +193,7 @@ async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<
   const found: Finding[] = [];
   const losing: { path: string; old: ParsedNote; into: ParsedNote }[] = [];
   await forEachInSlices(files, ({ path, before }) => {
-    const note = gate.policy.shown(gate.vault.catalogue.known(path));
+    const note = gate.policy.shown(gate.catalogue.known(path));
     if (note?.kind !== "note") return;
     const [old, into] = [parseNote(masked(gate, path, before)), note.parsed];
     if (!keepsParts(old, into)) losing.push({ path, old, into });

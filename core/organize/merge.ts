@@ -92,7 +92,7 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
     });
     await gate.change(async (tx) => {
       assertUnchanged(source, gate.catalogue.open(from).file.text);
-      tx.stage([{ kind: "trash", path: from }]);
+      tx.stage([{ kind: "trash", path: from, carried: source.text }]);
     });
     const stale = await leftByMove(gate, from, into);
     return { from, into, conflicts, renamed: renames.list, ...tally, ...stale };

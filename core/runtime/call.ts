@@ -95,13 +95,13 @@ export class Call {
 
   /** Adds to the result of any call that wrote, however many tools and commits that took. */
   async #withBrokenLinks(result: unknown): Promise<unknown> {
-    const gate = [...this.#gates.values()].find(({ visit }) => visit.written?.length);
+    const gate = [...this.#gates.values()].find(({ visit }) => visit.written?.length || visit.previewed?.length);
     if (!gate || !(typeof result === "string" || isRecord(result))) return result;
     // The write has happened, so a failure to look must not be reported as its failure.
     const brokenLinks = await brokenBy(gate).catch((error: unknown) => ({ unchecked: messageOf(error) }));
     if (!brokenLinks) return result;
     if (typeof result !== "string") return { ...result, brokenLinks };
-    return `${result}\nThese links now lead nowhere: ${JSON.stringify(brokenLinks)}`;
+    return `${result}\nThese links ${gate.visit.written?.length ? "now" : "would"} lead nowhere: ${JSON.stringify(brokenLinks)}`;
   }
 
   async #run(entry: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
@@ -205,6 +205,7 @@ export class Call {
         progress,
         agent,
         written: [],
+        previewed: [],
       });
       this.#gates.set(vault, gate);
     }

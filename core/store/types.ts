@@ -58,7 +58,9 @@ export type Step =
       readonly silent?: true;
     }
   | { readonly kind: "move"; readonly path: string; readonly to: string }
-  | { readonly kind: "trash" | "remove" | "mkdir"; readonly path: string }
+  /** `carried` is the text of a note that lives on in another. */
+  | { readonly kind: "trash"; readonly path: string; readonly carried?: string }
+  | { readonly kind: "remove" | "mkdir"; readonly path: string }
   | {
       readonly kind: "rmdir";
       readonly path: string;

@@ -27,6 +27,8 @@ export interface Visit {
   readonly stateless: boolean;
   /** Collects the steps of each commit that the call saves. */
   readonly written?: (readonly Step[])[];
+  /** Collects the steps of each dry run that is no part of another change. */
+  readonly previewed?: (readonly Step[])[];
   /** Once the call is cancelled or out of time, it may not write. */
   readonly deadline: Deadline;
   readonly progress: ((done: number, total?: number, message?: string) => void) | undefined;
@@ -212,7 +214,7 @@ export class Gate {
         try {
           const commit = (): Promise<void> => writer.commit(steps, origin, { dryRun });
           await (dryRun ? commit() : this.#write(steps, origin, commit));
-          if (!dryRun) this.visit.written?.push(steps);
+          this.visit[dryRun ? "previewed" : "written"]?.push(steps);
           return planned;
         } catch (error) {
           if (attempt === retries || !hasCode(error, "CONFLICT", "ALREADY_EXISTS")) throw error;
@@ -229,6 +231,17 @@ export class Gate {
       return result;
     };
     return this.untilOver(ongoing.run(tx, run));
+  }
+
+  /** Runs `look` on the vault as the steps of a dry run would leave it. */
+  async asIfSaved<Result>(steps: readonly Step[], look: () => Promise<Result>): Promise<Result> {
+    const tx = new Transaction(this.vault, undefined);
+    try {
+      tx.stage(steps);
+      return await ongoing.run(tx, look);
+    } finally {
+      tx.end();
+    }
   }
 
   /** Takes back the change that `plan` picks under the lock. The journal supplies the steps, so none can be staged. */
@@ -248,6 +261,8 @@ export class Gate {
         ? undo()
         : this.#write([...(options.first ?? []), ...change.steps], origin, undo));
       if (!options.dryRun) this.visit.written?.push(steps);
+      // A file that comes back from the trash brings no bytes with which to stage it.
+      else if (steps.every((step) => step.kind !== "create" || step.bytes)) this.visit.previewed?.push(steps);
       return { ...planned, id: origin.id, steps };
     });
   }

@@ -60,3 +60,22 @@ test("an append is checked without reading the vault", async (t) => {
   assert.equal(brokenLinks.items[0].nearest, "Reader.md");
   assert.equal(v.runtime.vault(undefined).scanner.isLoaded, false);
 });
+
+test("a dry run names the links that the real run then breaks", async (t) => {
+  const v = await openVault(t, FILES);
+  const calls = [
+    { tool: "replace_in_note", arguments: { note: "A", oldText: "## Costs", newText: "## Cost" } },
+    { tool: "write_note", arguments: { path: "New", content: "# Top\n[[New#Top]] [[Nowhere]]" } },
+  ];
+  const { brokenLinks } = await v.call("batch", { calls, dryRun: true });
+  assert.deepEqual(v.files(), FILES);
+  assert.deepEqual(brokenLinks.items.map(({ link }) => link), ["Nowhere", "A.md#Costs"]);
+  assert.deepEqual((await v.call("batch", { calls })).brokenLinks, brokenLinks);
+  for (const [tool, args] of [
+    ["rename_heading", { note: "A", from: "Plan", to: "Aims" }],
+    ["move_note", { from: "A", to: "d/B" }],
+    ["extract_note", { note: "A", heading: "Plan", to: "Plan" }],
+    ["merge_notes", { from: "A", into: "New" }],
+  ] as const)
+    assert.equal((await v.call(tool, { ...args, dryRun: true })).brokenLinks, undefined, tool);
+});
