@@ -58,12 +58,12 @@ export default defineTool({
     // A taken name gains a number, which a template's `{{title}}` has to include.
     let number = 1;
     while (await vault.file(numberedPath(wanted, number))) number++;
-    const { text, ...source } = await composeNote(vault, {
+    const { text, movedTo, ...source } = await composeNote(vault, {
       ...parts,
       path: numberedPath(wanted, number),
       date,
     });
-    const { note, change } = await vault.create(wanted, text, { numbered: true });
+    const { note, change } = await vault.create(movedTo ?? wanted, text, { numbered: true });
     const { path, name, title, hash, parsed } = note;
     return {
       path,

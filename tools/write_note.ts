@@ -50,12 +50,12 @@ export default defineTool({
       return editData(vault, path, whole, expectedHash);
     }
     const parts = { path: withNoteExtension(path), content: content ?? "", template, answers, raw };
-    const { text, ...source } = await composeNote(vault, parts);
+    const { text, movedTo, ...source } = await composeNote(vault, parts);
     const saved = await vault.write(
-      path,
+      movedTo ?? path,
       (note) => {
         if (!note) return text;
-        if (overwrite)
+        if (overwrite && !movedTo)
           return overwriteNote(note.parsed, text, { raw, force, shown: memory.shown.of(note) }).text;
         throw taken(note.path);
       },
@@ -64,6 +64,6 @@ export default defineTool({
     const { parsed } = saved.note;
     const start = raw || !saved.before ? 0 : parsed.bodyStart;
     memory.shown.add(saved.note, { spans: [{ start, end: parsed.text.length }] });
-    return { ...describeEdit(saved), ...source };
+    return { ...describeEdit(saved), ...source, movedByTemplate: movedTo ? true : undefined };
   },
 });

@@ -30,7 +30,7 @@ export async function composeNote(vault: Vault, parts: NoteParts): Promise<Fille
   const fillingFor = async (title: string): Promise<Filling> => {
     const now = (await calendarOf(vault))(date ?? (await nowFor(vault, path)));
     const variables = coreVariables(title, now, await templateSettings(vault));
-    return { now, variables, content: parseNote(content) };
+    return { now, variables, content: parseNote(content), mayMove: true };
   };
   let filled: Filled = { text: "" };
   if (template)

@@ -9,6 +9,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
 import { templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote } from "../markdown/types.ts";
+import { assertPortable } from "../store/disk/names.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { templaterSettings, templateSettings } from "./settings.ts";
@@ -29,12 +30,16 @@ export interface Filling {
   readonly isTitleSafe?: boolean;
   /** The caller's own text, whose properties and tags the code can read. */
   readonly content?: ParsedNote;
+  /** The template may move or rename the note. A periodic note must stay where it is looked for. */
+  readonly mayMove?: boolean;
 }
 
 export interface Filled {
   readonly text: string;
   /** The template's path. */
   readonly template?: string;
+  /** The free path to which the template moves the new note. */
+  readonly movedTo?: string | undefined;
   readonly warning?: string | undefined;
 }
 
@@ -101,7 +106,7 @@ async function fill(
   path: string,
   template: Note,
   answers: readonly string[] = [],
-  { now, variables, isTitleSafe, content }: Filling,
+  { now, variables, isTitleSafe, content, mayMove }: Filling,
 ): Promise<Filled> {
   if (!template.isUtf8) {
     throw new MynoteError("NOT_UTF8", `The template ${template.path} is not UTF-8 text.`, {
@@ -118,6 +123,7 @@ async function fill(
   const isCoded = templateCode(source).length > 0;
   const settings = isCoded ? await templaterSettings(vault) : undefined;
   if (isCoded && !settings) warnings.add(TEMPLATER_IS_OFF);
+  let movedTo: string | undefined;
   const run = async (text: string): Promise<string> => {
     const { runTemplater } = await import("./templater/run.ts");
     const job = {
@@ -131,12 +137,31 @@ async function fill(
       locale: now.locale().split("-x-")[0]!,
       firstWeekday: now.localeData().firstDayOfWeek(),
     };
-    const { text: output, problems } = await runTemplater(vault, settings!, job, answers);
+    const { text: output, path: to = job.path, ...rendered } = await runTemplater(vault, settings!, job, answers);
+    const problems = [...rendered.problems];
+    if (to !== job.path) {
+      const obstacle = mayMove ? await obstacleToMove(vault, path, to) : "a periodic note keeps its place";
+      if (obstacle) problems.unshift(`It would move the note to ${to}, but ${obstacle}`);
+      else movedTo = to;
+    }
     if (problems.length > 0) warnings.add(describe(problems));
     return withoutSecrets(output);
   };
   const text = await expandTemplate(source, variables, settings && { run, answers, isTitleSafe });
-  return { text, template: template.path, warning: [...warnings].join(" ") || undefined };
+  return { text, template: template.path, movedTo, warning: [...warnings].join(" ") || undefined };
+}
+
+async function obstacleToMove(vault: Vault, from: string, to: string): Promise<string | undefined> {
+  if (await vault.file(from)) return "only a new note is moved";
+  // A script that got no answer, or an empty one, comes to such a name.
+  if (!/\.md$/.test(to) || /^(?:null|undefined|\s*\.md|\s*)$/.test(titleOf(to))) return "that is no name";
+  try {
+    for (const name of to.split("/")) assertPortable(name, to);
+    if (to.search(PLACEHOLDER) >= 0 || !vault.canWrite(to)) return "this client may not write there";
+    return (await vault.file(to)) ? "that note exists" : undefined;
+  } catch {
+    return "not every system allows that name";
+  }
 }
 
 /** The template's own properties that need no filling in. */

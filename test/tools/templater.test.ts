@@ -84,9 +84,6 @@ test("what cannot run stays as written, is named, and costs nothing else", async
     content: "---\nc: 1\n---\n",
   });
   assert.deepEqual({ ...parseNote(head.text).properties }, { a: "<% tp.web.request({ b: 1 }) %>", c: 1 });
-  const moved = await made(t, '<%* await tp.file.rename("Other"); tR += "on" %>');
-  assert.deepEqual([moved.path, moved.text], ["In/New.md", "on"]);
-  assert.match(moved.warning, /In\/Other\.md/);
 });
 
 test("questions take the answers in order, and nothing is written without them", async (t) => {
@@ -237,4 +234,22 @@ test("commands are found whole and in order in any text", () => {
     }
   }
   assert.ok(found > 500);
+});
+
+test("a new note goes where its template moves it, if that place is free and allowed", async (t) => {
+  const template = '<%* await tp.file.move("Out/x"); await tp.file.rename("会議") %><% tp.file.path(true) %>';
+  const moved = await made(t, template);
+  assert.deepEqual([moved.path, moved.text, moved.warning], ["Out/会議.md", "Out/会議.md", undefined]);
+  for (const [code, options, reason] of [
+    [template, { files: { "Out/会議.md": "mine" }, overwrite: true }, /exists/],
+    [template, { files: { "In/New.md": "old" }, overwrite: true }, /only a new note/],
+    [template, { config: { writePaths: ["In"] } }, /may not write/],
+    ['<%* await tp.file.move("../x") %>', {}, /would move/],
+    ['<%* await tp.file.rename("") %>', {}, /would move/],
+    ['<%* await tp.file.rename("Why?") %>', {}, /allows that name/],
+  ] as const) {
+    const { path, warning } = await made(t, code, options);
+    assert.equal(path, "In/New.md", code);
+    assert.match(warning, reason);
+  }
 });

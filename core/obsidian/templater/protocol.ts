@@ -16,6 +16,8 @@ export interface Job {
 
 export interface Rendered {
   readonly text: string;
+  /** Where the template moves the note, if it does. */
+  readonly path?: string;
   /** Each names something that did not run, and why. */
   readonly problems: readonly string[];
 }

@@ -81,7 +81,7 @@ async function replyTo(host: Host, name: keyof Host, args: unknown[]): Promise<R
 }
 
 /** A template shares its world with the code that reports on it, so the report is not trusted. */
-function checked({ text, problems }: Rendered): Rendered {
+function checked({ text, path, problems }: Rendered): Rendered {
   if (typeof text !== "string") throw new Error("it gave no text");
-  return { text: text.toWellFormed(), problems: problems.map(String) };
+  return { text: text.toWellFormed(), path: path && String(path), problems: problems.map(String) };
 }

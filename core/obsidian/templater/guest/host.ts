@@ -25,6 +25,8 @@ class Pass {
   /** Hooks and timers, which run once the text is whole. */
   readonly later: (() => unknown)[] = [];
   readonly propertyEdits: ((properties: Record<string, unknown>) => unknown)[] = [];
+  /** Where the note is, once the template has moved or renamed it. */
+  path = job.path;
   appended = "";
   includes = 0;
   /** A script failed, so the template must run again without it. */

@@ -22,7 +22,7 @@ async function run(): Promise<Rendered> {
   if (text.includes(VAULT_ROOT)) pass.problems.add("It wrote a stand-in for the vault's path on disk");
   const problems = [...pass.problems];
   const caught = pass.refusals.filter((reason) => !problems.some((problem) => problem.endsWith(reason)));
-  return { text, problems: [...problems, ...new Set(caught)] };
+  return { text, path: pass.path, problems: [...problems, ...new Set(caught)] };
 }
 
 function withEditedProperties(text: string, edit: (properties: Record<string, unknown>) => unknown): string {

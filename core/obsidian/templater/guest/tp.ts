@@ -27,11 +27,10 @@ const date = {
     dateFrom(reference, referenceFormat).weekday(weekday).format(format),
 };
 
-/** The caller has chosen the note's path, so it is told of the template's wish instead. */
+/** Only records the wish. Whether the note may go there is decided outside the sandbox. */
 async function move(to: string, file = target): Promise<void> {
   if (file.path !== job.path) refuse("Moving another note");
-  const path = `${normalizePath(to)}.md`;
-  if (path !== job.path) pass.problems.add(`It would move the note to ${path}, which was not done`);
+  pass.path = `${normalizePath(to)}.md`;
 }
 
 const fileDate = (format = `${DAY} HH:mm`): string => moment(target.stat.ctime).format(format);
@@ -42,15 +41,18 @@ const file = {
   tags: job.tags.map((tag) => `#${tag}`),
   creation_date: fileDate,
   last_modified_date: fileDate,
-  folder: (whole = false) => (whole ? folderOf(job.path) || "/" : nameOf(folderOf(job.path))),
-  path: (relative = false) => (relative ? job.path : refuse("The path on disk")),
+  folder: (whole = false) => (whole ? folderOf(pass.path) || "/" : nameOf(folderOf(pass.path))),
+  path: (relative = false) => (relative ? pass.path : refuse("The path on disk")),
   cursor: () => "",
   cursor_append: (text: string) => void (pass.appended += text),
   selection: () => "",
   exists: async (path: string) => entryAt(path) !== null,
   find_tfile: (name: string) => linkedFile(name),
   move,
-  rename: (title: string) => move(joinPath(folderOf(job.path), title)),
+  async rename(title: string): Promise<void> {
+    if (/[\\/:]/.test(title)) throw new Error(`the name "${title}" holds a slash or a colon`);
+    await move(joinPath(folderOf(pass.path), title));
+  },
   async include(link: string | TFile): Promise<string> {
     if (++pass.includes > MAX_INCLUDES) throw new Error(`there are over ${MAX_INCLUDES} includes`);
     if (typeof link !== "string") return render(ask("read", link.path), tp);
