@@ -19,6 +19,7 @@ import {
   propertyKey,
   propertyTypes,
   type PropertyTypes,
+  queriesUsing,
   readingsOf,
   refuseInvalidYaml,
   renameProperty,
@@ -113,7 +114,9 @@ export default defineVaultWide({
       },
       { dryRun: args.dryRun },
     );
-    return { ...result, ...outcome };
+    const renamed = result.changed > 0 ? args.renameProperty?.from : undefined;
+    const stale = renamed ? await queriesUsing(await vault.list({ withExcluded: true }), renamed) : [];
+    return { ...result, queriesToCheck: brief(stale), ...outcome };
   },
 });
 

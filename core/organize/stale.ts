@@ -1,7 +1,7 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { isWithin, nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import { compareText } from "../base/text.ts";
+import { compareText, escapeRegExp } from "../base/text.ts";
 import { mayHold, mayLinkTo, withoutWebAddresses } from "../links/may-link.ts";
 import { oldPathPattern } from "../links/queries.ts";
 import { type Leftover, leftoversIn, mentionsIn } from "../links/references.ts";
@@ -97,4 +97,16 @@ function staleSettings(gate: Gate, shifts: readonly Shift[], oldPath: RegExp): s
       [...json.matchAll(SAVED_SEARCH)].some(([, query]) => oldPath.test(query!.replaceAll("\\", "")))
     );
   }).map((name) => `.obsidian/${name}`);
+}
+
+/** The bases and the notes whose queries name a property. Dataview also spells it in lower case, with hyphens. */
+export function queriesUsing(files: readonly FileText[], property: string): Promise<StaleFile[]> {
+  const key = nameKey(property);
+  const names = [...new Set([key, key.replace(/\s+/g, "-").replace(/[^\p{L}\p{N}\p{M}_-]/gu, "") || key])];
+  const word = "[\\p{L}\\p{N}_-]";
+  const pattern = new RegExp(`(?<!${word}|#|file\\.)(?:${names.map(escapeRegExp).join("|")})(?!${word})`, "u");
+  return staleFiles(files, new Map(), {
+    concerns: (_, text) => pattern.test(nameKey(text)),
+    isStale: ({ isQuery, text }) => isQuery && pattern.test(nameKey(text)),
+  });
 }

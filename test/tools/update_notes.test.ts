@@ -114,3 +114,18 @@ test("nothing is written if one note is closed, would break, or would lose a sec
     assert.deepEqual([(await v.fail("update_notes", args)).code, v.files()], [code, files]);
   }
 });
+
+test("renaming a property names the bases and queries that use it", async (t) => {
+  const v = await openVault(t, {
+    "a.md": "---\nDue Date: 2027-01-01\n---\nThe due date is near.\n",
+    "all.base": 'filters: note["Due Date"] != null\n',
+    "board.md": "# Late\n```dataview\nTABLE due-date\n```\n",
+    "other.md": "```dataview\nTABLE overdue-date FROM #due-date\n```\n",
+  });
+  const renameProperty = { from: "Due Date", to: "deadline" };
+  const { queriesToCheck } = await v.call("update_notes", { folder: "/", renameProperty });
+  assert.deepEqual(queriesToCheck.items, [
+    { path: "all.base", count: 1, line: 1 },
+    { path: "board.md", count: 1, line: 3 },
+  ]);
+});
