@@ -9,7 +9,7 @@ import {
   type VaultFile,
   z,
 } from "mynote-mcp";
-import { clip, counted, extensionOf, sortInSlices, splitLines } from "mynote-mcp/unstable";
+import { clip, counted, extensionOf, sceneLine, sortInSlices, splitLines } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { includeExcluded } from "./_excluded.ts";
 import { COMPARE } from "./_files.ts";
@@ -43,6 +43,8 @@ type GrepOptions = z.output<z.ZodObject<typeof input>>;
 
 interface Hit {
   readonly file: Note | DataFile;
+  /** What was searched of it. */
+  readonly text: string;
   /** The matching lines, from 0. */
   readonly lines: readonly number[];
 }
@@ -61,6 +63,11 @@ async function filesToSearch(
   return files
     .filter((each) => each.kind !== "attachment")
     .filter((each) => !type || extensionOf(each.path) === type);
+}
+
+function withoutScene(file: Note | DataFile): string {
+  const line = file.kind === "note" && sceneLine(file.parsed);
+  return line ? file.text.slice(0, file.parsed.lineSpan(line).start) : file.text;
 }
 
 function linesMatching(regex: RegExp, firstOnly: boolean): (text: string) => number[] {
@@ -102,9 +109,9 @@ function paging({ offset, head_limit }: GrepOptions): { offset?: number; limit?:
 function contentPage(hits: readonly Hit[], options: GrepOptions): string {
   const { "-C": around = 0, "-B": before = around, "-A": after = around, "-n": lineNumbers = true } = options;
   const rows: ({ file: Hit["file"]; line: number; isMatch: boolean } | undefined)[] = [];
-  for (const { file, lines } of hits) {
+  for (const { file, text, lines } of hits) {
     const matches = new Set(lines);
-    const lastLine = after > 0 ? splitLines(file.text).length - 1 : Infinity;
+    const lastLine = after > 0 ? splitLines(text).length - 1 : Infinity;
     let next = -1;
     for (const match of lines) {
       const first = Math.max(match - before, next, 0);
@@ -151,14 +158,10 @@ export default defineTool({
     const search = options.multiline
       ? linesSpanned(regex)
       : linesMatching(regex, mode === "files_with_matches");
-    const found = await guardRegexOver(
-      regex,
-      files.map(({ text }) => text),
-      search,
-      signal,
-    );
+    const texts = files.map((file) => (file === named ? file.text : withoutScene(file)));
+    const found = await guardRegexOver(regex, texts, search, signal);
     const hits: Hit[] = [];
-    found.forEach((lines, index) => lines.length > 0 && hits.push({ file: files[index]!, lines }));
+    found.forEach((lines, index) => lines.length > 0 && hits.push({ file: files[index]!, text: texts[index]!, lines }));
     const isShown = ({ file }: Hit): boolean => options.includeExcluded || !file.excluded || file === named;
     const shown = hits.filter(isShown);
     const excluded = hits.length - shown.length;

@@ -1,4 +1,5 @@
-import { defineTool, z } from "mynote-mcp";
+import { defineTool, parseNote, z } from "mynote-mcp";
+import { sceneLine } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { numberedLines, shownAsNumbered } from "./_numbered.ts";
 import { filePath } from "./_plain.ts";
@@ -35,11 +36,18 @@ export default defineTool({
       const isText = "kind" in reading && reading.kind === "text";
       return isText ? numberedLines(String(await vault.readBytes(path)), { offset, limit }) : reading;
     }
-    if (file.kind === "note") memory.shown.add(file, shownAsNumbered(file.parsed, { offset, limit }));
+    let { text } = file;
+    let scene = file.kind === "note" ? sceneLine(file.parsed) : undefined;
+    if (scene && (offset ?? 1) >= scene) scene = undefined;
+    if (file.kind === "note") {
+      if (scene) text = text.slice(0, file.parsed.lineSpan(scene).start);
+      memory.shown.add(file, shownAsNumbered(scene ? parseNote(text) : file.parsed, { offset, limit }));
+    }
     const remarks = [
+      scene && `[the drawing's scene data is left out; it starts at offset ${scene}]`,
       ambiguous && `[this is ${path}; the name also fits ${ambiguous.join(", ")}]`,
       file.kind === "note" && !file.isUtf8 && "[this file is not UTF-8, so some characters are wrong]",
     ];
-    return [numberedLines(file.text, { offset, limit }), ...remarks.filter(Boolean)].join("\n");
+    return [numberedLines(text, { offset, limit }), ...remarks.filter(Boolean)].join("\n");
   },
 });

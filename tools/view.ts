@@ -1,5 +1,5 @@
 import { MynoteError, z } from "mynote-mcp";
-import { lineOfText } from "mynote-mcp/unstable";
+import { lineOfText, sceneLine } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { offset } from "./_arguments.ts";
 import { readWhole } from "./_whole_file.ts";
@@ -38,8 +38,10 @@ export default defineActions({
         if (centerLine > Math.max(lineCount, 1)) {
           throw new MynoteError("INVALID_ARGUMENT", `lineNumber is past the last line, ${lineCount}.`);
         }
-        const limit = windowSize ?? WINDOW_LINES;
-        const offset = Math.max(1, centerLine - Math.floor(limit / 2));
+        const size = windowSize ?? WINDOW_LINES;
+        const offset = Math.max(1, centerLine - Math.floor(size / 2));
+        const scene = sceneLine(note.parsed) ?? 0;
+        const limit = centerLine < scene ? Math.min(size, scene - offset) : size;
         return { ...(await call(readNote, { note: note.path, raw: true, offset, limit })), centerLine };
       },
     },

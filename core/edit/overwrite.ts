@@ -4,6 +4,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { drawingOf } from "../markdown/plugin-notes.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Edited } from "./place.ts";
+import { keepingCards, keepingData, withBoardData } from "./plugin-data.ts";
 import { refuseInvalidYaml } from "./properties.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 
@@ -12,7 +13,7 @@ export interface OverwriteOptions {
   readonly raw?: boolean;
   /** What the client has seen of the note; by default, nothing. */
   readonly shown?: Shown;
-  /** Lets text of a long note be dropped unseen. */
+  /** Lets unseen text of a long note be dropped, and a plugin's data. */
   readonly force?: boolean;
 }
 
@@ -22,12 +23,13 @@ export function overwriteNote(
   content: string,
   { raw, shown, force }: OverwriteOptions = {},
 ): Edited {
-  const text = raw ? content : underHead(parsed, withoutBom(content));
+  const text = raw ? content : withBoardData(parsed, underHead(parsed, withoutBom(content)));
   const bringsHead = raw || parseNote(content).bodyStart > textStart(content);
   const replaced = { start: bringsHead ? 0 : parsed.bodyStart, end: parsed.text.length };
   refuseLostScene(parsed, text, force);
-  if (!force) refuseTruncation(parsed, replaced, text, "note", shown);
-  return { text };
+  if (force) return { text };
+  refuseTruncation(parsed, replaced, text, "note", shown);
+  return keepingData(parsed, raw ? { text } : keepingCards(parsed, { text }));
 }
 
 /** A drawing is read as its labels, which must never take the place of the picture. `force` can only make it a plain note. */

@@ -15,7 +15,7 @@ import { isTableRow, openedBy, withMarker } from "../markdown/structure.ts";
 import type { Block, ParsedNote, Span } from "../markdown/types.ts";
 import { overwriteNote } from "./overwrite.ts";
 import { blockOf, type Edited, type EditMode, insertAbove, insertBelow, replaceLines } from "./place.ts";
-import { keepingCards } from "./plugin-data.ts";
+import { keepingCards, keepingData } from "./plugin-data.ts";
 import { addToBody, editSection } from "./section.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 
@@ -38,7 +38,7 @@ export function editPart(
   }
   const checked = (what: "section" | "block" | "line", span: Span, edited: Edited): Edited => {
     if (mode === "replace") refuseTruncation(parsed, span, edited.text, what, shown);
-    return edited;
+    return what === "section" ? edited : keepingData(parsed, keepingCards(parsed, edited));
   };
   if (heading !== undefined) {
     const found = findSection(parsed, heading, { forWrite: true });
@@ -47,7 +47,7 @@ export function editPart(
   }
   if (block !== undefined) {
     const found = findBlock(parsed, block, { forWrite: true });
-    return checked("block", found, keepingCards(parsed, editBlock(parsed, found, mode, content)));
+    return checked("block", found, editBlock(parsed, found, mode, content));
   }
   if (line !== undefined) {
     const edited = editLine(parsed, line, mode, content);

@@ -1,5 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
-import { asItem } from "../markdown/block-text.ts";
+import { asItem, unfenced } from "../markdown/block-text.ts";
 import { lineEnd, withEol } from "../markdown/lines.ts";
 import type { Node } from "../markdown/nodes.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -12,7 +12,7 @@ import {
   type Lane,
 } from "../markdown/plugin-notes.ts";
 import { isHeading, missingCloser, topNodes, withMarker } from "../markdown/structure.ts";
-import type { Heading, ParsedNote } from "../markdown/types.ts";
+import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
 import type { Edited } from "./place.ts";
 
 /** Something that a plugin keeps below the person's text, and that no edit of that text may take along. */
@@ -80,4 +80,63 @@ export function keepingCards(before: ParsedNote, edited: Edited): Edited {
     "INVALID_ARGUMENT",
     "A Kanban lane shows only the first list below its heading, so this would hide cards. Give one list of cards (- [ ] text) and the lane's heading, and indent any other text below its card.",
   );
+}
+
+/** The part of a note that only its plugin reads: a drawing's scene, or a board's settings. */
+export function machineData(parsed: ParsedNote): (Span & { readonly compressed?: boolean }) | undefined {
+  return drawingOf(parsed)?.scene ?? boardOf(parsed)?.settings;
+}
+
+function isReadable(parsed: ParsedNote, { start, end }: Span): boolean {
+  const data = withEol(parsed.text.slice(start, end), "\n");
+  // A board's settings are a code block between two lines of comment marks.
+  const json = isDrawing(parsed) ? data : unfenced(/\n([^]*)\n%%\s*$/.exec(data)?.[1] ?? "");
+  try {
+    return Boolean(JSON.parse(json));
+  } catch {
+    return false;
+  }
+}
+
+/** What of a plugin's data `after` lacks, or holds in a form that the plugin cannot read. */
+function lostData(before: ParsedNote, after: ParsedNote): string | undefined {
+  const left = new Set(fixturesOf(after).map(({ name }) => name));
+  const lost = fixturesOf(before).findLast(({ name }) => !left.has(name));
+  const [old, now] = [machineData(before), machineData(after)];
+  if (lost || !old) return lost?.name;
+  const packed = ({ text }: ParsedNote, { start, end }: Span): string =>
+    text.slice(start, end).replace(/\s+/g, "");
+  const isSound =
+    now &&
+    (packed(before, old) === packed(after, now) ||
+      isReadable(after, now) ||
+      (!old.compressed && !isReadable(before, old)));
+  return isSound ? undefined : isDrawing(before) ? "scene" : "settings";
+}
+
+/** Passes an edit on, unless it drops or spoils the data of a board or a drawing. */
+export function keepingData(before: ParsedNote, edited: Edited): Edited {
+  const lost = isPluginNote(before) ? lostData(before, parseNote(edited.text)) : undefined;
+  if (!lost) return edited;
+  const owner = isDrawing(before) ? "Excalidraw drawing" : "Kanban board";
+  throw new MynoteError(
+    "WOULD_TRUNCATE",
+    `This would drop or spoil the "${lost}" part of the ${owner}, which its plugin needs. Replace only the words that change, or append your text.`,
+  );
+}
+
+/** A board's new text, with the archive and the settings of the old one where it brings none. */
+export function withBoardData(old: ParsedNote, text: string): string {
+  const { archive, settings } = boardOf(old) ?? {};
+  const board = (archive ?? settings) && boardOf(parseNote(text));
+  if (!board) return text;
+  const end = board.settings?.start ?? text.length;
+  const parts = [
+    archive && !board.archive ? old.text.slice(archive.start, settings?.start) : "",
+    settings && !board.settings ? old.text.slice(settings.start) : text.slice(end),
+  ];
+  if (parts.join("") === text.slice(end)) return text;
+  const below = (above: string, part: string): string =>
+    /\n\r?\n$/.test(above.slice(-3)) ? above + part : below(above + old.eol, part);
+  return parts.filter(Boolean).reduce(below, text.slice(0, end));
 }

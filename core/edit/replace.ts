@@ -4,13 +4,13 @@ import { clip } from "../base/text.ts";
 import { PAIRED_MARKS } from "../markdown/inline.ts";
 import { countNewlines, inPlaceOf, lineEnd, lineEndingOf, lineStart, textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { boardOf, drawingOf } from "../markdown/plugin-notes.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
 import type { Edited } from "./place.ts";
+import { machineData } from "./plugin-data.ts";
 
 /** The time that a fuzzy search takes grows with the note's length times this. */
 const MAX_FUZZY_LENGTH = 1000;
@@ -58,7 +58,7 @@ export function replaceText(
   const wanted = foldSpelling(oldText).text;
   const apply = (splices: Splice[]): string => applyFolded(parsed.text, note, splices);
 
-  const found = occurrences(note.text, wanted);
+  const found = meant(parsed, note, occurrences(note.text, wanted), count);
   if (found.length === 0) {
     if (!fuzzy || count !== 1)
       throw notFound(parsed, note, wanted, "The text to replace is not in the note.");
@@ -105,12 +105,21 @@ export function replaceEvery(whole: string, old: string | RegExp, newText: strin
           sized({ start: match.index, end: match.index + match[0].length, text: expand(newText, match) }),
         );
   if (found.length === 0) return { text: whole, count: 0 };
-  const parsed = parseNote(text);
-  const data = drawingOf(parsed)?.scene ?? boardOf(parsed)?.settings;
+  const data = machineData(parseNote(text));
   const splices = found.filter(
     ({ start, end }) => !data || note.sourceOffset(end) <= data.start || note.sourceOffset(start) > data.end,
   );
   return { text: whole.slice(0, textStart(whole)) + applyFolded(text, note, splices), count: splices.length };
+}
+
+/** A match inside a plugin's data counts only if nothing else can be meant, and never in compressed data. */
+function meant(parsed: ParsedNote, note: Folded, found: Span[], count: ReplaceOptions["count"]): Span[] {
+  const data = machineData(parsed);
+  if (!data) return found;
+  const own = found.filter(
+    ({ start, end }) => note.sourceOffset(start) < data.start || note.sourceOffset(end) > data.end,
+  );
+  return !data.compressed && (own.length === 0 || found.length === count) ? found : own;
 }
 
 function expand(template: string, match: RegExpExecArray): string {

@@ -122,3 +122,9 @@ export function drawingOf(parsed: ParsedNote): Drawing | undefined {
     scene: fence ? { start, end, compressed: fence[1] !== "json" } : undefined,
   };
 }
+
+/** The line on which a drawing's scene starts. From there on, the note holds nothing for a reader. */
+export function sceneLine(parsed: ParsedNote): number | undefined {
+  const scene = parsed.text.includes("excalidraw-plugin") ? drawingOf(parsed)?.scene : undefined;
+  return scene && parsed.lineAt(scene.start);
+}
