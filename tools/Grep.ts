@@ -161,7 +161,9 @@ export default defineTool({
     const texts = files.map((file) => (file === named ? file.text : withoutScene(file)));
     const found = await guardRegexOver(regex, texts, search, signal);
     const hits: Hit[] = [];
-    found.forEach((lines, index) => lines.length > 0 && hits.push({ file: files[index]!, text: texts[index]!, lines }));
+    found.forEach(
+      (lines, index) => lines.length > 0 && hits.push({ file: files[index]!, text: texts[index]!, lines }),
+    );
     const isShown = ({ file }: Hit): boolean => options.includeExcluded || !file.excluded || file === named;
     const shown = hits.filter(isShown);
     const excluded = hits.length - shown.length;

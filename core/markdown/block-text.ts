@@ -65,9 +65,7 @@ export function withoutId(content: string, id: string): string {
   const trimmed = content.trimEnd();
   const hasId = trimmed.toLowerCase().endsWith(`^${id.toLowerCase()}`);
   const rest = trimmed.slice(0, -id.length - 1);
-  return hasId && mayPrecedeId(rest)
-    ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd()
-    : trimmed;
+  return hasId && mayPrecedeId(rest) ? rest.replace(/(?<=\n)[ \t>]+$/, "").trimEnd() : trimmed;
 }
 
 /** A quick test that spares parsing. */

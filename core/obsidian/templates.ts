@@ -137,7 +137,11 @@ async function fill(
       locale: now.locale().split("-x-")[0]!,
       firstWeekday: now.localeData().firstDayOfWeek(),
     };
-    const { text: output, path: to = job.path, ...rendered } = await runTemplater(vault, settings!, job, answers);
+    const {
+      text: output,
+      path: to = job.path,
+      ...rendered
+    } = await runTemplater(vault, settings!, job, answers);
     const problems = [...rendered.problems];
     if (to !== job.path) {
       const obstacle = mayMove ? await obstacleToMove(vault, path, to) : "a periodic note keeps its place";

@@ -72,7 +72,10 @@ async function brokenIn(gate: Gate, steps: readonly Step[]): Promise<BrokenLinks
       reshaped.push(file);
   });
   const found = new Map<string, Finding>();
-  for (const each of [...(await newDeadLinks(gate, linking, steps)), ...(await linksToLostParts(gate, reshaped))])
+  for (const each of [
+    ...(await newDeadLinks(gate, linking, steps)),
+    ...(await linksToLostParts(gate, reshaped)),
+  ])
     found.set(JSON.stringify([each.path, each.link.line, each.link.target, each.link.subpath]), each);
   if (found.size === 0) return undefined;
 
@@ -141,7 +144,11 @@ function linksIn(path: string, text: string): FileLink[] {
 }
 
 /** Needs the names of the files, and the text of none but those that a link leads into. */
-async function newDeadLinks(gate: Gate, files: readonly Linking[], steps: readonly Step[]): Promise<Finding[]> {
+async function newDeadLinks(
+  gate: Gate,
+  files: readonly Linking[],
+  steps: readonly Step[],
+): Promise<Finding[]> {
   if (files.length === 0) return [];
   await gate.vault.scanner.listed();
   const { catalogue } = gate;

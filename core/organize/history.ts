@@ -206,7 +206,8 @@ class Trail {
         isGone = false;
       } else if (isGone) {
         const { operation } = event.record();
-        const kept = kind === "trash" && "to" in operation && rebased(place, from, operation.to.normalize("NFC"));
+        const kept =
+          kind === "trash" && "to" in operation && rebased(place, from, operation.to.normalize("NFC"));
         if (!kept || !bytesAt(this.#gate, kept)) continue;
         isGone = false;
         found.add(event);

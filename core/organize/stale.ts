@@ -104,7 +104,10 @@ export function queriesUsing(files: readonly FileText[], property: string): Prom
   const key = nameKey(property);
   const names = [...new Set([key, key.replace(/\s+/g, "-").replace(/[^\p{L}\p{N}\p{M}_-]/gu, "") || key])];
   const word = "[\\p{L}\\p{N}_-]";
-  const pattern = new RegExp(`(?<!${word}|#|file\\.)(?:${names.map(escapeRegExp).join("|")})(?!${word})`, "u");
+  const pattern = new RegExp(
+    `(?<!${word}|#|file\\.)(?:${names.map(escapeRegExp).join("|")})(?!${word})`,
+    "u",
+  );
   return staleFiles(files, new Map(), {
     concerns: (_, text) => pattern.test(nameKey(text)),
     isStale: ({ isQuery, text }) => isQuery && pattern.test(nameKey(text)),

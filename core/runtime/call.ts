@@ -95,7 +95,9 @@ export class Call {
 
   /** Adds to the result of any call that wrote, however many tools and commits that took. */
   async #withBrokenLinks(result: unknown): Promise<unknown> {
-    const gate = [...this.#gates.values()].find(({ visit }) => visit.written?.length || visit.previewed?.length);
+    const gate = [...this.#gates.values()].find(
+      ({ visit }) => visit.written?.length || visit.previewed?.length,
+    );
     if (!gate || !(typeof result === "string" || isRecord(result))) return result;
     // The write has happened, so a failure to look must not be reported as its failure.
     const brokenLinks = await brokenBy(gate).catch((error: unknown) => ({ unchecked: messageOf(error) }));

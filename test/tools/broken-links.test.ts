@@ -69,7 +69,10 @@ test("a dry run names the links that the real run then breaks", async (t) => {
   ];
   const { brokenLinks } = await v.call("batch", { calls, dryRun: true });
   assert.deepEqual(v.files(), FILES);
-  assert.deepEqual(brokenLinks.items.map(({ link }) => link), ["Nowhere", "A.md#Costs"]);
+  assert.deepEqual(
+    brokenLinks.items.map(({ link }) => link),
+    ["Nowhere", "A.md#Costs"],
+  );
   assert.deepEqual((await v.call("batch", { calls })).brokenLinks, brokenLinks);
   for (const [tool, args] of [
     ["rename_heading", { note: "A", from: "Plan", to: "Aims" }],

@@ -50,7 +50,12 @@ for (const [form, saved] of [
     for (const text of [read, window, found]) assert.doesNotMatch(text, /N4KA|gLgA/);
     assert.match(await v.text("Read", { file_path: "d.md", offset: 11 }), /N4KA/);
     assert.match(await v.text("Grep", { pattern: "N4KA", path: "d.md" }), /Found 1/);
-    await v.fail("write_note", { path: "d", overwrite: true, raw: true, content: DRAWING.replace(SCENE, "…") });
+    await v.fail("write_note", {
+      path: "d",
+      overwrite: true,
+      raw: true,
+      content: DRAWING.replace(SCENE, "…"),
+    });
     await v.text("Edit", { file_path: "d.md", old_string: "QQ", new_string: "Floor", replace_all: true });
     assert.equal(v.files()["d.md"], saved(DRAWING.replace("QQ plan", "Floor plan")));
   });

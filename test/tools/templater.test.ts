@@ -245,7 +245,7 @@ test("a new note goes where its template moves it, if that place is free and all
     [template, { files: { "In/New.md": "old" }, overwrite: true }, /only a new note/],
     [template, { config: { writePaths: ["In"] } }, /may not write/],
     ['<%* await tp.file.move("../x") %>', {}, /would move/],
-    ['<%* await tp.file.rename("") %>', {}, /would move/],
+    ['<%* await tp.file.rename("") %>', {}, /cannot be a note's name/],
     ['<%* await tp.file.rename("Why?") %>', {}, /allows that name/],
   ] as const) {
     const { path, warning } = await made(t, code, options);

@@ -76,7 +76,8 @@ async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<voi
   // After a power cut, more may have been started than the intent got to record.
   const isFromEarlierBoot = stats.mtimeMs < Date.now() - os.uptime() * 1000;
   if (isFromEarlierBoot && intent.started > 0)
-    intent.started = [...reusingNames(operations)].find((index) => index >= intent.started) ?? operations.length;
+    intent.started =
+      [...reusingNames(operations)].find((index) => index >= intent.started) ?? operations.length;
   await rollBack(site, intent);
   if (operations.length > 1) site.warn("An interrupted change was rolled back.");
 }

@@ -50,7 +50,7 @@ const file = {
   find_tfile: (name: string) => linkedFile(name),
   move,
   async rename(title: string): Promise<void> {
-    if (/[\\/:]/.test(title)) throw new Error(`the name "${title}" holds a slash or a colon`);
+    if (/^\s*$|[\\/:]/.test(title)) throw new Error(`"${title}" cannot be a note's name`);
     await move(joinPath(folderOf(pass.path), title));
   },
   async include(link: string | TFile): Promise<string> {
