@@ -6,6 +6,9 @@ export type Files = Record<string, string | Uint8Array>;
 
 export const isWindows = process.platform === "win32";
 
+/** The native one also spells out Windows' short names. It is taken now, as some tests make it fail. */
+const realPath = fs.realpathSync.native;
+
 const made: string[] = [];
 process.on("exit", () => {
   for (const folder of made) {
@@ -20,7 +23,7 @@ process.on("exit", () => {
 
 /** A new folder that holds `files` and is removed when the test process ends. */
 export function scratch(files: Files = {}) {
-  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), "mynote-test-")));
+  const folder = realPath(fs.mkdtempSync(path.join(os.tmpdir(), "mynote-test-")));
   made.push(folder);
   writeFiles(folder, files);
   return folder;

@@ -62,7 +62,10 @@ export function treeOf(root: string) {
   const folders = fs
     .readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isDirectory())
-    .map((entry) => [`${path.relative(root, path.join(entry.parentPath, entry.name))}/`, ""]);
+    .map((entry) => [
+      `${path.relative(root, path.join(entry.parentPath, entry.name)).replaceAll(path.sep, "/")}/`,
+      "",
+    ]);
   return { ...readFiles(root), ...Object.fromEntries(folders) };
 }
 
