@@ -7,6 +7,9 @@ const MAX_WORDS = 4;
 /** Escapes of YAML, JSON and HTML that can hide a letter or split a word. */
 const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/;
 
+/** The percent-encoding of a digit, of a letter, or of any byte beyond ASCII. */
+const ENCODED_LETTER = /%(?:3\d|[46][1-9a-f]|[57][\da]|[89a-f][\da-f])/i;
+
 /** It ends before anything that could open a link, a string or an escape. */
 const WEB_ADDRESS = /https?:\/\/[^\s"'`<>()[\]\\]*/g;
 
@@ -26,15 +29,17 @@ export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean
   const tests = [...stems].map(mayName);
   // One pass for all the names leaves few texts to search for each.
   const words = [...stems].map((stem) => wordsOf(stem)[0] ?? "");
-  const any = stems.size > 1 ? new RegExp(words.map(wordSource).join("|"), "iu") : undefined;
+  const any = new RegExp(words.map(wordSource).join("|"), "iu");
   return (whole) => {
+    const hasEscape = (whole.includes("\\") || whole.includes("&")) && ESCAPED_LETTER.test(whole);
+    if (!hasEscape && !ENCODED_LETTER.test(whole) && !any.test(whole.normalize("NFC"))) return false;
     const text = withoutWebAddresses(whole);
-    if ((text.includes("\\") || text.includes("&")) && ESCAPED_LETTER.test(text)) return true;
+    if (hasEscape && ESCAPED_LETTER.test(text)) return true;
     // A wikilink's `%` is itself, so the text counts both as it is and decoded.
     const decoded = text.includes("%") ? decodePath(text) : text;
     return (decoded === text ? [text] : [text, decoded]).some((each) => {
       const composed = each.normalize("NFC");
-      return any?.test(composed) !== false && tests.some((names) => names(composed));
+      return any.test(composed) && tests.some((names) => names(composed));
     });
   };
 }

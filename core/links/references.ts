@@ -7,7 +7,6 @@ import { parseNote } from "../markdown/parse.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
 import { Place } from "./file-links.ts";
-import { stemKey } from "./resolver.ts";
 import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
@@ -58,10 +57,10 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
   return links;
 }
 
-/** Whether a file may link to one of the stems. In most notes it costs far less than `linksIn`. */
-export function linksToAny(kind: TextKind, text: string, stems: ReadonlySet<string>): boolean {
+/** Whether a link of a file passes a test. In most notes it costs far less than `linksIn`. */
+export function hasLink(kind: TextKind, text: string, test: (target: string, isUrl?: boolean) => boolean): boolean {
   const plain = kind === "note" ? plainWikiTargets(text) : undefined;
-  return (plain ?? linksIn(kind, text).map(({ target }) => target)).some((each) => stems.has(stemKey(each)));
+  return plain?.some((target) => test(target)) ?? linksIn(kind, text).some(({ target, isUrl }) => test(target, isUrl));
 }
 
 /** The references of a file that the graph leaves out: loose links, and the mentions in each line. */

@@ -2,7 +2,7 @@ import { MynoteError } from "../base/errors.ts";
 import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
-import { linksToAny } from "../links/references.ts";
+import { hasLink } from "../links/references.ts";
 import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
 import type { Reference } from "../links/rewrite.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
@@ -44,8 +44,8 @@ export function relink(
 ): Promise<NewTexts> {
   const mayLink = mayLinkTo(relocation.stems);
   // Finding a file's links costs less than reading it afresh.
-  const doesLink = ({ kind, text }: Note | DataFile): boolean =>
-    mayLink(text) && linksToAny(kind, text, relocation.stems);
+  const mustChange = ({ kind, path, text }: Note | DataFile): boolean =>
+    mayLink(text) && hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);
@@ -53,7 +53,7 @@ export function relink(
   return rewriteFiles(gate, files, edits, {
     concerns: (file) =>
       mayChange(file.path) &&
-      (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || doesLink(file)),
+      (isTable(file) || relocation.newPath(file.path) !== file.path || mayFilter(file) || mustChange(file)),
     edit(file) {
       if (!mayChange(file.path) || !(isTable(file) || mayFilter(file))) return undefined;
       let { text } = file;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { mayHold, mayLinkTo } from "../../../core/links/may-link.ts";
-import { linksIn, linksToAny } from "../../../core/links/references.ts";
+import { hasLink, linksIn } from "../../../core/links/references.ts";
 import { keyOf, stemKey } from "../../../core/links/resolver.ts";
 
 test("every letter that has a lower case is found by it", () => {
@@ -18,6 +18,7 @@ test("a link is noticed however it is spelled", () => {
     ["50%decade.md", "[[50%decade]]"],
     ["Road map.md", '---\nup: "[[Road m\\\n  ap]]"\n---\n'],
     ["Café.md", "[x](Caf&eacute;.md)"],
+    ["Plan.md", "[x](P%6can.md)"],
     ["+.md", "[[+]]"],
   ]) {
     assert.ok(mayLinkTo(new Set([stemKey(name)]))(text), name);
@@ -51,9 +52,9 @@ test("the quick reading of a note's links misses none that the parser finds", ()
   ]) {
     const links = linksIn("note", text);
     assert.notEqual(links.length, 0, text);
-    for (const { target } of links) assert.ok(linksToAny("note", text, new Set([stemKey(target)])), text);
+    for (const { target } of links) assert.ok(hasLink("note", text, (each) => each === target), text);
   }
-  assert.equal(linksToAny("note", "[[Other|plan]] plan", new Set(["plan"])), false);
+  assert.equal(hasLink("note", "[[Other|plan]] plan", (each) => each === "plan"), false);
 });
 
 test("a name in the midst of a sentence is passed over, unless it has its extension", () => {
