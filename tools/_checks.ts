@@ -3,11 +3,14 @@ import type { Note, OutgoingLink, Vault, VaultFile } from "mynote-mcp";
 import {
   awaitEachInSlices,
   compareText,
+  decodePath,
   folderOf,
   forEachInSlices,
   isWithin,
   lacksPart,
   type LinkGraph,
+  mayHold,
+  mayLinkTo,
   nameKey,
   nameOf,
   type Near,
@@ -15,10 +18,11 @@ import {
   nearestPart,
   originalsOf,
   rewriteLinks,
+  stemKey,
   tidyPath,
   unlessEmpty,
 } from "mynote-mcp/unstable";
-import { type Facts, IS_MEDIA, mediaNamesIn } from "./_health.ts";
+import { type Facts, IS_MEDIA, mediaNamesIn, referencesOf } from "./_health.ts";
 
 export interface Scene {
   readonly vault: Vault;
@@ -204,16 +208,38 @@ const ambiguousLinks: Check = (scene) =>
     },
   );
 
+/** A quick test that spares parsing. It is false only for a text that links to none of the files or their folders. */
+function mayUseAny(files: readonly VaultFile[]): (text: string) => boolean {
+  const mayLink = mayLinkTo(new Set(files.map(({ path }) => stemKey(path))));
+  const folders = new Set(files.map(({ path }) => nameKey(folderOf(path))).filter(Boolean));
+  const mayShow = Array.from(folders, mayHold);
+  return (text) => {
+    if (mayLink(text)) return true;
+    const decoded = decodePath(text);
+    return mayShow.some((holds) => holds(decoded));
+  };
+}
+
 /** A wrong finding leads to a deletion, so anything that may be a use counts as one, in any file. */
 const unusedAttachments: Check = async (scene) => {
   const { vault, graph, facts, all } = scene;
+  const unlinked: VaultFile[] = [];
+  await forEachInSlices(scene.files, (file) => {
+    if (IS_MEDIA.test(file.path) && graph.backlinks(file.path).length === 0) unlinked.push(file);
+  });
+  if (unlinked.length === 0) return [];
+
+  const mayUse = mayUseAny(unlinked);
   const used = new Set<string | undefined>();
   const names: string[] = mediaNamesIn(
     JSON.stringify((await vault.setting("bookmarks.json").catch(() => {})) ?? ""),
   );
   const mentioned = new Set<string>();
   await forEachInSlices(facts, ([path, each]) => {
-    for (const target of each.attached) {
+    const file = all.get(path);
+    if (!file || file.kind === "attachment" || (each.names.length === 0 && !each.hasBlock)) return;
+    const { attached = [], mentions = [] } = each.references || mayUse(file.text) ? referencesOf(each, file) : {};
+    for (const target of attached) {
       const found = graph.pathOf(target, path);
       // Other programs read an HTML path from the note's folder, and it may lead to a namesake there.
       if (!found) names.push(...mediaNamesIn(target));
@@ -221,15 +247,13 @@ const unusedAttachments: Check = async (scene) => {
       for (const leadsTo of [found, ...(others ?? [])]) used.add(leadsTo);
       used.add(graph.pathOf(`./${target}`, path));
     }
-    for (const name of each.names) names.push(name);
-    for (const mention of each.mentions) mentioned.add(nameKey(tidyPath(mention)));
+    // Where its links account for every name, those have been followed.
+    if (each.names.length > attached.length) for (const name of each.names) names.push(name);
+    for (const mention of mentions) mentioned.add(nameKey(tidyPath(mention)));
   });
   const isInGallery = (path: string): boolean =>
     folderOf(path) !== "" && mentioned.has(nameKey(folderOf(path)));
-  const left = scene.files.filter(
-    ({ path }) =>
-      IS_MEDIA.test(path) && !used.has(path) && !isInGallery(path) && graph.backlinks(path).length === 0,
-  );
+  const left = unlinked.filter(({ path }) => !used.has(path) && !isInGallery(path));
   if (left.length === 0) return [];
 
   await awaitEachInSlices([...all.values()], async ({ path, size }) => {

@@ -1,5 +1,5 @@
 // What check_vault keeps of each file, so that a second check reads only the files that changed.
-import { parseNote, type VaultFile, type VaultIndex, type YamlProblem } from "mynote-mcp";
+import { type DataFile, type Note, parseNote, type VaultFile, type VaultIndex, type YamlProblem } from "mynote-mcp";
 import { Backlog, contentHash, decodePath, nameKey, parseCanvas, referencesIn } from "mynote-mcp/unstable";
 
 const FILES_PER_STEP = 4;
@@ -21,12 +21,26 @@ export interface Facts {
   readonly types: readonly (readonly [property: string, type: string])[];
   readonly tags: readonly string[];
   readonly aliases: readonly string[];
+  /** What `mediaNamesIn` finds. */
+  readonly names: readonly string[];
+  /** It has a fenced block, in which a plugin may be told to show a folder. */
+  readonly hasBlock: boolean;
+  /** Costly, and needed of few files, so it is filled in when first asked for. */
+  references?: References;
+}
+
+export interface References {
   /** The targets of its links that name an attachment, in HTML and comments too. */
   readonly attached: readonly string[];
   /** What may name a file or a folder, as in a plugin's block. */
   readonly mentions: readonly string[];
-  /** What `mediaNamesIn` finds, unless those links account for all of it. */
-  readonly names: readonly string[];
+}
+
+export function referencesOf(facts: Facts, { kind, text }: Note | DataFile): References {
+  if (facts.references) return facts.references;
+  const { links, mentions } = referencesIn(kind, text);
+  const attached = links.map(({ target }) => target).filter((target) => IS_MEDIA.test(target));
+  return (facts.references = { attached, mentions: kind === "base" ? [] : mentions });
 }
 
 export class Health implements VaultIndex {
@@ -47,10 +61,6 @@ export class Health implements VaultIndex {
     return this.#unread.take(FILES_PER_STEP, (file) => {
       if (file.kind === "attachment") return;
       const { kind, text } = file;
-      const names = mediaNamesIn(text);
-      const mayRefer = names.length > 0 || (kind !== "base" && /```|~~~/.test(text));
-      const { links, mentions } = mayRefer ? referencesIn(kind, text) : { links: [], mentions: [] };
-      const attached = links.map(({ target }) => target).filter((target) => IS_MEDIA.test(target));
       // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
       const note = parseNote(kind === "note" ? text : "");
       const plain = text.trim().replaceAll("\r\n", "\n");
@@ -63,9 +73,8 @@ export class Health implements VaultIndex {
         ),
         tags: note.tagNames,
         aliases: note.aliases,
-        attached,
-        mentions: kind === "base" ? [] : mentions,
-        names: names.length > attached.length ? names : [],
+        names: mediaNamesIn(text),
+        hasBlock: kind !== "base" && (text.includes("```") || text.includes("~~~")),
       });
     });
   }
