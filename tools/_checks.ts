@@ -238,7 +238,8 @@ const unusedAttachments: Check = async (scene) => {
   await forEachInSlices(facts, ([path, each]) => {
     const file = all.get(path);
     if (!file || file.kind === "attachment" || (each.names.length === 0 && !each.hasBlock)) return;
-    const { attached = [], mentions = [] } = each.references || mayUse(file.text) ? referencesOf(each, file) : {};
+    const { attached = [], mentions = [] } =
+      each.references || mayUse(file.text) ? referencesOf(each, file) : {};
     for (const target of attached) {
       const found = graph.pathOf(target, path);
       // Other programs read an HTML path from the note's folder, and it may lead to a namesake there.

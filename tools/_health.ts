@@ -1,5 +1,12 @@
 // What check_vault keeps of each file, so that a second check reads only the files that changed.
-import { type DataFile, type Note, parseNote, type VaultFile, type VaultIndex, type YamlProblem } from "mynote-mcp";
+import {
+  type DataFile,
+  type Note,
+  parseNote,
+  type VaultFile,
+  type VaultIndex,
+  type YamlProblem,
+} from "mynote-mcp";
 import { Backlog, contentHash, decodePath, nameKey, parseCanvas, referencesIn } from "mynote-mcp/unstable";
 
 const FILES_PER_STEP = 4;

@@ -1,5 +1,12 @@
 import { defineTool, MynoteError, page, z } from "mynote-mcp";
-import { compareText, isWithin, LinkGraph, PAGE_BYTES, sortInSlices, templateTest } from "mynote-mcp/unstable";
+import {
+  compareText,
+  isWithin,
+  LinkGraph,
+  PAGE_BYTES,
+  sortInSlices,
+  templateTest,
+} from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
 import { CHECKS, type Finding, type Scene } from "./_checks.ts";
 import { Health } from "./_health.ts";
@@ -32,7 +39,9 @@ export default defineTool({
     const folder = await vault.folder(args.folder);
     const isTemplate = await templateTest(vault);
     const [graph, { facts }] = [await vault.index(LinkGraph), await vault.index(Health)];
-    const all = await sortInSlices(await vault.list({ withExcluded: true }), (a, b) => compareText(a.path, b.path));
+    const all = await sortInSlices(await vault.list({ withExcluded: true }), (a, b) =>
+      compareText(a.path, b.path),
+    );
     const inside = all.filter(({ path }) => isWithin(path, folder));
     const ordinary = inside.filter(({ path, excluded }) => !excluded && !isTemplate(path));
     // A folder that holds nothing else was named in order to have these checked.

@@ -58,9 +58,16 @@ export function linksIn(kind: TextKind, text: string): Reference[] {
 }
 
 /** Whether a link of a file passes a test. In most notes it costs far less than `linksIn`. */
-export function hasLink(kind: TextKind, text: string, test: (target: string, isUrl?: boolean) => boolean): boolean {
+export function hasLink(
+  kind: TextKind,
+  text: string,
+  test: (target: string, isUrl?: boolean) => boolean,
+): boolean {
   const plain = kind === "note" ? plainWikiTargets(text) : undefined;
-  return plain?.some((target) => test(target)) ?? linksIn(kind, text).some(({ target, isUrl }) => test(target, isUrl));
+  return (
+    plain?.some((target) => test(target)) ??
+    linksIn(kind, text).some(({ target, isUrl }) => test(target, isUrl))
+  );
 }
 
 /** The references of a file that the graph leaves out: loose links, and the mentions in each line. */

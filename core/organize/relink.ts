@@ -45,7 +45,8 @@ export function relink(
   const mayLink = mayLinkTo(relocation.stems);
   // Finding a file's links costs less than reading it afresh.
   const mustChange = ({ kind, path, text }: Note | DataFile): boolean =>
-    mayLink(text) && hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
+    mayLink(text) &&
+    hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);

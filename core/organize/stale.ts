@@ -73,7 +73,9 @@ export async function staleAfter(
     concerns: (path, text) =>
       relocation.newPath(path) !== path ||
       mayLink(text) ||
-      mayName.some((holds) => holds(text.normalize("NFC")) && holds(withoutWebAddresses(text).normalize("NFC"))),
+      mayName.some(
+        (holds) => holds(text.normalize("NFC")) && holds(withoutWebAddresses(text).normalize("NFC")),
+      ),
     isStale: (leftover, path) =>
       (leftover.isQuery && oldPath.test(leftover.text)) ||
       ((relocation.newPath(path) !== path || mayLink(leftover.text)) &&

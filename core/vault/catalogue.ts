@@ -83,7 +83,9 @@ export class Catalogue {
     const kind = kindOf(path);
     if (kind === "attachment") throw new TypeError(`${path} is not a text file`);
     const snapshot = this.#store.read(path, MAX_NOTE_BYTES);
-    const options = { hideSecrets: this.#hideSecrets, excluded: this.isExcluded(path) };
+    const known = this.files.get(path);
+    const checked = known?.kind === "note" ? known.text : undefined;
+    const options = { hideSecrets: this.#hideSecrets, excluded: this.isExcluded(path), checked };
     const decoded = decode(path, kind, snapshot, options);
     const file = this.#record(decoded.file, snapshot);
     return file === decoded.file ? decoded : { ...decoded, file };

@@ -129,14 +129,15 @@ export function decode(
   path: string,
   kind: "note" | "canvas" | "base",
   snapshot: Snapshot,
-  { hideSecrets, excluded }: { hideSecrets: boolean; excluded: boolean },
+  { hideSecrets, excluded, checked }: { hideSecrets: boolean; excluded: boolean; checked?: string },
 ): Decoded {
   const { bytes } = snapshot;
   const valid = isUtf8(bytes);
   // In another encoding the masker cannot see the markers.
   if (hideSecrets && !valid) throw notUtf8(path);
   const raw = bytes.toString();
-  refuseUnparsable(path, raw);
+  // `checked` is a text that has passed before, as the note mostly has when it is opened to be written.
+  if (raw !== checked) refuseUnparsable(path, raw);
   const masked = hideSecrets ? maskSecrets(raw, kind) : undefined;
   const text = masked?.text ?? raw;
   // The real size would give away a secret's length.

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
 import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
@@ -135,8 +136,18 @@ export async function changeBy<Result>(
 }
 
 export function writer(gate: Gate): VaultWriter {
-  const save = async (stage: (tx: Transaction) => Promise<Staged<Note>>): Promise<Saved> =>
-    asSaved(gate, await gate.change(stage, RETRY));
+  const save = async (stage: (tx: Transaction) => Promise<Staged<Note>>): Promise<Saved> => {
+    // For a note of many megabytes, editing it, reading it back and reporting on it are each long enough.
+    const rest = ({ text }: Staged<Note>): unknown => text.length > MEGABYTE && nextTurn();
+    const committed = await gate.change(async (tx) => {
+      const staged = await stage(tx);
+      await rest(staged);
+      return staged;
+    }, RETRY);
+    const saved = asSaved(gate, committed);
+    await rest(committed.result);
+    return saved;
+  };
 
   /** The first free path of `name`, `name-2`, `name-3` and so on. */
   function freePath(request: string): string {

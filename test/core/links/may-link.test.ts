@@ -52,9 +52,16 @@ test("the quick reading of a note's links misses none that the parser finds", ()
   ]) {
     const links = linksIn("note", text);
     assert.notEqual(links.length, 0, text);
-    for (const { target } of links) assert.ok(hasLink("note", text, (each) => each === target), text);
+    for (const { target } of links)
+      assert.ok(
+        hasLink("note", text, (each) => each === target),
+        text,
+      );
   }
-  assert.equal(hasLink("note", "[[Other|plan]] plan", (each) => each === "plan"), false);
+  assert.equal(
+    hasLink("note", "[[Other|plan]] plan", (each) => each === "plan"),
+    false,
+  );
 });
 
 test("a name in the midst of a sentence is passed over, unless it has its extension", () => {
