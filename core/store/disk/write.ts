@@ -94,14 +94,23 @@ export function moveToFreeName(from: string, to: string): void {
     }
     return;
   }
-  if (isRespelling ? isListed(to) : probe(to)) {
-    throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
-  }
-  fs.renameSync(from, to);
+  renameUnlessTaken(from, to, isRespelling ? isListed : probe);
   // Some drives that ignore letter case take the two names for one, and report success.
   if (!isRespelling || !isListed(from) || isListed(to)) return;
-  moveToFreeName(from, detourOf(from));
-  moveToFreeName(detourOf(from), to);
+  // Never by a hard link, which a crash would leave as a second copy of the note.
+  const detour = detourOf(from);
+  renameUnlessTaken(from, detour, probe);
+  try {
+    renameUnlessTaken(detour, to, probe);
+  } catch (error) {
+    renameUnlessTaken(detour, from, probe);
+    throw error;
+  }
+}
+
+function renameUnlessTaken(from: string, to: string, isTaken: (place: string) => unknown): void {
+  if (isTaken(to)) throw Object.assign(new Error("The name is taken"), { code: "EEXIST" });
+  fs.renameSync(from, to);
 }
 
 /** The name that a file has halfway through a change of letter case. It is not hidden, so a crash hides no note. */

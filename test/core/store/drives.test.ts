@@ -57,6 +57,7 @@ test("a read is whole though the drive gives an old size", (t) => {
 
 test("a rename of letter case that dies at any call leaves the note under one of its two names", async (t) => {
   drives.withIdleRespelling(t);
+  drives.withPlainRenames(t);
   for (let point = 1, isCut = true; isCut; point++) {
     const vault = setUp(t, { "plan.md": "text" });
     isCut = false;
@@ -69,6 +70,24 @@ test("a rename of letter case that dies at any call leaves the note under one of
     await next.store.recover();
     const name = [...next.store.changes()].length > 0 ? "Plan.md" : "plan.md";
     assert.deepEqual(next.files(), { [name]: "text" }, `call ${point}`);
+  }
+});
+
+test("a rename of letter case that fails halfway gives the note its name back", async (t) => {
+  drives.withIdleRespelling(t);
+  drives.withPlainRenames(t);
+  for (let point = 1, isCut = true; isCut; point++) {
+    const vault = setUp(t, { "plan.md": "text" });
+    isCut = false;
+    const stop = interceptWrites((count) => {
+      if (count !== point) return;
+      isCut = true;
+      throw systemError("EIO");
+    });
+    const moved = vault.commit([move("plan.md", "Plan.md")]).finally(stop);
+    const name = (await moved.catch(() => false)) ? "Plan.md" : "plan.md";
+    await vault.store.recover();
+    assert.deepEqual(vault.files(), { [name]: "text" }, `call ${point}`);
   }
 });
 
