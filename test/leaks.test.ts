@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { builtins } from "../tools/_index.ts";
+import { pdf } from "./core/media/fixtures.ts";
 import { scratch } from "./support/scratch.ts";
 import { onceHidden, openVault } from "./support/vault.ts";
 
@@ -48,7 +49,10 @@ const CALLS = [
     ["search_notes", { query: guess }],
     ["search_notes", { query: `open ${guess}`, match: "ranked" }],
     ["search_notes", { query: `/${guess}/ OR tag:${guess} OR [code:${guess}] OR path:${guess}` }],
+    ["search_notes", { query: `${guess.slice(0, -1)}x` }],
     ["search_fragments", { query: `open ${guess}` }],
+    ["query_dataview", { query: `LIST FROM #${guess}x OR "${guess}" OR [[${guess}]]` }],
+    ["list_tasks", { query: `description includes ${guess}` }],
     ["Grep", { pattern: guess, output_mode: "content", "-C": 2 }],
     ["resolve_link", { link: `${guess}#${guess}` }],
     ["read_note", { note: guess }],
@@ -62,6 +66,10 @@ const CALLS = [
     ["rename_tag", { from: guess, to: "renamed" }],
     ["rename_heading", { note: "n", from: guess, to: "Renamed" }],
   ]),
+  ["read_note", { note: "Board", expandEmbeds: true }],
+  ["query_dataview", { query: 'TABLE code FROM csv("Private/Aurora.csv")' }],
+  ["write_note", { path: "Made", content: "", template: "Pry" }],
+  ["read_note", { note: "Made" }],
   ["append_to_note", { note: "n", content: "more" }],
   ["edit_section", { note: "n", heading: "Open", mode: "prepend", content: "first" }],
   ["update_notes", { folder: "/", addToList: { seen: "all" }, dryRun: true }],
@@ -85,6 +93,7 @@ const CALLS = [
   ["update_task", { note: "Target", line: 3, status: "done" }],
   ["update_directory_description", { path: "d", description: "plain" }],
   ["move_note", { from: "Target", to: "Moved" }],
+  ["undo", { dryRun: true }],
   ["undo", {}],
   ["mv", { source: "Target.md", destination: "d/Target.md" }],
   ["write_note", { path: "n", content: "gone", overwrite: true }],
@@ -103,16 +112,33 @@ const CALLS = [
   ["vault", { action: "history" }],
 ];
 
-async function transcript(t, files, config) {
-  const stateDir = scratch();
-  const v = await openVault(
-    t,
-    { ...files, ".obsidian/daily-notes.json": "{}" },
-    onceHidden(config.hiddenPaths ?? [], { ...config, stateDir }),
-  );
+/** Notes whose code and queries gather all that they can reach. */
+const PRYING = {
+  ".obsidian/daily-notes.json": "{}",
+  ".obsidian/community-plugins.json": '["templater-obsidian", "periodic-notes"]',
+  "Pry.md": `<%* for (const file of app.vault.getMarkdownFiles().map((each) => each.path).sort())
+    tR += JSON.stringify([file, app.metadataCache.getCache(file)?.frontmatter]).replaceAll("[", "(") %>
+<% JSON.stringify(Object.keys(app.metadataCache.getTags()).sort()) %>
+<% await tp.file.include("[[Target]]") %>
+<% tp.file.exists("Private/Aurora.md") %>
+<% tp.user.pry() %>`,
+  "Board.md": [
+    "`= [[n]].code` `= [[Aurora]].code`",
+    "```dataview\nTABLE code, file.tags SORT file.path\n```",
+    "```tasks\nnot done\n```",
+    "```query\nAurora OR 5000\n```",
+    "![[b.base]]",
+  ].join("\n\n"),
+};
+
+async function transcript(t, files, config, calls = CALLS) {
+  const [stateDir, cacheDir] = [scratch(), scratch()];
+  files = { ...PRYING, ...files };
+  const v = await openVault(t, files, onceHidden(config.hiddenPaths ?? [], { ...config, stateDir, cacheDir }));
   for (const path of Object.keys(files)) utimesSync(join(v.root, path), 1e9, 1e9);
   const lines = [];
-  for (const [tool, args] of CALLS) {
+  for (const [tool, args] of calls) {
+    if (!v.session.accepts(tool, args)) continue;
     const { text } = await v.reply(tool, args);
     const steady = text
       .replace(/mynote-test-\w+/g, "VAULT")
@@ -121,11 +147,12 @@ async function transcript(t, files, config) {
       .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
     lines.push(`${JSON.stringify([tool, args])} -> ${steady}`);
   }
-  const state = readdirSync(stateDir, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
+  const state = [stateDir, cacheDir]
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile());
   return {
     lines,
+    changed: Object.keys({ ...files, ...v.files() }).filter((path) => String(v.files()[path]) !== String(files[path])),
     kept: [
       ...v.logged,
       ...state.map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8")),
@@ -146,6 +173,8 @@ function vaultWith(inline, callout) {
     "_directory_descriptions.md": `| パス | 説明 |\n|---|---|\n| d/ | ==${inline}== |\n`,
   };
 }
+
+const builtinNamed = (name) => Object.values(builtins).find(({ tool }) => tool.name === name).tool;
 
 function assertAlike(a, b) {
   a.lines.forEach((line, index) => assert.equal(line, b.lines[index]));
@@ -171,21 +200,33 @@ test("every call here is valid, so that none is refused before it could leak", a
   assert.equal(v.session.accepts("list_notes", { sort: "colour" }), false);
   // A schema does not know which arguments go together, or how a query is spelled.
   const { lines } = await transcript(t, vaultWith("z", ["y"]), {});
+  assert.match(lines.find((line) => line.startsWith('["read_note",{"note":"Made"}]')), /Target\.md.*pay ==z==/);
   assert.deepEqual(
     lines.filter((line) => /INVALID_(?:ARGUMENT|QUERY|YAML)|UNKNOWN_TOOL|TOOL_FAILED/.test(line)),
     [],
   );
 });
 
+const PLAIN = vaultWith("z", ["y"]);
+const LOUD = vaultWith("Aurora 極秘 #hush [[Target]]", ["fee 5000 [[Nowhere]]", "# Aurora", "- [ ] Aurora #hush"]);
+const HIDDEN_PATHS = ["Private", "d/hush"];
+const WITH_HIDDEN = {
+  ...PLAIN,
+  "Private/Aurora.md":
+    "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
+  "Private/Target.md": "open\n",
+  "Private/Aurora.png": "",
+  "Private/Aurora.csv": "code\n5000\n",
+  "Private/Aurora.pdf": pdf(["open Aurora fee 5000"]),
+  "d/hush.md": "open open\n",
+  "_directory_descriptions.md": `${PLAIN["_directory_descriptions.md"]}| Private/ | Aurora #hush [[Target]] |\n`,
+};
+
 test("two vaults that differ only in secret text give identical replies from every tool", async (t) => {
-  const loud = vaultWith("Aurora 極秘 #hush [[Target]]", [
-    "fee 5000 [[Nowhere]]",
-    "# Aurora",
-    "- [ ] Aurora #hush",
-  ]);
+  const paper = (text) => ({ "paper.pdf": pdf([text]) });
   const [a, b] = [
-    await transcript(t, loud, { hideSecrets: true }),
-    await transcript(t, vaultWith("z", ["y"]), { hideSecrets: true }),
+    await transcript(t, { ...LOUD, ...paper("fee 5000") }, { hideSecrets: true }),
+    await transcript(t, { ...PLAIN, ...paper("fee 1111") }, { hideSecrets: true }),
   ];
   assertAlike(a, b);
   assert.ok(a.lines.some((line) => line.includes("[SECRET:1]")));
@@ -193,14 +234,66 @@ test("two vaults that differ only in secret text give identical replies from eve
 });
 
 test("a vault with hidden files gives the same replies from every tool as one without them", async (t) => {
-  const open = vaultWith("z", ["y"]);
-  const hidden = {
-    "Private/Aurora.md":
-      "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
-    "Private/Target.md": "open\n",
-    "Private/Aurora.png": "",
-    "d/hush.md": "open open\n",
+  const config = { hiddenPaths: HIDDEN_PATHS };
+  const [a, b] = [await transcript(t, WITH_HIDDEN, config), await transcript(t, PLAIN, config)];
+  assertAlike(a, b);
+  assert.doesNotMatch(a.kept, /極秘|fee 5000/);
+});
+
+test("with nothing concealed, those vaults differ in the replies of every tool that shows any text", async (t) => {
+  const plain = await transcript(t, PLAIN, {});
+  const telling = new Set();
+  for (const files of [LOUD, WITH_HIDDEN]) {
+    const { lines, kept } = await transcript(t, files, {});
+    lines.forEach((line, index) => line !== plain.lines[index] && telling.add(CALLS[index][0]));
+    assert.match(kept, /fee 5000/);
+  }
+  const silent = new Set(CALLS.map(([tool]) => tool).filter((tool) => !telling.has(tool)));
+  assert.deepEqual([...silent].sort(), []);
+});
+
+test("no reply names a hidden place that only the settings give", async (t) => {
+  const json = JSON.stringify;
+  const settings = {
+    "Kestrel/T.md": "",
+    ".obsidian/daily-notes.json": json({ folder: "Kestrel/Days" }),
+    ".obsidian/templates.json": json({ folder: "Kestrel" }),
+    ".obsidian/app.json": json({
+      attachmentFolderPath: "Kestrel/Files",
+      newFileLocation: "folder",
+      newFileFolderPath: "Kestrel",
+      userIgnoreFilters: ["Kestrel/"],
+    }),
+    ".obsidian/plugins/periodic-notes/data.json": json({
+      weekly: { enabled: true, format: "[Kestrel]/gggg-ww" },
+      monthly: { enabled: true, template: "Kestrel/T" },
+    }),
+    ".obsidian/plugins/templater-obsidian/data.json": json({
+      user_scripts_folder: "Kestrel/Scripts",
+      trigger_on_file_creation: true,
+      folder_templates: [{ folder: "/", template: "Kestrel/T.md" }],
+    }),
   };
-  const config = { hiddenPaths: ["Private", "d/hush"] };
-  assertAlike(await transcript(t, { ...open, ...hidden }, config), await transcript(t, open, config));
+  const periods = ["day", "week", "month"].flatMap((period) => [
+    ["read_note", { period }],
+    ["append_to_daily", { period, content: "x" }],
+  ]);
+  const config = { hiddenPaths: ["Kestrel"], writePaths: ["*.md", "Kestrel/Days"] };
+  const { lines } = await transcript(t, { ...PLAIN, ...settings }, config, [...periods, ...CALLS]);
+  assert.deepEqual(
+    lines.filter((line) => line.includes("Kestrel")),
+    [],
+  );
+  assert.match(lines[0], /closed to this client/);
+});
+
+test("no call, alone or in a batch, writes where the policy does not allow it", async (t) => {
+  const writing = CALLS.filter(([tool]) => builtinNamed(tool).effect !== "read");
+  const batched = writing.map(([tool, args]) => ["batch", { calls: [{ tool, arguments: args }] }]);
+  const changed = async (config, calls) => (await transcript(t, PLAIN, config, calls)).changed;
+  assert.ok((await changed({}, batched)).length > 5);
+  assert.deepEqual(await changed({ readOnly: true }, [...writing, ...batched]), []);
+  assert.deepEqual(await changed({ writePaths: ["d"] }, [...writing, ...batched]), ["d/other.md"]);
+  const others = batched.filter(([, { calls }]) => builtinNamed(calls[0].tool).toolset !== "edit");
+  assert.deepEqual(await changed({ toolsets: ["edit"] }, others), []);
 });

@@ -109,13 +109,19 @@ class PropertyCounts implements VaultIndex {
   }
 }
 
+/** A setting may name a hidden place. Brackets mark the fixed words of a date's format. */
+function shownPlace(vault: Vault, path: string): string {
+  const isHidden = vault.hides(path) || vault.hides(path.replace(/[[\]]/g, ""));
+  return isHidden ? "(closed to this client)" : clip(path, SETTING_LENGTH);
+}
+
 /** Where new things go. A broken settings file is reported, and costs nothing else of the overview. */
 async function conventions(vault: Vault, excluded: readonly VaultFile[]): Promise<Conventions> {
   try {
     const paths: Partial<Record<Period, string>> = {};
     for (const period of PERIODS) {
       const settings = await settingsInUse(vault, period);
-      if (settings) paths[period] = clip(`${joinPath(settings.folder, settings.format)}.md`, SETTING_LENGTH);
+      if (settings) paths[period] = shownPlace(vault, `${joinPath(settings.folder, settings.format)}.md`);
     }
     const { day = `${cleanPrefix(vault.options.daily.prefix)} YYYY-MM-DD HHmm.md`, ...longer } = paths;
     const templates = await listTemplates(vault);
@@ -129,7 +135,7 @@ async function conventions(vault: Vault, excluded: readonly VaultFile[]): Promis
       templateFolder: templates && clip(templates.folder, SETTING_LENGTH),
       templates: templates && sample(templates.names, BYTES.templates),
       ...(await templater(vault, templates?.folder)),
-      attachmentFolder: clip((await attachmentFolder(vault, ".")) || "/", SETTING_LENGTH),
+      attachmentFolder: shownPlace(vault, (await attachmentFolder(vault, ".")) || "/"),
       plugins: unlessEmpty(plugins),
       excludedBy: sample(await exclusions(vault, excluded), BYTES.excludedBy),
     };

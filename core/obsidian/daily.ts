@@ -123,10 +123,11 @@ async function periodNote(
   const isFindable = (period === "day" || period === "week") && !(await vault.file(expected));
   const index = isFindable ? await vault.index(DatedNotes) : undefined;
   const path = async (): Promise<string> => {
-    if (!index) return expected;
+    if (!index) return unlessHidden(vault, expected, period);
     const prefixed =
       period === "day" ? await prefixedNote(vault, index, vault.options.daily.prefix, date) : "";
-    return (await existing(vault, [expected, index.elsewhere(key, expected, folder), prefixed])) ?? expected;
+    const found = await existing(vault, [expected, index.elsewhere(key, expected, folder), prefixed]);
+    return found ?? unlessHidden(vault, expected, period);
   };
   const filling = { now: calendar(atThisTime(date)), variables, isTitleSafe: true };
   return {
@@ -136,6 +137,12 @@ async function periodNote(
     template: async (answers) =>
       automaticTemplate(vault, await path(), answers, async () => filling, template),
   };
+}
+
+/** The path comes from the settings, so it is not the caller's to know. Nor is it true that there is no such note. */
+function unlessHidden(vault: Vault, path: string, period: Period): string {
+  if (!vault.hides(path)) return path;
+  throw new MynoteError("FORBIDDEN", `The place for that ${period}'s note is closed to this client.`);
 }
 
 /** "Now" for a new note: if its path is that of another day, week or longer period, then on its first day. */

@@ -19,7 +19,7 @@ const DESCRIPTIONS_TITLE = titleOf(DESCRIPTIONS_PATH);
 /** What one client may see and write. Each layer can only narrow the ones before it. */
 export class PathPolicy {
   readonly readOnly: boolean;
-  /** The entries that every layer allows; absent when no layer sets any. */
+  /** The entries that every layer allows and none hides; absent when no layer sets any. */
   readonly writePaths: readonly string[] | undefined;
   /** Equal for two policies that see the same files; empty when nothing is hidden. */
   readonly viewKey: string;
@@ -51,7 +51,7 @@ export class PathPolicy {
     this.isHidden = (path) => this.#isCovered(path) || this.#isBelowRoot(path);
     this.writePaths =
       writeLists.length > 0
-        ? [...new Set(writeLists.flat())].filter((entry) => this.isInWritePaths(comparable(entry.trim())))
+        ? [...new Set(writeLists.flat())].filter((entry) => this.isInWritePaths(comparable(entry.trim())) && !this.#isCovered(tidyPath(entry.trim().normalize("NFC"))))
         : undefined;
   }
 

@@ -151,6 +151,8 @@ export interface VaultReader {
   folders(): Promise<string[]>;
   /** A folder's path in its own spelling; the root for no name. Throws FILE_NOT_FOUND. */
   folder(name: string | undefined): Promise<string>;
+  /** Whether a path is closed to this client, existing or not. Ask before you repeat one that a setting gives. */
+  hides(path: string): boolean;
   /** How many files or folders could not be read; undefined for none. */
   skipped(): Promise<number | undefined>;
   unreadable(): Promise<{ path: string; reason: string }[]>;

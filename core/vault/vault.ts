@@ -101,6 +101,7 @@ export function reader(gate: Gate): VaultReader {
     notes: async (filter) => (await list(filter)).filter((file): file is Note => file.kind === "note"),
     folders: async () => (await gate.view()).folders(),
     folder,
+    hides: (path) => gate.policy.hidesRequest(path),
     skipped: async () => (await gate.view()).problems().length || undefined,
     unreadable: async () => (await gate.view()).problems().map(([path, reason]) => ({ path, reason })),
     index: async (type, options) => gate.whileIndexing((await gate.view()).index(type, options?.wait)),

@@ -114,7 +114,7 @@ function vaultReads(
       return file.text.slice(part.start, "sectionEnd" in part ? part.sectionEnd : part.end);
     },
     async scriptPath(name) {
-      if (scriptFolder === undefined) return undefined;
+      if (scriptFolder === undefined || vault.hides(scriptFolder)) return undefined;
       const files = await vault.list({ folder: scriptFolder, glob: "**/*.js", withExcluded: true });
       return files.find(({ path }) => titleOf(path) === name)?.path;
     },
