@@ -77,7 +77,8 @@ export async function automaticTemplate(
   try {
     const wanted = name ?? (await templateForPlace(vault, path));
     if (!wanted || (await vault.file(path))) return { text: "" };
-    if (vault.hides(withNoteExtension(wanted))) throw new MynoteError("FORBIDDEN", "It is closed to this client.");
+    if (vault.hides(withNoteExtension(wanted)))
+      throw new MynoteError("FORBIDDEN", "It is closed to this client.");
     const template = await findTemplate(vault, withNoteExtension(wanted));
     return await fill(vault, path, template, answers, await fillingFor(titleOf(path)));
   } catch (error) {

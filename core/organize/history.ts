@@ -135,7 +135,7 @@ class Trail {
 
   /** Gives the steps that this client may know of, oldest first. */
   add({ change, recorded }: Journalled): Event[] {
-    const { policy, vault } = this.#gate;
+    const { policy } = this.#gate;
     let records: Recorded[] | undefined;
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
@@ -148,7 +148,7 @@ class Trail {
       const event = { step, life, index: life.events.length, timeMs: change.timeMs, record };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
-      const isShown = !life.isHidden && !policy.isHidden(path) && !(step.silent && vault.config.hideSecrets);
+      const isShown = !life.isHidden && !policy.isHidden(path) && !this.#gate.isUnseen(step);
       if (isShown) events.push(event);
       if (!policy.isHidden(path)) edits.push(() => textEditOf(this.#gate, event));
       if (kind !== "move" || to === undefined) continue;

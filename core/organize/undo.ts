@@ -113,8 +113,7 @@ function isDisplaced(gate: Gate, { id, steps }: Change): boolean {
 }
 
 function shownPaths(gate: Gate, { steps }: Change): string[] {
-  const { hideSecrets } = gate.vault.config;
-  const paths = steps.filter((step) => !(step.silent && hideSecrets)).flatMap(pathsOf);
+  const paths = steps.filter((step) => !gate.isUnseen(step)).flatMap(pathsOf);
   return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
 }
 

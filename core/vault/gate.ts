@@ -7,6 +7,7 @@ import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { Change, ChangeOrigin, Location, Step, StepSummary, UndoOptions } from "../store/types.ts";
 import type { FileSource } from "./catalogue.ts";
+import { DESCRIPTIONS_PATH } from "./descriptions.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
 import { Transaction } from "./transaction.ts";
@@ -113,6 +114,12 @@ export class Gate {
       ...(scan === "root" ? ["<folders>"] : []),
       ...(hideSecrets ? ["<secrets>"] : []),
     ];
+  }
+
+  /** Whether a step only repaired links that may lie in a secret or a hidden folder's description. */
+  isUnseen({ path, silent }: StepSummary): boolean {
+    const mayHideRows = this.policy.viewKey !== "" && path === DESCRIPTIONS_PATH;
+    return silent === true && (this.vault.config.hideSecrets || mayHideRows);
   }
 
   /** Whether the maker of a change could see no more than this client, as far as the journal tells. */

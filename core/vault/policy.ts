@@ -51,7 +51,11 @@ export class PathPolicy {
     this.isHidden = (path) => this.#isCovered(path) || this.#isBelowRoot(path);
     this.writePaths =
       writeLists.length > 0
-        ? [...new Set(writeLists.flat())].filter((entry) => this.isInWritePaths(comparable(entry.trim())) && !this.#isCovered(tidyPath(entry.trim().normalize("NFC"))))
+        ? [...new Set(writeLists.flat())].filter(
+            (entry) =>
+              this.isInWritePaths(comparable(entry.trim())) &&
+              !this.#isCovered(tidyPath(entry.trim().normalize("NFC"))),
+          )
         : undefined;
   }
 
