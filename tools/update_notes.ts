@@ -207,7 +207,10 @@ function propertyEdits(args: Args, types: PropertyTypes, tagStyle: "line" | "fro
       const old = Object.hasOwn(properties, key) ? properties[key] : undefined;
       if (old === undefined && name.includes(".") && Object.hasOwn(properties, name.split(".")[0]!))
         throw invalid(`"${name}" is nested. Only a top-level list can be added to or removed from.`);
-      const items = [old].flat().filter((item) => (item ?? "") !== "" || Array.isArray(old));
+      // Old notes write several tags as one text.
+      const isTagText = typeof old === "string" && nameKey(key) === "tags";
+      const all = isTagText ? old.split(",").map((tag) => tag.trim()) : [old].flat();
+      const items = all.filter((item) => (item ?? "") !== "" || Array.isArray(old));
       const list = next(items);
       return list.length === items.length
         ? parsed

@@ -129,3 +129,9 @@ test("renaming a property names the bases and queries that use it", async (t) =>
     { path: "board.md", count: 1, line: 3 },
   ]);
 });
+
+test("tags that are written as one text are a list of several", async (t) => {
+  const v = await openVault(t, { "a.md": "---\ntags: a, b\n---\n" });
+  await v.call("update_notes", { notes: ["a"], removeFromList: { tags: "a" }, addToList: { tags: "c" } });
+  assert.equal(v.files()["a.md"], "---\ntags:\n  - b\n  - c\n---\n");
+});
