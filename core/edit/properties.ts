@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMap, parseDocument } from "yaml";
+import { isCollection, isMap, isScalar, parseDocument, type YAMLMap } from "yaml";
 import { MynoteError } from "../base/errors.ts";
+import { isRecord } from "../base/json.ts";
 import { nameKey } from "../base/paths.ts";
 import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -8,7 +9,7 @@ import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Splice } from "../markdown/types.ts";
 import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import type { Edited } from "./place.ts";
-import { asRead, spliceKeyName, spliceKeys, type YamlSource } from "./yaml-splices.ts";
+import { asRead, spliceKeyName, spliceKeys, WrittenNumber, type YamlSource } from "./yaml-splices.ts";
 
 export const MAX_NESTING = 32;
 
@@ -67,12 +68,7 @@ function edited(
   // Flat frontmatter of any size can be read, but editing takes the full parser.
   const excess = findYamlExcess(yaml);
   if (excess) throw new MynoteError("TOO_LARGE", `${excess.message}. Edit this frontmatter as text instead.`);
-  const { contents } = parseDocument(shield(yaml), {
-    keepSourceTokens: true,
-    uniqueKeys: false,
-    resolveKnownTags: false,
-  });
-  const map = isMap(contents) ? contents : undefined;
+  const map = mapOf(yaml);
   const source = { text: yaml, eol: parsed.eol, map, values: parsed.properties };
   const result = parseNote(withYaml(parsed, applySplices(yaml, splice(source))));
   if (result.yamlProblem || !holdsExpected(result)) {
@@ -82,6 +78,41 @@ function edited(
     );
   }
   return { text: result.text };
+}
+
+function mapOf(yaml: string): YAMLMap | undefined {
+  const options = { keepSourceTokens: true, uniqueKeys: false, resolveKnownTags: false };
+  const { contents } = parseDocument(shield(yaml), options);
+  return isMap(contents) ? contents : undefined;
+}
+
+/** A note's properties for `setProperties` on another note, where each number is then spelled as it is here. */
+export function writtenProperties({ text, frontmatter, properties }: ParsedNote): Record<string, unknown> {
+  const yaml = frontmatter ? text.slice(frontmatter.yaml.start, frontmatter.yaml.end) : "";
+  const written = (value: unknown, node: unknown): unknown => {
+    if (
+      isScalar(node) &&
+      typeof node.value === "number" &&
+      node.source &&
+      node.source !== JSON.stringify(value)
+    )
+      return new WrittenNumber(value, node.source);
+    if (!isCollection(node)) return value;
+    if (Array.isArray(value)) return value.map((item, index) => written(item, node.items[index]));
+    if (!isMap(node) || !isRecord(value)) return value;
+    const nodes = new Map(node.items.map((pair) => [String(pair.key), pair.value]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, field]) => [key, written(field, nodes.get(key))]),
+    );
+  };
+  return written(properties, findYamlExcess(yaml) ? undefined : mapOf(yaml)) as Record<string, unknown>;
+}
+
+/** The items of two lists, or single values, without those of the second that the first holds. */
+export function joinedLists(first: unknown, second: unknown): unknown[] {
+  const items: unknown[] = [first].flat();
+  const held = new Set(items.map((item) => JSON.stringify(item)));
+  return [...items, ...new Set([second].flat().filter((item) => !held.has(JSON.stringify(item))))];
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */

@@ -8,6 +8,7 @@ import {
   isScalar,
   isSeq,
   type Pair,
+  type ScalarTag,
   visit,
   type YAMLMap,
   type YAMLSeq,
@@ -28,6 +29,33 @@ export interface YamlSource {
   readonly values: Readonly<Record<string, unknown>>;
 }
 
+/** A number with its spelling, such as the postcode `00123` or the version `1.10`, on its way to another note. */
+export class WrittenNumber {
+  readonly #value: unknown;
+  readonly #source: string;
+
+  constructor(value: unknown, source: string) {
+    this.#value = value;
+    this.#source = source;
+  }
+
+  toJSON(): unknown {
+    return this.#value;
+  }
+
+  toString(): string {
+    return this.#source;
+  }
+}
+
+const WRITTEN_NUMBER: ScalarTag = {
+  tag: "!written",
+  default: true,
+  identify: (value) => value instanceof WrittenNumber,
+  resolve: (source) => source,
+  stringify: ({ value }) => String(value),
+};
+
 /** The smallest splices that set and remove the keys of a mapping. New ones go at `end`. */
 export function spliceKeys(
   source: YamlSource,
@@ -37,7 +65,7 @@ export function spliceKeys(
 ): Splice[] {
   const pairs = pairsByName(source);
   const changed = [...set].filter(
-    ([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], value),
+    ([key, value]) => pairs.has(key) && !isDeepStrictEqual(source.values[key], asRead(value)),
   );
   const added = [...set].filter(([key]) => !pairs.has(key));
   if (source.map?.flow) return spliceFlowMap(source, source.map, new Map(changed), added, remove);
@@ -240,6 +268,8 @@ function flowYaml(value: unknown, quote?: Quote): string {
 /** A value as it will be read back: a bigint is written as a bare number, and read as text. */
 export function asRead(value: unknown): unknown {
   if (typeof value === "bigint") return String(value);
+  if (value instanceof WrittenNumber) return value.toJSON();
+  if (Array.isArray(value)) return value.map(asRead);
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, asRead(field)]));
 }
@@ -249,7 +279,7 @@ function isFilledCollection(value: unknown): boolean {
 }
 
 function spell(value: unknown, quote: Quote | undefined, style: "block" | "flow"): string {
-  const document = new Document(value, { aliasDuplicateObjects: false });
+  const document = new Document(value, { aliasDuplicateObjects: false, customTags: [WRITTEN_NUMBER] });
   visit(document, {
     Scalar(role, node) {
       if (typeof node.value !== "string") return;

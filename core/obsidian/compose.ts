@@ -2,7 +2,7 @@ import { MynoteError } from "../base/errors.ts";
 import { titleOf } from "../base/paths.ts";
 import { joinWarnings } from "../base/text.ts";
 import { appendToNote } from "../edit/append.ts";
-import { setProperties } from "../edit/properties.ts";
+import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags, usableTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -61,10 +61,11 @@ function mergeInto(vault: Vault, template: string, content: string): string {
     );
   }
   const base = parseNote(template);
-  const merged = Object.entries(own.properties).map(([key, value]): [string, unknown] => {
-    const inherited = base.properties[key];
-    const isList = Array.isArray(inherited) && value !== null && (Array.isArray(value) || key === "tags");
-    return [key, isList ? [...new Set([...inherited, ...[value].flat()])] : value];
+  const merged = Object.entries(writtenProperties(own)).map(([key, value]): [string, unknown] => {
+    const inherited = base.properties[propertyKey(base, key)];
+    const isList =
+      Array.isArray(inherited) && value !== null && (Array.isArray(value) || key.toLowerCase() === "tags");
+    return [key, isList ? joinedLists(inherited, value) : value];
   });
   const head = merged.length > 0 ? setProperties(base, Object.fromEntries(merged)).text : template;
   const body = content.slice(own.bodyStart);

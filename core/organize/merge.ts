@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import { propertyKey, setProperties } from "../edit/properties.ts";
+import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags } from "../edit/tags.ts";
+import { asRead } from "../edit/yaml-splices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linksIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
@@ -200,24 +201,23 @@ function withProperties(
   conflicts: PropertyConflict[],
 ): string {
   const isEmpty = (value: unknown): boolean => (value ?? "") === "";
+  const own = writtenProperties(note);
   const set = new Map<string, unknown>();
   const incoming = [
-    ...Object.entries(moved.properties),
+    ...Object.entries(writtenProperties(moved)),
     ...alias.map((name) => ["aliases", [name]] as const),
   ];
   for (const [name, value] of incoming) {
     if (nameKey(name) === "tags") continue;
     const key = [...set.keys()].find((each) => nameKey(each) === nameKey(name)) ?? propertyKey(note, name);
     const has = set.has(key) || Object.hasOwn(note.properties, key);
-    const old = set.has(key) ? set.get(key) : note.properties[key];
-    if (has && (isEmpty(value) || isDeepStrictEqual(old, value))) continue;
+    const old = set.has(key) ? set.get(key) : own[key];
+    if (has && (isEmpty(value) || isDeepStrictEqual(asRead(old), asRead(value)))) continue;
     if (!has || isEmpty(old)) set.set(key, value);
     else if (Array.isArray(old) || Array.isArray(value) || ALWAYS_LISTS.includes(nameKey(key))) {
-      const items: unknown[] = [old].flat();
-      const held = new Set(items.map((item) => JSON.stringify(item)));
-      const fresh = [value].flat().filter((item) => !held.has(JSON.stringify(item)));
-      if (fresh.length > 0) set.set(key, [...items, ...fresh]);
-    } else conflicts.push({ property: key, kept: old, dropped: value });
+      const items = joinedLists(old, value);
+      if (items.length > [old].flat().length) set.set(key, items);
+    } else conflicts.push({ property: key, kept: asRead(old), dropped: asRead(value) });
   }
   return setProperties(note, Object.fromEntries(set)).text;
 }

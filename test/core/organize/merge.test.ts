@@ -231,3 +231,17 @@ test("in random vaults, every link means the same after a merge or an extraction
   }
   assert.ok(rewritten.merge_notes > 100 && rewritten.extract_note > 30, JSON.stringify(rewritten));
 });
+
+test("numbers keep their spelling when properties go to another note", async (t) => {
+  const head = "zip: 00123\nversion: 1.10\nid: 12345678901234567890\nshelf:\n  row: 0x1F\n";
+  const text = `---\n${head}rooms: [007, 1.50]\n---\n`;
+  const v = await openVault(t, {
+    "a.md": text,
+    "b.md": "---\nrooms: 010\n---\n",
+    "t.md": "---\nRooms: [1.5]\n---\n",
+  });
+  await v.call("write_note", { path: "c", template: "t", content: text });
+  assert.equal(v.files()["c.md"], `---\nRooms: [1.5, 007]\n${head}---\n`);
+  await v.call("merge_notes", { from: "a", into: "b" });
+  assert.equal(v.files()["b.md"], `---\nrooms:\n  - 010\n  - 007\n  - 1.50\n${head}aliases:\n  - a\n---\n`);
+});
