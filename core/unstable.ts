@@ -38,7 +38,7 @@ export { queryBase } from "./query/bases/load.ts";
 export { inlineOnly, propertiesSought } from "./query/inline-notice.ts";
 export { queryDataview } from "./query/dataview/load.ts";
 export { queryTasks } from "./query/tasks/load.ts";
-export { isPicture, openFile, readOne, REPLY_BYTES } from "./read/file.ts";
+export { isPicture, openFile, readingBytes, readOne } from "./read/file.ts";
 export { headOf, NOT_UTF8_WARNING, outlineEntry } from "./read/note.ts";
 export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
 export { findMatches } from "./search/query/find.ts";
@@ -61,7 +61,8 @@ export { localDate, localDateTime, parseDateArgument } from "./base/dates.ts";
 export { contentHash } from "./base/hash.ts";
 export { hasCode, messageOf } from "./base/errors.ts";
 export { fittingEnd, jsonBytes, within } from "./base/json.ts";
-export { MAX_ATTACHMENT_BYTES, PAGE_BYTES } from "./base/limits.ts";
+export { MAX_ATTACHMENT_BYTES } from "./base/limits.ts";
+export { pageBytes } from "./base/page.ts";
 export {
   extensionOf,
   folderOf,

@@ -136,7 +136,7 @@ test(
     const source = readFileSync("tools/delete_note.ts", "utf8");
     writeFileSync(
       join(copy, "tools/delete_note.ts"),
-      source.replace("...removed,", "...removed, edited: PAGE_BYTES,"),
+      source.replace("...removed,", "...removed, edited: pageBytes(),"),
     );
     const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
     const call = ["call", "vault", '{"action":"delete","path":"a"}', "--toolsets", "semantic"];

@@ -1,10 +1,10 @@
 import { type Changed, page, type Tool, z } from "mynote-mcp";
-import { jsonBytes, PAGE_BYTES, within } from "mynote-mcp/unstable";
+import { jsonBytes, pageBytes, within } from "mynote-mcp/unstable";
 
 const NAMESAKES_SHOWN = 20;
 
 /** The start of a list that reports on a change, which cannot be asked for again. Undefined when it is empty. */
-export function brief<Item>(list: readonly Item[], maxBytes = PAGE_BYTES / 4) {
+export function brief<Item>(list: readonly Item[], maxBytes = pageBytes() / 4) {
   if (list.length === 0) return undefined;
   const { total, items, truncated } = page(list, { maxBytes }, (item) => item);
   return { total, items, truncated };
@@ -14,7 +14,7 @@ export function brief<Item>(list: readonly Item[], maxBytes = PAGE_BYTES / 4) {
 export function withFittingDiffs<Reply extends object>(reply: Reply): Reply {
   const { diffs, moreDiffs = 0, ...rest } = reply as Partial<Changed<unknown>>;
   if (!diffs) return reply;
-  const kept = within(diffs, PAGE_BYTES - jsonBytes(rest));
+  const kept = within(diffs, pageBytes() - jsonBytes(rest));
   return { ...reply, diffs: kept, moreDiffs: moreDiffs + diffs.length - kept.length || undefined };
 }
 

@@ -1,5 +1,5 @@
 import { MynoteError, page, type Vault, z } from "mynote-mcp";
-import { PAGE_BYTES } from "mynote-mcp/unstable";
+import { pageBytes } from "mynote-mcp/unstable";
 import { brief } from "./_lists.ts";
 
 type Stale = Awaited<ReturnType<Vault["leftByMove"]>>;
@@ -21,7 +21,7 @@ export function stalePage(
   offset?: number,
 ) {
   if (queriesToCheck.length === 0) return undefined;
-  const { next, ...rest } = page(queriesToCheck, { offset, maxBytes: PAGE_BYTES / 2 }, (file) => file);
+  const { next, ...rest } = page(queriesToCheck, { offset, maxBytes: pageBytes() / 2 }, (file) => file);
   return { ...rest, next: next && { ...again, ...next } };
 }
 
@@ -36,7 +36,7 @@ export function relinkReport<Report extends Relinked>({
     ...rest,
     linksRewritten: count,
     updated: brief(updated),
-    notUpdated: brief(notUpdated, PAGE_BYTES / 8),
+    notUpdated: brief(notUpdated, pageBytes() / 8),
     queriesToCheck: brief(queriesToCheck),
   };
 }

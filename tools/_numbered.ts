@@ -1,18 +1,16 @@
 import { page, type ParsedNote } from "mynote-mcp";
-import { clip, nextLine, PAGE_BYTES, type Shown, splitLines } from "mynote-mcp/unstable";
+import { clip, nextLine, pageBytes, type Shown, splitLines } from "mynote-mcp/unstable";
 import { textPage } from "./_plain.ts";
 
-/** A character takes up to three bytes. */
-const LONGEST_LINE = Math.floor(PAGE_BYTES / 3);
-
 function isWhole(line: string): boolean {
-  return Buffer.byteLength(line) <= PAGE_BYTES;
+  return Buffer.byteLength(line) <= pageBytes();
 }
 
 function numbered(lines: readonly string[]): (index: number) => string {
   return (index) => {
     const line = lines[index]!;
-    const shown = isWhole(line) ? line : `${clip(line, LONGEST_LINE)} [line truncated]`;
+    // A character takes up to three bytes.
+    const shown = isWhole(line) ? line : `${clip(line, Math.floor(pageBytes() / 3))} [line truncated]`;
     return `${String(index + 1).padStart(6)}\t${shown}`;
   };
 }

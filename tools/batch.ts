@@ -1,5 +1,5 @@
 import { defineTool, MynoteError, z } from "mynote-mcp";
-import { clip, PAGE_BYTES } from "mynote-mcp/unstable";
+import { clip, pageBytes } from "mynote-mcp/unstable";
 import { dryRun } from "./_arguments.ts";
 import { brief, withFittingDiffs } from "./_lists.ts";
 
@@ -43,7 +43,7 @@ export default defineTool({
       },
       { dryRun },
     );
-    const { total, items, truncated } = brief(results, dryRun ? PAGE_BYTES / 2 : PAGE_BYTES)!;
+    const { total, items, truncated } = brief(results, dryRun ? pageBytes() / 2 : pageBytes())!;
     return withFittingDiffs({ total, results: items, truncated, ...outcome });
   },
 });

@@ -1,12 +1,5 @@
 import { defineTool, MynoteError, page, z } from "mynote-mcp";
-import {
-  compareText,
-  isWithin,
-  LinkGraph,
-  PAGE_BYTES,
-  sortInSlices,
-  templateTest,
-} from "mynote-mcp/unstable";
+import { compareText, isWithin, LinkGraph, pageBytes, sortInSlices, templateTest } from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
 import { CHECKS, type Finding, type Scene } from "./_checks.ts";
 import { Health } from "./_health.ts";
@@ -62,7 +55,7 @@ export default defineTool({
     const request = {
       offset,
       limit: names.length > 1 ? SHOWN.amongOthers : SHOWN.alone,
-      maxBytes: PAGE_BYTES / names.length,
+      maxBytes: pageBytes() / names.length,
     };
     const results: Partial<Record<Name, object>> = {};
     for (const name of names) {

@@ -1,5 +1,5 @@
 import { z } from "mynote-mcp";
-import { PAGE_BYTES } from "mynote-mcp/unstable";
+import { pageBytes } from "mynote-mcp/unstable";
 import { dryRun, note } from "./_arguments.ts";
 import { brief, defineVaultWide } from "./_lists.ts";
 
@@ -14,7 +14,7 @@ export default defineVaultWide({
     const { dangling, leftInPlace, ...removed } = await vault.remove(note, { permanent, dryRun });
     return {
       ...removed,
-      dangling: brief(dangling, PAGE_BYTES / 2),
+      dangling: brief(dangling, pageBytes() / 2),
       leftInPlace: brief(leftInPlace),
     };
   },

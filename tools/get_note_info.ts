@@ -8,7 +8,7 @@ import {
   localDateTime,
   NOT_UTF8_WARNING,
   outlineEntry,
-  PAGE_BYTES,
+  pageBytes,
   unlessEmpty,
   within,
 } from "mynote-mcp/unstable";
@@ -16,9 +16,10 @@ import { note, offset } from "./_arguments.ts";
 import { createdMs } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
 
-const HEAD_BYTES = 12_000;
-const NAMES_BYTES = 2000;
-const FIELDS_BYTES = 4000;
+/** Shares of a page. */
+const HEAD_SHARE = 0.55;
+const NAMES_SHARE = 0.09;
+const FIELDS_SHARE = 0.18;
 const VALUE_LENGTH = 200;
 
 export default defineVaultWide({
@@ -37,7 +38,7 @@ export default defineVaultWide({
     const fields = inlineFieldsOf(note.parsed).sort((a, b) => a.line - b.line);
     const shown = within(
       fields.map((field) => ({ ...field, value: clip(field.value, VALUE_LENGTH) })),
-      FIELDS_BYTES,
+      pageBytes() * FIELDS_SHARE,
     );
     const facts = {
       path,
@@ -47,10 +48,10 @@ export default defineVaultWide({
       totalLines: lineCount,
       created: localDateTime(createdMs(note)),
       modified: localDateTime(note.mtimeMs),
-      ...headOf(note, HEAD_BYTES),
+      ...headOf(note, pageBytes() * HEAD_SHARE),
       inlineFields: unlessEmpty(shown),
       totalInlineFields: shown.length < fields.length ? fields.length : undefined,
-      aliases: unlessEmpty(within(aliases, NAMES_BYTES)),
+      aliases: unlessEmpty(within(aliases, pageBytes() * NAMES_SHARE)),
       yamlProblem,
       // `outgoing` and `unresolved` count links; `backlinks` counts the files that link here.
       links: {
@@ -58,12 +59,12 @@ export default defineVaultWide({
         unresolved: outgoing.filter((link) => link.path === undefined).length,
         backlinks: new Set(graph.backlinks(path).map((link) => link.path)).size,
       },
-      ambiguous: unlessEmpty(within(ambiguous, NAMES_BYTES)),
+      ambiguous: unlessEmpty(within(ambiguous, pageBytes() * NAMES_SHARE)),
       warning: note.isUtf8 ? graph.warning() : NOT_UTF8_WARNING,
     };
     const { items, total, ...rest } = page(
       headings,
-      { offset, maxBytes: PAGE_BYTES - jsonBytes(facts) },
+      { offset, maxBytes: pageBytes() - jsonBytes(facts) },
       outlineEntry,
     );
     return { ...facts, outline: items, totalHeadings: total, ...rest };

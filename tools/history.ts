@@ -1,5 +1,5 @@
 import { defineTool, MynoteError, type Vault, z } from "mynote-mcp";
-import { fittingEnd, jsonBytes, PAGE_BYTES, parseDateArgument } from "mynote-mcp/unstable";
+import { fittingEnd, jsonBytes, pageBytes, parseDateArgument } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 
 type PastChange = Awaited<ReturnType<Vault["history"]>>[number];
@@ -20,7 +20,7 @@ async function pageOf<Source, Item>(
   let bytes = 0;
   for (const source of sources.slice(offset, offset + limit)) {
     const item = await present(source);
-    if ((bytes += jsonBytes(item) + 1) > PAGE_BYTES && items.length > 0) break;
+    if ((bytes += jsonBytes(item) + 1) > pageBytes() && items.length > 0) break;
     items.push(item);
   }
   return { total: sources.length, items, ...restFrom(offset + items.length, sources.length) };
@@ -52,7 +52,7 @@ async function textBefore(change: string, files: readonly PastFile[], start: num
     throw new MynoteError("INVALID_ARGUMENT", "That change has several files. Give `note` as well.");
   }
   const text = await file.before();
-  const end = fittingEnd(text, { start, end: text.length }, PAGE_BYTES);
+  const end = fittingEnd(text, { start, end: text.length }, pageBytes());
   return { change, path: file.path, text: text.slice(start, end), ...restFrom(end, text.length) };
 }
 

@@ -5,7 +5,7 @@ import {
   jsonBytes,
   localDateTime,
   matchGlob,
-  PAGE_BYTES,
+  pageBytes,
   parseDateArgument,
   readDescriptions,
   unlessEmpty,
@@ -17,7 +17,7 @@ import { createdMs, FILE_SORTS, FileOrder, subfolders } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 const DEFAULT_LIMIT = 50;
-const FOLDERS_BYTES = 6000;
+const FOLDERS_SHARE = 0.28;
 const DESCRIPTION_LENGTH = 300;
 
 const input = {
@@ -76,8 +76,8 @@ export default defineVaultWide({
     // The first page of an unfiltered listing also names the subfolders.
     const isBrowsing = !offset && !glob && !modifiedSince && (kind === "note" || kind === "all");
     const inside = isBrowsing ? await subfolders(vault, folder, descriptions, DESCRIPTION_LENGTH) : [];
-    const folders = unlessEmpty(within(inside, FOLDERS_BYTES));
-    const maxBytes = PAGE_BYTES - jsonBytes(folders);
+    const folders = unlessEmpty(within(inside, pageBytes() * FOLDERS_SHARE));
+    const maxBytes = pageBytes() - jsonBytes(folders);
     const { total, items, ...rest } = page(files, { offset, limit, maxBytes }, (file) => ({
       path: file.path,
       modified: localDateTime(file.mtimeMs),

@@ -1,5 +1,5 @@
 import { defineTool, page, z } from "mynote-mcp";
-import { PAGE_BYTES } from "mynote-mcp/unstable";
+import { pageBytes } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { assertPageable, list } from "./_moves.ts";
 import { done } from "./_plain.ts";
@@ -28,7 +28,7 @@ export default defineTool({
     const places = [...settingsToCheck, ...queriesToCheck.map(({ path }) => path)];
     const { total, items, next } = page(
       places,
-      { offset, maxBytes: PAGE_BYTES / 2 },
+      { offset, maxBytes: pageBytes() / 2 },
       (place) => `${place} still gives the old name.`,
     );
     const again = JSON.stringify({ source: from, destination: to, list: true, ...next });

@@ -11,15 +11,14 @@ import {
   openFile,
   PERIODS,
   type Reading,
+  readingBytes,
   readOne,
   type ReadOptions,
-  REPLY_BYTES,
 } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { recoveryRules } from "./_recovery.ts";
 
 const MAX_NOTES = 50;
-const MAX_NAMES_BYTES = 8000;
 /** A smaller share of the reply would be of no use, so the files after that wait for the next call. */
 const MIN_SHARE_BYTES = 3000;
 const MAX_PICTURES = 4;
@@ -47,10 +46,11 @@ async function readSeveral(
   options: ReadOptions,
   seen: ToolContext["memory"]["shown"],
 ): Promise<Readings> {
-  if (jsonBytes(names) > MAX_NAMES_BYTES) {
-    throw new MynoteError("TOO_LARGE", `notes may hold ${MAX_NAMES_BYTES} bytes of names. Ask for fewer.`);
+  const maxNamesBytes = Math.floor(readingBytes() / 3);
+  if (jsonBytes(names) > maxNamesBytes) {
+    throw new MynoteError("TOO_LARGE", `notes may hold ${maxNamesBytes} bytes of names. Ask for fewer.`);
   }
-  const textBytes = REPLY_BYTES - jsonBytes(names) - names.length;
+  const textBytes = readingBytes() - jsonBytes(names) - names.length;
   const targets = await findLeading(vault, names);
   const pictures = targets.filter((target) => "path" in target && isPicture(target.path)).length;
   const imageBytes = MAX_IMAGE_BYTES / Math.max(pictures, 1);

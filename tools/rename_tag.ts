@@ -1,5 +1,5 @@
 import { z } from "mynote-mcp";
-import { PAGE_BYTES } from "mynote-mcp/unstable";
+import { pageBytes } from "mynote-mcp/unstable";
 import { dryRun } from "./_arguments.ts";
 import { brief, defineVaultWide } from "./_lists.ts";
 
@@ -24,7 +24,7 @@ export default defineVaultWide({
       tagsRenamed: count,
       updated: brief(updated),
       notUpdated: brief(notUpdated),
-      queriesToCheck: brief(queriesToCheck, PAGE_BYTES / 8),
+      queriesToCheck: brief(queriesToCheck, pageBytes() / 8),
     };
   },
 });

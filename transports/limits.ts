@@ -20,3 +20,8 @@ export const MAX_SUBSCRIPTIONS = 4096;
 export const SESSION_IDLE_MS = 30 * 60_000;
 
 export const HEARTBEAT_MS = 30_000;
+
+/** VS Code puts a longer reply in a file, and gives the model only its name. `client` is from `clientInfo`. */
+export function replyLimitOf(client: string | undefined): number | undefined {
+  return /^(?:Visual Studio Code|Code - OSS)\b/.test(client ?? "") ? 8192 : undefined;
+}

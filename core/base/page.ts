@@ -1,5 +1,26 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { jsonBytes } from "./json.ts";
-import { PAGE_BYTES } from "./limits.ts";
+import { MAX_REPLY_BYTES, PAGE_BYTES } from "./limits.ts";
+
+/** Room beside a page for a reply's small fields and hints. */
+const LEAST_FRAME_BYTES = 1800;
+
+const clientLimit = new AsyncLocalStorage<number>();
+
+/** Runs a call for a client that takes less than the usual reply. */
+export function withReplyLimit<Result>(bytes: number | undefined, call: () => Result): Result {
+  return bytes === undefined ? call() : clientLimit.run(bytes, call);
+}
+
+/** The most that the reply to the present call may hold. */
+export function replyBytes(): number {
+  return clientLimit.getStore() ?? MAX_REPLY_BYTES;
+}
+
+/** The share of that which a tool may fill with its main list or text. */
+export function pageBytes(): number {
+  return Math.min(PAGE_BYTES, replyBytes() - LEAST_FRAME_BYTES);
+}
 
 export interface Page<Item> {
   total: number;
@@ -18,7 +39,7 @@ export interface PageRequest {
 /** Takes as many items as `limit` and one reply allow. Only those are passed through `present`. */
 export function page<Source, Item>(
   sources: readonly Source[],
-  { offset = 0, limit = Infinity, maxBytes = PAGE_BYTES }: PageRequest,
+  { offset = 0, limit = Infinity, maxBytes = pageBytes() }: PageRequest,
   present: (source: Source) => Item,
 ): Page<Item> {
   const items: Item[] = [];

@@ -2,7 +2,7 @@
 import { MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { fitsInJson } from "../base/json.ts";
-import { PAGE_BYTES } from "../base/limits.ts";
+import { pageBytes } from "../base/page.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
@@ -41,7 +41,7 @@ export async function editData<Result extends { readonly text: string }>(
 
 /** What a client was shown of these files is not recorded, so one that comes in pages is never replaced unasked. */
 export function refuseUnreadOverwrite({ path, text }: DataFile): void {
-  if (fitsInJson(text, PAGE_BYTES)) return;
+  if (fitsInJson(text, pageBytes())) return;
   const message = `${path} is longer than one reply, so an overwrite could drop what you were not shown. Edit only the part that changes, or set force.`;
   throw new MynoteError("WOULD_TRUNCATE", message);
 }

@@ -4,7 +4,8 @@ import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { withImages } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
-import { MAX_NOTE_BYTES, MAX_REPLY_BYTES, PAGE_BYTES } from "../base/limits.ts";
+import { MAX_NOTE_BYTES } from "../base/limits.ts";
+import { replyBytes, pageBytes } from "../base/page.ts";
 import type { Shown } from "../edit/truncation.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Decoder } from "../media/decoder.ts";
@@ -20,7 +21,10 @@ import type { Budget, Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
 /** Leaves room for hints, since a reply that is cut afterwards would hold less than was recorded as shown. */
-export const REPLY_BYTES = MAX_REPLY_BYTES - 1200;
+export function readingBytes(): number {
+  return replyBytes() - 1200;
+}
+
 /** Room for a warning as well as the small fields. */
 const FILE_FRAME_BYTES = FRAME_BYTES + 300;
 
@@ -38,7 +42,7 @@ export async function readOne(
   options: ReadOptions,
   seen?: { add(note: Note, shown: Shown): void },
 ): Promise<Reading> {
-  const budget = { textBytes: REPLY_BYTES, imageBytes: MAX_IMAGE_BYTES };
+  const budget = { textBytes: readingBytes(), imageBytes: MAX_IMAGE_BYTES };
   const { reading, image, shown } = await openFile(
     vault,
     await vault.find(name, { anyKind: true }),
@@ -74,7 +78,7 @@ export async function openFile(
     modified: localDateTime(file.mtimeMs),
     ambiguous: target.ambiguous && within(target.ambiguous, budget.textBytes / 20),
   };
-  const room = Math.min(budget.textBytes - jsonBytes(facts) - FILE_FRAME_BYTES, PAGE_BYTES);
+  const room = Math.min(budget.textBytes - jsonBytes(facts) - FILE_FRAME_BYTES, pageBytes());
   if (file.kind !== "attachment") {
     const canvas = file.kind === "canvas" && !options.raw ? readCanvas(file.text, options, room) : undefined;
     const content =

@@ -1,7 +1,7 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { fitsInJson, jsonBytes, within } from "../base/json.ts";
-import { PAGE_BYTES } from "../base/limits.ts";
+import { pageBytes } from "../base/page.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import { clip } from "../base/text.ts";
 import { textStart } from "../markdown/lines.ts";
@@ -93,7 +93,7 @@ async function readWritten(
     : { start: raw ? 0 : top, end: text.length };
   const isWindow = part !== undefined || offset !== undefined || column !== undefined;
   const all = text.slice(range.start, range.end);
-  const fits = fitsInJson(all, Math.min(room, PAGE_BYTES));
+  const fits = fitsInJson(all, Math.min(room, pageBytes()));
 
   const sideBytes = room * SIDE_SHARE;
   const head: Partial<Reading> = isWindow ? {} : headOf(note, fits ? room - jsonBytes(all) : 2 * sideBytes);
@@ -110,8 +110,8 @@ async function readWritten(
   const outline = unlessEmpty(briefOutline(headings, sideBytes));
   const rest = Math.max(room - jsonBytes(head) - jsonBytes(outline), MIN_TEXT_BYTES);
   // A long note leaves half of each page to what it embeds.
-  const textBytes = Math.min(options.expandEmbeds && !fits ? rest / 2 : rest, PAGE_BYTES);
-  const { start, end, ...position } = windowOf(parsed, range, options, fits ? PAGE_BYTES : textBytes);
+  const textBytes = Math.min(options.expandEmbeds && !fits ? rest / 2 : rest, pageBytes());
+  const { start, end, ...position } = windowOf(parsed, range, options, fits ? pageBytes() : textBytes);
   const page = text.slice(start, end);
   const embeds =
     options.expandEmbeds && (await expandEmbeds(vault, note, { start, end }, rest - jsonBytes(page)));

@@ -1,7 +1,7 @@
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { imagesOf } from "../base/images.ts";
 import { jsonBytes, within } from "../base/json.ts";
-import { MAX_REPLY_BYTES } from "../base/limits.ts";
+import { replyBytes } from "../base/page.ts";
 import { fitBytes } from "../base/text.ts";
 import { restartAdvice } from "../package.ts";
 
@@ -50,8 +50,8 @@ function shrink(value: unknown, budget: number): unknown {
 
 function textOf(result: unknown): string {
   const text = typeof result === "string" ? result : JSON.stringify(result ?? {});
-  if (Buffer.byteLength(text) <= MAX_REPLY_BYTES) return text;
-  const budget = MAX_REPLY_BYTES - NOTICE_BYTES;
+  if (Buffer.byteLength(text) <= replyBytes()) return text;
+  const budget = replyBytes() - NOTICE_BYTES;
   if (typeof result === "string") return `${fitBytes(text, budget)}\n[truncated: ${CUT_NOTICE}]`;
   const data: unknown = JSON.parse(text);
   const whole = Array.isArray(data) ? { total: data.length, items: data } : data;

@@ -1,7 +1,6 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { jsonBytes } from "../base/json.ts";
-import { PAGE_BYTES } from "../base/limits.ts";
-import { page } from "../base/page.ts";
+import { page, pageBytes } from "../base/page.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
@@ -97,7 +96,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
   const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
   const lackedBy = wordsLacked(matches, spellings);
-  const maxBytes = PAGE_BYTES - jsonBytes([...spellings]);
+  const maxBytes = pageBytes() - jsonBytes([...spellings]);
   const { items, next } = page(first, { offset, limit, maxBytes }, (id) =>
     hitOf(documents[id]!, sought, lackedBy(id)),
   );

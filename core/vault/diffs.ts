@@ -1,3 +1,4 @@
+import { pageBytes } from "../base/page.ts";
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import type { Step } from "../store/types.ts";
 import { decode, kindOf } from "./files.ts";
@@ -6,7 +7,7 @@ import type { Changed, FileDiff } from "./types.ts";
 
 const MAX_DIFFS = 10;
 /** Leaves about half of a reply to the tool. */
-const MAX_BYTES = 12_000;
+const PAGE_SHARE = 0.55;
 /** Other calls wait meanwhile. */
 const MAX_MS = 200;
 
@@ -16,7 +17,7 @@ export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknow
     (step) => !("silent" in step && step.silent) && !gate.policy.isHidden(step.path),
   );
   const diffs: FileDiff[] = [];
-  let room = MAX_BYTES;
+  let room = pageBytes() * PAGE_SHARE;
   for (const step of shown.slice(0, MAX_DIFFS)) {
     const entry = diffOf(gate, step);
     const bytes = Buffer.from(entry.diff ?? "");

@@ -1,7 +1,9 @@
 import { hasCode, messageOf } from "../../core/base/errors.ts";
+import { withReplyLimit } from "../../core/base/page.ts";
 import { VERSION } from "../../core/package.ts";
 import type { CallOptions } from "../../core/runtime/call.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
+import { replyLimitOf } from "../limits.ts";
 import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { completePath, listResources, listTemplates, readResource } from "./resources.ts";
@@ -52,7 +54,9 @@ export function mount(session: Session, register: Register): void {
   register("tools/list", () => ({ tools: session.listTools() }));
   register("tools/call", async (params, exchange) => {
     try {
-      return await session.callTool(params.name, params.arguments ?? {}, callOptions(exchange));
+      return await withReplyLimit(replyLimitOf(exchange.agent), () =>
+        session.callTool(params.name, params.arguments ?? {}, callOptions(exchange)),
+      );
     } catch (error) {
       throw hasCode(error, "UNKNOWN_TOOL") ? new ProtocolError(INVALID_PARAMS, messageOf(error)) : error;
     }

@@ -2,7 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import { MynoteError } from "../../base/errors.ts";
 import { jsonBytes } from "../../base/json.ts";
-import { PAGE_BYTES } from "../../base/limits.ts";
+import { pageBytes } from "../../base/page.ts";
 import { download, INTERNET, type Network } from "./download.ts";
 import { articleOf } from "./html.ts";
 
@@ -39,7 +39,7 @@ export async function fetchPage(
   const total = markdown.length;
   if (offset > total) throw new MynoteError("INVALID_ARGUMENT", `The page has only ${total} characters.`);
   const head = { url: url.href, title };
-  const end = pageEnd(markdown, offset, limit, PAGE_BYTES - jsonBytes(head));
+  const end = pageEnd(markdown, offset, limit, pageBytes() - jsonBytes(head));
   const rest = end < total ? { truncated: true as const, next: { offset: end } } : {};
   return { ...head, content: markdown.slice(offset, end), total, ...rest };
 }

@@ -1,7 +1,6 @@
 import { MynoteError } from "../../base/errors.ts";
 import { jsonBytes } from "../../base/json.ts";
-import { PAGE_BYTES } from "../../base/limits.ts";
-import { page } from "../../base/page.ts";
+import { page, pageBytes } from "../../base/page.ts";
 import { nameKey } from "../../base/paths.ts";
 import { LinkGraph } from "../../links/graph.ts";
 import type { Vault } from "../../vault/vault.ts";
@@ -119,7 +118,7 @@ function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest):
       problems.length > 0 ? { total: problems.length, first: problems.slice(0, MAX_PROBLEMS) } : undefined,
   };
 
-  const maxBytes = PAGE_BYTES - jsonBytes(head);
+  const maxBytes = pageBytes() - jsonBytes(head);
   const cellBytes = cellShare(maxBytes, columns.length);
   const groupOf = new Map(table.groups?.flatMap((group) => group.rows.map((row) => [row, group] as const)));
   const described = new Set<Group>();

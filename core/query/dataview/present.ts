@@ -1,7 +1,6 @@
 import { DateTime, Duration } from "luxon";
 import { jsonBytes, within } from "../../base/json.ts";
-import { PAGE_BYTES } from "../../base/limits.ts";
-import { page, type PageRequest } from "../../base/page.ts";
+import { page, type PageRequest, pageBytes } from "../../base/page.ts";
 import { clip, counted } from "../../base/text.ts";
 import { cellShare, cellText, fitCell, markdownTable, shownOf } from "../table.ts";
 import type { DataviewResult } from "./load.ts";
@@ -80,7 +79,7 @@ export function toPage(outcome: Outcome, request: PageRequest): DataviewResult {
   const names = outcome.columns.map((name) => clip(name, 2000 / outcome.columns.length + NAME_LENGTH));
   const columns = type === "task" ? [...names, ...TASK_COLUMNS] : names;
   const head = { type, columns, dropped: dropped.total > 0 ? dropped : undefined, notice: noticeOf(outcome) };
-  const maxBytes = PAGE_BYTES - jsonBytes(head);
+  const maxBytes = pageBytes() - jsonBytes(head);
   const cellBytes = cellShare(maxBytes, columns.length);
   work.nextRow();
   const { items, ...paging } = page(outcome.rows, { ...request, maxBytes }, (row) => {
@@ -93,7 +92,7 @@ export function toPage(outcome: Outcome, request: PageRequest): DataviewResult {
 
 export function inlineText(value: Value, work: Work): string {
   work.nextRow();
-  return cellText(cellJson(value, work, PAGE_BYTES / 4));
+  return cellText(cellJson(value, work, pageBytes() / 4));
 }
 
 /** As many rows as fit in `maxBytes`, and how many there are. */

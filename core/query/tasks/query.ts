@@ -1,6 +1,5 @@
 import { jsonBytes } from "../../base/json.ts";
-import { PAGE_BYTES } from "../../base/limits.ts";
-import { page } from "../../base/page.ts";
+import { page, pageBytes } from "../../base/page.ts";
 import { sortInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
 import { templateTest } from "../../obsidian/settings.ts";
@@ -61,7 +60,7 @@ export async function runTasks(vault: Vault, request: TasksRequest): Promise<Tas
   const groups = await grouped(limited, query, budget);
   const entries = groups.flatMap(({ names, rows }) => rows.map((row) => ({ names, row })));
   const total = groups[0]?.names.length ? new Set(entries.map(({ row }) => row)).size : entries.length;
-  const { maxBytes = PAGE_BYTES } = request;
+  const { maxBytes = pageBytes() } = request;
   const explanation = query.isExplained ? explained(query, maxBytes / 2) : undefined;
   const { items, truncated, next } = page(
     entries,
