@@ -1,15 +1,50 @@
-import { basename, join } from "node:path";
+import { basename, join, relative, resolve, sep } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { contentHash } from "../core/base/hash.ts";
 import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
-import { lazyZodLocales, prefixedBuiltins, requiredJiti, withoutAjv } from "./patches.ts";
+import {
+  deferPackage,
+  lazyZodLocales,
+  prefixedBuiltins,
+  requiredBuiltins,
+  requiredJiti,
+  withoutAjv,
+} from "./patches.ts";
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
 /** The modules that the bridge loads on demand. */
 const BRIDGE = ["start", "stdio", "dial"];
+
+/** Packages that are called with no chance to wait for an import, but that no handshake needs. */
+const SELDOM_NEEDED = ["yaml", "micromark", "decode-named-character-reference", "picomatch"];
+
+/** What every server runs. */
+const SERVER = ["core/runtime/runtime.ts", "tools/_index.ts"];
+/** The entry points that must load without it: the threads, and what a bridge may need. */
+const APART = ["worker", "modules", "_find-vault", "_help"];
+
+/**
+ * esbuild makes a chunk for each set of entry points that share code, which would cut the server into sixty files,
+ * and Node is slow to resolve each import between them. When every entry point imports all of it, it stays one.
+ */
+const serverInOneChunk: Plugin = {
+  name: "server-in-one-chunk",
+  setup(build) {
+    build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const isEntry = kind === "dynamic-import" || kind === "entry-point";
+      if (!isEntry || APART.includes(basename(path, ".ts"))) return undefined;
+      // Relative, since the name of the chunk is a hash of it too.
+      return { path: relative(".", resolve(resolveDir, path)).replaceAll(sep, "/"), namespace: "entry" };
+    });
+    build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => ({
+      contents: `${SERVER.map((file) => `import "./${file}";`).join("")} export * from "./${path}";`,
+      resolveDir: ".",
+    }));
+  },
+};
 
 /** Each `await import()` becomes a chunk of its own, loaded on first use. */
 const common: BuildOptions = {
@@ -72,16 +107,28 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
       });
     },
   };
-  const plugins = isStandalone
-    ? withoutAjv
-    : [...withoutAjv, ...lazyZodLocales, requiredJiti, prefixedBuiltins];
+  const forNode = isStandalone ? [] : [requiredBuiltins];
+  const deferred = isStandalone ? [] : await Promise.all(SELDOM_NEEDED.map(deferPackage));
+  const installable = isStandalone ? [] : [...lazyZodLocales, requiredJiti, prefixedBuiltins];
+  const plugins = [
+    serverInOneChunk,
+    ...withoutAjv,
+    ...forNode,
+    ...deferred.map(({ plugin }) => plugin),
+    ...installable,
+  ];
   const results = [
-    await build({ ...options, entryPoints: { cli: main }, splitting: false, plugins: [bridgeAlone] }),
+    await build({
+      ...options,
+      entryPoints: { cli: main },
+      splitting: false,
+      plugins: [bridgeAlone, ...forNode],
+    }),
     await build({ ...options, entryPoints, plugins }),
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
-  const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const inputs = [guest, ...deferred, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return new Map(files.map(({ path, text }) => [basename(path), text]))
     .set(LICENCES_FILE, licencesOf(inputs))
     .set(BUILD_FILE, contentHash(files.map(({ hash }) => hash).join()));

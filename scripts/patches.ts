@@ -2,7 +2,7 @@
 // handshake. One that no longer applies, as after an upgrade, fails the build.
 import { readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
-import type { Plugin, PluginBuild } from "esbuild";
+import { build, type Metafile, type Plugin, type PluginBuild } from "esbuild";
 
 /** A plugin that fails the build unless it calls `applied`. */
 function required(name: string, setup: (build: PluginBuild, applied: () => void) => void): Plugin {
@@ -75,3 +75,64 @@ export const prefixedBuiltins: Plugin = {
     }));
   },
 };
+
+/** To import one of its own modules, Node reads every export, and so loads all that the module keeps for later. */
+export const requiredBuiltins: Plugin = required("that requires Node's modules", (build, applied) => {
+  build.onResolve({ filter: /^node:(?:crypto|fs|util)$/ }, ({ kind, path }) =>
+    kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+  );
+  build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => {
+    applied();
+    const exports = Object.keys(process.getBuiltinModule(path)!).map(
+      (name) => `export const ${name} = /* @__PURE__ */ (() => builtin.${name})();`,
+    );
+    return {
+      contents: `const builtin = process.getBuiltinModule("${path}"); export default builtin; ${exports.join("")}`,
+    };
+  });
+});
+
+/**
+ * Holds a package as text, which is compiled when one of its functions is first used. Unlike a file of its own,
+ * the text cannot be taken away by an upgrade. It offers only the package's functions and classes.
+ */
+export async function deferPackage(name: string): Promise<{ plugin: Plugin; metafile: Metafile }> {
+  const { outputFiles, metafile } = await build({
+    stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." },
+    bundle: true,
+    platform: "node",
+    mainFields: ["module", "main"],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+    write: false,
+  });
+  const script = `(function (module, require) {${outputFiles[0]!.text}return module.exports})`;
+  const exported = Object.entries((await import(name)) as object).filter(
+    ([, value]) => typeof value === "function",
+  );
+  const contents = `
+    import { runInThisContext } from "node:vm";
+    let loaded;
+    const real = (key) => {
+      loaded ??= runInThisContext(${JSON.stringify(script)}, { filename: "${name}" })({}, require);
+      return key === "default" ? loaded : loaded[key];
+    };
+    const standIn = (key) => new Proxy(function () {}, {
+      apply: (_, self, args) => real(key).apply(self, args),
+      construct: (_, args) => new (real(key))(...args),
+      get: (_, property) => real(key)[property],
+    });
+    ${exported.map(([key]) => `const _${key} = /* @__PURE__ */ standIn("${key}"); export { _${key} as ${key} };`).join("")}`;
+  const plugin = required(`that defers ${name}`, (build, applied) => {
+    const filter = new RegExp(`^${name}$`);
+    build.onResolve({ filter }, ({ kind }) =>
+      kind === "require-call" ? undefined : { path: name, namespace: "deferred" },
+    );
+    build.onLoad({ filter, namespace: "deferred" }, () => {
+      applied();
+      return { contents };
+    });
+  });
+  return { plugin, metafile };
+}
