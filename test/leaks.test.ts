@@ -131,6 +131,14 @@ const PRYING = {
   ].join("\n\n"),
 };
 
+function steady(text) {
+  return text
+    .replace(/mynote-test-\w+/g, "VAULT")
+    .replace(/\b[\da-f]{12}\b/g, "ID")
+    .replace(/(draft\\?["= ]+[:']?\\?"?)[\w-]{12}/g, "$1ID")
+    .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
+}
+
 async function transcript(t, files, config, calls = CALLS) {
   const [stateDir, cacheDir] = [scratch(), scratch()];
   files = { ...PRYING, ...files };
@@ -144,12 +152,7 @@ async function transcript(t, files, config, calls = CALLS) {
   for (const [tool, args] of calls) {
     if (!v.session.accepts(tool, args)) continue;
     const { text } = await v.reply(tool, args);
-    const steady = text
-      .replace(/mynote-test-\w+/g, "VAULT")
-      .replace(/\b[\da-f]{12}\b/g, "ID")
-      .replace(/(draft\\?["= ]+[:']?\\?"?)[\w-]{12}/g, "$1ID")
-      .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.Z]*/g, "TIME");
-    lines.push(`${JSON.stringify([tool, args])} -> ${steady}`);
+    lines.push(`${JSON.stringify([tool, args])} -> ${steady(text)}`);
   }
   const state = [stateDir, cacheDir]
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
@@ -252,6 +255,23 @@ test("a vault with hidden files gives the same replies from every tool as one wi
   assertAlike(a, b);
   // The hidden PDF's text. The journal does keep a hidden note whose links a move has rewritten.
   assert.doesNotMatch(a.kept, /fee 5000/);
+});
+
+test("nothing that a wider client of the same server has read reaches a narrower one", async (t) => {
+  const reading = CALLS.filter(([tool]) => builtinNamed(tool).effect === "read");
+  const replies = async (files) => {
+    const clients = { phone: { hiddenPaths: HIDDEN_PATHS } };
+    const v = await openVault(t, { ...PRYING, ...files }, onceHidden(HIDDEN_PATHS, { clients }));
+    for (const path of Object.keys(v.files())) utimesSync(join(v.root, path), 1e9, 1e9);
+    const phone = v.connect({ client: "phone" });
+    const lines = [];
+    for (const [tool, args] of reading) {
+      await v.reply(tool, args);
+      lines.push(steady((await phone.reply(tool, args)).text));
+    }
+    return { lines };
+  };
+  assertAlike(await replies(WITH_HIDDEN), await replies(PLAIN));
 });
 
 test("with nothing concealed, those vaults differ in the replies of every tool that shows any text", async (t) => {
