@@ -5,6 +5,7 @@ import path from "node:path";
 export type Files = Record<string, string | Uint8Array>;
 
 export const isWindows = process.platform === "win32";
+export const isWine = isWindows && "WINEPREFIX" in process.env;
 
 /** The native one also spells out Windows' short names. It is taken now, as some tests make it fail. */
 const realPath = fs.realpathSync.native;

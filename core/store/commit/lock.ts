@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, MynoteError } from "../../base/errors.ts";
@@ -111,15 +112,36 @@ export type TryLock = (name: string, folder?: string) => Promise<Release | undef
 
 /** Takes flock(2) as a file is opened, on macOS and the BSDs. Node passes it on but has no name for it. */
 const O_EXLOCK = 0x20;
+/** Opens a file with no sharing, on Windows. */
+const UV_FS_O_EXLOCK = 0x1000_0000;
 const AF_UNIX = 1;
 const SOCK_STREAM_CLOEXEC = 0x80001;
 const SOCKET_NAME_BYTES = 108;
 
 /** This system's kind of mutex that the kernel frees when its process ends, so that none is ever stale. */
 async function kernelMutex(): Promise<TryLock> {
-  if (process.platform === "win32") return listening((name) => `\\\\.\\pipe\\${name}`);
+  if (process.platform === "win32") return windowsMutex();
   if (process.platform !== "linux" && process.platform !== "android") return tryFlock;
   return process.versions.bun ? binding() : listening(abstractName);
+}
+
+/** Only one process can listen on a pipe, except under Wine, where an unshared file must do. */
+async function windowsMutex(): Promise<TryLock> {
+  const tryPipe = await listening((name) => `\\\\.\\pipe\\${name}`);
+  const trial = `mynote-mcp-${randomUUID()}`;
+  const [first, second] = [await tryPipe(trial), await tryPipe(trial)];
+  for (const release of [first, second]) release?.();
+  if (!second) return tryPipe;
+  return (name) => {
+    try {
+      const flags = fs.constants.O_CREAT | fs.constants.O_RDWR | UV_FS_O_EXLOCK;
+      const descriptor = fs.openSync(`${process.env.SystemRoot}/Temp/${name}.lock`, flags);
+      return () => fs.closeSync(descriptor);
+    } catch (error) {
+      if (hasCode(error, "EBUSY")) return undefined;
+      throw error;
+    }
+  };
 }
 
 /** Node 20 pads such a name with NULs and later releases do not, so ours leaves nothing to pad. */

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test, { type TestContext } from "node:test";
-import { eventually, type Files, writeFiles } from "../../support/scratch.ts";
+import { eventually, type Files, isWine, writeFiles } from "../../support/scratch.ts";
 import { isLinux, nfd, setUp } from "./_support.ts";
 import { systemError } from "./_writes.ts";
 
 const HEARTBEAT_MS = 2000;
+const deep = { skip: isWine && "Wine's watcher misses what happens in subfolders" };
 
 /** Watches as the catalogue does: every reported folder is walked. */
 async function watched(t: TestContext, files: Files) {
@@ -34,7 +35,7 @@ async function watched(t: TestContext, files: Files) {
   return { ...vault, reports };
 }
 
-test("reports changed files by vault path, and no dot-names", async (t) => {
+test("reports changed files by vault path, and no dot-names", deep, async (t) => {
   const { root, at, reports } = await watched(t, { "d/a.md": "", "b.md": "" });
   writeFiles(root, { ".hidden": "", "d/a.md": "x", [nfd("d/が.md")]: "", ".cloud.md.icloud": "" });
   fs.rmSync(at("b.md"));
@@ -45,7 +46,7 @@ test("reports changed files by vault path, and no dot-names", async (t) => {
   );
 });
 
-test("follows folders that are new, renamed, or deleted and made again", async (t) => {
+test("follows folders that are new, renamed, or deleted and made again", deep, async (t) => {
   const { root, at, reports } = await watched(t, { "d/e/a.md": "" });
   fs.renameSync(at("d"), at("moved"));
   await reports("d", "moved");
