@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { hasVault } from "../../core/config/folders.ts";
 import { resolveConfig } from "../../core/config/resolve.ts";
 import { type Config, DEFAULT_TOOLSETS, type Policy } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/client.ts";
@@ -14,7 +15,7 @@ const COMPARED_APART = ["toolsets", "readOnly", "writePaths", "hiddenPaths", "cl
  * Throws, naming the difference, when there is none.
  */
 export function callerFor(residentHello: Hello, given: Hello): Caller {
-  const bridgeHello = given.settings.vaults ? given : filledIn(given, residentHello);
+  const bridgeHello = hasVault(given.settings) ? given : filledIn(given, residentHello);
   const resident = configOf(residentHello);
   const bridge = configOf(bridgeHello);
   const { client } = bridgeHello;
