@@ -63,3 +63,17 @@ export function numberedPath(path: string, number: number): string {
   const end = extensionOf(path) ? path.lastIndexOf(".") : path.length;
   return `${path.slice(0, end)}-${number}${path.slice(end)}`;
 }
+
+export const MAX_NAME_BYTES = 255;
+
+/** Why a name would not survive syncing the vault to another system, if it would not. */
+export function whyUnportable(name: string): string | undefined {
+  const reserved = /[\\:*"<>|?]/.exec(name);
+  if (reserved) return `a name may not hold ${reserved[0]} (nor any of \\ : * " < > | ?)`;
+  if (/\p{Cc}/u.test(name)) return "a name may not hold control characters";
+  if (!name.isWellFormed()) return "the name is not valid Unicode";
+  if (/[. ]$/.test(name)) return "a name may not end with a dot or a space";
+  if (/^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\.|$)/i.test(name))
+    return `"${name}" is the name of a device on Windows`;
+  return Buffer.byteLength(name) > MAX_NAME_BYTES ? `a name may be at most ${MAX_NAME_BYTES} bytes long` : undefined;
+}

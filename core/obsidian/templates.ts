@@ -1,7 +1,7 @@
 import type moment from "moment";
 import { unlessEmpty } from "../base/collections.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
-import { isWithin, joinPath, nameKey, nameOf, tidyPath, titleOf, withNoteExtension } from "../base/paths.ts";
+import { isWithin, joinPath, nameKey, nameOf, tidyPath, titleOf, whyUnportable, withNoteExtension } from "../base/paths.ts";
 import { compileRegex, guardRegex } from "../base/regex.ts";
 import { clip } from "../base/text.ts";
 import { withoutBom } from "../markdown/lines.ts";
@@ -9,7 +9,6 @@ import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
 import { templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote } from "../markdown/types.ts";
-import { assertPortable } from "../store/disk/names.ts";
 import type { Note } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { templaterSettings, templateSettings } from "./settings.ts";
@@ -161,13 +160,8 @@ async function obstacleToMove(vault: Vault, from: string, to: string): Promise<s
   if (await vault.file(from)) return "only a new note is moved";
   // A script that got no answer, or an empty one, comes to such a name.
   if (!/\.md$/.test(to) || /^(?:null|undefined|\s*\.md|\s*)$/.test(titleOf(to))) return "that is no name";
-  try {
-    for (const name of to.split("/")) assertPortable(name, to);
-    if (to.search(PLACEHOLDER) >= 0 || !vault.canWrite(to)) return "this client may not write there";
-    return (await vault.file(to)) ? "that note exists" : undefined;
-  } catch {
-    return "not every system allows that name";
-  }
+  if (to.search(PLACEHOLDER) >= 0 || !vault.canWrite(to)) return "this client may not write there";
+  return (await vault.file(to)) ? "that note exists" : to.split("/").map(whyUnportable).find(Boolean);
 }
 
 /** The template's own properties that need no filling in. */

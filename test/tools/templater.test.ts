@@ -246,7 +246,7 @@ test("a new note goes where its template moves it, if that place is free and all
     [template, { config: { writePaths: ["In"] } }, /may not write/],
     ['<%* await tp.file.move("../x") %>', {}, /would move/],
     ['<%* await tp.file.rename("") %>', {}, /cannot be a note's name/],
-    ['<%* await tp.file.rename("Why?") %>', {}, /allows that name/],
+    ['<%* await tp.file.rename("Why?") %>', {}, /may not hold/],
   ] as const) {
     const { path, warning } = await made(t, code, options);
     assert.equal(path, "In/New.md", code);

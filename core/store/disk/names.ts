@@ -1,10 +1,8 @@
-import { extensionOf, titleOf } from "../../base/paths.ts";
+import { extensionOf, MAX_NAME_BYTES, titleOf, whyUnportable } from "../../base/paths.ts";
 import { fitBytes } from "../../base/text.ts";
 import { invalidPath } from "../errors.ts";
 
 export const TRASH = ".trash";
-
-const MAX_NAME_BYTES = 255;
 
 /** True for a path with no empty part, and no dot-name but the vault's own trash. */
 export function isStorable(path: string): boolean {
@@ -32,15 +30,6 @@ export function behindPlaceholder(name: string): string | undefined {
 
 /** Refuses a new name that would not survive syncing the vault to another system. */
 export function assertPortable(name: string, path: string): void {
-  const reserved = /[\\:*"<>|?]/.exec(name);
-  if (reserved) throw invalidPath(path, `a name may not hold ${reserved[0]} (nor any of \\ : * " < > | ?)`);
-  if (/\p{Cc}/u.test(name)) throw invalidPath(path, "a name may not hold control characters");
-  if (!name.isWellFormed()) throw invalidPath(path, "the name is not valid Unicode");
-  if (/[. ]$/.test(name)) throw invalidPath(path, "a name may not end with a dot or a space");
-  if (/^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\.|$)/i.test(name)) {
-    throw invalidPath(path, `"${name}" is the name of a device on Windows`);
-  }
-  if (Buffer.byteLength(name) > MAX_NAME_BYTES) {
-    throw invalidPath(path, `a name may be at most ${MAX_NAME_BYTES} bytes long`);
-  }
+  const reason = whyUnportable(name);
+  if (reason) throw invalidPath(path, reason);
 }
