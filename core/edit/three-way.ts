@@ -11,8 +11,8 @@ const MAX_PAIRS = 2_000_000;
 const WORD = /[\p{L}\p{N}\p{M}]+|[^]/gu;
 
 /**
- * `current` with the edits that lead from `base` to `other`. Undefined where they overlap its own. Its BOM, line
- * endings and final newline stay as they are.
+ * `current` with the edits that lead from `base` to `other`. Undefined where they overlap its own. Its BOM and
+ * line endings stay as they are.
  */
 export function mergeTexts(current: string, base: string, other: string): string | undefined {
   const isMixed = current.includes("\r\n") && /(?<!\r)\n/.test(current);
@@ -32,7 +32,8 @@ export function mergeTexts(current: string, base: string, other: string): string
     parts.push(lines);
   }
   const lines = parts.flat();
-  const end = lines.length > 0 && (current || other).endsWith("\n") ? eol : "";
+  const endsAsBase = current === "" || current.endsWith("\n") === base.endsWith("\n");
+  const end = lines.length > 0 && (endsAsBase ? other : current).endsWith("\n") ? eol : "";
   return current.slice(0, textStart(current)) + lines.join(eol) + end;
 }
 

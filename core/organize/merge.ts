@@ -10,6 +10,7 @@ import { linksIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
 import { trimBlankLines, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { tagNamesIn } from "../markdown/properties.ts";
 import { headingChain, headingKey } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { citationsIn, definitionsIn, missingCloser } from "../markdown/structure.ts";
@@ -208,7 +209,12 @@ function withProperties(
     ...alias.map((name) => ["aliases", [name]] as const),
   ];
   for (const [name, value] of incoming) {
-    if (nameKey(name) === "tags") continue;
+    if (nameKey(name) === "tags") {
+      // Tags are added apart from this, which leaves those that Obsidian does not take for one.
+      const dropped = [asRead(value)].flat().filter((tag) => !isEmpty(tag) && tagNamesIn({ tags: tag }).length === 0);
+      if (dropped.length > 0) conflicts.push({ property: name, kept: note.properties[propertyKey(note, name)], dropped });
+      continue;
+    }
     const key = [...set.keys()].find((each) => nameKey(each) === nameKey(name)) ?? propertyKey(note, name);
     const has = set.has(key) || Object.hasOwn(note.properties, key);
     const old = set.has(key) ? set.get(key) : own[key];

@@ -245,3 +245,17 @@ test("numbers keep their spelling when properties go to another note", async (t)
   await v.call("merge_notes", { from: "a", into: "b" });
   assert.equal(v.files()["b.md"], `---\nrooms:\n  - 010\n  - 007\n  - 1.50\n${head}aliases:\n  - a\n---\n`);
 });
+
+test("a merge reports what stood among the tags and is none", async (t) => {
+  const v = await openVault(t, { "a.md": "---\ntags: [2024, two words, ok]\n---\n", "b.md": "b" });
+  const { conflicts } = await v.call("merge_notes", { from: "a", into: "b" });
+  assert.deepEqual(conflicts.items, [{ property: "tags", dropped: [2024, "two words"] }]);
+});
+
+test("undoing a merge around a later edit gives back a missing final newline too", async (t) => {
+  const v = await openVault(t, { "a.md": "a", "b.md": "one\ntwo\nthree" });
+  await v.call("merge_notes", { from: "a", into: "b" });
+  v.write({ "b.md": v.files()["b.md"].replace("two", "2") });
+  await v.call("undo");
+  assert.equal(v.files()["b.md"], "one\n2\nthree");
+});
