@@ -75,5 +75,7 @@ export function whyUnportable(name: string): string | undefined {
   if (/[. ]$/.test(name)) return "a name may not end with a dot or a space";
   if (/^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\.|$)/i.test(name))
     return `"${name}" is the name of a device on Windows`;
-  return Buffer.byteLength(name) > MAX_NAME_BYTES ? `a name may be at most ${MAX_NAME_BYTES} bytes long` : undefined;
+  return Buffer.byteLength(name) > MAX_NAME_BYTES
+    ? `a name may be at most ${MAX_NAME_BYTES} bytes long`
+    : undefined;
 }

@@ -87,6 +87,16 @@ export function machineData(parsed: ParsedNote): (Span & { readonly compressed?:
   return drawingOf(parsed)?.scene ?? boardOf(parsed)?.settings;
 }
 
+/** That data, and the headings by which the plugin finds the parts of a note. No sweeping replacement touches them. */
+export function reservedSpans(parsed: ParsedNote): Span[] {
+  const { parts = [] } = drawingOf(parsed) ?? {};
+  const headings = parts.map(({ name, start, end, content }) => ({
+    start,
+    end: name === "Drawing" ? end : content.start,
+  }));
+  return [...headings, boardOf(parsed)?.archive?.heading, machineData(parsed)].filter((span) => !!span);
+}
+
 function isReadable(parsed: ParsedNote, { start, end }: Span): boolean {
   const data = withEol(parsed.text.slice(start, end), "\n");
   // A board's settings are a code block between two lines of comment marks.

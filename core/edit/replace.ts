@@ -10,7 +10,7 @@ import type { Note } from "../vault/types.ts";
 import { type Folded, foldSpelling } from "./fold.ts";
 import { findSimilar, type SimilarText } from "./fuzzy.ts";
 import type { Edited } from "./place.ts";
-import { machineData } from "./plugin-data.ts";
+import { keepingData, machineData, reservedSpans } from "./plugin-data.ts";
 
 /** The time that a fuzzy search takes grows with the note's length times this. */
 const MAX_FUZZY_LENGTH = 1000;
@@ -83,11 +83,14 @@ export function replaceText(
       },
     );
   }
-  return { text: apply(found.map((span) => ({ ...span, text: newText }))), count: found.length };
+  const text = apply(found.map((span) => ({ ...span, text: newText })));
+  // One match was quoted on purpose, which is how an archive can be cleared.
+  if (found.length > 1) keepingData(parsed, { text });
+  return { text, count: found.length };
 }
 
 /**
- * Replaces every match, of which there may be none, but spares a drawing's scene and a board's settings. With a
+ * Replaces every match, of which there may be none, but spares the data of a drawing or a board. With a
  * pattern, which must be global and run under a guard, `newText` may hold `$1`, `$<name>`, `$&` and `$$`.
  */
 export function replaceEvery(whole: string, old: string | RegExp, newText: string): Replaced {
@@ -105,9 +108,9 @@ export function replaceEvery(whole: string, old: string | RegExp, newText: strin
           sized({ start: match.index, end: match.index + match[0].length, text: expand(newText, match) }),
         );
   if (found.length === 0) return { text: whole, count: 0 };
-  const data = machineData(parseNote(text));
-  const splices = found.filter(
-    ({ start, end }) => !data || note.sourceOffset(end) <= data.start || note.sourceOffset(start) > data.end,
+  const reserved = reservedSpans(parseNote(text));
+  const splices = found.filter(({ start, end }) =>
+    reserved.every((span) => note.sourceOffset(end) <= span.start || note.sourceOffset(start) > span.end),
   );
   return { text: whole.slice(0, textStart(whole)) + applyFolded(text, note, splices), count: splices.length };
 }

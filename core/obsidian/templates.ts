@@ -1,7 +1,16 @@
 import type moment from "moment";
 import { unlessEmpty } from "../base/collections.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
-import { isWithin, joinPath, nameKey, nameOf, tidyPath, titleOf, whyUnportable, withNoteExtension } from "../base/paths.ts";
+import {
+  isWithin,
+  joinPath,
+  nameKey,
+  nameOf,
+  tidyPath,
+  titleOf,
+  whyUnportable,
+  withNoteExtension,
+} from "../base/paths.ts";
 import { compileRegex, guardRegex } from "../base/regex.ts";
 import { clip } from "../base/text.ts";
 import { withoutBom } from "../markdown/lines.ts";

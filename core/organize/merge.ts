@@ -211,8 +211,11 @@ function withProperties(
   for (const [name, value] of incoming) {
     if (nameKey(name) === "tags") {
       // Tags are added apart from this, which leaves those that Obsidian does not take for one.
-      const dropped = [asRead(value)].flat().filter((tag) => !isEmpty(tag) && tagNamesIn({ tags: tag }).length === 0);
-      if (dropped.length > 0) conflicts.push({ property: name, kept: note.properties[propertyKey(note, name)], dropped });
+      const dropped = [asRead(value)]
+        .flat()
+        .filter((tag) => !isEmpty(tag) && tagNamesIn({ tags: tag }).length === 0);
+      if (dropped.length > 0)
+        conflicts.push({ property: name, kept: note.properties[propertyKey(note, name)], dropped });
       continue;
     }
     const key = [...set.keys()].find((each) => nameKey(each) === nameKey(name)) ?? propertyKey(note, name);

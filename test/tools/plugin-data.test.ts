@@ -60,3 +60,12 @@ for (const [form, saved] of [
     assert.equal(v.files()["d.md"], saved(DRAWING.replace("QQ plan", "Floor plan")));
   });
 }
+
+test("a sweeping replacement spares the headings that a plugin looks for", async (t) => {
+  const files = { "b.md": BOARD.replace("one", "Archive"), "d.md": DRAWING.replace("plan", "Drawing") };
+  const v = await openVault(t, files);
+  const edit = { file_path: "d.md", old_string: "Drawing", new_string: "x", replace_all: true };
+  assert.match((await v.reply("Edit", edit)).text, /drop or spoil/);
+  await v.call("update_notes", { folder: "/", oldText: "Archive|Drawing|Text", newText: "x", regex: true });
+  assert.deepEqual(v.files(), { "b.md": BOARD.replace("one", "x"), "d.md": DRAWING.replace("plan", "x") });
+});
