@@ -36,7 +36,8 @@ if (destination) {
   // So a whole set goes where it never writes, and where the program looks first.
   const cwd = join(destination, "dist");
   const manifests = ["package.json", "package-lock.json"];
-  for (const file of manifests) fs.cpSync(file, join(cwd, file));
+  fs.mkdirSync(cwd, { recursive: true });
+  for (const file of manifests) fs.copyFileSync(file, join(cwd, file));
   execSync(`${INSTALL} --include=prod --omit=dev --prefix .`, { ...options, cwd });
-  for (const file of manifests) fs.rmSync(join(cwd, file));
+  for (const file of manifests) fs.unlinkSync(join(cwd, file));
 }

@@ -50,6 +50,12 @@ export function readFiles(folder: string): Files {
   return files;
 }
 
+/** Copies a file, or the files below a folder. `cpSync` aborts on Windows for a path that is not ASCII. */
+export function copyFiles(from: string, to: string) {
+  if (fs.statSync(from).isFile()) fs.copyFileSync(from, to);
+  else writeFiles(to, readFiles(from));
+}
+
 /** For a test that makes symbolic links, which Windows allows only in Developer Mode, and Wine only pretends to. */
 export const needsLinks = { skip: isWindows && !canLink() && "symbolic links cannot be made here" };
 

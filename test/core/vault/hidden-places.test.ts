@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { hiding } from "../../../core/config/path-entries.ts";
-import { eventually, scratch, writeFiles } from "../../support/scratch.ts";
+import { copyFiles, eventually, scratch, writeFiles } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
 const FILES = { "Life/私用/diary.md": "word hush", "Life/Pay.md": "word hush 2", "Life/open.md": "word" };
@@ -11,7 +11,7 @@ const seen = async (v) =>
   (await v.call("search_notes", { query: "word" })).results.map(({ path }) => path).sort();
 const rename = (root, from, to) => fs.renameSync(join(root, from), join(root, to));
 const remake = (root, from, to) => {
-  fs.cpSync(join(root, from), join(root, to), { recursive: true });
+  copyFiles(join(root, from), join(root, to));
   fs.rmSync(join(root, from), { recursive: true });
 };
 
