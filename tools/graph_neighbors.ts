@@ -1,5 +1,5 @@
 import { page, z } from "mynote-mcp";
-import { LinkGraph } from "mynote-mcp/unstable";
+import { forEachInSlices, LinkGraph } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -19,17 +19,18 @@ interface Neighbor {
 }
 
 /** The files within `depth` links of `start`, nearest first, without `start` itself. */
-function neighborsOf(
+async function neighborsOf(
   graph: LinkGraph,
   start: string,
   depth: number,
   direction: Direction,
   withExcluded = false,
-): Neighbor[] {
+): Promise<Neighbor[]> {
   const found: Neighbor[] = [{ path: start, depth: 0, edges: [] }];
   const positions = new Map([[start, 0]]);
-  for (let position = 0; position < found.length && found[position]!.depth < depth; position++) {
-    const current = found[position]!;
+  // The list grows while it is gone through.
+  await forEachInSlices(found.entries(), ([position, current]) => {
+    if (current.depth === depth) return;
     const visit = (path: string, edge: GraphEdge): void => {
       if (!positions.has(path))
         positions.set(path, found.push({ path, depth: current.depth + 1, edges: [] }) - 1);
@@ -41,7 +42,7 @@ function neighborsOf(
       for (const to of graph.linksFrom(current.path, withExcluded)) visit(to, { from: current.path, to });
     if (direction !== "out")
       for (const from of graph.linksTo(current.path, withExcluded)) visit(from, { from, to: current.path });
-  }
+  });
   return found.slice(1);
 }
 

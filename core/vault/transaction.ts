@@ -160,12 +160,12 @@ export class Transaction implements FileSource {
     return pending.kind === "file" ? (pending.file ??= this.#fileOf(path, pending)) : undefined;
   }
 
-  /** The shared view until something is staged. After that, each index that is asked for is built anew. */
+  /** The shared view until something is staged. After that, each index that is asked for is fed anew. */
   view(sight: Sight): View {
     if (this.#pending.size === 0) return (this.outer ?? this.vault).view(sight);
     const { views, ...contents } = (this.#future ??= this.#foresee());
     let view = views.get(sight.viewKey);
-    if (!view) views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn)));
+    if (!view) views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn, { isBrief: true })));
     return view;
   }
 

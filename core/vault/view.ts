@@ -38,8 +38,11 @@ export class View {
   #waiting = 0;
   #drops = 0;
   #isClosed = false;
+  readonly #worksAhead: boolean;
 
-  constructor(catalogue: Contents, sight: Sight, warn: (message: string) => void) {
+  /** A view that will soon be dropped does no more work than its callers wait for. */
+  constructor(catalogue: Contents, sight: Sight, warn: (message: string) => void, { isBrief = false } = {}) {
+    this.#worksAhead = !isBrief;
     this.#shown = (file) => sight.shown?.(file) ?? file;
     this.#catalogue = catalogue;
     this.#isHidden = sight.isHidden;
@@ -131,6 +134,7 @@ export class View {
 
   /** Stands back while a caller waits for an index, so that one gets all the time. */
   #workInBackground(): void {
+    if (!this.#worksAhead) return;
     if (this.#background || this.#isClosed || this.#waiting > 0 || this.#behind.size === 0) return;
     this.#background = setImmediate(() => {
       this.#background = undefined;

@@ -90,3 +90,21 @@ test("the indexes for a set of hidden paths last as long as a client has it", as
   assert.ok((indexes[0].deref() as Paths).has("new.md"));
   assert.ok(((await visit("b")).deref() as Paths).has("new.md"));
 });
+
+test("an index of a change under way does no work that nobody waits for", async (t) => {
+  const v = await openVault(t, { "a.md": "a" });
+  class Counting {
+    steps = 0;
+    set() {}
+    delete() {}
+    work = () => ++this.steps < 0;
+  }
+  await v.vault.change(async (tx) => {
+    await tx.create("b.md", "b");
+    const index = await tx.index(Counting, { wait: false });
+    await nextTurn();
+    await nextTurn();
+    assert.equal(index.steps, 0);
+    assert.equal((await tx.index(Counting)).steps, 1);
+  });
+});
