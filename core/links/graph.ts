@@ -38,7 +38,11 @@ class Edge extends Place {
   /** Absent for most links, which say no more than `wanted`. */
   readonly shown: ShownLink | undefined;
 
-  constructor(path: string, { wanted, line, within, offset, target, subpath = "", label, embed }: FileLink) {
+  constructor(
+    path: string,
+    wanted: string,
+    { line, within, offset, target, subpath = "", label, embed }: FileLink,
+  ) {
     super(path, line, within, offset);
     this.wanted = wanted;
     const isPlain = target + subpath === wanted && label === undefined && !embed;
@@ -250,7 +254,7 @@ export class LinkGraph implements VaultIndex {
 
   #edgesOf(source: Source): readonly Edge[] {
     if (source.edges) return source.edges;
-    const { edges, isPastLimit } = readingOf(source.file);
+    const { edges, isPastLimit } = readingOf(source.file, this.#spelling);
     if (isPastLimit) this.#pastLimit.add(source.file.path);
     for (const edge of edges) {
       if (edge.wanted === "") continue;
@@ -260,6 +264,12 @@ export class LinkGraph implements VaultIndex {
     }
     return (source.edges = edges);
   }
+
+  /** Links to one file are mostly spelled alike, and can share the string. */
+  readonly #spelling = (wanted: string): string => {
+    const [other] = this.#edgesByStem.get(stemKey(wanted));
+    return other?.wanted === wanted ? other.wanted : wanted;
+  };
 
   #targetsOf(source: Source): readonly (string | undefined)[] {
     for (const stem of this.#redirected) {
@@ -294,12 +304,15 @@ export async function graphAround(view: View, paths: Iterable<string>): Promise<
   return graph;
 }
 
-function readingOf(file: VaultFile): Reading {
+function readingOf(file: VaultFile, shared: (wanted: string) => string): Reading {
   let reading = readings.get(file);
   if (reading) return reading;
   const { links, isPastLimit } = linksIn(file);
   if (links.length === 0 && !isPastLimit) return NO_LINKS;
-  readings.set(file, (reading = { edges: links.map((link) => new Edge(file.path, link)), isPastLimit }));
+  readings.set(
+    file,
+    (reading = { edges: links.map((link) => new Edge(file.path, shared(link.wanted), link)), isPastLimit }),
+  );
   return reading;
 }
 

@@ -2,7 +2,9 @@ import { decodePath } from "../markdown/loose-links.ts";
 
 /** Beyond this many names, looking for each costs more than parsing. */
 const MAX_STEMS = 64;
+const MAX_PATH_STARTS = 512;
 const MAX_WORDS = 4;
+const FIRST_WORD = /[\p{L}\p{N}]{1,32}/u;
 
 /** Escapes of YAML, JSON and HTML that can hide a letter or split a word. */
 const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/;
@@ -23,13 +25,29 @@ const NAME_END = "(?![a-z\\d-]|://)";
 /** A link or a quoted name never begins just after a word, but it may after an escape such as `\n`. */
 const NAME_START = String.raw`(?<!(?<!\\)[a-z\d][ -]?)`;
 
-/** A quick test that spares parsing. It is false only for a text that cannot link to any of the stems. */
-export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean {
-  if (stems.size > MAX_STEMS) return () => true;
+/**
+ * A quick test that spares parsing. It is false only for a text that cannot link to any of the stems, nor to one of
+ * `byPath` with a folder before the name.
+ */
+export function mayLinkTo(
+  stems: ReadonlySet<string>,
+  byPath: readonly string[] = [],
+): (text: string) => boolean {
+  const starts = [...new Set(byPath.map((stem) => wordSource(FIRST_WORD.exec(stem)?.[0] ?? "")))];
+  if (stems.size > MAX_STEMS || starts.length > MAX_PATH_STARTS) return () => true;
   const tests = [...stems].map(mayName);
   // One pass for all the names leaves few texts to search for each.
-  const words = [...stems].map((stem) => wordsOf(stem)[0] ?? "");
-  const any = new RegExp(words.map(wordSource).join("|"), "iu");
+  const sources = [...stems].map((stem) => wordSource(wordsOf(stem)[0] ?? ""));
+  if (starts.length > 0) {
+    // What stands between the slash and the word may be escaped or percent-encoded.
+    const afterSlash = new RegExp(
+      String.raw`(?:[/\\]|%2f|%5c)(?:[^\p{L}\p{N}/\\]|%[\da-f]{2}|&[a-z]{2,4}){0,255}(?:${starts.join("|")})`,
+      "iu",
+    );
+    tests.push((text) => afterSlash.test(text));
+    sources.push(afterSlash.source);
+  }
+  const any = new RegExp(sources.join("|"), "iu");
   return (whole) => {
     const hasEscape = (whole.includes("\\") || whole.includes("&")) && ESCAPED_LETTER.test(whole);
     if (!hasEscape && !ENCODED_LETTER.test(whole) && !any.test(whole.normalize("NFC"))) return false;
@@ -47,7 +65,7 @@ export function mayLinkTo(stems: ReadonlySet<string>): (text: string) => boolean
 /** Most notes that hold a common name have it in a sentence, where only its extension could make it a file's. */
 function mayName(stem: string): (text: string) => boolean {
   const holds = mayHold(stem);
-  const first = stem.includes(".") ? undefined : /[\p{L}\p{N}]{1,32}/u.exec(stem)?.[0];
+  const first = stem.includes(".") ? undefined : FIRST_WORD.exec(stem)?.[0];
   const last = /[\p{L}\p{N}]{1,32}$/u.exec(stem)?.[0];
   const start =
     first && last && new RegExp(`${NAME_START}${wordSource(first)}|${wordSource(last)}\\.md`, "iu");

@@ -70,17 +70,18 @@ export function hasLink(
   );
 }
 
-/** The references of a file that the graph leaves out: loose links, and the mentions in each line. */
+/** The references of a file that the graph leaves out: loose links, and the mentions in each line that `mayLink`. */
 export function unindexedIn(
   kind: TextKind,
   path: string,
   text: string,
+  mayLink: (line: string) => boolean,
 ): { place: Place; targets: string[] }[] {
   if (kind === "canvas") {
     const lineAt = lineCounter(text);
     return parseCanvas(text).nodes.flatMap(({ text: card }) =>
       card
-        ? unindexedIn("note", path, card.value).map(({ place, targets }) => ({
+        ? unindexedIn("note", path, card.value, mayLink).map(({ place, targets }) => ({
             place: new Place(path, lineAt(card.start), place.text, 0),
             targets,
           }))
@@ -94,7 +95,7 @@ export function unindexedIn(
       place: at(start),
       targets: [target],
     })),
-    ...leftoversIn(kind, text).map((each) => {
+    ...leftoversIn(kind, text, (each) => mayLink(each.text)).map((each) => {
       const { start } = note.lineSpan(each.line);
       // Nothing acts on a bare name in prose, and it is often a word such as `Node.js`.
       const isProse = !each.isQuery && start >= (note.frontmatter?.end ?? 0);

@@ -1,5 +1,7 @@
-import { extensionOf, nameOf } from "../base/paths.ts";
+import { extensionOf, folderOf, nameOf } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import { firstThatResolves, type LinkFormat, linkTarget, relativePath } from "./generate.ts";
+import { mayLinkTo } from "./may-link.ts";
 import { isRelative, keyOf, type LinkResolver, resolverOf, stemKey } from "./resolver.ts";
 import type { Reference } from "./rewrite.ts";
 
@@ -26,6 +28,9 @@ export class Relocation {
   /** Only a link with one of these stems, or one in a file that moves, can be affected. */
   readonly stems = new Set<string>();
   readonly after: LinkResolver;
+  /** The folders in which a file stays. */
+  readonly #kept = new Set([""]);
+  #mayLink: ((text: string) => boolean) | undefined;
   readonly #moves: ReadonlyMap<string, string>;
   readonly #before: LinkResolver;
   readonly #format: LinkFormat;
@@ -39,6 +44,9 @@ export class Relocation {
   ): Promise<Relocation> {
     const after = [...paths.map((path) => moves.get(path) ?? path), ...(split ? [split.to] : [])];
     const relocation = new Relocation(await resolverOf(paths), await resolverOf(after), moves, format);
+    await forEachInSlices(paths, (path) => {
+      if (!moves.has(path)) relocation.#kept.add(folderOf(path));
+    });
     if (split) relocation.stems.add(stemKey(split.from)).add(stemKey(split.to));
     return relocation;
   }
@@ -58,6 +66,26 @@ export class Relocation {
 
   newPath(path: string): string {
     return this.#moves.get(path) ?? path;
+  }
+
+  /** A quick test that spares parsing. It is false only for a text in which no link changes, unless its file moves. */
+  mayAffect(text: string): boolean {
+    return (this.#mayLink ??= this.#linkTest())(text);
+  }
+
+  /** A bare link from outside still finds a file that keeps its name, has no namesake and takes its folder along. */
+  #linkTest(): (text: string) => boolean {
+    const byName = new Set(this.stems);
+    for (const from of this.#moves.keys()) byName.delete(stemKey(from));
+    for (const [from, to] of this.#moves) {
+      const name = nameOf(from);
+      if (name !== nameOf(to) || this.#kept.has(folderOf(from)) || this.#before.isAmbiguous(name, ""))
+        byName.add(stemKey(from)).add(stemKey(to));
+    }
+    return mayLinkTo(
+      byName,
+      [...this.stems].filter((stem) => !byName.has(stem)),
+    );
   }
 
   /** Undefined when a link in the file `source` is still right as it stands, or never led anywhere. */

@@ -1,6 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
 import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
-import { mayLinkTo } from "../links/may-link.ts";
 import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
 import { hasLink } from "../links/references.ts";
 import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
@@ -42,10 +41,9 @@ export function relink(
   shifts: readonly Shift[],
   mayChange: (path: string) => boolean = () => true,
 ): Promise<NewTexts> {
-  const mayLink = mayLinkTo(relocation.stems);
   // Finding a file's links costs less than reading it afresh.
   const mustChange = ({ kind, path, text }: Note | DataFile): boolean =>
-    mayLink(text) &&
+    relocation.mayAffect(text) &&
     hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);

@@ -65,7 +65,7 @@ async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<Dan
   const mayLink = mayLinkTo(stems);
   await forEachInSlices(others, (file) => {
     if (file.kind === "attachment" || !mayLink(file.text)) return;
-    for (const { place, targets } of unindexedIn(file.kind, file.path, file.text)) {
+    for (const { place, targets } of unindexedIn(file.kind, file.path, file.text, mayLink)) {
       const target = targets.find((each) => gone.has(graph.pathOf(each, file.path) ?? ""));
       if (target) found.push({ place, target });
     }

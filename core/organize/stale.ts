@@ -2,7 +2,7 @@ import { unlessEmpty } from "../base/collections.ts";
 import { isWithin, nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText, escapeRegExp } from "../base/text.ts";
-import { mayHold, mayLinkTo, withoutWebAddresses } from "../links/may-link.ts";
+import { mayHold, withoutWebAddresses } from "../links/may-link.ts";
 import { oldPathPattern } from "../links/queries.ts";
 import { type Leftover, leftoversIn, mentionsIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
@@ -62,8 +62,7 @@ export async function staleAfter(
   shifts: readonly Shift[],
 ): Promise<Stale> {
   const oldPath = oldPathPattern(shifts.map(({ from }) => from));
-  const mayLink = mayLinkTo(relocation.stems);
-  // A query may give a path in the midst of words, where `mayLink` sees no name.
+  // A query may give a path in the midst of words, where `mayAffect` sees no name.
   const mayName = shifts.map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
   const isBroken = (target: string, path: string): boolean => {
     const next = relocation.retarget(target, path);
@@ -72,13 +71,13 @@ export async function staleAfter(
   const queriesToCheck = await staleFiles(files, drafts, {
     concerns: (path, text) =>
       relocation.newPath(path) !== path ||
-      mayLink(text) ||
+      relocation.mayAffect(text) ||
       mayName.some(
         (holds) => holds(text.normalize("NFC")) && holds(withoutWebAddresses(text).normalize("NFC")),
       ),
     isStale: (leftover, path) =>
       (leftover.isQuery && oldPath.test(leftover.text)) ||
-      ((relocation.newPath(path) !== path || mayLink(leftover.text)) &&
+      ((relocation.newPath(path) !== path || relocation.mayAffect(leftover.text)) &&
         mentionsIn(leftover).some((target) => isBroken(target, path))),
     newPath: (path) => relocation.newPath(path),
   });

@@ -165,7 +165,8 @@ export class Transaction implements FileSource {
     if (this.#pending.size === 0) return (this.outer ?? this.vault).view(sight);
     const { views, ...contents } = (this.#future ??= this.#foresee());
     let view = views.get(sight.viewKey);
-    if (!view) views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn, { isBrief: true })));
+    if (!view)
+      views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn, { isBrief: true })));
     return view;
   }
 

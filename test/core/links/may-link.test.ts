@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { mayHold, mayLinkTo } from "../../../core/links/may-link.ts";
 import { hasLink, linksIn } from "../../../core/links/references.ts";
 import { keyOf, stemKey } from "../../../core/links/resolver.ts";
+import { Relocation } from "../../../core/links/retarget.ts";
 
 test("every letter that has a lower case is found by it", () => {
   for (let code = 0; code < 0x20000; code++) {
@@ -76,4 +77,21 @@ test("a name in the midst of a sentence is passed over, unless it has its extens
     String.raw`"a\nplan"`,
   ])
     assert.ok(mayLink(text), text);
+});
+
+test("when a whole folder moves, only paths to its files and links to namesakes can be affected", async () => {
+  const moved = ["Topics/Plan.md", "Topics/🌱 & Seeds.md", "Topics/Twin.md"];
+  const moves = new Map(moved.map((path) => [path, path.replace("Topics", "Themes")]));
+  const relocation = await Relocation.of([...moved, "Other/Twin.md"], moves, "shortest");
+  assert.equal(relocation.mayAffect("[[Plan]] and [[🌱 & Seeds]]"), false);
+  for (const text of [
+    "[[Twin]]",
+    "[[Topics/plan]]",
+    "[x](../Topics%2FPlan.md)",
+    "[x](Topics/🌱%20&amp;%20Seeds.md)",
+    String.raw`"Topics\Plan.md"`,
+  ])
+    assert.ok(relocation.mayAffect(text), text);
+  const partly = await Relocation.of([...moved, "Topics/Stays.md"], moves, "relative");
+  assert.ok(partly.mayAffect("[[Plan]]"));
 });
