@@ -89,11 +89,8 @@ function standsAlone(unit: number): boolean {
 function foldInto(text: string, shifts: number[] | undefined): string {
   const length = text.length;
   if (Buffer.byteLength(text) === length && !text.includes("\r")) return text.toLowerCase();
-  const fits = length <= SCRATCH_UNITS;
-  const input = fits ? scratch.source : unitBuffer(length);
-  let output = fits ? scratch.target : unitBuffer(length);
-  input.bytes.write(text, "utf16le");
-  const source = input.units;
+  const source = unitsOf(text);
+  let output = length <= SCRATCH_UNITS ? scratch.target : unitBuffer(length);
   let target = output.units;
   let written = 0;
   for (let read = 0; ;) {
@@ -122,6 +119,13 @@ function foldInto(text: string, shifts: number[] | undefined): string {
     if (written - read !== drift) shifts?.push(written, read);
   }
   return output.bytes.toString("utf16le", 0, written * 2);
+}
+
+/** The UTF-16 units of a text, valid until the next call of this or of `fold`. */
+export function unitsOf(text: string): Uint16Array {
+  const { units, bytes } = text.length <= SCRATCH_UNITS ? scratch.source : unitBuffer(text.length);
+  bytes.write(text, "utf16le");
+  return units.subarray(0, text.length);
 }
 
 /** Copying a string in and out through bytes is much quicker than reading it unit by unit. */

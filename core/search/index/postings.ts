@@ -1,7 +1,8 @@
+import { unitsOf } from "../fold.ts";
 import { ByteLists, withRoom } from "./byte-lists.ts";
 import { Emphasis, Mentions } from "./mentions.ts";
 import { EXACT, type Probe } from "./probes.ts";
-import { forEachToken } from "./tokens.ts";
+import { findTokens } from "./tokens.ts";
 import { Seams, Vocabulary } from "./vocabulary.ts";
 
 const SIGNS = 37;
@@ -18,15 +19,21 @@ class ShortPieces {
     return /^[a-z\d]{1,2}$/.test(word);
   }
 
-  add(id: number, folded: string): void {
+  reserve(id: number): void {
+    this.#bits = withRoom(this.#bits, (id + 1) * WORDS_PER_DOCUMENT);
+  }
+
+  /** Takes one token of the document, as no pair reaches across two. */
+  add(id: number, units: Uint16Array, start: number, end: number): void {
     const base = id * WORDS_PER_DOCUMENT;
-    const bits = (this.#bits = withRoom(this.#bits, base + WORDS_PER_DOCUMENT));
-    for (let at = 0, previous = 0; at < folded.length; at++) {
-      const sign = signOf(folded.charCodeAt(at));
+    const bits = this.#bits;
+    for (let at = start, previous = 0; at < end; at++) {
+      const sign = signOf(units[at]!);
       const pair = previous * SIGNS + sign;
+      previous = sign;
+      if (sign === 0) continue;
       bits[base + (sign >> 5)]! |= 1 << sign;
       bits[base + (pair >> 5)]! |= 1 << pair;
-      previous = sign;
     }
   }
 
@@ -65,6 +72,7 @@ export class Postings {
   #tallies = new Int32Array(1 << 10);
   #tallied = new Int32Array(1 << 10);
   #distinct = 0;
+  #bounds = new Int32Array(PIECE_CHARS * 2);
   /** For `find`: four totals for each document, zero between calls, and the documents that have any. */
   #totals = new Int32Array(1 << 10);
   #touched = new Int32Array(1 << 10);
@@ -72,36 +80,40 @@ export class Postings {
   /** Pauses between the pieces of a long text. `find` knows nothing of the document until the end. */
   *add(id: number, title: string, text: string): Generator<void, void> {
     this.seams.reserve(id, title.length + text.length);
-    this.#addPiece(id, title, (token) => this.#tally(token, 0, IN_TITLE));
+    this.#shortPieces.reserve(id);
+    this.#addPiece(id, title, 0, undefined);
     const marks = new Emphasis(text);
     for (let start = 0, end; start < text.length; start = end) {
       if (start > 0) yield;
       end = text.indexOf("\n", start + PIECE_CHARS) + 1 || text.length;
-      this.#addPiece(id, text.slice(start, end), (token, at) =>
-        this.#tally(token, 1, marks.at(start + at) * 2),
-      );
+      this.#addPiece(id, text.slice(start, end), start, marks);
     }
     this.#post(id);
   }
 
-  #addPiece(id: number, piece: string, visit: (token: number, offset: number) => void): void {
-    this.#shortPieces.add(id, piece);
-    this.seams.add(id, piece);
+  /** A piece with no marks is the title. */
+  #addPiece(id: number, piece: string, offset: number, marks: Emphasis | undefined): void {
     const { vocabulary } = this;
-    forEachToken(piece, (start, end) => visit(vocabulary.intern(piece, start, end), start));
-  }
-
-  #tally(token: number, count: number, emphasis: number): void {
-    const at = token * 2;
-    if (at + 2 > this.#tallies.length) this.#tallies = withRoom(this.#tallies, at + 2);
-    const tallies = this.#tallies;
-    if (tallies[at] === 0 && tallies[at + 1] === 0) {
-      if (this.#distinct === this.#tallied.length)
-        this.#tallied = withRoom(this.#tallied, this.#distinct + 1);
-      this.#tallied[this.#distinct++] = token;
+    const units = unitsOf(piece);
+    this.seams.add(id, units);
+    const bounds = units.length * 2 > this.#bounds.length ? new Int32Array(units.length * 2) : this.#bounds;
+    const count = findTokens(units, bounds);
+    const tallies = (this.#tallies = withRoom(this.#tallies, vocabulary.size * 2 + count));
+    const tallied = (this.#tallied = withRoom(this.#tallied, this.#distinct + (count >> 1)));
+    for (let index = 0; index < count; index += 2) {
+      const start = bounds[index]!;
+      const end = bounds[index + 1]!;
+      const token = vocabulary.intern(units, start, end);
+      const at = token * 2;
+      if (tallies[at] === 0 && tallies[at + 1] === 0) {
+        tallied[this.#distinct++] = token;
+        this.#shortPieces.add(id, units, start, end);
+      }
+      if (marks) {
+        tallies[at]!++;
+        tallies[at + 1]! += marks.at(offset + start) * 2;
+      } else tallies[at + 1] = IN_TITLE;
     }
-    tallies[at]! += count;
-    tallies[at + 1] = emphasis === IN_TITLE ? IN_TITLE : tallies[at + 1]! + emphasis;
   }
 
   #post(id: number): void {

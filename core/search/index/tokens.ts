@@ -17,7 +17,10 @@ const KATAKANA_RANGES = /[\u30a1-\u30fa\u30fc-\u30fe]/;
 const scripts = new Uint8Array(0x10000);
 
 export function scriptAt(text: string, offset: number): Script {
-  const unit = text.charCodeAt(offset);
+  return scriptOf(text.charCodeAt(offset));
+}
+
+export function scriptOf(unit: number): Script {
   return (scripts[unit] || (scripts[unit] = classify(unit))) as Script;
 }
 
@@ -52,13 +55,21 @@ export function runsOf(text: string): { text: string; script: Script }[] {
   return runs;
 }
 
-/** Visits the tokens of folded text in order. A dense run's last token has one unit. */
-export function forEachToken(text: string, visit: (start: number, end: number) => void): void {
-  for (let start = 0; start < text.length;) {
-    const script = scriptAt(text, start);
-    const end = runEnd(text, start + 1, script);
-    if (script === DENSE) for (let at = start; at < end; at++) visit(at, Math.min(at + 2, end));
-    else if (script !== GAP) visit(start, end);
-    start = end;
+/** Writes where each token of folded text starts and ends, and returns how many numbers that is: at most two a unit. */
+export function findTokens(units: Uint16Array, bounds: Int32Array): number {
+  let count = 0;
+  for (let at = 0, length = units.length; at < length; ) {
+    const start = at;
+    const script = scriptOf(units[at++]!);
+    if (script === GAP) continue;
+    bounds[count++] = start;
+    if (script === DENSE) {
+      // A run's last token has one unit.
+      bounds[count++] = at < length && scriptOf(units[at]!) === DENSE ? at + 1 : at;
+    } else {
+      while (at < length && scriptOf(units[at]!) === script) at++;
+      bounds[count++] = at;
+    }
   }
+  return count;
 }

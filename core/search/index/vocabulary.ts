@@ -1,5 +1,6 @@
+import { unitsOf } from "../fold.ts";
 import { ByteLists, withRoom } from "./byte-lists.ts";
-import { DENSE, scriptAt } from "./tokens.ts";
+import { DENSE, scriptAt, scriptOf } from "./tokens.ts";
 
 const BUCKETS = 1 << 14;
 
@@ -15,15 +16,15 @@ export class Vocabulary {
   readonly #buckets = new ByteLists();
   readonly #bucketSizes = new Int32Array(BUCKETS);
 
-  /** The number of the token `text.slice(start, end)`, which is added if new. */
-  intern(text: string, start: number, end: number): number {
+  /** The number of the token between `start` and `end`, which is added if new. */
+  intern(text: Uint16Array, start: number, end: number): number {
     const slot = this.#slotOf(text, start, end);
     return this.#slots[slot] === 0 ? this.#add(text, start, end, slot) : this.#slots[slot]! - 1;
   }
 
   /** A token's number, or -1. */
   numberOf(token: string): number {
-    return this.#slots[this.#slotOf(token, 0, token.length)]! - 1;
+    return this.#slots[this.#slotOf(unitsOf(token), 0, token.length)]! - 1;
   }
 
   /** Visits each token that holds `needle`, a piece of one script, with its length and where the needle is. */
@@ -41,13 +42,15 @@ export class Vocabulary {
     }
     const count = this.#buckets.read(rarest);
     const distances = this.#buckets.values;
+    // A copy, since `visit` may fold something.
+    const sought = unitsOf(needle).slice();
     for (let index = 0, token = -1; index < count; index++) {
       token += distances[index]!;
       const start = this.#starts[token]!;
       const length = this.#starts[token + 1]! - start;
       const last = isDense ? 0 : length - needle.length;
       let at = 0;
-      while (at <= last && !this.#holdsAt(start + at, needle, 0, needle.length)) at++;
+      while (at <= last && !this.#holdsAt(start + at, sought, 0, needle.length)) at++;
       if (at <= last) visit(token, length, at);
     }
   }
@@ -82,15 +85,15 @@ export class Vocabulary {
     return text;
   }
 
-  #holdsAt(at: number, text: string, start: number, end: number): boolean {
+  #holdsAt(at: number, text: Uint16Array, start: number, end: number): boolean {
     const units = this.#units;
-    while (start < end && units[at++] === text.charCodeAt(start)) start++;
+    while (start < end && units[at++] === text[start]) start++;
     return start === end;
   }
 
-  #slotOf(text: string, start: number, end: number): number {
+  #slotOf(text: Uint16Array, start: number, end: number): number {
     let hash = 0;
-    for (let at = start; at < end; at++) hash = mix(hash, text.charCodeAt(at));
+    for (let at = start; at < end; at++) hash = mix(hash, text[at]!);
     const mask = this.#slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const entry = this.#slots[slot]!;
@@ -100,19 +103,19 @@ export class Vocabulary {
     }
   }
 
-  #add(text: string, start: number, end: number, slot: number): number {
+  #add(text: Uint16Array, start: number, end: number, slot: number): number {
     const token = this.size++;
     this.#slots[slot] = token + 1;
     this.#starts = withRoom(this.#starts, token + 2);
     let written = this.#starts[token]!;
     this.#units = withRoom(this.#units, written + end - start);
-    const isDense = scriptAt(text, start) === DENSE;
+    const isDense = scriptOf(text[start]!) === DENSE;
     for (let at = start; at < end; at++) {
-      const unit = text.charCodeAt(at);
+      const unit = text[at]!;
       this.#units[written++] = unit;
       if (isDense && at > start) continue;
       this.#file(token, bucketOf(unit, 0));
-      if (at > start) this.#file(token, bucketOf(text.charCodeAt(at - 1), unit));
+      if (at > start) this.#file(token, bucketOf(text[at - 1]!, unit));
     }
     this.#starts[token + 1] = written;
     if (this.size * 2 > this.#slots.length) this.#rehash();
@@ -172,17 +175,22 @@ export class Seams {
   }
 
   /** Takes whole lines of the document. */
-  add(id: number, folded: string): void {
-    forEachSeam(folded, (seam) => (this.#bits[this.#itemOf(id, seam)]! |= 1 << seam));
+  add(id: number, folded: Uint16Array): void {
+    for (let at = 2; at < folded.length - 2; at++) {
+      const seam = seamAt(folded, at);
+      if (seam >= 0) this.#bits[this.#itemOf(id, seam)]! |= 1 << seam;
+    }
   }
 
   /** Zeroes the marks of those of the first `count` documents that cannot hold `folded`. */
   ruleOut(count: number, folded: string, marks: Uint8Array): void {
-    forEachSeam(folded, (seam) => {
-      for (let id = 0; id < count; id++) {
+    const units = unitsOf(folded);
+    for (let at = 2; at < units.length - 2; at++) {
+      const seam = seamAt(units, at);
+      for (let id = 0; seam >= 0 && id < count; id++) {
         if (marks[id] !== 0 && !(this.#bits[this.#itemOf(id, seam)]! & (1 << seam))) marks[id] = 0;
       }
-    });
+    }
   }
 
   #itemOf(id: number, seam: number): number {
@@ -190,12 +198,12 @@ export class Seams {
   }
 }
 
-/** Visits the hash of each seam that lies within one line. */
-function forEachSeam(text: string, visit: (seam: number) => void): void {
-  for (let at = 2; at < text.length - 2; at++) {
-    if (text.charCodeAt(at) !== SPACE) continue;
-    const [a, b, c] = [text.charCodeAt(at - 2), text.charCodeAt(at - 1), text.charCodeAt(at + 1)];
-    if (a === NEWLINE || b === NEWLINE || c === NEWLINE) continue;
-    visit(mix(mix(mix(mix(0, a), b), c), text.charCodeAt(at + 2)) >>> 2);
-  }
+/** The hash of the seam at a space, if it lies within one line, or else -1. */
+function seamAt(units: Uint16Array, at: number): number {
+  if (units[at] !== SPACE) return -1;
+  const a = units[at - 2]!;
+  const b = units[at - 1]!;
+  const c = units[at + 1]!;
+  if (a === NEWLINE || b === NEWLINE || c === NEWLINE) return -1;
+  return mix(mix(mix(mix(0, a), b), c), units[at + 2]!) >>> 2;
 }
