@@ -29,6 +29,8 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   "“": '"',
   "”": '"',
 };
+/** Decided at once for a string of bytes, and soon for any other, whose UTF-8 length is slow to count. */
+const WIDE = /[\u0100-\uffff]/;
 const SCRATCH_UNITS = 1 << 18;
 
 // These tables only remember what foldCharacter returns, so sharing them shares no state.
@@ -88,7 +90,8 @@ function standsAlone(unit: number): boolean {
 /** `shifts` gains a pair of folded and original offsets after each character that changed its length. */
 function foldInto(text: string, shifts: number[] | undefined): string {
   const length = text.length;
-  if (Buffer.byteLength(text) === length && !text.includes("\r")) return text.toLowerCase();
+  if (!WIDE.test(text) && Buffer.byteLength(text) === length && !text.includes("\r"))
+    return text.toLowerCase();
   const source = unitsOf(text);
   let output = length <= SCRATCH_UNITS ? scratch.target : unitBuffer(length);
   let target = output.units;

@@ -34,6 +34,8 @@ export class Catalogue {
   readonly #versions = new Map<string, FileStat["version"]>();
   /** Paths by lower-case name. It is filled from the listing, before any file has been read. */
   readonly #namesakes = new Map<string, string[]>();
+  /** Those of them that are not in `files` yet. */
+  readonly #unread = new Set<string>();
   readonly #listeners = new Set<ChangeListener>();
 
   constructor(store: Store, hideSecrets: boolean) {
@@ -66,10 +68,9 @@ export class Catalogue {
 
   /** Makes a path known by name. */
   announce(path: string): void {
-    const key = nameOf(path).toLowerCase();
-    const paths = this.#namesakes.get(key);
-    if (!paths) this.#namesakes.set(key, [path]);
-    else if (!paths.includes(path)) paths.push(path);
+    if (this.files.has(path) || this.#unread.has(path)) return;
+    this.#unread.add(path);
+    this.#addNamesake(path);
   }
 
   addFolder(path: string): void {
@@ -143,11 +144,19 @@ export class Catalogue {
     const others = this.named(key).filter((other) => other !== path);
     if (others.length > 0) this.#namesakes.set(key, others);
     else this.#namesakes.delete(key);
+    this.#unread.delete(path);
     this.#versions.delete(path);
     this.problems.delete(path);
     const before = this.files.get(path);
     if (!this.files.delete(path)) return;
     for (const listener of this.#listeners) listener(path, undefined, before);
+  }
+
+  #addNamesake(path: string): void {
+    const key = nameOf(path).toLowerCase();
+    const paths = this.#namesakes.get(key);
+    if (paths) paths.push(path);
+    else this.#namesakes.set(key, [path]);
   }
 
   /** Text that was read before its file was evicted stays in use. Without that, `error` is thrown. */
@@ -174,7 +183,7 @@ export class Catalogue {
     const before = this.files.get(path);
     if (before && isUnchanged(before, file)) return before as File;
     if (!before) {
-      this.announce(path);
+      if (!this.#unread.delete(path)) this.#addNamesake(path);
       this.addFolder(folderOf(path));
     }
     this.files.set(path, file);

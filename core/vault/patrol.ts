@@ -41,8 +41,9 @@ export class Patrol {
     return this.#hasMissed || !this.#isWatched();
   }
 
-  /** Begins the rounds, for a catalogue that is complete as of now. */
-  start(): void {
+  /** Begins the rounds, for a catalogue that is complete as of now. A round costs at least what its walk did. */
+  start(walkMs = 0): void {
+    if (!this.isSilent) this.#costMs = walkMs;
     this.#endedAt = Date.now();
     this.#rest();
   }

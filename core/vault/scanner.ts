@@ -24,6 +24,7 @@ export class Scanner {
   #loaded: Promise<void> | undefined;
   /** Updates run one after another; a query waits for the last, so it never sees half of one. */
   #updates: Promise<void> = Promise.resolve();
+  #walkMs = 0;
   #needsRescan = false;
   #isWatching = false;
   #isClosed = false;
@@ -123,7 +124,9 @@ export class Scanner {
     }
     await this.#store.recover().catch((error: unknown) => this.#warn(messageOf(error)));
     await this.#readExclusions();
+    const startedAt = performance.now();
     const listing = await this.#store.walk("");
+    this.#walkMs = performance.now() - startedAt;
     this.total = listing.files.length;
     await forEachInSlices(listing.files, (path) => this.#catalogue.announce(path));
     return listing;
@@ -132,7 +135,7 @@ export class Scanner {
   async #load(): Promise<void> {
     await this.#absorb(await this.listed());
     this.isLoaded = true;
-    this.#patrol.start();
+    this.#patrol.start(this.#walkMs);
     // The listing itself is no longer needed.
     this.#listed = Promise.resolve({ files: [], folders: [], skipped: [] });
   }

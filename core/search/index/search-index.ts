@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { inSlices } from "../../base/slices.ts";
 import type { VaultFile, VaultIndex } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { Document } from "../document.ts";
@@ -11,8 +11,6 @@ import type { Probe } from "./probes.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 const CHARS_PER_STEP = 10_000;
-/** Several slices long, since each pause hands a slice to the background indexing. */
-const SCAN_TURN_MS = 16;
 /** Old versions of notes stay in the postings until they outweigh the current ones by this many bytes. */
 const WASTE_ALLOWED = 4_000_000;
 const BYTES_PER_ENTRY = 100;
@@ -66,6 +64,9 @@ export class SearchIndex implements VaultIndex {
   /** The mentions of common words in that copy, the latest used last. */
   readonly #common = new Map<string, Mentions>();
 
+  /** A step of each scan that a search is waiting for. Indexing gives its turns to them. */
+  readonly #scans = new Set<() => boolean>();
+
   /** Also holds words of notes that have since changed or gone. */
   get vocabulary(): Vocabulary {
     return this.#postings.vocabulary;
@@ -89,6 +90,7 @@ export class SearchIndex implements VaultIndex {
   }
 
   work(): boolean {
+    for (const step of this.#scans) if (step()) return true;
     if (this.#wastedBytes > this.#liveBytes + WASTE_ALLOWED) this.#startOver();
     for (let chars = 0; chars < CHARS_PER_STEP; chars += BYTES_PER_ENTRY) {
       if (this.#indexed === this.#documents.length) return false;
@@ -121,16 +123,35 @@ export class SearchIndex implements VaultIndex {
     for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#find(probe));
     if (mentions.size === 0) return { ...frozen, mentions };
     this.isInUse = true;
-    for (let id = this.#indexed, turnStart = performance.now(); id < count; id++) {
-      const document = frozen.documents[id];
-      if (!document?.hasText) continue;
-      scanDocument(id, ...read(id, document, frozen), mentions);
-      if (performance.now() - turnStart < SCAN_TURN_MS) continue;
-      await nextTurn();
-      turnStart = performance.now();
-      signal?.throwIfAborted();
-    }
+    if (this.#indexed < count) await this.#scan(frozen, mentions, signal);
     return { ...frozen, mentions };
+  }
+
+  /** Adds the mentions in the documents that are not yet indexed. */
+  async #scan(
+    corpus: Omit<Corpus, "mentions">,
+    mentions: Map<Probe, Mentions>,
+    signal: AbortSignal | undefined,
+  ): Promise<void> {
+    const { documents } = corpus;
+    let next = this.#indexed;
+    const step = (): boolean => {
+      for (
+        let chars = 0;
+        chars < CHARS_PER_STEP && next < documents.length;
+        chars += BYTES_PER_ENTRY, next++
+      ) {
+        const document = documents[next];
+        if (!document?.hasText) continue;
+        const [title, text] = read(next, document, corpus);
+        scanDocument(next, title, text, mentions);
+        chars += text.length;
+      }
+      return next < documents.length;
+    };
+    this.#scans.add(step);
+    await inSlices(() => !signal?.aborted && step()).finally(() => this.#scans.delete(step));
+    signal?.throwIfAborted();
   }
 
   /** A common word takes long to gather, and is soon asked for again. */

@@ -58,7 +58,7 @@ export function runsOf(text: string): { text: string; script: Script }[] {
 /** Writes where each token of folded text starts and ends, and returns how many numbers that is: at most two a unit. */
 export function findTokens(units: Uint16Array, bounds: Int32Array): number {
   let count = 0;
-  for (let at = 0, length = units.length; at < length; ) {
+  for (let at = 0, length = units.length; at < length;) {
     const start = at;
     const script = scriptOf(units[at++]!);
     if (script === GAP) continue;
