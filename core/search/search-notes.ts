@@ -80,7 +80,7 @@ export interface SearchResult extends PdfGaps {
 export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
   const { query = "", offset = 0, sort = "relevance" } = options;
   const { matches, spellings, vaultLanguages } = await findForgivingly(vault, options);
-  const { reading, ids, strictIds, documents, terms } = matches;
+  const { reading, ids, strictIds, documents, terms, read } = matches;
   const isRanked = reading.match === "ranked";
   const usualLimit = isRanked && strictIds.length < RANKED_LIMIT ? RANKED_LIMIT : DEFAULT_LIMIT;
   const limit = Math.min(options.limit ?? usualLimit, MAX_SEARCH_LIMIT);
@@ -94,7 +94,12 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
           fold(query.trim().replace(/\S+/g, (word) => spellings.get(word) ?? word)),
         )
       : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
-  const sought = { query: reading.required, leaves: isRanked ? [] : soughtLeaves(reading.required), terms };
+  const sought = {
+    query: reading.required,
+    leaves: isRanked ? [] : soughtLeaves(reading.required),
+    terms,
+    read,
+  };
   const lackedBy = wordsLacked(matches, spellings);
   const maxBytes = pageBytes() - jsonBytes([...spellings]);
   const { items, next } = page(first, { offset, limit, maxBytes }, (id) =>

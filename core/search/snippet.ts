@@ -7,15 +7,15 @@ import { foldWithOffsets } from "./fold.ts";
 import { characterStart, headingAbove } from "./passages.ts";
 import { matchingPart } from "./query/evaluate.ts";
 import type { Leaf, Query } from "./query/parse.ts";
-import { bestCluster, type Hit, hitsIn } from "./rank/proximity.ts";
+import { bestCluster, type Hit, KEPT_CHARS, merged, type Reader } from "./rank/proximity.ts";
 import { rarity, type Term } from "./rank/score.ts";
 
-const PIECE_CHARS = 8000;
 /** Past this, any match is good enough. */
 const ENOUGH_CHARS = 200_000;
 const MAX_LEAF_HITS = 200;
 /** A page of a PDF is chosen by this many words, each followed through this many pages. */
 const PAGE_CLUES = { words: 6, pages: 100 };
+const BINDING = /[\w/.=%-]/;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
 
@@ -24,6 +24,7 @@ export interface Sought {
   readonly query: Query;
   readonly leaves: readonly Leaf[];
   readonly terms: readonly Term[];
+  readonly read: Reader;
 }
 
 export interface Place {
@@ -42,7 +43,8 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     ? (text: string) => plainText(text).normalize()
     : plainText;
   const text = clean(document.text);
-  const cleanOffset = (offset: number): number => clean(document.text.slice(0, offset)).length;
+  const cleanOffset = (offset: number): number =>
+    text === document.text ? offset : clean(document.text.slice(0, offset)).length;
   const bodyStart = cleanOffset(parsed.bodyStart);
   const part = matchingPart(sought.query, document) ?? bestPage(document, sought);
   const find = (start: number, end: number): Span | undefined => locate(text, { start, end }, sought, width);
@@ -110,19 +112,11 @@ function entryAt(text: string, match: Span, width: number): string {
   return cut(text.slice(0, end), 0, match.start, match.end, width);
 }
 
-function locate(text: string, within: Span, { leaves, terms }: Sought, width: number): Span | undefined {
-  const part = text.slice(within.start, within.end);
-  const words = leaves.flatMap((leaf) => (leaf.type === "text" && leaf.folded ? leaf.folded : []));
-  const span =
-    leaves.length === 0
-      ? bestGathering(
-          part,
-          terms.map(({ probe }) => probe.word),
-          (folded) => hitsIn(folded, terms),
-          width,
-        )
-      : (firstMatch(part, leaves) ?? bestGathering(part, words, (folded) => wordHits(folded, words), width));
-  return span && { start: within.start + span.start, end: within.start + span.end };
+function locate(text: string, within: Span, sought: Sought, width: number): Span | undefined {
+  const match = firstMatch(text.slice(within.start, within.end), sought.leaves);
+  return match
+    ? { start: within.start + match.start, end: within.start + match.end }
+    : bestGathering(text, within, sought, width);
 }
 
 function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
@@ -135,21 +129,24 @@ function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
   return undefined;
 }
 
-/** Reads piece by piece, until every word has been seen. */
-function bestGathering(
-  text: string,
-  words: readonly string[],
-  find: (folded: string) => Hit[],
-  width: number,
-): Span | undefined {
+/** Reads piece by piece, until every word has been seen. A short text is one piece, which ranking may have read. */
+function bestGathering(text: string, within: Span, sought: Sought, width: number): Span | undefined {
+  const { leaves, terms, read } = sought;
+  const words = leaves.length > 0 ? wordsOf(leaves) : terms.map(({ probe }) => probe.word);
   let best: (Span & { weight: number }) | undefined;
   const seen = new Set<number>();
   const overlap = width + 4 * Math.max(...words.map((word) => word.length));
-  for (let start = 0; start < text.length && seen.size < words.length; start += PIECE_CHARS) {
-    if (best && start > ENOUGH_CHARS) break;
-    const folded = foldWithOffsets(text.slice(start, start + PIECE_CHARS + overlap));
-    const hits = find(folded.text);
-    for (const hit of hits) seen.add(hit.term);
+  let start = text.length > KEPT_CHARS ? within.start : 0;
+  for (; start < within.end && seen.size < words.length; start += KEPT_CHARS) {
+    if (best && start - within.start > ENOUGH_CHARS) break;
+    const reading = read(text.slice(start, Math.min(start + KEPT_CHARS + overlap, within.end)));
+    const { folded } = reading;
+    const from = start < within.start ? folded.foldedOffset(within.start) : 0;
+    const hits =
+      leaves.length > 0
+        ? wordHits(folded.text, from, words)
+        : reading.hits.filter((hit) => hit.offset >= from);
+    if (start + KEPT_CHARS < within.end) for (const hit of hits) seen.add(hit.term);
     const cluster = bestCluster(hits, width * 0.7);
     if (!cluster || (best && best.weight >= cluster.weight)) continue;
     const last = hits[cluster.last]!;
@@ -162,21 +159,28 @@ function bestGathering(
   return best;
 }
 
+function wordsOf(leaves: readonly Leaf[]): string[] {
+  return leaves.map((leaf) => (leaf.type === "text" ? leaf.folded : "")).filter(Boolean);
+}
+
 /** A long word is likelier to be the rare one, and a match inside a word or an address is seldom the one meant. */
-function wordHits(folded: string, words: readonly string[]): Hit[] {
-  const hits: Hit[] = [];
+function wordHits(folded: string, from: number, words: readonly string[]): Hit[] {
+  let hits: Hit[] = [];
   words.forEach((word, term) => {
-    const limit = hits.length + MAX_LEAF_HITS;
+    const found: Hit[] = [];
     for (
-      let at = folded.indexOf(word);
-      at >= 0 && hits.length < limit;
-      at = folded.indexOf(word, at + word.length)
+      let at = from;
+      found.length < MAX_LEAF_HITS && (at = folded.indexOf(word, at)) >= 0;
+      at += word.length
     ) {
-      const isInside = at > 0 && /[\w/.=%-]/.test(folded[at - 1]!);
-      hits.push({ offset: at, term, weight: isInside ? word.length / 2 : word.length });
+      const isInside = at > from && BINDING.test(folded[at - 1]!);
+      found.push({ offset: at, term, weight: isInside ? word.length / 2 : word.length });
+      // With one word, nothing later can be better.
+      if (!isInside && words.length === 1) break;
     }
+    hits = merged(hits, found);
   });
-  return hits.sort((a, b) => a.offset - b.offset);
+  return hits;
 }
 
 /** About `width` units that hold the match, from the start of its line if that is near. */

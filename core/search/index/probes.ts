@@ -64,6 +64,7 @@ const IN_COMPOUND = 6;
 /** A token that is longer than the word by more than this is no form of it. */
 const LONGEST_ENDING = 8;
 
+const LONGEST_KEPT = 40;
 const IDEOGRAPHS = /[\u3400-\u9fff]+/g;
 
 /** A piece of a query that can be counted alike from the index and from a note's text. */
@@ -160,9 +161,17 @@ export class Probe {
 /** The probes of one query; each piece has one, however often it is asked for. */
 export class Probes {
   readonly #known = new Map<string, Probe>();
+  /** Each step of a search asks about the same few words. */
+  readonly #byWord = new Map<string, Probe[]>();
 
   /** Probes that all hold wherever folded `text` occurs. */
   within(text: string): Probe[] {
+    const probes = this.#byWord.get(text) ?? this.#within(text);
+    if (text.length <= LONGEST_KEPT) this.#byWord.set(text, probes);
+    return probes;
+  }
+
+  #within(text: string): Probe[] {
     return runsOf(text).flatMap(({ text: run, script }) =>
       script === DENSE
         ? gramsOf(run).map((gram) => this.#get(gram, DENSE, denseKind(gram)))

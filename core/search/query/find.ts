@@ -5,6 +5,7 @@ import type { PdfGaps } from "../index/pdfs.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, SearchIndex } from "../index/search-index.ts";
 import { nearnessInTime } from "../rank/periods.ts";
+import { type Reader, readerFor } from "../rank/proximity.ts";
 import { scoreDocuments, type Scores } from "../rank/score.ts";
 import { fileTest, type SearchFilters, tagQuery } from "./filters.ts";
 import { allOf, type Query, soughtLeaves } from "./parse.ts";
@@ -24,6 +25,7 @@ export interface Matches extends Scores {
   readonly strictIds: readonly number[];
   readonly corpus: Corpus;
   readonly documents: readonly (Document | undefined)[];
+  readonly read: Reader;
   /** By id, from 0 to 1: how well a note's date fits the one in the query. */
   readonly timeliness?: Float32Array;
   /** How many excluded files were left out, by the first reading that any of them matches. */
@@ -79,9 +81,14 @@ export async function findMatches(
     const shown = shownOf(found);
     const widens = reading.wider && shown.length > 0 && !isAnswered(reading.wider.phrase, shown, corpus);
     const others = widens ? await matchesOf(widest) : [];
-    const scored = scoreDocuments(corpus, shown.concat(others), [...wanted, ...sought], timeliness);
+    const scored = scoreDocuments(
+      corpus,
+      widens ? shown.concat(others) : shown,
+      [...wanted, ...sought],
+      timeliness,
+    );
     const joining = widens ? rivals(found, shown, others, scored, reading.wider) : [];
-    const ids = shown.concat(shownOf(joining));
+    const ids = widens ? shown.concat(shownOf(joining)) : shown;
     excluded ??= found.length + joining.length - ids.length || undefined;
     const matches = {
       ...scored,
@@ -90,6 +97,7 @@ export async function findMatches(
       strictIds: reading.match === "ranked" ? [] : shown,
       corpus,
       documents,
+      read: readerFor(scored.terms),
       timeliness,
       excluded,
       pdfGaps,
@@ -108,10 +116,9 @@ function isAnswered(phrase: string | undefined, ids: readonly number[], corpus: 
   for (const id of ids) likely[id] = 1;
   corpus.ruleOut(phrase, likely);
   return ids.some((id) => {
+    if (!likely[id]) return false;
     const { file, text } = corpus.documents[id]!;
-    return (
-      likely[id] && [file.title, text.slice(0, PHRASE_CHARS)].some((part) => fold(part).includes(phrase))
-    );
+    return [file.title, text.slice(0, PHRASE_CHARS)].some((part) => fold(part).includes(phrase));
   });
 }
 

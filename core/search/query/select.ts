@@ -87,10 +87,15 @@ function boundsOf(query: Query, corpus: Corpus, probes: Probes, inPart: boolean)
     );
   }
   if (!("parts" in query)) return new Uint8Array(size).fill(MAYBE);
-  const [first, ...rest] = query.parts;
-  const bounds = first ? boundsOf(first, corpus, probes, inPart) : new Uint8Array(size).fill(YES);
-  for (const part of rest) merge(bounds, boundsOf(part, corpus, probes, inPart), query.type === "or");
-  return bounds;
+  const isOr = query.type === "or";
+  let bounds: Uint8Array | undefined;
+  for (const part of query.parts) {
+    // A word narrows what is left in one pass over its own notes.
+    if (!isOr && part.type === "text") bounds = textBounds(part, corpus, probes, inPart, bounds);
+    else if (bounds) merge(bounds, boundsOf(part, corpus, probes, inPart), isOr);
+    else bounds = boundsOf(part, corpus, probes, inPart);
+  }
+  return bounds ?? new Uint8Array(size).fill(YES);
 }
 
 function merge(bounds: Uint8Array, other: Uint8Array, takesGreater: boolean): void {
@@ -98,21 +103,28 @@ function merge(bounds: Uint8Array, other: Uint8Array, takesGreater: boolean): vo
     if (other[id]! > bounds[id]! === takesGreater) bounds[id] = other[id]!;
 }
 
-function textBounds(query: TextQuery, corpus: Corpus, probes: Probes, inPart: boolean): Uint8Array {
-  const size = corpus.states.length;
+/** No bound is above that in `limits`, which may be changed. */
+function textBounds(
+  query: TextQuery,
+  corpus: Corpus,
+  probes: Probes,
+  inPart: boolean,
+  limits?: Uint8Array,
+): Uint8Array {
   const needed = probes.within(query.folded);
   const isExact = !inPart && !query.matchCase && needed[0]?.word === query.folded;
-  const bounds = new Uint8Array(size).fill(isExact ? YES : MAYBE);
-  const held = needed.reduce<Uint8Array>(
-    (kept, probe) => whereHeld(kept, corpus.mentions.get(probe)!),
-    bounds,
-  );
-  corpus.ruleOut(query.folded, held);
-  return held;
+  let bounds = limits ?? new Uint8Array(corpus.states.length).fill(YES);
+  if (needed.length === 0) bounds = bounds.map((bound) => Math.min(bound, MAYBE));
+  for (const probe of needed) bounds = whereHeld(bounds, corpus.mentions.get(probe)!, isExact ? YES : MAYBE);
+  if (!isExact) corpus.ruleOut(query.folded, bounds);
+  return bounds;
 }
 
-function whereHeld(bounds: Uint8Array, { size, ids, holds }: Mentions): Uint8Array {
+function whereHeld(bounds: Uint8Array, { size, ids, holds }: Mentions, most: number): Uint8Array {
   const kept = new Uint8Array(bounds.length);
-  for (let index = 0; index < size; index++) if (holds[index]) kept[ids[index]!] = bounds[ids[index]!]!;
+  for (let index = 0; index < size; index++) {
+    const id = ids[index]!;
+    if (holds[index] && bounds[id]) kept[id] = Math.min(bounds[id], most);
+  }
   return kept;
 }

@@ -1,10 +1,10 @@
 import { countWhile } from "../../base/collections.ts";
 import { folderOf, nameOf } from "../../base/paths.ts";
 import type { Document } from "../document.ts";
-import { fold, type Folded, foldWithOffsets } from "../fold.ts";
+import { fold, type Folded } from "../fold.ts";
 import type { Matches } from "../query/find.ts";
 import { bestPassage, type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
-import type { Scores, Term } from "./score.ts";
+import type { Term } from "./score.ts";
 
 export const SORT_ORDERS = ["relevance", "date", "modified", "created", "name"] as const;
 export type SortOrder = (typeof SORT_ORDERS)[number];
@@ -24,9 +24,9 @@ export function mostRelevant(matches: Matches, count: number, name?: string): nu
   const titled = name ? withTitle(matches, name) : [];
   const best = firstBy(ids, Math.max(count, shortlist), byScore);
   const rivals = best.slice(0, shortlist);
-  if (terms.length > 1 && best.length > 1) reread(rivals, documents, matches, isRanked);
+  if (terms.length > 1 && best.length > 1) reread(rivals, matches, isRanked);
   const aliased = name ? rivals.filter((id) => hasAlias(documents[id]!, name)) : [];
-  return [...new Set([titled, aliased, best].flatMap((group) => group.sort(byScore)))].slice(0, count);
+  return [...new Set(titled.sort(byScore).concat(aliased.sort(byScore), best.sort(byScore)))].slice(0, count);
 }
 
 function withTitle({ ids, documents, terms, corpus }: Matches, name: string): number[] {
@@ -81,7 +81,8 @@ function byPath(documents: Documents, a: number, b: number): number {
 function firstBy(ids: readonly number[], count: number, compare: Compare): number[] {
   const kept: number[] = [];
   let worst: number | undefined;
-  for (const id of ids) {
+  for (let at = 0; at < ids.length; at++) {
+    const id = ids[at]!;
     if (worst !== undefined && compare(id, worst) > 0) continue;
     if (kept.push(id) < count * 2) continue;
     kept.sort(compare).length = count;
@@ -108,8 +109,7 @@ const REACH = { opening: 2, link: 0.75 };
  */
 function reread(
   best: readonly number[],
-  documents: readonly (Document | undefined)[],
-  { scores, terms, dateScores }: Scores,
+  { documents, scores, terms, dateScores, read }: Matches,
   isRanked: boolean,
 ): void {
   const sentence = nearnessFor(terms);
@@ -120,12 +120,13 @@ function reread(
   );
   for (const id of best.slice(0, REREAD_NOTES)) {
     const { text, file, parsed } = documents[id]!;
-    const title = `${file.title}\n`;
-    const folded = foldWithOffsets(
-      title + text.slice(0, isRanked ? REREAD_CHARS.ranked : REREAD_CHARS.exact),
-    );
-    const hits = hitsIn(folded.text, terms);
-    const bodyStart = folded.foldedOffset(title.length + parsed.bodyStart);
+    const reading = read(text.slice(0, isRanked ? REREAD_CHARS.ranked : REREAD_CHARS.exact));
+    const title = fold(file.title);
+    // The title counts as a line above the text.
+    const hits = hitsIn(title, terms)
+      .map(({ offset, term, weight }) => ({ offset: offset - title.length - 1, term, weight }))
+      .concat(reading.hits);
+    const bodyStart = reading.folded.foldedOffset(parsed.bodyStart);
     const earliness = ({ offset }: Hit): number =>
       1 / (1 + (Math.max(offset - bodyStart, 0) / (sentence * REACH.opening)) ** 2);
     if (isRanked && text.length > PASSAGE.fromChars) {
@@ -135,13 +136,13 @@ function reread(
     scores[id]! +=
       proximityScore(hits, terms) +
       SHARES.opening * weightOf(hits, terms, earliness) +
-      SHARES.folder * weightOf(hitsIn(fold(folderOf(file.path)), terms), terms);
+      SHARES.folder * weightOf(read(folderOf(file.path)).hits, terms);
 
     if (!isRanked || text.length > LINKS_READ_CHARS) continue;
     for (const { target, start, end, commented } of parsed.links) {
       const linked = byTitle.get(fold(nameOf(target)).replace(/\.md$/, ""));
       if (linked === undefined || linked === id || commented) continue;
-      const near = hitsBeside(hits, folded, title.length + start, title.length + end, sentence * REACH.link);
+      const near = hitsBeside(hits, reading.folded, start, end, sentence * REACH.link);
       linkGains.set(linked, Math.max(linkGains.get(linked) ?? 0, weightOf(near, terms)));
     }
   }
@@ -162,9 +163,13 @@ function hitsBeside(hits: readonly Hit[], folded: Folded, start: number, end: nu
   return hits.slice(hitsBefore(from), hitsBefore(to));
 }
 
-/** The sum over the terms of each one's best hit. */
+/** The sum over the terms of each one's best hit. `factor` is at most 1. */
 function weightOf(hits: readonly Hit[], terms: readonly Term[], factor?: (hit: Hit) => number): number {
   const best = terms.map(() => 0);
-  for (const hit of hits) best[hit.term] = Math.max(best[hit.term]!, hit.weight * (factor?.(hit) ?? 1));
+  for (let at = 0; at < hits.length; at++) {
+    const hit = hits[at]!;
+    if (hit.weight > best[hit.term]!)
+      best[hit.term] = Math.max(best[hit.term]!, hit.weight * (factor?.(hit) ?? 1));
+  }
   return best.reduce((sum, weight) => sum + weight, 0);
 }

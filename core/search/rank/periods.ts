@@ -47,8 +47,16 @@ const RECENT = {
   year: [/\bthis year\b|今年/, /(?<!the )\blast year\b|去年|昨年/],
 };
 
+/** Rules out most queries in one step. */
+const ANY_TIME = new RegExp(
+  ["\\d", ...MONTHS, ...Object.values(RECENT).flatMap((words) => words.map(({ source }) => source))].join(
+    "|",
+  ),
+);
+
 /** The first time that a folded query names. */
 export function periodAskedFor(query: string, now = new Date()): Period | undefined {
+  if (!ANY_TIME.test(query)) return undefined;
   return writtenIn(query, DATES) ?? recentIn(query, now) ?? writtenIn(query, VAGUE_DATES);
 }
 

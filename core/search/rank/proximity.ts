@@ -1,3 +1,4 @@
+import { type Folded, foldWithOffsets } from "../fold.ts";
 import { FULL } from "../index/probes.ts";
 import { WORD } from "../index/tokens.ts";
 import { saturate, type Term } from "./score.ts";
@@ -21,19 +22,60 @@ export interface Cluster {
 
 /** Hits of one term beyond this many in a text are left out. */
 const MAX_HITS = 2000;
+/** The reading of a text up to this long is kept for the rest of a search. */
+export const KEPT_CHARS = 8000;
 const SENTENCE = { spaced: 160, dense: 50 };
 const PROXIMITY_SHARE = 0.5;
 
 export function hitsIn(folded: string, terms: readonly Term[]): Hit[] {
-  const hits: Hit[] = [];
+  let hits: Hit[] = [];
   terms.forEach(({ probe, weight }, term) => {
-    const limit = hits.length + MAX_HITS;
+    const found: Hit[] = [];
     probe.scan(folded, (offset, verdict) => {
-      if (verdict > 1 && hits.length < limit)
-        hits.push({ offset, term, weight: (weight * (verdict >> 1)) / FULL });
+      if (verdict > 1 && found.length < MAX_HITS)
+        found.push({ offset, term, weight: (weight * (verdict >> 1)) / FULL });
     });
+    hits = merged(hits, found);
   });
-  return terms.length > 1 ? hits.sort((a, b) => a.offset - b.offset) : hits;
+  return hits;
+}
+
+/** Two lists that are each in order of offset, as one. */
+export function merged(left: Hit[], right: Hit[]): Hit[] {
+  if (left.length === 0 || right.length === 0) return left.length === 0 ? right : left;
+  const hits: Hit[] = [];
+  for (let l = 0, r = 0; l < left.length || r < right.length;) {
+    const isLeft = r === right.length || (l < left.length && left[l]!.offset <= right[r]!.offset);
+    hits.push(isLeft ? left[l++]! : right[r++]!);
+  }
+  return hits;
+}
+
+/** A text as one search has read it. */
+export class Reading {
+  readonly folded: Folded;
+  readonly #terms: readonly Term[];
+  #hits: Hit[] | undefined;
+
+  constructor(text: string, terms: readonly Term[]) {
+    this.folded = foldWithOffsets(text);
+    this.#terms = terms;
+  }
+
+  get hits(): Hit[] {
+    return (this.#hits ??= hitsIn(this.folded.text, this.#terms));
+  }
+}
+
+export type Reader = (text: string) => Reading;
+
+/** Ranking and snippets look at the same notes, so a search keeps what it has read. */
+export function readerFor(terms: readonly Term[]): Reader {
+  const readings = new Map<string, Reading>();
+  return (text) => {
+    if (text.length > KEPT_CHARS) return new Reading(text, terms);
+    return readings.get(text) ?? readings.set(text, new Reading(text, terms)).get(text)!;
+  };
 }
 
 /** About a sentence, in the query's script. */
@@ -82,8 +124,9 @@ export function bestPassage(hits: readonly Hit[], terms: readonly Term[], width:
 /** The weight of the query's neighbouring terms that are neighbours in the text too. */
 export function pairWeight(hits: readonly Hit[], terms: readonly Term[]): number {
   const latest: (Hit | undefined)[] = [];
-  const pairs = new Float64Array(terms.length);
-  for (const hit of hits) {
+  const pairs = terms.map(() => 0);
+  for (let at = 0; at < hits.length; at++) {
+    const hit = hits[at]!;
     latest[hit.term] = hit;
     const before = hit.term > 0 ? latest[hit.term - 1] : undefined;
     if (!before) continue;

@@ -31,6 +31,15 @@ export interface Scores {
 /** Only remembers what `importance` returns. Mentions are used again only while the vault stays the same. */
 const importances = new WeakMap<Mentions, number>();
 
+/** How many documents have text, and how long they are. */
+interface Size {
+  readonly total: number;
+  readonly average: number;
+}
+
+/** Only remembers what `sizeOf` returns. */
+const sizes = new WeakMap<Uint8Array, Size>();
+
 export function rarity(holders: number, total: number): number {
   return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 }
@@ -52,7 +61,9 @@ export function scoreDocuments(
   timeliness?: Float32Array,
 ): Scores {
   const scores = new Float64Array(corpus.states.length);
-  const { total, factors } = lengthFactors(corpus, ids);
+  if (probes.length === 0) return { terms: [], scores };
+  const { total, average } = sizeOf(corpus);
+  const factors = lengthFactors(corpus.lengths, ids, average);
   const terms = [...new Set(probes)].map((probe) => {
     const mentions = corpus.mentions.get(probe)!;
     if (!importances.has(mentions)) importances.set(mentions, importance(mentions, corpus.states, total));
@@ -71,11 +82,8 @@ export function scoreDocuments(
   return { terms, scores: scores.map((score, id) => score + dateScores[id]!), dateScores };
 }
 
-/** The factors are 0 for documents that are not to be scored. */
-function lengthFactors(
-  { states, lengths }: Corpus,
-  ids: readonly number[],
-): { total: number; factors: Float32Array } {
+function sizeOf({ states, lengths }: Corpus): Size {
+  if (sizes.has(states)) return sizes.get(states)!;
   let total = 0;
   let chars = 0;
   for (let id = 0; id < states.length; id++) {
@@ -83,11 +91,15 @@ function lengthFactors(
     total++;
     chars += lengths[id]!;
   }
-  const average = chars / total || 1;
-  const factors = new Float32Array(states.length);
+  return sizes.set(states, { total, average: chars / total || 1 }).get(states)!;
+}
+
+/** The factors are 0 for documents that are not to be scored. */
+function lengthFactors(lengths: Int32Array, ids: readonly number[], average: number): Float32Array {
+  const factors = new Float32Array(lengths.length);
   for (let index = 0; index < ids.length; index++)
     factors[ids[index]!] = lengthFactor(lengths[ids[index]!]!, average);
-  return { total, factors };
+  return factors;
 }
 
 /**
