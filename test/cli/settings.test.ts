@@ -65,7 +65,7 @@ test("nothing is read from the working directory", async () => {
 });
 
 test("a vault's name is looked up among the configured ones, else in Obsidian's list", async () => {
-  const path = scratch({ "仕事/a.md": "" }) + "/仕事";
+  const path = join(scratch({ "仕事/a.md": "" }), "仕事");
   const list = { "config/obsidian/obsidian.json": JSON.stringify({ vaults: { id1: { path, ts: 1 } } }) };
   assert.deepEqual((await settingsOf(list, { OBSIDIAN_VAULT: "仕事" })).config.vaults, { 仕事: path });
   await assert.rejects(settingsOf(list, { OBSIDIAN_VAULT: "遊び" }), /no vault named "遊び".*仕事/);
