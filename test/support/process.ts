@@ -4,11 +4,19 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
+import net from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { WebSocket } from "ws";
-import { eventually, type Files, isWindows, readFiles, scratch } from "./scratch.ts";
+import { eventually, type Files, isWindows, isWine, readFiles, scratch } from "./scratch.ts";
+
+// Wine cannot connect a socket that has keep-alive set, as those of `fetch` have.
+if (isWine) {
+  net.Socket.prototype.setKeepAlive = function () {
+    return this;
+  };
+}
 
 /** Windows cannot show who is calling, so there a test sends the server's own token, as `setup --http` arranges. */
 export const ownTokens = new Map<string, string>();
