@@ -16,6 +16,7 @@ import {
   hasCode,
   isAgentInstructions,
   nameKey,
+  pageBytes,
   propertyKey,
   propertyTypes,
   type PropertyTypes,
@@ -79,12 +80,14 @@ export default defineVaultWide({
         const replaced = await replaceInAll(notes, args, signal);
         const planned: { note: Note; text: string }[] = [];
         const notUpdated: { path: string; reason: string }[] = [];
+        const notRemoved: { path: string; property: string }[] = [];
         let replacements = 0;
         await awaitEachInSlices(notes, (note, index) => {
           signal.throwIfAborted();
           const { path } = note;
           try {
             const text = edited(note, replaced?.[index]?.text ?? note.text, edits);
+            for (const property of otherSpellings(note, args)) notRemoved.push({ path, property });
             if (text === note.text) return;
             if (!note.isUtf8) throw new MynoteError("NOT_UTF8", "It is not saved as UTF-8.");
             if (isAgentInstructions(path) && !args.notes)
@@ -109,6 +112,7 @@ export default defineVaultWide({
           replacements: replaced && replacements,
           updated: brief(paths),
           notUpdated: brief(notUpdated),
+          notRemoved: brief(notRemoved, pageBytes() / 8),
           ...excludedPart(excluded),
         };
       },
@@ -116,7 +120,7 @@ export default defineVaultWide({
     );
     const renamed = result.changed > 0 ? args.renameProperty?.from : undefined;
     const stale = renamed ? await queriesUsing(await vault.list({ withExcluded: true }), renamed) : [];
-    return { ...result, queriesToCheck: brief(stale), ...outcome };
+    return { ...result, queriesToCheck: brief(stale, pageBytes() / 8), ...outcome };
   },
 });
 
@@ -193,6 +197,12 @@ function edited(note: Note, replaced: string, edits: readonly Edit[]): string {
   }
   for (const edit of edits) parsed = parseNote(edit(parsed).text);
   return parsed.text;
+}
+
+/** `remove` takes exact names, so these stay, though Obsidian shows them as the same property. */
+function otherSpellings({ parsed }: Note, { remove = [], set = {}, renameProperty: rename }: Args): string[] {
+  const named = [...remove, ...Object.keys(set), rename?.from];
+  return remove.map((name) => propertyKey(parsed, name)).filter((key) => !named.includes(key));
 }
 
 function propertyEdits(args: Args, types: PropertyTypes, tagStyle: "line" | "frontmatter"): Edit[] {

@@ -135,3 +135,13 @@ test("tags that are written as one text are a list of several", async (t) => {
   await v.call("update_notes", { notes: ["a"], removeFromList: { tags: "a" }, addToList: { tags: "c" } });
   assert.equal(v.files()["a.md"], "---\ntags:\n  - b\n  - c\n---\n");
 });
+
+test("a removal names the notes that spell the property in another case", async (t) => {
+  const v = await openVault(t, {
+    "a.md": "---\nstatus: a\n---\n",
+    "b.md": "---\nStatus: b\n---\n",
+    "c.md": "",
+  });
+  const { changed, notRemoved } = await v.call("update_notes", { folder: "/", remove: ["status"] });
+  assert.deepEqual([changed, notRemoved.items], [1, [{ path: "b.md", property: "Status" }]]);
+});
