@@ -9,6 +9,7 @@ import {
   rebased,
   tidyPath,
 } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linkBreakerIn } from "../markdown/link-text.ts";
 import { assertPortable } from "../store/disk/names.ts";
@@ -32,10 +33,10 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const to = destinationOf(gate, subject, request, destination);
     const moved = (path: string): string => to + path.slice(from.length);
     const moves = new Map(subject.files.map((path) => [path, moved(path)]));
-    for (const path of [...moves.keys(), ...subject.parts]) {
+    await forEachInSlices([...moves.keys(), ...subject.parts], (path) => {
       gate.policy.assertWritable(path);
       gate.policy.assertWritable(moved(path));
-    }
+    });
 
     const shifts = [{ from, to, isFolder: subject.isFolder }];
     const relocation = await relocationOf(

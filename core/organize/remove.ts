@@ -1,5 +1,5 @@
 import { MynoteError } from "../base/errors.ts";
-import { forEachInSlices } from "../base/slices.ts";
+import { forEachInSlices, sortInSlices } from "../base/slices.ts";
 import { byPlace, type Place } from "../links/file-links.ts";
 import { graphAround } from "../links/graph.ts";
 import { mayLinkTo } from "../links/may-link.ts";
@@ -18,12 +18,14 @@ export function remove(
   options: DryRun & { permanent?: boolean },
 ): Promise<Removed> {
   return changeAcrossFiles(gate, options, async (whole, edits) => {
-    const subject = endsWithSlash(name) ? findFolder(gate, whole, name) : await findSingleFile(gate, name);
+    const subject = endsWithSlash(name)
+      ? await findFolder(gate, whole, name)
+      : await findSingleFile(gate, name);
     const { path, files, leftInPlace } = subject;
-    for (const file of files) {
+    await forEachInSlices(files, (file) => {
       gate.policy.assertWritable(file);
       assertHoldsNoSecret(gate, file);
-    }
+    });
     for (const part of options.permanent ? files : subject.parts) {
       edits.add({ kind: options.permanent ? "remove" : "trash", path: part });
     }
@@ -57,10 +59,11 @@ async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<Dan
   const view = await gate.view();
   const graph = await graphAround(view, gone);
   const others = view.files().filter(({ path }) => !gone.has(path));
-  const found = [...gone]
-    .flatMap((path) => graph.backlinks(path))
-    .filter((link) => !gone.has(link.path))
-    .map((link): { place: Place; target: string } => ({ place: link, target: link.wanted }));
+  const found: { place: Place; target: string }[] = [];
+  await forEachInSlices(gone, (path) => {
+    for (const link of graph.backlinks(path))
+      if (!gone.has(link.path)) found.push({ place: link, target: link.wanted });
+  });
   const stems = new Set([...gone].map(stemKey));
   const mayLink = mayLinkTo(stems);
   await forEachInSlices(others, (file) => {
@@ -74,7 +77,12 @@ async function danglingLinks(gate: Gate, gone: ReadonlySet<string>): Promise<Dan
   await forEachInSlices(found.length > 0 ? others : [], ({ path }) => {
     if (stems.has(stemKey(path))) after.add(path);
   });
-  return found
-    .sort((a, b) => byPlace(a.place, b.place))
-    .map(({ place, target }) => ({ ...place.toJSON(), nowLeadsTo: after.pathOf(target, place.path) }));
+  const dangling: DanglingLink[] = [];
+  await forEachInSlices(
+    await sortInSlices(found, (a, b) => byPlace(a.place, b.place)),
+    ({ place, target }) => {
+      dangling.push({ ...place.toJSON(), nowLeadsTo: after.pathOf(target, place.path) });
+    },
+  );
+  return dangling;
 }

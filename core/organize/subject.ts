@@ -1,5 +1,6 @@
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf, isWithin } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import { missingFolder } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -41,7 +42,7 @@ export async function findFile(gate: Gate, name: string): Promise<Subject> {
   return { path, isFolder: false, files: [path], folders: [], parts: [path], leftInPlace: [] };
 }
 
-export function findFolder(gate: Gate, whole: View, name: string): Subject {
+export async function findFolder(gate: Gate, whole: View, name: string): Promise<Subject> {
   const { path, kind } = gate.locate(name);
   if (kind !== "folder") throw missingFolder(name);
   gate.refuseLink(name, path);
@@ -59,9 +60,10 @@ export function findFolder(gate: Gate, whole: View, name: string): Subject {
   const folders = whole.folders().filter(isInside).sort();
   const entries = [...files, ...folders];
   const pinned = new Set<string>();
-  for (const entry of entries.filter(stays)) {
+  await forEachInSlices(entries, (entry) => {
+    if (!stays(entry)) return;
     for (let part = entry; isInside(part) && !pinned.has(part); part = folderOf(part)) pinned.add(part);
-  }
+  });
   return {
     path,
     isFolder: true,

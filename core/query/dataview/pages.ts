@@ -6,6 +6,7 @@ import type { Note, VaultFile, VaultIndex } from "../../vault/types.ts";
 import { type Neighbours, Page } from "./page.ts";
 
 const NOTES_PER_STEP = 4;
+const FEW_LINKERS = 32;
 
 function zoneNow(): string {
   return [0, 6].map((month) => new Date(2026, month).getTimezoneOffset()).join();
@@ -29,6 +30,8 @@ export class Pages implements VaultIndex, Neighbours {
   readonly #byMention = new MultiMap<string, Page>();
   /** Lists that hold until the next change. */
   readonly #lists = new Map<string, readonly Page[]>();
+  /** Likewise, for a stem that many link to: those pages by target, so that no namesake goes through them all. */
+  readonly #linkers = new Map<string, MultiMap<string, Page>>();
 
   get size(): number {
     return this.#paths.size;
@@ -39,7 +42,7 @@ export class Pages implements VaultIndex, Neighbours {
       this.#paths.add(file.path);
       this.#resolver.add(file.path);
       this.generation++;
-      this.#lists.clear();
+      this.#forget();
     }
     // The old page stands until the new one is read, so that a running query misses no note.
     if (file.kind === "note") this.#unread.add(file);
@@ -94,9 +97,26 @@ export class Pages implements VaultIndex, Neighbours {
   /** `target` is a file's path or, where there is no such file, what the links say. */
   linkingTo(target: string): readonly Page[] {
     return this.#list(`>${target}`, () => {
-      const candidates = new Set(this.#byMention.get(`>${stemKey(target)}`));
-      return [...candidates].filter(({ outlinks }) => outlinks.some(({ path }) => path === target));
+      const stem = stemKey(target);
+      let byTarget = this.#linkers.get(stem);
+      if (!byTarget) {
+        const candidates = [...this.#byMention.get(`>${stem}`)];
+        if (candidates.length <= FEW_LINKERS)
+          return candidates.filter(({ outlinks }) => outlinks.some(({ path }) => path === target));
+        byTarget = new MultiMap();
+        for (const page of candidates) {
+          for (const path of new Set(page.outlinks.map((link) => link.path)))
+            if (stemKey(path) === stem) byTarget.add(path, page);
+        }
+        this.#linkers.set(stem, byTarget);
+      }
+      return [...byTarget.get(target)];
     });
+  }
+
+  #forget(): void {
+    if (this.#lists.size > 0) this.#lists.clear();
+    if (this.#linkers.size > 0) this.#linkers.clear();
   }
 
   #list(key: string, find: () => Page[]): readonly Page[] {
@@ -111,7 +131,7 @@ export class Pages implements VaultIndex, Neighbours {
     if (page) for (const key of mentionsOf(page)) this.#byMention.delete(key, page);
     this.#pages.delete(path);
     this.#unread.delete(path);
-    if (this.#lists.size > 0) this.#lists.clear();
+    this.#forget();
   }
 }
 

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import { Script } from "node:vm";
 import { compileRegex, guardRegex, guardRegexOver } from "../../../core/base/regex.ts";
+import { Budget } from "../../../core/query/bases/budget.ts";
+import { openVault } from "../../support/vault.ts";
 
 test("a pattern gets the u flag only where it allows it", () => {
   assert.ok(compileRegex("^\\p{Script=Han}.$").test("字🍣"));
@@ -71,4 +73,25 @@ test("slow texts take a turn each, and too many of them are a runaway", async (t
   assert.deepEqual(await guardRegexOver(NESTED, ["a", "b", "a"], slowly), [true, false, true]);
   assert.equal(clock.limits.length, 3);
   await assert.rejects(guardRegexOver(NESTED, Array(20).fill("a"), slowly), { code: "TIMEOUT" });
+});
+
+test("Dataview rows whose shared guard stopped them are worked out again, and come once", async (t) => {
+  const notes = Array.from({ length: 20 }, (_, n) => [`n${n}.md`, `---\nx: ${n % 2 ? "a" : "b"}\n---\n`]);
+  const v = await openVault(t, Object.fromEntries(notes));
+  let stops = 0;
+  t.mock.method(Script.prototype, "runInContext", (context: any) => {
+    const result = context.job();
+    if (stops++ > 0) return result;
+    throw Object.assign(new Error("timed out"), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+  });
+  const query = 'LIST WHERE regextest("[ab]", x) WHERE regextest("a", x)';
+  assert.equal((await v.call("query_dataview", { query })).total, 10);
+  assert.equal(stops, 1);
+});
+
+test("a base's matches are limited within one turn, not across turns", async () => {
+  const budget = new Budget(0);
+  const matchFor = (count: number) => Array.from({ length: count }, () => budget.spendMatching(20));
+  for (let turn = 0; turn < 3; turn++) await Promise.resolve(matchFor(7));
+  assert.throws(() => matchFor(8), { code: "TOO_LARGE" });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { LinkGraph } from "../../../core/links/graph.ts";
 import { LinkResolver } from "../../../core/links/resolver.ts";
+import { Link } from "../../../core/query/dataview/values.ts";
 import { decode } from "../../../core/vault/files.ts";
 import { seeded } from "../../support/random.ts";
 import { openVault } from "../../support/vault.ts";
@@ -41,6 +42,24 @@ test("orphans and backlinks take work in proportion to the number of namesakes",
     });
   const [small, large] = [await workFor(200), await workFor(800)];
   assert.ok(large < small * 5, `${small} comparisons became ${large}`);
+});
+
+test("Dataview's inlinks look at each link a few times, however many namesakes there are", async (t) => {
+  const count = 100;
+  const folders = Array.from({ length: count }, (_, n) => `d${n}x`);
+  const v = await openVault(
+    t,
+    Object.fromEntries(
+      folders.flatMap((folder) => [
+        [`${folder}/index.md`, ""],
+        [`${folder}/p.md`, "[[index]]"],
+      ]),
+    ),
+  );
+  const looks = t.mock.getter(Link.prototype, "path");
+  const query = "LIST WHERE length(file.inlinks) = 1 AND file.inlinks[0].file.folder = file.folder";
+  assert.equal((await v.call("query_dataview", { query })).total, count);
+  assert.ok(looks.mock.callCount() >= count && looks.mock.callCount() < 20 * count);
 });
 
 test("among many namesakes, as they come and go, a link leads where the plain rule says", () => {
