@@ -17,7 +17,7 @@ import express from "express";
 import { Hono } from "hono";
 import { createMynote, defineTool, MynoteError, z } from "../../dist/mod.js";
 import { CLIENT_INFO, connect, exchange, ownTokens, valueOf } from "../support/process.ts";
-import { isWindows, needsLinks, scratch } from "../support/scratch.ts";
+import { isWindows, isWine, needsLinks, scratch } from "../support/scratch.ts";
 
 const execute = (args: string[], options = {}) => promisify(execFile)(process.execPath, args, options);
 
@@ -144,8 +144,11 @@ for (const [sdk, McpServer] of Object.entries({ "1.x": McpServer1, "2.x": McpSer
   });
 }
 
-test("importing changes nothing and ignores the environment, and after close the process ends", async () => {
-  const script = `
+test(
+  "importing changes nothing and ignores the environment, and after close the process ends",
+  { skip: isWine && "fetch cannot connect under Wine" },
+  async () => {
+    const script = `
     import assert from "node:assert/strict";
     import http from "node:http";
     const state = () => [process.eventNames(), process.getActiveResourcesInfo().filter((kind) => !/Req/.test(kind)), console.log, Response];
@@ -167,13 +170,14 @@ test("importing changes nothing and ignores the environment, and after close the
     assert.equal(Response, before[3]);
     await mynote.close();
     server.close().closeAllConnections();`;
-  const env = { HOME: scratch(), MYNOTE_READONLY: "1", MYNOTE_TOKEN: "t", MYNOTE_VAULT_PATH: "/nowhere" };
-  const { stdout, stderr } = await execute(["--input-type=module", "--eval", script], {
-    env,
-    timeout: 30_000,
-  });
-  assert.equal(stdout + stderr, "");
-});
+    const env = { HOME: scratch(), MYNOTE_READONLY: "1", MYNOTE_TOKEN: "t", MYNOTE_VAULT_PATH: "/nowhere" };
+    const { stdout, stderr } = await execute(["--input-type=module", "--eval", script], {
+      env,
+      timeout: 30_000,
+    });
+    assert.equal(stdout + stderr, "");
+  },
+);
 
 test("call is typed from the built-ins and from plugins given as values", needsLinks, async () => {
   const consumer = scratch({
