@@ -56,7 +56,7 @@ export { isAgentInstructions } from "./vault/policy.ts";
 export { matchGlob } from "./vault/vault.ts";
 
 // Small helpers that core and the tools share.
-export { addCount, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";
+export { addCount, addItem, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";
 export { localDate, localDateTime, parseDateArgument } from "./base/dates.ts";
 export { contentHash } from "./base/hash.ts";
 export { hasCode, messageOf } from "./base/errors.ts";
@@ -74,6 +74,7 @@ export {
   tidyPath,
   titleOf,
   withNoteExtension,
+  withoutNoteExtension,
 } from "./base/paths.ts";
 export { awaitEachInSlices, forEachInSlices, sortInSlices } from "./base/slices.ts";
 export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";

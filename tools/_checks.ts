@@ -1,6 +1,7 @@
 // The checks of check_vault. Each gives its findings as functions, so that only those shown cost a search for a mend.
 import type { Note, OutgoingLink, Vault, VaultFile } from "mynote-mcp";
 import {
+  addItem,
   awaitEachInSlices,
   compareText,
   decodePath,
@@ -21,6 +22,7 @@ import {
   stemKey,
   tidyPath,
   unlessEmpty,
+  withoutNoteExtension,
 } from "mynote-mcp/unstable";
 import { type Facts, IS_MEDIA, mediaNamesIn, referencesOf } from "./_health.ts";
 
@@ -57,7 +59,7 @@ function groupBy<Item>(
   const groups = new Map<string, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+    if (key !== undefined) addItem(groups, key, item);
   }
   return groups;
 }
@@ -111,8 +113,8 @@ function respelled(
 
 /** A path as a link gives it: by name alone where that is enough. */
 function asTarget({ graph }: Scene, path: string, from: string): string {
-  const full = path.replace(/\.md$/i, "");
-  const name = full.slice(full.lastIndexOf("/") + 1);
+  const full = withoutNoteExtension(path);
+  const name = nameOf(full);
   return graph.pathOf(name, from) === path && !graph.isAmbiguous(name, from) ? name : full;
 }
 

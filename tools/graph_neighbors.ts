@@ -1,5 +1,5 @@
 import { page, z } from "mynote-mcp";
-import { forEachInSlices, LinkGraph } from "mynote-mcp/unstable";
+import { forEachInSlices, LinkGraph, withoutNoteExtension } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -52,7 +52,7 @@ function toMermaid(start: string, edges: readonly GraphEdge[]): string {
   const ids = new Map(paths.map((path, index) => [path, `n${index}`]));
   return [
     "flowchart LR",
-    ...paths.map((path) => `  ${ids.get(path)}["${escapeLabel(path.replace(/\.md$/i, ""))}"]`),
+    ...paths.map((path) => `  ${ids.get(path)}["${escapeLabel(withoutNoteExtension(path))}"]`),
     ...edges.map(({ from, to }) => `  ${ids.get(from)} --> ${ids.get(to)}`),
   ].join("\n");
 }

@@ -1,5 +1,12 @@
 import { defineTool, type Note, page, type Vault } from "mynote-mcp";
-import { compareText, forEachInSlices, LinkGraph, similarByWords, unlessEmpty } from "mynote-mcp/unstable";
+import {
+  addItem,
+  compareText,
+  forEachInSlices,
+  LinkGraph,
+  similarByWords,
+  unlessEmpty,
+} from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -19,7 +26,7 @@ type Common = Map<string, [name: string, weight: number][]>;
 function addCommon(common: Common, holders: readonly string[], name: string): void {
   // The fewer share it, the more it says.
   const weight = Math.max(holders.length - 1, 1) ** -0.75;
-  for (const path of holders) if (!common.get(path)?.push([name, weight])) common.set(path, [[name, weight]]);
+  for (const path of holders) addItem(common, path, [name, weight]);
 }
 
 function neighboursOf(graph: LinkGraph, path: string): Set<string> {

@@ -22,6 +22,17 @@ export function addCount<Key>(counts: Map<Key, number>, key: Key, change: number
   else counts.delete(key);
 }
 
+/** Adds an item to a key's list. */
+export function addItem<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
+
+/** `work`, done once for each text. */
+export function memo<Result extends {}>(work: (text: string) => Result): (text: string) => Result {
+  const known = new Map<string, Result>();
+  return (text) => known.get(text) ?? known.set(text, work(text)).get(text)!;
+}
+
 const LONGEST_LIST = 32;
 
 /** Values by key, in the order added. Most keys have few, and a short list takes a third of a set's memory. */

@@ -1,5 +1,7 @@
 import { MynoteError } from "./errors.ts";
 
+export const DAY_MS = 86_400_000;
+
 const ISO_DATE =
   /^(\d{4})-(\d\d)-(\d\d)(?:[T ]([01]\d|2[0-3]):?([0-5]\d)(?::?([0-5]\d)(\.\d+)?)? ?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/i;
 const NEARBY_DAYS = ["yesterday", "today", "tomorrow"];

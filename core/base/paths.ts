@@ -28,6 +28,10 @@ export function withNoteExtension(path: string): string {
   return extensionOf(path) === "md" ? path : `${path}.md`;
 }
 
+export function withoutNoteExtension(path: string): string {
+  return path.replace(/\.md$/i, "");
+}
+
 /** The form in which Obsidian compares names. */
 export function nameKey(name: string): string {
   return name.normalize("NFC").toLowerCase();

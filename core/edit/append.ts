@@ -1,10 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
-import { clip } from "../base/text.ts";
+import { clip, joinWarnings } from "../base/text.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { isBoard } from "../markdown/plugin-notes.ts";
 import { findSection, matchSections, nearHeadings, splitLevel } from "../markdown/section.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
-import { blockOf, type Edited, joinWarnings } from "./place.ts";
+import { blockOf, type Edited } from "./place.ts";
 import { asCards } from "./plugin-data.ts";
 import { addToBody, editSection, withoutHeading } from "./section.ts";
 

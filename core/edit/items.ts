@@ -1,3 +1,4 @@
+import { addItem } from "../base/collections.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 
 /** The items that a list should end up with: the index of one that stays, or a new one's text. */
@@ -12,7 +13,7 @@ export function planItems<Item>(
   const places = new Map<string, number[]>();
   for (let index = old.length - 1; index >= 0; index--) {
     const key = JSON.stringify(old[index]);
-    if (!places.get(key)?.push(index)) places.set(key, [index]);
+    addItem(places, key, index);
   }
   let last = -1;
   return wanted.map((item) => {

@@ -21,10 +21,6 @@ export interface Edited {
   readonly warning?: string;
 }
 
-export function joinWarnings(...warnings: (string | undefined)[]): string | undefined {
-  return warnings.filter(Boolean).join(" ") || undefined;
-}
-
 /** The content without blank lines around it. There must be some. */
 export function blockOf(content: string): string {
   const block = trimBlankLines(content);

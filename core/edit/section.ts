@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
-import { clip } from "../base/text.ts";
+import { clip, joinWarnings } from "../base/text.ts";
 import {
   filledLines,
   lineAround,
@@ -22,7 +22,6 @@ import {
   type EditMode,
   insertAbove,
   insertBelow,
-  joinWarnings,
   refuseUnclosed,
   replaceLines,
 } from "./place.ts";

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { countWhile } from "../base/collections.ts";
+import { addItem, countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { findConstructs, Micromark } from "./constructs.ts";
 import { applySplices, mergeSpans } from "./spans.ts";
@@ -34,7 +34,7 @@ function outlineOf(headings: readonly Heading[]): Map<string, Heading[]> {
   outlines.set(headings, (outline = new Map()));
   for (const heading of headings) {
     const key = heading.level + headingKey(heading.text);
-    if (!outline.get(key)?.push(heading)) outline.set(key, [heading]);
+    addItem(outline, key, heading);
   }
   return outline;
 }

@@ -1,6 +1,6 @@
-import { addCount, MultiMap } from "../base/collections.ts";
-import { isRealDate } from "../base/dates.ts";
-import { folderOf, isWithin, nameKey } from "../base/paths.ts";
+import { addCount, memo, MultiMap } from "../base/collections.ts";
+import { DAY_MS, isRealDate } from "../base/dates.ts";
+import { folderOf, isWithin, nameKey, withoutNoteExtension } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
@@ -9,7 +9,6 @@ export const PREFIXED = "prefixed:";
 
 const RECENT_NOTES = 30;
 const MANY_NOTES = 5;
-const DAY_MS = 86_400_000;
 const MONTHS = "January February March April May June July August September October November December".split(
   " ",
 );
@@ -126,11 +125,6 @@ export class DatedNotes implements VaultIndex {
   }
 }
 
-function memo(test: (text: string) => boolean): (text: string) => boolean {
-  const known = new Map<string, boolean>();
-  return (text) => known.get(text) ?? known.set(text, test(text)).get(text)!;
-}
-
 function isWeek(key: string): boolean {
   return key.includes("W");
 }
@@ -141,7 +135,7 @@ function isPrefixed({ format }: Dated): boolean {
 
 function readingsOf(path: string): Dated[] {
   if (!/\d{4}.*\.md$/i.test(path)) return [];
-  const stem = path.slice(0, -3);
+  const stem = withoutNoteExtension(path);
   const name = stem.includes("/") ? undefined : parseNoteName(stem);
   const prefixed = name?.prefix
     ? { key: name.date, format: PREFIXED + name.prefix.toLowerCase() }

@@ -12,7 +12,7 @@ import {
   withNoteExtension,
 } from "../base/paths.ts";
 import { compileRegex, guardRegex } from "../base/regex.ts";
-import { clip } from "../base/text.ts";
+import { clip, joinWarnings } from "../base/text.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
@@ -162,7 +162,7 @@ async function fill(
     return withoutSecrets(output);
   };
   const text = await expandTemplate(source, variables, settings && { run, answers, isTitleSafe });
-  return { text, template: template.path, movedTo, warning: [...warnings].join(" ") || undefined };
+  return { text, template: template.path, movedTo, warning: joinWarnings(...warnings) };
 }
 
 async function obstacleToMove(vault: Vault, from: string, to: string): Promise<string | undefined> {

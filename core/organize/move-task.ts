@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
+import { joinWarnings } from "../base/text.ts";
 import { describeEdit, editNote } from "../edit/edit-note.ts";
-import { joinWarnings } from "../edit/place.ts";
 import { stemKey } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { resolveSubpath } from "../markdown/section.ts";

@@ -1,5 +1,5 @@
 import { unlessEmpty } from "../base/collections.ts";
-import { isWithin, nameKey } from "../base/paths.ts";
+import { isWithin, nameKey, withoutNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText, escapeRegExp } from "../base/text.ts";
 import { mayHold, withoutWebAddresses } from "../links/may-link.ts";
@@ -63,7 +63,7 @@ export async function staleAfter(
 ): Promise<Stale> {
   const oldPath = oldPathPattern(shifts.map(({ from }) => from));
   // A query may give a path in the midst of words, where `mayAffect` sees no name.
-  const mayName = shifts.map(({ from }) => mayHold(nameKey(from).replace(/\.md$/, "")));
+  const mayName = shifts.map(({ from }) => mayHold(withoutNoteExtension(nameKey(from))));
   const isBroken = (target: string, path: string): boolean => {
     const next = relocation.retarget(target, path);
     return next !== undefined && !gate.policy.isHidden(next.leadsTo);

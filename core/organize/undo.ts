@@ -33,9 +33,7 @@ export function changes(gate: Gate): ChangeSummary[] {
     const paths = shownPaths(gate, change);
     if (paths.length === 0) return [];
     const { id, tool, client, timeMs, undone } = change;
-    return [
-      { change: id, tool, client, time: localDateTime(new Date(timeMs)), undone: undone || undefined, paths },
-    ];
+    return [{ change: id, tool, client, time: localDateTime(timeMs), undone: undone || undefined, paths }];
   });
 }
 

@@ -1,5 +1,6 @@
 // What the server remembers of a client between its calls: the text that it was shown, and its drafts.
 import { randomBytes } from "node:crypto";
+import { addItem } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { fitsInJson } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
@@ -94,7 +95,7 @@ function carried(old: Entry, text: string, isAuthor: boolean): Shown {
   if (old.text === text) return old;
   const copies = new Map<string, boolean[]>();
   for (const line of linesShown(old.text, old.spans, whole(old.text)).reverse()) {
-    if (!copies.get(line.text)?.push(line.isShown)) copies.set(line.text, [line.isShown]);
+    addItem(copies, line.text, line.isShown);
   }
   const lines = linesShown(text, [], whole(text));
   const wereShown = lines.map((line) => copies.get(line.text)?.pop());

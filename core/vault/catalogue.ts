@@ -1,3 +1,4 @@
+import { addItem } from "../base/collections.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, nameOf } from "../base/paths.ts";
@@ -70,7 +71,7 @@ export class Catalogue {
   announce(path: string): void {
     if (this.files.has(path) || this.#unread.has(path)) return;
     this.#unread.add(path);
-    this.#addNamesake(path);
+    addItem(this.#namesakes, nameOf(path).toLowerCase(), path);
   }
 
   addFolder(path: string): void {
@@ -152,13 +153,6 @@ export class Catalogue {
     for (const listener of this.#listeners) listener(path, undefined, before);
   }
 
-  #addNamesake(path: string): void {
-    const key = nameOf(path).toLowerCase();
-    const paths = this.#namesakes.get(key);
-    if (paths) paths.push(path);
-    else this.#namesakes.set(key, [path]);
-  }
-
   /** Text that was read before its file was evicted stays in use. Without that, `error` is thrown. */
   #evicted(path: string, stat: FileStat, error: unknown): VaultFile {
     const known = this.files.get(path);
@@ -183,7 +177,7 @@ export class Catalogue {
     const before = this.files.get(path);
     if (before && isUnchanged(before, file)) return before as File;
     if (!before) {
-      if (!this.#unread.delete(path)) this.#addNamesake(path);
+      if (!this.#unread.delete(path)) addItem(this.#namesakes, nameOf(path).toLowerCase(), path);
       this.addFolder(folderOf(path));
     }
     this.files.set(path, file);

@@ -1,6 +1,6 @@
 import type { RRule } from "rrule";
+import { DAY_MS } from "../../base/dates.ts";
 
-export const DAY_MS = 86_400_000;
 /** The calendar, weekdays included, repeats every 400 years. */
 const CYCLE_MS = 146_097 * DAY_MS;
 

@@ -1,6 +1,6 @@
 import { addCount } from "../../base/collections.ts";
 import { messageOf, MynoteError } from "../../base/errors.ts";
-import { extensionOf, nameKey, titleOf } from "../../base/paths.ts";
+import { extensionOf, nameKey, nameOf, titleOf, withoutNoteExtension } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
 import { setProperties } from "../../edit/properties.ts";
@@ -101,8 +101,8 @@ function vaultReads(
       return { files, folders: await vault.folders() };
     },
     async linkText(path, from) {
-      const whole = path.replace(/\.md$/i, "");
-      const name = whole.slice(whole.lastIndexOf("/") + 1);
+      const whole = withoutNoteExtension(path);
+      const name = nameOf(whole);
       return ((await resolve(name, from)) ?? path) === path ? name : whole;
     },
     async read(path, subpath) {

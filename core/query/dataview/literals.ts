@@ -1,4 +1,5 @@
 import { DateTime, Duration } from "luxon";
+import { addItem } from "../../base/collections.ts";
 import { EMOJI, type InlineField } from "../../markdown/inline-fields.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { TAG_CHARACTER } from "../../markdown/tag-names.ts";
@@ -184,10 +185,7 @@ export function gather(
   site: Site,
   into = new Map<string, Value[]>(),
 ): Map<string, Value[]> {
-  for (const field of fields) {
-    const [key, value] = [field.key.normalize(), inlineValue(field.value, site)];
-    if (!into.get(key)?.push(value)) into.set(key, [value]);
-  }
+  for (const { key, value } of fields) addItem(into, key.normalize(), inlineValue(value, site));
   return into;
 }
 

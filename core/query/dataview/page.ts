@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import { addItem } from "../../base/collections.ts";
 import { folderOf } from "../../base/paths.ts";
 import { fieldAlias, inlineFieldsOf } from "../../markdown/inline-fields.ts";
 import { listItemsOf } from "../../markdown/list-items.ts";
@@ -84,9 +85,7 @@ export class Page implements Fields {
     const aliased = new Map<string, Value[]>();
     for (const [key, values] of written) {
       const alias = fieldAlias(key);
-      for (const value of alias && !written.has(alias) ? values : []) {
-        if (!aliased.get(alias)?.push(value)) aliased.set(alias, [value]);
-      }
+      for (const value of alias && !written.has(alias) ? values : []) addItem(aliased, alias, value);
       if (/^(?:date|day)$/i.test(key) && values[0] instanceof DateTime) this.#day ??= values[0];
     }
     this.#day ??= dayIn(title);

@@ -1,5 +1,5 @@
 import { localDate } from "../../base/dates.ts";
-import { folderOf } from "../../base/paths.ts";
+import { folderOf, withoutNoteExtension } from "../../base/paths.ts";
 import { dayOf } from "../../obsidian/tasks/recurrence.ts";
 import { STATUS_TYPES } from "../../obsidian/tasks/settings.ts";
 import { DATE_FIELDS, type Day, dayKey, type Row } from "./rows.ts";
@@ -128,7 +128,7 @@ export const PROPERTIES: ReadonlyMap<string, Property> = new Map(
     id: textProperty(({ id }) => id),
     path: textProperty(
       ({ note }) => note.path,
-      pathGroups(({ note }) => note.path.slice(0, -".md".length)),
+      pathGroups(({ note }) => withoutNoteExtension(note.path)),
     ),
     root: { text: ({ note }) => rootText(note.path), group: pathGroups(({ note }) => rootText(note.path)) },
     folder: {

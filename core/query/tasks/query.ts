@@ -1,3 +1,4 @@
+import { addItem } from "../../base/collections.ts";
 import { jsonBytes } from "../../base/json.ts";
 import { page, pageBytes } from "../../base/page.ts";
 import { sortInSlices } from "../../base/slices.ts";
@@ -145,7 +146,7 @@ async function grouped(rows: readonly Row[], query: Query, budget: WorkBudget): 
       const names = namesOf(row);
       for (const name of typeof names === "string" ? [names] : names) {
         budget.spend(STEPS_TO_KEEP * (byName.has(name) ? 1 : levels.length + 1));
-        if (!byName.get(name)?.push(row)) byName.set(name, [row]);
+        addItem(byName, name, row);
       }
     });
     const inner = groups.flatMap(({ names }, parent) =>

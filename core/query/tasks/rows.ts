@@ -1,10 +1,11 @@
-import { localDate } from "../../base/dates.ts";
+import { memo } from "../../base/collections.ts";
+import { DAY_MS, localDate } from "../../base/dates.ts";
 import { awaitEachInSlices, sortInSlices } from "../../base/slices.ts";
 import { compareText } from "../../base/text.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { type ListedTask, type ReadTask, taskReader } from "../../obsidian/tasks/facts.ts";
 import { endOfFields, type Field, PRIORITIES, valueOf, withoutFields } from "../../obsidian/tasks/fields.ts";
-import { DAY_MS, loadRules, spellRule, timeOf, withoutWhenDone } from "../../obsidian/tasks/recurrence.ts";
+import { loadRules, spellRule, timeOf, withoutWhenDone } from "../../obsidian/tasks/recurrence.ts";
 import { type Status, STATUS_TYPES, statusOf, type TasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note, VaultFile, VaultIndex } from "../../vault/types.ts";
 import type { Vault } from "../../vault/vault.ts";
@@ -89,9 +90,7 @@ async function readRows(
   today: number,
 ): Promise<Row[]> {
   const [read, rules] = await Promise.all([taskReader(vault, settings, settings.format), loadRules()]);
-  const spelled = new Map<string, string>();
-  const spell = (rule: string): string =>
-    spelled.get(rule) ?? spelled.set(rule, spellRule(rules, rule) ?? "").get(rule)!;
+  const spell = memo((rule) => spellRule(rules, rule) ?? "");
   const rows: Row[] = [];
   await awaitEachInSlices(notes, async (note) => {
     if (!known.has(note)) {

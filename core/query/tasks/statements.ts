@@ -1,4 +1,5 @@
 import { MynoteError } from "../../base/errors.ts";
+import { withoutNoteExtension } from "../../base/paths.ts";
 import type { TasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
 import { MAX_EXPRESSION_LENGTH, tooLarge } from "../budget.ts";
@@ -28,7 +29,7 @@ const USUAL_PRESETS: Readonly<Record<string, string>> = {
 
 const FILE_VALUES = new Map<string, (note: Note) => string>([
   ["path", ({ path }) => path],
-  ["pathWithoutExtension", ({ path }) => path.slice(0, -".md".length)],
+  ["pathWithoutExtension", ({ path }) => withoutNoteExtension(path)],
   ["root", ({ path }) => rootText(path)],
   ["folder", ({ path }) => folderText(path)],
   ["filename", ({ name }) => name],

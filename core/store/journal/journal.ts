@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { z } from "zod";
+import { DAY_MS } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
 import { MEGABYTE } from "../../base/limits.ts";
@@ -13,7 +14,6 @@ import { applyDelta, literalLength } from "./delta.ts";
 import { matches, type Operation, operationSchema, stepOf } from "./operations.ts";
 import { type EntryKey, TEXT_EXTENSIONS, Texts } from "./texts.ts";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const JOURNAL_LIMITS = { ageMs: 30 * DAY_MS, bytes: 256 * MEGABYTE, entries: 5000 };
 
 /** For this long, a change to a note does not give way to a removed attachment or to a new removal. */
