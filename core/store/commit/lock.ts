@@ -114,6 +114,8 @@ export type TryLock = (name: string, folder?: string) => Promise<Release | undef
 const O_EXLOCK = 0x20;
 /** Opens a file with no sharing, on Windows. */
 const UV_FS_O_EXLOCK = 0x1000_0000;
+/** The same for every process, whatever environment its client gave it. */
+const WINE_TEMP = "C:/windows/temp";
 const AF_UNIX = 1;
 const SOCK_STREAM_CLOEXEC = 0x80001;
 const SOCKET_NAME_BYTES = 108;
@@ -135,7 +137,7 @@ async function windowsMutex(): Promise<TryLock> {
   return (name) => {
     try {
       const flags = fs.constants.O_CREAT | fs.constants.O_RDWR | UV_FS_O_EXLOCK;
-      const descriptor = fs.openSync(`${process.env.SystemRoot}/Temp/${name}.lock`, flags);
+      const descriptor = fs.openSync(`${WINE_TEMP}/${name}.lock`, flags);
       return () => fs.closeSync(descriptor);
     } catch (error) {
       if (hasCode(error, "EBUSY")) return undefined;
