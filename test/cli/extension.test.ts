@@ -7,6 +7,7 @@ import glob from "fast-glob";
 import { extensionLaunch } from "../../cli/_extension.ts";
 import ownPackage from "../../package.json" with { type: "json" };
 import { bundle, LICENCES_FILE } from "../../scripts/bundle.ts";
+import { EMBEDDED_CODE } from "../../scripts/embedded-code.ts";
 import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
 import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
 import { needsLinks, scratch, writeFiles } from "../support/scratch.ts";
@@ -53,11 +54,11 @@ const standalone = bundle("cli/extension.ts", { isStandalone: true });
 test("a bundle that holds every package has the notices of what is compiled into them", async () => {
   const notices = (await standalone).get(LICENCES_FILE)!;
   const holders = ["PDFium Authors", "FreeType Project LICENSE", "Herve Drolon", "Independent JPEG Group"];
-  for (const holder of [...holders, "Fabrice Bellard", "== imageproc ==", "== babel =="])
+  for (const holder of [...holders, "Fabrice Bellard", "PistonDevelopers", "== Babel =="])
     assert.ok(notices.includes(holder), holder);
   for (const name of Object.keys(ownPackage.dependencies)) {
     const hasWasm = glob.sync("**/*.wasm", { cwd: `node_modules/${name}` }).length > 0;
-    assert.ok(!hasWasm || fs.existsSync(`scripts/notices/${name}`), `${name} needs notices`);
+    assert.ok(!hasWasm || name in EMBEDDED_CODE, `${name} needs notices`);
   }
 });
 
