@@ -73,13 +73,15 @@ export async function exit(output: Writable, status: number): Promise<never> {
 }
 
 /**
- * V8 lets its heap grow fourfold between collections, which on a large vault is gigabytes of garbage, and
- * reading a vault makes it take the largest young generation for good. A changed flag voids V8's caches of
- * compiled code, so call this once the program has loaded.
+ * Loading the program and reading a vault make V8 take a large young generation for good. It also lets its heap
+ * grow fourfold between collections, which on a large vault is gigabytes of garbage. Code that was cached under
+ * other flags is void, so call this before `cacheCompiledCode`.
  */
 export function keepHeapSmall(): void {
+  // Until then the heap is small, and nearly all that reaches it stays.
+  const START_UP_MS = 1500;
   if (process.versions.bun !== undefined) return;
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString("--heap-growing-percent=10");
   setFlagsFromString("--semi-space-growth-factor=1");
+  setTimeout(setFlagsFromString, START_UP_MS, "--heap-growing-percent=10").unref();
 }

@@ -9,7 +9,7 @@ import type { Backend } from "../transports/bridge/relay.ts";
 import { Connection } from "../transports/connection.ts";
 import type { Send } from "../transports/messages.ts";
 import { offerEditorTypes } from "./_editor-types.ts";
-import { followTimeZone, keepHeapSmall, surviveStrayErrors } from "./_process.ts";
+import { followTimeZone, surviveStrayErrors } from "./_process.ts";
 import { endIfStuck } from "./_watchdog.ts";
 
 export async function openRuntime({ input }: Launch): Promise<Runtime> {
@@ -43,7 +43,6 @@ export async function inProcess(launch: Launch, send: Send): Promise<Backend> {
   const connection = new Connection(runtime, session, (message) => {
     send(message);
     warming ??= setImmediate(() => {
-      keepHeapSmall();
       runtime.warm(session);
       runtime.watchPlugins();
     });

@@ -8,9 +8,10 @@ import { findResident } from "../transports/bridge/find.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import { type OpenBackend, Relay } from "../transports/bridge/relay.ts";
 import { lineWriter, readLines } from "../transports/lines.ts";
+import { cacheCompiledCode } from "./_code-cache.ts";
 import type { Invocation } from "./_commands.ts";
 import { assertMayConnect, loadLaunch, loadWithVault } from "./_launch.ts";
-import { stopRequested } from "./_process.ts";
+import { keepHeapSmall, stopRequested } from "./_process.ts";
 
 const NO_RESIDENT =
   "No vault is configured, and no resident process at MYNOTE_URL can be used. " +
@@ -30,6 +31,8 @@ export async function serveStdio(launch: Launch, output: Writable): Promise<void
     if (resident) return resident;
     // Serving the vault here instead would drop whatever the resident process hides or protects.
     if (!hasVault(launch.input)) throw new MynoteError("INVALID_CONFIG", NO_RESIDENT);
+    keepHeapSmall();
+    cacheCompiledCode(launch.input);
     return (await import("./_runtime.ts")).inProcess(launch, events.onMessage);
   };
   const relay = await Relay.start(open, lineWriter(output));

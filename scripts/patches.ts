@@ -1,5 +1,5 @@
-// Changes to packages as they are bundled. Each saves 6 to 11 of the 100 ms that the CPU spends before the
-// handshake. One that no longer applies, as after an upgrade, fails the build.
+// Changes to packages as they are bundled. Most save time before the handshake.
+// One that no longer applies, as after an upgrade, fails the build.
 import { readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { build, type Metafile, type Plugin, type PluginBuild } from "esbuild";
