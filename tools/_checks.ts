@@ -55,13 +55,24 @@ const IS_SOURCE = /\.(?:css|html?|[cm]?[jt]sx?|mdx|json|ya?ml|toml|tex|txt|svg|e
 function groupBy<Item>(
   items: Iterable<Item>,
   keyOf: (item: Item) => string | undefined,
+  groups = new Map<string, Item[]>(),
 ): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
     if (key !== undefined) addItem(groups, key, item);
   }
   return groups;
+}
+
+/** `groupBy` for what every file has, letting other calls in. */
+async function groupByFile<Item>(
+  files: readonly VaultFile[],
+  itemsOf: (file: VaultFile) => readonly Item[],
+  keyOf: (item: Item) => string | undefined,
+): Promise<Item[][]> {
+  const groups = new Map<string, Item[]>();
+  await forEachInSlices(files, (file) => groupBy(itemsOf(file), keyOf, groups));
+  return [...groups.values()];
 }
 
 function notesOf({ files }: Scene): Note[] {
@@ -284,8 +295,8 @@ function printOf({ facts }: Scene, file: VaultFile): string | undefined {
   return file.kind === "note" && !file.text.includes("[SECRET:") ? facts.get(file.path)?.print : undefined;
 }
 
-const duplicateNotes: Check = (scene) =>
-  [...groupBy(scene.files, (file) => printOf(scene, file)).values()]
+const duplicateNotes: Check = async (scene) =>
+  (await groupByFile(scene.files, (file) => [file], (file) => printOf(scene, file)))
     .filter((group) => group.length > 1)
     .map((group) => () => {
       const paths = group.map(({ path }) => path).sort((a, b) => a.length - b.length || compareText(a, b));
@@ -346,11 +357,13 @@ const invalidYaml: Check = ({ files, facts }) =>
     return problem ? [() => ({ path, ...problem })] : [];
   });
 
-const mixedTypes: Check = (scene) => {
-  const uses = scene.files.flatMap(({ path }) =>
-    (scene.facts.get(path)?.types ?? []).map(([property, type]) => ({ path, property, type })),
+const mixedTypes: Check = async (scene) => {
+  const uses = await groupByFile(
+    scene.files,
+    ({ path }) => (scene.facts.get(path)?.types ?? []).map(([property, type]) => ({ path, property, type })),
+    ({ property }) => nameKey(property),
   );
-  return [...groupBy(uses, ({ property }) => nameKey(property)).values()].flatMap((all) => {
+  return uses.flatMap((all) => {
     const byType = [...groupBy(all, ({ type }) => type)].sort(([, a], [, b]) => b.length - a.length);
     if (byType.length < 2) return [];
     return () => {
@@ -390,8 +403,12 @@ function tagForms(tag: string): string[] {
 }
 
 const similarTags: Check = async ({ files, facts }) => {
-  const uses = files.flatMap(({ path }) => (facts.get(path)?.tags ?? []).map((tag) => ({ path, tag })));
-  const tags = [...groupBy(uses, ({ tag }) => nameKey(tag)).values()].sort((a, b) => b.length - a.length);
+  const tags = await groupByFile(
+    files,
+    ({ path }) => (facts.get(path)?.tags ?? []).map((tag) => ({ path, tag })),
+    ({ tag }) => nameKey(tag),
+  );
+  tags.sort((a, b) => b.length - a.length);
   const commonest = new Map<string, (typeof tags)[number]>();
   const findings: Finding[] = [];
   await forEachInSlices(tags, (own) => {
