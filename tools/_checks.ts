@@ -296,7 +296,13 @@ function printOf({ facts }: Scene, file: VaultFile): string | undefined {
 }
 
 const duplicateNotes: Check = async (scene) =>
-  (await groupByFile(scene.files, (file) => [file], (file) => printOf(scene, file)))
+  (
+    await groupByFile(
+      scene.files,
+      (file) => [file],
+      (file) => printOf(scene, file),
+    )
+  )
     .filter((group) => group.length > 1)
     .map((group) => () => {
       const paths = group.map(({ path }) => path).sort((a, b) => a.length - b.length || compareText(a, b));

@@ -1,5 +1,13 @@
 import { defineTool, MynoteError, page, z } from "mynote-mcp";
-import { compareText, forEachInSlices, isWithin, LinkGraph, pageBytes, sortInSlices, templateTest } from "mynote-mcp/unstable";
+import {
+  compareText,
+  forEachInSlices,
+  isWithin,
+  LinkGraph,
+  pageBytes,
+  sortInSlices,
+  templateTest,
+} from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
 import { CHECKS, type Finding, type Scene } from "./_checks.ts";
 import { Health } from "./_health.ts";
@@ -63,8 +71,14 @@ export default defineTool({
       // In slices, since each search for a mend goes through every name in the vault.
       const shown = new Map<Finding, ReturnType<typeof present>>();
       const start = offset ?? 0;
-      await forEachInSlices(findings.slice(start, start + request.limit), (each) => shown.set(each, present(each)));
-      const { total, items, truncated, next } = page(findings, request, (each) => shown.get(each) ?? present(each));
+      await forEachInSlices(findings.slice(start, start + request.limit), (each) =>
+        shown.set(each, present(each)),
+      );
+      const { total, items, truncated, next } = page(
+        findings,
+        request,
+        (each) => shown.get(each) ?? present(each),
+      );
       const caution = name === "unusedAttachments" && isPartial ? CAUTION : undefined;
       const rest = next && { folder: args.folder, checks: [name], ...next };
       results[name] = total === 0 ? { total } : { total, items, truncated, next: rest, caution };

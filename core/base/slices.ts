@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 const SLICE_MS = 4;
+/** One step on a huge note can take far more than a slice. */
+const LONG_SLICE_MS = 50;
 
 /** Calls `step` until it returns false or the slice is used up. Returns whether more is left. */
 export function runSlice(step: () => boolean): boolean {
@@ -11,7 +13,16 @@ export function runSlice(step: () => boolean): boolean {
 
 /** Calls `step` until it returns false, letting other requests in every few milliseconds. */
 export async function inSlices(step: () => boolean): Promise<void> {
-  while (runSlice(step)) await nextTurn();
+  await takingTurns(() => runSlice(step));
+}
+
+/** Runs slices until one returns false. If that one was long, what follows it waits for the next turn too. */
+export async function takingTurns(slice: () => boolean): Promise<void> {
+  for (let hasMore = true; hasMore;) {
+    const start = performance.now();
+    hasMore = slice();
+    if (hasMore || performance.now() - start > LONG_SLICE_MS) await nextTurn();
+  }
 }
 
 /** Visits every item, letting other requests in every few milliseconds. */

@@ -9,6 +9,20 @@ export function fitBytes(text: string, bytes: number): string {
   return text.slice(0, read);
 }
 
+/** How many characters two texts share at their start, and how many more at their end. */
+export function sharedEnds(a: string, b: string): [head: number, tail: number] {
+  const run = (limit: number, part: (text: string, from: number, to: number) => string): number => {
+    let done = 0;
+    // Comparing long stretches at once is many times quicker than going by characters.
+    for (let size = 4096; size >= 1; size /= 8)
+      while (done + size <= limit && part(a, done, done + size) === part(b, done, done + size)) done += size;
+    return done;
+  };
+  const shorter = Math.min(a.length, b.length);
+  const head = run(shorter, (text, from, to) => text.slice(from, to));
+  return [head, run(shorter - head, (text, from, to) => text.slice(text.length - to, text.length - from))];
+}
+
 /** By UTF-16 unit, so the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

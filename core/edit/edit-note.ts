@@ -1,4 +1,4 @@
-import { clip } from "../base/text.ts";
+import { clip, sharedEnds } from "../base/text.ts";
 import { countNewlines, lineEnd, lineStart, trimBlankLines } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
 import type { Note, Saved } from "../vault/types.ts";
@@ -60,16 +60,7 @@ function newYamlProblem(before: ParsedNote | undefined, after: ParsedNote): Yaml
 
 export function describeChange(before: string, after: string): Difference | undefined {
   if (before === after) return undefined;
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  let tail = 0;
-  while (
-    tail < shorter - head &&
-    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
-  ) {
-    tail++;
-  }
+  const [head, tail] = sharedEnds(before, after);
   const start = lineStart(after, head);
   const linesOf = (text: string): string[] =>
     text.slice(start, lineEnd(text, text.length - tail)).split(/\r?\n/);

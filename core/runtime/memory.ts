@@ -4,8 +4,9 @@ import { addItem } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { fitsInJson } from "../base/json.ts";
 import { PAGE_BYTES } from "../base/limits.ts";
+import { sharedEnds } from "../base/text.ts";
 import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
-import { countNewlines } from "../markdown/lines.ts";
+import { countNewlines, nextLine } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
 import { ifNotSaved } from "../vault/gate.ts";
 import type { Note, Saved } from "../vault/types.ts";
@@ -83,32 +84,39 @@ export function recordingSaves(vault: Vault, shown: ShownNotes): Vault {
   };
 }
 
-function whole(text: string): Span {
-  return { start: 0, end: text.length };
-}
-
 /**
  * Follows the lines that were shown into a later text. New lines are known only to their author, and only
  * if no unseen line went: a word replaced throughout a note does not show its lines.
  */
 function carried(old: Entry, text: string, isAuthor: boolean): Shown {
   if (old.text === text) return old;
+  // Only the lines that differ are matched up. The rest keep their places.
+  const [head, tail] = sharedEnds(old.text, text);
+  const start = head === 0 ? 0 : text.lastIndexOf("\n", head - 1) + 1;
+  const end = nextLine(text, text.length - tail);
+  const growth = text.length - old.text.length;
   const copies = new Map<string, boolean[]>();
-  for (const line of linesShown(old.text, old.spans, whole(old.text)).reverse()) {
+  for (const line of linesShown(old.text, old.spans, { start, end: end - growth }).reverse()) {
     addItem(copies, line.text, line.isShown);
   }
-  const lines = linesShown(text, [], whole(text));
+  const lines = linesShown(text, [], { start, end });
   const wereShown = lines.map((line) => copies.get(line.text)?.pop());
   const knowsNew = isAuthor && [...copies.values()].every((gone) => gone.every(Boolean));
   const spans: Span[] = [];
   let runStart: number | undefined;
-  for (const [index, { start, end }] of lines.entries()) {
+  for (const [index, line] of lines.entries()) {
     const isKnown = wereShown[index] ?? knowsNew;
     if (isKnown && runStart !== undefined) spans.pop();
-    runStart = isKnown ? (runStart ?? start) : undefined;
-    if (runStart !== undefined) spans.push({ start: runStart, end });
+    runStart = isKnown ? (runStart ?? line.start) : undefined;
+    if (runStart !== undefined) spans.push({ start: runStart, end: line.end });
   }
-  return { spans, wasCut: old.wasCut };
+  const before = old.spans
+    .filter((span) => span.start < start)
+    .map((span) => ({ start: span.start, end: Math.min(span.end, start) }));
+  const after = old.spans
+    .filter((span) => span.end + growth > end)
+    .map((span) => ({ start: Math.max(span.start + growth, end), end: span.end + growth }));
+  return { spans: joined([...before, ...spans, ...after]), wasCut: old.wasCut };
 }
 
 function joined(spans: readonly Span[]): Span[] {

@@ -1,6 +1,5 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, MynoteError } from "../base/errors.ts";
-import { forEachInSlices, runSlice } from "../base/slices.ts";
+import { forEachInSlices, runSlice, takingTurns } from "../base/slices.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { PathPolicy } from "./policy.ts";
 import type { VaultFile, VaultIndex } from "./types.ts";
@@ -89,10 +88,11 @@ export class View {
     this.#waiting++;
     try {
       await slot.fed;
-      while (wait && this.#work(slot)) {
+      await takingTurns(() => {
+        if (!wait || !this.#work(slot)) return false;
         if (this.#isClosed) throw new MynoteError("CANCELLED", "The vault was closed.");
-        await nextTurn();
-      }
+        return true;
+      });
     } catch (error) {
       this.#slots.delete(type);
       throw error;

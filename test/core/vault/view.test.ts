@@ -79,7 +79,8 @@ test("the indexes for a set of hidden paths last as long as a client has it", as
   await staying.vault.index(Paths);
   const indexes = [];
   for (const folder of folders) indexes.push(await visit(folder));
-  await nextTurn();
+  // Background indexing holds a view until it ends.
+  for (let turn = 0; turn < 50; turn++) await nextTurn();
   collect();
   // The last two linger for a while, in case their clients come back.
   assert.deepEqual(
