@@ -123,29 +123,36 @@ export class SearchIndex implements VaultIndex {
     for (const probe of probes) if (!mentions.has(probe)) mentions.set(probe, this.#find(probe));
     if (mentions.size === 0) return { ...frozen, mentions };
     this.isInUse = true;
-    if (this.#indexed < count) await this.#scan(frozen, mentions, signal);
+    await this.#scan(frozen.documents, this.#indexed, signal, (id, document) => {
+      const [title, text] = read(id, document, frozen);
+      scanDocument(id, title, text, mentions);
+    });
     return { ...frozen, mentions };
   }
 
-  /** Adds the mentions in the documents that are not yet indexed. */
+  /** False if no folded title or text matches. It looks only while that is quicker than finishing the index. */
+  async mayHold(pattern: RegExp, signal?: AbortSignal): Promise<boolean> {
+    let mayHold = this.#indexed * 2 >= this.#documents.length;
+    if (mayHold) return true;
+    await this.#scan(this.#documents.slice(), 0, signal, (_, { file, text }) => {
+      mayHold ||= pattern.test(fold(file.title)) || pattern.test(fold(text));
+    });
+    return mayHold;
+  }
+
+  /** Visits the documents with text, from the id `next` on. */
   async #scan(
-    corpus: Omit<Corpus, "mentions">,
-    mentions: Map<Probe, Mentions>,
+    documents: Corpus["documents"],
+    next: number,
     signal: AbortSignal | undefined,
+    visit: (id: number, document: Document) => void,
   ): Promise<void> {
-    const { documents } = corpus;
-    let next = this.#indexed;
+    if (next >= documents.length) return;
     const step = (): boolean => {
-      for (
-        let chars = 0;
-        chars < CHARS_PER_STEP && next < documents.length;
-        chars += BYTES_PER_ENTRY, next++
-      ) {
+      for (let bytes = 0; bytes < CHARS_PER_STEP && next < documents.length; next++) {
         const document = documents[next];
-        if (!document?.hasText) continue;
-        const [title, text] = read(next, document, corpus);
-        scanDocument(next, title, text, mentions);
-        chars += text.length;
+        if (document?.hasText) visit(next, document);
+        bytes += document ? weightOf(document) : 1;
       }
       return next < documents.length;
     };

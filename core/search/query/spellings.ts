@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { awaitEachInSlices } from "../../base/slices.ts";
+import { escapeRegExp } from "../../base/text.ts";
 import type { Vault } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { Probes } from "../index/probes.ts";
@@ -67,6 +68,11 @@ class Speller {
     if (word.length > MAX.wordLength || !(isKana || isTelling(word)) || this.#wordsLeft-- <= 0) return word;
     const held = this.#known.get(word) ?? (await this.#holders(word));
     if (held >= COMMON) return word;
+    // A first search for a word that is rare, but right, need not wait for the vocabulary.
+    if (held > 0 && !isUnspaced(word)) {
+      const unfinished = await this.#vault.index(SearchIndex, { wait: false });
+      if (!(await unfinished.mayHold(anyHyphenation(word), this.#options.signal))) return word;
+    }
     const index = await this.#vault.index(SearchIndex);
     const variants = isUnspaced(word) ? await unspacedVariants(word) : hyphenations(word, index);
     const variant = await this.#commonest(variants, held);
@@ -130,6 +136,12 @@ function hyphenations(word: string, { vocabulary }: SearchIndex): string[] {
     .flatMap((halves) =>
       (halves.every((half) => half.length > 2) ? ["-", " "] : ["-"]).map((sign) => halves.join(sign)),
     );
+}
+
+/** Matches all that `hyphenations` may give, and not the word itself. */
+function anyHyphenation(word: string): RegExp {
+  const units = word.replaceAll("-", "").split("").map(escapeRegExp);
+  return new RegExp(`${units.join("[- ]?")}(?<!${escapeRegExp(word)})`);
 }
 
 function cutsOf(word: string): [string, string][] {

@@ -211,3 +211,20 @@ test("the times that a query can name", () => {
     assert.ok(Number.isInteger(first) && last >= first && last - first < 366, query);
   }
 });
+
+test("a rare word finds its other hyphenation before the index is built, as it does after", async (t) => {
+  const files = {
+    "One.md": "A workflow, a check-list and a rare zeppelin.",
+    ...Object.fromEntries([1, 2, 3].map((n) => [`Many ${n}.md`, "The Work-flow has a checklist."])),
+    // Enough that indexing is far from done when the first search ends.
+    ...Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`Filler ${n}.md`, FILLER])),
+  };
+  const spellings = { workflow: "work-flow", "check-list": "checklist", zeppelin: undefined };
+  for (const [word, spelling] of Object.entries(spellings)) {
+    const { search } = await searching(t, files);
+    const first = await search(word);
+    assert.equal(first.alsoSearched?.[word], spelling);
+    await search("nothing of any interest has ever happened here");
+    assert.deepEqual(await search(word), first);
+  }
+});
