@@ -1,14 +1,14 @@
 // What `log`, `show` and `undo` share: a change as `history` gives it, and how its files are printed.
+import type { Rest } from "../core/base/page.ts";
 import type { PastChange } from "../core/organize/types.ts";
 import type { FileDiff } from "../core/vault/types.ts";
 import { paint, plain } from "./_terminal.ts";
 
 type ChangedFile = FileDiff & { readonly unavailable?: string };
 
-export interface Change extends Omit<PastChange, "files"> {
+export interface Change extends Omit<PastChange, "files">, Rest {
   readonly files: readonly ChangedFile[];
   readonly moreFiles?: number;
-  readonly next?: { readonly offset: number };
 }
 
 const VERBS: Record<FileDiff["action"], string> = {

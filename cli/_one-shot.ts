@@ -1,6 +1,7 @@
 // Runs tools for a command that answers once and ends.
 import { setTimeout as sleep } from "node:timers/promises";
 import { MynoteError } from "../core/base/errors.ts";
+import type { Rest } from "../core/base/page.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
 import type { Session } from "../core/runtime/runtime.ts";
 import { SearchIndex } from "../core/search/index/search-index.ts";
@@ -87,13 +88,8 @@ function forPerson({ code, message }: MynoteError): string {
   return message.replace("Leave it out to list them.", "`mynote-mcp log` lists them.");
 }
 
-interface Paged {
-  readonly truncated?: boolean;
-  readonly next?: { readonly offset: number };
-}
-
 /** Follows a reply's `next` until the list under `key` has `limit` items, and gives the pages as one. */
-export async function joined<Key extends string, Reply extends Paged & Record<Key, readonly unknown[]>>(
+export async function joined<Key extends string, Reply extends Pick<Rest, "next"> & Record<Key, readonly unknown[]>>(
   key: Key,
   limit: number,
   pageAt: (offset: number) => Promise<Reply>,

@@ -1,3 +1,4 @@
+import type { Rest } from "../core/base/page.ts";
 import { counted } from "../core/base/text.ts";
 import type { CHECKS } from "../tools/_checks.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
@@ -6,10 +7,9 @@ import { paint, plain } from "./_terminal.ts";
 
 type Name = keyof typeof CHECKS;
 
-interface Findings {
+interface Findings extends Rest {
   readonly total: number;
   readonly items: readonly { path: string; line?: number; [detail: string]: unknown }[];
-  readonly next?: { readonly offset: number };
   readonly caution?: string;
 }
 

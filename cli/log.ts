@@ -1,3 +1,4 @@
+import type { Rest } from "../core/base/page.ts";
 import { counted } from "../core/base/text.ts";
 import { actionOf, type Change, headOf } from "./_changes.ts";
 import type { Invocation } from "./_commands.ts";
@@ -6,10 +7,9 @@ import { aligned, plain } from "./_terminal.ts";
 
 const USUAL_LIMIT = 20;
 
-interface History {
+interface History extends Rest {
   readonly total: number;
   readonly changes: readonly Change[];
-  readonly next?: { readonly offset: number };
 }
 
 export async function run(invocation: Invocation): Promise<number> {

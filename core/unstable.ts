@@ -62,7 +62,7 @@ export { contentHash } from "./base/hash.ts";
 export { hasCode, messageOf } from "./base/errors.ts";
 export { fittingEnd, jsonBytes, within } from "./base/json.ts";
 export { MAX_ATTACHMENT_BYTES } from "./base/limits.ts";
-export { pageBytes } from "./base/page.ts";
+export { pageBytes, restFrom } from "./base/page.ts";
 export {
   extensionOf,
   folderOf,

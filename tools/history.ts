@@ -1,5 +1,5 @@
 import { defineTool, MynoteError, type Vault, z } from "mynote-mcp";
-import { fittingEnd, jsonBytes, pageBytes, parseDateArgument } from "mynote-mcp/unstable";
+import { fittingEnd, jsonBytes, pageBytes, parseDateArgument, restFrom } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 
 type PastChange = Awaited<ReturnType<Vault["history"]>>[number];
@@ -24,10 +24,6 @@ async function pageOf<Source, Item>(
     items.push(item);
   }
   return { total: sources.length, items, ...restFrom(offset + items.length, sources.length) };
-}
-
-function restFrom(offset: number, total: number): { truncated?: true; next?: { offset: number } } {
-  return offset < total ? { truncated: true, next: { offset } } : {};
 }
 
 async function shortDiff(file: PastFile) {

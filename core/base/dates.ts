@@ -42,6 +42,12 @@ export function readIsoDate(text: string): DateArgument | undefined {
   return { date: new Date(`${year}-${month}-${day}T${time}`), hasTime: hour !== undefined };
 }
 
+/** The first `YYYY-MM-DD` in a text, or else `YYYYMMDD`, as the former. Undefined unless it is a real date. */
+export function dayIn(text: string): string | undefined {
+  const [, year, month, day] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? /(\d{4})(\d\d)(\d\d)/.exec(text) ?? [];
+  return isRealDate(Number(year), Number(month), Number(day)) ? `${year}-${month}-${day}` : undefined;
+}
+
 /** `YYYY-MM-DD` in local time. */
 export function localDate(date: Date): string {
   return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;

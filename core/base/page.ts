@@ -22,12 +22,20 @@ export function pageBytes(): number {
   return Math.min(PAGE_BYTES, replyBytes() - LEAST_FRAME_BYTES);
 }
 
-export interface Page<Item> {
-  total: number;
-  items: Item[];
+/** What a reply says when it leaves the end of a list or a text for another call. */
+export interface Rest {
   truncated?: true;
   /** The argument that asks for the rest. */
   next?: { offset: number };
+}
+
+export function restFrom(offset: number, total: number): Rest {
+  return offset < total ? { truncated: true, next: { offset } } : {};
+}
+
+export interface Page<Item> extends Rest {
+  total: number;
+  items: Item[];
 }
 
 export interface PageRequest {
@@ -50,7 +58,5 @@ export function page<Source, Item>(
     if (bytes > maxBytes && items.length > 0) break;
     items.push(item);
   }
-  const end = offset + items.length;
-  const rest = end < sources.length ? { truncated: true as const, next: { offset: end } } : {};
-  return { total: sources.length, items, ...rest };
+  return { total: sources.length, items, ...restFrom(offset + items.length, sources.length) };
 }

@@ -42,11 +42,15 @@ const REHEARSAL = `
   for (const text of texts) text.replace(regex, "");
 `;
 
-/** Compiles a caller's pattern, with the `u` flag where it allows that. Run it only through a guard. */
-export function compileRegex(source: string, flags = ""): RegExp {
+export function refuseLongPattern(source: string): void {
   if (source.length > MAX_SOURCE_LENGTH) {
     throw new MynoteError("TOO_LARGE", `A regular expression may have ${MAX_SOURCE_LENGTH} characters.`);
   }
+}
+
+/** Compiles a caller's pattern, with the `u` flag where it allows that. Run it only through a guard. */
+export function compileRegex(source: string, flags = ""): RegExp {
+  refuseLongPattern(source);
   let problem: unknown;
   for (const attempt of /[uv]/.test(flags) ? [flags] : [`${flags}u`, flags]) {
     try {

@@ -104,15 +104,13 @@ function cut({ text, eol }: ParsedNote, heading: Heading): { carried: string; re
     definitions.map(({ start, end }) => ({ start, end: nextLine(outside, end), text: "" }));
   const without = applySplices(outside, removal(borrowed));
   const shared = new Set(stillCited(paragraphs(section, borrowed), without).map(({ label }) => label));
-  const kept = stillCited(
-    section,
-    applySplices(outside, removal(borrowed.filter(({ label }) => !shared.has(label)))),
-  );
+  const unshared = removal(borrowed.filter(({ label }) => !shared.has(label)));
+  const kept = stillCited(section, applySplices(outside, unshared));
   // The link that will stand here must not run into a heading that is underlined.
   const gap = /^\r?\n[ \t]*\S/.test(below) ? eol : "";
   const rest = applySplices(outside, [
     { start: above.length, end: above.length, text: paragraphs("", kept) + gap },
-    ...removal(borrowed.filter(({ label }) => !shared.has(label))),
+    ...unshared,
   ]);
   return { carried: paragraphs(section, borrowed) + eol, rest };
 }

@@ -10,7 +10,7 @@ import type { Journalled, Recorded } from "../store/journal/journal.ts";
 import { stepOf } from "../store/journal/operations.ts";
 import type { StepSummary } from "../store/types.ts";
 import { unifiedDiff } from "../vault/diffs.ts";
-import { type Decoded, decode, kindOf } from "../vault/files.ts";
+import { type Decoded, decodeVersion, kindOf } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Departed, type EditedTexts, linesLost, type TextEdit } from "./departed.ts";
@@ -353,10 +353,8 @@ function bytesAt(gate: Gate, path: string): Buffer | undefined {
 function opened(gate: Gate, path: string, bytes: Buffer | undefined): Decoded | undefined {
   const kind = kindOf(path);
   if (!bytes || kind === "attachment") return undefined;
-  const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
   try {
-    const options = { hideSecrets: gate.vault.config.hideSecrets, excluded: false };
-    return gate.policy.opened(decode(path, kind, snapshot, options));
+    return gate.policy.opened(decodeVersion(path, kind, bytes, gate.vault.config.hideSecrets));
   } catch {
     return undefined;
   }

@@ -2,6 +2,7 @@ import { isRecord, jsonBytes, within } from "../base/json.ts";
 import { counted } from "../base/text.ts";
 import { mayHoldQuery, queriesIn, type WrittenQuery } from "../markdown/queries.ts";
 import type { Span } from "../markdown/types.ts";
+import { usualMark } from "../obsidian/tasks/facts.ts";
 import { type BaseRequest, queryBase } from "../query/bases/load.ts";
 import { unsupported } from "../query/faults.ts";
 import { markdownTable, shownOf } from "../query/table.ts";
@@ -12,13 +13,6 @@ import type { Vault } from "../vault/vault.ts";
 
 const MAX_ROWS = 20;
 const MAX_TASKS = 200;
-/** A listed task has `mark` only when it is not one of these. */
-const USUAL_MARKS: Readonly<Record<string, string>> = {
-  open: " ",
-  done: "x",
-  in_progress: "/",
-  cancelled: "-",
-};
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
 export async function findQueries(vault: Vault, note: Note, span: Span): Promise<WrittenQuery[]> {
@@ -96,7 +90,7 @@ async function taskList(vault: Vault, query: string, from: string, maxBytes: num
   const explanation = within(result.explanation ?? [], maxBytes / 2);
   const lines = tasks.map(({ group, path, line, mark, status, text }, index) => {
     const heading = group !== undefined && group !== tasks[index - 1]?.group ? `#### ${group}\n` : "";
-    return `${heading}- [${mark ?? USUAL_MARKS[status]}] ${text} (${path}:${line})`;
+    return `${heading}- [${mark ?? usualMark(status)}] ${text} (${path}:${line})`;
   });
   const shown = within(lines, maxBytes - jsonBytes(explanation));
   const notes = [

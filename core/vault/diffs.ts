@@ -1,7 +1,7 @@
-import { pageBytes } from "../base/page.ts";
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
+import { pageBytes } from "../base/page.ts";
 import type { Step } from "../store/types.ts";
-import { decode, kindOf } from "./files.ts";
+import { decodeVersion, kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import type { Changed, FileDiff } from "./types.ts";
 
@@ -40,9 +40,7 @@ function diffOf(gate: Gate, step: Step): FileDiff {
   if (step.kind === "move") return { path, action, to: step.to };
   const textOf = (bytes: Buffer): string => {
     if (kind === "attachment") return "";
-    const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
-    const options = { hideSecrets: gate.vault.config.hideSecrets, excluded: false };
-    return gate.policy.shown(decode(path, kind, snapshot, options).file).text;
+    return gate.policy.shown(decodeVersion(path, kind, bytes, gate.vault.config.hideSecrets).file).text;
   };
   const gone = action === "trash" || action === "remove" ? gate.catalogue.known(path) : undefined;
   if (gone && gone.kind !== "attachment")
@@ -57,9 +55,8 @@ export function unifiedDiff(
   path: string,
   before: string | undefined,
   after: string | undefined,
-  timeout = MAX_MS,
 ): Pick<FileDiff, "diff" | "truncated"> {
-  const options = { context: 2, timeout, headerOptions: OMIT_HEADERS };
+  const options = { context: 2, timeout: MAX_MS, headerOptions: OMIT_HEADERS };
   const hunks = createTwoFilesPatch("", "", before ?? "", after ?? "", undefined, undefined, options);
   if (hunks === undefined) return { truncated: true };
   // The library would spell a name that is not ASCII in octal.

@@ -2,7 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import { MynoteError } from "../../base/errors.ts";
 import { jsonBytes } from "../../base/json.ts";
-import { pageBytes } from "../../base/page.ts";
+import { pageBytes, type Rest, restFrom } from "../../base/page.ts";
 import { download, INTERNET, type Network } from "./download.ts";
 import { articleOf } from "./html.ts";
 
@@ -13,15 +13,13 @@ export interface WebRequest {
   readonly limit?: number;
 }
 
-export interface WebPage {
+export interface WebPage extends Rest {
   /** Where the redirects ended. */
   url: string;
   title?: string;
   content: string;
   /** The characters in the whole content. */
   total: number;
-  truncated?: true;
-  next?: { offset: number };
 }
 
 export async function fetchPage(
@@ -40,8 +38,7 @@ export async function fetchPage(
   if (offset > total) throw new MynoteError("INVALID_ARGUMENT", `The page has only ${total} characters.`);
   const head = { url: url.href, title };
   const end = pageEnd(markdown, offset, limit, pageBytes() - jsonBytes(head));
-  const rest = end < total ? { truncated: true as const, next: { offset: end } } : {};
-  return { ...head, content: markdown.slice(offset, end), total, ...rest };
+  return { ...head, content: markdown.slice(offset, end), total, ...restFrom(end, total) };
 }
 
 /** Never inside a character, and after a line when the reply's size is what ends the page. */

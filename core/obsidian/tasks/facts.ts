@@ -1,4 +1,4 @@
-import { isRealDate } from "../../base/dates.ts";
+import { dayIn } from "../../base/dates.ts";
 import { isWithin, nameKey } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { clip, escapeRegExp } from "../../base/text.ts";
@@ -57,6 +57,11 @@ export interface ReadTask {
   readonly fields: readonly Field[];
   readonly heading: string | undefined;
   readonly listed: ListedTask;
+}
+
+/** The mark of a listed task that gives none. */
+export function usualMark(status: TaskFacts["status"]): string {
+  return Object.values(LISTED).find(([listed]) => listed === status)![1].charAt(0);
 }
 
 export function shownText(text: string): string {
@@ -122,17 +127,12 @@ async function dayReader(format: unknown): Promise<(text: string) => string | un
   };
 }
 
-function plainDay(text: string): string | undefined {
-  const [, year, month, day] = /(\d{4})-(\d\d)-(\d\d)/.exec(text) ?? /(\d{4})(\d\d)(\d\d)/.exec(text) ?? [];
-  return isRealDate(Number(year), Number(month), Number(day)) ? `${year}-${month}-${day}` : undefined;
-}
-
 /** The scheduled date that a note's name gives to its undated tasks. */
 async function dateInName({ path, title }: Note, settings: TasksSettings): Promise<string | undefined> {
   if (!settings.useFilenameAsScheduledDate) return undefined;
   const folders = settings.filenameAsDateFolders;
   if (folders.length > 0 && !folders.some((it) => isWithin(nameKey(path), nameKey(it)))) return undefined;
-  return (await dayReader(settings.filenameAsScheduledDateFormat))(title) ?? plainDay(title);
+  return (await dayReader(settings.filenameAsScheduledDateFormat))(title) ?? dayIn(title);
 }
 
 /** Reads `@{date}` and `@[[date]]`. The board's own settings go before those of the Kanban plugin. */
@@ -149,6 +149,6 @@ async function cardDates(parsed: ParsedNote, plugin: unknown): Promise<(card: st
   const formatted = await dayReader(setting("date-format"));
   return (card) => {
     const written = pattern.exec(card)?.[1];
-    return written && (formatted(written) ?? plainDay(written));
+    return written && (formatted(written) ?? dayIn(written));
   };
 }

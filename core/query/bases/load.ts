@@ -1,3 +1,4 @@
+import type { Rest } from "../../base/page.ts";
 import type { Vault } from "../../vault/vault.ts";
 
 export interface BaseRequest {
@@ -18,7 +19,7 @@ export interface BaseRequest {
 /** By column, then by the summary's name. */
 type Summaries = Record<string, Record<string, unknown>>;
 
-export interface TablePage {
+export interface TablePage extends Rest {
   columns: string[];
   displayNames?: Record<string, string>;
   /** Each has `path`, and its cells that are not empty by column. */
@@ -33,8 +34,6 @@ export interface TablePage {
   totalGroups?: number;
   summaries?: Summaries;
   problems?: { total: number; first: { path: string; message: string }[] };
-  truncated?: true;
-  next?: { offset: number };
 }
 
 export interface BaseResult extends TablePage {

@@ -1,14 +1,13 @@
+import type { PageRequest, Rest } from "../../base/page.ts";
 import type { Vault } from "../../vault/vault.ts";
 
-export interface DataviewRequest {
+export interface DataviewRequest extends Omit<PageRequest, "maxBytes"> {
   readonly query: string;
   /** The note that `this` stands for. */
   readonly this?: string;
-  readonly offset?: number;
-  readonly limit?: number;
 }
 
-export interface DataviewResult {
+export interface DataviewResult extends Rest {
   type: "list" | "table" | "task" | "calendar";
   columns: string[];
   /** Each has a cell for every column. */
@@ -17,8 +16,6 @@ export interface DataviewResult {
   /** The rows that were left out because an expression failed for them. */
   dropped?: { total: number; first: { path?: string; message: string }[] };
   notice?: string;
-  truncated?: true;
-  next?: { offset: number };
 }
 
 /** Runs a Dataview query. The engine is loaded on first use. */

@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import { addItem } from "../../base/collections.ts";
+import { dayIn } from "../../base/dates.ts";
 import { folderOf } from "../../base/paths.ts";
 import { fieldAlias, inlineFieldsOf } from "../../markdown/inline-fields.ts";
 import { listItemsOf } from "../../markdown/list-items.ts";
@@ -88,15 +89,10 @@ export class Page implements Fields {
       for (const value of alias && !written.has(alias) ? values : []) addItem(aliased, alias, value);
       if (/^(?:date|day)$/i.test(key) && values[0] instanceof DateTime) this.#day ??= values[0];
     }
-    this.#day ??= dayIn(title);
+    const named = dayIn(title);
+    if (named) this.#day ??= DateTime.fromISO(named);
     return (this.#fields = new Map([...written, ...aliased].map(([key, values]) => [key, oneOrAll(values)])));
   }
-}
-
-function dayIn(title: string): DateTime | undefined {
-  const match = /(\d{4})-(\d\d)-(\d\d)/.exec(title) ?? /(\d{4})(\d\d)(\d\d)/.exec(title);
-  const day = match && DateTime.local(Number(match[1]), Number(match[2]), Number(match[3]));
-  return day?.isValid ? day : undefined;
 }
 
 function withParents(tag: string): string[] {

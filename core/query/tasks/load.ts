@@ -1,4 +1,4 @@
-import type { PageRequest } from "../../base/page.ts";
+import type { PageRequest, Rest } from "../../base/page.ts";
 import type { ListedTask } from "../../obsidian/tasks/facts.ts";
 import type { Vault } from "../../vault/vault.ts";
 
@@ -13,7 +13,7 @@ export interface TasksRequest extends PageRequest {
   readonly includeExcluded?: boolean;
 }
 
-export interface TasksResult {
+export interface TasksResult extends Rest {
   /** How many tasks the query shows, after its own limits. */
   total: number;
   /** How many passed the filters, when the query's own limits cut them to `total`. */
@@ -27,8 +27,6 @@ export interface TasksResult {
   /** How many more passed the filters in the vault's "Excluded files", and in templates. */
   excluded?: number;
   inTemplates?: number;
-  truncated?: true;
-  next?: { offset: number };
 }
 
 /** Runs a query in the Tasks plugin's language. The engine is loaded on first use. */

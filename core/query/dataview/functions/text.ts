@@ -1,15 +1,14 @@
 import removeMarkdown from "remove-markdown";
 import { messageOf } from "../../../base/errors.ts";
+import { refuseLongPattern } from "../../../base/regex.ts";
 import { escapeRegExp } from "../../../base/text.ts";
 import { wikilinksAsText } from "../../../markdown/link-text.ts";
-import { tooLarge } from "../../budget.ts";
 import { ValueFault } from "../../faults.ts";
 import type { Context } from "../operators.ts";
 import { is, Link, type Value } from "../values.ts";
 import type { Work } from "../work.ts";
 import { anyNull, each, either, firstNull, on, type Overload } from "./overloads.ts";
 
-const MAX_PATTERN_LENGTH = 2000;
 /** Stripping Markdown takes more than linear time. */
 const MAX_DISPLAY_LENGTH = 10_000;
 
@@ -19,9 +18,7 @@ function withRegex<Result>(
   { work }: Context,
   job: (regex: RegExp) => Result,
 ): Result {
-  if (pattern.length > MAX_PATTERN_LENGTH) {
-    throw tooLarge(`A regular expression may have ${MAX_PATTERN_LENGTH} characters.`);
-  }
+  refuseLongPattern(pattern);
   let regex: RegExp;
   try {
     regex = new RegExp(pattern, flags);
