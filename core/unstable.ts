@@ -1,7 +1,7 @@
 // "mynote-mcp/unstable": what the built-in tools use beyond the plugin API. Any release may change it.
 
 // Engines.
-export { editData, isDataFile, refuseUnreadOverwrite, replaceInData } from "./edit/data-file.ts";
+export { editData, isDataFile, replaceInData } from "./edit/data-file.ts";
 export { propertyKey, refuseInvalidYaml, renameProperty } from "./edit/properties.ts";
 export { propertyTypes, type PropertyTypes, updateProperties } from "./edit/property.ts";
 export { lineOfText, MIN_FUZZY_THRESHOLD, replaceEvery } from "./edit/replace.ts";
@@ -35,13 +35,13 @@ export { updateTask } from "./obsidian/tasks/update.ts";
 export { listTemplates } from "./obsidian/templates.ts";
 export { queriesUsing } from "./organize/stale.ts";
 export { queryBase } from "./query/bases/load.ts";
-export { inlineOnly, propertiesSought } from "./query/inline-notice.ts";
 export { queryDataview } from "./query/dataview/load.ts";
 export { queryTasks } from "./query/tasks/load.ts";
 export { isPicture, openFile, readingBytes, readOne } from "./read/file.ts";
 export { headOf, NOT_UTF8_WARNING, outlineEntry } from "./read/note.ts";
 export type { Budget, Opened, Reading, ReadOptions } from "./read/types.ts";
 export { findMatches } from "./search/query/find.ts";
+export type { Query } from "./search/query/parse.ts";
 export { MATCH_MODES, readingsOf } from "./search/query/readings.ts";
 export { SORT_ORDERS } from "./search/rank/order.ts";
 export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
@@ -79,7 +79,7 @@ export {
 export { awaitEachInSlices, forEachInSlices, sortInSlices } from "./base/slices.ts";
 export { attachmentFilename, cleanPrefix, noteFilename } from "./base/stamped-names.ts";
 export { clip, compareText, counted, escapeRegExp, joinWarnings } from "./base/text.ts";
-export { inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";
+export { fieldAlias, inlineFieldsNamed, inlineFieldsOf } from "./markdown/inline-fields.ts";
 export { inPlaceOf, nextLine, splitLines, textStart, withoutBom } from "./markdown/lines.ts";
 export { originalsOf } from "./config/path-entries.ts";
 export { parseCanvas } from "./markdown/canvas.ts";

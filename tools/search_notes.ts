@@ -1,8 +1,17 @@
-import { defineTool, searchNotes, z } from "mynote-mcp";
-import { MATCH_MODES, propertiesSought, SORT_ORDERS } from "mynote-mcp/unstable";
+import { defineTool, searchNotes, type SearchOptions, z } from "mynote-mcp";
+import { MATCH_MODES, type Query, readingsOf, SORT_ORDERS } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { inlinePart } from "./_inline.ts";
+
+/** The names that a search asks for with `[name]` or `[name:value]`. */
+function propertiesSought(search: string, match: SearchOptions["match"]): string[] {
+  const namesIn = (query: Query): string[] => {
+    if (query.type === "property") return query.key.type === "text" ? [query.key.text] : [];
+    return "parts" in query ? query.parts.flatMap(namesIn) : [];
+  };
+  return search.includes("[") ? namesIn(readingsOf(search, match)[0]!.required) : [];
+}
 
 export default defineTool({
   name: "search_notes",

@@ -9,24 +9,7 @@ import {
   type Vault,
   z,
 } from "mynote-mcp";
-import {
-  awaitEachInSlices,
-  compareText,
-  findMatches,
-  hasCode,
-  isAgentInstructions,
-  nameKey,
-  pageBytes,
-  propertyKey,
-  propertyTypes,
-  type PropertyTypes,
-  queriesUsing,
-  readingsOf,
-  refuseInvalidYaml,
-  renameProperty,
-  replaceEvery,
-  updateProperties,
-} from "mynote-mcp/unstable";
+import { awaitEachInSlices, compareText, findMatches, hasCode, isAgentInstructions, nameKey, pageBytes, propertyKey, propertyTypes, type PropertyTypes, queriesUsing, type Query, readingsOf, refuseInvalidYaml, renameProperty, replaceEvery, updateProperties } from "mynote-mcp/unstable";
 import { dryRun, folder } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { brief, defineVaultWide } from "./_lists.ts";
@@ -167,7 +150,7 @@ async function pick(
   return { notes, excluded: files.length - shown.length };
 }
 
-function hasBlank(query: ReturnType<typeof readingsOf>[number]["required"]): boolean {
+function hasBlank(query: Query): boolean {
   if ("parts" in query) return query.parts.length === 0 || query.parts.some(hasBlank);
   return "part" in query ? hasBlank(query.part) : query.type === "text" && query.folded === "";
 }

@@ -1,17 +1,17 @@
 import { type DataFile, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
-import {
-  composeNote,
-  editData,
-  isDataFile,
-  readLinkText,
-  refuseUnreadOverwrite,
-  withNoteExtension,
-} from "mynote-mcp/unstable";
+import { composeNote, editData, isDataFile, jsonBytes, pageBytes, readLinkText, withNoteExtension } from "mynote-mcp/unstable";
 import { answers, expectedHash } from "./_arguments.ts";
 
 function taken(path: string): MynoteError {
   const message = `${path} already exists. Edit it, choose another path, or set overwrite to replace it.`;
   return new MynoteError("ALREADY_EXISTS", message, { path });
+}
+
+/** What a client was shown of these files is not recorded, so one that comes in pages is never replaced unasked. */
+function refuseUnreadOverwrite({ path, text }: DataFile): void {
+  if (jsonBytes(text) <= pageBytes()) return;
+  const message = `${path} is longer than one reply, so an overwrite could drop what you were not shown. Edit only the part that changes, or set force.`;
+  throw new MynoteError("WOULD_TRUNCATE", message);
 }
 
 export default defineTool({

@@ -1,8 +1,6 @@
 // Edits of canvases and bases as text.
 import { MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
-import { fitsInJson } from "../base/json.ts";
-import { pageBytes } from "../base/page.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
@@ -37,13 +35,6 @@ export async function editData<Result extends { readonly text: string }>(
   const state =
     before === undefined ? { created: true as const } : diff ? { diff } : { changed: false as const };
   return { path, hash: contentHash(text), change, ...state, ...outcome };
-}
-
-/** What a client was shown of these files is not recorded, so one that comes in pages is never replaced unasked. */
-export function refuseUnreadOverwrite({ path, text }: DataFile): void {
-  if (fitsInJson(text, pageBytes())) return;
-  const message = `${path} is longer than one reply, so an overwrite could drop what you were not shown. Edit only the part that changes, or set force.`;
-  throw new MynoteError("WOULD_TRUNCATE", message);
 }
 
 /** In a canvas, looks first in the cards and labels as they read, and only then in the JSON. */
