@@ -8,3 +8,8 @@ export function placeholder(id: string): string {
 export function holdsPlaceholder(text: string): boolean {
   return text.search(PLACEHOLDER) >= 0;
 }
+
+/** Whether a link's target holds a template's code or a secret, so that nothing tells where it leads. */
+export function isUnfilled(target: string): boolean {
+  return /<%|\{\{|\[SECRET:/.test(target);
+}

@@ -6,6 +6,8 @@ import { graphAround } from "../links/graph.ts";
 import { lacksPart, nearestFile, nearestPart } from "../links/nearest.ts";
 import { LinkResolver, stemKey } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { isUnfilled } from "../markdown/placeholder.ts";
+import { MAY_HIDE_LINKS, MAY_LINK, MAY_SHAPE } from "../markdown/quick-tests.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { commonHead, commonTail, startsWith } from "../store/journal/delta.ts";
@@ -15,13 +17,6 @@ import type { Gate } from "../vault/gate.ts";
 
 const MAX_LISTED = 10;
 const MAX_LINK_LENGTH = 200;
-const MAY_LINK = /\[\[|\]\(|"(?:file|subpath|background)"/;
-/** A heading, a block id, or what opens code, maths, a comment, HTML or frontmatter and so may hide one. */
-const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%|\$\$/m;
-/** What makes code, maths, a comment, HTML or frontmatter of some lines, once they are taken out of their note. */
-const MAY_HIDE_LINKS = /^[ \t>-]+|[`~$]|%%|(?<!\]\()</gm;
-/** A template's placeholder, which becomes a name later. */
-const PLACEHOLDER = /<%|\{\{|\[SECRET:/;
 
 export interface BrokenLink {
   readonly path: string;
@@ -169,7 +164,7 @@ async function newDeadLinks(
 
   const deadIn = (path: string, text: string): Finding[] =>
     linksIn(path, text).flatMap((link) => {
-      if (PLACEHOLDER.test(link.target + (link.subpath ?? ""))) return [];
+      if (isUnfilled(link.target + (link.subpath ?? ""))) return [];
       const target = resolve(link, path);
       const into = target !== undefined && link.subpath ? noteAt(target) : undefined;
       return target === undefined || (into && lacksPart(into, link.subpath)) ? [{ path, link, into }] : [];

@@ -1,6 +1,7 @@
 import { isRecord, jsonBytes, within } from "../base/json.ts";
 import { counted } from "../base/text.ts";
 import { mayHoldQuery, queriesIn, type WrittenQuery } from "../markdown/queries.ts";
+import { MAY_HOLD_CODE } from "../markdown/quick-tests.ts";
 import type { Span } from "../markdown/types.ts";
 import { usualMark } from "../obsidian/tasks/facts.ts";
 import { type BaseRequest, queryBase } from "../query/bases/load.ts";
@@ -16,7 +17,7 @@ const MAX_TASKS = 200;
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
 export async function findQueries(vault: Vault, note: Note, span: Span): Promise<WrittenQuery[]> {
-  if (!/`|~~~/.test(note.text)) return [];
+  if (!MAY_HOLD_CODE.test(note.text)) return [];
   // Settings that cannot be read must not keep a note from being read. A query that runs reports them.
   const saved = await vault.pluginSettings("dataview").catch(() => undefined);
   const { inlineQueryPrefix, inlineJsQueryPrefix, enableInlineDataview } = isRecord(saved) ? saved : {};

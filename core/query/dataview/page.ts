@@ -5,6 +5,7 @@ import { folderOf } from "../../base/paths.ts";
 import { fieldAlias, inlineFieldsOf } from "../../markdown/inline-fields.ts";
 import { listItemsOf } from "../../markdown/list-items.ts";
 import { parseNote } from "../../markdown/parse.ts";
+import { MAY_HOLD_FIELD } from "../../markdown/quick-tests.ts";
 import type { Note } from "../../vault/types.ts";
 import { MAX_NESTING } from "../budget.ts";
 import { type Item, itemsOf } from "./items.ts";
@@ -78,8 +79,7 @@ export class Page implements Fields {
     const written = new Map<string, Value[]>();
     for (const [key, data] of Object.entries(properties))
       written.set(key.normalize(), [dataValue(data, this.#site)]);
-    // The date signs of a plain bullet are fields too, and need no colons.
-    if (/::|[➕🛫⏳⌛📅📆🗓✅]/u.test(text)) {
+    if (MAY_HOLD_FIELD.test(text)) {
       const parsed = parseNote(text);
       gather(inlineFieldsOf(parsed, listItemsOf(parsed)), this.#site, written);
     }

@@ -2,6 +2,7 @@ import { memo } from "../../base/collections.ts";
 import { DAY_MS, localDate } from "../../base/dates.ts";
 import { awaitEachInSlices, sortInSlices } from "../../base/slices.ts";
 import { compareText } from "../../base/text.ts";
+import { MAY_HOLD_TASK } from "../../markdown/quick-tests.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { type ListedTask, type ReadTask, taskReader } from "../../obsidian/tasks/facts.ts";
 import { endOfFields, type Field, PRIORITIES, valueOf, withoutFields } from "../../obsidian/tasks/fields.ts";
@@ -62,7 +63,7 @@ class TaskIndex implements VaultIndex {
 
   set(file: VaultFile): void {
     this.delete(file.path);
-    if (file.kind !== "note" || !/\[.\](?!\S)/u.test(file.text)) return;
+    if (file.kind !== "note" || !MAY_HOLD_TASK.test(file.text)) return;
     this.notes.set(file.path, file);
     this.sorted = undefined;
   }

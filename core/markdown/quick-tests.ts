@@ -1,0 +1,12 @@
+// Patterns that spare parsing. Each may match a text that lacks the thing, but never misses one that has it.
+
+/** In a note, or in a canvas's JSON. */
+export const MAY_LINK = /\[\[|\]\(|"(?:file|subpath|background)"/;
+/** A heading, a block id, or what opens code, maths, a comment, HTML or frontmatter and so may hide one. */
+export const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%|\$\$/m;
+/** What makes code, maths, a comment, HTML or frontmatter of some lines, once they are taken out of their note. */
+export const MAY_HIDE_LINKS = /^[ \t>-]+|[`~$]|%%|(?<!\]\()</gm;
+export const MAY_HOLD_TASK = /\[.\](?!\S)/u;
+/** The date signs of a plain bullet are inline fields too, and need no colons. */
+export const MAY_HOLD_FIELD = /::|[➕🛫⏳⌛📅📆🗓✅]/u;
+export const MAY_HOLD_CODE = /`|~~~/;
