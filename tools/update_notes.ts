@@ -9,7 +9,25 @@ import {
   type Vault,
   z,
 } from "mynote-mcp";
-import { awaitEachInSlices, compareText, findMatches, hasCode, isAgentInstructions, nameKey, pageBytes, propertyKey, propertyTypes, type PropertyTypes, queriesUsing, type Query, readingsOf, refuseInvalidYaml, renameProperty, replaceEvery, updateProperties } from "mynote-mcp/unstable";
+import {
+  awaitEachInSlices,
+  compareText,
+  findMatches,
+  hasCode,
+  isAgentInstructions,
+  nameKey,
+  pageBytes,
+  propertyKey,
+  propertyTypes,
+  type PropertyTypes,
+  queriesUsing,
+  type Query,
+  readingsOf,
+  refuseInvalidYaml,
+  renameProperty,
+  replaceEvery,
+  updateProperties,
+} from "mynote-mcp/unstable";
 import { dryRun, folder } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { brief, defineVaultWide } from "./_lists.ts";

@@ -1,5 +1,13 @@
 import { type DataFile, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
-import { composeNote, editData, isDataFile, jsonBytes, pageBytes, readLinkText, withNoteExtension } from "mynote-mcp/unstable";
+import {
+  composeNote,
+  editData,
+  isDataFile,
+  jsonBytes,
+  pageBytes,
+  readLinkText,
+  withNoteExtension,
+} from "mynote-mcp/unstable";
 import { answers, expectedHash } from "./_arguments.ts";
 
 function taken(path: string): MynoteError {

@@ -2,7 +2,7 @@ import { type Construct, findConstructs, type Micromark } from "./constructs.ts"
 import { scanLayout } from "./layout.ts";
 import { lineCounter, lineEnd, nextLine } from "./lines.ts";
 import { type LinkDraft, readMarkdownLink, readWikilink } from "./link-syntax.ts";
-import { holdsProse, type Layout, type Node, type Prose, proseOf } from "./nodes.ts";
+import { holdsProse, type Layout, type Node, type Prose, proseIn } from "./nodes.ts";
 import { PLACEHOLDER } from "./placeholder.ts";
 import { blank, finder, matchAt, NONE, spanAt } from "./spans.ts";
 import { TAG_CHARACTER } from "./tag-names.ts";
@@ -183,7 +183,7 @@ function scanProse(text: string, { nodes, comments, micromark }: Layout, candida
   const nextCandidate = finder(text, candidate);
   for (const node of nodes) {
     if (!holdsProse(node) || nextCandidate(node.start) >= node.end) continue;
-    for (const prose of proseOf(text, node)) {
+    for (const prose of proseIn(text, node)) {
       const end = prose.start + prose.source.length;
       if (nextCandidate(prose.start) < end) scanInline(prose, micromark, comments, found);
     }

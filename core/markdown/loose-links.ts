@@ -6,7 +6,7 @@ import { bodyLinks, bodyRegions, type Inline, scanInline } from "./inline.ts";
 import { scanLayout } from "./layout.ts";
 import { linesOf } from "./lines.ts";
 import { cleanTarget, readMarkdownLink } from "./link-syntax.ts";
-import { holdsProse, proseOf } from "./nodes.ts";
+import { holdsProse, proseIn } from "./nodes.ts";
 import { blank, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
 import type { Link, Region, Span } from "./types.ts";
 
@@ -169,7 +169,7 @@ function definitions(text: string, from: number): LooseLink[] {
   let labels: Set<string> | undefined;
   return scanLayout(text, from)
     .nodes.filter(holdsProse)
-    .flatMap((node) => proseOf(text, node))
+    .flatMap((node) => proseIn(text, node))
     .flatMap(({ start: base, source }) =>
       [...source.matchAll(DEFINITION)].flatMap((match): LooseLink[] => {
         const [start, end] = match.indices![2] ?? match.indices![3]!;

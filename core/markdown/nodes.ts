@@ -55,7 +55,7 @@ export function isTable(text: string, { start, end }: Span): boolean {
   return tableStart(text.slice(start, end)) !== undefined;
 }
 
-export function proseOf(text: string, node: Node): Prose[] {
+export function proseIn(text: string, node: Node): Prose[] {
   const { start } = node;
   let source = text.slice(start, node.kind === "setext" ? node.contentEnd : node.end);
   if (!source.includes("\n")) return [{ start, source, isRow: false }];

@@ -5,7 +5,7 @@ import { findHighlights, type Marker, type Pairing, pairMarkers } from "./highli
 import { scanLayout } from "./layout.ts";
 import { SECRET_TITLE } from "./line-patterns.ts";
 import { lineEnd, lineStart, nextLine } from "./lines.ts";
-import { holdsProse, type Node, proseOf } from "./nodes.ts";
+import { holdsProse, type Node, proseIn } from "./nodes.ts";
 import { finder, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
 import type { Span } from "./types.ts";
 
@@ -71,7 +71,7 @@ function inNote(text: string): Secret[] {
     const isIndented = node.kind === "indented";
     if (!(holdsProse(node) || node.kind === "html" || isIndented) || nextMarker(node.start) >= node.end)
       continue;
-    for (const prose of proseOf(text, node)) {
+    for (const prose of proseIn(text, node)) {
       const place = isIndented && !node.parent ? IN_CODE : "";
       addHighlights(secrets, prose.source, prose.start, findHighlights(prose, micromark), place);
     }

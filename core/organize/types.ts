@@ -134,7 +134,6 @@ export interface Undone extends Previewed {
   readonly paths: readonly string[];
 }
 
-/** The changes that span files. Each checks the policy for every file first, and is all or nothing. */
 export interface TaskMove {
   readonly line: number;
   /** A heading or a lane. Without one, the task goes to the note's end. */
@@ -156,6 +155,7 @@ export interface MovedTask extends EditReport {
   readonly warning?: string;
 }
 
+/** The changes that span files. Each checks the policy for every file first, and is all or nothing. */
 export interface Organizer {
   /** Moves or renames a note, another file or a folder, and keeps every link pointing at the same file. */
   move(from: string, to: string, options?: DryRun): Promise<Moved>;

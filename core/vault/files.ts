@@ -126,7 +126,12 @@ export interface Decoded {
 }
 
 /** Decodes a version of a file that is not on disk, such as a past or a planned one. */
-export function decodeVersion(path: string, kind: "note" | "canvas" | "base", bytes: Buffer, hideSecrets: boolean): Decoded {
+export function decodeVersion(
+  path: string,
+  kind: "note" | "canvas" | "base",
+  bytes: Buffer,
+  hideSecrets: boolean,
+): Decoded {
   const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
   return decode(path, kind, snapshot, { hideSecrets, excluded: false });
 }

@@ -13,7 +13,7 @@ const MAX_FOLDERS = 24;
 const MAX_ROOT_ENTRIES = 160;
 const MAX_FOLDER_ENTRIES = 12;
 const MAX_NOTES_READ = 24;
-const MAX_NOTE_BYTES = 64_000;
+const MAX_GLANCE_BYTES = 64_000;
 /** For a slow drive. */
 const MAX_GLANCE_MS = 200;
 const FRESH_MS = 60_000;
@@ -93,7 +93,7 @@ function glance(gate: Gate): Habits {
   const vote = (paths: readonly string[]): void => {
     for (const path of paths) {
       if (isPlain() || read.size === MAX_NOTES_READ || performance.now() > until) return;
-      if (read.size < read.add(path).size) votes[orNothing(() => headOf(gate, path)) ?? "none"]++;
+      if (read.size < read.add(path).size) votes[orNothing(() => tagPlaceIn(gate, path)) ?? "none"]++;
     }
   };
 
@@ -123,11 +123,11 @@ function glance(gate: Gate): Habits {
   return { stampsAtRoot, tagStyle: usesFrontmatter ? "frontmatter" : "line", filesByFolder: filesByFolder() };
 }
 
-function headOf(
+function tagPlaceIn(
   { store, vault }: Gate,
   path: string,
 ): "line" | "frontmatter" | "untaggedFrontmatter" | undefined {
-  const raw = store.read(path, MAX_NOTE_BYTES).bytes.toString();
+  const raw = store.read(path, MAX_GLANCE_BYTES).bytes.toString();
   const text = vault.config.hideSecrets ? maskSecrets(raw, "note").text : raw;
   const frontmatter = findFrontmatter(text);
   if (findTagLine(text, frontmatter)) return "line";

@@ -5,7 +5,7 @@ import { MEGABYTE } from "../../base/limits.ts";
 import { clip } from "../../base/text.ts";
 import { canvasData, type CanvasItem } from "../../markdown/canvas.ts";
 import { type Box, holds, overlaps, shift, sidesBetween, sizeForText } from "./geometry.ts";
-import { type Card, type Link, placeCards, type Wish } from "./place.ts";
+import { type Arrow, type Card, placeCards, type Wish } from "./place.ts";
 import { type Entry, spliceCanvas } from "./splice.ts";
 
 const MAX_LENGTH = MEGABYTE;
@@ -199,7 +199,7 @@ class Draft {
 
   layOut(): void {
     const byId = new Map<unknown, Node>(this.nodes.map((node) => [node.id, node]));
-    const links = this.edges.flatMap((edge): (Link & { edge: CanvasItem }) | [] => {
+    const links = this.edges.flatMap((edge): (Arrow & { edge: CanvasItem }) | [] => {
       const [from, to] = [byId.get(edge.fromNode), byId.get(edge.toNode)];
       return from && to ? { edge, from, to, label: typeof edge.label === "string" ? edge.label : "" } : [];
     });

@@ -32,19 +32,19 @@ export interface Wish {
   readonly group?: Card | undefined;
 }
 
-export interface Link {
+export interface Arrow {
   readonly from: Card;
   readonly to: Card;
   readonly label?: string | undefined;
 }
 
-const labelWidth = ({ label = "" }: Partial<Link>): number => Math.min(textWidth(label), MAX_LABEL_WIDTH);
+const labelWidth = ({ label = "" }: Partial<Arrow>): number => Math.min(textWidth(label), MAX_LABEL_WIDTH);
 
 /** Gives each card in `wishes` a position that overlaps nothing. No other card moves, though a group may grow. */
 export function placeCards(
   all: readonly Card[],
   wishes: ReadonlyMap<Card, Wish>,
-  links: readonly Link[],
+  links: readonly Arrow[],
 ): void {
   const placed = new Set(all.filter((card) => !wishes.has(card)));
   // A new group is laid out inside first, and then moves with its cards as one unit.
@@ -113,7 +113,7 @@ export function placeCards(
 }
 
 /** Lays out linked cards from left to right, and the others in rows below them. Returns the bounds. */
-function arrange(cards: readonly Card[], links: readonly Link[], partsOf: (card: Card) => Card[]): Box {
+function arrange(cards: readonly Card[], links: readonly Arrow[], partsOf: (card: Card) => Card[]): Box {
   const moveTo = (card: Card, x: number, y: number): void =>
     shift(partsOf(card), Math.round(x) - card.x, Math.round(y) - card.y);
   const names = new Map(cards.map((card, index) => [card, `n${index}`]));

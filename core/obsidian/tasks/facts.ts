@@ -13,7 +13,7 @@ import { statusOf, type StatusType, type TasksSettings } from "./settings.ts";
 export const TASK_STATUSES = ["open", "in_progress", "done", "cancelled"] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
-export const TYPES: Readonly<Record<TaskStatus, StatusType>> = {
+export const TYPE_OF_STATUS: Readonly<Record<TaskStatus, StatusType>> = {
   open: "TODO",
   in_progress: "IN_PROGRESS",
   done: "DONE",
@@ -61,7 +61,9 @@ export interface ReadTask {
 
 /** The mark of a listed task that gives none. */
 export function usualMark(status: TaskFacts["status"]): string {
-  return Object.values(LISTED).find(([listed]) => listed === status)![1].charAt(0);
+  return Object.values(LISTED)
+    .find(([listed]) => listed === status)![1]
+    .charAt(0);
 }
 
 export function shownText(text: string): string {

@@ -6,7 +6,7 @@ import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
-import { factsOf, shownText, type TaskFacts, type TaskStatus, TYPES } from "./facts.ts";
+import { factsOf, shownText, type TaskFacts, type TaskStatus, TYPE_OF_STATUS } from "./facts.ts";
 import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
 import { dayOf, nextDay, type Rules, timeOf, withoutWhenDone } from "./recurrence.ts";
 import { markAfter, markOf, statusOf, type TasksSettings } from "./settings.ts";
@@ -45,15 +45,15 @@ export function updateTask(
 ): TaskUpdated {
   const { line, status, today = localDate(new Date()) } = change;
   const task = expectedTask(parsed, change);
-  const mark = markOf(TYPES[status], settings);
+  const mark = markOf(TYPE_OF_STATUS[status], settings);
   if (mark === undefined) {
     throw new MynoteError(
       "INVALID_ARGUMENT",
-      `The Tasks plugin's settings in this vault have no status of the type ${TYPES[status]}.`,
+      `The Tasks plugin's settings in this vault have no status of the type ${TYPE_OF_STATUS[status]}.`,
     );
   }
   const isAlready =
-    status === "open" ? task.mark === mark : statusOf(task.mark, settings).type === TYPES[status];
+    status === "open" ? task.mark === mark : statusOf(task.mark, settings).type === TYPE_OF_STATUS[status];
   if (isAlready) return { text: parsed.text, task: factsOf(task, settings) };
 
   if (status === "done" && !change.isCurrent) refuseRepeat(parsed, task, change, today, settings);

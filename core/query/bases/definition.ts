@@ -49,9 +49,9 @@ const baseSchema = z.object({
 });
 
 export type Ordering = z.output<typeof ordering>;
-export type View = z.output<typeof viewSchema>;
+export type BaseView = z.output<typeof viewSchema>;
 export type Base = Omit<z.output<typeof baseSchema>, "views"> & {
-  readonly views: readonly { readonly name: string; readonly read: () => View }[];
+  readonly views: readonly { readonly name: string; readonly read: () => BaseView }[];
 };
 
 /** A misspelt `filters` would otherwise return the whole vault. Other keys belong to layouts and plugins. */

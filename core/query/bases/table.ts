@@ -5,7 +5,7 @@ import { type DateValue, difference } from "../dates.ts";
 import { attempt, quote, unsupported, ValueFault } from "../faults.ts";
 import { Checker } from "./check.ts";
 import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
-import type { Base, Ordering, View } from "./definition.ts";
+import type { Base, BaseView, Ordering } from "./definition.ts";
 import { Evaluator } from "./evaluate.ts";
 import { Filter } from "./filter.ts";
 import type { QueryContext } from "./functions/arguments.ts";
@@ -105,7 +105,7 @@ function entryOf(value: Value, key: string): Value {
 
 export async function runView(
   base: Base,
-  view: View,
+  view: BaseView,
   files: readonly VaultFile[],
   query: QueryContext,
   withExcluded = false,

@@ -3,7 +3,7 @@ import { itemFieldsOf } from "../../markdown/inline-fields.ts";
 import { lineStart } from "../../markdown/lines.ts";
 import { type ListItem, listItemsOf, looseTagsOf } from "../../markdown/list-items.ts";
 import type { ParsedNote } from "../../markdown/types.ts";
-import { gather, headingKey, linksOf, oneOrAll } from "./literals.ts";
+import { gather, headingInLink, linksOf, oneOrAll } from "./literals.ts";
 import type { Fields, Link, Site, Value } from "./values.ts";
 
 /** The note that an item is in. */
@@ -24,7 +24,7 @@ function isAllDone(item: Item): boolean {
 
 function sectionOf({ source, home: { parsed, link } }: Item): Link {
   const heading = parsed.headings[countWhile(parsed.headings, ({ start }) => start <= source.start) - 1];
-  return heading ? link.with({ kind: "header", subpath: headingKey(heading.text) }) : link;
+  return heading ? link.with({ kind: "header", subpath: headingInLink(heading.text) }) : link;
 }
 
 function blockIdOf({ source, home: { parsed } }: Item): string | undefined {

@@ -133,7 +133,7 @@ export class Literals {
   }
 }
 
-export function headingKey(heading: string): string {
+export function headingInLink(heading: string): string {
   return heading.replace(NOT_IN_HEADING, " ").trim();
 }
 
@@ -142,7 +142,7 @@ function linkParts(text: string): LinkParts {
   const kind = text.includes("#^") ? "block" : text.includes("#") ? "header" : undefined;
   if (!kind) return { target: text };
   const [target = "", subpath = ""] = text.split(kind === "block" ? "#^" : "#", 2);
-  return { target, kind, subpath: kind === "block" ? subpath : headingKey(subpath) };
+  return { target, kind, subpath: kind === "block" ? subpath : headingInLink(subpath) };
 }
 
 /** `"a", "b"` and `1, 2` are lists, but `a, b` is text. */
