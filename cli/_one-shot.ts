@@ -89,11 +89,10 @@ function forPerson({ code, message }: MynoteError): string {
 }
 
 /** Follows a reply's `next` until the list under `key` has `limit` items, and gives the pages as one. */
-export async function joined<Key extends string, Reply extends Pick<Rest, "next"> & Record<Key, readonly unknown[]>>(
-  key: Key,
-  limit: number,
-  pageAt: (offset: number) => Promise<Reply>,
-): Promise<Reply> {
+export async function joined<
+  Key extends string,
+  Reply extends Pick<Rest, "next"> & Record<Key, readonly unknown[]>,
+>(key: Key, limit: number, pageAt: (offset: number) => Promise<Reply>): Promise<Reply> {
   const first = await pageAt(0);
   const items = [...first[key]];
   let { next } = first;

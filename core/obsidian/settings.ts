@@ -1,5 +1,5 @@
 import { isWithin, joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
-import { newFileFolder } from "../vault/habits.ts";
+import { newFileFolder } from "../vault/settings.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export const PERIODS = ["day", "week", "month", "quarter", "year"] as const;

@@ -6,7 +6,7 @@ import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
 import type { Reference } from "../links/rewrite.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
 import type { Gate } from "../vault/gate.ts";
-import { parseSetting } from "../vault/scanner.ts";
+import { parseSetting } from "../vault/settings.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
 import type { FileEdits } from "./file-edits.ts";
 import { type LinkRepair, type NewTexts, rewriteFiles } from "./rewrite-files.ts";

@@ -6,7 +6,7 @@ import { maskSecrets } from "../markdown/secrets.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import type { OpenVault } from "./open.ts";
-import { exclusionTest, parseSetting } from "./scanner.ts";
+import { exclusionTest, newFileFolder, parseSetting } from "./settings.ts";
 import type { VaultOptions } from "./types.ts";
 
 const MAX_FOLDERS = 24;
@@ -36,14 +36,6 @@ export function habitsOf(gate: Gate): Habits {
   const habits = glance(gate);
   views.set(gate.policy.viewKey, { habits, at: performance.now() });
   return habits;
-}
-
-/** Obsidian's "Default location for new notes". With no note open, "the current folder" is the root. */
-export function newFileFolder(appSettings: unknown): string {
-  const { newFileLocation, newFileFolderPath: path } = Object(appSettings) as Record<string, unknown>;
-  return newFileLocation === "folder" && typeof path === "string"
-    ? tidyPath(path.trim().normalize("NFC"))
-    : "";
 }
 
 export function tagStyleOf(gate: Gate): VaultOptions["tagStyle"] {

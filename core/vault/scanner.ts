@@ -1,11 +1,12 @@
-import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
-import { extensionOf, isWithin, nameKey } from "../base/paths.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
+import { extensionOf, isWithin } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { Listing, Location } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { Patrol } from "./patrol.ts";
+import { exclusionTest, parseSetting } from "./settings.ts";
 
 /** `.obsidian/` is not watched, so its one setting that affects every file is polled when used. */
 const SETTINGS_POLL_MS = 200;
@@ -224,38 +225,5 @@ export class Scanner {
     } catch (error) {
       this.#warn(messageOf(error));
     }
-  }
-}
-
-/** Parses one of Obsidian's settings files. An empty one counts as absent. */
-export function parseSetting(name: string, text: string | undefined): unknown {
-  const json = text?.trim();
-  try {
-    return json ? JSON.parse(json) : undefined;
-  } catch {
-    // The parser's message quotes the text, which may hold a key.
-    throw new MynoteError("INVALID_CONFIG", `The vault's .obsidian/${name} is not JSON.`);
-  }
-}
-
-/** The test behind Obsidian's "Excluded files": each filter is a `/regex/` or a literal path prefix. */
-export function exclusionTest(appSettings: unknown): (path: string) => boolean {
-  const filters = (appSettings as { userIgnoreFilters?: unknown } | null | undefined)?.userIgnoreFilters;
-  const tests = (Array.isArray(filters) ? filters : []).flatMap((filter) =>
-    typeof filter === "string" && filter.trim() ? filterTest(filter.trim()) : [],
-  );
-  return (path) => tests.some((test) => test(path));
-}
-
-function filterTest(filter: string): ((path: string) => boolean)[] {
-  if (!/^\/.+\/$/.test(filter)) {
-    const prefix = nameKey(filter);
-    return [(path) => path.toLowerCase().startsWith(prefix)];
-  }
-  try {
-    const pattern = new RegExp(filter.slice(1, -1).normalize("NFC"), "i");
-    return [(path) => pattern.test(path)];
-  } catch {
-    return [];
   }
 }

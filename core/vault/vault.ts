@@ -8,7 +8,7 @@ import { kindOf, missingFile, missingFolder, WITHHELD } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
 import { habitsOf, notesDirOf, tagStyleOf } from "./habits.ts";
-import { parseSetting } from "./scanner.ts";
+import { parseSetting } from "./settings.ts";
 import type { FileFilter, Note, VaultFile, VaultOptions, VaultReader, VaultWriter } from "./types.ts";
 import { writer } from "./writer.ts";
 
