@@ -58,9 +58,11 @@ export function errorReply(id: Id | null, code: number, message: string): Messag
   return { jsonrpc: "2.0", id, error: { code, message } };
 }
 
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+
 /** Throws for bytes that are not UTF-8, which would otherwise reach a note garbled. */
 export function parseJson(bytes: Uint8Array): unknown {
-  return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  return JSON.parse(STRICT_UTF8.decode(bytes));
 }
 
 /** Some clients write `null` for an absent member, which the SDKs refuse. */

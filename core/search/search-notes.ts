@@ -80,7 +80,7 @@ export interface SearchResult extends PdfGaps {
 export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
   const { query = "", offset = 0, sort = "relevance" } = options;
   const { matches, spellings, vaultLanguages } = await findForgivingly(vault, options);
-  const { reading, ids, strictIds, documents, terms, read } = matches;
+  const { reading, ids, strictIds, documents, terms, reader } = matches;
   const isRanked = reading.match === "ranked";
   const usualLimit = isRanked && strictIds.length < RANKED_LIMIT ? RANKED_LIMIT : DEFAULT_LIMIT;
   const limit = Math.min(options.limit ?? usualLimit, MAX_SEARCH_LIMIT);
@@ -98,7 +98,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
     query: reading.required,
     leaves: isRanked ? [] : soughtLeaves(reading.required),
     terms,
-    read,
+    reader,
   };
   const lackedBy = wordsLacked(matches, spellings);
   const maxBytes = pageBytes() - jsonBytes([...spellings]);

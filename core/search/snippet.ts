@@ -7,7 +7,8 @@ import { foldWithOffsets } from "./fold.ts";
 import { characterStart, headingAbove } from "./passages.ts";
 import { matchingPart } from "./query/evaluate.ts";
 import type { Leaf, Query } from "./query/parse.ts";
-import { bestCluster, type Hit, KEPT_CHARS, merged, type Reader } from "./rank/proximity.ts";
+import { bestCluster, type Hit, merged } from "./rank/proximity.ts";
+import { type Reader, type Reading, SHORT_CHARS } from "./rank/reading.ts";
 import { rarity, type Term } from "./rank/score.ts";
 
 /** Past this, any match is good enough. */
@@ -15,6 +16,7 @@ const ENOUGH_CHARS = 200_000;
 const MAX_LEAF_HITS = 200;
 /** A page of a PDF is chosen by this many words, each followed through this many pages. */
 const PAGE_CLUES = { words: 6, pages: 100 };
+const USUAL_WORD_CHARS = 32;
 const BINDING = /[\w/.=%-]/;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
@@ -24,8 +26,10 @@ export interface Sought {
   readonly query: Query;
   readonly leaves: readonly Leaf[];
   readonly terms: readonly Term[];
-  readonly read: Reader;
+  readonly reader: Reader;
 }
+
+type Read = (start: number, end: number) => Reading;
 
 export interface Place {
   readonly line?: number;
@@ -47,7 +51,16 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     text === document.text ? offset : clean(document.text.slice(0, offset)).length;
   const bodyStart = cleanOffset(parsed.bodyStart);
   const part = matchingPart(sought.query, document) ?? bestPage(document, sought);
-  const find = (start: number, end: number): Span | undefined => locate(text, { start, end }, sought, width);
+  const read: Read = (start, end) =>
+    text === document.text
+      ? sought.reader.part(document, start, end)
+      : sought.reader.text(text.slice(start, end));
+  const find = (start: number, end: number): Span | undefined => {
+    const match = firstMatch(text.slice(start, end), sought.leaves);
+    if (match) return { start: start + match.start, end: start + match.end };
+    // A short text is one piece, which ranking may have read.
+    return bestGathering(read, text.length > SHORT_CHARS ? start : 0, { start, end }, sought, width);
+  };
   const partStart = part ? cleanOffset(part.start) : 0;
   const match = part
     ? (find(partStart, cleanOffset(part.end)) ?? { start: partStart, end: partStart })
@@ -112,13 +125,6 @@ function entryAt(text: string, match: Span, width: number): string {
   return cut(text.slice(0, end), 0, match.start, match.end, width);
 }
 
-function locate(text: string, within: Span, sought: Sought, width: number): Span | undefined {
-  const match = firstMatch(text.slice(within.start, within.end), sought.leaves);
-  return match
-    ? { start: within.start + match.start, end: within.start + match.end }
-    : bestGathering(text, within, sought, width);
-}
-
 function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
   for (const leaf of leaves) {
     const match = leaf.type === "regex" && guardRegex(leaf.regex, text, () => leaf.regex.exec(text));
@@ -129,24 +135,34 @@ function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
   return undefined;
 }
 
-/** Reads piece by piece, until every word has been seen. A short text is one piece, which ranking may have read. */
-function bestGathering(text: string, within: Span, sought: Sought, width: number): Span | undefined {
-  const { leaves, terms, read } = sought;
+/** Reads piece by piece from `start`, until every word has been seen. */
+function bestGathering(
+  read: Read,
+  start: number,
+  within: Span,
+  { leaves, terms }: Sought,
+  width: number,
+): Span | undefined {
   const words = leaves.length > 0 ? wordsOf(leaves) : terms.map(({ probe }) => probe.word);
+  let unseen = words.map((word, term) => ({
+    term,
+    needle: leaves.length > 0 ? word : terms[term]!.probe.needle,
+  }));
   let best: (Span & { weight: number }) | undefined;
-  const seen = new Set<number>();
-  const overlap = width + 4 * Math.max(...words.map((word) => word.length));
-  let start = text.length > KEPT_CHARS ? within.start : 0;
-  for (; start < within.end && seen.size < words.length; start += KEPT_CHARS) {
+  // The same for most queries, so that they read the same pieces.
+  const overlap = width + 4 * Math.max(USUAL_WORD_CHARS, ...words.map((word) => word.length));
+  for (; start < within.end && unseen.length > 0; start += SHORT_CHARS) {
     if (best && start - within.start > ENOUGH_CHARS) break;
-    const reading = read(text.slice(start, Math.min(start + KEPT_CHARS + overlap, within.end)));
+    const reading = read(start, Math.min(start + SHORT_CHARS + overlap, within.end));
     const { folded } = reading;
+    if (best && !unseen.some(({ needle }) => folded.text.includes(needle))) continue;
     const from = start < within.start ? folded.foldedOffset(within.start) : 0;
     const hits =
       leaves.length > 0
         ? wordHits(folded.text, from, words)
         : reading.hits.filter((hit) => hit.offset >= from);
-    if (start + KEPT_CHARS < within.end) for (const hit of hits) seen.add(hit.term);
+    if (start + SHORT_CHARS < within.end)
+      unseen = unseen.filter(({ term }) => !hits.some((hit) => hit.term === term));
     const cluster = bestCluster(hits, width * 0.7);
     if (!cluster || (best && best.weight >= cluster.weight)) continue;
     const last = hits[cluster.last]!;

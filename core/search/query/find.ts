@@ -5,7 +5,7 @@ import type { PdfGaps } from "../index/pdfs.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, SearchIndex } from "../index/search-index.ts";
 import { nearnessInTime } from "../rank/periods.ts";
-import { type Reader, readerFor } from "../rank/proximity.ts";
+import { Reader } from "../rank/reading.ts";
 import { scoreDocuments, type Scores } from "../rank/score.ts";
 import { fileTest, type SearchFilters, tagQuery } from "./filters.ts";
 import { allOf, type Query, soughtLeaves } from "./parse.ts";
@@ -25,7 +25,7 @@ export interface Matches extends Scores {
   readonly strictIds: readonly number[];
   readonly corpus: Corpus;
   readonly documents: readonly (Document | undefined)[];
-  readonly read: Reader;
+  readonly reader: Reader;
   /** By id, from 0 to 1: how well a note's date fits the one in the query. */
   readonly timeliness?: Float32Array;
   /** How many excluded files were left out, by the first reading that any of them matches. */
@@ -47,7 +47,7 @@ export async function findMatches(
   const seeksText = readings.some(
     ({ wanted, required }) => wanted.length + soughtLeaves(required).length > 0,
   );
-  const { pdfs } = await vault.index(SearchIndex, { wait: false });
+  const { pdfs, isInUse } = await vault.index(SearchIndex, { wait: false });
   if (seeksText) await pdfs.catchUp(vault);
   const pdfGaps = seeksText ? pdfs.gaps : {};
   const withTags = ({ required }: QueryReading): Query => (tags ? allOf([tags, required]) : required);
@@ -58,7 +58,8 @@ export async function findMatches(
     const widest = reading.wider?.reading ?? reading;
     const wanted = widest.wanted.flatMap((word) => probes.around(word.folded));
     const needed = [...wanted, ...[reading, widest].flatMap((each) => probesFor(withTags(each), probes))];
-    if (!known || hasUnknown(needed, known)) known = await lookUp(vault, new Set(needed), signal);
+    if (!known || hasUnknown(needed, known))
+      known = await lookUp(vault, new Set(needed), isInUse || known !== undefined, signal);
     const corpus = known;
     const { documents } = corpus;
     const shownOf = (ids: number[]): number[] =>
@@ -97,7 +98,7 @@ export async function findMatches(
       strictIds: reading.match === "ranked" ? [] : shown,
       corpus,
       documents,
-      read: readerFor(scored.terms),
+      reader: new Reader(scored.terms, corpus),
       timeliness,
       excluded,
       pdfGaps,
@@ -140,10 +141,14 @@ function rivals(
 }
 
 /** A scan costs about half of what the index does, so it pays only for the first search, and a short one. */
-async function lookUp(vault: Vault, probes: ReadonlySet<Probe>, signal?: AbortSignal): Promise<Corpus> {
-  const index = await vault.index(SearchIndex, { wait: false });
-  const shouldFinish = probes.size > (index.isInUse ? 0 : MOST_PROBES_TO_SCAN);
-  return (shouldFinish ? await vault.index(SearchIndex) : index).lookUp(probes, signal);
+async function lookUp(
+  vault: Vault,
+  probes: ReadonlySet<Probe>,
+  isInUse: boolean,
+  signal?: AbortSignal,
+): Promise<Corpus> {
+  const wait = probes.size > (isInUse ? 0 : MOST_PROBES_TO_SCAN);
+  return (await vault.index(SearchIndex, { wait })).lookUp(probes, signal);
 }
 
 function hasUnknown(probes: readonly Probe[], { mentions }: Corpus): boolean {

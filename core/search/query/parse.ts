@@ -48,6 +48,8 @@ interface Context {
 }
 
 const OPERATOR = new RegExp(`(${FIELDS.join("|")}|match-case|ignore-case)[:：]`, "iy");
+/** Most terms are this, and can be no syntax. */
+const PLAIN_WORD = /\w+(?=\s|$)/y;
 const PHRASE = /"((?:[^"\\]|\\.)*)"|“([^”]*)”/sy;
 const REGEX = /\/(?![*\s])((?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+)\//y;
 const COMPARISON = /([<>]=?)\s*(?:"([^"]*)"|([^\s\])]+))/y;
@@ -134,6 +136,8 @@ class Parser {
         `The query nests more than ${MAX_QUERY_DEPTH} deep. To find it as text, set match to "phrase".`,
       );
     }
+    const plain = this.#take(PLAIN_WORD);
+    if (plain) return textQuery(plain[0], false, context.matchCase);
     const start = this.#at;
     const query = this.#strays.has(start)
       ? undefined

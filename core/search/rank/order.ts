@@ -3,6 +3,7 @@ import { folderOf, nameOf } from "../../base/paths.ts";
 import type { Document } from "../document.ts";
 import { fold, type Folded } from "../fold.ts";
 import type { Matches } from "../query/find.ts";
+import type { TextQuery } from "../query/parse.ts";
 import { bestPassage, type Hit, hitsIn, nearnessFor, proximityScore } from "./proximity.ts";
 import type { Term } from "./score.ts";
 
@@ -98,7 +99,7 @@ const REREAD_CHARS = { ranked: 150_000, exact: 40_000 };
 const PASSAGE = { fromChars: 15_000, sentences: 6, share: 0.5, gain: 1.3 };
 const LINKS_READ_CHARS = 40_000;
 /** What each kind of evidence adds, as a share of the weights of the words that give it. */
-const SHARES = { folder: 0.5, opening: 0.9, link: 0.45 };
+const SHARES = { folder: 0.5, opening: 0.9, link: 0.45, counter: 2 };
 /** In sentences: how far into a note a word's gain halves, and how far from a link a word describes it. */
 const REACH = { opening: 2, link: 0.75 };
 
@@ -109,18 +110,24 @@ const REACH = { opening: 2, link: 0.75 };
  */
 function reread(
   best: readonly number[],
-  { documents, scores, terms, dateScores, read }: Matches,
+  { documents, scores, terms, dateScores, reader, reading: { wanted } }: Matches,
   isRanked: boolean,
 ): void {
   const sentence = nearnessFor(terms);
+  const counted = countedNumbers(wanted);
   const linkGains = new Map<number, number>();
   // Of several notes with one name, the best is the likeliest to be meant.
   const byTitle = new Map(
     isRanked ? best.toReversed().map((id) => [fold(documents[id]!.file.title), id]) : [],
   );
   for (const id of best.slice(0, REREAD_NOTES)) {
-    const { text, file, parsed } = documents[id]!;
-    const reading = read(text.slice(0, isRanked ? REREAD_CHARS.ranked : REREAD_CHARS.exact));
+    const document = documents[id]!;
+    const { text, file, parsed } = document;
+    const reading = reader.part(
+      document,
+      0,
+      Math.min(text.length, REREAD_CHARS[isRanked ? "ranked" : "exact"]),
+    );
     const title = fold(file.title);
     // The title counts as a line above the text.
     const hits = hitsIn(title, terms)
@@ -136,7 +143,12 @@ function reread(
     scores[id]! +=
       proximityScore(hits, terms) +
       SHARES.opening * weightOf(hits, terms, earliness) +
-      SHARES.folder * weightOf(read(folderOf(file.path)).hits, terms);
+      SHARES.folder * weightOf(reader.text(folderOf(file.path)).hits, terms);
+    if (counted.size > 0) {
+      const isCounted = ({ offset, term }: Hit): number =>
+        Number(counted.has(reading.folded.text.slice(offset, offset + terms[term]!.probe.word.length + 1)));
+      scores[id]! += SHARES.counter * weightOf(reading.hits, terms, isCounted);
+    }
 
     if (!isRanked || text.length > LINKS_READ_CHARS) continue;
     for (const { target, start, end, commented } of parsed.links) {
@@ -147,6 +159,11 @@ function reread(
     }
   }
   for (const [id, gain] of linkGains) scores[id]! += SHARES.link * gain;
+}
+
+/** Such as 22回 and 3月. The index holds the number and its counter apart, and each is common by itself. */
+function countedNumbers(words: readonly TextQuery[]): Set<string> {
+  return new Set(words.flatMap(({ folded }) => folded.match(/\d+[\u3041-\ud7ff]/g) ?? []));
 }
 
 /** The hits within `reach` of a stretch of the original text, on its line. */

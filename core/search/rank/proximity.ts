@@ -1,4 +1,3 @@
-import { type Folded, foldWithOffsets } from "../fold.ts";
 import { FULL } from "../index/probes.ts";
 import { WORD } from "../index/tokens.ts";
 import { saturate, type Term } from "./score.ts";
@@ -22,8 +21,6 @@ export interface Cluster {
 
 /** Hits of one term beyond this many in a text are left out. */
 const MAX_HITS = 2000;
-/** The reading of a text up to this long is kept for the rest of a search. */
-export const KEPT_CHARS = 8000;
 const SENTENCE = { spaced: 160, dense: 50 };
 const PROXIMITY_SHARE = 0.5;
 
@@ -49,33 +46,6 @@ export function merged(left: Hit[], right: Hit[]): Hit[] {
     hits.push(isLeft ? left[l++]! : right[r++]!);
   }
   return hits;
-}
-
-/** A text as one search has read it. */
-export class Reading {
-  readonly folded: Folded;
-  readonly #terms: readonly Term[];
-  #hits: Hit[] | undefined;
-
-  constructor(text: string, terms: readonly Term[]) {
-    this.folded = foldWithOffsets(text);
-    this.#terms = terms;
-  }
-
-  get hits(): Hit[] {
-    return (this.#hits ??= hitsIn(this.folded.text, this.#terms));
-  }
-}
-
-export type Reader = (text: string) => Reading;
-
-/** Ranking and snippets look at the same notes, so a search keeps what it has read. */
-export function readerFor(terms: readonly Term[]): Reader {
-  const readings = new Map<string, Reading>();
-  return (text) => {
-    if (text.length > KEPT_CHARS) return new Reading(text, terms);
-    return readings.get(text) ?? readings.set(text, new Reading(text, terms)).get(text)!;
-  };
 }
 
 /** About a sentence, in the query's script. */

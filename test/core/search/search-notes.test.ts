@@ -358,3 +358,36 @@ test("a hit for a property shows that property", async (t) => {
   const [rating, cast] = [await first("[rating:>5]"), await first("[cast:Bo]")];
   assert.deepEqual([rating.line, rating.snippet, cast.snippet], [3, "Rating: 7", "cast: - Ada - Bo"]);
 });
+
+test("a long note that was searched before is read as it is now", async (t) => {
+  const filler = "Übung macht den Meister.\n".repeat(2000);
+  const long = (word: string) => `${filler}The heron eats ${word}.\n`;
+  const { v, first, search } = await searching(t, { "a.md": long("carp"), "b.md": `\n${long("eels")}` });
+  for (let round = 0; round < 2; round++) {
+    const { results } = await search({ query: "heron eats", sort: "name" });
+    assert.deepEqual(
+      results.map(({ line, snippet }: any) => [line, snippet]),
+      [
+        [2001, "The heron eats carp."],
+        [2002, "The heron eats eels."],
+      ],
+    );
+  }
+  await v.call("replace_in_note", {
+    note: "a",
+    oldText: "The heron eats carp",
+    newText: "Carp feed the heron",
+  });
+  assert.equal((await first("heron carp")).snippet, "Carp feed the heron.");
+});
+
+test("a number counts for more before the counter that the query gives it", async (t) => {
+  const { ordered } = await searching(t, {
+    "a.md": "第7回の大会は3位で終わった。会場は遠かった。",
+    "b.md": "第3回の大会は7位で終わった。会場は遠かった。",
+  });
+  assert.deepEqual(await ordered("大会の3回はどこですか？"), ["b", "a"]);
+  assert.deepEqual(await ordered("大会の7回はどこですか？"), ["a", "b"]);
+  assert.deepEqual(await ordered("3位だった大会はどこですか？"), ["a", "b"]);
+  assert.deepEqual(await ordered("7位だった大会はどこですか？"), ["b", "a"]);
+});
