@@ -1,7 +1,7 @@
 // "mynote-mcp/unstable": what the built-in tools use beyond the plugin API. Any release may change it.
 
 // Engines.
-export { editData, isDataFile, replaceInData } from "./edit/data-file.ts";
+export { editData, replaceInData } from "./edit/data-file.ts";
 export { propertyKey, refuseInvalidYaml, renameProperty } from "./edit/properties.ts";
 export { propertyTypes, type PropertyTypes, updateProperties } from "./edit/property.ts";
 export { lineOfText, MIN_FUZZY_THRESHOLD, replaceEvery } from "./edit/replace.ts";
@@ -52,6 +52,7 @@ export {
   readDescriptions,
   withDescription,
 } from "./vault/descriptions.ts";
+export { isDataFile } from "./vault/files.ts";
 export { isAgentInstructions } from "./vault/policy.ts";
 export { matchGlob } from "./vault/vault.ts";
 
@@ -85,6 +86,7 @@ export { originalsOf } from "./config/path-entries.ts";
 export { parseCanvas } from "./markdown/canvas.ts";
 export { decodePath } from "./markdown/loose-links.ts";
 export { readLinkText } from "./markdown/link-text.ts";
+export { isUnfilled } from "./markdown/placeholder.ts";
 export { isDrawing, sceneLine } from "./markdown/plugin-notes.ts";
 export { resolveSubpath } from "./markdown/section.ts";
 export { notPlainText } from "./markdown/structure.ts";

@@ -7,6 +7,7 @@ import {
   decodePath,
   folderOf,
   forEachInSlices,
+  isUnfilled,
   isWithin,
   lacksPart,
   type LinkGraph,
@@ -142,8 +143,7 @@ async function linksWhere(
     graph.forEachOutgoing(path, ({ target: written }, leadsTo) => {
       const index = count++;
       const [target = ""] = written.split("#", 1);
-      if (/<%|\{\{|\[SECRET:/.test(written) || !test(target, written.slice(target.length), leadsTo, path))
-        return;
+      if (isUnfilled(written) || !test(target, written.slice(target.length), leadsTo, path)) return;
       findings.push(() => {
         const link = (links ??= graph.outgoing(path))[index];
         return { path, line: link?.line, link: written, ...(link && describe(link, path)) };

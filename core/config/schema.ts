@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DEFAULT_PORT } from "../base/limits.ts";
 
 export const DEFAULT_TOOLSETS = ["notes", "edit", "graph", "organize", "explore"];
+export const DEFAULT_DAILY_PREFIX = "日記";
 
 const text = z.string().min(1);
 const transport = z.enum(["stdio", "http", "websocket"]);
@@ -37,7 +38,7 @@ export const configSchema = policySchema.extend({
   /** The daily note of a vault that has no Daily Notes settings, and the language of dates ("ja"). */
   daily: z
     .strictObject({
-      prefix: text.default("日記"),
+      prefix: text.default(DEFAULT_DAILY_PREFIX),
       tags: z.array(text).default(["Diary"]),
       locale: text.optional(),
     })

@@ -4,15 +4,11 @@ import { contentHash } from "../base/hash.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
-import { kindOf, missingFile, staleHash } from "../vault/files.ts";
+import { missingFile, staleHash } from "../vault/files.ts";
 import type { DataFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import { describeChange, type EditReport } from "./edit-note.ts";
 import { type Replaced, replaceEvery, type ReplaceOptions, replaceText } from "./replace.ts";
-
-export function isDataFile(path: string): boolean {
-  return ["canvas", "base"].includes(kindOf(path));
-}
 
 /** Saves the `text` that an edit returns. Replies as for a note, with whatever else the edit said. */
 export async function editData<Result extends { readonly text: string }>(

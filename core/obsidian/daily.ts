@@ -3,6 +3,7 @@ import { localDate, parseDateArgument } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import { joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
+import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { Vault } from "../vault/vault.ts";
 import {
@@ -29,7 +30,6 @@ import { coreVariables, periodicVariables } from "./variables.ts";
 
 const NAMES_TO_COMPARE = 12;
 const MINUTE_MS = 60_000;
-const DEFAULT_PREFIX = "日記";
 
 export interface DayRequest {
   /** A date argument; today by default. */
@@ -57,7 +57,7 @@ export async function settingsInUse(vault: Vault, period: Period): Promise<Perio
 /** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
 async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
   const { prefix } = vault.options.daily;
-  if (period === "day" ? prefix !== DEFAULT_PREFIX : period !== "week") return undefined;
+  if (period === "day" ? prefix !== DEFAULT_DAILY_PREFIX : period !== "week") return undefined;
   const now =
     period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
   const habit = (await vault.index(DatedNotes)).habit(

@@ -16,6 +16,10 @@ export function kindOf(path: string): VaultFile["kind"] {
   return extension === "canvas" || extension === "base" ? extension : "attachment";
 }
 
+export function isDataFile(path: string): boolean {
+  return ["canvas", "base"].includes(kindOf(path));
+}
+
 export function missingFile(path: string): MynoteError {
   return new MynoteError("FILE_NOT_FOUND", `${path} does not exist.`, { path });
 }

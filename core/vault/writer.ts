@@ -3,7 +3,7 @@ import { MynoteError } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
 import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Location } from "../store/types.ts";
-import { decode, kindOf, missingFile, notUtf8, refuseUnparsable, staleHash } from "./files.ts";
+import { decode, isDataFile, kindOf, missingFile, notUtf8, refuseUnparsable, staleHash } from "./files.ts";
 import { find } from "./find.ts";
 import { type Committed, type Gate, ifNotSaved } from "./gate.ts";
 import type { Transaction } from "./transaction.ts";
@@ -207,7 +207,7 @@ export function writer(gate: Gate): VaultWriter {
       const { refuseUnopenable } = await import("./data-files.ts");
       const { result, change } = await gate.change(async (tx) => {
         const location = gate.locateForWrite(request);
-        if (!["canvas", "base"].includes(kindOf(location.path)) || location.kind === "folder") {
+        if (!isDataFile(location.path) || location.kind === "folder") {
           throw new MynoteError("INVALID_PATH", `${request} does not lead to a .canvas or .base file.`);
         }
         return stageText<DataFile>(gate, tx, location, (file) => {
