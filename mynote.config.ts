@@ -1,6 +1,6 @@
 // Works as it stands. Remove the // before what you need, here or in a copy in your config folder
 // (~/.config/mynote on Linux). Flags, environment variables and .env win over this file.
-// docs/configuration.md explains every setting.
+// docs/settings.md explains every setting.
 import { defineConfig } from "mynote-mcp";
 
 export default defineConfig({
@@ -38,6 +38,6 @@ export default defineConfig({
   //   phone: { transport: "http", token: process.env.PHONE_TOKEN, readOnly: true },
   // },
   //
-  // Sign-in for claude.ai and ChatGPT; see docs/oauth.md.
+  // Sign-in for claude.ai and ChatGPT; see docs/remote.md.
   // oauth: { url: "https://notes.example.com/mcp" },
 });

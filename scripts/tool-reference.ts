@@ -5,11 +5,11 @@ import type { Tool } from "../core/runtime/tool.ts";
 const INTRODUCTION = `# Tool reference
 
 Generated from the definitions in \`tools/\` by \`npm run docs\`. Required arguments are in bold.
-[Conventions](conventions.md) covers what all tools share.
+[Calls and reads](dev/calls.md) covers what all tools share.
 `;
 
 function cell(text: string): string {
-  return text.replace(/[|<*_[]/g, "\\$&");
+  return text.replace(/[|<*_[]/g, "\\$&").replaceAll("\n", "<br>");
 }
 
 function typeOf(schema: JsonSchema): string {

@@ -68,7 +68,7 @@ test("each folder of core imports only those before it, types included", () => {
 });
 
 test("the architecture page lists the layers in their order", () => {
-  const listed = readFileSync("docs/architecture.md", "utf8").match(/(?<=^ {2})[a-z]+(?=\/)/gm);
+  const listed = readFileSync("docs/dev/architecture.md", "utf8").match(/(?<=^ {2})[a-z]+(?=\/)/gm);
   assert.deepEqual(listed, LAYERS);
 });
 

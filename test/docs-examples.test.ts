@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
+import { readFiles } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 const files = {
@@ -40,4 +41,24 @@ test("due_for_review, whose index follows the vault and is shown in the manual a
   assert.deepEqual(await due(), [{ path: "later.md", review: "2026-01-01" }]);
   const example = readFileSync("docs/examples/due_for_review.ts", "utf8");
   assert.ok(readFileSync("docs/plugins.md", "utf8").includes(example));
+});
+
+test("every `call` in the manual succeeds on the sample vault, and gives the JSON shown for it", async (t) => {
+  const sample = { ...readFiles("sample-vault"), "Book.md": "# {{title}}\n" };
+  for (const page of ["everyday", "search", "queries"]) {
+    const v = await openVault(t, sample);
+    const text = readFileSync(`docs/${page}.md`, "utf8");
+    const calls = [...text.matchAll(/^mynote-mcp call (\w+) '(.*)'$/gm)];
+    assert.ok(calls.length > 0);
+    let replies = "";
+    for (const [, tool, args] of calls) {
+      // That example needs a picture in the reader's home folder.
+      if (tool === "save_attachment") continue;
+      const reply = await v.call(tool, JSON.parse(args));
+      assert.notEqual(reply.total ?? reply.matched, 0, `${tool} ${args}`);
+      replies += JSON.stringify(reply);
+    }
+    for (const [, shown] of text.matchAll(/```json\n(.*?)```/gs))
+      assert.ok(replies.includes(JSON.stringify(JSON.parse(shown))), shown);
+  }
 });

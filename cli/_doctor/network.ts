@@ -45,7 +45,7 @@ function checkOAuth(report: Report, { stateDir }: Config): void {
     if (new OAuthStore(stateDir).read().passphrase) report.ok("OAuth is on, and its passphrase is set.");
     else report.fault("OAuth is on, but has no passphrase.", "Run `mynote-mcp grants passphrase`.");
   } catch (error) {
-    report.fault(messageOf(error), "No app can sign in until this is mended. See docs/oauth.md.");
+    report.fault(messageOf(error), "No app can sign in until this is mended. See docs/remote.md.");
   }
 }
 

@@ -32,7 +32,7 @@ export function checkSettings(report: Report, flags: Flags, { input, sources }: 
 
   const misspelt = unknownVariables(process.env);
   if (misspelt.length > 0) {
-    report.warn("These variables mean nothing:", "See docs/configuration.md for the names.", misspelt);
+    report.warn("These variables mean nothing:", "See docs/settings.md for the names.", misspelt);
   }
   const unread = [resolve(".env"), resolve(packageRoot, ".env")].filter(
     (file) => file !== envFile && isOurs(file),

@@ -11,7 +11,7 @@ import { scratch } from "../support/scratch.ts";
 test("the tarball holds none of the settings that a user keeps in the clone", () => {
   const shipped = [
     "dist/cli.js",
-    "docs/server.md",
+    "docs/remote.md",
     "docs/examples/a.ts",
     "deploy/mynote-mcp.env.example",
     "deploy/mynote-mcp.service",
