@@ -43,10 +43,12 @@ export class ShownLog {
       return entry ? carried(entry, text, false) : NOTHING_SHOWN;
     };
     const keep = ({ path, text }: Note, { spans, wasCut }: Shown): void => {
+      const key = keyOf(path);
       const matters = wasCut || !fitsInJson(text, PAGE_BYTES - NUMBER_BYTES * countNewlines(text));
-      const earlier = this.#entries.get(keyOf(path));
-      ifNotSaved(() => this.#set(keyOf(path), earlier));
-      this.#set(keyOf(path), matters ? { text, spans, wasCut } : undefined);
+      const earlier = this.#entries.get(key);
+      if (!matters && !earlier) return;
+      ifNotSaved(() => this.#set(key, earlier));
+      this.#set(key, matters ? { text, spans, wasCut } : undefined);
     };
     return {
       of,
