@@ -1,4 +1,5 @@
 import type { Document } from "../document.ts";
+import { withRoom } from "../index/byte-lists.ts";
 import type { Mentions } from "../index/mentions.ts";
 import type { Probe, Probes } from "../index/probes.ts";
 import { type Corpus, NAME_ONLY, WITH_TEXT } from "../index/search-index.ts";
@@ -7,6 +8,9 @@ import { isInText, type Query, type TextQuery } from "./parse.ts";
 
 // What the index can tell of a document. AND takes the least, OR the greatest, and NOT the mirror image.
 const [NO, MAYBE, YES] = [0, 1, 2];
+
+/** A list that grows by itself leaves three times its size as garbage. It keeps nothing between calls. */
+let scratch = new Int32Array(0);
 
 /** The probes that `select` needs looked up. */
 export function probesFor(query: Query, probes: Probes): Probe[] {
@@ -41,16 +45,20 @@ export async function select(
   const { among, accepts, signal } = narrowing;
   const bounds = boundsOf(query, corpus, probes, false);
   const candidates = (state: number, bound: number): number[] => {
-    const ids: number[] = [];
+    const ids = (scratch = withRoom(scratch, bounds.length));
+    let count = 0;
     // The search for the next one is native, and so much quicker than a loop over every id.
     for (
       let id = bounds.indexOf(bound);
       id >= 0;
       id = bounds[id + 1] === bound ? id + 1 : bounds.indexOf(bound, id + 1)
     ) {
-      if (states[id] === state && among?.[id] !== 0 && (!accepts || accepts(documents[id]!))) ids.push(id);
+      if (states[id] === state && among?.[id] !== 0 && (!accepts || accepts(documents[id]!)))
+        ids[count++] = id;
     }
-    return ids;
+    const exact = new Array<number>(count);
+    for (let index = 0; index < count; index++) exact[index] = ids[index]!;
+    return exact;
   };
   const read = (part: Query, ids: number[]): Promise<number[]> =>
     matching(part, ids, (id) => documents[id]!, signal);

@@ -49,7 +49,7 @@ const RECENT = {
 
 /** Rules out most queries in one step. */
 const ANY_TIME = new RegExp(
-  ["\\d", ...MONTHS, ...Object.values(RECENT).flatMap((words) => words.map(({ source }) => source))].join(
+  ["\\d", `\\b${MONTH}`, ...Object.values(RECENT).flatMap((words) => words.map(({ source }) => source))].join(
     "|",
   ),
 );
