@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import v8 from "node:v8";
 import { runInNewContext } from "node:vm";
+import { eventually } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
 test("indexes that nobody asks for any more are dropped, and one in use is kept", async (t) => {
@@ -80,13 +81,14 @@ test("the indexes for a set of hidden paths last as long as a client has it", as
   const indexes = [];
   for (const folder of folders) indexes.push(await visit(folder));
   // Background indexing holds a view until it ends.
-  for (let turn = 0; turn < 50; turn++) await nextTurn();
-  collect();
-  // The last two linger for a while, in case their clients come back.
-  assert.deepEqual(
-    indexes.map((index) => index.deref() !== undefined),
-    [true, false, false, false, true, true],
-  );
+  await eventually(() => {
+    collect();
+    // The last two linger for a while, in case their clients come back.
+    assert.deepEqual(
+      indexes.map((index) => index.deref() !== undefined),
+      [true, false, false, false, true, true],
+    );
+  });
   await staying.call("write_note", { path: "new.md", content: "text" });
   assert.ok((indexes[0].deref() as Paths).has("new.md"));
   assert.ok(((await visit("b")).deref() as Paths).has("new.md"));
