@@ -45,6 +45,8 @@ const RIVAL_SHARES = { short: [0.6, 0.4], long: 0.25 };
 const SHORT_QUERY_RIVALS = 5;
 /** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`: nobody half remembers these. */
 const IDENTIFIER = /[A-Za-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
+/** Such as `inv-2026-07` or `2026-07-28-draft`, which name a thing and not a time. */
+const NAME_WITH_NUMBER = /[a-z][-_]\d{4}[-_]\d|\d{4}[-_][\d_-]+[-_][a-z]/;
 
 const ENGLISH_QUESTION = /^(?:how|what|why|when|where|which|who|whom|whose)(?:'s)?(?:\s+\S+){3}/i;
 const EASTERN_QUESTION =
@@ -123,7 +125,8 @@ function ranked(query: Query, isRequired: (part: Query) => boolean): QueryReadin
     else if (part.type !== "text") required.push(part);
   };
   partsOf(query).forEach(visit);
-  const period = periodAskedFor(wanted.map(({ folded }) => folded).join(" "));
+  const words = wanted.map(({ folded }) => folded).filter((word) => !NAME_WITH_NUMBER.test(word));
+  const period = periodAskedFor(words.join(" "));
   return { match: "ranked", required: allOf(required), wanted, period };
 }
 

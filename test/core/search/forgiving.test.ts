@@ -48,6 +48,14 @@ test("a short exact query is not padded", async (t) => {
   assert.deepEqual((await search("invoice paid gas")).titles, ["Invoice", "Log"]);
 });
 
+test("a date inside an identifier does not widen the query", async (t) => {
+  const { search } = await searching(t, {
+    "2026-07-01.md": "Shipped build 2026-07-28-beta.",
+    "2026-07-28.md": "Shipped build 2026-07-11-alpha.",
+  });
+  assert.deepEqual((await search("build 2026-07-28-beta")).titles, ["2026-07-01"]);
+});
+
 test("an exact title, and then an alias, comes first", async (t) => {
   const { search } = await searching(t, {
     "A big red barn plan.md": "# Big red barn plan\n".repeat(9),
