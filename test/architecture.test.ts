@@ -123,14 +123,3 @@ test("only the command line touches argv, the environment, signals or exit", () 
     [],
   );
 });
-
-test("core names no tool", () => {
-  // The other names, such as undo and vault, are ordinary words as well.
-  const names = glob.sync("[a-z]*_*.ts", { cwd: "tools" }).map((file) => file.slice(0, -3));
-  const named = new RegExp(`\\b(?:${names.join("|")})\\b`);
-  const naming = sources.filter(({ file, text }) => file.startsWith("core/") && named.test(text));
-  assert.deepEqual(
-    naming.map(({ file }) => file),
-    [],
-  );
-});

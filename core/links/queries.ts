@@ -9,7 +9,7 @@ import type { Literal } from "./rewrite-base.ts";
 const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;
 
 /** A quick test that spares searching most notes: only a fenced block of theirs can be a query. */
-export function mayHoldQuery(kind: TextKind, text: string): boolean {
+export function mayHoldBase(kind: TextKind, text: string): boolean {
   return kind !== "note" || mayHoldFence(text);
 }
 

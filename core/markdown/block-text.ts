@@ -115,3 +115,8 @@ export function itemText(text: string, item: Span): string {
 export function unfenced(text: string): string {
   return /^\s*(`{3,}|~{3,}) ?\w*\r?\n(.*)\n\1$/s.exec(text.trimEnd())?.[2] ?? text;
 }
+
+/** One line, less the block id that it may end in. */
+export function beforeBlockId(line: string): string {
+  return line.replace(/\s\^[a-z\d-]+$/i, "");
+}

@@ -8,6 +8,7 @@ import { asRead } from "../edit/yaml-splices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linksIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
+import { beforeBlockId } from "../markdown/block-text.ts";
 import { trimBlankLines, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
@@ -156,7 +157,7 @@ class Renames {
   heading(heading: Heading, title: string): void {
     if (this.#headings.has(heading)) return;
     this.#headings.add(heading);
-    const words = heading.text.replace(/\s\^[a-z\d-]+$/i, "");
+    const words = beforeBlockId(heading.text);
     let suffix = ` (${title})`;
     for (let number = 2; this.#headingKeys.has(headingKey(words + suffix)); number++)
       suffix = ` (${title} ${number})`;

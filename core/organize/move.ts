@@ -12,6 +12,7 @@ import {
 import { forEachInSlices } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linkBreakerIn } from "../markdown/link-text.ts";
+import { MAY_LINK } from "../markdown/quick-tests.ts";
 import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -48,7 +49,7 @@ export function move(gate: Gate, request: string, destination: string, options: 
     await refuseUnread(
       gate,
       whole,
-      (text, path) => mayLink(text) || (moves.has(path) && /\[\[|\]\(/.test(text)),
+      (text, path) => mayLink(text) || (moves.has(path) && MAY_LINK.test(text)),
     );
     const drafts = await relink(gate, whole.files(), edits, relocation, shifts);
     const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);

@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
-import { mayHoldQuery, movePathsInBases } from "../links/queries.ts";
+import { mayHoldBase, movePathsInBases } from "../links/queries.ts";
 import { hasLink } from "../links/references.ts";
 import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
 import type { Reference } from "../links/rewrite.ts";
@@ -46,7 +46,7 @@ export function relink(
     relocation.mayAffect(text) &&
     hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
-    mayHoldQuery(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
+    mayHoldBase(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);
   const isTable = (file: VaultFile): boolean => folders.length > 0 && isWritableDescriptions(gate, file);
   return rewriteFiles(gate, files, edits, {

@@ -1,3 +1,4 @@
+import { beforeBlockId } from "../../markdown/block-text.ts";
 import type { Span } from "../../markdown/types.ts";
 
 export type FieldName =
@@ -76,8 +77,7 @@ export function findFields(text: string, only?: Field["format"]): Field[] {
 
 /** Where a new field goes: at the end, but before a block id. */
 export function endOfFields(text: string): number {
-  const trimmed = text.trimEnd();
-  return trimmed.slice(0, /\s\^[a-z\d-]+$/i.exec(trimmed)?.index).trimEnd().length;
+  return beforeBlockId(text.trimEnd()).trimEnd().length;
 }
 
 /** A field with the space that goes before it. Dataview needs two to tell neighbours from a link. */

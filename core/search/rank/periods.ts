@@ -1,8 +1,7 @@
-import { isRealDate } from "../../base/dates.ts";
+import { DAY_MS, isRealDate } from "../../base/dates.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import type { Document } from "../document.ts";
 
-const DAY_MS = 86_400_000;
 /** People write of a thing in the days after it, and plan it in the days before. These halve a note's gain. */
 const HALVING_DAYS = { before: 1, after: 4 };
 
