@@ -1,7 +1,7 @@
 import { parse, postprocess, preprocess } from "micromark";
 import { constructsOf, findConstructs, MICROMARK_OPTIONS } from "../../../core/markdown/constructs.ts";
 import { scanLayout } from "../../../core/markdown/layout.ts";
-import { holdsProse, isTable, proseOf } from "../../../core/markdown/nodes.ts";
+import { holdsProse, isTable, proseIn } from "../../../core/markdown/nodes.ts";
 
 const LEAVES = {
   paragraph: "paragraph",
@@ -62,7 +62,7 @@ export function scannedStructure(text: string) {
     if (node.kind === "item") blocks.push(`item ${node.start}`);
     else if (node.kind !== "quote") blocks.push(describe(text, node.kind, node.start, node.end, containers));
     if (!holdsProse(node) || isTable(text, node)) continue;
-    for (const { source, start } of proseOf(text, node)) {
+    for (const { source, start } of proseIn(text, node)) {
       for (const construct of findConstructs(source, micromark))
         inline.push(describeConstruct(construct, start));
     }
