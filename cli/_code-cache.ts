@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import fs, { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isInFolder } from "../core/config/folders.ts";
 import type { ConfigInput } from "../core/config/schema.ts";
@@ -16,7 +16,7 @@ export function cacheCompiledCode({ cacheDir, vaults = {} }: ConfigInput): void 
     const folder = join(cacheDir, "code");
     if (mkdirSync(join(folder, BUILD), { recursive: true, mode: 0o700 })) {
       for (const build of readdirSync(folder)) {
-        if (build !== BUILD) rmSync(join(folder, build), { recursive: true, force: true });
+        if (build !== BUILD) fs.rm(join(folder, build), { recursive: true, force: true }, () => {});
       }
     }
     enableCompileCache(join(folder, BUILD));
