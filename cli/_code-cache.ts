@@ -5,7 +5,7 @@ import type { ConfigInput } from "../core/config/schema.ts";
 import { BUILD } from "../core/package.ts";
 
 /** Has Node, from 22.8, keep what it compiles from now on for the next start. */
-export function cacheCompiledCode({ cacheDir, vaults = {} }: ConfigInput): void {
+export async function cacheCompiledCode({ cacheDir, vaults = {} }: ConfigInput): Promise<void> {
   const { enableCompileCache } = process.getBuiltinModule("node:module") as {
     enableCompileCache?: (folder: string) => unknown;
   };
@@ -16,7 +16,7 @@ export function cacheCompiledCode({ cacheDir, vaults = {} }: ConfigInput): void 
     const folder = join(cacheDir, "code");
     if (mkdirSync(join(folder, BUILD), { recursive: true, mode: 0o700 })) {
       for (const build of readdirSync(folder)) {
-        if (build !== BUILD) fs.rm(join(folder, build), { recursive: true, force: true }, () => {});
+        if (build !== BUILD) await fs.promises.rm(join(folder, build), { recursive: true, force: true });
       }
     }
     enableCompileCache(join(folder, BUILD));

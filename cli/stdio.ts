@@ -32,7 +32,7 @@ export async function serveStdio(launch: Launch, output: Writable): Promise<void
     // Serving the vault here instead would drop whatever the resident process hides or protects.
     if (!hasVault(launch.input)) throw new MynoteError("INVALID_CONFIG", NO_RESIDENT);
     keepHeapSmall();
-    cacheCompiledCode(launch.input);
+    await cacheCompiledCode(launch.input);
     return (await import("./_runtime.ts")).inProcess(launch, events.onMessage);
   };
   const relay = await Relay.start(open, lineWriter(output));
