@@ -108,8 +108,9 @@ export async function deferPackage(name: string): Promise<{ plugin: Plugin; meta
     write: false,
   });
   const script = `(function (module, require) {${outputFiles[0]!.text}return module.exports})`;
+  // Newer Nodes also export a CommonJS module whole, under a name that is no identifier.
   const exported = Object.entries((await import(name)) as object).filter(
-    ([, value]) => typeof value === "function",
+    ([key, value]) => typeof value === "function" && key !== "module.exports",
   );
   const contents = `
     import { runInThisContext } from "node:vm";
