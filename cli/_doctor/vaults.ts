@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
@@ -83,8 +83,9 @@ async function checkNotes(report: Report, vault: Vault, title: string): Promise<
 /** A folder that is yet to be made is judged by the one that would hold it. */
 function isWritable(folder: string): boolean {
   try {
-    accessSync(`${nearestExisting(folder)}/`, constants.W_OK);
-    return true;
+    const place = nearestExisting(folder);
+    accessSync(place, constants.W_OK);
+    return statSync(place).isDirectory();
   } catch {
     return false;
   }
