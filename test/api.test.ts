@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import * as forTools from "../core/api.ts";
 import * as api from "../mod.ts";
-import { needsLinks, scratch } from "./support/scratch.ts";
+import { needsBuildTools, needsLinks, scratch } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 const PUBLIC =
@@ -94,10 +94,13 @@ test("a plugin cannot alter what other clients see", async (t) => {
   assert.deepEqual(v.logged, []);
 });
 
-test("a tool in the user's folder runs with both entries, and gets editor types", async () => {
-  const home = scratch({
-    "vault/a.md": "text",
-    "mynote/tools/mine.ts": `
+test(
+  "a tool in the user's folder runs with both entries, and gets editor types",
+  needsBuildTools,
+  async () => {
+    const home = scratch({
+      "vault/a.md": "text",
+      "mynote/tools/mine.ts": `
       import { defineTool } from "mynote-mcp";
       import { titleOf } from "mynote-mcp/unstable";
       import { z } from "zod";
@@ -109,19 +112,20 @@ test("a tool in the user's folder runs with both entries, and gets editor types"
           vault.root;
           return titleOf((await call("read_note", { note })).path);
         } });`,
-  });
-  const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
-  const node = (...args) => promisify(execFile)(process.execPath, args, { env });
-  const run = () => node("dist/cli.js", "call", "mine", '{"note":"a"}', "--vault", join(home, "vault"));
-  assert.equal((await run()).stdout.trim(), "a");
-  const project = join(home, "mynote/tools/tsconfig.json");
-  await node("node_modules/typescript/bin/tsc", "--project", project).catch((error) =>
-    assert.fail(error.stdout),
-  );
-  writeFileSync(project, "{}");
-  await run();
-  assert.equal(readFileSync(project, "utf8"), "{}");
-});
+    });
+    const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
+    const node = (...args) => promisify(execFile)(process.execPath, args, { env });
+    const run = () => node("dist/cli.js", "call", "mine", '{"note":"a"}', "--vault", join(home, "vault"));
+    assert.equal((await run()).stdout.trim(), "a");
+    const project = join(home, "mynote/tools/tsconfig.json");
+    await node("node_modules/typescript/bin/tsc", "--project", project).catch((error) =>
+      assert.fail(error.stdout),
+    );
+    writeFileSync(project, "{}");
+    await run();
+    assert.equal(readFileSync(project, "utf8"), "{}");
+  },
+);
 
 test(
   "an edited built-in loads from its source with the unstable entry, and is what other tools call",

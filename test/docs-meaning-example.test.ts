@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { scratch } from "./support/scratch.ts";
+import { needsFetch, scratch } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 /** Stands in for a model that knows three subjects. This tests the plumbing, and says nothing of quality. */
@@ -31,7 +31,7 @@ async function open(t, files, config = {}) {
 }
 process.env.XDG_CACHE_HOME = scratch();
 
-test("it fuses meaning with words, and embeds each passage once", async (t) => {
+test("it fuses meaning with words, and embeds each passage once", needsFetch, async (t) => {
   const files = { "a.md": "A loaf.", "b.md": "intro\n# Garage\nMy automobile.", "c.md": "The car is red." };
   const { server, plugins, v } = await open(t, files);
   const { results } = await v.call("search_by_meaning", { query: "car" });
@@ -49,7 +49,7 @@ test("it fuses meaning with words, and embeds each passage once", async (t) => {
   assert.deepEqual(server.inputs, ["loaf", "Fresh bread. "]);
 });
 
-test("it sends short passages, and no secret or hidden note", async (t) => {
+test("it sends short passages, and no secret or hidden note", needsFetch, async (t) => {
   const files = { "a.md": `${"猫".repeat(1000)} ==hush==`, "private/b.md": "hush" };
   const { server, v } = await open(t, files, { hideSecrets: true, hiddenPaths: ["private"] });
   await v.call("search_by_meaning", { query: "猫" });
@@ -57,7 +57,7 @@ test("it sends short passages, and no secret or hidden note", async (t) => {
   assert.equal(server.inputs.join("").match(/猫/g)!.length, 1001);
 });
 
-test("it passes on what the server says is wrong", async (t) => {
+test("it passes on what the server says is wrong", needsFetch, async (t) => {
   const { server, v } = await open(t, { "a.md": "text" });
   for (const failure of [
     [404, '{"error":{"message":"no such model"}}'],

@@ -10,7 +10,7 @@ import { bundle, LICENCES_FILE } from "../../scripts/bundle.ts";
 import { EMBEDDED_CODE } from "../../scripts/embedded-code.ts";
 import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
 import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
-import { needsLinks, scratch, writeFiles } from "../support/scratch.ts";
+import { needsBuildTools, needsLinks, scratch, writeFiles } from "../support/scratch.ts";
 
 const place = site({ "$$ vault/受信, 箱/a.md": "", "$$ vault/!Inbox/a.md": "" });
 const vault = path.join(place.vault, "$$ vault");
@@ -49,33 +49,42 @@ test("writable folders become paths in the vault", needsLinks, async () => {
   await assert.rejects(pathsFor([place.home]), /is not in the vault/);
 });
 
-const standalone = bundle("cli/extension.ts", { isStandalone: true });
+let bundled;
+const standalone = () => (bundled ??= bundle("cli/extension.ts", { isStandalone: true }));
 
-test("a bundle that holds every package has the notices of what is compiled into them", async () => {
-  const notices = (await standalone).get(LICENCES_FILE)!;
-  const holders = ["PDFium Authors", "FreeType Project LICENSE", "Herve Drolon", "Independent JPEG Group"];
-  for (const holder of [...holders, "Fabrice Bellard", "PistonDevelopers", "== Babel =="])
-    assert.ok(notices.includes(holder), holder);
-  for (const name of Object.keys(ownPackage.dependencies)) {
-    const hasWasm = glob.sync("**/*.wasm", { cwd: `node_modules/${name}` }).length > 0;
-    assert.ok(!hasWasm || name in EMBEDDED_CODE, `${name} needs notices`);
-  }
-});
+test(
+  "a bundle that holds every package has the notices of what is compiled into them",
+  needsBuildTools,
+  async () => {
+    const notices = (await standalone()).get(LICENCES_FILE)!;
+    const holders = ["PDFium Authors", "FreeType Project LICENSE", "Herve Drolon", "Independent JPEG Group"];
+    for (const holder of [...holders, "Fabrice Bellard", "PistonDevelopers", "== Babel =="])
+      assert.ok(notices.includes(holder), holder);
+    for (const name of Object.keys(ownPackage.dependencies)) {
+      const hasWasm = glob.sync("**/*.wasm", { cwd: `node_modules/${name}` }).length > 0;
+      assert.ok(!hasWasm || name in EMBEDDED_CODE, `${name} needs notices`);
+    }
+  },
+);
 
-test("the extension outlives a stray rejection, in a host that would exit on one", async (t) => {
-  const stray = plugin("stray", "read", 'void Promise.reject(new Error("astray")); return {};');
-  const user = site({ "a.md": "" }, { tools: { "stray.ts": stray } });
-  const files = await standalone;
-  const dist = path.join(scratch({ "package.json": '{"type":"module"}' }), "dist");
-  writeFiles(dist, {
-    ...Object.fromEntries(files),
-    "host.js": `for (const event of ["uncaughtException", "unhandledRejection"]) process.on(event, () => process.exit(1));
+test(
+  "the extension outlives a stray rejection, in a host that would exit on one",
+  needsBuildTools,
+  async (t) => {
+    const stray = plugin("stray", "read", 'void Promise.reject(new Error("astray")); return {};');
+    const user = site({ "a.md": "" }, { tools: { "stray.ts": stray } });
+    const files = await standalone();
+    const dist = path.join(scratch({ "package.json": '{"type":"module"}' }), "dist");
+    writeFiles(dist, {
+      ...Object.fromEntries(files),
+      "host.js": `for (const event of ["uncaughtException", "unhandledRejection"]) process.on(event, () => process.exit(1));
       await import("./cli.js");`,
-  });
-  const host = { ...user, program: [process.execPath, path.join(dist, "host.js")] };
-  const { request, call, logged } = rawStdio(t, host, [user.vault, "true"]);
-  await request("initialize", INITIALIZE);
-  await call("stray");
-  await logged(/Carrying on.*astray/);
-  assert.equal((await call("list_notes")).total, 1);
-});
+    });
+    const host = { ...user, program: [process.execPath, path.join(dist, "host.js")] };
+    const { request, call, logged } = rawStdio(t, host, [user.vault, "true"]);
+    await request("initialize", INITIALIZE);
+    await call("stray");
+    await logged(/Carrying on.*astray/);
+    assert.equal((await call("list_notes")).total, 1);
+  },
+);

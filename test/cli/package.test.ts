@@ -6,9 +6,9 @@ import { test } from "node:test";
 import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
 import { patch } from "../../scripts/patches.ts";
-import { scratch } from "../support/scratch.ts";
+import { needsBuildTools, scratch } from "../support/scratch.ts";
 
-test("the tarball holds none of the settings that a user keeps in the clone", () => {
+test("the tarball holds none of the settings that a user keeps in the clone", needsBuildTools, () => {
   const shipped = [
     "dist/cli.js",
     "docs/remote.md",
@@ -62,7 +62,7 @@ test("the file that every bridge loads holds neither zod nor an SDK", () => {
   assert.ok(fs.statSync("dist/cli.js").size < 100_000);
 });
 
-test("a patch that no longer applies fails the build", async () => {
+test("a patch that no longer applies fails the build", needsBuildTools, async () => {
   const entry = path.join(scratch({ "lib/a.js": "console.log(1);" }), "lib/a.js");
   const built = (plugin) =>
     build({ entryPoints: [entry], write: false, logLevel: "silent", plugins: [plugin] });

@@ -6,6 +6,10 @@ export type Files = Record<string, string | Uint8Array>;
 
 export const isWindows = process.platform === "win32";
 export const isWine = isWindows && "WINEPREFIX" in process.env;
+export const needsFetch = { skip: isWine && "fetch cannot connect under Wine" };
+export const needsBuildTools = {
+  skip: isWine && "esbuild, TypeScript and npm are this system's, not Wine's",
+};
 
 /** The native one also spells out Windows' short names. It is taken now, as some tests make it fail. */
 const realPath = fs.realpathSync.native;

@@ -17,7 +17,7 @@ import express from "express";
 import { Hono } from "hono";
 import { createMynote, defineTool, MynoteError, z } from "../../dist/mod.js";
 import { CLIENT_INFO, connect, exchange, ownTokens, valueOf } from "../support/process.ts";
-import { isWindows, isWine, needsLinks, scratch } from "../support/scratch.ts";
+import { isWindows, needsFetch, needsLinks, scratch } from "../support/scratch.ts";
 
 const execute = (args: string[], options = {}) => promisify(execFile)(process.execPath, args, options);
 
@@ -146,7 +146,7 @@ for (const [sdk, McpServer] of Object.entries({ "1.x": McpServer1, "2.x": McpSer
 
 test(
   "importing changes nothing and ignores the environment, and after close the process ends",
-  { skip: isWine && "fetch cannot connect under Wine" },
+  needsFetch,
   async () => {
     const script = `
     import assert from "node:assert/strict";

@@ -11,12 +11,12 @@ const ROWS: { label: string; series: Series; target?: number; unit?: string; per
   { label: "read p50", series: "read", target: 1.25 },
   { label: "backlinks p50", series: "backlinks", target: 1.25 },
   { label: "append p50", series: "append" },
-  { label: "spawn to handshake", series: "handshake", target: 1 },
-  { label: "spawn to first search, no cache", series: "coldSearch", target: 0.75 },
-  { label: "spawn to first search, restart", series: "restartSearch", target: 0.5 },
+  { label: "spawn to handshake", series: "handshake", target: 0.6 },
+  { label: "spawn to first search, no cache", series: "coldSearch", target: 0.45 },
+  { label: "spawn to first search, restart", series: "restartSearch", target: 0.45 },
   { label: "spawn to first backlinks, no cache", series: "coldBacklinks", target: 0.15 },
   { label: "spawn to first list_tags, restart", series: "restartTags", target: 0.25 },
-  { label: "resident memory, steady", series: "steady", target: 0.5, unit: "MB" },
+  { label: "resident memory, steady", series: "steady", target: 0.4, unit: "MB" },
   { label: "resident memory, peak", series: "peak", target: 0.5, unit: "MB" },
 ];
 
