@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import glob from "fast-glob";
 
 export type Files = Record<string, string | Uint8Array>;
 
@@ -44,11 +45,9 @@ export function writeFiles(folder: string, files: Files) {
 /** Every file below a folder, dot-files included: text where it is UTF-8, else bytes. */
 export function readFiles(folder: string): Files {
   const files: Files = {};
-  for (const entry of fs.readdirSync(folder, { recursive: true, withFileTypes: true })) {
-    if (!entry.isFile()) continue;
-    const file = path.join(entry.parentPath, entry.name);
-    const bytes = fs.readFileSync(file);
-    const name = path.relative(folder, file).replaceAll(path.sep, "/");
+  // Node 24's recursive readdir follows links to folders.
+  for (const name of glob.sync("**", { cwd: folder, dot: true, followSymbolicLinks: false })) {
+    const bytes = fs.readFileSync(path.join(folder, name));
     files[name] = Buffer.from(bytes.toString()).equals(bytes) ? bytes.toString() : bytes;
   }
   return files;
