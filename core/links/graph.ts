@@ -1,4 +1,4 @@
-import { MultiMap } from "../base/collections.ts";
+import { addItem, MultiMap } from "../base/collections.ts";
 import { isWithin } from "../base/paths.ts";
 import { forEachInSlices, inSlices, sortInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
@@ -159,7 +159,7 @@ export class LinkGraph implements VaultIndex {
       byTarget = new Map();
       for (const edge of this.#edgesByStem.get(stem)) {
         const target = this.#follow(edge);
-        if (target !== edge.path && !byTarget.get(target)?.push(edge)) byTarget.set(target, [edge]);
+        if (target !== edge.path) addItem(byTarget, target, edge);
       }
       this.#incoming.set(stem, byTarget);
     }
@@ -190,7 +190,7 @@ export class LinkGraph implements VaultIndex {
         if (path !== undefined) continue;
         const edge = this.#edgesOf(source)[index]!;
         const key = keyOf(targetOf(edge));
-        if (!byTarget.get(key)?.push(edge)) byTarget.set(key, [edge]);
+        addItem(byTarget, key, edge);
       }
     });
     const groups: UnresolvedTarget[] = [];

@@ -1,4 +1,4 @@
-import { addCount } from "../../base/collections.ts";
+import { addCount, addItem } from "../../base/collections.ts";
 import type { Document } from "../document.ts";
 import type { TextQuery } from "./parse.ts";
 
@@ -77,7 +77,7 @@ function sampleOf(documents: readonly (Document | undefined)[]): Map<string, str
     const { text, bodyStart } = parsed;
     const opening = text.slice(bodyStart, bodyStart + SAMPLE.chars).replace(/https?:\S+/g, "");
     const script = scriptOf(opening, LETTERS_OVER_LATIN) ?? scriptOf(opening, 1);
-    if (script) sample.set(script, [...(sample.get(script) ?? []), opening]);
+    if (script) addItem(sample, script, opening);
   }
   return sample;
 }

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { addItem } from "../../base/collections.ts";
 import { awaitEachInSlices } from "../../base/slices.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { Vault } from "../../vault/vault.ts";
@@ -184,7 +185,7 @@ async function otherHanForms(word: string): Promise<string[]> {
       .map((entry) => entry.split(" ") as [string, string])) {
       if (traditional === simplified) continue;
       hanForms.set(traditional, [simplified, ...(hanForms.get(traditional) ?? [])]);
-      hanForms.set(simplified, [...(hanForms.get(simplified) ?? []), traditional]);
+      addItem(hanForms, simplified, traditional);
     }
   }
   let forms = [""];

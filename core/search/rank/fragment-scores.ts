@@ -1,3 +1,4 @@
+import { addCount } from "../../base/collections.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import type { ParsedNote, Span } from "../../markdown/types.ts";
 import { fold, foldWithOffsets } from "../fold.ts";
@@ -102,7 +103,7 @@ export async function mostInformative(
   const wordsOf = ({ start, end }: Span): Set<Probe> => new Set(probes.within(fold(text.slice(start, end))));
   const holders = new Map<Probe, number>();
   await forEachInSlices(passages, (passage) => {
-    for (const word of wordsOf(passage)) holders.set(word, (holders.get(word) ?? 0) + 1);
+    for (const word of wordsOf(passage)) addCount(holders, word, 1);
   });
   // A word of one passage is incidental, and one of every passage tells none apart.
   const weights = new Map<Probe, number>();
