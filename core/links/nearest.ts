@@ -1,6 +1,6 @@
 // What a link that leads nowhere may have meant.
 import { distance } from "fastest-levenshtein";
-import { nameOf } from "../base/paths.ts";
+import { nameOf, withoutNoteExtension } from "../base/paths.ts";
 import { compareText, escapeRegExp } from "../base/text.ts";
 import { isDrawing } from "../markdown/plugin-notes.ts";
 import { headingLinkText, nearHeadings, resolveSubpath } from "../markdown/section.ts";
@@ -51,7 +51,7 @@ function nearestAmong(
 
 /** Gives a search for the path whose file name is nearest to a link's target. */
 export function nearestFile(paths: Iterable<string>): (target: string) => Near | undefined {
-  return nearestAmong(paths, (path) => letters(nameOf(path).replace(/\.md$/i, "")));
+  return nearestAmong(paths, (path) => letters(withoutNoteExtension(nameOf(path))));
 }
 
 /** The heading or block of a note that is nearest to a subpath, as a subpath. */

@@ -1,4 +1,4 @@
-import { isWithin, nameKey, rebased } from "../base/paths.ts";
+import { isWithin, nameKey, rebased, withoutNoteExtension } from "../base/paths.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { mayHoldFence } from "../markdown/block-text.ts";
 import { applySplices } from "../markdown/spans.ts";
@@ -33,7 +33,7 @@ export function movePathsInBases(
 
 /** Finds the full path of any of some files and folders, or a path below one, as a query would give it. */
 export function oldPathPattern(paths: readonly string[]): RegExp {
-  const path = `(?:${paths.map((each) => escapeRegExp(each.normalize("NFC").replace(/\.md$/i, ""))).join("|")})`;
+  const path = `(?:${paths.map((each) => escapeRegExp(withoutNoteExtension(each.normalize("NFC")))).join("|")})`;
   const delimited = String.raw`(?<=(?:^|["'\x60\s:[(=,@]|vault:/)/?)${path}(?=["'\x60/\]|#]|\.md|\s*$)`;
   return new RegExp(String.raw`${delimited}|(?:path|folder)s?: ?${path}[\s,)]`, "i");
 }
