@@ -1,5 +1,5 @@
 import { hasCode, MynoteError } from "../base/errors.ts";
-import { page } from "../base/page.ts";
+import { page, type Rest } from "../base/page.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Span } from "../markdown/types.ts";
@@ -54,11 +54,9 @@ export interface Fragment {
   lineEnd?: number;
 }
 
-export interface FragmentResult extends PdfGaps {
+export interface FragmentResult extends Rest, PdfGaps {
   strategy: Strategy;
   total: number;
-  truncated?: true;
-  next?: { offset: number };
   fragments: Fragment[];
   /** With `note`: the length of its whole text. */
   originalContentLength?: number;
