@@ -1,3 +1,4 @@
+import { addCount } from "../base/collections.ts";
 import { clip, sharedEnds } from "../base/text.ts";
 import { countNewlines, lineEnd, lineStart, trimBlankLines } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
@@ -87,10 +88,10 @@ export function describeChange(before: string, after: string): Difference | unde
 /** The indexes of the `lines` that have no counterpart among `others`. */
 function missingFrom(others: readonly string[], lines: readonly string[]): number[] {
   const unused = new Map<string, number>();
-  for (const line of others) unused.set(line, (unused.get(line) ?? 0) + 1);
+  for (const line of others) addCount(unused, line, 1);
   return [...lines.keys()].filter((index) => {
-    const left = unused.get(lines[index]!) ?? 0;
-    unused.set(lines[index]!, Math.max(left - 1, 0));
-    return left === 0;
+    const isMissing = !unused.has(lines[index]!);
+    addCount(unused, lines[index]!, -1);
+    return isMissing;
   });
 }
