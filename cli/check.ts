@@ -1,6 +1,6 @@
 import type { Rest } from "../core/base/page.ts";
 import { counted } from "../core/base/text.ts";
-import type { CHECKS } from "../tools/_checks.ts";
+import type { CHECKS } from "../tools/check_vault.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
 import { answer, type Ask, joined, limitIn } from "./_one-shot.ts";
 import { paint, plain } from "./_terminal.ts";

@@ -9,8 +9,26 @@ import {
   templateTest,
 } from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
-import { CHECKS, type Finding, type Scene } from "./_checks.ts";
+import { conflictCopies, duplicateNotes, emptyNotes, unreadable, unusedAttachments } from "./_check-files.ts";
+import { ambiguousLinks, missingFiles, missingParts } from "./_check-links.ts";
+import { invalidYaml, mixedTypes, similarTags } from "./_check-properties.ts";
+import type { Finding, Scene } from "./_checks.ts";
 import { Health } from "./_health.ts";
+
+export const CHECKS = {
+  missingFiles,
+  missingHeadings: missingParts(false),
+  missingBlocks: missingParts(true),
+  ambiguousLinks,
+  unusedAttachments,
+  emptyNotes,
+  duplicateNotes,
+  conflictCopies,
+  invalidYaml,
+  mixedTypes,
+  similarTags,
+  unreadable,
+};
 
 type Name = keyof typeof CHECKS;
 

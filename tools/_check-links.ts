@@ -1,0 +1,144 @@
+// The checks for links that lead nowhere, or may lead to the wrong file.
+import type { OutgoingLink } from "mynote-mcp";
+import {
+  forEachInSlices,
+  isUnfilled,
+  lacksPart,
+  nameKey,
+  nameOf,
+  type Near,
+  nearestFile,
+  nearestPart,
+  rewriteLinks,
+  withoutNoteExtension,
+} from "mynote-mcp/unstable";
+import { type Check, type Finding, type Fix, groupBy, MAX_NAMED, noteAt, type Scene } from "./_checks.ts";
+
+/** The call that rewrites one link of a note. */
+function respelled(
+  scene: Scene,
+  path: string,
+  { line, target, subpath }: Pick<OutgoingLink, "line" | "target" | "subpath">,
+  next: { target?: string; subpath?: string },
+  keepsWords = false,
+): Fix | undefined {
+  const note = noteAt(scene, path);
+  const link = note?.parsed.links.find(
+    (each) => each.line === line && each.target === target && each.subpath === subpath,
+  );
+  // A new name in a property might need other quotes.
+  if (!note || !link || (link.property && /['"\\]/.test(Object.values(next).join()))) return undefined;
+  const oldText = note.text.slice(link.start, link.end);
+  try {
+    const rewritten = rewriteLinks("note", oldText, (each) => (each.target === target ? next : undefined));
+    // The reader still sees the same words. A label's bar would split the cell of a table.
+    const isLabelled = link.syntax !== "wiki" || link.embed || link.label !== undefined;
+    const bar = /^[\s>]*\|/.test(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
+    const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
+    const count = note.text.split(oldText).length - 1;
+    return {
+      tool: "replace_in_note",
+      args: { note: path, oldText, newText, count: count > 1 ? count : undefined },
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/** A path as a link gives it: by name alone where that is enough. */
+function asTarget({ graph }: Scene, path: string, from: string): string {
+  const full = withoutNoteExtension(path);
+  const name = nameOf(full);
+  return graph.pathOf(name, from) === path && !graph.isAmbiguous(name, from) ? name : full;
+}
+
+/** The links that pass a test. Only the files that have one are parsed again, for its line. */
+async function linksWhere(
+  { files, graph }: Scene,
+  test: (target: string, subpath: string, leadsTo: string | undefined, from: string) => boolean,
+  describe: (link: OutgoingLink, from: string) => object,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  await forEachInSlices(files, ({ path }) => {
+    let links: OutgoingLink[] | undefined;
+    let count = 0;
+    graph.forEachOutgoing(path, ({ target: written }, leadsTo) => {
+      const index = count++;
+      const [target = ""] = written.split("#", 1);
+      if (isUnfilled(written) || !test(target, written.slice(target.length), leadsTo, path)) return;
+      findings.push(() => {
+        const link = (links ??= graph.outgoing(path))[index];
+        return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
+      });
+    });
+  });
+  return findings;
+}
+
+export const missingFiles: Check = (scene) => {
+  let nearest: ReturnType<typeof nearestFile> | undefined;
+  let aliases: Map<string, { path: string }[]> | undefined;
+  // Obsidian does not follow a link that gives an alias.
+  const byAlias = (target: string): Near | undefined => {
+    aliases ??= groupBy(
+      [...scene.facts].flatMap(([path, facts]) => facts.aliases.map((alias) => ({ path, alias }))),
+      ({ alias }) => nameKey(alias),
+    );
+    const [first, second] = aliases.get(nameKey(target)) ?? [];
+    return first && { name: first.path, isSure: !second };
+  };
+  return linksWhere(
+    scene,
+    (_target, _subpath, leadsTo) => leadsTo === undefined,
+    (link, from) => {
+      const aliased = byAlias(link.target);
+      const near = aliased ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
+      const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
+      return {
+        nearest: near?.name,
+        fix: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
+      };
+    },
+  );
+};
+
+export const missingParts =
+  (isBlock: boolean): Check =>
+  (scene) =>
+    linksWhere(
+      scene,
+      (_target, subpath, leadsTo) => {
+        const note = subpath && subpath.startsWith("#^") === isBlock && noteAt(scene, leadsTo);
+        return note ? lacksPart(note.parsed, subpath) : false;
+      },
+      (link, from) => {
+        const note = noteAt(scene, link.path);
+        const near = note && nearestPart(note.parsed, link.subpath ?? "");
+        const fix = near?.isSure ? respelled(scene, from, link, { subpath: near.name }) : undefined;
+        return { nearest: near?.name, fix };
+      },
+    );
+
+/** How many leading folders two paths share. */
+function closeness(a: string, b: string): number {
+  const [own, other] = [a.split("/"), b.split("/")];
+  return own.findIndex((name, depth) => name !== other[depth]);
+}
+
+export const ambiguousLinks: Check = (scene) =>
+  linksWhere(
+    scene,
+    (target, _subpath, leadsTo, from) =>
+      // A note at the top of the vault has no longer path to give, and a path from the note's folder is plain.
+      !!leadsTo?.includes("/") &&
+      scene.graph.isAmbiguous(target, from) &&
+      !(target.includes("/") && scene.graph.pathOf(`./${target}`, from) === leadsTo),
+    (link, from) => {
+      const { path: leadsTo = from, ambiguous = [] } = link;
+      // Where another is as near, the link may be meant for that one, and no call should settle it.
+      const isLikely = ambiguous.every((other) => closeness(other, from) < closeness(leadsTo, from));
+      const next = { target: asTarget(scene, leadsTo, from) };
+      const fix = isLikely ? respelled(scene, from, link, next, true) : undefined;
+      return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), fix };
+    },
+  );

@@ -1,0 +1,76 @@
+// The checks for properties and tags.
+import { forEachInSlices, nameKey, unlessEmpty } from "mynote-mcp/unstable";
+import { type Check, type Finding, groupBy, groupByFile, MAX_NAMED, noteAt } from "./_checks.ts";
+
+export const invalidYaml: Check = ({ files, facts }) =>
+  files.flatMap(({ path }) => {
+    const problem = facts.get(path)?.yamlProblem;
+    return problem ? [() => ({ path, ...problem })] : [];
+  });
+
+export const mixedTypes: Check = async (scene) => {
+  const uses = await groupByFile(
+    scene.files,
+    ({ path }) => (scene.facts.get(path)?.types ?? []).map(([property, type]) => ({ path, property, type })),
+    ({ property }) => nameKey(property),
+  );
+  return uses.flatMap((all) => {
+    const byType = [...groupBy(all, ({ type }) => type)].sort(([, a], [, b]) => b.length - a.length);
+    if (byType.length < 2) return [];
+    return () => {
+      const odd = byType.slice(1).flatMap(([, each]) => each);
+      const { path, property, type } = odd[0]!;
+      const value = noteAt(scene, path)?.properties[property];
+      const isLoneItem = byType[0]![0] === "list" && type !== "object" && !String(value).includes(",");
+      return {
+        property,
+        types: Object.fromEntries(byType.map(([name, each]) => [name, each.length])),
+        path,
+        others: unlessEmpty(odd.slice(1, MAX_NAMED).map((each) => each.path)),
+        fix: isLoneItem
+          ? { tool: "update_frontmatter", args: { note: path, set: { [property]: [value] } } }
+          : undefined,
+      };
+    };
+  });
+};
+
+/** A word this long is rarely another word with one letter changed. */
+const MIN_TYPO_LENGTH = 7;
+const MAX_TYPO_LENGTH = 40;
+
+/** Tags that share one of these differ in width, separators or plural, or, after the first, by one slip. */
+function tagForms(tag: string): string[] {
+  const form = nameKey(tag.normalize("NFKC"))
+    .replace(/(?<!\d)[-_・]|[-_](?!\d)/g, "")
+    .replace(/(?<=[a-z]{2}[a-rt-z])s(?=\/|$)|(?<=\p{Script=Katakana}{2}|ー.)ー(?=\/|$)/gu, "")
+    .replace(/ie(?=\/|$)/g, "y");
+  const start = form.lastIndexOf("/") + 1;
+  const word = form.slice(start);
+  if (word.length < MIN_TYPO_LENGTH || word.length > MAX_TYPO_LENGTH || /[^a-z]/.test(word)) return [form];
+  // A letter at either end mostly tells two things apart, as in `clientA` and `clientB`.
+  const inner = Array.from(word.slice(1, -1), (_, at) => start + at + 1);
+  return [form, ...inner.map((at) => form.slice(0, at) + form.slice(at + 1))];
+}
+
+export const similarTags: Check = async ({ files, facts }) => {
+  const tags = await groupByFile(
+    files,
+    ({ path }) => (facts.get(path)?.tags ?? []).map((tag) => ({ path, tag })),
+    ({ tag }) => nameKey(tag),
+  );
+  tags.sort((a, b) => b.length - a.length);
+  const commonest = new Map<string, (typeof tags)[number]>();
+  const findings: Finding[] = [];
+  await forEachInSlices(tags, (own) => {
+    const { path, tag } = own[0]!;
+    const forms = tagForms(tag);
+    const like = forms.map((form) => commonest.get(form)).find(Boolean);
+    for (const form of like ? [] : forms) commonest.set(form, own);
+    if (!like) return;
+    const to = like[0]!.tag;
+    const fix = tagForms(to)[0] === forms[0] ? { tool: "rename_tag", args: { from: tag, to } } : undefined;
+    findings.push(() => ({ tag, count: own.length, path, like: to, likeCount: like.length, fix }));
+  });
+  return findings;
+};
