@@ -145,9 +145,9 @@ export function headOf(note: Note, maxBytes: number): Pick<Reading, "tags" | "fr
 }
 
 function aboveScene({ parsed, path }: Note, { start, end }: Span): Span {
-  const scene = drawingOf(parsed)?.parts.find(({ name }) => name === "Drawing");
-  if (!scene || end <= scene.start || start >= (drawingOf(parsed)?.scene?.end ?? scene.end))
-    return { start, end };
+  const drawing = drawingOf(parsed);
+  const scene = drawing?.parts.find(({ name }) => name === "Drawing");
+  if (!scene || end <= scene.start || start >= (drawing?.scene?.end ?? scene.end)) return { start, end };
   if (start < scene.start) return { start, end: scene.start };
   throw new MynoteError("INVALID_ARGUMENT", "This is the drawing's scene data, which only raw gives.", {
     path,
