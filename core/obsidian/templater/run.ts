@@ -9,6 +9,7 @@ import { withoutBom } from "../../markdown/lines.ts";
 import { parseNote } from "../../markdown/parse.ts";
 import { resolveSubpath } from "../../markdown/section.ts";
 import type { Link, ParsedNote, Span } from "../../markdown/types.ts";
+import { spanOf } from "../../vault/find.ts";
 import type { Vault } from "../../vault/vault.ts";
 import type { TemplaterSettings } from "../settings.ts";
 import type { FileRow, Job, Question, Rendered } from "./protocol.ts";
@@ -111,7 +112,8 @@ function vaultReads(
       if (!subpath || file.kind !== "note") return withoutBom(file.text);
       const part = resolveSubpath(file.parsed, subpath);
       if (!part) throw new Error(`${path} has no ${subpath}`);
-      return file.text.slice(part.start, "sectionEnd" in part ? part.sectionEnd : part.end);
+      const { start, end } = spanOf(part);
+      return file.text.slice(start, end);
     },
     async scriptPath(name) {
       if (scriptFolder === undefined || vault.hides(scriptFolder)) return undefined;
