@@ -26,9 +26,9 @@ export async function run({ flags, output }: Invocation): Promise<number> {
   const report = new Report(output);
 
   report.section("Clients");
-  const entries = checkClients(report);
+  const isRegistered = checkClients(report);
   report.section("Settings");
-  const checked = await loadChecked(report, flags, entries);
+  const checked = await loadChecked(report, flags, isRegistered);
   if (checked) {
     await checkRuntime(report, checked.launch, checked.config);
     report.section("Port");
@@ -41,7 +41,7 @@ export async function run({ flags, output }: Invocation): Promise<number> {
 async function loadChecked(
   report: Report,
   flags: Flags,
-  entries: unknown[][],
+  isRegistered: boolean,
 ): Promise<{ launch: Launch; config: Config } | undefined> {
   try {
     const launch = await loadLaunch(flags);
@@ -49,14 +49,14 @@ async function loadChecked(
     if (known.length === 1) {
       const [vault, source] = known[0]!;
       report.ok(`No vault is set here, so --vault is the one that ${source}.`);
-      return await loadChecked(report, { ...flags, vault }, []);
+      return await loadChecked(report, { ...flags, vault }, false);
     }
     checkSettings(report, flags, launch);
     if (hasVault(launch.input)) return { launch, config: resolveConfig(launch.input) };
     const paths = known.map(([path]) => `"${path}"`).join(", ");
     const remedy = `Pass --vault, or set MYNOTE_VAULT_PATH. Vaults on this computer: ${paths || "none found"}.`;
     // A client's entry can bring its own.
-    if (entries.length > 0) report.warn("No vault is configured in this shell, so none was checked.", remedy);
+    if (isRegistered) report.warn("No vault is configured in this shell, so none was checked.", remedy);
     else report.fault("No vault is configured.", remedy);
   } catch (error) {
     report.fault(messageOf(error), "Mend this, and run `mynote-mcp doctor` again to check the rest.");

@@ -6,15 +6,15 @@ import { entryIn } from "../_setup/entry.ts";
 import { readUserFile } from "../_user-file.ts";
 import type { Report } from "./report.ts";
 
-/** Finds entries whose runtime, program or vault has gone. Gives the arguments of every entry. */
-export function checkClients(report: Report): unknown[][] {
-  const registered: unknown[][] = [];
+/** Finds entries whose runtime, program or vault has gone. Gives whether any client has an entry. */
+export function checkClients(report: Report): boolean {
+  let isRegistered = false;
   for (const [name, client] of Object.entries(CLIENTS)) {
     const file = client.file(process.env);
     try {
       const entry = entryIn(client, readUserFile(file) ?? "");
       if (!entry) continue;
-      registered.push([entry.args].flat());
+      isRegistered = true;
       const missing = [entry.command, entry.args]
         .flat()
         .filter((word): word is string => typeof word === "string" && isAbsolute(word) && !existsSync(word));
@@ -27,7 +27,6 @@ export function checkClients(report: Report): unknown[][] {
       report.warn(`${client.title}: cannot read ${file}: ${messageOf(error)}`, "Mend that file.");
     }
   }
-  if (registered.length === 0)
-    report.ok("None has an entry. Add one with `mynote-mcp setup CLIENT --write`.");
-  return registered;
+  if (!isRegistered) report.ok("None has an entry. Add one with `mynote-mcp setup CLIENT --write`.");
+  return isRegistered;
 }
