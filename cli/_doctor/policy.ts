@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
 import { assertTokensHaveValues, hiddenPathsOf } from "../../core/config/clients.ts";
-import type { Runtime } from "../../core/runtime/runtime.ts";
+import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import type { Launch } from "../../transports/bridge/hello.ts";
 import { requiresToken } from "../../transports/http/auth.ts";
 import type { Report } from "./report.ts";
@@ -43,6 +43,10 @@ export async function checkPolicies(report: Report, { input }: Launch, runtime: 
   }
 }
 
+export function canWrite(session: Session): boolean {
+  return session.toolNames().length > session.toolNames("read").length;
+}
+
 function policyOf(runtime: Runtime, client: string | undefined): string {
   const { config } = runtime;
   const session = runtime.connect({ client, local: true, stateless: true });
@@ -57,6 +61,6 @@ function policyOf(runtime: Runtime, client: string | undefined): string {
   const places = writePaths
     ? writePaths.map((entry) => `in "${entry}"`).join(", ") || "nowhere"
     : "everywhere";
-  const access = tools > session.toolNames("read").length ? `writes ${places}` : "read-only";
+  const access = canWrite(session) ? `writes ${places}` : "read-only";
   return `${access}; hides ${hidden.join(", ") || "nothing"}; ${counted(tools, "tool")}`;
 }

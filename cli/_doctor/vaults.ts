@@ -7,6 +7,7 @@ import type { Config } from "../../core/config/schema.ts";
 import type { Runtime, Session } from "../../core/runtime/runtime.ts";
 import type { Vault } from "../../core/runtime/handle.ts";
 import { checkDrive, checkSync } from "./drives.ts";
+import { canWrite } from "./policy.ts";
 import type { Report } from "./report.ts";
 
 const ACCESS =
@@ -20,9 +21,9 @@ export async function checkVaults(
 ): Promise<void> {
   const tools = [undefined, ...Object.keys(config.clients)].flatMap((client) => {
     const own = runtime.connect({ client, local: true, stateless: true });
-    return own.toolNames().length > own.toolNames("read").length ? own.toolNames() : [];
+    return canWrite(own) ? own.toolNames() : [];
   });
-  const writes = session.toolNames().length > session.toolNames("read").length;
+  const writes = canWrite(session);
   for (const [name, root] of Object.entries(config.vaults)) {
     try {
       accessSync(root, constants.R_OK | constants.X_OK);
