@@ -4,6 +4,7 @@ import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
+import { pathsOf } from "../store/journal/operations.ts";
 import type { Store } from "../store/store.ts";
 import type { Change, ChangeOrigin, Location, Step, StepSummary, UndoOptions } from "../store/types.ts";
 import type { FileSource } from "./catalogue.ts";
@@ -60,11 +61,6 @@ export function ifNotSaved(revert: () => void): void {
 
 const PROGRESS_INTERVAL_MS = 250;
 const MAX_HISTORY = 1000;
-
-/** The paths that a step of a change touches. */
-export function pathsOf({ path, to }: StepSummary): string[] {
-  return to === undefined ? [path] : [path, to];
-}
 
 /** The inside of a vault handle: one call's way to the store. Tools never see it. */
 export class Gate {

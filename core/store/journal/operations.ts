@@ -4,7 +4,7 @@ import { contentHash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { isStorable, TRASH } from "../disk/names.ts";
 import { explain } from "../errors.ts";
-import type { Step, StepSummary } from "../types.ts";
+import type { StepSummary } from "../types.ts";
 import type { Piece, Range } from "./delta.ts";
 
 export interface Content {
@@ -59,8 +59,9 @@ export function matches(bytes: Buffer, content: Content): boolean {
   return bytes.length === content.size && contentHash(bytes) === content.hash;
 }
 
-export function pathsOf(operation: Operation | Step): string[] {
-  return operation.kind === "move" ? [operation.path, operation.to] : [operation.path];
+/** The paths that a step or an operation touches. */
+export function pathsOf({ path, to }: StepSummary): string[] {
+  return to === undefined ? [path] : [path, to];
 }
 
 /** An operation as callers know it; undefined for a parent folder that only came or went on the way. */
