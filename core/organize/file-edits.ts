@@ -2,9 +2,8 @@ import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { compareText } from "../base/text.ts";
 import { aroundLinkPaths } from "../markdown/loose-links.ts";
-import { maskSecrets } from "../markdown/secrets.ts";
 import type { Step } from "../store/types.ts";
-import { type Decoded, kindOf, notUtf8 } from "../vault/files.ts";
+import { type Decoded, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun, Previewed } from "../vault/types.ts";
@@ -136,21 +135,4 @@ export async function changeAcrossFiles<Result>(
   );
   if (dryRun) return { ...result, dryRun, ...(await import("../vault/diffs.ts")).diffsOf(gate, steps) };
   return { ...result, ...(change && { change }) };
-}
-
-/** Refuses an undo that would unmask, alter or delete a secret of a file. */
-export function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | undefined): void {
-  const kind = kindOf(path);
-  if (kind === "attachment") return;
-  const secretsIn = (bytes: Buffer | undefined): string[] =>
-    maskSecrets(bytes?.toString() ?? "", kind).secrets.map((secret) => aroundLinkPaths(secret).join("\0"));
-  const before = secretsIn(current);
-  const after = secretsIn(restored);
-  const kept = new Set(after);
-  if (after.length < before.length || before.some((secret) => !kept.has(secret))) {
-    throw new MynoteError(
-      "SECRET_CHANGED",
-      "Undoing that change would reveal or remove a secret, so it stands.",
-    );
-  }
 }

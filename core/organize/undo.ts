@@ -22,7 +22,7 @@ import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { DryRun } from "../vault/types.ts";
-import { assertKeepsSecrets, FileEdits } from "./file-edits.ts";
+import { FileEdits } from "./file-edits.ts";
 import { takesTextOut } from "./history.ts";
 import { relink, relocationOf, type Shift } from "./relink.ts";
 import { staleAfter } from "./stale.ts";
@@ -93,6 +93,23 @@ function withoutChange(
     bytes,
     secrets: maskSecrets(now, kind).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]),
   };
+}
+
+/** Refuses an undo that would unmask, alter or delete a secret of a file. */
+function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | undefined): void {
+  const kind = kindOf(path);
+  if (kind === "attachment") return;
+  const secretsIn = (bytes: Buffer | undefined): string[] =>
+    maskSecrets(bytes?.toString() ?? "", kind).secrets.map((secret) => aroundLinkPaths(secret).join("\0"));
+  const before = secretsIn(current);
+  const after = secretsIn(restored);
+  const kept = new Set(after);
+  if (after.length < before.length || before.some((secret) => !kept.has(secret))) {
+    throw new MynoteError(
+      "SECRET_CHANGED",
+      "Undoing that change would reveal or remove a secret, so it stands.",
+    );
+  }
 }
 
 /** A base is YAML, as a note's frontmatter is. */
