@@ -136,3 +136,9 @@ export async function changeAcrossFiles<Result>(
   if (dryRun) return { ...result, dryRun, ...(await import("../vault/diffs.ts")).diffsOf(gate, steps) };
   return { ...result, ...(change && { change }) };
 }
+
+/** Refuses to go on with a file whose text is no longer the one that the change was planned on. */
+export function assertUnchanged({ path, text }: Decoded["file"], now: string): void {
+  if (now === text) return;
+  throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, { path });
+}

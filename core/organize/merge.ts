@@ -20,12 +20,12 @@ import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { tagStyleOf } from "../vault/habits.ts";
 import type { DryRun } from "../vault/types.ts";
+import { assertUnchanged } from "./file-edits.ts";
 import { leftByMove } from "./move.ts";
 import { relocationOf } from "./relink.ts";
 import { findFile } from "./subject.ts";
 import {
   assertOutline,
-  assertUnchanged,
   type Follow,
   headingsFollow,
   inStages,

@@ -13,6 +13,7 @@ import { expectedTask, type TaskUpdated, updateTask } from "../obsidian/tasks/up
 import type { Gate } from "../vault/gate.ts";
 import type { Note, VaultFile } from "../vault/types.ts";
 import { vaultOf } from "../vault/vault.ts";
+import { assertUnchanged } from "./file-edits.ts";
 import { relocationOf } from "./relink.ts";
 import { type Follow, inStages, relinkAround } from "./transplant.ts";
 import type { MovedTask, TaskMove } from "./types.ts";
@@ -51,9 +52,7 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
     const { block, rest } = cutTask(source.parsed, expectedTask(source.parsed, { line: outcome.task.line }));
     const relinked = from === to ? undefined : await carry(gate, files, source, to, block, rest);
     const put = await editNote(vault, to, (parsed) => {
-      if (!relinked && parsed.text !== source.text) {
-        throw new MynoteError("CONFLICT", `${from} was saved by another program just now. Try again.`);
-      }
+      if (!relinked) assertUnchanged(source, parsed.text);
       const into = relinked ? parsed : parseNote(rest);
       return putTask(into, placeOf(into, moveTo, to), relinked?.carried ?? block);
     });

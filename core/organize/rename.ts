@@ -11,7 +11,7 @@ import { kindOf, notUtf8 } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun } from "../vault/types.ts";
-import { changeAcrossFiles } from "./file-edits.ts";
+import { assertUnchanged, changeAcrossFiles } from "./file-edits.ts";
 import { rewriteFiles } from "./rewrite-files.ts";
 import { staleFiles } from "./stale.ts";
 import type { Renamed, RenamedHeading } from "./types.ts";
@@ -75,10 +75,8 @@ export function renameHeading(
       concerns: (file) => file.path === path,
       edit(file) {
         if (file.path !== path) return undefined;
-        if (file.text === own.file.text) return { text, count: 0 };
-        throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, {
-          path,
-        });
+        assertUnchanged(own.file, file.text);
+        return { text, count: 0 };
       },
     });
     return { path, ...rename, ...edits.tally };

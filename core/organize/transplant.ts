@@ -13,7 +13,7 @@ import { kindOf, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun, Note, Previewed, VaultFile } from "../vault/types.ts";
 import { changeBy, stageNote } from "../vault/writer.ts";
-import { changeAcrossFiles } from "./file-edits.ts";
+import { assertUnchanged, changeAcrossFiles } from "./file-edits.ts";
 import { permitted } from "./relink.ts";
 import { type LinkRepair, repairText, rewriteFiles } from "./rewrite-files.ts";
 import type { Rewritten } from "./types.ts";
@@ -98,11 +98,6 @@ export async function relinkAround(
   const own = carried.count + (updated.find(({ path }) => path === to)?.count ?? 0);
   const all = [...(own > 0 ? [{ path: to, count: own }] : []), ...updated.filter(({ path }) => path !== to)];
   return { carried: carried.text, tally: { count: count + carried.count, updated: all, notUpdated } };
-}
-
-export function assertUnchanged({ path, text }: Note, now: string): void {
-  if (now === text) return;
-  throw new MynoteError("CONFLICT", `${path} was saved by another program just now. Try again.`, { path });
 }
 
 /** Repairs the links of text that stood in the file `holder` and will stand in `from`. */
