@@ -19,7 +19,7 @@ export async function checkVaults(
   session: Session,
   runtime: Runtime,
 ): Promise<void> {
-  const tools = [undefined, ...Object.keys(config.clients)].flatMap((client) => {
+  const tools = [undefined, ...Object.keys(runtime.config.clients)].flatMap((client) => {
     const own = runtime.connect({ client, local: true, stateless: true });
     return canWrite(own) ? own.toolNames() : [];
   });

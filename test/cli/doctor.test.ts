@@ -59,6 +59,10 @@ test("what stops the server is a fault", async (t) => {
     [{ config: '{ stateDir: ".env/state" }' }, /FAULT .*undo journal/],
     [{ config: '{ oauth: { url: "https://notes.example/mcp" } }' }, /FAULT .*no passphrase/],
     [{ tools: { "broken.ts": "export default {" } }, /FAULT .*broken\.ts[^]*1 note,/],
+    [
+      { tools: { "broken.ts": "export default {" }, config: "{ clients: { codex: { readOnly: true } } }" },
+      /FAULT .*broken\.ts[^]*1 note,/,
+    ],
   ] as const;
   await Promise.all(
     cases.map(async ([options, finding]) => {
