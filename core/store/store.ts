@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { MynoteError } from "../base/errors.ts";
 import type { Site } from "./commit/intent.ts";
 import { Latecomers } from "./commit/latecomers.ts";
@@ -26,7 +27,7 @@ export class Store {
   readonly root: string;
   readonly #site: Site;
   readonly #lock: VaultLock;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #isClosed = false;
   #watcher: Watcher | undefined;
 
@@ -112,9 +113,7 @@ export class Store {
   /** Runs `work` while no other caller, in any process, writes to this vault. */
   exclusive<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
     if (this.#isClosed) return Promise.reject(new MynoteError("CANCELLED", "The server is shutting down."));
-    const result = this.#queue.then(() => withWriter(this.#site, this.#lock, work));
-    this.#queue = result.catch(() => undefined);
-    return result;
+    return this.#inTurn(() => withWriter(this.#site, this.#lock, work));
   }
 
   /** Rolls back and clears whatever a killed process left. Cheap when there is nothing. */
@@ -135,7 +134,7 @@ export class Store {
   /** Waits for pending writes, then lets go of every handle. */
   async close(): Promise<void> {
     this.#watcher?.close();
-    for (let awaited; awaited !== this.#queue;) await (awaited = this.#queue);
+    while (this.#inTurn.activeCount > 0) await this.#inTurn(() => {});
     this.#isClosed = true;
     this.#site.latecomers.close();
   }
