@@ -6,13 +6,13 @@ import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { missingFile, staleHash } from "../vault/files.ts";
 import type { DataFile } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { describeChange, type EditReport } from "./edit-note.ts";
 import { type Replaced, replaceEvery, type ReplaceOptions, replaceText } from "./replace.ts";
 
 /** Saves the `text` that an edit returns. Replies as for a note, with whatever else the edit said. */
 export async function editData<Result extends { readonly text: string }>(
-  vault: Vault,
+  vault: VaultFiles,
   request: string,
   edit: (file: DataFile | undefined) => Result,
   expectedHash?: string,

@@ -3,11 +3,11 @@ import { clip, sharedEnds } from "../base/text.ts";
 import { countNewlines, lineEnd, lineStart, trimBlankLines } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
 import type { Note, Saved } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 
 /** Saves the `text` that an edit returns, and hands back whatever else it said about the run that was saved. */
 export async function editNote<Result extends { readonly text: string }>(
-  vault: Vault,
+  vault: VaultFiles,
   note: string,
   edit: (parsed: ParsedNote, note: Note) => Result,
   expectedHash?: string,

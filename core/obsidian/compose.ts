@@ -5,7 +5,7 @@ import { appendToNote } from "../edit/append.ts";
 import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags, usableTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { calendarOf, nowFor } from "./daily.ts";
 import { templateSettings } from "./settings.ts";
 import { automaticTemplate, chosenTemplate, type Filled, type Filling } from "./templates.ts";
@@ -25,7 +25,7 @@ export interface NoteParts {
 }
 
 /** The text of a new note: the template filled in, then `content`, with `tags` added. */
-export async function composeNote(vault: Vault, parts: NoteParts): Promise<Filled> {
+export async function composeNote(vault: VaultFiles, parts: NoteParts): Promise<Filled> {
   const { path, content, template, answers, tags = [], date } = parts;
   const fillingFor = async (title: string): Promise<Filling> => {
     const now = (await calendarOf(vault))(date ?? (await nowFor(vault, path)));
@@ -45,13 +45,13 @@ export async function composeNote(vault: Vault, parts: NoteParts): Promise<Fille
   };
 }
 
-export function withTags(vault: Vault, text: string, tags: readonly string[]): string {
+export function withTags(vault: VaultFiles, text: string, tags: readonly string[]): string {
   if (tags.length === 0) return text;
   return editTags(parseNote(text), { add: [...tags] }, vault.options.tagStyle).text;
 }
 
 /** The content's properties win over the template's, but lists are joined, as when Obsidian inserts one. */
-function mergeInto(vault: Vault, template: string, content: string): string {
+function mergeInto(vault: VaultFiles, template: string, content: string): string {
   const own = parseNote(content);
   if (own.yamlProblem) {
     const { line, message } = own.yamlProblem;

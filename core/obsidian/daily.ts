@@ -5,7 +5,7 @@ import { joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
 import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
 import type { VaultFile } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import {
   type Calendar,
   calendarFor,
@@ -49,13 +49,13 @@ interface DailyNote {
 }
 
 /** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
-export async function settingsInUse(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+export async function settingsInUse(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
   if (vault.options.scan === "root") return undefined;
   return (await periodSettings(vault, period)) ?? habitSettings(vault, period);
 }
 
 /** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
-async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+async function habitSettings(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
   const { prefix } = vault.options.daily;
   if (period === "day" ? prefix !== DEFAULT_DAILY_PREFIX : period !== "week") return undefined;
   const now =
@@ -72,7 +72,7 @@ async function habitSettings(vault: Vault, period: Period): Promise<PeriodSettin
 
 /** The note of a day, week, month, quarter or year, which may not exist yet. */
 export async function dailyNote(
-  vault: Vault,
+  vault: VaultFiles,
   { date: text, period = "day", prefix }: DayRequest,
 ): Promise<DailyNote> {
   const date = text ? parseDateArgument(text, "date").date : new Date();
@@ -106,7 +106,7 @@ export async function dailyNote(
 }
 
 async function periodNote(
-  vault: Vault,
+  vault: VaultFiles,
   period: Period,
   date: Date,
   settings: PeriodSettings,
@@ -140,13 +140,13 @@ async function periodNote(
 }
 
 /** The path comes from the settings, so it is not the caller's to know. Nor is it true that there is no such note. */
-function unlessHidden(vault: Vault, path: string, period: Period): string {
+function unlessHidden(vault: VaultFiles, path: string, period: Period): string {
   if (!vault.hides(path)) return path;
   throw new MynoteError("FORBIDDEN", `The place for that ${period}'s note is closed to this client.`);
 }
 
 /** "Now" for a new note: if its path is that of another day, week or longer period, then on its first day. */
-export async function nowFor(vault: Vault, path: string): Promise<Date> {
+export async function nowFor(vault: VaultFiles, path: string): Promise<Date> {
   const stem = tidyPath(path.normalize("NFC")).slice(0, -".md".length);
   for (const period of /\d/.test(stem) ? PERIODS : []) {
     const settings = await settingsInUse(vault, period).catch(() => undefined);
@@ -163,7 +163,7 @@ export async function nowFor(vault: Vault, path: string): Promise<Date> {
   return new Date();
 }
 
-async function existing(vault: Vault, paths: (string | undefined)[]): Promise<string | undefined> {
+async function existing(vault: VaultFiles, paths: (string | undefined)[]): Promise<string | undefined> {
   for (const path of paths) if (path && (await vault.file(path))) return path;
   return undefined;
 }
@@ -184,7 +184,7 @@ function startOfPeriod(date: moment.Moment, period: Period, format: string): mom
 }
 
 /** Obsidian keeps its language outside the vault, but the names of the latest notes show it. */
-export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Calendar> {
+export async function calendarOf(vault: VaultFiles, own?: PeriodSettings): Promise<Calendar> {
   const { locale: chosen, weekStart } = await weekSettings(vault);
   const locale = vault.options.daily.locale ?? chosen;
   if (locale) return calendarFor(locale, weekStart);
@@ -211,7 +211,7 @@ export async function calendarOf(vault: Vault, own?: PeriodSettings): Promise<Ca
  * write lock, so that writers who race agree on one note.
  */
 async function prefixedNote(
-  vault: Vault,
+  vault: VaultFiles,
   index: DatedNotes,
   prefix: string,
   date: Date,

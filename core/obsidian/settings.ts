@@ -1,6 +1,6 @@
 import { isWithin, joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { newFileFolder } from "../vault/settings.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 
 export const PERIODS = ["day", "week", "month", "quarter", "year"] as const;
 export type Period = (typeof PERIODS)[number];
@@ -46,7 +46,7 @@ export interface TemplaterSettings {
 }
 
 /** What the vault's enabled plugins say about a period; undefined when they say nothing. */
-export async function periodSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+export async function periodSettings(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
   const periodic = await periodicNotesSettings(vault, period);
   if (periodic) return periodic;
   const calendar = await pluginData(vault, "calendar");
@@ -64,7 +64,7 @@ export async function periodSettings(vault: Vault, period: Period): Promise<Peri
   };
 }
 
-export async function weekSettings(vault: Vault): Promise<WeekSettings> {
+export async function weekSettings(vault: VaultFiles): Promise<WeekSettings> {
   const periodic = await pluginData(vault, "periodic-notes");
   // Periodic Notes 1.0 keeps its choices among the app's own settings.
   const app = periodic && fieldsOf(await vault.setting("app.json"));
@@ -79,7 +79,7 @@ export function defaultPeriodSettings(period: Period): PeriodSettings {
   return { plugin: "periodic-notes", folder: "", format: PERIODIC_DEFAULTS[period].format };
 }
 
-export async function templateSettings(vault: Vault): Promise<TemplateSettings> {
+export async function templateSettings(vault: VaultFiles): Promise<TemplateSettings> {
   const { folder, dateFormat, timeFormat } = fieldsOf(await vault.setting("templates.json"));
   return {
     folder: pathOf(folder) || undefined,
@@ -92,7 +92,7 @@ export async function templateSettings(vault: Vault): Promise<TemplateSettings> 
  * Gives a test for "this path is a template": it lies in the template folder of Templates or Templater, or the
  * settings name it for periodic notes or for a folder. Settings that cannot be read name nothing.
  */
-export async function templateTest(vault: Vault): Promise<(path: string) => boolean> {
+export async function templateTest(vault: VaultFiles): Promise<(path: string) => boolean> {
   const orNothing = <T>(read: Promise<T>): Promise<T | undefined> => read.catch(() => undefined);
   const [core, templater, ...periods] = await Promise.all([
     orNothing(templateSettings(vault)),
@@ -109,7 +109,7 @@ export async function templateTest(vault: Vault): Promise<(path: string) => bool
 }
 
 /** Undefined unless the vault has Templater switched on. */
-export async function templaterSettings(vault: Vault): Promise<TemplaterSettings | undefined> {
+export async function templaterSettings(vault: VaultFiles): Promise<TemplaterSettings | undefined> {
   const data = await pluginData(vault, "templater-obsidian");
   if (!data) return undefined;
   // Newer versions have one mode in place of the three switches.
@@ -128,7 +128,7 @@ export async function templaterSettings(vault: Vault): Promise<TemplaterSettings
 }
 
 /** The folder for an attachment of a note in `noteFolder`. */
-export async function attachmentFolder(vault: Vault, noteFolder: string): Promise<string> {
+export async function attachmentFolder(vault: VaultFiles, noteFolder: string): Promise<string> {
   const { attachmentFolderPath } = fieldsOf(await vault.setting("app.json"));
   const setting = vault.options.attachmentsDir ?? attachmentFolderPath;
   if (typeof setting !== "string") return "attachments";
@@ -138,7 +138,7 @@ export async function attachmentFolder(vault: Vault, noteFolder: string): Promis
   return folder ? joinPath(noteFolder, folder) : noteFolder;
 }
 
-async function periodicNotesSettings(vault: Vault, period: Period): Promise<PeriodSettings | undefined> {
+async function periodicNotesSettings(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
   const data = (await pluginData(vault, "periodic-notes")) ?? {};
   const sets = listOf(data.calendarSets);
   // Version 1.0 leaves the older keys behind when it moves them into a calendar set.
@@ -162,14 +162,14 @@ function calendarWeeks(data: Settings): PeriodSettings | undefined {
 }
 
 /** A community plugin's settings, if it is on. With no list of plugins, one that has settings counts as on. */
-export async function pluginData(vault: Vault, id: string): Promise<Settings | undefined> {
+export async function pluginData(vault: VaultFiles, id: string): Promise<Settings | undefined> {
   const plugins = await vault.setting("community-plugins.json");
   if (!isEnabled(plugins, id)) return undefined;
   const data = await vault.pluginSettings(id);
   return data || Array.isArray(plugins) ? fieldsOf(data) : undefined;
 }
 
-export async function newNoteFolder(vault: Vault): Promise<string> {
+export async function newNoteFolder(vault: VaultFiles): Promise<string> {
   return newFileFolder(await vault.setting("app.json"));
 }
 

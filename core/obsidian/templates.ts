@@ -19,7 +19,7 @@ import { PLACEHOLDER } from "../markdown/placeholder.ts";
 import { templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { templaterSettings, templateSettings } from "./settings.ts";
 import { expandTemplate, type Variables } from "./variables.ts";
 
@@ -53,7 +53,7 @@ export interface Filled {
 
 /** The text of a new note at `path`, from a template that the caller chose. Template folders are tried first. */
 export async function chosenTemplate(
-  vault: Vault,
+  vault: VaultFiles,
   path: string,
   name: string,
   answers: readonly string[] | undefined,
@@ -76,7 +76,7 @@ export async function chosenTemplate(
  * Templater has for the place. A broken template must not cost the caller's text, so it is only a warning.
  */
 export async function automaticTemplate(
-  vault: Vault,
+  vault: VaultFiles,
   path: string,
   answers: readonly string[] | undefined,
   fillingFor: (title: string) => Promise<Filling>,
@@ -96,7 +96,7 @@ export async function automaticTemplate(
 }
 
 /** The deepest folder's rule, or the first pattern that fits. */
-async function templateForPlace(vault: Vault, path: string): Promise<string | undefined> {
+async function templateForPlace(vault: VaultFiles, path: string): Promise<string | undefined> {
   const settings = await templaterSettings(vault);
   if (!settings?.rules.length) return undefined;
   const isIn = (folder?: string): boolean =>
@@ -112,7 +112,7 @@ async function templateForPlace(vault: Vault, path: string): Promise<string | un
 }
 
 async function fill(
-  vault: Vault,
+  vault: VaultFiles,
   path: string,
   template: Note,
   answers: readonly string[] = [],
@@ -165,7 +165,7 @@ async function fill(
   return { text, template: template.path, movedTo, warning: joinWarnings(...warnings) };
 }
 
-async function obstacleToMove(vault: Vault, from: string, to: string): Promise<string | undefined> {
+async function obstacleToMove(vault: VaultFiles, from: string, to: string): Promise<string | undefined> {
   if (await vault.file(from)) return "only a new note is moved";
   // A script that got no answer, or an empty one, comes to such a name.
   if (!/\.md$/.test(to) || /^(?:null|undefined|\s*\.md|\s*)$/.test(titleOf(to))) return "that is no name";
@@ -186,14 +186,16 @@ function describe(problems: readonly string[]): string {
 }
 
 /** The folders of Templates and of Templater, as far as they exist. */
-async function templateFolders(vault: Vault): Promise<string[]> {
+async function templateFolders(vault: VaultFiles): Promise<string[]> {
   const settings = [(await templateSettings(vault)).folder, (await templaterSettings(vault))?.folder];
   const folders = await Promise.all(settings.map((name) => vault.folder(name).catch(() => "")));
   return [...new Set(folders)].filter(Boolean);
 }
 
 /** The notes in the template folders, by names that `chosenTemplate` takes: in full, if outside `folder`. */
-export async function listTemplates(vault: Vault): Promise<{ folder: string; names: string[] } | undefined> {
+export async function listTemplates(
+  vault: VaultFiles,
+): Promise<{ folder: string; names: string[] } | undefined> {
   const folders = await templateFolders(vault);
   const [folder] = folders;
   if (!folder) return undefined;
@@ -204,7 +206,7 @@ export async function listTemplates(vault: Vault): Promise<{ folder: string; nam
   return { folder, names: [...new Set(names)].sort() };
 }
 
-async function findTemplate(vault: Vault, name: string): Promise<Note> {
+async function findTemplate(vault: VaultFiles, name: string): Promise<Note> {
   try {
     // A template is copied into the vault, so a name that fits several notes is refused as for a write.
     return await vault.read((await vault.find(name, { forWrite: true })).path);

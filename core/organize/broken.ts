@@ -76,7 +76,7 @@ async function brokenIn(gate: Gate, steps: readonly Step[]): Promise<BrokenLinks
 
   let fileNear: ReturnType<typeof nearestFile> | undefined;
   const shownPaths = (): string[] =>
-    gate.vault.catalogue.paths().filter((path) => !gate.policy.isHidden(path));
+    gate.shared.catalogue.paths().filter((path) => !gate.policy.isHidden(path));
   const items: BrokenLink[] = [];
   await forEachInSlices([...found.values()].slice(0, MAX_LISTED), ({ path, link, into }) => {
     const { line, target, subpath = "" } = link;
@@ -129,7 +129,7 @@ function changedLines({ before = Buffer.alloc(0), after }: Written): [before: st
 
 function masked(gate: Gate, path: string, bytes: Buffer | undefined): string {
   const text = bytes?.toString() ?? "";
-  return gate.vault.config.hideSecrets
+  return gate.shared.config.hideSecrets
     ? maskSecrets(text, kindOf(path) === "note" ? "note" : "canvas").text
     : text;
 }
@@ -145,7 +145,7 @@ async function newDeadLinks(
   steps: readonly Step[],
 ): Promise<Finding[]> {
   if (files.length === 0) return [];
-  await gate.vault.scanner.listed();
+  await gate.shared.scanner.listed();
   const { catalogue } = gate;
   const resolver = new LinkResolver();
   const stems = new Set<string>();
@@ -157,7 +157,7 @@ async function newDeadLinks(
     return resolver.pathOf(wanted, from);
   };
   const noteAt = (path: string): ParsedNote | undefined => {
-    gate.vault.catalogue.refresh(path);
+    gate.shared.catalogue.refresh(path);
     const file = gate.policy.shown(catalogue.known(path));
     return file?.kind === "note" ? file.parsed : undefined;
   };

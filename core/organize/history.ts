@@ -70,7 +70,7 @@ export async function history(gate: Gate, filter: HistoryFilter): Promise<PastCh
   }
 
   const isAbout = note === undefined ? () => true : trail.testFor(note, wanted);
-  const departed = gate.blindTo.length > 0 ? new Departed(trail.edited) : undefined;
+  const departed = gate.concealed.length > 0 ? new Departed(trail.edited) : undefined;
   return found.flatMap(({ entry: { change }, events: all }) => {
     const events = all.filter(isAbout);
     if (events.length === 0) return [];
@@ -139,7 +139,7 @@ class Trail {
     let records: Recorded[] | undefined;
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
-    this.edited.push({ timeMs: change.timeMs, isAsBlind: this.#gate.isAsBlind(change), edits });
+    this.edited.push({ timeMs: change.timeMs, isAsBlind: this.#gate.sawNoMore(change), edits });
     for (const [position, step] of [...change.steps.entries()].reverse()) {
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
@@ -236,7 +236,7 @@ class Trail {
 
 async function filesOf(gate: Gate, events: readonly Event[]): Promise<PastFile[]> {
   const files: PastFile[] = [];
-  const mayConceal = gate.vault.config.hideSecrets || gate.policy.viewKey !== "";
+  const mayConceal = gate.shared.config.hideSecrets || gate.policy.viewKey !== "";
   await forEachInSlices(events, (event) => {
     const { step, life } = event;
     if (mayConceal && step.kind === "replace") {
@@ -288,7 +288,7 @@ async function shownVersions(gate: Gate, event: Event): Promise<Versions<string>
   const versions = versionsOf(gate, event, current);
   const [before, after] = [versions.before, versions.after].map((bytes) => opened(gate, step.path, bytes));
   const readable = { before: before?.file.text, after: after?.file.text };
-  if (!gate.vault.config.hideSecrets) return readable;
+  if (!gate.shared.config.hideSecrets) return readable;
 
   const secretsOf = (file: Decoded | undefined): string[] =>
     (file?.masked?.secrets ?? []).map((secret) => aroundLinkPaths(secret).join("\0"));
@@ -354,7 +354,7 @@ function opened(gate: Gate, path: string, bytes: Buffer | undefined): Decoded | 
   const kind = kindOf(path);
   if (!bytes || kind === "attachment") return undefined;
   try {
-    return gate.policy.opened(decodeVersion(path, kind, bytes, gate.vault.config.hideSecrets));
+    return gate.policy.opened(decodeVersion(path, kind, bytes, gate.shared.config.hideSecrets));
   } catch {
     return undefined;
   }

@@ -49,7 +49,7 @@ function findSingleFile(gate: Gate, name: string): ReturnType<typeof findFile> {
 }
 
 function assertHoldsNoSecret(gate: Gate, path: string): void {
-  if (!gate.vault.config.hideSecrets || kindOf(path) === "attachment") return;
+  if (!gate.shared.config.hideSecrets || kindOf(path) === "attachment") return;
   if (gate.catalogue.open(path).masked?.secrets.length) {
     throw new MynoteError("FORBIDDEN", `${path} holds secrets, so only a person can delete it.`, { path });
   }

@@ -63,7 +63,7 @@ export function renameHeading(
     if (!own.isUtf8) throw notUtf8(path);
     const { text, ...rename } = renameHeadingIn(parseNote(own.file.text), path, from, to);
     if (
-      gate.vault.config.hideSecrets &&
+      gate.shared.config.hideSecrets &&
       [rename.from, rename.to].some((name) => holdsPlaceholder(name) || name.includes("=="))
     ) {
       const message = "Links repeat a heading's words, so a heading with a secret in it cannot be renamed.";

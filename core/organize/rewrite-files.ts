@@ -90,7 +90,7 @@ export async function rewriteFiles(
 /** Reads a file afresh, as this client sees it, if it is wanted or has secrets, whose links the masked text lacks. */
 function openIf(gate: Gate, file: VaultFile, isWanted: (file: TextFile) => boolean): Decoded | undefined {
   if (file.kind === "attachment") return undefined;
-  const hasSecrets = gate.vault.config.hideSecrets && file.text.includes("[SECRET:");
+  const hasSecrets = gate.shared.config.hideSecrets && file.text.includes("[SECRET:");
   if (!hasSecrets && !isWanted(file)) return undefined;
   try {
     return gate.policy.opened(gate.catalogue.open(file.path));
@@ -167,8 +167,8 @@ function repairLinks(gate: Gate, opened: Decoded, edited: string | undefined, re
   return { text, shown, count };
 }
 
-function shownText({ policy, vault }: Gate, file: TextFile, real: string): string {
-  const text = vault.config.hideSecrets ? maskSecrets(real, file.kind).text : real;
+function shownText({ policy, shared }: Gate, file: TextFile, real: string): string {
+  const text = shared.config.hideSecrets ? maskSecrets(real, file.kind).text : real;
   return file.kind === "note" ? policy.shown(withText(file, text)).text : text;
 }
 

@@ -68,7 +68,7 @@ export async function relinkAround(
   plan: Transplant,
 ): Promise<{ carried: string; tally: Omit<Rewritten, keyof Previewed> }> {
   const { source, to, relocation, rest } = plan;
-  const { hideSecrets } = gate.vault.config;
+  const { hideSecrets } = gate.shared.config;
   if (
     hideSecrets &&
     (holdsPlaceholder(plan.carried) || maskSecrets(plan.carried, "note").secrets.length > 0)

@@ -46,7 +46,7 @@ export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRu
     await assertBringsNothingBack(gate, { change, recorded });
     // A secret that this session's own change brought in is one that it wrote itself.
     const { history, stateless } = gate.visit;
-    const isGuarded = gate.vault.config.hideSecrets && (stateless || !history.includes(change.id));
+    const isGuarded = gate.shared.config.hideSecrets && (stateless || !history.includes(change.id));
     const back = await planMoveBack(gate, change, recorded);
     const merge: UndoOptions["merge"] = (path, texts) => {
       // The old text may hold, unmasked, what has been made a secret since.
@@ -86,7 +86,7 @@ function withoutChange(
   if (text === undefined || (isBroken(text) && !isBroken(now) && !isBroken(before.toString())))
     return undefined;
   const bytes = Buffer.from(text);
-  if (!gate.vault.config.hideSecrets) return { bytes, secrets: [] };
+  if (!gate.shared.config.hideSecrets) return { bytes, secrets: [] };
   // Even this session's own change may have had a person's secret written next to it since.
   assertKeepsSecrets(path, current, bytes);
   return {
@@ -192,9 +192,9 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
 /** A client that saw more may have taken text out in order to conceal it. The first release did not record this. */
 async function assertBringsNothingBack(gate: Gate, entry: Journalled): Promise<void> {
   const { change } = entry;
-  if (!change.blindTo || gate.isAsBlind(change) || !(await takesTextOut(gate, entry))) return;
+  if (!change.blindTo || gate.sawNoMore(change) || !(await takesTextOut(gate, entry))) return;
   throw new MynoteError(
-    gate.vault.config.hideSecrets ? "SECRET_CHANGED" : "FORBIDDEN",
+    gate.shared.config.hideSecrets ? "SECRET_CHANGED" : "FORBIDDEN",
     `The change ${change.id} was made with less hidden than now, and the text that it removed may have gone to a ` +
       "hidden place or into a secret. Undo it with the settings under which it was made.",
   );

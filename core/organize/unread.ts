@@ -35,7 +35,7 @@ export async function refuseUnread(
   const isClear = ({ path }: Attachment): boolean => {
     try {
       // The outcome would confirm a guess at a secret.
-      if (gate.vault.config.hideSecrets) return false;
+      if (gate.shared.config.hideSecrets) return false;
       return !mayConcern(gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes.toString(), path);
     } catch {
       return false;

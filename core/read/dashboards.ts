@@ -10,13 +10,13 @@ import { markdownTable, shownOf } from "../query/table.ts";
 import { queryTasks } from "../query/tasks/load.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import type { Note } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 
 const MAX_ROWS = 20;
 const MAX_TASKS = 200;
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
-export async function findQueries(vault: Vault, note: Note, span: Span): Promise<WrittenQuery[]> {
+export async function findQueries(vault: VaultFiles, note: Note, span: Span): Promise<WrittenQuery[]> {
   if (!MAY_HOLD_CODE.test(note.text)) return [];
   // Settings that cannot be read must not keep a note from being read. A query that runs reports them.
   const saved = await vault.pluginSettings("dataview").catch(() => undefined);
@@ -29,7 +29,7 @@ export async function findQueries(vault: Vault, note: Note, span: Span): Promise
 }
 
 /** Says that a span has queries whose results the text does not show. */
-export async function queryNotice(vault: Vault, note: Note, span: Span): Promise<string | undefined> {
+export async function queryNotice(vault: VaultFiles, note: Note, span: Span): Promise<string | undefined> {
   if (!mayHoldQuery(note.text)) return undefined;
   const queries = await findQueries(vault, note, span);
   const { length } = queries.filter(({ language }) => !language.endsWith("js"));
@@ -39,7 +39,7 @@ export async function queryNotice(vault: Vault, note: Note, span: Span): Promise
 
 /** A query's results in the note `from`, as Markdown of about `maxBytes`. */
 export async function resultsOf(
-  vault: Vault,
+  vault: VaultFiles,
   { language, text }: WrittenQuery,
   from: string,
   maxBytes: number,
@@ -71,7 +71,11 @@ function inExcluded(count: number | undefined): string | undefined {
 }
 
 /** The first rows of a base's view, as a Markdown table that starts with each row's file. */
-export async function baseTable(vault: Vault, request: BaseRequest, maxBytes = Infinity): Promise<string> {
+export async function baseTable(
+  vault: VaultFiles,
+  request: BaseRequest,
+  maxBytes = Infinity,
+): Promise<string> {
   const { rows, columns, displayNames, total, problems } = await queryBase(vault, {
     ...request,
     limit: MAX_ROWS,
@@ -85,7 +89,7 @@ export async function baseTable(vault: Vault, request: BaseRequest, maxBytes = I
   return shownOf(lines, Math.max(lines.length - 2, 0), total, [problems && `problems: ${problems.total}`]);
 }
 
-async function taskList(vault: Vault, query: string, from: string, maxBytes: number): Promise<string> {
+async function taskList(vault: VaultFiles, query: string, from: string, maxBytes: number): Promise<string> {
   const result = await queryTasks(vault, { query, this: from, limit: MAX_TASKS });
   const { tasks, total, entries = total, excluded, inTemplates } = result;
   const explanation = within(result.explanation ?? [], maxBytes / 2);

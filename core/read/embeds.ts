@@ -11,7 +11,7 @@ import type { Link, Span } from "../markdown/types.ts";
 import { withText } from "../vault/files.ts";
 import { partAt } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { baseTable, findQueries, resultsOf } from "./dashboards.ts";
 import type { Expansion, Reading } from "./types.ts";
 
@@ -38,7 +38,7 @@ interface Site {
 
 /** What a span embeds and what its queries find, and the same within those embeds, for as long as they fit in `maxBytes` of JSON. */
 export async function expandEmbeds(
-  vault: Vault,
+  vault: VaultFiles,
   note: Note,
   span: Span,
   maxBytes: number,

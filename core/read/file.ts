@@ -13,7 +13,7 @@ import { mimeTypeOf } from "../media/file-types.ts";
 import { MAX_IMAGE_BYTES } from "../media/image.ts";
 import { missingFile, WITHHELD } from "../vault/files.ts";
 import type { Attachment, Found, Note } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";
 import { FRAME_BYTES, readNote } from "./note.ts";
 import { readPdf } from "./pdf.ts";
@@ -37,7 +37,7 @@ export function isPicture(path: string): boolean {
 
 /** Reads one file of any kind, by path, name, alias or link text. A picture rides along as image content. */
 export async function readOne(
-  vault: Vault,
+  vault: VaultFiles,
   name: string,
   options: ReadOptions,
   seen?: { add(note: Note, shown: Shown): void },
@@ -55,7 +55,7 @@ export async function readOne(
 
 /** Reads a file of any kind, in the form that a model can use. */
 export async function openFile(
-  vault: Vault,
+  vault: VaultFiles,
   target: Found,
   options: ReadOptions,
   budget: Budget,
@@ -100,12 +100,12 @@ export async function openFile(
   }
 }
 
-async function decoderOf(vault: Vault): Promise<Decoder> {
+async function decoderOf(vault: VaultFiles): Promise<Decoder> {
   return vault.index((await import("../media/decoder.ts")).Decoder);
 }
 
 async function attachmentText(
-  vault: Vault,
+  vault: VaultFiles,
   { path, size }: Attachment,
   { subpath }: Found,
   options: ReadOptions,

@@ -12,7 +12,7 @@ import type { Heading, Span } from "../markdown/types.ts";
 import { withText } from "../vault/files.ts";
 import { partAt, spanOf } from "../vault/find.ts";
 import type { Found, Note } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { queryNotice } from "./dashboards.ts";
 import { EMBED_REPORT_BYTES, expandEmbeds, namesPart } from "./embeds.ts";
 import type { Opened, Reading, ReadOptions } from "./types.ts";
@@ -34,7 +34,7 @@ const DRAWING_WARNING =
 
 /** A note, or the part of it that was asked for, within `maxBytes` of JSON. */
 export async function readNote(
-  vault: Vault,
+  vault: VaultFiles,
   note: Note,
   found: Found,
   options: ReadOptions,
@@ -58,7 +58,7 @@ export async function readNote(
 }
 
 async function readWritten(
-  vault: Vault,
+  vault: VaultFiles,
   note: Note,
   { subpath, ambiguous }: Found,
   options: ReadOptions,

@@ -7,7 +7,7 @@ import { searchNotes, type SearchOptions, type SearchResult } from "../search/se
 import type { Gate } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import type { Changed, DryRun } from "../vault/types.ts";
-import { type Vault as VaultFiles, vaultOf } from "../vault/vault.ts";
+import { type VaultFiles, vaultOf } from "../vault/vault.ts";
 import { changeBy } from "../vault/writer.ts";
 
 /** A vault as a tool gets it: its files, and what the layers above them add. */

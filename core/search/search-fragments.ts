@@ -3,7 +3,7 @@ import { page, type Rest } from "../base/page.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { Span } from "../markdown/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { Document, plainText } from "./document.ts";
 import { isPdf, type PdfGaps, textOfPdf } from "./index/pdfs.ts";
 import { Probes } from "./index/probes.ts";
@@ -70,7 +70,7 @@ interface Candidate extends Scored {
 }
 
 /** The best passages of one note, or of the vault, best first. */
-export async function searchFragments(vault: Vault, options: FragmentOptions): Promise<FragmentResult> {
+export async function searchFragments(vault: VaultFiles, options: FragmentOptions): Promise<FragmentResult> {
   const { query = "", note, offset = 0, signal } = options;
   const limit = Math.min(options.maxFragments ?? DEFAULT_FRAGMENTS, MAX_FRAGMENTS);
   const reading = readingsOf(query, "ranked")[0]!;
@@ -99,7 +99,7 @@ export async function searchFragments(vault: Vault, options: FragmentOptions): P
 }
 
 /** A PDF that the background has not reached yet is read now. */
-async function documentNamed(vault: Vault, name: string): Promise<Document> {
+async function documentNamed(vault: VaultFiles, name: string): Promise<Document> {
   const { path } = await vault.find(name).catch((error) => {
     if (hasCode(error, "AMBIGUOUS")) throw error;
     return vault.find(name, { anyKind: true });
@@ -167,7 +167,7 @@ async function inNote(
 }
 
 async function inVault(
-  vault: Vault,
+  vault: VaultFiles,
   reading: QueryReading,
   strategy: Strategy,
   { folder, includeExcluded, signal }: FragmentOptions,

@@ -1,7 +1,7 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { jsonBytes } from "../base/json.ts";
 import { page, pageBytes } from "../base/page.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
 import type { PdfGaps } from "./index/pdfs.ts";
@@ -77,7 +77,7 @@ export interface SearchResult extends PdfGaps {
 }
 
 /** One page of the notes and canvases that match a query and filters. */
-export async function searchNotes(vault: Vault, options: SearchOptions = {}): Promise<SearchResult> {
+export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}): Promise<SearchResult> {
   const { query = "", offset = 0, sort = "relevance" } = options;
   const { matches, spellings, vaultLanguages } = await findForgivingly(vault, options);
   const { reading, ids, strictIds, documents, terms, reader } = matches;
@@ -123,7 +123,7 @@ export async function searchNotes(vault: Vault, options: SearchOptions = {}): Pr
 }
 
 async function findForgivingly(
-  vault: Vault,
+  vault: VaultFiles,
   options: SearchOptions,
 ): Promise<{ matches: Matches; spellings: ReadonlyMap<string, string>; vaultLanguages?: string[] }> {
   const { query, match, sort = "relevance" } = options;

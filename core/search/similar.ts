@@ -1,6 +1,6 @@
 import { addCount } from "../base/collections.ts";
 import type { VaultFile } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 import { Document } from "./document.ts";
 import { fold } from "./fold.ts";
 import type { Mentions } from "./index/mentions.ts";
@@ -28,7 +28,7 @@ export interface Similar {
 }
 
 /** The files with text that share distinctive words with one, in no set order. */
-export async function similarByWords(vault: Vault, file: VaultFile): Promise<Similar[]> {
+export async function similarByWords(vault: VaultFiles, file: VaultFile): Promise<Similar[]> {
   const counts = commonestWords(new Document(file));
   const index = await vault.index(SearchIndex);
   await index.pdfs.catchUp(vault);

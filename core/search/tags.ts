@@ -3,7 +3,7 @@ import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import { tagKey } from "../markdown/tag-names.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { VaultFiles } from "../vault/vault.ts";
 
 const NOTES_PER_STEP = 8;
 
@@ -14,7 +14,11 @@ export interface TagCount {
 }
 
 /** The tags of the vault or of one folder, most used first. */
-export async function listTags(vault: Vault, folder?: string, withExcluded = false): Promise<TagCount[]> {
+export async function listTags(
+  vault: VaultFiles,
+  folder?: string,
+  withExcluded = false,
+): Promise<TagCount[]> {
   const path = await vault.folder(folder);
   if (path === "") return (await vault.index(withExcluded ? WholeTagIndex : TagIndex)).counts();
   const tally = new TagTally();

@@ -34,11 +34,11 @@ export class Store {
   /** The journal lives below `stateDir`, the user's state folder for this product. */
   constructor({ root, stateDir, warn, hideSecrets }: StoreOptions) {
     const spellings = new Spellings(() => this.isWatched);
-    const vault = new Containment(root, spellings);
-    const journal = new Journal(stateDir, vault.root, undefined, hideSecrets);
-    this.root = vault.root;
-    this.#site = { vault, spellings, journal, latecomers: new Latecomers(vault, warn), warn };
-    this.#lock = new VaultLock(vault.root);
+    const containment = new Containment(root, spellings);
+    const journal = new Journal(stateDir, containment.root, undefined, hideSecrets);
+    this.root = containment.root;
+    this.#site = { containment, spellings, journal, latecomers: new Latecomers(containment, warn), warn };
+    this.#lock = new VaultLock(containment.root);
   }
 
   /** True while `watch` is expected to report every change. */
@@ -51,46 +51,46 @@ export class Store {
    * that leave the vault, and AMBIGUOUS when only letter case tells two files apart and neither is exact.
    */
   locate(path: string): Location {
-    return this.#site.vault.locate(path);
+    return this.#site.containment.locate(path);
   }
 
   /** True if the last name of a path that `locate` accepts is a symbolic link. */
   isLink(path: string): boolean {
-    return this.#site.vault.isLink(path);
+    return this.#site.containment.isLink(path);
   }
 
   /** This and the next two take paths that `locate`, `walk` or `watch` gave. */
   stat(path: string): FileStat | undefined {
-    return statFile(this.#site.vault, path);
+    return statFile(this.#site.containment, path);
   }
 
   /** Throws, without reading, beyond `maxBytes` and for an evicted file, which `withDownloads` would fetch. */
   read(path: string, maxBytes: number): Snapshot {
-    return readFile(this.#site.vault, path, maxBytes);
+    return readFile(this.#site.containment, path, maxBytes);
   }
 
   /** Everything below a folder. Throws VAULT_UNAVAILABLE when the root is gone. */
   async walk(folder: string): Promise<Listing> {
-    const { vault, spellings } = this.#site;
-    return walk(vault, folder, (diskPath) => {
+    const { containment, spellings } = this.#site;
+    return walk(containment, folder, (diskPath) => {
       this.#watcher?.add(diskPath);
-      spellings.forget(vault.placeOf(diskPath));
+      spellings.forget(containment.placeOf(diskPath));
     });
   }
 
   /** At most `limit` of the plain files and folders in one folder that pass `wanted`. Starts no watch. */
   peek(folder: string, limit: number, wanted: (path: string, isFolder: boolean) => boolean): Listing {
-    return peek(this.#site.vault, folder, limit, wanted);
+    return peek(this.#site.containment, folder, limit, wanted);
   }
 
   /** The text of one of the few settings files under `.obsidian/` that the product uses. */
   readSetting(name: string): string | undefined {
-    return readSetting(this.#site.vault, name);
+    return readSetting(this.#site.containment, name);
   }
 
   /** The text of a community plugin's `data.json`. */
   readPluginSettings(id: string): string | undefined {
-    return readPluginSettings(this.#site.vault, id);
+    return readPluginSettings(this.#site.containment, id);
   }
 
   /**
@@ -98,7 +98,7 @@ export class Store {
    * is watched from the moment that a later `walk` finds it, so that no change falls between the two.
    */
   watch(onChange: (paths: string[]) => void): void {
-    const { vault, spellings, warn } = this.#site;
+    const { containment, spellings, warn } = this.#site;
     let recovering: Promise<void> | undefined;
     // A killed process's change is not left half done until someone writes. A write reports any failure.
     const onHeartbeat = (): void => {
@@ -107,7 +107,7 @@ export class Store {
         .finally(() => (recovering = undefined));
     };
     this.#watcher?.close();
-    this.#watcher = new Watcher(vault, spellings, { warn, onChange, onHeartbeat });
+    this.#watcher = new Watcher(containment, spellings, { warn, onChange, onHeartbeat });
   }
 
   /** Runs `work` while no other caller, in any process, writes to this vault. */

@@ -3,7 +3,7 @@ import { escapeCell, unescapeCell } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
-import type { Vault } from "./vault.ts";
+import type { VaultFiles } from "./vault.ts";
 
 export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
 
@@ -27,7 +27,7 @@ interface Table {
 }
 
 /** A description is a nicety, so a file that cannot be read gives none rather than failing a listing. */
-export async function readDescriptions(vault: Pick<Vault, "file">): Promise<Descriptions> {
+export async function readDescriptions(vault: Pick<VaultFiles, "file">): Promise<Descriptions> {
   const file = await vault.file(DESCRIPTIONS_PATH).catch(() => undefined);
   return file?.kind === "note" ? descriptionsIn(file.parsed) : () => undefined;
 }

@@ -40,7 +40,7 @@ function diffOf(gate: Gate, step: Step): FileDiff {
   if (step.kind === "move") return { path, action, to: step.to };
   const textOf = (bytes: Buffer): string => {
     if (kind === "attachment") return "";
-    return gate.policy.shown(decodeVersion(path, kind, bytes, gate.vault.config.hideSecrets).file).text;
+    return gate.policy.shown(decodeVersion(path, kind, bytes, gate.shared.config.hideSecrets).file).text;
   };
   const gone = action === "trash" || action === "remove" ? gate.catalogue.known(path) : undefined;
   if (gone && gone.kind !== "attachment")

@@ -121,11 +121,11 @@ async function findNamed(
     return [];
   };
 
-  await gate.vault.scanner.listed();
+  await gate.shared.scanner.listed();
   let paths = [...new Set([...(exact ? [exact] : []), ...byName()])];
   if (paths.length === 0) paths = (await (await gate.view()).index(AliasIndex)).paths(name).filter(exists);
   if (paths.length === 0 && !invalid) {
-    await gate.vault.scanner.relist();
+    await gate.shared.scanner.relist();
     paths = byName();
   }
 

@@ -64,25 +64,26 @@ const MAX_HISTORY = 1000;
 
 /** The inside of a vault handle: one call's way to the store. Tools never see it. */
 export class Gate {
-  readonly vault: OpenVault;
+  /** What all the clients of this vault share. */
+  readonly shared: OpenVault;
   readonly policy: PathPolicy;
   readonly visit: Visit;
   #origin: ChangeOrigin | undefined;
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(vault: OpenVault, policy: PathPolicy, visit: Visit) {
-    this.vault = vault;
+  constructor(shared: OpenVault, policy: PathPolicy, visit: Visit) {
+    this.shared = shared;
     this.policy = policy;
     this.visit = visit;
   }
 
   get store(): Store {
-    return this.vault.store;
+    return this.shared.store;
   }
 
   /** Holds hidden files too. `catalogue.open(path)` gives a file's bytes, real text and secrets. */
   get catalogue(): FileSource {
-    return this.#transaction ?? this.vault.catalogue;
+    return this.#transaction ?? this.shared.catalogue;
   }
 
   /** A file that the caller has asked for, as it is on disk now. An evicted text file is downloaded. */
@@ -103,8 +104,8 @@ export class Gate {
   }
 
   /** What this client can neither see nor write. */
-  get blindTo(): string[] {
-    const { hideSecrets, scan } = this.vault.config;
+  get concealed(): string[] {
+    const { hideSecrets, scan } = this.shared.config;
     return [
       ...this.policy.hiddenPaths,
       ...(scan === "root" ? ["<folders>"] : []),
@@ -115,25 +116,25 @@ export class Gate {
   /** Whether a step only repaired links that may lie in a secret or a hidden folder's description. */
   isUnseen({ path, silent }: StepSummary): boolean {
     const mayHideRows = this.policy.viewKey !== "" && path === DESCRIPTIONS_PATH;
-    return silent === true && (this.vault.config.hideSecrets || mayHideRows);
+    return silent === true && (this.shared.config.hideSecrets || mayHideRows);
   }
 
   /** Whether the maker of a change could see no more than this client, as far as the journal tells. */
-  isAsBlind({ blindTo = [] }: ChangeOrigin): boolean {
-    return this.blindTo.every((each) => blindTo.includes(each));
+  sawNoMore({ blindTo = [] }: ChangeOrigin): boolean {
+    return this.concealed.every((each) => blindTo.includes(each));
   }
 
   /** The files that this client can see, once all have been read. */
   async view(): Promise<View> {
-    await this.whileIndexing(this.vault.scanner.ready());
-    return (this.#transaction ?? this.vault).view(this.policy);
+    await this.whileIndexing(this.shared.scanner.ready());
+    return (this.#transaction ?? this.shared).view(this.policy);
   }
 
   /** Every file, hidden ones too, checked against the disk just now: what a change across files plans on. */
   async wholeView(): Promise<View> {
     await this.view();
-    await (this.#transaction ?? this.vault.scanner).verify();
-    return (this.#transaction ?? this.vault).view({ viewKey: "", isHidden: () => false });
+    await (this.#transaction ?? this.shared.scanner).verify();
+    return (this.#transaction ?? this.shared).view({ viewKey: "", isHidden: () => false });
   }
 
   /** Where a caller's path leads. A hidden one is missing, and keeps the caller's spelling. */
@@ -190,7 +191,7 @@ export class Gate {
     const outer = ongoing.getStore();
     const plan = async (id: string | undefined): Promise<Committed<Result>> => {
       this.#assertNotOver();
-      const tx = new Transaction(this.vault, dryRun ? undefined : id, outer);
+      const tx = new Transaction(this.shared, dryRun ? undefined : id, outer);
       try {
         const result = await work(tx);
         const { steps } = tx;
@@ -200,7 +201,7 @@ export class Gate {
       }
     };
     if (outer) {
-      if (outer.vault !== this.vault)
+      if (outer.vault !== this.shared)
         throw new MynoteError("UNSUPPORTED", "One change cannot write to two vaults.");
       return outer.inTurn(async () => {
         const planned = await plan(outer.id);
@@ -238,7 +239,7 @@ export class Gate {
 
   /** Runs `look` on the vault as the steps of a dry run would leave it. */
   async asIfSaved<Result>(steps: readonly Step[], look: () => Promise<Result>): Promise<Result> {
-    const tx = new Transaction(this.vault, undefined);
+    const tx = new Transaction(this.shared, undefined);
     try {
       tx.stage(steps);
       return await ongoing.run(tx, look);
@@ -320,12 +321,14 @@ export class Gate {
   get #transaction(): Transaction | undefined {
     let tx = ongoing.getStore();
     while (tx?.isOver) tx = tx.outer;
-    return tx?.vault === this.vault ? tx : undefined;
+    return tx?.vault === this.shared ? tx : undefined;
   }
 
   #nextOrigin(): ChangeOrigin {
     const { tool, client, agent } = this.visit;
-    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent, blindTo: this.blindTo };
+    return (
+      this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent, blindTo: this.concealed }
+    );
   }
 
   async #write(steps: Change["steps"], origin: ChangeOrigin, write: () => Promise<void>): Promise<void> {
@@ -340,14 +343,14 @@ export class Gate {
   /** The write has happened, so a failure to look again must not be reported as its failure. */
   async #absorb(steps: Change["steps"]): Promise<void> {
     const [first] = steps;
-    if (steps.length === 1 && first && "bytes" in first) return this.vault.catalogue.refresh(first.path);
+    if (steps.length === 1 && first && "bytes" in first) return this.shared.catalogue.refresh(first.path);
     const paths = new Set(steps.flatMap(pathsOf));
     // Folders that the change removed on the way.
     for (const path of paths) {
       const parent = folderOf(path);
       if (parent && !paths.has(parent) && !this.#isFolder(parent)) paths.add(parent);
     }
-    await this.vault.scanner.update(paths).catch(() => {});
+    await this.shared.scanner.update(paths).catch(() => {});
   }
 
   #isFolder(path: string): boolean {

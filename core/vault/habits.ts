@@ -29,8 +29,8 @@ interface Habits extends Pick<VaultOptions, "tagStyle" | "filesByFolder"> {
 const seen = new WeakMap<OpenVault, Map<string, { habits: Habits; at: number }>>();
 
 export function habitsOf(gate: Gate): Habits {
-  const views = seen.get(gate.vault) ?? new Map<string, { habits: Habits; at: number }>();
-  seen.set(gate.vault, views);
+  const views = seen.get(gate.shared) ?? new Map<string, { habits: Habits; at: number }>();
+  seen.set(gate.shared, views);
   const last = views.get(gate.policy.viewKey);
   if (last && performance.now() - last.at < FRESH_MS) return last.habits;
   const habits = glance(gate);
@@ -39,11 +39,11 @@ export function habitsOf(gate: Gate): Habits {
 }
 
 export function tagStyleOf(gate: Gate): VaultOptions["tagStyle"] {
-  return gate.vault.config.tagStyle ?? habitsOf(gate).tagStyle;
+  return gate.shared.config.tagStyle ?? habitsOf(gate).tagStyle;
 }
 
 export function notesDirOf(gate: Gate): string {
-  const configured = gate.vault.config.notesDir;
+  const configured = gate.shared.config.notesDir;
   const folder =
     configured === undefined ? newFileFolder(appSettingsOf(gate)) : tidyPath(configured.normalize("NFC"));
   if (folder === "" || gate.policy.isHidden(`${folder}/Note.md`) || !orNothing(() => gate.locate(folder)))
@@ -116,11 +116,11 @@ function glance(gate: Gate): Habits {
 }
 
 function tagPlaceIn(
-  { store, vault }: Gate,
+  { store, shared }: Gate,
   path: string,
 ): "line" | "frontmatter" | "untaggedFrontmatter" | undefined {
   const raw = store.read(path, MAX_GLANCE_BYTES).bytes.toString();
-  const text = vault.config.hideSecrets ? maskSecrets(raw, "note").text : raw;
+  const text = shared.config.hideSecrets ? maskSecrets(raw, "note").text : raw;
   const frontmatter = findFrontmatter(text);
   if (findTagLine(text, frontmatter)) return "line";
   return frontmatter && (hasTagsKey({ text, frontmatter }) ? "frontmatter" : "untaggedFrontmatter");

@@ -13,13 +13,13 @@ import type { FileFilter, Note, VaultFile, VaultOptions, VaultReader, VaultWrite
 import { writer } from "./writer.ts";
 
 /** A vault's files as one client may use them. Containment, the client's policy and secret masking are applied. */
-export interface Vault extends VaultReader, VaultWriter {
+export interface VaultFiles extends VaultReader, VaultWriter {
   readonly options: VaultOptions;
 }
 
 /** The handle holds the gate in closures alone, so a tool cannot reach past it by accident. */
-export function vaultOf(gate: Gate): Vault {
-  const { name, config } = gate.vault;
+export function vaultOf(gate: Gate): VaultFiles {
+  const { name, config } = gate.shared;
   const { hideSecrets, scan, attachmentsDir, daily } = config;
   const { readOnly, writePaths } = gate.policy;
   const hidesFiles = gate.policy.viewKey !== "";
@@ -86,7 +86,7 @@ export function reader(gate: Gate): VaultReader {
       return withDownloads(() => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes);
     },
     async cachedText(request, extract) {
-      const { extracts, config } = gate.vault;
+      const { extracts, config } = gate.shared;
       const { path, kind } = gate.locate(request);
       const file = kind === "file" ? gate.catalogue.current(path) : undefined;
       if (file?.kind !== "attachment") throw missingFile(path);

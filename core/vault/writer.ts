@@ -107,7 +107,7 @@ function asSaved(
   if (note?.kind !== "note" || note.text !== text) {
     const { mtimeMs = Date.now(), birthtimeMs = mtimeMs, excluded = false } = note ?? {};
     const snapshot = { bytes, size: bytes.length, mtimeMs, birthtimeMs, version: 0 };
-    note = decode(path, "note", snapshot, { hideSecrets: gate.vault.config.hideSecrets, excluded })
+    note = decode(path, "note", snapshot, { hideSecrets: gate.shared.config.hideSecrets, excluded })
       .file as Note;
   }
   return { note: gate.policy.shown(note), before, change };

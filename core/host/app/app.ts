@@ -1,6 +1,6 @@
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 export interface AppOptions {
   /** The name that Obsidian knows the vault by, which is its folder's. */
@@ -43,7 +43,7 @@ export interface ObsidianApp {
   uri(path?: string): string;
   open(file: VaultFile, options: { newTab?: boolean; signal: AbortSignal }): Promise<void>;
   /** The file in the app's active pane, as `vault` has it. */
-  activeFile(vault: Vault, signal: AbortSignal): Promise<VaultFile>;
+  activeFile(vault: VaultFiles, signal: AbortSignal): Promise<VaultFile>;
   commands(signal: AbortSignal): Promise<AppCommand[]>;
 }
 
@@ -76,7 +76,7 @@ function encode(text: string): string {
   return encodeURIComponent(text).replaceAll("(", "%28").replaceAll(")", "%29");
 }
 
-async function activeFile(app: AppDriver, vault: Vault, signal: AbortSignal): Promise<VaultFile> {
+async function activeFile(app: AppDriver, vault: VaultFiles, signal: AbortSignal): Promise<VaultFile> {
   // The user may be typing, so the file can be saved between the app's answer and the look at the disk.
   for (let attempt = 0; attempt < 2; attempt++) {
     const active = await app.active(signal);

@@ -5,7 +5,7 @@ import { clip, escapeRegExp } from "../../base/text.ts";
 import { boardOf, isBoard } from "../../markdown/plugin-notes.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
 import type { Note } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { loadMoment } from "../calendar.ts";
 import { type Field, findFields, type Priority, valueOf } from "./fields.ts";
 import { statusOf, type StatusType, type TasksSettings } from "./settings.ts";
@@ -92,7 +92,7 @@ export function factsOf(
 
 /** Reads a note's tasks. With `only`, it sees no more than the plugin does when set to that format. */
 export async function taskReader(
-  vault: Vault,
+  vault: VaultFiles,
   settings: TasksSettings,
   only?: Field["format"],
 ): Promise<(note: Note) => Promise<ReadTask[]>> {

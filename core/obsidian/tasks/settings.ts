@@ -1,4 +1,4 @@
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { pluginData } from "../settings.ts";
 
 /** In the order in which the plugin sorts them. */
@@ -71,7 +71,7 @@ export function settingsFrom(saved: object | undefined): TasksSettings {
   };
 }
 
-export async function tasksSettings(vault: Vault): Promise<TasksSettings> {
+export async function tasksSettings(vault: VaultFiles): Promise<TasksSettings> {
   return settingsFrom(await pluginData(vault, "obsidian-tasks-plugin"));
 }
 

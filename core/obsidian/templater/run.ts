@@ -10,7 +10,7 @@ import { parseNote } from "../../markdown/parse.ts";
 import { resolveSubpath } from "../../markdown/section.ts";
 import type { Link, ParsedNote, Span } from "../../markdown/types.ts";
 import { spanOf } from "../../vault/find.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import type { TemplaterSettings } from "../settings.ts";
 import type { FileRow, Job, Question, Rendered } from "./protocol.ts";
 import { Halt, type Host, runInSandbox } from "./sandbox.ts";
@@ -20,7 +20,7 @@ const MAX_LABEL_LENGTH = 200;
 
 /** Runs a template's Templater code. Only a missing or unfit answer is an error; the rest are `problems`. */
 export async function runTemplater(
-  vault: Vault,
+  vault: VaultFiles,
   settings: TemplaterSettings,
   job: Job,
   answers: readonly string[],
@@ -85,7 +85,7 @@ function interview(template: string, answers: readonly string[]): Pick<Host, "an
 }
 
 function vaultReads(
-  vault: Vault,
+  vault: VaultFiles,
   { scriptFolder }: TemplaterSettings,
 ): Pick<
   Host,

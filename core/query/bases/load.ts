@@ -1,5 +1,5 @@
 import type { Rest } from "../../base/page.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 export interface BaseRequest {
   /** A `.base` file, or a note that holds or embeds a base; `#View` may follow. */
@@ -49,7 +49,7 @@ export interface BaseResult extends TablePage {
 }
 
 /** Runs one view of a base. The engine is loaded on first use. */
-export async function queryBase(vault: Vault, request: BaseRequest): Promise<BaseResult> {
+export async function queryBase(vault: VaultFiles, request: BaseRequest): Promise<BaseResult> {
   const { runBase } = await import("./query.ts");
   return runBase(vault, request);
 }

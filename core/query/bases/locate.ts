@@ -5,7 +5,7 @@ import { fencesOf, unfenced } from "../../markdown/block-text.ts";
 import { byNameOrLink, hasLinkParts } from "../../markdown/link-text.ts";
 import { missingFile } from "../../vault/files.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import type { BaseRequest } from "./load.ts";
 
 export interface BaseSource {
@@ -18,7 +18,7 @@ export interface BaseSource {
   readonly host?: VaultFile;
 }
 
-export async function findFile(vault: Vault, name: string): Promise<VaultFile> {
+export async function findFile(vault: VaultFiles, name: string): Promise<VaultFile> {
   const { path, ambiguous } = await vault.find(name, { anyKind: true });
   const file = await vault.file(path);
   if (!file) throw new MynoteError("FILE_NOT_FOUND", `${path} no longer exists.`, { path });
@@ -30,7 +30,7 @@ export async function findFile(vault: Vault, name: string): Promise<VaultFile> {
 
 /** The bases that a request names: one, or all those in a note. */
 export async function locateBases(
-  vault: Vault,
+  vault: VaultFiles,
   graph: LinkGraph,
   request: BaseRequest,
 ): Promise<BaseSource[]> {
@@ -56,7 +56,7 @@ export async function locateBases(
 }
 
 /** Vaults often have both `Books.base` and a note `Books`. */
-async function findBase(vault: Vault, name: string): Promise<VaultFile> {
+async function findBase(vault: VaultFiles, name: string): Promise<VaultFile> {
   if (hasLinkParts(name) && !(await isOwnName(vault, name))) throw missingFile(name);
   if (["base", "md"].includes(extensionOf(name))) return findFile(vault, name);
   return findFile(vault, `${name}.base`).catch((error: unknown) => {
@@ -66,13 +66,13 @@ async function findBase(vault: Vault, name: string): Promise<VaultFile> {
 }
 
 /** Otherwise `find` would read the text as a link itself, and take the view for a heading. */
-async function isOwnName(vault: Vault, name: string): Promise<boolean> {
+async function isOwnName(vault: VaultFiles, name: string): Promise<boolean> {
   const key = nameKey(nameOf(name));
   const files = await vault.list({ withExcluded: true });
   return files.some((file) => nameKey(file.name) === key || nameKey(file.title) === key);
 }
 
-async function basesIn(vault: Vault, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
+async function basesIn(vault: VaultFiles, graph: LinkGraph, note: Note): Promise<BaseSource[]> {
   const found = fencesOf(note.parsed, "base").map(({ start, text }): BaseSource & { start: number } => ({
     start,
     path: note.path,

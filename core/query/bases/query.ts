@@ -3,7 +3,7 @@ import { jsonBytes } from "../../base/json.ts";
 import { page, pageBytes } from "../../base/page.ts";
 import { nameKey } from "../../base/paths.ts";
 import { LinkGraph } from "../../links/graph.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { quote, ValueFault } from "../faults.ts";
 import { cellShare, fitCell } from "../table.ts";
 import { Budget } from "./budget.ts";
@@ -21,7 +21,7 @@ interface Choice {
   readonly view: Base["views"][number];
 }
 
-export async function runBase(vault: Vault, request: BaseRequest): Promise<BaseResult> {
+export async function runBase(vault: VaultFiles, request: BaseRequest): Promise<BaseResult> {
   // Resolving a link needs only the files' names, so most bases never wait for the whole graph.
   const graph = await vault.index(LinkGraph, { wait: false });
   const sources = await locateBases(vault, graph, request);

@@ -1,5 +1,5 @@
 import type { PageRequest, Rest } from "../../base/page.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 export interface DataviewRequest extends Omit<PageRequest, "maxBytes"> {
   readonly query: string;
@@ -19,7 +19,7 @@ export interface DataviewResult extends Rest {
 }
 
 /** Runs a Dataview query. The engine is loaded on first use. */
-export async function queryDataview(vault: Vault, request: DataviewRequest): Promise<DataviewResult> {
+export async function queryDataview(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
   const { runQuery } = await import("./query.ts");
   return runQuery(vault, request);
 }

@@ -1,7 +1,7 @@
 import { isRecord } from "../../base/json.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { unfenced } from "../../markdown/block-text.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { findFile } from "../bases/locate.ts";
 import { attempt, invalid, ValueFault } from "../faults.ts";
 import { compile } from "./evaluate.ts";
@@ -22,26 +22,31 @@ const DEFAULT_SETTINGS: Settings = {
   tableIdColumnName: "File",
 };
 
-export async function runQuery(vault: Vault, request: DataviewRequest): Promise<DataviewResult> {
+export async function runQuery(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
   const from = request.this === undefined ? "" : (await findFile(vault, request.this)).path;
   const { query, offset, limit } = request;
   return toPage(await outcomeOf(vault, unfenced(query), from), { offset, limit });
 }
 
 /** A `dataview` block in the note `from`, as Markdown of about `maxBytes`. */
-export async function runBlock(vault: Vault, text: string, from: string, maxBytes: number): Promise<string> {
+export async function runBlock(
+  vault: VaultFiles,
+  text: string,
+  from: string,
+  maxBytes: number,
+): Promise<string> {
   return toMarkdown(await outcomeOf(vault, text, from), maxBytes);
 }
 
 /** An inline query in the note `from`, as text. */
-export async function runInline(vault: Vault, text: string, from: string): Promise<string> {
+export async function runInline(vault: VaultFiles, text: string, from: string): Promise<string> {
   const { context } = await open(vault, from);
   const value = attempt(() => compile(new Parser(text, context.site).inline(), context)(new Map()));
   if (value instanceof ValueFault) throw invalid(`${value.message}.`);
   return inlineText(value, context.work);
 }
 
-async function open(vault: Vault, from: string): Promise<{ pages: Pages; context: Context }> {
+async function open(vault: VaultFiles, from: string): Promise<{ pages: Pages; context: Context }> {
   const pages = await vault.index(Pages);
   const saved = await vault.pluginSettings("dataview");
   const texts = Object.entries(isRecord(saved) ? saved : {}).filter(([, value]) => typeof value === "string");
@@ -62,7 +67,7 @@ function bookmarked(entry: unknown): string[] {
   return entry.type === "file" && typeof entry.path === "string" ? [entry.path.normalize()] : [];
 }
 
-async function outcomeOf(vault: Vault, text: string, from: string): Promise<Outcome> {
+async function outcomeOf(vault: VaultFiles, text: string, from: string): Promise<Outcome> {
   const { pages, context } = await open(vault, from);
   const { work } = context;
   const { type, showsId, columns, source, commands } = new Parser(text, context.site).query();

@@ -3,7 +3,7 @@ import { MEGABYTE } from "../../base/limits.ts";
 import { extensionOf, folderOf, joinPath } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { fieldAlias } from "../../markdown/inline-fields.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { tooLarge } from "../budget.ts";
 import { quote, unsupported } from "../faults.ts";
 import { dataValue } from "./literals.ts";
@@ -32,11 +32,11 @@ export function checkRows(count: number): void {
 export class Sources {
   /** The sources that name nothing in the vault. */
   readonly missing = new Set<string>();
-  readonly #vault: Vault;
+  readonly #vault: VaultFiles;
   readonly #pages: Pages;
   readonly #context: Context;
 
-  constructor(vault: Vault, pages: Pages, context: Context) {
+  constructor(vault: VaultFiles, pages: Pages, context: Context) {
     this.#vault = vault;
     this.#pages = pages;
     this.#context = context;

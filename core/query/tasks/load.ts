@@ -1,6 +1,6 @@
 import type { PageRequest, Rest } from "../../base/page.ts";
 import type { ListedTask } from "../../obsidian/tasks/facts.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 export interface TasksRequest extends PageRequest {
   /** The text of a `tasks` block. */
@@ -30,7 +30,7 @@ export interface TasksResult extends Rest {
 }
 
 /** Runs a query in the Tasks plugin's language. The engine is loaded on first use. */
-export async function queryTasks(vault: Vault, request: TasksRequest): Promise<TasksResult> {
+export async function queryTasks(vault: VaultFiles, request: TasksRequest): Promise<TasksResult> {
   const { runTasks } = await import("./query.ts");
   return runTasks(vault, request);
 }

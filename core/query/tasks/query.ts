@@ -6,7 +6,7 @@ import { clip } from "../../base/text.ts";
 import { templateTest } from "../../obsidian/settings.ts";
 import { tasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { WorkBudget } from "../budget.ts";
 import { rangeReader } from "./dates.ts";
 import { type Filter, mapRows, type Search } from "./filters.ts";
@@ -28,7 +28,7 @@ interface Group {
   readonly rows: readonly Row[];
 }
 
-export async function runTasks(vault: Vault, request: TasksRequest): Promise<TasksResult> {
+export async function runTasks(vault: VaultFiles, request: TasksRequest): Promise<TasksResult> {
   const settings = await tasksSettings(vault);
   const note = request.this === undefined ? undefined : await vault.read(request.this);
   const query = parseQuery(request.query, note, settings, await rangeReader());

@@ -9,7 +9,7 @@ import { endOfFields, type Field, PRIORITIES, valueOf, withoutFields } from "../
 import { loadRules, spellRule, timeOf, withoutWhenDone } from "../../obsidian/tasks/recurrence.ts";
 import { type Status, STATUS_TYPES, statusOf, type TasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note, VaultFile, VaultIndex } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 export const DATE_FIELDS = ["due", "scheduled", "start", "created", "done", "cancelled"] as const;
 
@@ -74,7 +74,7 @@ class TaskIndex implements VaultIndex {
 }
 
 /** Every task that the caller may see, in the plugin's default order. */
-export async function allRows(vault: Vault, settings: TasksSettings): Promise<readonly Row[]> {
+export async function allRows(vault: VaultFiles, settings: TasksSettings): Promise<readonly Row[]> {
   const index = await vault.index(TaskIndex);
   const today = localDate(new Date());
   const kanban = settings.format ? undefined : await vault.pluginSettings("obsidian-kanban").catch(() => {});
@@ -84,7 +84,7 @@ export async function allRows(vault: Vault, settings: TasksSettings): Promise<re
 }
 
 async function readRows(
-  vault: Vault,
+  vault: VaultFiles,
   notes: readonly Note[],
   known: WeakMap<Note, readonly Row[]>,
   settings: TasksSettings,

@@ -3,7 +3,7 @@ import { hasCode } from "../../base/errors.ts";
 import { extensionOf } from "../../base/paths.ts";
 import type { Decoder } from "../../media/decoder.ts";
 import type { Attachment, VaultFile } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 
 /** Leaves the first moments to start-up, and lets a file that is being copied in arrive. */
 const DELAY_MS = 3000;
@@ -24,7 +24,7 @@ export function isPdf(file: VaultFile): file is Attachment {
 }
 
 /** A PDF's text with a form feed between pages, from the cache or else the file. Empty if it has none. */
-export async function textOfPdf(vault: Vault, path: string, decoder: Decoder): Promise<string> {
+export async function textOfPdf(vault: VaultFiles, path: string, decoder: Decoder): Promise<string> {
   const { wholePdfText } = await import("../../media/pdf-text.ts");
   return (await vault.cachedText(path, (bytes) => wholePdfText(decoder, bytes))) ?? "";
 }
@@ -39,7 +39,7 @@ export class PdfBacklog {
   readonly #lengths = new Map<string, number>();
   #chars = 0;
   /** Any handle of this index's clients will do, as they all see the same files. */
-  #vault: Vault | undefined;
+  #vault: VaultFiles | undefined;
   #timer: NodeJS.Timeout | undefined;
   #loading: Promise<void> | undefined;
   #extracting: { done: Promise<void>; waitUntil: number } | undefined;
@@ -69,14 +69,14 @@ export class PdfBacklog {
     this.#lengths.delete(path);
   }
 
-  startSoon(vault: Vault): void {
+  startSoon(vault: VaultFiles): void {
     this.#vault = vault;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => void this.catchUp(vault), DELAY_MS).unref();
   }
 
   /** Resolves once all that is cached has been admitted. The other files follow in the background. */
-  async catchUp(vault: Vault): Promise<void> {
+  async catchUp(vault: VaultFiles): Promise<void> {
     this.#vault ??= vault;
     if (this.#unread.size === 0) return;
     await (this.#loading ??= this.#loadCached(vault).finally(() => (this.#loading = undefined)));
@@ -89,7 +89,7 @@ export class PdfBacklog {
     if (wait > 0) await Promise.race([done, sleep(wait, undefined, { ref: false })]);
   }
 
-  async #loadCached(vault: Vault): Promise<void> {
+  async #loadCached(vault: VaultFiles): Promise<void> {
     for (const [path, file] of this.#fresh) {
       this.#fresh.delete(path);
       const text = await vault.cachedText(path).catch(() => "");
@@ -97,7 +97,7 @@ export class PdfBacklog {
     }
   }
 
-  async #extractAll(vault: Vault): Promise<void> {
+  async #extractAll(vault: VaultFiles): Promise<void> {
     // A thread of its own, so that reading a picture or a PDF never waits in line behind these.
     const decoder = new (await import("../../media/decoder.ts")).Decoder();
     for (const [path, file] of this.#unread) {

@@ -1,6 +1,6 @@
 import { inSlices } from "../../base/slices.ts";
 import type { VaultFile, VaultIndex } from "../../vault/types.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { Document } from "../document.ts";
 import { fold } from "../fold.ts";
 import { withRoom } from "./byte-lists.ts";
@@ -200,7 +200,7 @@ export class SearchIndex implements VaultIndex {
 }
 
 /** Starts to build the index in the background, so that it is ready for the first question. */
-export async function prepareSearch(vault: Vault): Promise<void> {
+export async function prepareSearch(vault: VaultFiles): Promise<void> {
   (await vault.index(SearchIndex, { wait: false })).pdfs.startSoon(vault);
 }
 

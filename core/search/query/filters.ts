@@ -1,7 +1,7 @@
 import { localDate, localDateTime, parseDateArgument } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { fold } from "../fold.ts";
 import { type Query, textQuery } from "./parse.ts";
@@ -26,7 +26,7 @@ export interface SearchFilters {
 type Test = (document: Document) => boolean;
 
 /** The filters that need no text, as one test; undefined when there are none. */
-export async function fileTest(vault: Vault, filters: SearchFilters): Promise<Test | undefined> {
+export async function fileTest(vault: VaultFiles, filters: SearchFilters): Promise<Test | undefined> {
   const tests: Test[] = [];
   const folder = filters.folder && (await vault.folder(filters.folder));
   if (folder) tests.push(({ file }) => isWithin(file.path, folder));

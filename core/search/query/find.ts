@@ -1,4 +1,4 @@
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { fold } from "../fold.ts";
 import type { PdfGaps } from "../index/pdfs.ts";
@@ -35,7 +35,7 @@ export interface Matches extends Scores {
 
 /** The matches of the first reading that has any, or else the first reading's none. */
 export async function findMatches(
-  vault: Vault,
+  vault: VaultFiles,
   readings: readonly QueryReading[],
   options: SearchFilters & { readonly signal?: AbortSignal },
 ): Promise<Matches> {
@@ -142,7 +142,7 @@ function rivals(
 
 /** A scan costs about half of what the index does, so it pays only for the first search, and a short one. */
 async function lookUp(
-  vault: Vault,
+  vault: VaultFiles,
   probes: ReadonlySet<Probe>,
   isInUse: boolean,
   signal?: AbortSignal,

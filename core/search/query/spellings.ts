@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { addItem } from "../../base/collections.ts";
 import { awaitEachInSlices } from "../../base/slices.ts";
 import { escapeRegExp } from "../../base/text.ts";
-import type { Vault } from "../../vault/vault.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { Probes } from "../index/probes.ts";
 import { SearchIndex } from "../index/search-index.ts";
@@ -28,7 +28,7 @@ type Options = SearchFilters & { readonly signal?: AbortSignal };
 
 /** For each word that few notes hold, by its text, a spelling that more of the searched notes hold. */
 export async function otherSpellings(
-  vault: Vault,
+  vault: VaultFiles,
   words: readonly TextQuery[],
   matches: Matches,
   options: Options,
@@ -49,14 +49,19 @@ export async function otherSpellings(
 }
 
 class Speller {
-  readonly #vault: Vault;
+  readonly #vault: VaultFiles;
   readonly #options: Options;
   readonly #test: ((document: Document) => boolean) | undefined;
   /** How many notes hold some form of each word that the search looked up. */
   readonly #known: Map<string, number>;
   #wordsLeft = MAX.words;
 
-  constructor(vault: Vault, { corpus }: Matches, options: Options, test?: (document: Document) => boolean) {
+  constructor(
+    vault: VaultFiles,
+    { corpus }: Matches,
+    options: Options,
+    test?: (document: Document) => boolean,
+  ) {
     this.#vault = vault;
     this.#options = options;
     this.#test = test;

@@ -30,13 +30,13 @@ import { settle } from "./settle.ts";
 export async function commit(site: Site, plan: readonly Planned[], origin: Origin): Promise<void> {
   const [first] = plan;
   if (!first) return recordIdleUndo(site, origin);
-  const { vault, journal, spellings } = site;
+  const { containment, journal, spellings } = site;
   const operations = plan.map(({ operation }) => operation);
   journal.prepare();
   await awaitSavesInPlace(plan);
 
-  await spellings.keepCurrent(new Set([vault.root, ...foldersOf(site, plan)]), async () => {
-    const intent = await blaming(first, () => Intent.begin(vault, journal.folder, operations));
+  await spellings.keepCurrent(new Set([containment.root, ...foldersOf(site, plan)]), async () => {
+    const intent = await blaming(first, () => Intent.begin(containment, journal.folder, operations));
     try {
       await blaming(first, () => carryOut(site, plan, origin, intent));
     } catch (error) {
@@ -86,7 +86,7 @@ async function carryOut(site: Site, plan: readonly Planned[], origin: Origin, in
     intent.markStarted();
     if (reusing.has(index)) await intent.flush();
     if (isCompound && index === 0) {
-      const folders = new Set([nodePath.dirname(intent.place), site.vault.placeOf(folder)]);
+      const folders = new Set([nodePath.dirname(intent.place), site.containment.placeOf(folder)]);
       await allEnded([intent.flush(), flushFolders(folders)]);
     }
     await blaming(planned, async () => {
@@ -120,8 +120,8 @@ async function stageAll(plan: readonly Planned[], intent: Intent): Promise<void>
 }
 
 function apply(site: Site, { operation, before }: Planned, index: number, intent: Intent): void {
-  const { vault, spellings } = site;
-  const place = vault.placeOf(operation.path);
+  const { containment, spellings } = site;
+  const place = containment.placeOf(operation.path);
   const target = pathsOf(operation).at(-1)!;
   const path = target.normalize("NFC");
   try {
@@ -139,7 +139,7 @@ function apply(site: Site, { operation, before }: Planned, index: number, intent
         moveToFreeName(intent.staged(index), place);
         break;
       case "move":
-        moveToFreeName(place, vault.placeOf(operation.to));
+        moveToFreeName(place, containment.placeOf(operation.to));
     }
   } catch (error) {
     // A note that another program replaces just as we link to it is reported as missing.
@@ -147,7 +147,7 @@ function apply(site: Site, { operation, before }: Planned, index: number, intent
     if (wasReplaced || hasCode(error, "ENOTEMPTY")) throw changedMeanwhile(path);
     throw hasCode(error, "EEXIST") ? alreadyExists(path) : error;
   }
-  spellings.notice(vault.placeOf(folderOf(target)), nameOf(target));
+  spellings.notice(containment.placeOf(folderOf(target)), nameOf(target));
 }
 
 /** A write can land between the last look and the rename. One that only appends is carried over later. */
@@ -159,9 +159,9 @@ function assertNothingSlippedIn({ operation, before, after }: Planned, aside: st
 }
 
 /** The folders whose entries change, by their names during the commit and after it. */
-function foldersOf({ vault }: Site, plan: readonly Planned[]): Set<string> {
+function foldersOf({ containment }: Site, plan: readonly Planned[]): Set<string> {
   const paths = plan.flatMap(({ operation, entry }) => [...pathsOf(operation), entry.diskPath]);
-  return new Set(paths.map((path) => vault.placeOf(folderOf(path))));
+  return new Set(paths.map((path) => containment.placeOf(folderOf(path))));
 }
 
 async function blaming<T>({ operation }: Planned, work: () => T | Promise<T>): Promise<T> {
@@ -215,13 +215,13 @@ export function stage(
 
 /** Puts `staged` in the place of a file that still holds `before`, and keeps that file as `aside`. */
 function swapIn(
-  { vault, latecomers }: Site,
+  { containment, latecomers }: Site,
   diskPath: string,
   staged: string,
   aside: string,
   before: Buffer,
 ): void {
-  const [place, path] = [vault.placeOf(diskPath), diskPath.normalize("NFC")];
+  const [place, path] = [containment.placeOf(diskPath), diskPath.normalize("NFC")];
   if (probe(aside)) fs.unlinkSync(aside);
   if (!probe(place)?.isFile()) throw changedMeanwhile(path);
   const isLinked = tryLink(place, aside);

@@ -18,7 +18,7 @@ import { lockScope } from "./lock.ts";
 
 /** What committing and recovering work with. */
 export interface Site {
-  readonly vault: Containment;
+  readonly containment: Containment;
   readonly spellings: Spellings;
   readonly journal: Journal;
   readonly latecomers: Latecomers;

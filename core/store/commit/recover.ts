@@ -26,14 +26,14 @@ const UNSEEN_WRITER_MS = 20_000;
 const UNWRITTEN_INTENT_MS = 500;
 const POLL_MS = 5;
 
-export function hasUnfinished({ vault, journal }: Site): boolean {
-  return Intent.places(vault, journal.folder).some((place) => probe(place));
+export function hasUnfinished({ containment, journal }: Site): boolean {
+  return Intent.places(containment, journal.folder).some((place) => probe(place));
 }
 
 /** Finishes or rolls back what a killed process left. Needs the vault's lock. */
 export async function recover(site: Site): Promise<void> {
   try {
-    for (const place of Intent.places(site.vault, site.journal.folder))
+    for (const place of Intent.places(site.containment, site.journal.folder))
       await withDownloads(() => recoverAt(site, place));
   } catch (error) {
     if (error instanceof MynoteError) throw error;
@@ -47,7 +47,7 @@ async function recoverAt(site: Site, place: string): Promise<void> {
   for (let stats = probe(place); stats; stats = probe(place)) {
     let intent: Intent | undefined;
     try {
-      intent = stats.isFile() ? Intent.read(site.vault, place) : undefined;
+      intent = stats.isFile() ? Intent.read(site.containment, place) : undefined;
     } catch (error) {
       if (isAbsent(error)) continue;
       throw error;
@@ -60,9 +60,11 @@ async function recoverAt(site: Site, place: string): Promise<void> {
   }
 }
 
-function graceMs({ vault }: Site, intent: Intent | undefined): number {
+function graceMs({ containment }: Site, intent: Intent | undefined): number {
   if (!intent) return UNWRITTEN_INTENT_MS;
-  return intent.header.scope === lockScope(vault.root) || !intent.isFromThisVault ? 0 : UNSEEN_WRITER_MS;
+  return intent.header.scope === lockScope(containment.root) || !intent.isFromThisVault
+    ? 0
+    : UNSEEN_WRITER_MS;
 }
 
 async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<void> {
@@ -83,10 +85,10 @@ async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<voi
 }
 
 /** A lone operation is final once it shows, because its caller may have been told so. */
-function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
+function isLoneAndDone({ containment }: Site, intent: Intent): boolean {
   const [operation, ...others] = intent.header.operations;
   if (!operation || others.length > 0 || intent.started === 0) return false;
-  const place = vault.placeOf(operation.path);
+  const place = containment.placeOf(operation.path);
   switch (operation.kind) {
     case "create":
     case "replace":
@@ -99,7 +101,7 @@ function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
       return probe(place) !== undefined;
     case "move":
       return nameKey(operation.path) === nameKey(operation.to)
-        ? isListed(vault.placeOf(operation.to))
+        ? isListed(containment.placeOf(operation.to))
         : !probe(place);
     default:
       return !probe(place) || probe(intent.aside(0)) !== undefined;
@@ -111,18 +113,18 @@ function isLoneAndDone({ vault }: Site, intent: Intent): boolean {
  * what someone has written since; and it may be killed itself, so every step can be repeated.
  */
 export async function rollBack(site: Site, intent: Intent): Promise<void> {
-  const { vault } = site;
+  const { containment } = site;
   const started = intent.header.operations.slice(0, intent.started);
   if (intent.isCommitted) intent.markReverted(started.length);
   const reusing = reusingNames(started);
   const touched = new Set<string>();
   await awaitEachInSlices([...started.entries()].reverse(), async ([index, operation]) => {
-    vault.assertAvailable();
+    containment.assertAvailable();
     const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
-    if (folders.every((folder) => vault.isRealFolder(folder))) {
+    if (folders.every((folder) => containment.isRealFolder(folder))) {
       await patiently(() => revert(site, operation, intent.staged(index), intent.aside(index)));
     }
-    for (const path of pathsOf(operation)) touched.add(vault.placeOf(folderOf(path)));
+    for (const path of pathsOf(operation)) touched.add(containment.placeOf(folderOf(path)));
     if (reusing.has(index)) await flushFolders(touched);
     intent.markReverted(index);
     if (reusing.has(index)) await intent.flush();
@@ -133,9 +135,9 @@ export async function rollBack(site: Site, intent: Intent): Promise<void> {
 }
 
 /** Removes a commit's temporary files, and last of all its intent. */
-export async function clear({ vault, latecomers }: Site, intent: Intent): Promise<void> {
-  vault.assertAvailable();
-  if (vault.isRealFolder(intent.header.folder)) {
+export async function clear({ containment, latecomers }: Site, intent: Intent): Promise<void> {
+  containment.assertAvailable();
+  if (containment.isRealFolder(intent.header.folder)) {
     await awaitEachInSlices(intent.header.operations, async (operation, index) => {
       if ("after" in operation) await patiently(() => removeIfPresent(intent.staged(index)));
       if ("before" in operation) await patiently(() => removeIfPresent(intent.aside(index)));
@@ -146,13 +148,13 @@ export async function clear({ vault, latecomers }: Site, intent: Intent): Promis
 }
 
 function revert(
-  { vault, latecomers, warn }: Site,
+  { containment, latecomers, warn }: Site,
   operation: Operation,
   staged: string,
   aside: string,
 ): void {
   const { path } = operation;
-  const place = vault.placeOf(path);
+  const place = containment.placeOf(path);
   switch (operation.kind) {
     case "create": {
       const isOurs = probe(staged) ? isSameFile(staged, place) : true;
@@ -178,7 +180,7 @@ function revert(
       if (!isSameFile(aside, place)) latecomers.keepCopy(path, bytesAt(aside));
       return removeIfPresent(aside);
     case "move": {
-      const to = vault.placeOf(operation.to);
+      const to = containment.placeOf(operation.to);
       const exists = nameKey(place) === nameKey(to) ? isListed : probe;
       if (exists === isListed && !probe(place) && !probe(to) && probe(detourOf(place)))
         return moveToFreeName(detourOf(place), place);

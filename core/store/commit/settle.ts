@@ -71,7 +71,7 @@ function rewrite({ aside, before, entry }: Displaced): Promise<void> {
 function swapBack(site: Site, file: Displaced): void {
   const { diskPath } = file.entry;
   const after = file.entry.bytes!;
-  const place = site.vault.placeOf(diskPath);
+  const place = site.containment.placeOf(diskPath);
   const stats = probe(place);
   const isAsSaved = stats?.size === after.length && bytesAt(place).equals(after);
   const isUntouched = isAsSaved && stampOf(fs.lstatSync(place)) === stampOf(stats);

@@ -15,10 +15,10 @@ export async function withWriter<T>(
   lock: VaultLock,
   work: (writer: Writer) => Promise<T>,
 ): Promise<T> {
-  const { vault, spellings, journal } = site;
+  const { containment, spellings, journal } = site;
   let last: Promise<unknown> = Promise.resolve();
   let isHeld = true;
-  const inner = new InnerLocks(vault);
+  const inner = new InnerLocks(containment);
 
   function write<Result>(paths: string[], change: (tree: Tree) => Promise<Result>): Promise<Result> {
     if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
@@ -27,9 +27,9 @@ export async function withWriter<T>(
         // An earlier commit of this turn may have failed to roll back, or a container may be writing.
         await recover(site);
         await inner.acquire(paths);
-        return await withDownloads(() => change(new Tree(vault.root, spellings)));
+        return await withDownloads(() => change(new Tree(containment.root, spellings)));
       } catch (error) {
-        vault.assertAvailable();
+        containment.assertAvailable();
         throw error;
       }
     });
@@ -37,7 +37,7 @@ export async function withWriter<T>(
     return result;
   }
 
-  vault.assertAvailable();
+  containment.assertAvailable();
   const release = await lock.acquire();
   try {
     await recover(site);
