@@ -1,11 +1,9 @@
 import type { Rest } from "../core/base/page.ts";
 import { counted } from "../core/base/text.ts";
-import type { CHECKS } from "../tools/check_vault.ts";
+import type { CheckName as Name } from "../core/check/check.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
 import { answer, type Ask, joined, limitIn } from "./_one-shot.ts";
 import { paint, plain } from "./_terminal.ts";
-
-type Name = keyof typeof CHECKS;
 
 interface Findings extends Rest {
   readonly total: number;

@@ -1,46 +1,20 @@
-import { defineTool, MynoteError, page, z } from "mynote-mcp";
-import {
-  compareText,
-  forEachInSlices,
-  isWithin,
-  LinkGraph,
-  pageBytes,
-  sortInSlices,
-  templateTest,
-} from "mynote-mcp/unstable";
+import { defineTool, page, type Vault, z } from "mynote-mcp";
+import { pageBytes, restFrom } from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
-import { conflictCopies, duplicateNotes, emptyNotes, unreadable, unusedAttachments } from "./_check-files.ts";
-import { ambiguousLinks, missingFiles, missingParts } from "./_check-links.ts";
-import { invalidYaml, mixedTypes, similarTags } from "./_check-properties.ts";
-import type { Finding, Scene } from "./_checks.ts";
-import { Health } from "./_health.ts";
 
-export const CHECKS = {
-  missingFiles,
-  missingHeadings: missingParts(false),
-  missingBlocks: missingParts(true),
-  ambiguousLinks,
-  unusedAttachments,
-  emptyNotes,
-  duplicateNotes,
-  conflictCopies,
-  invalidYaml,
-  mixedTypes,
-  similarTags,
-  unreadable,
-};
+type Checked = Awaited<ReturnType<Vault["check"]>>["checks"][number];
+type Finding = Checked["items"][number];
 
-type Name = keyof typeof CHECKS;
-
-const NAMES = Object.keys(CHECKS) as Name[];
-/** How many findings each check shows, unless it is the only one asked for, and then. */
+/** How many findings each check shows. */
 const SHOWN = { amongOthers: 5, alone: 100 };
 const CAUTION =
   "Hidden or unreadable notes, or secrets, may hold links that were not seen. Ask the user before you delete a file.";
-
-function isName(name: string): name is Name {
-  return Object.hasOwn(CHECKS, name);
-}
+const TOOLS = {
+  delete: "delete_note",
+  replace: "replace_in_note",
+  setProperties: "update_frontmatter",
+  renameTag: "rename_tag",
+};
 
 export default defineTool({
   name: "check_vault",
@@ -49,63 +23,28 @@ export default defineTool({
   toolset: "explore",
   effect: "read",
   input: { folder, checks: z.array(z.string()).optional().describe("Names from a full reply"), offset },
-  async run({ checks = [], offset, ...args }, { vault, accepts }) {
-    if (!checks.every(isName)) {
-      const unknown = checks.find((name) => !isName(name));
-      throw new MynoteError("INVALID_ARGUMENT", `There is no check "${unknown}". Use: ${NAMES.join(", ")}.`);
-    }
-    const names = checks.length > 0 ? [...new Set(checks)] : NAMES;
-    const folder = await vault.folder(args.folder);
-    const isTemplate = await templateTest(vault);
-    const [graph, { facts }] = [await vault.index(LinkGraph), await vault.index(Health)];
-    const all = await sortInSlices(await vault.list({ withExcluded: true }), (a, b) =>
-      compareText(a.path, b.path),
-    );
-    const inside = all.filter(({ path }) => isWithin(path, folder));
-    const ordinary = inside.filter(({ path, excluded }) => !excluded && !isTemplate(path));
-    // A folder that holds nothing else was named in order to have these checked.
-    const files = ordinary.length > 0 ? ordinary : inside;
-    const { hidesFiles, hideSecrets } = vault.options;
-    const isPartial =
-      hidesFiles ||
-      (await vault.skipped()) !== undefined ||
-      graph.warning() !== undefined ||
-      (hideSecrets && all.some((file) => file.kind !== "attachment" && file.text.includes("[SECRET:")));
-    const byPath = new Map(all.map((file) => [file.path, file]));
-    const scene: Scene = { vault, graph, facts, all: byPath, files, folder, isPartial };
+  async run({ folder, checks: names, offset = 0 }, { vault, accepts }) {
+    const limit = new Set(names).size === 1 ? SHOWN.alone : SHOWN.amongOthers;
+    const report = await vault.check({ folder, checks: names, offset, limit });
+    const { checks, checked, unchecked, isPartial, warning } = report;
 
-    const present = (finding: Finding) => {
-      const { fix, ...rest } = finding();
-      return fix && vault.canWrite(rest.path) && accepts(fix.tool, fix.args) ? { ...rest, fix } : rest;
+    const withFix = ({ mend, ...finding }: Finding): object => {
+      if (!mend || !vault.canWrite(finding.path)) return finding;
+      const { action, ...args } = mend;
+      return accepts(TOOLS[action], args) ? { ...finding, fix: { tool: TOOLS[action], args } } : finding;
     };
-    const request = {
-      offset,
-      limit: names.length > 1 ? SHOWN.amongOthers : SHOWN.alone,
-      maxBytes: pageBytes() / names.length,
-    };
-    const results: Partial<Record<Name, object>> = {};
-    for (const name of names) {
-      const findings = await CHECKS[name](scene);
-      // In slices, since each search for a mend goes through every name in the vault.
-      const shown = new Map<Finding, ReturnType<typeof present>>();
-      const start = offset ?? 0;
-      await forEachInSlices(findings.slice(start, start + request.limit), (each) =>
-        shown.set(each, present(each)),
-      );
-      const { total, items, truncated, next } = page(
-        findings,
-        request,
-        (each) => shown.get(each) ?? present(each),
-      );
+    const results: Partial<Record<Checked["name"], object>> = {};
+    for (const { name, total, items: found } of checks) {
+      const { items } = page(found, { maxBytes: pageBytes() / checks.length }, withFix);
+      const { truncated, next } = restFrom(offset + items.length, total);
       const caution = name === "unusedAttachments" && isPartial ? CAUTION : undefined;
-      const rest = next && { folder: args.folder, checks: [name], ...next };
+      const rest = next && { folder, checks: [name], ...next };
       results[name] = total === 0 ? { total } : { total, items, truncated, next: rest, caution };
     }
-    const left = inside.length - files.length;
     const notice =
-      left > 0
-        ? `${left} templates or excluded files were not checked. Give their folder to check them.`
+      unchecked > 0
+        ? `${unchecked} templates or excluded files were not checked. Give their folder to check them.`
         : undefined;
-    return { checked: files.length, ...results, notice, warning: graph.warning() };
+    return { checked, ...results, notice, warning };
   },
 });

@@ -103,6 +103,7 @@ export function copyingVault(vault: Vault): Vault {
     index,
     links: () => index(LinkGraph),
     changes: async () => copyData(await vault.changes()),
+    check: async (request) => copyData(await vault.check(request)),
     search: async (options) => copyData(await vault.search(options)),
     read: async (note) => copyFile(await vault.read(note)),
     file: async (path) => copyFile(await vault.file(path)),

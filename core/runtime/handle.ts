@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { CheckRequest, CheckResult } from "../check/check.ts";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { LinkGraph } from "../links/graph.ts";
 import { organizer } from "../organize/organizer.ts";
@@ -16,6 +17,8 @@ export interface Vault extends VaultFiles, Organizer {
   search(options: SearchOptions): Promise<SearchResult>;
   /** The link graph, complete and current. */
   links(): Promise<LinkGraph>;
+  /** Finds broken links, unused attachments, copies and other faults. */
+  check(request?: CheckRequest): Promise<CheckResult>;
   /**
    * Makes all that `work` writes one change: saved in full when it returns, or not at all if it throws. `tx` sees its
    * own writes, and tools and changes that are called inside join it.
@@ -29,6 +32,7 @@ export function vaultHandle(gate: Gate): Vault {
     ...organizer(gate),
     search: (request) => searchNotes(vault, request),
     links: () => vault.index(LinkGraph),
+    check: async (request) => (await import("../check/check.ts")).checkVault(vault, request),
     // `this` is the handle as the caller has it, with whatever has been wrapped around this one.
     change(this: Vault | undefined, work, options) {
       return changeBy(gate, () => work(this ?? vault), options);

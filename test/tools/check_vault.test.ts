@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { mediaNamesIn } from "../../tools/_health.ts";
+import { mediaNamesIn } from "../../core/check/facts.ts";
 import { seeded } from "../support/random.ts";
 import { openVault } from "../support/vault.ts";
 

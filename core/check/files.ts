@@ -1,22 +1,15 @@
 // The checks for whole files that are unused, empty, repeated or unreadable.
-import type { Note, Vault, VaultFile } from "mynote-mcp";
-import {
-  awaitEachInSlices,
-  compareText,
-  decodePath,
-  folderOf,
-  forEachInSlices,
-  isWithin,
-  mayHold,
-  mayLinkTo,
-  nameKey,
-  nameOf,
-  originalsOf,
-  stemKey,
-  tidyPath,
-} from "mynote-mcp/unstable";
-import { type Check, type Finding, type Fix, groupByFile, MAX_NAMED, type Scene } from "./_checks.ts";
-import { IS_MEDIA, mediaNamesIn, referencesOf } from "./_health.ts";
+import { folderOf, isWithin, nameKey, nameOf, tidyPath } from "../base/paths.ts";
+import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
+import { compareText } from "../base/text.ts";
+import { originalsOf } from "../config/path-entries.ts";
+import { mayHold, mayLinkTo } from "../links/may-link.ts";
+import { stemKey } from "../links/resolver.ts";
+import { decodePath } from "../markdown/loose-links.ts";
+import type { Note, VaultFile } from "../vault/types.ts";
+import type { VaultFiles } from "../vault/vault.ts";
+import { IS_MEDIA, mediaNamesIn, referencesOf } from "./facts.ts";
+import { type Check, groupByFile, type LazyFinding, MAX_NAMED, type Mend, type Scene } from "./scene.ts";
 
 const MAX_SOURCE_BYTES = 2_000_000;
 /** Files that are no notes, and may still show an image. */
@@ -27,10 +20,8 @@ function notesOf({ files }: Scene): Note[] {
 }
 
 /** Only what no visible or hidden link can lead to is offered for the trash. */
-function trash({ graph, isPartial }: Scene, path: string): Fix | undefined {
-  return isPartial || graph.backlinks(path).length > 0
-    ? undefined
-    : { tool: "delete_note", args: { note: path } };
+function trash({ graph, isPartial }: Scene, path: string): Mend | undefined {
+  return isPartial || graph.backlinks(path).length > 0 ? undefined : { action: "delete", note: path };
 }
 
 /** A quick test that spares parsing. It is false only for a text that links to none of the files or their folders. */
@@ -94,17 +85,17 @@ export const unusedAttachments: Check = async (scene) => {
   });
   return left
     .filter(({ name }) => unnamed.has(nameKey(name)))
-    .map(({ path, size }) => () => ({ path, size, fix: trash(scene, path) }));
+    .map(({ path, size }) => () => ({ path, size, mend: trash(scene, path) }));
 };
 
 export const emptyNotes: Check = (scene) =>
   notesOf(scene)
-    .filter(({ path }) => scene.facts.get(path)?.print === undefined)
-    .map(({ path }) => () => ({ path, fix: trash(scene, path) }));
+    .filter(({ path }) => scene.facts.get(path)?.digest === undefined)
+    .map(({ path }) => () => ({ path, mend: trash(scene, path) }));
 
 /** The text of a secret is unknown, so two notes that have one are never known to be alike. */
-function printOf({ facts }: Scene, file: VaultFile): string | undefined {
-  return file.kind === "note" && !file.text.includes("[SECRET:") ? facts.get(file.path)?.print : undefined;
+function digestOf({ facts }: Scene, file: VaultFile): string | undefined {
+  return file.kind === "note" && !file.text.includes("[SECRET:") ? facts.get(file.path)?.digest : undefined;
 }
 
 export const duplicateNotes: Check = async (scene) =>
@@ -112,7 +103,7 @@ export const duplicateNotes: Check = async (scene) =>
     await groupByFile(
       scene.files,
       (file) => [file],
-      (file) => printOf(scene, file),
+      (file) => digestOf(scene, file),
     )
   )
     .filter((group) => group.length > 1)
@@ -122,8 +113,8 @@ export const duplicateNotes: Check = async (scene) =>
       // Notes such as days that still hold only their template are told apart by their names.
       const copy = copies.find((each) => nameOf(each) === nameOf(path) || originalsOf(each).includes(path));
       const more = copies.length - MAX_NAMED;
-      const fix = copy === undefined ? undefined : trash(scene, copy);
-      return { path, copies: copies.slice(0, MAX_NAMED), moreCopies: more > 0 ? more : undefined, fix };
+      const mend = copy === undefined ? undefined : trash(scene, copy);
+      return { path, copies: copies.slice(0, MAX_NAMED), moreCopies: more > 0 ? more : undefined, mend };
     });
 
 /** Only sync tools write these. `Plan 2` and `Plan (conflict resolution)` may be notes of their own. */
@@ -131,7 +122,7 @@ const SURE_MARK =
   /[-_]conflict-\d{8}|[(（[][^/]*(?:(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)[^/]*\d|\d[^/]*conflict|conflicted|競合コピー)/i;
 const SHARED_LINES = 0.8;
 
-async function isMostlyAlike(vault: Vault, a: VaultFile, b: VaultFile): Promise<boolean> {
+async function isMostlyAlike(vault: VaultFiles, a: VaultFile, b: VaultFile): Promise<boolean> {
   if (a.kind === "attachment" || b.kind === "attachment") {
     if (a.size !== b.size || a.size > MAX_SOURCE_BYTES) return a.size === b.size;
     const [own, other] = await Promise.all(
@@ -150,20 +141,20 @@ async function isMostlyAlike(vault: Vault, a: VaultFile, b: VaultFile): Promise<
 }
 
 export const conflictCopies: Check = async (scene) => {
-  const findings: Finding[] = [];
+  const findings: LazyFinding[] = [];
   await awaitEachInSlices(scene.files, async (file) => {
     const { path } = file;
     const originals = originalsOf(path);
     const original = originals.map((each) => scene.all.get(each)).find(Boolean);
     const isMarked = originals.length > 0 && SURE_MARK.test(path);
     if (!isMarked && !(original && (await isMostlyAlike(scene.vault, file, original)))) return;
-    const print = printOf(scene, file);
-    const identical = original && print !== undefined ? print === printOf(scene, original) : undefined;
+    const digest = digestOf(scene, file);
+    const identical = original && digest !== undefined ? digest === digestOf(scene, original) : undefined;
     findings.push(() => ({
       path,
       original: original?.path,
       identical,
-      fix: identical ? trash(scene, path) : undefined,
+      mend: identical ? trash(scene, path) : undefined,
     }));
   });
   return findings;

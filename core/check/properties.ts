@@ -1,6 +1,8 @@
 // The checks for properties and tags.
-import { forEachInSlices, nameKey, unlessEmpty } from "mynote-mcp/unstable";
-import { type Check, type Finding, groupBy, groupByFile, MAX_NAMED, noteAt } from "./_checks.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { nameKey } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import { type Check, groupBy, groupByFile, type LazyFinding, MAX_NAMED, type Mend, noteAt } from "./scene.ts";
 
 export const invalidYaml: Check = ({ files, facts }) =>
   files.flatMap(({ path }) => {
@@ -27,9 +29,7 @@ export const mixedTypes: Check = async (scene) => {
         types: Object.fromEntries(byType.map(([name, each]) => [name, each.length])),
         path,
         others: unlessEmpty(odd.slice(1, MAX_NAMED).map((each) => each.path)),
-        fix: isLoneItem
-          ? { tool: "update_frontmatter", args: { note: path, set: { [property]: [value] } } }
-          : undefined,
+        mend: isLoneItem ? { action: "setProperties", note: path, set: { [property]: [value] } } : undefined,
       };
     };
   });
@@ -61,7 +61,7 @@ export const similarTags: Check = async ({ files, facts }) => {
   );
   tags.sort((a, b) => b.length - a.length);
   const commonest = new Map<string, (typeof tags)[number]>();
-  const findings: Finding[] = [];
+  const findings: LazyFinding[] = [];
   await forEachInSlices(tags, (own) => {
     const { path, tag } = own[0]!;
     const forms = tagForms(tag);
@@ -69,8 +69,9 @@ export const similarTags: Check = async ({ files, facts }) => {
     for (const form of like ? [] : forms) commonest.set(form, own);
     if (!like) return;
     const to = like[0]!.tag;
-    const fix = tagForms(to)[0] === forms[0] ? { tool: "rename_tag", args: { from: tag, to } } : undefined;
-    findings.push(() => ({ tag, count: own.length, path, like: to, likeCount: like.length, fix }));
+    const mend: Mend | undefined =
+      tagForms(to)[0] === forms[0] ? { action: "renameTag", from: tag, to } : undefined;
+    findings.push(() => ({ tag, count: own.length, path, like: to, likeCount: like.length, mend }));
   });
   return findings;
 };

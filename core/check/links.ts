@@ -1,27 +1,20 @@
 // The checks for links that lead nowhere, or may lead to the wrong file.
-import type { OutgoingLink } from "mynote-mcp";
-import {
-  forEachInSlices,
-  isUnfilled,
-  lacksPart,
-  nameKey,
-  nameOf,
-  type Near,
-  nearestFile,
-  nearestPart,
-  rewriteLinks,
-  withoutNoteExtension,
-} from "mynote-mcp/unstable";
-import { type Check, type Finding, type Fix, groupBy, MAX_NAMED, noteAt, type Scene } from "./_checks.ts";
+import { nameKey, nameOf, withoutNoteExtension } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import type { OutgoingLink } from "../links/graph.ts";
+import { lacksPart, type Near, nearestFile, nearestPart } from "../links/nearest.ts";
+import { rewriteLinks } from "../links/rewrite.ts";
+import { isUnfilled } from "../markdown/placeholder.ts";
+import { type Check, groupBy, type LazyFinding, MAX_NAMED, type Mend, noteAt, type Scene } from "./scene.ts";
 
-/** The call that rewrites one link of a note. */
+/** The change that rewrites one link of a note. */
 function respelled(
   scene: Scene,
   path: string,
   { line, target, subpath }: Pick<OutgoingLink, "line" | "target" | "subpath">,
   next: { target?: string; subpath?: string },
   keepsWords = false,
-): Fix | undefined {
+): Mend | undefined {
   const note = noteAt(scene, path);
   const link = note?.parsed.links.find(
     (each) => each.line === line && each.target === target && each.subpath === subpath,
@@ -36,10 +29,7 @@ function respelled(
     const bar = /^[\s>]*\|/.test(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
     const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
     const count = note.text.split(oldText).length - 1;
-    return {
-      tool: "replace_in_note",
-      args: { note: path, oldText, newText, count: count > 1 ? count : undefined },
-    };
+    return { action: "replace", note: path, oldText, newText, count: count > 1 ? count : undefined };
   } catch {
     return undefined;
   }
@@ -57,8 +47,8 @@ async function linksWhere(
   { files, graph }: Scene,
   test: (target: string, subpath: string, leadsTo: string | undefined, from: string) => boolean,
   describe: (link: OutgoingLink, from: string) => object,
-): Promise<Finding[]> {
-  const findings: Finding[] = [];
+): Promise<LazyFinding[]> {
+  const findings: LazyFinding[] = [];
   await forEachInSlices(files, ({ path }) => {
     let links: OutgoingLink[] | undefined;
     let count = 0;
@@ -96,7 +86,7 @@ export const missingFiles: Check = (scene) => {
       const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
       return {
         nearest: near?.name,
-        fix: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
+        mend: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
       };
     },
   );
@@ -114,8 +104,8 @@ export const missingParts =
       (link, from) => {
         const note = noteAt(scene, link.path);
         const near = note && nearestPart(note.parsed, link.subpath ?? "");
-        const fix = near?.isSure ? respelled(scene, from, link, { subpath: near.name }) : undefined;
-        return { nearest: near?.name, fix };
+        const mend = near?.isSure ? respelled(scene, from, link, { subpath: near.name }) : undefined;
+        return { nearest: near?.name, mend };
       },
     );
 
@@ -138,7 +128,7 @@ export const ambiguousLinks: Check = (scene) =>
       // Where another is as near, the link may be meant for that one, and no call should settle it.
       const isLikely = ambiguous.every((other) => closeness(other, from) < closeness(leadsTo, from));
       const next = { target: asTarget(scene, leadsTo, from) };
-      const fix = isLikely ? respelled(scene, from, link, next, true) : undefined;
-      return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), fix };
+      const mend = isLikely ? respelled(scene, from, link, next, true) : undefined;
+      return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), mend };
     },
   );

@@ -1,10 +1,13 @@
-// What check_vault's checks share. A finding is a function, so that only those shown cost a search for a mend.
-import type { Note, Vault, VaultFile } from "mynote-mcp";
-import { addItem, forEachInSlices, type LinkGraph } from "mynote-mcp/unstable";
-import type { Facts } from "./_health.ts";
+// What the checks share.
+import { addItem } from "../base/collections.ts";
+import { forEachInSlices } from "../base/slices.ts";
+import type { LinkGraph } from "../links/graph.ts";
+import type { Note, VaultFile } from "../vault/types.ts";
+import type { VaultFiles } from "../vault/vault.ts";
+import type { Facts } from "./facts.ts";
 
 export interface Scene {
-  readonly vault: Vault;
+  readonly vault: VaultFiles;
   readonly graph: LinkGraph;
   readonly facts: ReadonlyMap<string, Facts>;
   /** Every file, by path. */
@@ -16,13 +19,22 @@ export interface Scene {
   readonly isPartial: boolean;
 }
 
-export interface Fix {
-  readonly tool: string;
-  readonly args: object;
+/** The change that is sure to put a finding right. */
+export type Mend =
+  | { action: "delete"; note: string }
+  | { action: "replace"; note: string; oldText: string; newText: string; count?: number }
+  | { action: "setProperties"; note: string; set: Record<string, unknown> }
+  | { action: "renameTag"; from: string; to: string };
+
+export interface Finding {
+  path: string;
+  mend?: Mend;
+  [detail: string]: unknown;
 }
 
-export type Finding = () => { path: string; fix?: Fix | undefined; [detail: string]: unknown };
-export type Check = (scene: Scene) => Finding[] | Promise<Finding[]>;
+/** A finding is worked out only when it is shown, since the search for a mend is costly. */
+export type LazyFinding = () => Finding;
+export type Check = (scene: Scene) => LazyFinding[] | Promise<LazyFinding[]>;
 
 export const MAX_NAMED = 5;
 

@@ -1,13 +1,13 @@
-// What check_vault keeps of each file, so that a second check reads only the files that changed.
-import {
-  type DataFile,
-  type Note,
-  parseNote,
-  type VaultFile,
-  type VaultIndex,
-  type YamlProblem,
-} from "mynote-mcp";
-import { Backlog, contentHash, decodePath, nameKey, parseCanvas, referencesIn } from "mynote-mcp/unstable";
+// What the checks keep of each file, so that a second run reads only the files that changed.
+import { Backlog } from "../base/collections.ts";
+import { contentHash } from "../base/hash.ts";
+import { nameKey } from "../base/paths.ts";
+import { referencesIn } from "../links/references.ts";
+import { parseCanvas } from "../markdown/canvas.ts";
+import { decodePath } from "../markdown/loose-links.ts";
+import { parseNote } from "../markdown/parse.ts";
+import type { YamlProblem } from "../markdown/types.ts";
+import type { DataFile, Note, VaultFile, VaultIndex } from "../vault/types.ts";
 
 const FILES_PER_STEP = 4;
 const MAX_NAME_LENGTH = 255;
@@ -21,7 +21,7 @@ const MEDIA_EXTENSION = new RegExp(`\\.(?:${MEDIA})(?![a-z\\d])`, "gi");
 
 export interface Facts {
   /** Equal for notes with the same text; absent for an empty one. */
-  readonly print?: string | undefined;
+  readonly digest?: string | undefined;
   readonly yamlProblem?: YamlProblem | undefined;
   /** Why a canvas cannot be read. */
   readonly problem?: string | undefined;
@@ -72,7 +72,7 @@ export class Health implements VaultIndex {
       const note = parseNote(kind === "note" ? text : "");
       const plain = text.trim().replaceAll("\r\n", "\n");
       this.facts.set(file.path, {
-        print: plain === "" ? undefined : contentHash(plain),
+        digest: plain === "" ? undefined : contentHash(plain),
         yamlProblem: note.yamlProblem,
         problem: kind === "canvas" ? parseCanvas(text).problem : undefined,
         types: Object.entries(note.properties).flatMap(([name, value]) =>
