@@ -1,5 +1,5 @@
 import { tagKey } from "../../markdown/tag-names.ts";
-import { type DateValue, dayOf, millisecondsOf, parseDate, parseDuration } from "../dates.ts";
+import { type DateValue, dayOf, millisecondsOf, parseDate, parseDuration } from "./dates.ts";
 import { quote, ValueFault } from "../faults.ts";
 import { is, isEmpty, stringOf, toText, typeOf, type Value } from "./values.ts";
 

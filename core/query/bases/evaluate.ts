@@ -1,6 +1,6 @@
 import { nameKey } from "../../base/paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import { dateField, durationField, scale } from "../dates.ts";
+import { dateField, durationField, scale } from "./dates.ts";
 import { attempt, quote, ValueFault } from "../faults.ts";
 import { formulaOwner, LOOPS } from "./check.ts";
 import { describe } from "./compare.ts";

@@ -2,7 +2,7 @@ import { extensionOf, folderOf, nameKey } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
 import { wholeWikilink } from "../../markdown/link-text.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import { dateAt, parseDate, parseLooseDate } from "../dates.ts";
+import { dateAt, parseDate, parseLooseDate } from "./dates.ts";
 import { ValueFault } from "../faults.ts";
 import { MAX_NESTING } from "../budget.ts";
 import { numberIn } from "./compare.ts";

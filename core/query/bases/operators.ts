@@ -1,12 +1,4 @@
-import {
-  addDurations,
-  difference,
-  millisecondsOf,
-  parseDate,
-  parseDuration,
-  scale,
-  shift,
-} from "../dates.ts";
+import { addDurations, difference, millisecondsOf, parseDate, parseDuration, scale, shift } from "./dates.ts";
 import { ValueFault } from "../faults.ts";
 import { compare, describe, equals } from "./compare.ts";
 import { is, stringOf, toText, type Value } from "./values.ts";

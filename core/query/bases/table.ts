@@ -1,7 +1,7 @@
 import { nameKey } from "../../base/paths.ts";
 import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
 import type { VaultFile } from "../../vault/types.ts";
-import { type DateValue, difference } from "../dates.ts";
+import { type DateValue, difference } from "./dates.ts";
 import { attempt, quote, unsupported, ValueFault } from "../faults.ts";
 import { Checker } from "./check.ts";
 import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.ts";

@@ -1,5 +1,5 @@
 import type { VaultFile } from "../../vault/types.ts";
-import { dateText, type DateValue, type Duration, durationText, millisecondsOf } from "../dates.ts";
+import { dateText, type DateValue, type Duration, durationText, millisecondsOf } from "./dates.ts";
 
 export interface FileValue {
   readonly type: "file";

@@ -1,4 +1,4 @@
-import { dateAt, dayOf, parseDuration, parseLooseDate } from "../../dates.ts";
+import { dateAt, dayOf, parseDuration, parseLooseDate } from "../dates.ts";
 import { numberIn } from "../compare.ts";
 import { fileValue } from "../files.ts";
 import { is, isEmpty, isTruthy, type Markup, stringOf, toText, type Value } from "../values.ts";

@@ -1,7 +1,7 @@
 import { folderOf, isWithin, nameKey, trimSlashes } from "../../../base/paths.ts";
 import { isTagWithin } from "../../../markdown/tag-names.ts";
 import type { VaultFile } from "../../../vault/types.ts";
-import { type DateValue, dayOf, formatDate, relativeText } from "../../dates.ts";
+import { type DateValue, dayOf, formatDate, relativeText } from "../dates.ts";
 import { ValueFault } from "../../faults.ts";
 import { describe } from "../compare.ts";
 import { fileValue, linkTo } from "../files.ts";

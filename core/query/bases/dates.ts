@@ -1,6 +1,6 @@
 import moment from "moment";
-import { readIsoDate } from "../base/dates.ts";
-import { ValueFault } from "./faults.ts";
+import { readIsoDate } from "../../base/dates.ts";
+import { ValueFault } from "../faults.ts";
 
 export interface DateValue {
   readonly type: "date";
