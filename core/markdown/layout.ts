@@ -11,7 +11,8 @@ const FOOTNOTE_INDENT = 4;
 
 /**
  * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's footnotes, `$$` and `%%` blocks.
- * With `sealSecrets`, a secret callout is one node whose content has no effect on what follows it.
+ * As in Obsidian, a fence in a quote goes on in lines that lack the quote's mark, up to a blank line.
+ * With `sealSecrets`, a secret callout is one node, and only such a fence in it has an effect on what follows.
  */
 export function scanLayout(text: string, from: number, sealSecrets = false): Layout {
   return new Scanner(text, sealSecrets).scan(from);
@@ -27,6 +28,8 @@ class Scanner {
   readonly #containers: Node[] = [];
   #leaf: Node | undefined;
   #htmlEnd: HtmlEnd = "blank";
+  /** The marks of a fence that is open in the secret callout. */
+  #fenceInSecret = "";
   /** The open paragraph holds a `$$` that is not closed before this offset. */
   #math = { open: false, countedTo: 0 };
   /** The line's next character that is not a space, and its column. */
@@ -68,7 +71,7 @@ class Scanner {
   #line(start: number): void {
     this.#continueContainers();
     const continued = this.#matched === this.#containers.length;
-    if (continued && this.#continueVerbatim(start)) return;
+    if ((continued || this.#continuesQuotedFence()) && this.#continueVerbatim(start)) return;
     const interrupting = continued && this.#leaf?.kind === "paragraph";
     while (this.#openContainer(interrupting));
     if (this.#at >= this.#end) {
@@ -116,6 +119,12 @@ class Scanner {
     }
   }
 
+  #continuesQuotedFence(): boolean {
+    const kind = this.#leaf?.kind;
+    const isInFence = kind === "fenced" || (kind === "secret" && this.#fenceInSecret !== "");
+    return isInFence && this.#at < this.#end && this.#containers[this.#matched]!.kind === "quote";
+  }
+
   /** Gives the line to an open block whose content is not Markdown. */
   #continueVerbatim(lineStart: number): boolean {
     const leaf = this.#leaf;
@@ -132,6 +141,10 @@ class Scanner {
       closes = this.#htmlEnd === "blank" ? blank : this.#htmlEnd.test(this.#rest());
     } else if (leaf.kind === "math") {
       closes = this.#nextDollars(this.#at) < this.#end;
+    } else if (leaf.kind === "secret") {
+      const [, marks, info] = matchAt(LINE.NESTED_FENCE, this.#text, this.#at) ?? [];
+      if (!this.#fenceInSecret) this.#fenceInSecret = marks ?? "";
+      else if (marks?.startsWith(this.#fenceInSecret) && !info!.trim()) this.#fenceInSecret = "";
     }
     if (closes) this.#leaf = undefined;
     return true;
@@ -178,6 +191,7 @@ class Scanner {
     const at = this.#at;
     const char = text[at];
     if (char === "[" && this.#sealSecrets && this.#containers[this.#matched - 1]?.kind === "quote") {
+      this.#fenceInSecret = "";
       if (matchAt(LINE.SECRET_TITLE, text, at)) return Boolean((this.#leaf = this.#add("secret")));
     }
     if (this.#column - this.#taken > 3) {

@@ -8,6 +8,8 @@ export const UNDERLINE = /(?:=+|-+)[ \t]*(?:\r?\n|$)/y;
 export const ATX = /#{1,6}(?=[ \t\n]|\r\n|$)/y;
 export const FENCE = /`{3,}(?=[^`\n]*(?:\n|$))|~{3,}/y;
 export const CLOSING_FENCE = /(`+|~+)[ \t]*(?:\r?\n|$)/y;
+/** A fence's marks and info, behind the markers of any further quotes and lists. */
+export const NESTED_FENCE = /[-+*\d.)> \t]*(`{3,}(?=[^`\n]*(?:\n|$))|~{3,})(.*)/y;
 export const ITEM_MARKER = /(?:[-+*]|\d{1,9}[.)])(?=[ \t\n]|\r\n|$)/y;
 export const FOOTNOTE_MARKER = /\[\^([^\s[\]]{1,999})\]:/y;
 export const BLANK_REST = /[ \t]*(?:\r?\n|$)/y;

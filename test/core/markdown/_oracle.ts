@@ -86,3 +86,14 @@ export function micromarkDeparts(text: string): boolean {
     return splits || /[2-9][.)]|[-*.][ \t]*$/.test(below);
   });
 }
+
+/** Unlike CommonMark, Obsidian lets a fence in a quote go on in a line that lacks the quote's mark. */
+export function obsidianDeparts(text: string): boolean {
+  const quotesOf = (node) => (node ? Number(node.kind === "quote") + quotesOf(node.parent) : 0);
+  return scanLayout(text, 0).nodes.some((node) => {
+    const lines = node.kind === "fenced" ? text.slice(node.start, node.end).split("\n").slice(1) : [];
+    const marks = new RegExp(`^(?:[ \\t]*>){${quotesOf(node)}}`);
+    const isOverIndented = (line: string) => quotesOf(node) > 0 && /(?: {4}|\t) *>/.test(line);
+    return lines.some((line) => !marks.test(line) || isOverIndented(line));
+  });
+}

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { readFullYaml } from "../../../core/markdown/yaml-full.ts";
 import { readPlainYaml } from "../../../core/markdown/yaml-plain.ts";
 import { seeded } from "../../support/random.ts";
-import { micromarkDeparts, scannedStructure, wholeTextStructure } from "./_oracle.ts";
+import { micromarkDeparts, obsidianDeparts, scannedStructure, wholeTextStructure } from "./_oracle.ts";
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 2500);
 
@@ -94,7 +94,7 @@ test("blocks are those that micromark finds in the whole text", () => {
     const line = () =>
       random.some(0, random.pick([0, 1, 1, 3]), () => random.pick(PREFIXES)).join("") + random.pick(LINES);
     const text = random.some(1, 8, line).join(random.pick(["\n", "\n", "\r\n"])) + random.pick(["", "\n"]);
-    if (micromarkDeparts(text)) continue;
+    if (micromarkDeparts(text) || obsidianDeparts(text)) continue;
     compared++;
     assert.deepEqual(scannedStructure(text), wholeTextStructure(text), JSON.stringify(text));
   }

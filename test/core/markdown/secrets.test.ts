@@ -30,7 +30,7 @@ const HIDDEN: [name: string, text: string, masked: string][] = [
     "- a\n\n        [SECRET:1]\n\nb",
   ],
   ["lazy continuation lines", "> [!secret]\n> x\nlazy\n> y\n\nshown", "[SECRET:1]\n\nshown"],
-  ["a callout with a fence and a gap", "> [!secret]\n> ```\n> x\n>\n> y\n# H", "[SECRET:1]\n# H"],
+  ["a callout with a fence and a gap", "> [!secret]\n> ```\n> x\n>\n> y\n> ```\n# H", "[SECRET:1]\n# H"],
   ["a callout in HTML", "<div>\n> [!secret]\n> x\n\n</div>", "<div>\n[SECRET:1]\n\n</div>"],
   [
     "a callout in a property",
@@ -292,7 +292,8 @@ function noteWithSecrets(visible: Random, secret: Random): string {
       ...secret.some(
         0,
         3,
-        () => `${prefix}>${secret.pick(["", " ```", " - hush", " ==hush", ` hush${words(secret)}`])}`,
+        () =>
+          `${prefix}>${secret.pick(["", ` ~~~\n${prefix}> ~~~`, " - hush", " ==hush", ` hush${words(secret)}`])}`,
       ),
     ].join("\n");
   const text = () =>
