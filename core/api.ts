@@ -1,11 +1,24 @@
 // The plugin API: what a tool, built in or not, imports from "mynote-mcp". mod.ts lists it for the package.
 export { z } from "zod";
 export { defineConfig, type MynoteConfig } from "./runtime/tool.ts";
-export { type ErrorCode, MynoteError } from "./base/errors.ts";
+export { type ErrorCode, hasCode, MynoteError } from "./base/errors.ts";
 export type { Hint, HintEvent, HintRule } from "./runtime/tool.ts";
 export { withImages } from "./base/images.ts";
-export { type Page, page } from "./base/page.ts";
+export { type Page, page, pageBytes } from "./base/page.ts";
 export { defineTool, type Effect, type Tool, type ToolContext } from "./runtime/tool.ts";
+export { jsonBytes, within } from "./base/json.ts";
+export { forEachInSlices, sortInSlices } from "./base/slices.ts";
+export { clip, compareText, escapeRegExp } from "./base/text.ts";
+export { localDate, localDateTime, parseDateArgument } from "./base/dates.ts";
+export {
+  extensionOf,
+  folderOf,
+  isWithin,
+  joinPath,
+  nameKey,
+  titleOf,
+  withNoteExtension,
+} from "./base/paths.ts";
 export type { Logger } from "./base/log.ts";
 export type {
   Attachment,
@@ -33,7 +46,7 @@ export { editProperty } from "./edit/property.ts";
 export { replaceText } from "./edit/replace.ts";
 export { describeEdit, type EditReport } from "./edit/edit-note.ts";
 export { editTags } from "./edit/tags.ts";
-export type { Backlink, OutgoingLink, UnresolvedTarget } from "./links/graph.ts";
+export type { Backlink, LinkGraph, OutgoingLink, UnresolvedTarget } from "./links/graph.ts";
 export { parseNote } from "./markdown/parse.ts";
 export { proseOf } from "./markdown/prose.ts";
 export { findSection } from "./markdown/section.ts";

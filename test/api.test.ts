@@ -1,18 +1,21 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import * as forTools from "../core/api.ts";
+import * as unstable from "../core/unstable.ts";
 import * as api from "../mod.ts";
 import { needsBuildTools, needsLinks, scratch } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 const PUBLIC =
-  `MynoteError appendToNote applySplices compileRegex createMynote defineConfig defineTool describeEdit
-  editNote editPart editProperty editTags findSection guardRegex guardRegexOver listTags overwriteNote page parseNote proseOf
-  replaceText searchFragments searchNotes setProperties withImages z`.split(/\s+/);
+  `MynoteError appendToNote applySplices clip compareText compileRegex createMynote defineConfig defineTool
+  describeEdit editNote editPart editProperty editTags escapeRegExp extensionOf findSection folderOf forEachInSlices
+  guardRegex guardRegexOver hasCode isWithin joinPath jsonBytes listTags localDate localDateTime nameKey overwriteNote
+  page pageBytes parseDateArgument parseNote proseOf replaceText searchFragments searchNotes setProperties
+  sortInSlices titleOf withImages withNoteExtension within z`.split(/\s+/);
 
 test("the public API is one explicit list, and the manual names each value", () => {
   assert.deepEqual(Object.keys(api).sort(), PUBLIC);
@@ -24,6 +27,27 @@ test("the public API is one explicit list, and the manual names each value", () 
   );
   for (const file of ["mod.ts", "core/api.ts"])
     assert.doesNotMatch(readFileSync(file, "utf8"), /export (type )?\*/);
+});
+
+// Names may leave this list, and none may join it.
+const UNSTABLE =
+  `Backlog FRAGMENT_STRATEGIES MATCH_MODES MAX_ATTACHMENT_BYTES MIN_FUZZY_THRESHOLD NOT_UTF8_WARNING
+  PERIODS PRIORITIES SORT_ORDERS TASK_STATUSES VERSION addCount addItem attachmentFilename
+  awaitEachInSlices countWhile counted editData fetchWeb fieldAlias findMatches fittingEnd headOf
+  inlineFieldsNamed inlineFieldsOf isAgentInstructions isDataFile isDrawing lineOfText matchGlob
+  nameOf nextLine numberedPath outlineEntry propertyKey propertyTypes queriesUsing readLinkText
+  readingsOf refuseInvalidYaml renameProperty replaceEvery replaceInData resolveSubpath restFrom
+  sample sampleRecord sceneLine splitLines unlessEmpty updateProperties withSameForm
+  withoutNoteExtension`.split(/\s+/);
+
+test("the unstable entry only shrinks, and the built-in tools use all of it", () => {
+  assert.deepEqual(Object.keys(unstable).sort(), UNSTABLE);
+  assert.ok(UNSTABLE.length <= 53);
+  const tools = readdirSync("tools").map((name) => readFileSync(join("tools", name), "utf8"));
+  assert.deepEqual(
+    UNSTABLE.filter((name) => !tools.some((text) => new RegExp(`\\b${name}\\b`).test(text))),
+    [],
+  );
 });
 
 test("the package exports all that a loaded plugin can import, types included", () => {
@@ -102,7 +126,7 @@ test(
       "vault/a.md": "text",
       "mynote/tools/mine.ts": `
       import { defineTool } from "mynote-mcp";
-      import { titleOf } from "mynote-mcp/unstable";
+      import { nameOf } from "mynote-mcp/unstable";
       import { z } from "zod";
       export default defineTool({ name: "mine", description: "Mine.", effect: "read", input: { note: z.string() },
         async run({ note }, { vault, call }) {
@@ -110,13 +134,13 @@ test(
           note satisfies number;
           // @ts-expect-error: the handle has no such member
           vault.root;
-          return titleOf((await call("read_note", { note })).path);
+          return nameOf((await call("read_note", { note })).path);
         } });`,
     });
     const env = { XDG_CONFIG_HOME: home, XDG_STATE_HOME: home, XDG_CACHE_HOME: home, HOME: home };
     const node = (...args) => promisify(execFile)(process.execPath, args, { env });
     const run = () => node("dist/cli.js", "call", "mine", '{"note":"a"}', "--vault", join(home, "vault"));
-    assert.equal((await run()).stdout.trim(), "a");
+    assert.equal((await run()).stdout.trim(), "a.md");
     const project = join(home, "mynote/tools/tsconfig.json");
     await node("node_modules/typescript/bin/tsc", "--project", project).catch((error) =>
       assert.fail(error.stdout),

@@ -1,5 +1,5 @@
-import { defineTool, z } from "mynote-mcp";
-import { isWithin, matchGlob, readDescriptions, sortInSlices } from "mynote-mcp/unstable";
+import { defineTool, isWithin, sortInSlices, z } from "mynote-mcp";
+import { matchGlob } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { COMPARE } from "./_files.ts";
 import { textPage } from "./_plain.ts";
@@ -27,7 +27,7 @@ export default defineTool({
     const files = await sortInSlices(found, COMPARE.modified);
     if (folders.length + files.length === 0) return "No files found";
 
-    const descriptionOf = await readDescriptions(vault);
+    const descriptionOf = await vault.descriptions();
     const folderLines = folders.map(({ path: folder }) => {
       const description = descriptionOf(folder)?.replaceAll("\n", " ");
       return description ? `${folder}/\t${description}` : `${folder}/`;

@@ -1,15 +1,18 @@
 import {
+  clip,
   compileRegex,
   type DataFile,
   defineTool,
+  extensionOf,
   guardRegexOver,
   MynoteError,
   type Note,
+  sortInSlices,
   type Vault,
   type VaultFile,
   z,
 } from "mynote-mcp";
-import { clip, counted, extensionOf, sceneLine, sortInSlices, splitLines } from "mynote-mcp/unstable";
+import { counted, sceneLine, splitLines } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { includeExcluded } from "./_excluded.ts";
 import { COMPARE } from "./_files.ts";

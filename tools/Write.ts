@@ -1,5 +1,5 @@
 import { defineTool, overwriteNote, type ParsedNote, z } from "mynote-mcp";
-import { inPlaceOf, type Shown, textStart, withoutBom } from "mynote-mcp/unstable";
+import { type Shown, withSameForm } from "mynote-mcp/unstable";
 import { shownAsNumbered } from "./_numbered.ts";
 import { done, filePath } from "./_plain.ts";
 
@@ -7,9 +7,7 @@ import { done, filePath } from "./_plain.ts";
 function overwriteNumbered(parsed: ParsedNote, content: string, shown: Shown): string {
   // The numbers take room, so a page of them ends sooner than a page of plain text.
   const wasCut = shown.wasCut || shownAsNumbered(parsed, {}).wasCut;
-  const start = textStart(parsed.text);
-  const text = inPlaceOf(parsed.text.slice(start), withoutBom(content), parsed.eol);
-  return overwriteNote(parsed, parsed.text.slice(0, start) + text, {
+  return overwriteNote(parsed, withSameForm(parsed, content), {
     raw: true,
     shown: { ...shown, wasCut },
   }).text;

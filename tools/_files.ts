@@ -1,13 +1,13 @@
-import type { Vault, VaultFile, VaultIndex } from "mynote-mcp";
 import {
-  addCount,
   clip,
   compareText,
-  countWhile,
-  type Descriptions,
   folderOf,
   sortInSlices,
-} from "mynote-mcp/unstable";
+  type Vault,
+  type VaultFile,
+  type VaultIndex,
+} from "mynote-mcp";
+import { addCount, countWhile, type Descriptions } from "mynote-mcp/unstable";
 
 export const FILE_SORTS = ["modified", "created", "path", "size"] as const;
 type Sort = (typeof FILE_SORTS)[number];

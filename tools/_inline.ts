@@ -1,5 +1,5 @@
-import { parseNote, type Vault } from "mynote-mcp";
-import { counted, escapeRegExp, fieldAlias, forEachInSlices, inlineFieldsNamed } from "mynote-mcp/unstable";
+import { escapeRegExp, forEachInSlices, parseNote, type Vault } from "mynote-mcp";
+import { counted, fieldAlias, inlineFieldsNamed } from "mynote-mcp/unstable";
 
 const MAX_NAMES = 10;
 

@@ -1,5 +1,4 @@
-import { type Changed, page, type Tool, z } from "mynote-mcp";
-import { jsonBytes, pageBytes, within } from "mynote-mcp/unstable";
+import { type Changed, jsonBytes, page, pageBytes, type Tool, within, z } from "mynote-mcp";
 
 const NAMESAKES_SHOWN = 20;
 

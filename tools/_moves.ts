@@ -1,5 +1,4 @@
-import { MynoteError, page, type Vault, z } from "mynote-mcp";
-import { pageBytes } from "mynote-mcp/unstable";
+import { MynoteError, page, pageBytes, type Vault, z } from "mynote-mcp";
 import { brief } from "./_lists.ts";
 
 type Stale = Awaited<ReturnType<Vault["leftByMove"]>>;

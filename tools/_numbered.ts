@@ -1,5 +1,5 @@
-import { page, type ParsedNote } from "mynote-mcp";
-import { clip, nextLine, pageBytes, type Shown, splitLines } from "mynote-mcp/unstable";
+import { clip, page, pageBytes, type ParsedNote } from "mynote-mcp";
+import { nextLine, type Shown, splitLines } from "mynote-mcp/unstable";
 import { textPage } from "./_plain.ts";
 
 function isWhole(line: string): boolean {

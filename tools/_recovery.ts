@@ -1,5 +1,4 @@
-import type { Hint, HintEvent, HintRule } from "mynote-mcp";
-import { escapeRegExp, titleOf } from "mynote-mcp/unstable";
+import { escapeRegExp, type Hint, type HintEvent, type HintRule, titleOf } from "mynote-mcp";
 
 type Call = Pick<Hint, "tool" | "args">;
 

@@ -1,5 +1,4 @@
-import type { Hint, HintEvent, HintRule } from "mynote-mcp";
-import { LinkGraph, titleOf } from "mynote-mcp/unstable";
+import { type Hint, type HintEvent, type HintRule, titleOf } from "mynote-mcp";
 import { faceOf } from "./_recovery.ts";
 
 const SHOWN = 2;
@@ -32,7 +31,7 @@ async function followLinks(path: string | undefined, event: HintEvent): Promise<
   const file = path === undefined ? undefined : await event.vault.file(path);
   if (file?.kind !== "note" || file.parsed.links.length === 0) return [];
   // Resolving needs only the files' names, so do not wait for every note to be parsed.
-  const graph = await event.vault.index(LinkGraph, { wait: false });
+  const graph = await event.vault.links({ wait: false });
   const targets = new Set<string>();
   for (const link of file.parsed.links) {
     const target = link.commented ? undefined : graph.pathOf(link.target, file.path);

@@ -1,5 +1,5 @@
-import { appendToNote, defineTool, describeEdit, parseNote, z } from "mynote-mcp";
-import { dailyNote, joinWarnings, localDate, PERIODS, usableTags, withTags } from "mynote-mcp/unstable";
+import { defineTool, z } from "mynote-mcp";
+import { PERIODS } from "mynote-mcp/unstable";
 import { answers, tags } from "./_arguments.ts";
 
 export default defineTool({
@@ -18,24 +18,5 @@ export default defineTool({
     tags: tags.describe("For a new note"),
     answers,
   },
-  async run(entry, { vault }) {
-    const daily = await dailyNote(vault, entry);
-    const template = await daily.template(entry.answers);
-    const usable = usableTags(entry.tags ?? daily.defaultTags);
-    let appended!: ReturnType<typeof appendToNote>;
-    const saved = await vault.write(daily.path, (note) => {
-      const parsed = note?.parsed ?? parseNote(withTags(vault, template.text, usable.tags));
-      appended = appendToNote(parsed, entry.content, entry.heading);
-      return appended.text;
-    });
-    const { heading, createdHeading } = appended;
-    const warning = joinWarnings(
-      ...(saved.before ? [] : [template.warning, usable.warning]),
-      appended.warning,
-    );
-    const { path, ...edit } = describeEdit(saved);
-    const { name: filename, title } = saved.note;
-    const details = { date: localDate(daily.date), prefix: daily.prefix, heading, createdHeading, warning };
-    return { path, filename, title, ...edit, created: !saved.before, ...details };
-  },
+  run: (entry, { vault }) => vault.appendToDaily(entry),
 });

@@ -1,5 +1,4 @@
-import { defineTool, MynoteError, z } from "mynote-mcp";
-import { clip, pageBytes } from "mynote-mcp/unstable";
+import { clip, defineTool, MynoteError, pageBytes, z } from "mynote-mcp";
 import { dryRun } from "./_arguments.ts";
 import { brief, withFittingDiffs } from "./_lists.ts";
 

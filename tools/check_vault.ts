@@ -1,5 +1,5 @@
-import { defineTool, page, type Vault, z } from "mynote-mcp";
-import { pageBytes, restFrom } from "mynote-mcp/unstable";
+import { defineTool, page, pageBytes, type Vault, z } from "mynote-mcp";
+import { restFrom } from "mynote-mcp/unstable";
 import { folder, offset } from "./_arguments.ts";
 
 type Checked = Awaited<ReturnType<Vault["check"]>>["checks"][number];

@@ -1,34 +1,7 @@
-import { defineTool, type Vault, z } from "mynote-mcp";
-import {
-  compareText,
-  composeNote,
-  joinPath,
-  noteFilename,
-  numberedPath,
-  parseDateArgument,
-  tidyPath,
-  withNoteExtension,
-} from "mynote-mcp/unstable";
+import { defineTool, parseDateArgument, z } from "mynote-mcp";
+import { numberedPath } from "mynote-mcp/unstable";
 import { answers, tags } from "./_arguments.ts";
 import { whereTagsGo } from "./_instructions.ts";
-
-/** Where new notes go, else at the root, else in the first writable folder. Failing all, the root's refusal says where to write. */
-async function writablePath(vault: Vault, name: string): Promise<string> {
-  const usual = [joinPath(vault.options.notesDir, name), name].find((path) => vault.canWrite(path));
-  if (usual) return usual;
-  const takes = (folder: string): boolean => folder !== "" && vault.canWrite(`${folder}/${name}`);
-  const existing = (await vault.folders()).sort(compareText);
-  for (const entry of vault.options.writePaths ?? []) {
-    const folder = tidyPath(entry.trim()).replace(/\/?[^/]*[*?{].*/s, "");
-    if (!takes(folder)) continue;
-    // An entry may name a single file, and a note without its `.md`.
-    const isFile =
-      /\.md$/i.test(folder) || (await vault.file(folder)) || (await vault.file(withNoteExtension(folder)));
-    if (!isFile || existing.includes(folder)) return `${folder}/${name}`;
-  }
-  const folder = existing.find(takes);
-  return folder ? `${folder}/${name}` : name;
-}
 
 export default defineTool({
   name: "create_note",
@@ -54,11 +27,11 @@ export default defineTool({
   },
   async run({ prefix, datetime, ...parts }, { vault }) {
     const date = datetime ? parseDateArgument(datetime, "datetime").date : new Date();
-    const wanted = await writablePath(vault, noteFilename(prefix, date));
+    const wanted = await vault.stampedPath(prefix, date);
     // A taken name gains a number, which a template's `{{title}}` has to include.
     let number = 1;
     while (await vault.file(numberedPath(wanted, number))) number++;
-    const { text, movedTo, ...source } = await composeNote(vault, {
+    const { text, movedTo, ...source } = await vault.compose({
       ...parts,
       path: numberedPath(wanted, number),
       date,

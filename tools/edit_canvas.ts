@@ -1,5 +1,4 @@
-import { defineTool, MynoteError, type Vault, z } from "mynote-mcp";
-import { editData, extensionOf, hasCode, loadCanvasEditor } from "mynote-mcp/unstable";
+import { defineTool, extensionOf, hasCode, MynoteError, type Vault, z } from "mynote-mcp";
 
 /** The layout's time grows faster than the graph. */
 const MAX_NODES = 50;
@@ -89,14 +88,6 @@ export default defineTool({
       edges,
       remove,
     };
-    const editCanvas = await loadCanvasEditor();
-    // The ids say more than a few hundred characters of JSON would.
-    const { diff: _diff, ...reply } = await editData(
-      vault,
-      path,
-      (file) => editCanvas(file?.text ?? "", change),
-      expectedHash,
-    );
-    return reply;
+    return vault.editCanvas(path, change, expectedHash);
   },
 });

@@ -1,5 +1,4 @@
 import { page } from "mynote-mcp";
-import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, withoutExcluded } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -11,7 +10,7 @@ export default defineVaultWide({
   effect: "read",
   input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
-    const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
+    const [graph, within] = [await vault.links(), await vault.folder(args.folder)];
     const [paths, leftOut] = await withoutExcluded(
       vault,
       args,

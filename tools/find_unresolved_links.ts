@@ -1,5 +1,4 @@
 import { page } from "mynote-mcp";
-import { LinkGraph } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -13,7 +12,7 @@ export default defineVaultWide({
   effect: "read",
   input: { folder, includeExcluded, limit, offset },
   async run(args, { vault }) {
-    const [graph, within] = [await vault.index(LinkGraph), await vault.folder(args.folder)];
+    const [graph, within] = [await vault.links(), await vault.folder(args.folder)];
     const [targets, leftOut] = await listExcluding(vault, args, (all) => graph.unresolved(within, all));
     const { items, ...rest } = page(targets, args, ({ target, links }) => ({
       target,

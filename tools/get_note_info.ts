@@ -1,17 +1,5 @@
-import { page } from "mynote-mcp";
-import {
-  clip,
-  headOf,
-  inlineFieldsOf,
-  jsonBytes,
-  LinkGraph,
-  localDateTime,
-  NOT_UTF8_WARNING,
-  outlineEntry,
-  pageBytes,
-  unlessEmpty,
-  within,
-} from "mynote-mcp/unstable";
+import { clip, jsonBytes, localDateTime, page, pageBytes, within } from "mynote-mcp";
+import { headOf, inlineFieldsOf, NOT_UTF8_WARNING, outlineEntry, unlessEmpty } from "mynote-mcp/unstable";
 import { note, offset } from "./_arguments.ts";
 import { createdMs } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -32,7 +20,7 @@ export default defineVaultWide({
   async run({ note: name, offset }, { vault }) {
     const { path, ambiguous = [] } = await vault.find(name);
     const note = await vault.read(path);
-    const graph = await vault.index(LinkGraph);
+    const graph = await vault.links();
     const { aliases, headings, lineCount, yamlProblem } = note.parsed;
     const outgoing = graph.outgoing(path);
     const fields = inlineFieldsOf(note.parsed).sort((a, b) => a.line - b.line);

@@ -1,5 +1,4 @@
 import { defineTool, page } from "mynote-mcp";
-import { LinkGraph } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { namesakes } from "./_lists.ts";
 
@@ -11,7 +10,7 @@ export default defineTool({
   input: { note, limit, offset },
   async run(args, { vault }) {
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
-    const graph = await vault.index(LinkGraph);
+    const graph = await vault.links();
     // Throws when the note cannot be read, which must not pass for having no links.
     await vault.file(path);
     const { items, ...rest } = page(graph.outgoing(path), args, (link) => ({

@@ -1,5 +1,5 @@
-import { page, z } from "mynote-mcp";
-import { forEachInSlices, LinkGraph, withoutNoteExtension } from "mynote-mcp/unstable";
+import { forEachInSlices, type LinkGraph, page, z } from "mynote-mcp";
+import { withoutNoteExtension } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 import { includeExcluded, listExcluding } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
@@ -78,7 +78,7 @@ export default defineVaultWide({
   },
   async run(args, { vault }) {
     const { path, ambiguous } = await vault.find(args.note, { anyKind: true });
-    const links = await vault.index(LinkGraph);
+    const links = await vault.links();
     const [neighbors, leftOut] = await listExcluding(vault, args, (all) =>
       neighborsOf(links, path, args.depth, args.direction, all),
     );

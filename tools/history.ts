@@ -1,5 +1,5 @@
-import { defineTool, MynoteError, type Vault, z } from "mynote-mcp";
-import { fittingEnd, jsonBytes, pageBytes, parseDateArgument, restFrom } from "mynote-mcp/unstable";
+import { defineTool, jsonBytes, MynoteError, pageBytes, parseDateArgument, type Vault, z } from "mynote-mcp";
+import { fittingEnd, restFrom } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 
 type PastChange = Awaited<ReturnType<Vault["history"]>>[number];

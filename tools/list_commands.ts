@@ -1,5 +1,4 @@
-import { defineTool, page, z } from "mynote-mcp";
-import { nameKey } from "mynote-mcp/unstable";
+import { defineTool, nameKey, page, z } from "mynote-mcp";
 import { limit, offset } from "./_arguments.ts";
 
 export default defineTool({

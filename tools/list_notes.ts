@@ -1,16 +1,16 @@
-import { page, type VaultFile, z } from "mynote-mcp";
 import {
   clip,
   isWithin,
   jsonBytes,
   localDateTime,
-  matchGlob,
+  page,
   pageBytes,
   parseDateArgument,
-  readDescriptions,
-  unlessEmpty,
+  type VaultFile,
   within,
-} from "mynote-mcp/unstable";
+  z,
+} from "mynote-mcp";
+import { matchGlob, unlessEmpty } from "mynote-mcp/unstable";
 import { folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { createdMs, FILE_SORTS, FileOrder, subfolders } from "./_files.ts";
@@ -72,7 +72,7 @@ export default defineVaultWide({
     await order.prepare(sort);
     const { files, excluded } = await matching(order.sorted(sort), { ...request, folder, sort }, since);
 
-    const descriptions = await readDescriptions(vault);
+    const descriptions = await vault.descriptions();
     // The first page of an unfiltered listing also names the subfolders.
     const isBrowsing = !offset && !glob && !modifiedSince && (kind === "note" || kind === "all");
     const inside = isBrowsing ? await subfolders(vault, folder, descriptions, DESCRIPTION_LENGTH) : [];

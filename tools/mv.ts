@@ -1,5 +1,4 @@
-import { defineTool, page, z } from "mynote-mcp";
-import { pageBytes } from "mynote-mcp/unstable";
+import { defineTool, page, pageBytes, z } from "mynote-mcp";
 import { offset } from "./_arguments.ts";
 import { assertPageable, list } from "./_moves.ts";
 import { done } from "./_plain.ts";

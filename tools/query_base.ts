@@ -1,5 +1,4 @@
 import { z } from "mynote-mcp";
-import { queryBase } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { inlinePart } from "./_inline.ts";
@@ -22,7 +21,7 @@ export default defineVaultWide({
   },
   aliases: { note: "base", path: "base", file: "base" },
   async run(request, { vault }) {
-    const { missed = [], ...table } = await queryBase(vault, request);
+    const { missed = [], ...table } = await vault.queryBase(request);
     return { ...table, ...excludedPart(table.excluded), ...(await inlinePart(vault, missed)) };
   },
 });

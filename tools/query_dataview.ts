@@ -1,5 +1,4 @@
 import { z } from "mynote-mcp";
-import { queryDataview } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
 import { defineVaultWide } from "./_lists.ts";
 
@@ -17,5 +16,5 @@ export default defineVaultWide({
     offset,
   },
   aliases: { note: "this" },
-  run: (request, { vault }) => queryDataview(vault, request),
+  run: (request, { vault }) => vault.queryDataview(request),
 });

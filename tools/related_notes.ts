@@ -1,12 +1,13 @@
-import { defineTool, type Note, page, type Vault } from "mynote-mcp";
 import {
-  addItem,
   compareText,
+  defineTool,
   forEachInSlices,
-  LinkGraph,
-  similarByWords,
-  unlessEmpty,
-} from "mynote-mcp/unstable";
+  type LinkGraph,
+  type Note,
+  page,
+  type Vault,
+} from "mynote-mcp";
+import { addItem, unlessEmpty } from "mynote-mcp/unstable";
 import { limit, note, offset } from "./_arguments.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -78,14 +79,14 @@ export default defineTool({
   input: { note, limit, offset },
   async run({ note: name, limit: count = DEFAULT_LIMIT, offset: skip }, { vault }) {
     const source = await vault.read(name);
-    const similar = new Map((await similarByWords(vault, source)).map((each) => [each.file.path, each]));
-    const graph = await vault.index(LinkGraph);
+    const similar = new Map((await vault.similar(source)).map((each) => [each.path, each]));
+    const graph = await vault.links();
     const neighbours = neighboursOf(graph, source.path);
     const [links, tags] = [await commonLinks(graph, neighbours), await commonTags(vault, source)];
 
     const bestByWords = [...similar.values()].reduce((best, { score }) => Math.max(best, score), 0) || 1;
     const ranked = [...new Set([...similar.keys(), ...links.keys(), ...tags.keys()])]
-      .filter((path) => path !== source.path && !similar.get(path)?.file.excluded)
+      .filter((path) => path !== source.path && !similar.get(path)?.excluded)
       .map((path) => {
         const byWords = (similar.get(path)?.score ?? 0) / bestByWords;
         return {

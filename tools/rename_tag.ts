@@ -1,5 +1,4 @@
-import { z } from "mynote-mcp";
-import { pageBytes } from "mynote-mcp/unstable";
+import { pageBytes, z } from "mynote-mcp";
 import { dryRun } from "./_arguments.ts";
 import { brief, defineVaultWide } from "./_lists.ts";
 

@@ -1,5 +1,5 @@
 import { defineTool, MynoteError, z } from "mynote-mcp";
-import { LinkGraph, readLinkText, resolveSubpath } from "mynote-mcp/unstable";
+import { readLinkText, resolveSubpath } from "mynote-mcp/unstable";
 import { namesakes } from "./_lists.ts";
 
 export default defineTool({
@@ -23,7 +23,7 @@ export default defineTool({
       const message = `${text} leads into the note that holds it. Name that note in \`from\`.`;
       throw new MynoteError("INVALID_ARGUMENT", message);
     }
-    const found = (await vault.index(LinkGraph, { wait: false })).resolve(target, from);
+    const found = (await vault.links({ wait: false })).resolve(target, from);
     if (!found) return { resolved: false, subpath };
     const resolved = { resolved: true, ...found, ambiguous: namesakes(found.ambiguous), subpath };
     const file = subpath && !/^#(?:\[\^|$)/.test(subpath) ? await vault.file(found.path) : undefined;

@@ -1,15 +1,5 @@
-import { defineTool, MynoteError, z } from "mynote-mcp";
-import {
-  attachmentFilename,
-  attachmentFolder,
-  FileNames,
-  folderOf,
-  formatLink,
-  joinPath,
-  linkStyleOf,
-  MAX_ATTACHMENT_BYTES,
-  nameOf,
-} from "mynote-mcp/unstable";
+import { defineTool, folderOf, joinPath, MynoteError, z } from "mynote-mcp";
+import { attachmentFilename, MAX_ATTACHMENT_BYTES, nameOf } from "mynote-mcp/unstable";
 
 /** Decodes base64, bare or as a `data:` URL. Node alone would skip what it cannot read and save a broken file. */
 export function decodeBase64(input: string): Buffer {
@@ -47,12 +37,11 @@ export default defineTool({
     }
     const bytes = sourcePath ? await importFile(sourcePath) : decodeBase64(base64!);
     const from = note ? (await vault.find(note, { forWrite: true })).path : "";
-    const folder = await attachmentFolder(vault, folderOf(from));
-    const style = linkStyleOf(await vault.setting("app.json"));
-    const resolver = await vault.index(FileNames);
+    const folder = await vault.attachmentFolder(folderOf(from));
+    const linkTo = await vault.linkWriter(from);
     const { path, change } = await vault.attach(joinPath(folder, attachmentFilename(filename)), bytes);
-    const wikilink = formatLink(resolver, path, from, { ...style, syntax: "wiki" }, { embed: true });
-    const link = formatLink(resolver, path, from, style, { embed: true });
+    const wikilink = linkTo(path, { embed: true, syntax: "wiki" });
+    const link = linkTo(path, { embed: true });
     return { path, relativePath: path, filename: nameOf(path), wikilink, link, change, size: bytes.length };
   },
 });

@@ -1,5 +1,4 @@
 import { defineTool, z } from "mynote-mcp";
-import { DESCRIPTIONS_PATH, readDescriptions, withDescription } from "mynote-mcp/unstable";
 import { done, filePath } from "./_plain.ts";
 
 export default defineTool({
@@ -12,12 +11,7 @@ export default defineTool({
   async run({ path, description = "" }, { vault }) {
     // The description of a folder that is gone can still be removed.
     const folder = description.trim() ? await vault.folder(path) : path.replace(/\/$/, "");
-    const isNeedless = !description.trim() && (await readDescriptions(vault))(folder) === undefined;
-    const { change } = isNeedless
-      ? {}
-      : await vault.write(DESCRIPTIONS_PATH, (note) =>
-          withDescription(note?.text ?? "", folder, description),
-        );
+    const { change } = await vault.describeFolder(folder, description);
     return done(
       change ? `The description of ${folder}/ has been updated.` : "Nothing needed to change.",
       change,

@@ -1,5 +1,5 @@
-import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
-import { clip, inlineFieldsNamed, propertyTypes, updateProperties } from "mynote-mcp/unstable";
+import { clip, defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
+import { inlineFieldsNamed, propertyTypes, updateProperties } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 import { editInPart } from "./_instructions.ts";
 

@@ -1,5 +1,5 @@
-import { defineTool, describeEdit, editNote, MynoteError, z } from "mynote-mcp";
-import { loadRules, TASK_STATUSES, tasksSettings, updateTask } from "mynote-mcp/unstable";
+import { defineTool, MynoteError, z } from "mynote-mcp";
+import { TASK_STATUSES } from "mynote-mcp/unstable";
 import { expectedHash, note } from "./_arguments.ts";
 
 export default defineTool({
@@ -39,15 +39,6 @@ export default defineTool({
       return vault.moveTask(note, { ...task, status, moveTo, toNote, expectedHash });
     }
     if (status === undefined) throw new MynoteError("INVALID_ARGUMENT", "Give status, moveTo or toNote.");
-    const [rules, settings] = await Promise.all([loadRules(), tasksSettings(vault)]);
-    const isCurrent = expectedHash !== undefined;
-    const { saved, outcome } = await editNote(
-      vault,
-      note,
-      (parsed, file) =>
-        updateTask(parsed, { ...task, status, isRepeat: isRepeatOn(file), isCurrent }, settings, rules),
-      expectedHash,
-    );
-    return { ...describeEdit(saved), ...outcome };
+    return vault.setTaskStatus(note, { ...task, status, expectedHash, isRepeatOn });
   },
 });

@@ -1,5 +1,5 @@
 import { type FragmentResult, z } from "mynote-mcp";
-import { FRAGMENT_STRATEGIES, readOne } from "mynote-mcp/unstable";
+import { FRAGMENT_STRATEGIES } from "mynote-mcp/unstable";
 import { defineActions } from "./_actions.ts";
 import { limit, offset } from "./_arguments.ts";
 import { excludedPart } from "./_excluded.ts";
@@ -69,7 +69,7 @@ export default defineActions({
         { vault, call, memory },
       ) {
         // This first look is never sent, so it must not count as shown.
-        const look = returnFullFile || offset ? undefined : await readOne(vault, note, { raw: true });
+        const look = returnFullFile || offset ? undefined : await vault.open(note, { raw: true });
         if (!look?.hash || !look.truncated) return readWhole({ vault, call }, note, { offset, column });
         const { path, hash, totalLines } = look;
         memory.shown.add(await vault.read(path), { spans: [], wasCut: true });

@@ -1,13 +1,15 @@
-import { type DataFile, defineTool, describeEdit, MynoteError, overwriteNote, z } from "mynote-mcp";
 import {
-  composeNote,
-  editData,
-  isDataFile,
+  type DataFile,
+  defineTool,
+  describeEdit,
   jsonBytes,
+  MynoteError,
+  overwriteNote,
   pageBytes,
-  readLinkText,
   withNoteExtension,
-} from "mynote-mcp/unstable";
+  z,
+} from "mynote-mcp";
+import { editData, isDataFile, readLinkText } from "mynote-mcp/unstable";
 import { answers, expectedHash } from "./_arguments.ts";
 
 function taken(path: string): MynoteError {
@@ -58,7 +60,7 @@ export default defineTool({
       return editData(vault, path, whole, expectedHash);
     }
     const parts = { path: withNoteExtension(path), content: content ?? "", template, answers, raw };
-    const { text, movedTo, ...source } = await composeNote(vault, parts);
+    const { text, movedTo, ...source } = await vault.compose(parts);
     const saved = await vault.write(
       movedTo ?? path,
       (note) => {

@@ -54,3 +54,21 @@ export function parseIfJson(text: string): unknown {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** The start of a list that may be far longer. */
+export interface Sample<Items> {
+  readonly total: number;
+  readonly top: Items;
+}
+
+export function sample<Item>(items: readonly Item[], maxBytes: number): Sample<Item[]> | undefined {
+  return items.length > 0 ? { total: items.length, top: within(items, maxBytes) } : undefined;
+}
+
+export function sampleRecord<Value>(
+  entries: [string, Value][],
+  maxBytes: number,
+): Sample<Record<string, Value>> | undefined {
+  const some = sample(entries, maxBytes);
+  return some && { total: some.total, top: Object.fromEntries(some.top) };
+}

@@ -80,3 +80,9 @@ function partsOf(
     body: text.slice(bodyStart),
   };
 }
+
+/** A whole new text, with the note's own BOM and line endings. */
+export function withSameForm({ text, eol }: ParsedNote, content: string): string {
+  const start = textStart(text);
+  return text.slice(0, start) + inPlaceOf(text.slice(start), withoutBom(content), eol);
+}

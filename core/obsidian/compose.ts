@@ -1,6 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
-import { titleOf } from "../base/paths.ts";
-import { joinWarnings } from "../base/text.ts";
+import { joinPath, tidyPath, titleOf, withNoteExtension } from "../base/paths.ts";
+import { noteFilename } from "../base/stamped-names.ts";
+import { compareText, joinWarnings } from "../base/text.ts";
 import { appendToNote } from "../edit/append.ts";
 import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags, usableTags } from "../edit/tags.ts";
@@ -72,4 +73,23 @@ function mergeInto(vault: VaultFiles, template: string, content: string): string
   const text = body.trim() === "" ? head : appendToNote(parseNote(head), body).text;
   const lineTags = own.tags.filter(({ place }) => place === "line").map(({ name }) => name);
   return withTags(vault, text, lineTags);
+}
+
+/** Where new notes go, else at the root, else in the first writable folder. Failing all, the root's refusal says where to write. */
+export async function stampedPath(vault: VaultFiles, prefix: string, date: Date): Promise<string> {
+  const name = noteFilename(prefix, date);
+  const usual = [joinPath(vault.options.notesDir, name), name].find((path) => vault.canWrite(path));
+  if (usual) return usual;
+  const takes = (folder: string): boolean => folder !== "" && vault.canWrite(`${folder}/${name}`);
+  const existing = (await vault.folders()).sort(compareText);
+  for (const entry of vault.options.writePaths ?? []) {
+    const folder = tidyPath(entry.trim()).replace(/\/?[^/]*[*?{].*/s, "");
+    if (!takes(folder)) continue;
+    // An entry may name a single file, and a note without its `.md`.
+    const isFile =
+      /\.md$/i.test(folder) || (await vault.file(folder)) || (await vault.file(withNoteExtension(folder)));
+    if (!isFile || existing.includes(folder)) return `${folder}/${name}`;
+  }
+  const folder = existing.find(takes);
+  return folder ? `${folder}/${name}` : name;
 }

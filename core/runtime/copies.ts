@@ -5,6 +5,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import { SearchIndex } from "../search/index/search-index.ts";
 import type { Note, Saved, VaultFile, VaultIndex } from "../vault/types.ts";
+import { enginesOf } from "./engines.ts";
 import type { Vault } from "./handle.ts";
 
 /** Copies arrays and plain objects, all the way down. Instances of classes are passed on. */
@@ -99,12 +100,11 @@ export function copyingVault(vault: Vault): Vault {
   };
   const copying: Vault = {
     ...vault,
+    ...enginesOf(vault, copyData),
     options: copyData(vault.options),
     index,
-    links: () => index(LinkGraph),
+    links: (options) => index(LinkGraph, options),
     changes: async () => copyData(await vault.changes()),
-    check: async (request) => copyData(await vault.check(request)),
-    search: async (options) => copyData(await vault.search(options)),
     read: async (note) => copyFile(await vault.read(note)),
     file: async (path) => copyFile(await vault.file(path)),
     list: async (filter) => (await vault.list(filter)).map(copyFile),

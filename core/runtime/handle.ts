@@ -1,24 +1,19 @@
 import { basename } from "node:path";
-import type { CheckRequest, CheckResult } from "../check/check.ts";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { LinkGraph } from "../links/graph.ts";
 import { organizer } from "../organize/organizer.ts";
 import type { Organizer } from "../organize/types.ts";
-import { searchNotes, type SearchOptions, type SearchResult } from "../search/search-notes.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import type { Changed, DryRun } from "../vault/types.ts";
 import { type VaultFiles, vaultOf } from "../vault/vault.ts";
 import { changeBy } from "../vault/writer.ts";
+import { type Engines, enginesOf } from "./engines.ts";
 
 /** A vault as a tool gets it: its files, and what the layers above them add. */
-export interface Vault extends VaultFiles, Organizer {
-  /** Finds notes by words, operators or a question. */
-  search(options: SearchOptions): Promise<SearchResult>;
-  /** The link graph, complete and current. */
-  links(): Promise<LinkGraph>;
-  /** Finds broken links, unused attachments, copies and other faults. */
-  check(request?: CheckRequest): Promise<CheckResult>;
+export interface Vault extends VaultFiles, Organizer, Engines {
+  /** The link graph, complete and current. With `wait: false`, only `resolve` is ready. */
+  links(options?: { wait?: boolean }): Promise<LinkGraph>;
   /**
    * Makes all that `work` writes one change: saved in full when it returns, or not at all if it throws. `tx` sees its
    * own writes, and tools and changes that are called inside join it.
@@ -27,12 +22,12 @@ export interface Vault extends VaultFiles, Organizer {
 }
 
 export function vaultHandle(gate: Gate): Vault {
+  const files = vaultOf(gate);
   const vault: Vault = {
-    ...vaultOf(gate),
+    ...files,
     ...organizer(gate),
-    search: (request) => searchNotes(vault, request),
-    links: () => vault.index(LinkGraph),
-    check: async (request) => (await import("../check/check.ts")).checkVault(vault, request),
+    ...enginesOf(files),
+    links: (options) => files.index(LinkGraph, options),
     // `this` is the handle as the caller has it, with whatever has been wrapped around this one.
     change(this: Vault | undefined, work, options) {
       return changeBy(gate, () => work(this ?? vault), options);

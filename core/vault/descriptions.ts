@@ -189,3 +189,16 @@ function folderKeyOf(note: ParsedNote, row: Row): string {
 function folderKey(folder: string): string {
   return nameKey(trimSlashes(folder));
 }
+
+/** Saves a folder's description. An empty one removes its row. */
+export async function describeFolder(
+  vault: Pick<VaultFiles, "file" | "write">,
+  folder: string,
+  description: string,
+): Promise<{ change?: string }> {
+  if (!description.trim() && (await readDescriptions(vault))(folder) === undefined) return {};
+  const { change } = await vault.write(DESCRIPTIONS_PATH, (note) =>
+    withDescription(note?.text ?? "", folder, description),
+  );
+  return { change };
+}

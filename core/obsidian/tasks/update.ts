@@ -1,15 +1,18 @@
 import { localDate } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
+import { describeEdit, editNote, type EditReport } from "../../edit/edit-note.ts";
 import { foldSpelling } from "../../edit/fold.ts";
 import { editLine } from "../../edit/part.ts";
 import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
+import type { Note } from "../../vault/types.ts";
+import type { VaultFiles } from "../../vault/vault.ts";
 import { factsOf, shownText, type TaskFacts, type TaskStatus, TYPE_OF_STATUS } from "./facts.ts";
 import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
-import { dayOf, nextDay, type Rules, timeOf, withoutWhenDone } from "./recurrence.ts";
-import { markAfter, markOf, statusOf, type TasksSettings } from "./settings.ts";
+import { loadRules, dayOf, nextDay, type Rules, timeOf, withoutWhenDone } from "./recurrence.ts";
+import { tasksSettings, markAfter, markOf, statusOf, type TasksSettings } from "./settings.ts";
 
 /** The dates that move when a task recurs. The first that a task has is the one its rule counts from. */
 const MOVING_DATES = ["due", "scheduled", "start"] as const;
@@ -236,4 +239,31 @@ function nextOccurrence(
   const firstDate = left.find(({ name }) => MOVING_DATES.some((date) => date === name));
   const offset = kept.slice(0, firstDate?.start).trimEnd().length;
   return withField(kept, offset, spellField("created", today, left.at(-1)!.format));
+}
+
+export interface StatusRequest extends Pick<
+  Parameters<typeof updateTask>[1],
+  "line" | "status" | "expectedText"
+> {
+  readonly expectedHash?: string;
+  /** Whether the caller's last edit was this same request, and left the note as it is now. */
+  readonly isRepeatOn?: (note: Note) => boolean;
+}
+
+/** Saves a task's new status, by the vault's settings. */
+export async function setTaskStatus(
+  vault: VaultFiles,
+  note: string,
+  { expectedHash, isRepeatOn, ...task }: StatusRequest,
+): Promise<EditReport & Omit<ReturnType<typeof updateTask>, "text">> {
+  const [rules, settings] = await Promise.all([loadRules(), tasksSettings(vault)]);
+  const isCurrent = expectedHash !== undefined;
+  const { saved, outcome } = await editNote(
+    vault,
+    note,
+    (parsed, file) =>
+      updateTask(parsed, { ...task, isRepeat: isRepeatOn?.(file), isCurrent }, settings, rules),
+    expectedHash,
+  );
+  return { ...describeEdit(saved), ...outcome };
 }

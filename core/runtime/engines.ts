@@ -1,0 +1,109 @@
+// The part of a tool's handle that shows the vault as Obsidian and its plugins would.
+import type { CheckRequest, CheckResult } from "../check/check.ts";
+import { editData } from "../edit/data-file.ts";
+import type { EditReport } from "../edit/edit-note.ts";
+import { formatLink, type LinkStyle, linkStyleOf } from "../links/generate.ts";
+import { unlinkedMentions } from "../links/mentions.ts";
+import { FileNames } from "../links/resolver.ts";
+import type { editCanvas } from "../obsidian/canvas/edit.ts";
+import { appendToDaily } from "../obsidian/capture.ts";
+import { composeNote, stampedPath } from "../obsidian/compose.ts";
+import { conventions } from "../obsidian/conventions.ts";
+import { dailyNote } from "../obsidian/daily.ts";
+import { attachmentFolder } from "../obsidian/settings.ts";
+import { listTasks } from "../obsidian/tasks/list.ts";
+import { setTaskStatus } from "../obsidian/tasks/update.ts";
+import { queryBase } from "../query/bases/load.ts";
+import { queryDataview } from "../query/dataview/load.ts";
+import { queryTasks } from "../query/tasks/load.ts";
+import { readOne } from "../read/file.ts";
+import { readSeveral } from "../read/several.ts";
+import { searchNotes } from "../search/search-notes.ts";
+import { similarByWords } from "../search/similar.ts";
+import { describeFolder, readDescriptions } from "../vault/descriptions.ts";
+import type { VaultFile } from "../vault/types.ts";
+import type { VaultFiles } from "../vault/vault.ts";
+
+type LinkWriter = (path: string, options?: { embed?: boolean; syntax?: LinkStyle["syntax"] }) => string;
+
+/** Each takes the vault first, which the handle supplies. */
+const ENGINES = {
+  /** Finds notes by words, operators or a question. */
+  search: searchNotes,
+  /** The files that share distinctive words with one. */
+  async similar(
+    vault: VaultFiles,
+    file: VaultFile,
+  ): Promise<{ path: string; excluded?: boolean; score: number; words: string[] }[]> {
+    const found = await similarByWords(vault, file);
+    return found.map(({ file: { path, excluded }, ...match }) => ({ path, excluded, ...match }));
+  },
+  /** Finds broken links, unused attachments, copies and other faults. */
+  check: async (vault: VaultFiles, request?: CheckRequest): Promise<CheckResult> =>
+    (await import("../check/check.ts")).checkVault(vault, request),
+  /** Reads one page of a file of any kind, as a model can use it. */
+  open: readOne,
+  openSeveral: readSeveral,
+  queryBase,
+  queryDataview,
+  queryTasks,
+  tasks: listTasks,
+  setTaskStatus,
+  /** The lines that name a note and do not link to it. */
+  mentions: unlinkedMentions,
+  dailyNote,
+  appendToDaily,
+  /** The text of a new note, with its template filled in. */
+  compose: composeNote,
+  /** The path of a new note named `<prefix> YYYY-MM-DD HHmm.md`. */
+  stampedPath,
+  conventions,
+  attachmentFolder,
+  descriptions: readDescriptions,
+  describeFolder,
+  /** Gives a function that writes links for the note `from`, in the vault's style. */
+  async linkWriter(vault: VaultFiles, from: string): Promise<LinkWriter> {
+    const style = linkStyleOf(await vault.setting("app.json"));
+    const names = await vault.index(FileNames);
+    return (path, { embed, syntax = style.syntax } = {}) =>
+      formatLink(names, path, from, { ...style, syntax }, { embed });
+  },
+  async editCanvas(
+    vault: VaultFiles,
+    path: string,
+    change: Parameters<typeof editCanvas>[1],
+    expectedHash?: string,
+  ): Promise<Omit<EditReport, "diff"> & Omit<ReturnType<typeof editCanvas>, "text">> {
+    const editor = await import("../obsidian/canvas/edit.ts");
+    // The ids say more than a few hundred characters of JSON would.
+    const { diff: _diff, ...reply } = await editData(
+      vault,
+      path,
+      (file) => editor.editCanvas(file?.text ?? "", change),
+      expectedHash,
+    );
+    return reply;
+  },
+};
+
+export type Engines = {
+  [Name in keyof typeof ENGINES]: (typeof ENGINES)[Name] extends (
+    vault: VaultFiles,
+    ...args: infer Args
+  ) => infer Result
+    ? (...args: Args) => Result
+    : never;
+};
+
+const ENTRIES = Object.entries(ENGINES) as [
+  string,
+  (vault: VaultFiles, ...args: unknown[]) => Promise<unknown>,
+][];
+
+/** Binds every engine to a vault. `give` may replace each result, such as with a copy. */
+export function enginesOf(vault: VaultFiles, give?: (result: unknown) => unknown): Engines {
+  const engines: Record<string, unknown> = {};
+  for (const [name, engine] of ENTRIES)
+    engines[name] = (...args: unknown[]) => engine(vault, ...args).then(give);
+  return engines as Engines;
+}
