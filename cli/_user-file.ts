@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { hasCode, MynoteError } from "../core/base/errors.ts";
-import { replaceFile } from "../transports/files.ts";
+import { replaceFile } from "../core/store/disk/replace-file.ts";
 
 /** The text with any BOM; undefined when there is no such file. */
 export function readUserFile(file: string): string | undefined {

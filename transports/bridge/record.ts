@@ -1,5 +1,6 @@
 import { removeIfPresent } from "../../core/store/disk/write.ts";
-import { privateFile, readPrivate, writePrivate } from "../files.ts";
+import { replaceFile } from "../../core/store/disk/replace-file.ts";
+import { privateFile, readPrivate } from "../files.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
 export interface ResidentRecord {
@@ -20,7 +21,7 @@ export function readRecord(port: number): ResidentRecord | undefined {
 }
 
 export function writeRecord(port: number, record: ResidentRecord): void {
-  writePrivate(fileFor(port), JSON.stringify(record));
+  replaceFile(fileFor(port), JSON.stringify(record));
 }
 
 /** Leaves alone a record that a later process has written. */

@@ -3,7 +3,8 @@ import type { IncomingMessage } from "node:http";
 import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/client.ts";
-import { privateFile, readPrivate, writePrivate } from "../files.ts";
+import { replaceFile } from "../../core/store/disk/replace-file.ts";
+import { privateFile, readPrivate } from "../files.ts";
 import { isOwnUser } from "./peer.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -119,7 +120,7 @@ function unauthorized(message: string, detail: string): Refusal {
 export function ownToken(port: number): string {
   const file = privateFile(`token-${port}`);
   const read = (): string | undefined => /^[\da-f]{64}$/.exec(readPrivate(file)?.trim() ?? "")?.[0];
-  if (!read()) writePrivate(file, `${randomBytes(32).toString("hex")}\n`);
+  if (!read()) replaceFile(file, `${randomBytes(32).toString("hex")}\n`);
   const token = read();
   if (!token) throw new Error(`${file} cannot be kept from other users`);
   return token;

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../../core/base/errors.ts";
 import { VaultLock } from "../../core/store/commit/lock.ts";
+import { replaceFile } from "../../core/store/disk/replace-file.ts";
 import { flushFolders } from "../../core/store/disk/write.ts";
-import { replaceFile } from "../files.ts";
 import { FORMAT_VERSION, type State, stateSchema } from "./format.ts";
 
 /** Connectors give up on a request after ten seconds. */
