@@ -244,3 +244,11 @@ test("random Boolean lines mean what their tree means, and damaged ones fail cle
     if (damaged.isError) assert.equal(JSON.parse(damaged.text).error.code, "INVALID_QUERY", damaged.text);
   }
 });
+
+test("a comparison beside a date is an error, and one that is part of the date is read", async (t) => {
+  const v = await openVault(t, { "t.md": "- [ ] a 📅 2027-06-09\n" });
+  for (const query of ["due (after 2027-06-07)", "due date before next week", "due < today", "due not today"])
+    assert.match((await v.fail("list_tasks", { query })).message, /cannot be read here/);
+  for (const query of ["due after 2027-06-07", "due before 3 days after 2099-01-01"])
+    assert.equal((await v.call("list_tasks", { query })).total, 1);
+});
