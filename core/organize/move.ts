@@ -122,7 +122,11 @@ export function destinationOf(gate: Gate, subject: Subject, from: string, to: st
   const place = gate.locate(to);
   const isInto =
     place.kind === "folder" ? place.path !== subject.path : endsWithSlash(to) && !endsWithSlash(from);
-  const wanted = isInto ? `${to}/${nameOf(subject.path)}`.replace(/^\/+/, "") : withExtension(subject, to);
+  // Two bare names are a rename, which keeps the folder.
+  const folder = /[/\\]/.test(from + to) ? "" : folderOf(subject.path);
+  const wanted = isInto
+    ? `${to}/${nameOf(subject.path)}`.replace(/^\/+/, "")
+    : joinPath(folder, withExtension(subject, to));
 
   const { path: located, kind } = gate.locateForWrite(wanted);
   // Looking a path up ignores letter case, so a rename that changes only that finds the subject itself.

@@ -403,3 +403,9 @@ test("a folder note's name never moves its folder", async (t) => {
   assert.equal((await v.fail("move_note", { from: "project/", to: "Done.md" })).code, "INVALID_PATH");
   assert.deepEqual(v.files(), files);
 });
+
+moves("two bare names rename a note in its folder", { "P/Old.md": "x" }, "Old", "New", {
+  "P/Old.md": null,
+  "P/New.md": "x",
+});
+moves("a leading slash is the root", { "P/Old.md": "x" }, "Old", "/New", { "P/Old.md": null, "New.md": "x" });
