@@ -69,7 +69,8 @@ const flags = [
 ];
 // Relative paths, since a command line on Windows holds only 32,767 characters.
 const args = [...flags, ...files.map((file) => relative(".", join(outdir, file.replace(/\.ts$/, ".mjs"))))];
-const env = { ...process.env, BUNDLED_TESTS: outdir };
+// Dates follow the system's locale.
+const env = { ...process.env, LC_ALL: "C.UTF-8", BUNDLED_TESTS: outdir };
 process.exitCode = values.wine
   ? await runUnderWine(args, { BUNDLED_TESTS: onDriveZ(outdir) }, join(outdir, "log"))
   : (spawnSync(process.execPath, args, { env, stdio: "inherit" }).status ?? 1);

@@ -18,8 +18,7 @@ export async function loadMoment(): Promise<typeof moment> {
 
 export async function calendarFor(locale = "en", weekStart = ""): Promise<Calendar> {
   const moment = await loadMoment();
-  const wanted = locale.toLowerCase().replaceAll("_", "-");
-  const parentLocale = [wanted, wanted.split("-")[0]!].find((name) => moment.locales().includes(name));
+  const parentLocale = knownLocale(moment, locale);
   if (!parentLocale) {
     throw new MynoteError(
       "INVALID_CONFIG",
@@ -30,6 +29,21 @@ export async function calendarFor(locale = "en", weekStart = ""): Promise<Calend
   const name = dow < 0 ? parentLocale : `${parentLocale}-x-${weekStart}`;
   if (!moment.locales().includes(name)) moment.defineLocale(name, { parentLocale, week: { dow } });
   return (date) => moment(date).locale(name);
+}
+
+function knownLocale(library: typeof moment, locale: string): string | undefined {
+  const [language, ...rest] = locale.toLowerCase().split(/[-_]/);
+  const names = [...rest.map((part) => `${language}-${part}`), language!];
+  return names.find((name) => library.locales().includes(name));
+}
+
+let system: string | undefined;
+
+/** Moment's name for the system's locale. One that has digits of its own would rename every dated note. */
+export async function systemLocale(): Promise<string> {
+  const moment = await loadMoment();
+  const name = knownLocale(moment, (system ??= new Intl.Collator().resolvedOptions().locale));
+  return name && moment.localeData(name).postformat("1") === "1" ? name : "en";
 }
 
 /** A format's tokens, without its `[literal]` parts. */
@@ -50,14 +64,18 @@ export function namePattern(format: string): RegExp {
   return new RegExp(`^${source}$`);
 }
 
-/** The date for which `format` gives `name`, in a calendar's language. */
-export async function dateOfName(
-  name: string,
+/** Reads back the date for which `format` gives a name, in a calendar's language. */
+export async function nameReader(
   format: string,
   calendar: Calendar,
-): Promise<Date | undefined> {
-  const date = (await loadMoment())(name, format, calendar(new Date()).locale());
-  return date.isValid() && date.format(format) === name ? date.toDate() : undefined;
+): Promise<(name: string) => Date | undefined> {
+  const moment = await loadMoment();
+  const pattern = namePattern(format);
+  const locale = calendar(new Date()).locale();
+  return (name) => {
+    const date = pattern.test(name) ? moment(name, format, locale) : undefined;
+    return date?.isValid() && date.format(format) === name ? date.toDate() : undefined;
+  };
 }
 
 /** The language in which `format` gave the first of `names` that it fits at all. English wins a tie. */

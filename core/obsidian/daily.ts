@@ -1,7 +1,14 @@
 import type moment from "moment";
 import { localDate, parseDateArgument } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
-import { joinPath, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
+import {
+  joinPath,
+  nameKey,
+  nameOf,
+  tidyPath,
+  withNoteExtension,
+  withoutNoteExtension,
+} from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
 import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
 import type { VaultFile } from "../vault/types.ts";
@@ -9,15 +16,17 @@ import type { VaultFiles } from "../vault/vault.ts";
 import {
   type Calendar,
   calendarFor,
-  dateOfName,
   hasWords,
   localeOfNames,
   namePattern,
+  nameReader,
+  systemLocale,
   tokensOf,
 } from "./calendar.ts";
 import { DatedNotes, PREFIXED } from "./dated-notes.ts";
 import {
   defaultPeriodSettings,
+  hasDailyNotesOn,
   newNoteFolder,
   type Period,
   PERIODS,
@@ -29,6 +38,9 @@ import { automaticTemplate, type Filled } from "./templates.ts";
 import { coreVariables, periodicVariables } from "./variables.ts";
 
 const NAMES_TO_COMPARE = 12;
+const OPENING_LENGTH = 1000;
+/** Obsidian is no older than this. */
+const FIRST_YEAR = 2020;
 const MINUTE_MS = 60_000;
 
 export interface DayRequest {
@@ -60,14 +72,43 @@ async function habitSettings(vault: VaultFiles, period: Period): Promise<PeriodS
   if (period === "day" ? prefix !== DEFAULT_DAILY_PREFIX : period !== "week") return undefined;
   const now =
     period === "day" ? localDate(new Date()) : (await calendarFor())(new Date()).format("gggg-[W]ww");
-  const habit = (await vault.index(DatedNotes)).habit(
-    now,
-    PREFIXED + prefix,
-    await newNoteFolder(vault).catch(() => ""),
-  );
-  if (!habit) return undefined;
+  const home = await newNoteFolder(vault).catch(() => "");
+  const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix, home);
+  if (!habit) {
+    const isAppDefault = period === "day" && (await hasDailyNotesOn(vault)) && (await lacksJapanese(vault));
+    return isAppDefault
+      ? { ...defaultPeriodSettings("day"), plugin: "daily-notes", folder: home }
+      : undefined;
+  }
   const [, folder = "", rest = habit] = /^\[([^\]]*)\/([^/\]]*\].*)$/.exec(habit) ?? [];
   return { plugin: "periodic-notes", folder, format: folder ? `[${rest}`.replace("[]", "") : rest };
+}
+
+/** Whether the vault has notes, and no kana or `日記` in their names or openings. */
+async function lacksJapanese(vault: VaultFiles): Promise<boolean> {
+  const notes = await vault.notes({ withExcluded: true });
+  const isJapanese = (text: string): boolean => /[ぁ-ゖァ-ヺ]|日記/.test(text.slice(0, OPENING_LENGTH));
+  return notes.length > 0 && !notes.some(({ path, text }) => isJapanese(path) || isJapanese(text));
+}
+
+/** Gives the day, as `YYYY-MM-DD`, of a path in the vault's own format for daily notes. */
+export async function dayReader(vault: VaultFiles): Promise<(path: string) => string | undefined> {
+  const settings = await settingsInUse(vault, "day").catch(() => undefined);
+  // That form is read in any name, without the settings.
+  if (!settings || nameOf(settings.format).includes("YYYY-MM-DD")) return () => undefined;
+  const { format, folder } = settings;
+  const calendar = await calendarOf(vault, settings);
+  const readPath = await nameReader(format, calendar);
+  const readName = /Y.*D|D.*Y/.test(tokensOf(nameOf(format))) && (await nameReader(nameOf(format), calendar));
+  const prefix = joinPath(folder, "");
+  return (path) => {
+    const stem = withoutNoteExtension(path);
+    // A name that holds the whole date keeps it in an archive too.
+    const date =
+      (nameKey(stem).startsWith(nameKey(prefix)) && readPath(stem.slice(prefix.length))) ||
+      (readName && readName(nameOf(stem)));
+    return date ? localDate(date) : undefined;
+  };
 }
 
 /** The note of a day, week, month, quarter or year, which may not exist yet. */
@@ -118,7 +159,9 @@ async function periodNote(
   const expected = joinPath(folder, withNoteExtension(title.replace(/^\/+/, "")));
   const now = calendar(new Date());
   const variables =
-    plugin === "daily-notes" ? coreVariables(title, now) : periodicVariables(period, start, format, now);
+    plugin === "daily-notes"
+      ? coreVariables(nameOf(title), now)
+      : periodicVariables(period, start, format, now);
   const key = period === "day" ? localDate(date) : start.format(isIso(format) ? "GGGG-[W]WW" : "gggg-[W]ww");
   const isFindable = (period === "day" || period === "week") && !(await vault.file(expected));
   const index = isFindable ? await vault.index(DatedNotes) : undefined;
@@ -153,7 +196,7 @@ export async function nowFor(vault: VaultFiles, path: string): Promise<Date> {
     const prefix = joinPath(settings?.folder ?? "", "");
     if (!settings || !stem.startsWith(prefix)) continue;
     const calendar = await calendarOf(vault, settings);
-    const date = await dateOfName(stem.slice(prefix.length), settings.format, calendar);
+    const date = (await nameReader(settings.format, calendar))(stem.slice(prefix.length));
     if (!date) continue;
     const current = startOfPeriod(calendar(new Date()), period, settings.format);
     return current.isSame(startOfPeriod(calendar(date), period, settings.format))
@@ -183,18 +226,42 @@ function startOfPeriod(date: moment.Moment, period: Period, format: string): mom
   return date.startOf(period === "week" && isIso(format) ? "isoWeek" : period);
 }
 
-/** Obsidian keeps its language outside the vault, but the names of the latest notes show it. */
+/** Obsidian keeps its language outside the vault. The names of notes show it, and else the system's is taken. */
 export async function calendarOf(vault: VaultFiles, own?: PeriodSettings): Promise<Calendar> {
   const { locale: chosen, weekStart } = await weekSettings(vault);
   const locale = vault.options.daily.locale ?? chosen;
   if (locale) return calendarFor(locale, weekStart);
+  const system = await systemLocale();
+  const named = await localeOfNotes(vault, own);
+  const likely = named && !system.startsWith(named) ? named : system;
+  // Many clients start a server without the user's locale.
+  const isBritish = likely === "en" && (await hasIsoWeek53(vault, own));
+  return calendarFor(isBritish ? "en-gb" : likely, weekStart);
+}
+
+/** Whether a weekly note is numbered 53 in a year to which American English gives 52 weeks. */
+async function hasIsoWeek53(vault: VaultFiles, own?: PeriodSettings): Promise<boolean> {
+  const isWeekly = (settings?: PeriodSettings): boolean => tokensOf(settings?.format ?? "").includes("w");
+  const settings = isWeekly(own) ? own : await periodSettings(vault, "week").catch(() => undefined);
+  if (!settings || !isWeekly(settings)) return false;
+  const british = await calendarFor("en-gb");
+  const paths: string[] = [];
+  for (let year = FIRST_YEAR; year <= new Date().getFullYear(); year++) {
+    const last = british(new Date(year, 11, 31));
+    if (last.week() !== 53 || last.clone().locale("en").week() === 53) continue;
+    paths.push(joinPath(settings.folder, withNoteExtension(last.startOf("week").format(settings.format))));
+  }
+  return (await existing(vault, paths).catch(() => undefined)) !== undefined;
+}
+
+async function localeOfNotes(vault: VaultFiles, own?: PeriodSettings): Promise<string | undefined> {
   // Broken daily settings must not stop a note that is no day's.
   const settings =
     own && hasWords(own.format) ? own : await settingsInUse(vault, "day").catch(() => undefined);
-  if (!settings || !hasWords(settings.format)) return calendarFor(undefined, weekStart);
+  if (!settings || !hasWords(settings.format)) return undefined;
   const { format } = settings;
   const folder = await vault.folder(settings.folder).catch(() => undefined);
-  if (folder === undefined) return calendarFor(undefined, weekStart);
+  if (folder === undefined) return undefined;
   const pattern = namePattern(format);
   const names = (await vault.list({ folder, withExcluded: true }))
     .filter(({ path }) => /\.md$/i.test(path))
@@ -203,7 +270,7 @@ export async function calendarOf(vault: VaultFiles, own?: PeriodSettings): Promi
     .sort((a, b) => b.mtimeMs - a.mtimeMs)
     .slice(0, NAMES_TO_COMPARE)
     .map(({ name }) => name);
-  return calendarFor(await localeOfNames(names, format), weekStart);
+  return localeOfNames(names, format);
 }
 
 /**

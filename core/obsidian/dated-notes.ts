@@ -17,6 +17,11 @@ const DIARY_WORDS =
 const DIARY = new RegExp(`(?<![a-z])(?:${DIARY_WORDS})`, "i");
 const NO_DIARY =
   /meeting|minutes|\bposts?\b|blog|lecture|\bclass(?:es)?\b|session|release|議事録|会議|会议|講義/i;
+/** What the folders that only file notes by age are named with, beside digits. */
+const FILING_WORDS = new RegExp(
+  `archi(?:ve[ds]?|vo|v)|old|past|アーカイブ|過去|归档|[wq](?=\\d)|[年月]|${MONTHS.map((name) => `${name}|${name.slice(0, 3)}`).join("|")}`,
+  "gi",
+);
 const DAY_NAME =
   /^(.*?)(?<!\d)((?:19|20)\d\d)(?:([-_./])(\d\d)([-_./])(\d\d)|(\d\d)(\d\d)|年(\d\d?)月(\d\d?)日)(?!\d)([^/]*)$/;
 const WEEK_NAME = /^(.*?)(?<!\d)((?:19|20)\d\d)([-_ /]?W)(\d\d)(?!\d)([^/]*)$/;
@@ -68,7 +73,7 @@ export class DatedNotes implements VaultIndex {
    * `ownFormat` is that of the root notes that the server makes. It wins a tie, and gives undefined.
    */
   habit(now: string, ownFormat: string, home: string): string | undefined {
-    const isHabit = memo((format) => this.#isDiary(format, 2, home));
+    const isHabit = memo((format) => this.#isDiary(format, home));
     const notes = [...this.#byPath.values()]
       .flat()
       .filter(({ key }) => isWeek(key) === isWeek(now))
@@ -88,8 +93,7 @@ export class DatedNotes implements VaultIndex {
     const size = ({ format }: Dated): number => [...this.#series.get(format)].length;
     return [...this.#byKey.get(key)]
       .filter(
-        (note) =>
-          !isPrefixed(note) && this.#isDiary(note.format, 1, home) && !this.#runsBeside(note.format, main),
+        (note) => !isPrefixed(note) && liesInDiary(note.path, home) && !this.#runsBeside(note.format, main),
       )
       .sort((a, b) => size(b) - size(a) || (a.path < b.path ? -1 : 1))[0]?.path;
   }
@@ -98,10 +102,10 @@ export class DatedNotes implements VaultIndex {
    * Other things are named by dates too, so a folder that nothing marks as a diary needs many notes, or three
    * days in a row. `home` is the folder where the app would put a new one.
    */
-  #isDiary(format: string, atLeast: number, home: string): boolean {
+  #isDiary(format: string, home: string): boolean {
     const notes = [...this.#series.get(format)];
     const [first] = notes;
-    if (!first || notes.length < atLeast) return false;
+    if (!first || notes.length < 2) return false;
     const isAtHome = home !== "" && isWithin(nameKey(first.path), nameKey(home));
     if (NO_DIARY.test(first.path.slice(isAtHome ? home.length : 0))) return false;
     if (isAtHome) return true;
@@ -123,6 +127,17 @@ export class DatedNotes implements VaultIndex {
     const shared = notes.filter(({ key }) => [...this.#byKey.get(key)].some((note) => note.format === main));
     return shared.length * 2 >= notes.length;
   }
+}
+
+/** Whether a note's folder, apart from archives and dates, is `home`, the vault's root, or named as a diary. */
+function liesInDiary(path: string, home: string): boolean {
+  const named = (folder: string): string[] =>
+    nameKey(folder)
+      .split("/")
+      .filter((name) => /\p{L}/u.test(name.replace(FILING_WORDS, "")));
+  const folders = named(folderOf(path));
+  if (folders.length === 0 || folders.join("/") === named(home).join("/")) return true;
+  return DIARY.test(folders.at(-1)!) && !NO_DIARY.test(path);
 }
 
 function isWeek(key: string): boolean {

@@ -64,6 +64,12 @@ export async function periodSettings(vault: VaultFiles, period: Period): Promise
   };
 }
 
+/** Daily Notes writes no settings while they are the defaults. */
+export async function hasDailyNotesOn(vault: VaultFiles): Promise<boolean> {
+  const plugins = await vault.setting("core-plugins.json").catch(() => undefined);
+  return Boolean(plugins) && isEnabled(plugins, "daily-notes");
+}
+
 export async function weekSettings(vault: VaultFiles): Promise<WeekSettings> {
   const periodic = await pluginData(vault, "periodic-notes");
   // Periodic Notes 1.0 keeps its choices among the app's own settings.

@@ -1,4 +1,5 @@
 import type moment from "moment";
+import { nameOf } from "../base/paths.ts";
 import { escapeFor } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices, spanAt } from "../markdown/spans.ts";
@@ -57,7 +58,7 @@ export function periodicVariables(
     return weekday < 0 ? undefined : date.add((weekday - date.day() + 7) % 7, "days");
   };
   return {
-    title: start.format(noteFormat),
+    title: nameOf(start.format(noteFormat)),
     titlePattern: /^\s*title\s*$/i,
     valueOf(variable) {
       const [, written = "", amount = 0, unit = "d", format] = PERIODIC_VARIABLE.exec(variable) ?? [];

@@ -1,6 +1,7 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { jsonBytes } from "../base/json.ts";
 import { page, pageBytes } from "../base/page.ts";
+import { dayReader } from "../obsidian/daily.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
@@ -93,7 +94,7 @@ export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}
           count,
           fold(query.trim().replace(/\S+/g, (word) => spellings.get(word) ?? word)),
         )
-      : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort);
+      : firstInOrder(ids, count, documents, sort === "relevance" ? "date" : sort, await dayReader(vault));
   const sought = {
     query: reading.required,
     leaves: isRanked ? [] : soughtLeaves(reading.required),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { localDate } from "../../core/base/dates.ts";
+import { run, site } from "../support/process.ts";
 import { openVault } from "../support/vault.ts";
 
 const date = "2027-03-09";
@@ -51,10 +52,7 @@ test("the daily note follows the vault's settings", async (t) => {
   assert.equal((await v.fail("read_note", { date })).path, "Daily/2027/03-09.md");
   await v.call("append_to_daily", { date, heading: "Log", content: "- met" });
   const { body } = await v.call("read_note", { date });
-  assert.match(
-    body,
-    new RegExp(`^# 2027/03-09\\n\\n## Log\\n+- met\\n+## Later\\n${localDate(new Date())}\\n$`),
-  );
+  assert.match(body, new RegExp(`^# 03-09\\n\\n## Log\\n+- met\\n+## Later\\n${localDate(new Date())}\\n$`));
 });
 
 test("the path comes from whichever plugin is switched on", async (t) => {
@@ -239,4 +237,66 @@ test("a day's note is found wherever it lies, but not in another diary", async (
 test("when a day has no note, the error names others of that date", async (t) => {
   const v = await openVault(t, notes("Meetings/2027-03-09", "Meetings/2027-03-10"));
   assert.deepEqual((await v.fail("read_note", { date })).notesWithThatDate, ["Meetings/2027-03-09.md"]);
+});
+
+test("a dated note in an unrelated folder is not the day's note, however many there are", async (t) => {
+  const events = notes(...[10, 11, 12, 13, 14].map((day) => `Daily/Events/2021-03-${day}`));
+  const settings = { [DAILY]: json({ folder: "Daily" }) };
+  await assertPaths(t, [
+    [{ ...settings, ...events }, "Daily/2021-03-14"],
+    [{ ...settings, ...notes("Daily/2021/Trips/2021-03-14") }, "Daily/2021-03-14"],
+    [
+      { ...settings, ...notes("Daily/Archive/2021/03-March/2021-03-14") },
+      "Daily/Archive/2021/03-March/2021-03-14",
+    ],
+    [{ [DAILY]: "{}", ...events }, "2021-03-14"],
+  ]);
+});
+
+test("where Daily Notes is on and no note is Japanese, the app's default name is used", async (t) => {
+  const on = { ".obsidian/core-plugins.json": json({ "daily-notes": true }) };
+  const inbox = { ".obsidian/app.json": json({ newFileLocation: "folder", newFileFolderPath: "In" }) };
+  const own = "日記 2021-03-14 0000";
+  await assertPaths(t, [
+    [{ ...on, ...notes("Welcome") }, "2021-03-14"],
+    [{ ...on, ...inbox, ...notes("Welcome") }, "In/2021-03-14"],
+    [{ ...on, "a.md": "これは保管庫です。" }, own],
+    [{ ...on, ...notes("日記 2021-03-01 0900") }, own],
+    [on, own],
+    [notes("Welcome"), own],
+  ]);
+});
+
+test("a 53rd week that American English lacks shows how the vault numbers its weeks", async (t) => {
+  const weekly = { [PERIODIC]: json({ weekly: { enabled: true, folder: "W" } }) };
+  await assertPaths(t, [
+    [{ ...weekly, ...notes("W/2020-W53") }, "W/2021-W10", "week"],
+    [{ ...weekly, ...notes("W/2020-W52", "W/2022-W53") }, "W/2021-W12", "week"],
+  ]);
+});
+
+test("from and to find daily notes in the vault's own format", async (t) => {
+  for (const [format, inside, outside] of [
+    ["D-M-YYYY", ["Memo 2026-07-02", "D/1-7-2026", "Old/30-6-2026"], ["D/7-1-2026"]],
+    ["YYYY-DD-MM", ["D/2026-01-07"], ["D/2026-07-01"]],
+    ["YYYY/MMMM/DD", ["D/2026/Juli/01"], ["D/2026/Januar/07", "Other/2026/Juli/01"]],
+  ]) {
+    const v = await openVault(t, { [DAILY]: json({ folder: "D", format }), ...notes(...inside, ...outside) });
+    const { results } = await v.call("search_notes", { from: "2026-06-29", to: "2026-07-05" });
+    assert.deepEqual(
+      results.map(({ path }) => path.slice(0, -3)),
+      inside,
+    );
+  }
+});
+
+test("weeks are numbered as in the system's locale, and digits stay plain", async (t) => {
+  for (const [LC_ALL, path] of [
+    ["de_DE.UTF-8", "2027-W01.md"],
+    ["ar_EG.UTF-8", "2027-W02.md"],
+  ]) {
+    const entry = json({ content: "x", date: "2027-01-04", period: "week" });
+    const { stdout } = await run(t, site(), ["call", "append_to_daily", entry], { env: { LC_ALL } });
+    assert.equal(JSON.parse(stdout).path, path);
+  }
 });

@@ -71,5 +71,7 @@ function datesIn(words: string, keyword = ""): Date[] | undefined {
 function refuseComparison(skipped: string): void {
   const [comparison] = COMPARISON.exec(skipped) ?? [];
   if (!comparison) return;
-  throw invalid(`${quote(comparison)} cannot be read here. Write it as in: due after 2027-03-01. To join filters, put each in brackets.`);
+  throw invalid(
+    `${quote(comparison)} cannot be read here. Write it as in: due after 2027-03-01. To join filters, put each in brackets.`,
+  );
 }

@@ -1,6 +1,7 @@
 import { localDate, localDateTime, parseDateArgument } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
+import { dayReader } from "../../obsidian/daily.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { fold } from "../fold.ts";
@@ -34,7 +35,11 @@ export async function fileTest(vault: VaultFiles, filters: SearchFilters): Promi
     const since = parseDateArgument(filters.modifiedSince, "modifiedSince").date.getTime();
     tests.push(({ file }) => file.mtimeMs >= since);
   }
-  if (filters.from || filters.to) tests.push(dateTest(bound(filters.from, "from"), bound(filters.to, "to")));
+  if (filters.from || filters.to) {
+    const isInRange = dateTest(bound(filters.from, "from"), bound(filters.to, "to"));
+    const dayOf = await dayReader(vault);
+    tests.push(({ file, name }) => isInRange(dayOf(file.path) ?? name?.datetime));
+  }
   const prefix = fold(filters.prefix?.trim() ?? "");
   if (prefix) tests.push(({ foldedName }) => foldedName.startsWith(prefix));
   return tests.length > 0 ? (document) => tests.every((test) => test(document)) : undefined;
@@ -58,12 +63,11 @@ function bound(text: string | undefined, name: string): string | undefined {
   return hasTime ? localDateTime(date) : localDate(date);
 }
 
-function dateTest(from: string | undefined, to: string | undefined): Test {
+function dateTest(from: string | undefined, to: string | undefined): (time?: string) => boolean {
   if (from && to && isBefore(to, from)) {
     throw new MynoteError("INVALID_ARGUMENT", `from (${from}) is later than to (${to}). Swap them.`);
   }
-  return ({ name }) =>
-    name !== undefined && !(from && isBefore(name.datetime, from)) && !(to && isBefore(to, name.datetime));
+  return (time) => time !== undefined && !(from && isBefore(time, from)) && !(to && isBefore(to, time));
 }
 
 /** A date with no time stands for its whole day, and so is neither before nor after a time on that day. */

@@ -56,6 +56,7 @@ export function firstInOrder(
   count: number,
   documents: Documents,
   order: Exclude<SortOrder, "relevance">,
+  dayOf?: (path: string) => string | undefined,
 ): number[] {
   if (order === "name") {
     const { compare } = new Intl.Collator("en", { numeric: true });
@@ -68,8 +69,10 @@ export function firstInOrder(
   const times = new Float64Array(documents.length);
   for (const id of ids) {
     const document = documents[id]!;
-    const { mtimeMs, birthtimeMs } = document.file;
-    times[id] = order === "date" ? document.dateMs : order === "created" ? birthtimeMs : mtimeMs;
+    const { path, mtimeMs, birthtimeMs } = document.file;
+    const day = order === "date" && dayOf?.(path);
+    if (day) times[id] = Date.parse(`${day}T00:00`);
+    else times[id] = order === "date" ? document.dateMs : order === "created" ? birthtimeMs : mtimeMs;
   }
   return firstBy(ids, count, (a, b) => times[b]! - times[a]! || byPath(documents, a, b));
 }
