@@ -15,6 +15,11 @@ import {
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
+const SANDBOX_SCRIPTS = {
+  moment: "core/obsidian/sandbox/guest/moment.ts",
+  templater: "core/obsidian/templater/guest/main.ts",
+};
+
 /** The modules that the bridge loads on demand. */
 const BRIDGE = ["start", "stdio", "dial"];
 
@@ -72,18 +77,20 @@ const common: BuildOptions = {
 export async function bundle(main: string, { isStandalone = false } = {}): Promise<Map<string, string>> {
   // What start-up needs is in devDependencies, and so bundled. zod is both: the published types import it.
   const installed = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
-  // What runs inside the template sandbox is one script, which the sandbox's thread holds as text.
+  // Each program that runs inside the sandbox is one script, which the sandbox's thread holds as text.
   const guest = await build({
-    entryPoints: ["core/obsidian/templater/guest/main.ts"],
+    entryPoints: SANDBOX_SCRIPTS,
+    outdir: "dist",
     bundle: true,
     minify: true,
     target: "es2023",
     metafile: true,
     write: false,
   });
+  const scripts = guest.outputFiles.map(({ path, text }) => [basename(path, ".js"), text]);
   const options = {
     ...common,
-    define: { TEMPLATE_GUEST: JSON.stringify(guest.outputFiles[0]!.text) },
+    define: { SANDBOX_SCRIPTS: JSON.stringify(Object.fromEntries(scripts)) },
     ...(isStandalone ? { alias: { jiti: "jiti/static" } } : { external: installed }),
     metafile: true,
     write: false,
@@ -94,7 +101,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   const entryPoints: Record<string, string> = {
     ...(isStandalone ? {} : { mod: "mod.ts", unstable: "core/unstable.ts" }),
     "media-worker": "core/media/worker.ts",
-    "template-worker": "core/obsidian/templater/worker.ts",
+    "sandbox-worker": "core/obsidian/sandbox/worker.ts",
   };
   const bridgeAlone: Plugin = {
     name: "bridge-alone",

@@ -23,7 +23,7 @@ const folder = await stage("cli/main.ts");
 const filter = (path: string): boolean => !basename(path).startsWith(".");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
 execSync(
-  `npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/template-worker.js --outfile ${name}`,
+  `npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/sandbox-worker.js --outfile ${name}`,
   {
     cwd: folder,
     stdio: "inherit",

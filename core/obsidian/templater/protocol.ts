@@ -1,17 +1,10 @@
-// What crosses the wall of the sandbox. All of it goes as JSON.
+// What Templater's guest and its host say to each other.
+import type { AppRequests, Job } from "../sandbox/protocol.ts";
 
-export interface Job {
+export interface TemplateJob extends Job {
   readonly text: string;
   readonly templatePath: string;
-  /** The note that is being made. */
-  readonly path: string;
-  readonly properties: Readonly<Record<string, unknown>>;
   readonly tags: readonly string[];
-  readonly vaultName: string;
-  /** How far the template's "now" lies from the real one. */
-  readonly clockShiftMs: number;
-  readonly locale: string;
-  readonly firstWeekday: number;
 }
 
 export interface Rendered {
@@ -28,31 +21,11 @@ export interface Question {
   readonly choices?: readonly string[];
 }
 
-export type FileRow = readonly [path: string, ctime: number, mtime: number, size: number];
-
-/** All that a template can ask of the world outside. */
-export interface Requests {
-  job(): Job;
-  finish(rendered: Rendered): void;
+export interface Requests extends AppRequests {
+  job(): TemplateJob;
   /** `repeat` counts the times that this pass has put the same question before. */
   answer(question: Question, repeat: number): string;
   /** The index of the choice. */
   choose(question: Question, repeat: number): number;
-  files(): { files: FileRow[]; folders: string[] };
-  resolve(link: string, from: string): string | undefined;
-  linkText(path: string, from: string): string;
-  read(path: string, subpath?: string): string;
   scriptPath(name: string): string | undefined;
-  script(path: string): string;
-  metadata(path: string): object | undefined;
-  tagCounts(): Record<string, number>;
-  properties(text: string): Record<string, unknown>;
-  setProperties(text: string, set: Record<string, unknown>, remove: string[]): string;
-  localise(
-    kind: "date" | "time" | "both" | "format" | "number",
-    value: number,
-    ...options: unknown[]
-  ): string;
 }
-
-export type Reply = { readonly result?: unknown; readonly error?: string };

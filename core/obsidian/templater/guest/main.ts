@@ -1,13 +1,21 @@
-// The program that runs inside the sandbox. The build bundles this folder into one script for QuickJS.
+// Templater, as a guest of the sandbox.
 import { messageOf } from "../../../base/errors.ts";
+import { app, type TFile } from "../../sandbox/guest/app.ts";
+import { installGlobals } from "../../sandbox/guest/globals.ts";
+import { askAny, refuse, report, VAULT_ROOT } from "../../sandbox/guest/host.ts";
 import type { Rendered } from "../protocol.ts";
-import { installGlobals } from "./globals.ts";
-import { ask, beginPass, job, pass, VAULT_ROOT } from "./host.ts";
+import { ask, beginPass, job, pass, target } from "./pass.ts";
 import { render } from "./render.ts";
 import { tp } from "./tp.ts";
 
 async function run(): Promise<Rendered> {
   installGlobals();
+  Object.assign(app.fileManager, {
+    async processFrontMatter(file: TFile, edit: (properties: Record<string, unknown>) => unknown) {
+      if (file.path !== target.path) refuse("Changing another note");
+      pass.propertyEdits.push(edit);
+    },
+  });
   let text: string;
   do {
     beginPass();
@@ -17,12 +25,12 @@ async function run(): Promise<Rendered> {
     for (const hook of pass.later) await hook();
     for (const edit of pass.propertyEdits) text = withEditedProperties(text, edit);
   } catch (error) {
-    pass.problems.add(`A hook failed: ${messageOf(error)}`);
+    report.problems.add(`A hook failed: ${messageOf(error)}`);
   }
-  if (text.includes(VAULT_ROOT)) pass.problems.add("It wrote a stand-in for the vault's path on disk");
-  const problems = [...pass.problems];
-  const caught = pass.refusals.filter((reason) => !problems.some((problem) => problem.endsWith(reason)));
-  return { text, path: pass.path, problems: [...problems, ...new Set(caught)] };
+  if (text.includes(VAULT_ROOT)) report.problems.add("It wrote a stand-in for the vault's path on disk");
+  const problems = [...report.problems];
+  const caught = report.refusals.filter((reason) => !problems.some((problem) => problem.endsWith(reason)));
+  return { text, path: target.path, problems: [...problems, ...new Set(caught)] };
 }
 
 function withEditedProperties(text: string, edit: (properties: Record<string, unknown>) => unknown): string {
@@ -42,4 +50,4 @@ void run()
     text: job.text,
     problems: [`All of its code stays as written: ${messageOf(error)}`],
   }))
-  .then((rendered) => ask("finish", rendered));
+  .then((rendered) => askAny("finish", rendered));

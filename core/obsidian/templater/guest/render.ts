@@ -1,7 +1,8 @@
 import { messageOf } from "../../../base/errors.ts";
 import { clip } from "../../../base/text.ts";
 import { templateCode } from "../../../markdown/template-code.ts";
-import { pass, refuse, VAULT_ROOT } from "./host.ts";
+import { refuse, report, VAULT_ROOT } from "../../sandbox/guest/host.ts";
+import { pass } from "./pass.ts";
 
 const OPENER = /^<%([-_]?)([*+~]?)([-_]?)/;
 const SHOWN_LENGTH = 80;
@@ -33,16 +34,16 @@ export async function render(text: string, tp: object): Promise<string> {
   known.set(text, parts);
   const keep = ({ source }: Part, error: unknown): string => {
     const shown = clip(source.replace(/\s+/g, " "), SHOWN_LENGTH);
-    pass.problems.add(`${shown} stays as written: ${messageOf(error)}`);
+    report.problems.add(`${shown} stays as written: ${messageOf(error)}`);
     return source;
   };
   const pending: Promise<string>[] = [];
   const run = {
     at: 0,
-    refusals: () => pass.refusals.length,
+    refusals: () => report.refusals.length,
     keep: (index: number, error: unknown = parts[index]!.failure) => keep(parts[index]!, error),
     value(index: number, value: unknown, refusalsBefore: number): string {
-      const refusal = pass.refusals[refusalsBefore];
+      const refusal = report.refusals[refusalsBefore];
       if (value instanceof Promise) {
         pending.push(value.then(shown).catch((error: unknown) => run.keep(index, error)));
       }

@@ -1,11 +1,13 @@
 // The `tp` object, as Templater's manual describes it.
-import moment from "moment/min/moment-with-locales.js";
 import { folderOf, joinPath, nameOf } from "../../../base/paths.ts";
+import { app, entryAt, linkedFile, loadMoment, normalizePath, obsidian, type TFile } from "../../sandbox/guest/app.ts";
+import { only, refuse } from "../../sandbox/guest/host.ts";
+import { load } from "../../sandbox/guest/modules.ts";
 import type { Question } from "../protocol.ts";
-import { app, entryAt, linkedFile, normalizePath, obsidian, target, type TFile } from "./app.ts";
-import { ask, job, only, pass, refuse } from "./host.ts";
-import { load } from "./modules.ts";
+import { ask, job, pass, target } from "./pass.ts";
 import { render } from "./render.ts";
+
+const moment = loadMoment();
 
 const DAY = "YYYY-MM-DD";
 const MAX_INCLUDES = 200;
@@ -29,8 +31,8 @@ const date = {
 
 /** Only records the wish. Whether the note may go there is decided outside the sandbox. */
 async function move(to: string, file = target): Promise<void> {
-  if (file.path !== job.path) refuse("Moving another note");
-  pass.path = `${normalizePath(to)}.md`;
+  if (file.path !== target.path) refuse("Moving another note");
+  target.path = `${normalizePath(to)}.md`;
 }
 
 const fileDate = (format = `${DAY} HH:mm`): string => moment(target.stat.ctime).format(format);
@@ -41,8 +43,8 @@ const file = {
   tags: job.tags.map((tag) => `#${tag}`),
   creation_date: fileDate,
   last_modified_date: fileDate,
-  folder: (whole = false) => (whole ? folderOf(pass.path) || "/" : nameOf(folderOf(pass.path))),
-  path: (relative = false) => (relative ? pass.path : refuse("The path on disk")),
+  folder: (whole = false) => (whole ? folderOf(target.path) || "/" : nameOf(folderOf(target.path))),
+  path: (relative = false) => (relative ? target.path : refuse("The path on disk")),
   cursor: () => "",
   cursor_append: (text: string) => void (pass.appended += text),
   selection: () => "",
@@ -51,7 +53,7 @@ const file = {
   move,
   async rename(title: string): Promise<void> {
     if (/^\s*$|[\\/:]/.test(title)) throw new Error(`"${title}" cannot be a note's name`);
-    await move(joinPath(folderOf(pass.path), title));
+    await move(joinPath(folderOf(target.path), title));
   },
   async include(link: string | TFile): Promise<string> {
     if (++pass.includes > MAX_INCLUDES) throw new Error(`there are over ${MAX_INCLUDES} includes`);

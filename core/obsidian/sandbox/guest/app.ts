@@ -1,16 +1,31 @@
 // The parts of Obsidian's API that only read.
-import moment from "moment/min/moment-with-locales.js";
+import type moment from "moment";
 import { extensionOf, folderOf, nameOf, tidyPath, titleOf } from "../../../base/paths.ts";
 import type { FileRow } from "../protocol.ts";
-import { ask, job, only, pass, refuse, skip, VAULT_ROOT } from "./host.ts";
+import { ask, job, only, skip, VAULT_ROOT } from "./host.ts";
+
+declare const scriptNamed: (name: string) => string;
+declare const loadedMoment: typeof moment | undefined;
+
+export function loadMoment(): typeof moment {
+  if (typeof loadedMoment === "function") return loadedMoment;
+  // oxlint-disable-next-line typescript/no-implied-eval -- this is the sandbox
+  new Function(scriptNamed("moment"))();
+  loadedMoment!.locale(job.locale);
+  loadedMoment!.updateLocale(job.locale, { week: { dow: job.firstWeekday } });
+  return loadedMoment!;
+}
 
 class TAbstractFile {
-  readonly path: string;
-  readonly name: string;
+  /** It follows a rename, as in the app. */
+  path: string;
 
   constructor(path: string) {
     this.path = path || "/";
-    this.name = nameOf(path);
+  }
+
+  get name(): string {
+    return nameOf(this.path);
   }
 
   get parent(): TFolder | null {
@@ -19,13 +34,16 @@ class TAbstractFile {
 }
 
 export class TFile extends TAbstractFile {
-  readonly basename = titleOf(this.path);
   readonly extension = extensionOf(this.path);
   readonly stat: { ctime: number; mtime: number; size: number };
 
   constructor([path, ctime, mtime, size]: FileRow) {
     super(path);
     this.stat = { ctime: Math.round(ctime), mtime: Math.round(mtime), size };
+  }
+
+  get basename(): string {
+    return titleOf(this.path);
   }
 }
 
@@ -40,24 +58,26 @@ class TFolder extends TAbstractFile {
 }
 
 const madeAt = Date.now() + job.clockShiftMs;
-export const target = new TFile([job.path, madeAt, madeAt, 0]);
+export const newNote = job.properties && new TFile([job.path, madeAt, madeAt, 0]);
 
 let entries: Map<string, TAbstractFile> | undefined;
 
-/** Fetched on first use, as most templates never look at the vault. It holds the new note too, as in the app. */
+/** Fetched on first use, as most code never looks at the vault. It holds the new note too, as in the app. */
 function tree(): Map<string, TAbstractFile> {
   if (entries) return entries;
   const { files, folders } = ask("files");
   const all = [
     ...["", folderOf(job.path), ...folders].map((path) => new TFolder(path)),
     ...files.map((row) => new TFile(row)),
-    target,
+    ...(newNote ? [newNote] : []),
   ];
   return (entries = new Map(all.map((entry) => [entry.path, entry])));
 }
 
 export function entryAt(path: string): TAbstractFile | null {
-  return tree().get(normalizePath(path)) ?? null;
+  const wanted = normalizePath(path);
+  const entry = wanted === newNote?.path ? newNote : tree().get(wanted);
+  return entry?.path === wanted ? entry : null;
 }
 
 function fileAt(path: string): TFile | null {
@@ -71,7 +91,7 @@ function folderAt(path: string): TFolder | null {
 }
 
 export function linkedFile(link: string, from = job.path): TFile | null {
-  if ([target.basename, target.name, job.path, job.path.slice(0, -3)].includes(link)) return target;
+  if (newNote && [newNote.name, newNote.path].includes(link.replace(/(?:\.md)?$/, ".md"))) return newNote;
   const path = ask("resolve", link, from);
   return path === undefined ? null : fileAt(path);
 }
@@ -86,9 +106,9 @@ interface Metadata {
 }
 
 const files = (): TFile[] => [...tree().values()].filter((entry) => entry instanceof TFile);
-const read = async (path: string): Promise<string> => (path === job.path ? "" : ask("read", path));
+const read = async (path: string): Promise<string> => (path === newNote?.path ? "" : ask("read", path));
 const metadata = (path: string): Metadata | null =>
-  path === job.path ? { frontmatter: job.properties } : (ask("metadata", path) ?? null);
+  path === newNote?.path ? { frontmatter: job.properties } : (ask("metadata", path) ?? null);
 
 export const app = only("app", {
   isMobile: false,
@@ -123,12 +143,8 @@ export const app = only("app", {
   fileManager: only("app.fileManager", {
     generateMarkdownLink: (file: TFile, from = job.path, subpath = "", alias = "") =>
       `[[${ask("linkText", file.path, from)}${subpath}${alias && `|${alias}`}]]`,
-    async processFrontMatter(file: TFile, edit: (properties: Record<string, unknown>) => unknown) {
-      if (file.path !== job.path) refuse("Changing another note");
-      pass.propertyEdits.push(edit);
-    },
   }),
-  workspace: only("app.workspace", { getActiveFile: () => target, openLinkText: skip("Opening a note") }),
+  workspace: only("app.workspace", { getActiveFile: () => fileAt(newNote?.path ?? job.path), openLinkText: skip("Opening a note") }),
   commands: only("app.commands", { executeCommandById: skip("An Obsidian command") }),
 });
 
@@ -137,7 +153,9 @@ export class Notice {
 }
 
 export const obsidian = only("obsidian", {
-  moment,
+  get moment() {
+    return loadMoment();
+  },
   Notice,
   TAbstractFile,
   TFile,
