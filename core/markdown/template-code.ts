@@ -1,6 +1,7 @@
 import { countWhile } from "../base/collections.ts";
-import { finder, NONE } from "./spans.ts";
-import type { Span } from "./types.ts";
+import { findFrontmatter } from "./head.ts";
+import { finder, NONE, spanAt } from "./spans.ts";
+import type { ParsedNote, Span } from "./types.ts";
 
 /** Templater's commands, each from its `<%` to the first `%>`. */
 export function templateCode(text: string): readonly Span[] {
@@ -15,6 +16,25 @@ export function templateCode(text: string): readonly Span[] {
     start = text.indexOf("<%", end ?? start + 2);
   }
   return spans;
+}
+
+/** Commands that were not run would keep the frontmatter below them from being read, so they change places. */
+export function codeBelowProperties(text: string): string {
+  let end = 0;
+  for (const command of templateCode(text))
+    if (text.slice(end, command.start).trim() === "") end = command.end;
+  const rest = text.slice(end).trimStart();
+  const frontmatter = end > 0 && findFrontmatter(rest);
+  if (!frontmatter) return text;
+  const head = rest.slice(0, frontmatter.end).replace(/(?<!\n)$/, "\n");
+  return head + text.slice(0, text.length - rest.length).trimStart() + rest.slice(frontmatter.end);
+}
+
+/** Each `{{…}}` and `{% … %}`, as QuickAdd, Nunjucks and Handlebars write them. Code and maths have their own. */
+export function foreignSyntax({ text, regions }: ParsedNote): string[] {
+  const own = regions.filter(({ kind }) => kind === "code" || kind === "math");
+  const found = [...text.matchAll(/\{\{[^{}\n]{1,200}\}\}|\{%[^%\n]{1,200}%\}/g)];
+  return [...new Set(found.flatMap(({ 0: written, index }) => (spanAt(own, index) ? [] : written)))];
 }
 
 /**

@@ -16,7 +16,7 @@ import { clip, joinWarnings } from "../base/text.ts";
 import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
-import { templateCode } from "../markdown/template-code.ts";
+import { codeBelowProperties, foreignSyntax, templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -159,9 +159,16 @@ async function fill(
       else movedTo = to;
     }
     if (problems.length > 0) warnings.add(describe(problems));
-    return withoutSecrets(output);
+    return codeBelowProperties(withoutSecrets(output));
   };
-  const text = await expandTemplate(source, variables, settings && { run, answers, isTitleSafe });
+  const text = settings
+    ? await expandTemplate(source, variables, { run, answers, isTitleSafe })
+    : await expandTemplate(codeBelowProperties(source), variables);
+  const unfilled = foreignSyntax(parseNote(source)).filter((written) => text.includes(written));
+  if (unfilled.length > 0) {
+    const listed = clip(unfilled.join(" "), MAX_PROBLEM_LENGTH);
+    warnings.add(`The template has another plugin's syntax, which stays as written: ${listed}`);
+  }
   return { text, template: template.path, movedTo, warning: joinWarnings(...warnings) };
 }
 

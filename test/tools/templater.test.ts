@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseNote } from "../../core/markdown/parse.ts";
 import { templateCode } from "../../core/markdown/template-code.ts";
-import { runInSandbox } from "../../core/obsidian/templater/sandbox.ts";
+import { runInSandbox } from "../../core/obsidian/sandbox/run.ts";
 import { openVault } from "../support/vault.ts";
 
 const json = JSON.stringify;
@@ -35,6 +35,14 @@ test("commands run, with their trimming", async (t) => {
       "03-08 火曜日",
     ],
     ['<% new Date(2027, 2, 9).toLocaleDateString("de", { month: "long" }) %>', "März"],
+    [
+      '<% ["z", "Ä", "a10", "a9"].sort((a, b) => a.localeCompare(b, "de", { numeric: true })) %> <% "a".localeCompare("B") %>',
+      "Ä,a9,a10,z -1",
+    ],
+    [
+      '<% (1234.5).toLocaleString("de") %> <% new Intl.ListFormat("en").format(["a", "b"]) %>',
+      "1.234,5 a and b",
+    ],
     ["<% tp.config.template_file.basename %> <% [1, 2].last() %><%* new Notice(1); console.log(1) %>", "t 2"],
   ];
   const { text, warning } = await made(t, pairs.map(([code]) => code).join("|"));
@@ -137,8 +145,15 @@ test("a template sees only what the caller may, and nothing of the process", asy
 });
 
 test("time, memory, depth and output have limits", async (t) => {
-  const job = { text: "<%* for (;;); %>", path: "a.md", tags: [], clockShiftMs: 0, locale: "en" };
-  await assert.rejects(runInSandbox({ job: () => job }, 300), /took over/);
+  const job = {
+    text: "<%* for (;;); %>",
+    path: "a.md",
+    properties: {},
+    tags: [],
+    clockShiftMs: 0,
+    locale: "en",
+  };
+  await assert.rejects(runInSandbox("templater", { job: () => job }, 300), /took over/);
   for (const template of [
     "<%* const all = []; for (;;) all.push(new ArrayBuffer(2e7)) %>",
     "<%* const f = () => f() + 1; f() %>",
@@ -200,6 +215,34 @@ test("with Templater off, its code stays and the reply says so", async (t) => {
   const { text, warning } = await made(t, "<% 1 %>", { files });
   assert.equal(text, "<% 1 %>");
   assert.match(warning, /Templater is not on/);
+});
+
+test("a script that cannot run goes below the frontmatter", async (t) => {
+  const script = "<%* const who = await tp.web.request() -%>\n";
+  for (const files of [{}, { ".obsidian/community-plugins.json": "[]" }]) {
+    const { text } = await made(t, `${script}---\nkind: book\n---\n# A\n`, {
+      files,
+      content: "---\nn: 1\n---\n",
+    });
+    assert.equal(text, `---\nkind: book\nn: 1\n---\n${script}# A\n`);
+  }
+});
+
+test("another plugin's template syntax is named, except in code", async (t) => {
+  const { warning } = await made(
+    t,
+    "{{title}} {{VALUE:who}} {% if a %}\n```tasks\n{{query.file.path}}\n```\n",
+  );
+  assert.match(warning, /another plugin's syntax.*: \{\{VALUE:who\}\} \{% if a %\}$/);
+});
+
+test("the target file follows a rename", async (t) => {
+  const { text } = await made(
+    t,
+    `<%* const file = tp.config.target_file; await tp.file.rename("B") -%>
+<% file.basename %> <% file.path %> <% tp.file.find_tfile("B") === file %> <% await tp.file.exists("In/New.md") %>`,
+  );
+  assert.equal(text, "B In/B.md true false");
 });
 
 test("template code is no link or tag, but a rename reaches an include", async (t) => {

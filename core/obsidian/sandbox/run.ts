@@ -17,7 +17,11 @@ const inTurn = pLimit(MAX_THREADS);
  * Runs a guest in QuickJS, whose only way out is `host`, and gives what it finishes with. Each run has a thread of its own, so other calls go
  * on meanwhile, nothing is left for the next run, and ending the thread stops any code.
  */
-export async function runInSandbox(guest: Guest, host: object, timeLimitMs = TIME_LIMIT_MS): Promise<unknown> {
+export async function runInSandbox(
+  guest: Guest,
+  host: object,
+  timeLimitMs = TIME_LIMIT_MS,
+): Promise<unknown> {
   return inTurn(() => runThread(guest, host, timeLimitMs));
 }
 

@@ -144,7 +144,10 @@ export const app = only("app", {
     generateMarkdownLink: (file: TFile, from = job.path, subpath = "", alias = "") =>
       `[[${ask("linkText", file.path, from)}${subpath}${alias && `|${alias}`}]]`,
   }),
-  workspace: only("app.workspace", { getActiveFile: () => fileAt(newNote?.path ?? job.path), openLinkText: skip("Opening a note") }),
+  workspace: only("app.workspace", {
+    getActiveFile: () => fileAt(newNote?.path ?? job.path),
+    openLinkText: skip("Opening a note"),
+  }),
   commands: only("app.commands", { executeCommandById: skip("An Obsidian command") }),
 });
 

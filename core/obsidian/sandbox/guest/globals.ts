@@ -63,10 +63,12 @@ function installIntl(): void {
   const borrow = (name: string) =>
     function (locale: unknown = job.locale, options?: object) {
       const kind = JSON.stringify([name, locale, options]);
-      const method = (key: string) => (...args: unknown[]): unknown => {
-        const given = name === "DateTimeFormat" ? [Number(args[0] ?? Date.now())] : args;
-        return JSON.parse(askIntl(kind, key, JSON.stringify(given)));
-      };
+      const method =
+        (key: string) =>
+        (...args: unknown[]): unknown => {
+          const given = name === "DateTimeFormat" ? [Number(args[0] ?? Date.now())] : args;
+          return JSON.parse(askIntl(kind, key, JSON.stringify(given)));
+        };
       return Object.fromEntries(INTL_METHODS.map((key) => [key, method(key)]));
     };
   Object.assign(globalThis, { Intl: Object.fromEntries(INTL_CLASSES.map((name) => [name, borrow(name)])) });

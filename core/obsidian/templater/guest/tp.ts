@@ -1,6 +1,14 @@
 // The `tp` object, as Templater's manual describes it.
 import { folderOf, joinPath, nameOf } from "../../../base/paths.ts";
-import { app, entryAt, linkedFile, loadMoment, normalizePath, obsidian, type TFile } from "../../sandbox/guest/app.ts";
+import {
+  app,
+  entryAt,
+  linkedFile,
+  loadMoment,
+  normalizePath,
+  obsidian,
+  type TFile,
+} from "../../sandbox/guest/app.ts";
 import { only, refuse } from "../../sandbox/guest/host.ts";
 import { load } from "../../sandbox/guest/modules.ts";
 import type { Question } from "../protocol.ts";
