@@ -21,6 +21,11 @@ export function attempt<T>(work: () => T): T | ValueFault {
   }
 }
 
+/** Text such as "12", "1,200" or "$5", which a reader expects a sum to count. */
+export function isNumericText(value: unknown): boolean {
+  return typeof value === "string" && /^[\s\p{Sc}+-]*\p{Nd}[\p{Nd}\p{Sc}\s.,%]*$/u.test(value);
+}
+
 /** The query itself is wrong, whatever the vault holds. */
 export function invalid(message: string): MynoteError {
   return new MynoteError("INVALID_QUERY", message);

@@ -170,6 +170,35 @@ test("a CSV file in the vault is a source, under the caller's policy", async (t)
   }
 });
 
+test("a CSV file keeps its rows whatever the line ends, and is refused if it is not UTF-8", async (t) => {
+  const files = { "a.csv": "n\r\n1\r\n2\n3\r4", "b.csv": Buffer.from("n\ncafé\n", "latin1") };
+  const { rows, fail } = await open(t, files);
+  assert.deepEqual((await rows('TABLE WITHOUT ID n FROM csv("a.csv")')).flat(), [1, 2, 3, 4]);
+  assert.equal((await fail("query_dataview", { query: 'LIST FROM csv("b.csv")' })).code, "NOT_UTF8");
+});
+
+test("a sum over text that looks like numbers says so", async (t) => {
+  const v = await openVault(t, { "a.md": '---\nn: "1,200"\nm: 1\n---\n', "b.md": "---\nn: 3\nm: 2\n---\n" });
+  const sum = (name) => v.call("query_dataview", { query: `LIST sum(rows.${name}) GROUP BY 1` });
+  assert.match((await sum("n")).notice, /stored as text/);
+  assert.equal((await sum("m")).notice, undefined);
+  const base = await v.call("query_base", {
+    source:
+      "formulas:\n  all: '[n, m].sum()'\nviews:\n  - type: table\n    order: [formula.all]\n    summaries:\n      n: Sum\n",
+  });
+  assert.deepEqual(base.problems.first, [{ path: "a.md", message: "n is text here, so Sum leaves it out" }]);
+  assert.match(base.rows[0]["formula.all"].error, /stored as text/);
+  assert.equal(base.rows[1]["formula.all"], 5);
+});
+
+test("tasks stay tasks when their group's key is flattened", async (t) => {
+  const { rows } = await open(t, { "a.md": "- [ ] mow #yard #sat\n" });
+  assert.deepEqual(await rows("TASK GROUP BY tags FLATTEN tags"), [
+    ["#yard", "a.md", 1, " ", "mow #yard #sat"],
+    ["#sat", "a.md", 1, " ", "mow #yard #sat"],
+  ]);
+});
+
 test("a query that cannot run says why, and where", async (t) => {
   const { fail } = await open(t);
   const message = async (query) => (await fail("query_dataview", { query })).message;

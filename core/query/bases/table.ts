@@ -2,7 +2,7 @@ import { nameKey } from "../../base/paths.ts";
 import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { type DateValue, difference } from "./dates.ts";
-import { attempt, quote, unsupported, ValueFault } from "../faults.ts";
+import { attempt, isNumericText, quote, unsupported, ValueFault } from "../faults.ts";
 import { Checker } from "./check.ts";
 import { compareKeys, equals, keyOf, type SortKey, sortKeyOf } from "./compare.ts";
 import type { Base, BaseView, Ordering } from "./definition.ts";
@@ -154,8 +154,17 @@ export async function runView(
   const isInShownGroup = (row: Row): boolean => !placeOf || placeOf(grouper!.value(row)) >= 0;
   const summaries = [...view.summaries].map(([id, name]) => {
     const [column, summary] = [columnOf(id), summaryOf(name)];
-    const of = (rows: readonly Row[]): Cell =>
-      attempt(() => summary(rows.map((row) => valueOf(column, row))));
+    const takesNumbers = Object.values<Summary>(STATISTICS).includes(summary);
+    const termOf = (row: Row): Value => {
+      const value = valueOf(column, row);
+      if (takesNumbers && isNumericText(value))
+        problems.push({
+          path: row.file.path,
+          message: `${column.id} is text here, so ${name} leaves it out`,
+        });
+      return value;
+    };
+    const of = (rows: readonly Row[]): Cell => attempt(() => summary(rows.map(termOf)));
     return { id: column.id, name, of };
   });
 

@@ -20,6 +20,8 @@ export class Execution {
   rows: readonly Row[];
   /** The names of the groupings in force, the latest last. */
   readonly groupings: string[] = [];
+  /** Those too that FLATTEN has ended, since their rows stay nested. */
+  readonly nestings: string[] = [];
   readonly dropped = { total: 0, first: [] as { path?: string; message: string }[] };
   readonly #context: Context;
 
@@ -88,6 +90,7 @@ export class Execution {
       },
     );
     this.groupings.push(name);
+    this.nestings.push(name);
   }
 
   async #sorted(step: string, keys: readonly { value: Expression; sign: number }[]): Promise<Worked[]> {

@@ -63,13 +63,14 @@ function cellJson(value: Value, work: Work, maxBytes: number): unknown {
 }
 
 /** Keeps a misspelt name from passing for an empty result. */
-function noticeOf({ missing, lookedUp }: Outcome): string | undefined {
+function noticeOf({ missing, lookedUp, work }: Outcome): string | undefined {
   const listed = (names: readonly string[]): string => clip(names.join(", "), 200);
   const unknown = [...lookedUp].flatMap(([name, isFound]) => (isFound ? [] : name));
   const notices = [
     missing.length > 0 && `No note was found for ${listed(missing)} in FROM.`,
     missing.some((name) => name.startsWith('"')) && "A folder is a whole path, in its own letter case.",
     unknown.length > 0 && `No row has a field named ${listed(unknown)}.`,
+    ...work.notices,
   ];
   return notices.filter(Boolean).join(" ") || undefined;
 }
@@ -92,7 +93,8 @@ export function toPage(outcome: Outcome, request: PageRequest): DataviewResult {
 
 export function inlineText(value: Value, work: Work): string {
   work.nextRow();
-  return cellText(cellJson(value, work, pageBytes() / 4));
+  const notices = [...work.notices].map((notice) => ` (${notice})`);
+  return cellText(cellJson(value, work, pageBytes() / 4)) + notices.join("");
 }
 
 /** As many rows as fit in `maxBytes`, and how many there are. */

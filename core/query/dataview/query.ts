@@ -74,20 +74,20 @@ async function outcomeOf(vault: VaultFiles, text: string, from: string): Promise
   const sources = new Sources(vault, pages, context);
   const execution = new Execution(await sources.rows(source, type === "task"), context);
   for (const command of commands) await execution.run(command);
-  const { groupings, dropped } = execution;
+  const { groupings, nestings, dropped } = execution;
   const facts = { type, work, dropped, missing: [...sources.missing], lookedUp: context.lookedUp };
 
   if (type === "task") {
     const rows: Value[][] = [];
     const collect = (fields: Fields, keys: readonly Value[]): void => {
-      const name = groupings.at(-1 - keys.length);
+      const name = nestings.at(-1 - keys.length);
       if (name === undefined) return checkRows(rows.push([...keys, fields]));
       const within = [...keys, fields.get(name) ?? null];
       for (const member of [fields.get("rows") ?? null].flat())
         if (is(member, "object")) collect(member, within);
     };
     await forEachInSlices(execution.rows, ({ fields }) => collect(fields, []));
-    return { ...facts, columns: groupings.toReversed(), rows };
+    return { ...facts, columns: nestings.toReversed(), rows };
   }
 
   const expressions = columns.map(({ value }) => value);

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { MynoteError } from "../../base/errors.ts";
 import { MEGABYTE } from "../../base/limits.ts";
 import { extensionOf, folderOf, joinPath } from "../../base/paths.ts";
@@ -130,8 +131,12 @@ export class Sources {
     const [{ default: papa }, bytes] = await Promise.all([import("papaparse"), this.#vault.readBytes(path)]);
     if (bytes.length > MAX_CSV_BYTES)
       throw tooLarge(`A CSV source may have ${MAX_CSV_BYTES} bytes; ${path} has more.`);
+    if (bytes.includes(0) || !isUtf8(bytes))
+      throw new MynoteError("NOT_UTF8", `${path} is not UTF-8 text. Save it as "CSV UTF-8".`, { path });
+    // The parser takes one kind of line end for the whole file.
+    const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
     const options = { skipEmptyLines: true, comments: "#", dynamicTyping: true };
-    const { data, errors } = papa.parse<unknown[]>(new TextDecoder().decode(bytes), options);
+    const { data, errors } = papa.parse<unknown[]>(text, options);
     const fault = errors.find(({ type }) => type === "Quotes");
     if (fault)
       throw new MynoteError("INVALID_ARGUMENT", `${path}, row ${fault.row! + 1}: ${fault.message}.`, {

@@ -32,6 +32,8 @@ const MAX_MEASURED_MS = 50;
 /** One query's work, and the passes over values that are paid from it. */
 export class Work extends WorkBudget {
   readonly settings: Settings;
+  /** What the result should say of how it was worked out. */
+  readonly notices = new Set<string>();
   #inRow = 0;
   #sharesGuard: boolean | undefined;
   #isWatched = false;

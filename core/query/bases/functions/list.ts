@@ -1,4 +1,5 @@
 import { isTagWithin } from "../../../markdown/tag-names.ts";
+import { isNumericText, ValueFault } from "../../faults.ts";
 import { compareKeys, equals, keyOf, sortKeyOf } from "../compare.ts";
 import { plainNumber } from "../operators.ts";
 import { is, stringOf, toText, type Value } from "../values.ts";
@@ -40,6 +41,15 @@ export const STATISTICS = {
   sum: overNumbers(sum),
 };
 
+/** A formula has only its cell in which to say that it would pass over a number that is stored as text. */
+function statistic(name: keyof typeof STATISTICS): Methods<Value[]>[string] {
+  const calculate = (list: Value[]): Value => {
+    if (!list.some(isNumericText)) return STATISTICS[name](list);
+    throw new ValueFault(`${name}() met a number that is stored as text. Use map(number(value)) first`);
+  };
+  return [0, 0, calculate];
+}
+
 function holds(list: Value[], wanted: Value, { query }: CallContext): boolean {
   query.budget.weigh(list);
   return list.some((item) =>
@@ -69,14 +79,14 @@ export const LIST_METHODS: Methods<Value[]> = {
   containsAny: [1, Infinity, (list, wanted, call) => wanted.flat().some((item) => holds(list, item, call))],
   flat: [0, 0, (list) => (list as unknown[]).flat(Infinity) as Value[]],
   join: [1, 1, (list, [separator]) => joinWithin(list.map(toText), asText(separator))],
-  max: [0, 0, STATISTICS.max],
-  mean: [0, 0, STATISTICS.mean],
-  median: [0, 0, STATISTICS.median],
-  min: [0, 0, STATISTICS.min],
+  max: statistic("max"),
+  mean: statistic("mean"),
+  median: statistic("median"),
+  min: statistic("min"),
   reverse: [0, 0, (list) => list.toReversed()],
   slice: [1, 2, (list, [start, end]) => list.slice(asNumber(start), asOptionalNumber(end))],
   sort: [0, 0, sort],
-  stddev: [0, 0, STATISTICS.stddev],
-  sum: [0, 0, STATISTICS.sum],
+  stddev: statistic("stddev"),
+  sum: statistic("sum"),
   unique: [0, 0, unique],
 };

@@ -1,4 +1,4 @@
-import { ValueFault } from "../../faults.ts";
+import { isNumericText, ValueFault } from "../../faults.ts";
 import { type Context, indexInto, OPERATORS } from "../operators.ts";
 import { is, isTruthy, type Lambda, type Value } from "../values.ts";
 import type { Work } from "../work.ts";
@@ -9,6 +9,11 @@ type List = readonly Value[];
 function fold(list: List, sign: string, { work }: Context): Value {
   if (list.length === 0) return null;
   if (!/^[-+*/&|]$/.test(sign)) throw new ValueFault("reduce() takes a lambda, or one of + - * / & |");
+  if (sign === "+" && list.some(isNumericText)) {
+    work.notices.add(
+      "A sum met numbers that are stored as text, and joined them as Dataview does. Use number() to add them.",
+    );
+  }
   return list.reduce((result, item) => OPERATORS[sign]!(result, item, work));
 }
 
