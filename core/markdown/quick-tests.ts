@@ -10,3 +10,11 @@ export const MAY_HOLD_TASK = /\[.\](?!\S)/u;
 /** The date signs of a plain bullet are inline fields too, and need no colons. */
 export const MAY_HOLD_FIELD = /::|[➕🛫⏳⌛📅📆🗓✅]/u;
 export const MAY_HOLD_CODE = /`|~~~/;
+
+/**
+ * What may stand between two words that a reader sees side by side: emphasis, code signs, and all of a link but its
+ * label. It can be read in only one way, so a pattern that repeats it stays quick.
+ */
+export const UNSEEN_MARKUP = /(?:[*_`[]|==|~~|\](?!\()|\]\([^)\n]{0,500}\)|\[\[[^[\]|\n]{1,300}\|){0,8}/;
+/** Every piece of that markup starts and ends with one of these. */
+export const MARKUP_SIGNS = "*_`=~[]|)";

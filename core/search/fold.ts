@@ -24,6 +24,12 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   أ: "ا",
   إ: "ا",
   آ: "ا",
+  // The Persian and Arabic keyboards give these different numbers.
+  ک: "ك",
+  ی: "ي",
+  ى: "ي",
+  ۀ: "ه",
+  ة: "ه",
   "‘": "'",
   "’": "'",
   "“": '"',

@@ -7,6 +7,7 @@ import { foldWithOffsets } from "./fold.ts";
 import { characterStart, headingAbove } from "./passages.ts";
 import { matchingPart } from "./query/evaluate.ts";
 import type { Leaf, Query } from "./query/parse.ts";
+import { phraseOf } from "./query/phrases.ts";
 import { bestCluster, type Hit, merged } from "./rank/proximity.ts";
 import { type Reader, type Reading, SHORT_CHARS } from "./rank/reading.ts";
 import { rarity, type Term } from "./rank/score.ts";
@@ -59,7 +60,14 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     const match = firstMatch(text.slice(start, end), sought.leaves);
     if (match) return { start: start + match.start, end: start + match.end };
     // A short text is one piece, which ranking may have read.
-    return bestGathering(read, text.length > SHORT_CHARS ? start : 0, { start, end }, sought, width);
+    const gathering = bestGathering(
+      read,
+      text.length > SHORT_CHARS ? start : 0,
+      { start, end },
+      sought,
+      width,
+    );
+    return gathering ?? phraseThroughMarkup(read, { start, end }, sought.leaves);
   };
   const partStart = part ? cleanOffset(part.start) : 0;
   const match = part
@@ -131,6 +139,19 @@ function firstMatch(text: string, leaves: readonly Leaf[]): Span | undefined {
     if (match) return { start: match.index, end: match.index + match[0].length };
     const at = leaf.type === "text" && leaf.matchCase ? text.indexOf(leaf.text) : -1;
     if (leaf.type === "text" && at >= 0) return { start: at, end: at + leaf.text.length };
+  }
+  return undefined;
+}
+
+function phraseThroughMarkup(read: Read, { start, end }: Span, leaves: readonly Leaf[]): Span | undefined {
+  for (const leaf of leaves) {
+    const pattern = leaf.type === "text" && phraseOf(leaf)?.pattern;
+    if (!pattern) continue;
+    const { folded } = read(start, end);
+    const match = pattern.exec(folded.text);
+    if (!match) continue;
+    const [first, last] = [match.index, match.index + match[0].length];
+    return { start: start + folded.sourceOffset(first), end: start + folded.sourceOffset(last) };
   }
   return undefined;
 }

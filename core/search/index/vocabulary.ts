@@ -1,3 +1,4 @@
+import { MARKUP_SIGNS } from "../../markdown/quick-tests.ts";
 import { unitsOf } from "../fold.ts";
 import { ByteLists, withRoom } from "./byte-lists.ts";
 import { DENSE, scriptAt, scriptOf } from "./tokens.ts";
@@ -155,6 +156,11 @@ function bucketOf(first: number, second: number): number {
 }
 
 const [NEWLINE, SPACE] = [0x0a, 0x20];
+const IS_MARKUP = new Uint8Array(0x80).map((_, unit) =>
+  Number(MARKUP_SIGNS.includes(String.fromCharCode(unit))),
+);
+/** Flags for the sides of a seam that count as anything, since markup hides what a reader sees there. */
+const [ANY_BEFORE, ANY_AFTER] = [1, 2];
 
 /**
  * A Bloom filter for each document of the two units on either side of each space. The postings have no
@@ -177,8 +183,11 @@ export class Seams {
   /** Takes whole lines of the document. */
   add(id: number, folded: Uint16Array): void {
     for (let at = 2; at < folded.length - 2; at++) {
-      const seam = seamAt(folded, at);
-      if (seam >= 0) this.#bits[this.#itemOf(id, seam)]! |= 1 << seam;
+      if (!isSeam(folded, at)) continue;
+      const hidden =
+        (hasMarkup(folded, at - 2) ? ANY_BEFORE : 0) | (hasMarkup(folded, at + 1) ? ANY_AFTER : 0);
+      const seam = seamAt(folded, at, hidden);
+      this.#bits[this.#itemOf(id, seam)]! |= 1 << seam;
     }
   }
 
@@ -186,9 +195,13 @@ export class Seams {
   ruleOut(count: number, folded: string, marks: Uint8Array): void {
     const units = unitsOf(folded);
     for (let at = 2; at < units.length - 2; at++) {
-      const seam = seamAt(units, at);
-      for (let id = 0; seam >= 0 && id < count; id++) {
-        if (marks[id] !== 0 && !(this.#bits[this.#itemOf(id, seam)]! & (1 << seam))) marks[id] = 0;
+      if (!isSeam(units, at)) continue;
+      const seams = [0, ANY_BEFORE, ANY_AFTER, ANY_BEFORE | ANY_AFTER].map((hidden) =>
+        seamAt(units, at, hidden),
+      );
+      for (let id = 0; id < count; id++) {
+        if (marks[id] !== 0 && !seams.some((seam) => this.#bits[this.#itemOf(id, seam)]! & (1 << seam)))
+          marks[id] = 0;
       }
     }
   }
@@ -198,12 +211,20 @@ export class Seams {
   }
 }
 
-/** The hash of the seam at a space, if it lies within one line, or else -1. */
-function seamAt(units: Uint16Array, at: number): number {
-  if (units[at] !== SPACE) return -1;
-  const a = units[at - 2]!;
-  const b = units[at - 1]!;
-  const c = units[at + 1]!;
-  if (a === NEWLINE || b === NEWLINE || c === NEWLINE) return -1;
-  return mix(mix(mix(mix(0, a), b), c), units[at + 2]!) >>> 2;
+/** Whether a space stands there, and the units around it lie within one line. */
+function isSeam(units: Uint16Array, at: number): boolean {
+  return (
+    units[at] === SPACE && units[at - 2] !== NEWLINE && units[at - 1] !== NEWLINE && units[at + 1] !== NEWLINE
+  );
+}
+
+function hasMarkup(units: Uint16Array, at: number): boolean {
+  const [first, second] = [units[at]!, units[at + 1]!];
+  return (first < 0x80 && IS_MARKUP[first] === 1) || (second < 0x80 && IS_MARKUP[second] === 1);
+}
+
+function seamAt(units: Uint16Array, at: number, hidden: number): number {
+  const before = hidden & ANY_BEFORE ? 0 : (units[at - 2]! << 16) | units[at - 1]!;
+  const after = hidden & ANY_AFTER ? 0 : (units[at + 1]! << 16) | units[at + 2]!;
+  return mix(mix(0, before), after) >>> 2;
 }

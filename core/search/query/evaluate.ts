@@ -8,6 +8,7 @@ import { type Document, plainText } from "../document.ts";
 import { fold, plainlyHolds } from "../fold.ts";
 import { sectionsOf } from "../passages.ts";
 import { type Field, isInText, type Leaf, type Query } from "./parse.ts";
+import { phraseOf } from "./phrases.ts";
 
 /** Bounds the memory that waiting verdicts take. */
 const DOCUMENTS_PER_ROUND = 2000;
@@ -148,7 +149,8 @@ class Evaluator {
       if (leaf.type === "regex") return some(texts, (text) => this.#test(leaf.regex, text));
       if (leaf.matchCase) return texts.some((text) => plainText(text).normalize().includes(leaf.text));
       if (!folded && texts.some((text) => plainlyHolds(text, leaf.folded))) return true;
-      return (folded ??= texts.map(fold)).some((text) => text.includes(leaf.folded));
+      const pattern = phraseOf(leaf)?.pattern;
+      return (folded ??= texts.map(fold)).some((text) => pattern?.test(text) ?? text.includes(leaf.folded));
     };
   }
 

@@ -63,7 +63,7 @@ export function readingsOf(query: string | undefined, match: MatchMode | undefin
   const source = query?.trim() ?? "";
   if (!query || !source) return [exact("all", allOf([]))];
   if (match === "regex") return [exact(match, regexQuery(query))];
-  if (match === "phrase") return [exact(match, textQuery(query))];
+  if (match === "phrase") return [exact(match, textQuery(query, true))];
   const parsed = parseQuery(source);
   if (match === "all") return [exact(match, withTags(parsed))];
   if (match === "ranked" || isQuestion(source)) {

@@ -5,6 +5,7 @@ import type { Probe, Probes } from "../index/probes.ts";
 import { type Corpus, NAME_ONLY, WITH_TEXT } from "../index/search-index.ts";
 import { matching } from "./evaluate.ts";
 import { isInText, type Query, type TextQuery } from "./parse.ts";
+import { phraseOf } from "./phrases.ts";
 
 // What the index can tell of a document. AND takes the least, OR the greatest, and NOT the mirror image.
 const [NO, MAYBE, YES] = [0, 1, 2];
@@ -14,11 +15,17 @@ let scratch = new Int32Array(0);
 
 /** The probes that `select` needs looked up. */
 export function probesFor(query: Query, probes: Probes): Probe[] {
-  if (query.type === "text") return probes.within(query.folded);
+  if (query.type === "text") return [...probes.within(query.folded), ...probesHeld(query, probes)];
   if ("parts" in query) return query.parts.flatMap((part) => probesFor(part, probes));
   const inner =
     query.type === "not" || (query.type === "field" && isInText(query.field)) ? query.part : namesIn(query);
   return inner ? probesFor(inner, probes) : [];
+}
+
+/** What every match holds. Markup may stand between the words of a phrase, even those with no space between. */
+function probesHeld(query: TextQuery, probes: Probes): Probe[] {
+  const pieces = phraseOf(query)?.pieces ?? [query.folded];
+  return pieces.flatMap((piece) => probes.within(piece));
 }
 
 /** The names of the tags or the property that a query asks for, which a note must spell out to have. */
@@ -119,7 +126,7 @@ function textBounds(
   inPart: boolean,
   limits?: Uint8Array,
 ): Uint8Array {
-  const needed = probes.within(query.folded);
+  const needed = probesHeld(query, probes);
   const isExact = !inPart && !query.matchCase && needed[0]?.word === query.folded;
   let bounds = limits ?? new Uint8Array(corpus.states.length).fill(YES);
   if (needed.length === 0) bounds = bounds.map((bound) => Math.min(bound, MAYBE));
