@@ -1,5 +1,6 @@
 import { addCount } from "../base/collections.ts";
 import { clip, sharedEnds } from "../base/text.ts";
+import { opensFrontmatter } from "../markdown/head.ts";
 import { countNewlines, lineEnd, lineStart, trimBlankLines } from "../markdown/lines.ts";
 import type { ParsedNote, YamlProblem } from "../markdown/types.ts";
 import type { Note, Saved } from "../vault/types.ts";
@@ -54,7 +55,7 @@ export function describeEdit({ note, before, change }: Saved): EditReport {
 }
 
 function newYamlProblem(before: ParsedNote | undefined, after: ParsedNote): YamlProblem | undefined {
-  if (before?.frontmatter && !after.frontmatter && /^\uFEFF?---[ \t]*\r?\n[^\s:]+:/.test(after.text))
+  if (before?.frontmatter && !after.frontmatter && opensFrontmatter(after.text))
     return { line: 1, message: "The frontmatter has lost its closing ---, so it is now plain text" };
   return before?.yamlProblem ? undefined : after.yamlProblem;
 }

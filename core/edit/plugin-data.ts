@@ -1,16 +1,9 @@
 import { MynoteError } from "../base/errors.ts";
-import { asItem, unfenced } from "../markdown/block-text.ts";
+import { asItem } from "../markdown/block-text.ts";
 import { lineEnd, withEol } from "../markdown/lines.ts";
 import type { Node } from "../markdown/nodes.ts";
 import { parseNote } from "../markdown/parse.ts";
-import {
-  boardOf,
-  drawingOf,
-  isBoard,
-  isCompleteMarker,
-  isDrawing,
-  type Lane,
-} from "../markdown/plugin-notes.ts";
+import { boardOf, boardSettingsJson, drawingOf, isBoard, isCompleteMarker, isDrawing, type Lane } from "../markdown/plugin-notes.ts";
 import { isHeading, missingCloser, topNodes, withMarker } from "../markdown/structure.ts";
 import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
 import type { Edited } from "./place.ts";
@@ -99,8 +92,7 @@ export function reservedSpans(parsed: ParsedNote): Span[] {
 
 function isReadable(parsed: ParsedNote, { start, end }: Span): boolean {
   const data = withEol(parsed.text.slice(start, end), "\n");
-  // A board's settings are a code block between two lines of comment marks.
-  const json = isDrawing(parsed) ? data : unfenced(/\n([^]*)\n%%\s*$/.exec(data)?.[1] ?? "");
+  const json = isDrawing(parsed) ? data : boardSettingsJson(data);
   try {
     return Boolean(JSON.parse(json));
   } catch {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isScalar, parseDocument, type YAMLMap } from "yaml";
 import { MynoteError } from "../base/errors.ts";
-import { isRecord } from "../base/json.ts";
+import { isDeeperThan, isRecord } from "../base/json.ts";
 import { nameKey } from "../base/paths.ts";
 import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -131,13 +131,8 @@ export function refuseInvalidYaml({ yamlProblem }: ParsedNote): void {
 }
 
 export function refuseDeepNesting(set: object): void {
-  if (nestsTooDeep(set, MAX_NESTING))
+  if (Object.values(set).some((value) => isDeeperThan(value, MAX_NESTING)))
     throw new MynoteError("TOO_LARGE", `A property may nest ${MAX_NESTING} levels deep.`);
-}
-
-function nestsTooDeep(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels < 0 || Object.values(value).some((item) => nestsTooDeep(item, levels - 1));
 }
 
 function withYaml({ text, frontmatter, eol }: ParsedNote, yaml: string): string {

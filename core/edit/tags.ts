@@ -6,7 +6,7 @@ import { replaceSpan } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
 import { applySplices } from "../markdown/spans.ts";
-import { cleanTag, distinctTags, isTagWithin, tagKey } from "../markdown/tag-names.ts";
+import { cleanTag, distinctTags, isTagWithin, tagKey, withoutHash } from "../markdown/tag-names.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { planItems, rejoinItems } from "./items.ts";
 import type { Edited } from "./place.ts";
@@ -95,7 +95,7 @@ function wantedTags(current: readonly string[], { add = [], remove = [], set }: 
   const cleaned = (names: readonly string[]): string[] =>
     names
       .filter((name) => name.trim() !== "")
-      .map((name) => (spellings.has(tagKey(name)) ? name.replace(/^#/, "") : asTag(name)));
+      .map((name) => (spellings.has(tagKey(name)) ? withoutHash(name) : asTag(name)));
   if (set) return distinctTags(cleaned(set));
   const unwanted = new Set(remove.flatMap((name) => [name, spelled(name) ?? name]).map(tagKey));
   return distinctTags([...current, ...cleaned(add)]).filter((name) => !unwanted.has(tagKey(name)));

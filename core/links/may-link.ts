@@ -1,3 +1,4 @@
+import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath } from "../markdown/loose-links.ts";
 
 /** Beyond this many names, looking for each costs more than parsing. */
@@ -11,14 +12,6 @@ const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nb
 
 /** The percent-encoding of a digit, of a letter, or of any byte beyond ASCII. */
 const ENCODED_LETTER = /%(?:3\d|[46][1-9a-f]|[57][\da]|[89a-f][\da-f])/i;
-
-/** It ends before anything that could open a link, a string or an escape. */
-const WEB_ADDRESS = /https?:\/\/[^\s"'`<>()[\]\\]*/g;
-
-/** An address names no file of the vault, and often holds a common name. */
-export function withoutWebAddresses(text: string): string {
-  return text.replace(WEB_ADDRESS, "");
-}
 
 /** A name ends where its last word does, so `obsidian-git` and `obsidian://` are not `obsidian`. */
 const NAME_END = "(?![a-z\\d-]|://)";

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { nameOf, withoutNoteExtension } from "../base/paths.ts";
 import { compareText, escapeRegExp } from "../base/text.ts";
 import { isDrawing } from "../markdown/plugin-notes.ts";
-import { headingLinkText, nearHeadings, resolveSubpath } from "../markdown/section.ts";
+import { headingLinkText, nearHeadings, resolveSubpath, subpathKind } from "../markdown/section.ts";
 import type { ParsedNote } from "../markdown/types.ts";
 
 /** A name may be wrong in one of this many letters. */
@@ -71,7 +71,7 @@ export function nearestPart(note: ParsedNote, subpath: string): Near | undefined
 /** Whether a link into a note asks for a heading or block that is not there. */
 export function lacksPart(note: ParsedNote, subpath: string | undefined): boolean {
   // A footnote is no part, and a drawing's plugin has subpaths of its own.
-  if (!subpath || /^#*$|^#\[\^/.test(subpath) || isDrawing(note)) return false;
+  if (!subpath || /^#*$/.test(subpath) || subpathKind(subpath) === "footnote" || isDrawing(note)) return false;
   if (resolveSubpath(note, subpath)) return false;
   if (!subpath.startsWith("#^")) return true;
   // Real vaults link to ids that end any line of a block, even with no space before them. Doubt is no finding.

@@ -2,9 +2,12 @@ import { parseCanvas } from "../markdown/canvas.ts";
 import { markdownStart } from "../markdown/head.ts";
 import { roughRegions } from "../markdown/inline.ts";
 import { lineCounter } from "../markdown/lines.ts";
+import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath, looseLinks, plainWikiTargets } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { mayBeRun } from "../markdown/queries.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
+import { templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
 import { Place } from "./file-links.ts";
 import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
@@ -17,17 +20,9 @@ export interface Leftover {
   readonly isQuery: boolean;
 }
 
-/** Plugins name their blocks freely, so every fence is taken for one but those that plainly show code. */
-const SHOWS_CODE =
-  /^(?:$|(?:(?:compressed-)?json|bash|c|cpp|cs|csharp|css|diff|go|html|ini|java|javascript|js|jsx|kotlin|latex|lua|markdown|md|php|plaintext|powershell|py|python|r|ruby|rust|scss|sh|shell|sql|swift|text|toml|ts|tsx|txt|typescript|vue|xml|yaml|yml|zsh)(?![\w-]))/i;
-/** Dataview's `= …` and `$= …`, and the `dice: …` or `INPUT[…]` of other plugins. */
-const INLINE_QUERY = /^`+\s*(?:\$?=|[a-z][\w-]*:\s|[A-Z]+\[)/;
-const TEMPLATE_COMMAND = /<%(?:(?!<%)[^]){0,20000}?%>/g;
-
 /** A folder or a dot-name, which no link resolves to. */
 const NOT_A_VAULT_FILE = /\/$|(?:^|\/)\.[^./]/;
 const LINE = /[^\r\n]+/g;
-const WEB_ADDRESS = /https?:\/\/[^\s"'`<>)\]]*/g;
 const ENDS_AS_A_FILE = /\.\d?[a-z][a-z\d]{0,7}$/i;
 const MAYBE_A_FILE = /\.\d?[a-z]|obsidian:/i;
 const APP_URI = /obsidian:\/\/[^\s"]{0,300}?[?&](?:file|filepath)=([^&\s)>"]+)/g;
@@ -139,7 +134,7 @@ function splitAt(text: string, queries: readonly Span[]): Leftover[] {
   const add = (start: number, end: number, isQuery: boolean): void => {
     const part = text.slice(start, end);
     for (let found = matchAt(LINE, part, 0); found; found = LINE.exec(part)) {
-      const line = found[0].includes("://") ? found[0].replace(WEB_ADDRESS, "") : found[0];
+      const line = withoutWebAddresses(found[0]);
       if (!isQuery && !MAYBE_A_FILE.test(line)) continue;
       leftovers.push({ text: line.normalize("NFC"), line: lineAt(start + found.index), isQuery });
     }
@@ -176,15 +171,6 @@ function asTarget(written: string): string {
 }
 
 function queriesOf({ text, frontmatter, yamlProblem }: ParsedNote, regions: readonly Region[]): Span[] {
-  const isQuery = ({ kind, fence, start, end }: Region): boolean =>
-    fence
-      ? !SHOWS_CODE.test(fence.info)
-      : (kind === "html" && text.slice(start, end).includes("=")) ||
-        (kind === "code" && INLINE_QUERY.test(text.slice(start, end)));
-  const commands = [...text.matchAll(TEMPLATE_COMMAND)].map(({ 0: command, index: start }) => ({
-    start,
-    end: start + command.length,
-  }));
   const head = frontmatter && yamlProblem ? [frontmatter] : [];
-  return mergeSpans<Span>([...regions.filter(isQuery), ...commands, ...head]);
+  return mergeSpans<Span>([...regions.filter((region) => mayBeRun(text, region)), ...templateCode(text), ...head]);
 }

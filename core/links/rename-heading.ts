@@ -2,7 +2,7 @@ import { countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
-import { findSection, headingChain, headingLinkText, splitLevel } from "../markdown/section.ts";
+import { findSection, headingChain, headingLinkText, splitLevel, subpathKind } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
 
@@ -55,7 +55,7 @@ export function headingChange(oldText: string, newText: string): HeadingChange |
 
   const subpathTo = subpathsIn(after);
   return (subpath) => {
-    const old = /^#\[?\^/.test(subpath) ? undefined : headingChain(before, subpath);
+    const old = subpathKind(subpath) !== "heading" ? undefined : headingChain(before, subpath);
     if (!old || old.some(({ text }) => holdsPlaceholder(text))) return undefined;
     const chain = old.map((heading) => after[indexIn(before, heading)]!);
     const parts = subpath.split("#").filter(Boolean);

@@ -3,7 +3,7 @@ import { rebased } from "../base/paths.ts";
 import { withoutRepeatedTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
-import { isTagName, isTagWithin, tagKey } from "../markdown/tag-names.ts";
+import { isTagName, isTagWithin, tagKey, withoutHash } from "../markdown/tag-names.ts";
 import type { Splice, Tag } from "../markdown/types.ts";
 import { fileSplices, type TextKind } from "./rewrite.ts";
 import type { Literal } from "./rewrite-base.ts";
@@ -12,7 +12,7 @@ const TAKES_TAGS = /\b(?:hasTag|tags\)?\.contains(?:Any|All)?)\(,?$/;
 
 /** A tag's name without its `#`. Throws unless the whole of it would be read as one tag. */
 export function checkedTag(input: string): string {
-  const name = input.trim().replace(/^#/, "").normalize("NFC");
+  const name = withoutHash(input.trim()).normalize("NFC");
   if (isTagName(name) && name.isWellFormed() && !name.split("/").includes("")) return name;
   throw new MynoteError(
     "INVALID_ARGUMENT",

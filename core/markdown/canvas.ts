@@ -1,5 +1,5 @@
 import { messageOf, MynoteError } from "../base/errors.ts";
-import { isRecord } from "../base/json.ts";
+import { isDeeperThan, isRecord } from "../base/json.ts";
 import type { QuotedString } from "./escapes.ts";
 import { withoutBom } from "./lines.ts";
 import { matchAt } from "./spans.ts";
@@ -41,14 +41,6 @@ export const MAX_CANVAS_DEPTH = 64;
 /** A node or an edge with all its keys. */
 export type CanvasItem = Record<string, unknown>;
 
-export function isTooDeep(value: unknown): boolean {
-  let level = [value];
-  for (let depth = 0; depth <= MAX_CANVAS_DEPTH && level.length > 0; depth++) {
-    level = level.flatMap((each) => (typeof each === "object" && each !== null ? Object.values(each) : []));
-  }
-  return level.length > 0;
-}
-
 /** The nodes and edges of a canvas that is to be written. Throws unless they are lists of objects. */
 export function canvasData(text: string): Record<"nodes" | "edges", CanvasItem[]> {
   const refusal = (why: string): MynoteError => new MynoteError("INVALID_ARGUMENT", `The canvas ${why}`);
@@ -58,7 +50,7 @@ export function canvasData(text: string): Record<"nodes" | "edges", CanvasItem[]
   } catch (error) {
     throw refusal(`is not valid JSON: ${messageOf(error).slice(0, 200).toWellFormed()}`);
   }
-  if (isTooDeep(canvas)) throw refusal(`nests more than ${MAX_CANVAS_DEPTH} levels deep.`);
+  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH)) throw refusal(`nests more than ${MAX_CANVAS_DEPTH} levels deep.`);
   const [nodes, edges] = isRecord(canvas) ? [canvas.nodes ?? [], canvas.edges ?? []] : [];
   const isList = (list: unknown): list is CanvasItem[] => Array.isArray(list) && list.every(isRecord);
   if (isList(nodes) && isList(edges)) return { nodes, edges };

@@ -18,6 +18,11 @@ export function findFrontmatter(text: string): Frontmatter | undefined {
   return { start, end: CLOSING_FENCE.lastIndex, yaml: { start: yamlStart, end: closing.index + 1 } };
 }
 
+/** Whether a text starts as frontmatter does, with a fence and a key, closed or not. */
+export function opensFrontmatter(text: string): boolean {
+  return /^\uFEFF?---[ \t]*\r?\n[^\s:]+:/.test(text);
+}
+
 /** Tells without parsing the YAML, which may be invalid. */
 export function hasTagsKey({ text, frontmatter }: Pick<ParsedNote, "text" | "frontmatter">): boolean {
   return !!frontmatter && /^[ \t"'{]*tags[ "']*:/im.test(text.slice(frontmatter.start, frontmatter.end));

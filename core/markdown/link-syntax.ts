@@ -71,3 +71,11 @@ function decodeUri(text: string): string | undefined {
     return undefined;
   }
 }
+
+/** It ends before anything that could open a link, a string or an escape. */
+const WEB_ADDRESS = /https?:\/\/[^\s"'`<>()[\]\\]*/g;
+
+/** An address names no file of the vault and tells nothing of a note's subject, yet often holds a common word. */
+export function withoutWebAddresses(text: string): string {
+  return text.includes("://") ? text.replace(WEB_ADDRESS, "") : text;
+}

@@ -1,3 +1,4 @@
+import { unfenced } from "./block-text.ts";
 import { lineStart } from "./lines.ts";
 import type { Node } from "./nodes.ts";
 import { matchAt } from "./spans.ts";
@@ -127,4 +128,14 @@ export function drawingOf(parsed: ParsedNote): Drawing | undefined {
 export function sceneLine(parsed: ParsedNote): number | undefined {
   const scene = parsed.text.includes("excalidraw-plugin") ? drawingOf(parsed)?.scene : undefined;
   return scene && parsed.lineAt(scene.start);
+}
+
+/** Whether a subpath, such as `#^group=…`, crops a drawing's picture and so names no part of the note. */
+export function cropsDrawing(parsed: ParsedNote, subpath: string): boolean {
+  return isDrawing(parsed) && /^#\^?(?:\w+=|$)/.test(subpath);
+}
+
+/** A board's settings are a code block between two lines of comment marks. */
+export function boardSettingsJson(settings: string): string {
+  return unfenced(/\n([^]*)\n%%\s*$/.exec(settings)?.[1] ?? "");
 }

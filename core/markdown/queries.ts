@@ -1,7 +1,7 @@
 import { fencesOf } from "./block-text.ts";
 import { lineStart } from "./lines.ts";
 import { spanAt } from "./spans.ts";
-import type { ParsedNote, Span } from "./types.ts";
+import type { ParsedNote, Region, Span } from "./types.ts";
 
 const LANGUAGES = ["dataview", "dataviewjs", "tasks", "base", "query"] as const;
 const MAYBE_QUERY = /[`~][ \t]*(?:dataview|tasks|base|query|\$?=)/;
@@ -49,4 +49,17 @@ export function queriesIn(parsed: ParsedNote, span: Span, prefixes: QueryPrefixe
   return queries
     .filter(({ start }) => span.start <= start && start < span.end && !spanAt(comments, start))
     .sort((a, b) => a.start - b.start);
+}
+
+/** Plugins name their blocks freely, so every fence is taken for one but those that plainly show code. */
+const SHOWS_CODE =
+  /^(?:$|(?:(?:compressed-)?json|bash|c|cpp|cs|csharp|css|diff|go|html|ini|java|javascript|js|jsx|kotlin|latex|lua|markdown|md|php|plaintext|powershell|py|python|r|ruby|rust|scss|sh|shell|sql|swift|text|toml|ts|tsx|txt|typescript|vue|xml|yaml|yml|zsh)(?![\w-]))/i;
+/** Dataview's `= …` and `$= …`, and the `dice: …` or `INPUT[…]` of other plugins. */
+const INLINE_QUERY = /^`+\s*(?:\$?=|[a-z][\w-]*:\s|[A-Z]+\[)/;
+
+/** Whether the app or any plugin may act on a region's text, and not just show it. */
+export function mayBeRun(text: string, { kind, fence, start, end }: Region): boolean {
+  if (fence) return !SHOWS_CODE.test(fence.info);
+  const written = text.slice(start, end);
+  return kind === "html" ? written.includes("=") : kind === "code" && INLINE_QUERY.test(written);
 }

@@ -57,6 +57,11 @@ export function headingChain(headings: readonly Heading[], subpath: string): Hea
   return chain.length > 0 ? chain : undefined;
 }
 
+/** What a link's subpath names: `#^id` a block, `#[^1]` a footnote, and any other a heading. */
+export function subpathKind(subpath: string): "block" | "footnote" | "heading" {
+  return subpath.startsWith("#^") ? "block" : subpath.startsWith("#[^") ? "footnote" : "heading";
+}
+
 /** The heading or block that a link's subpath (`#A#B` or `#^id`) leads to. */
 export function resolveSubpath(note: ParsedNote, subpath: string): Heading | Block | undefined {
   if (!subpath.startsWith("#^")) return headingChain(note.headings, subpath)?.at(-1);

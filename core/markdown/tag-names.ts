@@ -19,9 +19,13 @@ export function cleanTag(input: string): string | undefined {
   return isTagName(name) ? name : undefined;
 }
 
+export function withoutHash(name: string): string {
+  return name.startsWith("#") ? name.slice(1) : name;
+}
+
 /** The form in which tags are compared: no `#`, no case. */
 export function tagKey(name: string): string {
-  return nameKey(name.startsWith("#") ? name.slice(1) : name);
+  return nameKey(withoutHash(name));
 }
 
 /** True when `tag` is `parent` or is nested in it: `a/b` is within `a`, but not within `b`. */

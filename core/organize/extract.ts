@@ -4,7 +4,7 @@ import { formatLink } from "../links/generate.ts";
 import { indexIn } from "../links/rename-heading.ts";
 import { filledLines, nextLine } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { findSection, resolveSubpath } from "../markdown/section.ts";
+import { findSection, resolveSubpath, subpathKind } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { stillCited } from "../markdown/structure.ts";
 import type { Heading, ParsedNote, Splice } from "../markdown/types.ts";
@@ -51,12 +51,12 @@ export function extract(
       assertOutline(to, made.headings, size);
       const toGoing = headingsFollow(headings, made.headings, (index) => index - first);
       const holds = (each: ParsedNote, subpath: string): boolean =>
-        subpath.startsWith("#[^")
+        subpathKind(subpath) === "footnote"
           ? each.text.toLowerCase().includes(`${subpath.slice(1).toLowerCase()}:`)
           : resolveSubpath(each, subpath) !== undefined;
       return (subpath) => {
         if (!subpath) return { goes: false, subpath };
-        if (/^#\[?\^/.test(subpath)) return { goes: holds(made, subpath) && !holds(left, subpath), subpath };
+        if (subpathKind(subpath) !== "heading") return { goes: holds(made, subpath) && !holds(left, subpath), subpath };
         const going = toGoing(subpath);
         return going === undefined
           ? { goes: false, subpath: toStaying(subpath) }

@@ -5,7 +5,7 @@ import { indexIn, subpathsIn } from "../links/rename-heading.ts";
 import type { Relocation } from "../links/retarget.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
 import { isBoard, isDrawing } from "../markdown/plugin-notes.ts";
-import { headingChain } from "../markdown/section.ts";
+import { headingChain, subpathKind } from "../markdown/section.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Heading } from "../markdown/types.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
@@ -126,7 +126,7 @@ export function headingsFollow(
 ): (subpath: string) => string | null | undefined {
   const subpathTo = subpathsIn(outline);
   return (subpath) => {
-    const old = /^#\[?\^/.test(subpath) ? undefined : headingChain(headings, subpath)?.at(-1);
+    const old = subpathKind(subpath) !== "heading" ? undefined : headingChain(headings, subpath)?.at(-1);
     const target = old && outline[place(indexIn(headings, old))];
     return target && subpathTo(target, subpath);
   };

@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.ts";
-import { fittingEnd, jsonBytes, within } from "../base/json.ts";
+import { fittingEnd, isDeeperThan, jsonBytes, within } from "../base/json.ts";
 import { page } from "../base/page.ts";
-import { isTooDeep, MAX_CANVAS_DEPTH } from "../markdown/canvas.ts";
+import { MAX_CANVAS_DEPTH } from "../markdown/canvas.ts";
 import type { Reading } from "./types.ts";
 import type { WindowRequest } from "./window.ts";
 
@@ -18,7 +18,7 @@ export function readCanvas(text: string, request: WindowRequest, maxBytes: numbe
   } catch (error) {
     return { warning: `This canvas is not valid JSON: ${messageOf(error).slice(0, 200).toWellFormed()}` };
   }
-  if (isTooDeep(canvas)) return { warning: `This canvas nests more than ${MAX_CANVAS_DEPTH} levels deep.` };
+  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH)) return { warning: `This canvas nests more than ${MAX_CANVAS_DEPTH} levels deep.` };
   const [nodes = [], edges = []] = [canvas.nodes, canvas.edges].map((list): object[] =>
     Array.isArray(list) ? list.map(Object) : [],
   );

@@ -4,7 +4,7 @@ import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { extensionOf } from "../base/paths.ts";
 import { clip } from "../base/text.ts";
 import { FileNames } from "../links/resolver.ts";
-import { isDrawing } from "../markdown/plugin-notes.ts";
+import { cropsDrawing } from "../markdown/plugin-notes.ts";
 import { drawingText } from "../markdown/prose.ts";
 import type { WrittenQuery } from "../markdown/queries.ts";
 import type { Link, Span } from "../markdown/types.ts";
@@ -131,9 +131,8 @@ export async function expandEmbeds(
   };
 }
 
-/** False too for `#^group=…` and the like, with which Excalidraw crops its picture. */
 export function namesPart(note: Note, subpath: string | undefined): boolean {
-  return subpath !== undefined && !(isDrawing(note.parsed) && /^#\^?(?:\w+=|$)/.test(subpath));
+  return subpath !== undefined && !cropsDrawing(note.parsed, subpath);
 }
 
 /** Of a drawing, the same lines of its labels and links. */

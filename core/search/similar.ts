@@ -1,4 +1,5 @@
 import { addCount } from "../base/collections.ts";
+import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { Document } from "./document.ts";
@@ -10,7 +11,6 @@ import { lengthFactor, rarity, saturate } from "./rank/score.ts";
 
 /** The start of a long note tells its subject well enough. */
 const CHARS_READ = 20_000;
-const ADDRESS = /\bhttps?:\/\/\S+/g;
 /** The note's commonest words are looked up, and the most distinctive of those are compared. */
 const WORDS = { lookedUp: 200, compared: 40 };
 /** A word of more notes than both of these, such as one of a template, tells no subject. */
@@ -74,7 +74,7 @@ function commonestWords({ file, text, parsed }: Document): Map<Probe, number> {
     }
   };
   count([file.title, ...parsed.aliases].join("\n"), TITLE_MENTIONS);
-  count(text.slice(parsed.bodyStart, parsed.bodyStart + CHARS_READ).replace(ADDRESS, ""), 1);
+  count(withoutWebAddresses(text.slice(parsed.bodyStart, parsed.bodyStart + CHARS_READ)), 1);
   return new Map([...counts].sort(([, a], [, b]) => b - a).slice(0, WORDS.lookedUp));
 }
 

@@ -1,4 +1,4 @@
-import { extensionOf, folderOf, nameKey } from "../../base/paths.ts";
+import { extensionOf, folderOf, nameKey, withoutNoteExtension } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
 import { wholeWikilink } from "../../markdown/link-text.ts";
 import type { VaultFile } from "../../vault/types.ts";
@@ -32,7 +32,7 @@ export function fileValue(file: VaultFile): FileValue {
 }
 
 export function linkTo(path: string): LinkValue {
-  return { type: "link", target: path.replace(/\.md$/, ""), path };
+  return { type: "link", target: withoutNoteExtension(path), path };
 }
 
 function tagValue(name: string): Value {

@@ -1,4 +1,5 @@
 import { addCount, addItem } from "../../base/collections.ts";
+import { withoutWebAddresses } from "../../markdown/link-syntax.ts";
 import type { Document } from "../document.ts";
 import type { TextQuery } from "./parse.ts";
 
@@ -75,7 +76,7 @@ function sampleOf(documents: readonly (Document | undefined)[]): Map<string, str
     .sort((a, b) => (a.file.path < b.file.path ? -1 : 1))
     .slice(0, SAMPLE.notes * 2)) {
     const { text, bodyStart } = parsed;
-    const opening = text.slice(bodyStart, bodyStart + SAMPLE.chars).replace(/https?:\S+/g, "");
+    const opening = withoutWebAddresses(text.slice(bodyStart, bodyStart + SAMPLE.chars));
     const script = scriptOf(opening, LETTERS_OVER_LATIN) ?? scriptOf(opening, 1);
     if (script) addItem(sample, script, opening);
   }
