@@ -1,17 +1,10 @@
+import { builtinModules } from "node:module";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { contentHash } from "../core/base/hash.ts";
 import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
-import {
-  deferPackage,
-  lazyZodLocales,
-  prefixedBuiltins,
-  requiredBuiltins,
-  requiredJiti,
-  withoutAjv,
-} from "./patches.ts";
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
@@ -22,9 +15,6 @@ const SANDBOX_SCRIPTS = {
 
 /** The modules that the bridge loads on demand. */
 const BRIDGE = ["start", "stdio", "dial"];
-
-/** Packages that are called with no chance to wait for an import, but that no handshake needs. */
-const SELDOM_NEEDED = ["yaml", "micromark", "decode-named-character-reference", "picomatch"];
 
 /** What every server runs. */
 const SERVER = ["core/runtime/runtime.ts", "tools/_index.ts"];
@@ -47,6 +37,30 @@ const serverInOneChunk: Plugin = {
     build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => ({
       contents: `${SERVER.map((file) => `import "./${file}";`).join("")} export * from "./${path}";`,
       resolveDir: ".",
+    }));
+  },
+};
+
+/** To import CommonJS, Node first scans it for its exports, which for jiti takes longer than running it. */
+const requiredJiti: Plugin = {
+  name: "required-jiti",
+  setup(build) {
+    build.onResolve({ filter: /^jiti$/ }, ({ kind, path }) =>
+      kind === "dynamic-import" ? { path, namespace: "required" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "required" }, () => ({
+      contents: 'export const { createJiti } = require("jiti");',
+    }));
+  },
+};
+
+/** Deno knows Node's own modules only by their `node:` names, unless a package.json is in force. */
+const prefixedBuiltins: Plugin = {
+  name: "prefixed-builtins",
+  setup(build) {
+    build.onResolve({ filter: new RegExp(`^(?:${builtinModules.join("|")})$`) }, ({ path }) => ({
+      path: path.replace(/^(?:node:)?/, "node:"),
+      external: true,
     }));
   },
 };
@@ -75,7 +89,7 @@ const common: BuildOptions = {
  * the other kind holds the library too, and leaves the heavy packages in node_modules.
  */
 export async function bundle(main: string, { isStandalone = false } = {}): Promise<Map<string, string>> {
-  // What start-up needs is in devDependencies, and so bundled. zod is both: the published types import it.
+  // zod is bundled too. It is installed only because the published types import it.
   const installed = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
   // Each program that runs inside the sandbox is one script, which the sandbox's thread holds as text.
   const guest = await build({
@@ -114,28 +128,19 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
       });
     },
   };
-  const forNode = isStandalone ? [] : [requiredBuiltins];
-  const deferred = isStandalone ? [] : await Promise.all(SELDOM_NEEDED.map(deferPackage));
-  const installable = isStandalone ? [] : [...lazyZodLocales, requiredJiti, prefixedBuiltins];
-  const plugins = [
-    serverInOneChunk,
-    ...withoutAjv,
-    ...forNode,
-    ...deferred.map(({ plugin }) => plugin),
-    ...installable,
-  ];
+  const plugins = [serverInOneChunk, ...(isStandalone ? [] : [requiredJiti, prefixedBuiltins])];
   const results = [
     await build({
       ...options,
       entryPoints: { cli: main },
       splitting: false,
-      plugins: [bridgeAlone, ...forNode],
+      plugins: [bridgeAlone],
     }),
     await build({ ...options, entryPoints, plugins }),
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
-  const inputs = [guest, ...deferred, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return new Map(files.map(({ path, text }) => [basename(path), text]))
     .set(LICENCES_FILE, licencesOf(inputs))
     .set(BUILD_FILE, contentHash(files.map(({ hash }) => hash).join()));

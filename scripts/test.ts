@@ -13,6 +13,9 @@ import { onDriveZ, runUnderWine } from "./wine.ts";
 /** These start, crowd and kill real processes. */
 const SLOW = /^test\/(?:e2e|faults)\//;
 
+/** Ends a test that hangs. Node 20 applies it to a whole file, and the variables that lengthen a run lift it. */
+const TIME_LIMIT_MS = process.env.FUZZ_RUNS || process.env.FAULTS_SCALE ? 24 * 3_600_000 : 10 * 60_000;
+
 const { values, positionals } = parseArgs({
   options: { slow: { type: "boolean" }, wine: { type: "boolean" } },
   allowPositionals: true,
@@ -65,6 +68,7 @@ const flags = [
   "--enable-source-maps",
   "--test",
   "--test-reporter=spec",
+  `--test-timeout=${TIME_LIMIT_MS}`,
   `--test-concurrency=${availableParallelism()}`,
 ];
 // Relative paths, since a command line on Windows holds only 32,767 characters.

@@ -3,7 +3,15 @@ import { asItem } from "../markdown/block-text.ts";
 import { lineEnd, withEol } from "../markdown/lines.ts";
 import type { Node } from "../markdown/nodes.ts";
 import { parseNote } from "../markdown/parse.ts";
-import { boardOf, boardSettingsJson, drawingOf, isBoard, isCompleteMarker, isDrawing, type Lane } from "../markdown/plugin-notes.ts";
+import {
+  boardOf,
+  boardSettingsJson,
+  drawingOf,
+  isBoard,
+  isCompleteMarker,
+  isDrawing,
+  type Lane,
+} from "../markdown/plugin-notes.ts";
 import { isHeading, missingCloser, topNodes, withMarker } from "../markdown/structure.ts";
 import type { Heading, ParsedNote, Span } from "../markdown/types.ts";
 import type { Edited } from "./place.ts";

@@ -172,5 +172,9 @@ function asTarget(written: string): string {
 
 function queriesOf({ text, frontmatter, yamlProblem }: ParsedNote, regions: readonly Region[]): Span[] {
   const head = frontmatter && yamlProblem ? [frontmatter] : [];
-  return mergeSpans<Span>([...regions.filter((region) => mayBeRun(text, region)), ...templateCode(text), ...head]);
+  return mergeSpans<Span>([
+    ...regions.filter((region) => mayBeRun(text, region)),
+    ...templateCode(text),
+    ...head,
+  ]);
 }

@@ -50,7 +50,8 @@ export function canvasData(text: string): Record<"nodes" | "edges", CanvasItem[]
   } catch (error) {
     throw refusal(`is not valid JSON: ${messageOf(error).slice(0, 200).toWellFormed()}`);
   }
-  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH)) throw refusal(`nests more than ${MAX_CANVAS_DEPTH} levels deep.`);
+  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH))
+    throw refusal(`nests more than ${MAX_CANVAS_DEPTH} levels deep.`);
   const [nodes, edges] = isRecord(canvas) ? [canvas.nodes ?? [], canvas.edges ?? []] : [];
   const isList = (list: unknown): list is CanvasItem[] => Array.isArray(list) && list.every(isRecord);
   if (isList(nodes) && isList(edges)) return { nodes, edges };

@@ -56,7 +56,8 @@ export function extract(
           : resolveSubpath(each, subpath) !== undefined;
       return (subpath) => {
         if (!subpath) return { goes: false, subpath };
-        if (subpathKind(subpath) !== "heading") return { goes: holds(made, subpath) && !holds(left, subpath), subpath };
+        if (subpathKind(subpath) !== "heading")
+          return { goes: holds(made, subpath) && !holds(left, subpath), subpath };
         const going = toGoing(subpath);
         return going === undefined
           ? { goes: false, subpath: toStaying(subpath) }

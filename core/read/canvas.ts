@@ -18,7 +18,8 @@ export function readCanvas(text: string, request: WindowRequest, maxBytes: numbe
   } catch (error) {
     return { warning: `This canvas is not valid JSON: ${messageOf(error).slice(0, 200).toWellFormed()}` };
   }
-  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH)) return { warning: `This canvas nests more than ${MAX_CANVAS_DEPTH} levels deep.` };
+  if (isDeeperThan(canvas, MAX_CANVAS_DEPTH))
+    return { warning: `This canvas nests more than ${MAX_CANVAS_DEPTH} levels deep.` };
   const [nodes = [], edges = []] = [canvas.nodes, canvas.edges].map((list): object[] =>
     Array.isArray(list) ? list.map(Object) : [],
   );

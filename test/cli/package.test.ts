@@ -3,9 +3,7 @@ import { execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
-import { patch } from "../../scripts/patches.ts";
 import { needsBuildTools, scratch } from "../support/scratch.ts";
 
 test("the tarball holds none of the settings that a user keeps in the clone", needsBuildTools, () => {
@@ -60,13 +58,4 @@ test("the published types import only packages that are installed with them", ()
 
 test("the file that every bridge loads holds neither zod nor an SDK", () => {
   assert.ok(fs.statSync("dist/cli.js").size < 100_000);
-});
-
-test("a patch that no longer applies fails the build", needsBuildTools, async () => {
-  const entry = path.join(scratch({ "lib/a.js": "console.log(1);" }), "lib/a.js");
-  const built = (plugin) =>
-    build({ entryPoints: [entry], write: false, logLevel: "silent", plugins: [plugin] });
-  assert.match((await built(patch("lib/a.js", "1", "2"))).outputFiles[0].text, /log\(2\)/);
-  await assert.rejects(built(patch("lib/a.js", "3", "2")), /lib\/a\.js no longer applies/);
-  await assert.rejects(built(patch("lib/b.js", "1", "2")), /lib\/b\.js no longer applies/);
 });
