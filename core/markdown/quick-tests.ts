@@ -15,6 +15,7 @@ export const MAY_HOLD_CODE = /`|~~~/;
  * What may stand between two words that a reader sees side by side: emphasis, code signs, and all of a link but its
  * label. It can be read in only one way, so a pattern that repeats it stays quick.
  */
-export const UNSEEN_MARKUP = /(?:[*_`[]|==|~~|\](?!\()|\]\([^)\n]{0,500}\)|\[\[[^[\]|\n]{1,300}\|){0,8}/;
+export const UNSEEN_MARKUP =
+  /(?:[*_`]|==|~~|\[\[[^[\]|\n]{1,300}\||\[(?!\[?[^[\]|\n]{1,300}\|)|\]\([^)\n]{0,500}\)|\](?!\()){0,8}/;
 /** Every piece of that markup starts and ends with one of these. */
 export const MARKUP_SIGNS = "*_`=~[]|)";
