@@ -26,6 +26,7 @@ const OWN = {
   http: SWITCH,
   remove: SWITCH,
   force: SWITCH,
+  "forget-missing": SWITCH,
 };
 const FLAGS = { ...SETTINGS, ...OWN, help: { ...SWITCH, short: "h" }, version: { ...SWITCH, short: "v" } };
 
@@ -69,7 +70,7 @@ const commands = {
   },
   service: { operands: ["ACTION"], flags: ["force"], load: () => import("./service.ts") },
   grants: { operands: ["[ACTION]", "[ID]"], flags: ["json"], load: () => import("./grants.ts") },
-  doctor: { load: () => import("./doctor.ts") },
+  doctor: { flags: ["forget-missing"], load: () => import("./doctor.ts") },
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof commands;

@@ -19,6 +19,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   http: ["", "Register the resident process's URL instead"],
   remove: ["", "Take the entry out of the client's settings"],
   force: ["", "Drop the limits that an earlier run set"],
+  "forget-missing": ["", "Serve again, though the hidden files that it lists are gone"],
   help: ["", "Print this help, or that of a command"],
   version: ["", "Print the version"],
 };

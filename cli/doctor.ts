@@ -10,7 +10,7 @@ import type { Launch } from "../transports/bridge/hello.ts";
 import type { Flags, Invocation } from "./_commands.ts";
 import { checkClients } from "./_doctor/clients.ts";
 import { checkNetwork } from "./_doctor/network.ts";
-import { checkPolicies } from "./_doctor/policy.ts";
+import { checkMissing, checkPolicies } from "./_doctor/policy.ts";
 import { Report } from "./_doctor/report.ts";
 import { checkSettings } from "./_doctor/settings.ts";
 import { checkVaults } from "./_doctor/vaults.ts";
@@ -30,7 +30,7 @@ export async function run({ flags, output }: Invocation): Promise<number> {
   report.section("Settings");
   const checked = await loadChecked(report, flags, isRegistered);
   if (checked) {
-    await checkRuntime(report, checked.launch, checked.config);
+    await checkRuntime(report, checked.launch, checked.config, flags);
     report.section("Port");
     await checkNetwork(report, checked.config, checked.launch);
   }
@@ -64,12 +64,15 @@ async function loadChecked(
   return undefined;
 }
 
-async function checkRuntime(report: Report, launch: Launch, config: Config): Promise<void> {
+async function checkRuntime(report: Report, launch: Launch, config: Config, flags: Flags): Promise<void> {
   const vaults = async (session: Session, runtime: Runtime): Promise<void> => {
+    const forgets = flags["forget-missing"] === true;
     report.section("Vault");
+    if (forgets) checkMissing(report, runtime, true);
     await checkVaults(report, config, session, runtime);
     report.section("Policy");
     await checkPolicies(report, launch, runtime);
+    if (!forgets) checkMissing(report, runtime, false);
   };
   report.section("Tools and plugins");
   try {

@@ -1,4 +1,5 @@
 import { messageOf } from "../../core/base/errors.ts";
+import { nameOf } from "../../core/base/paths.ts";
 import { counted } from "../../core/base/text.ts";
 import { assertTokensHaveValues, hiddenPathsOf } from "../../core/config/clients.ts";
 import type { Runtime, Session } from "../../core/runtime/runtime.ts";
@@ -40,6 +41,27 @@ export async function checkPolicies(report: Report, { input }: Launch, runtime: 
       "Give paths from the top of the vault.",
       idle,
     );
+  }
+}
+
+/** Lists the hidden files that have gone, also for entries that only a client's own settings name. */
+export function checkMissing(report: Report, runtime: Runtime, forget: boolean): void {
+  const configured = hiddenPathsOf(runtime.config);
+  for (const [name, root] of Object.entries(runtime.config.vaults)) {
+    const { hidden, catalogue } = runtime.vault(name);
+    for (const [entry, paths] of hidden.missing()) {
+      const items = paths.map((path) => {
+        const namesakes = catalogue.named(nameOf(path).toLowerCase());
+        return namesakes.length > 0 ? `${path} (perhaps now ${namesakes.slice(0, 3).join(" or ")})` : path;
+      });
+      const finding = `These files of hidden "${entry}" are gone, so a client with that entry is served nothing:`;
+      const remedy = `If they moved and must stay hidden, add their new place to hiddenPaths and restart the client. Then, or if they were deleted, run: mynote-mcp doctor --forget-missing --vault "${root}"`;
+      if (forget) {
+        hidden.forget(entry, paths);
+        report.ok(`Hidden "${entry}" no longer looks for:`, items);
+      } else if (configured.includes(entry)) report.fault(finding, remedy, items);
+      else report.warn(finding, `This shell's settings do not have that entry. ${remedy}`, items);
+    }
   }
 }
 

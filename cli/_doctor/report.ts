@@ -16,22 +16,20 @@ export class Report {
     this.#output.write(`\n${title}\n`);
   }
 
-  ok(finding: string): void {
-    this.#print("ok", [finding]);
+  ok(finding: string, items: readonly string[] = []): void {
+    this.#print("ok", [finding, ...listed(items)]);
   }
 
   /** Something to look at, with which the server still works. */
   warn(finding: string, remedy: string, items: readonly string[] = []): void {
     this.warnings++;
-    const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
-    const listed = [...items.slice(0, LISTED), ...more].map((item) => `  ${item}`);
-    this.#print("warn", [finding, ...listed, `-> ${remedy}`]);
+    this.#print("warn", [finding, ...listed(items), `-> ${remedy}`]);
   }
 
   /** Something that stops the server from doing its job. */
-  fault(finding: string, remedy: string): void {
+  fault(finding: string, remedy: string, items: readonly string[] = []): void {
     this.faults++;
-    this.#print("FAULT", [finding, `-> ${remedy}`]);
+    this.#print("FAULT", [finding, ...listed(items), `-> ${remedy}`]);
   }
 
   #print(label: string, lines: readonly string[]): void {
@@ -39,4 +37,9 @@ export class Report {
     const plain = lines.map((line) => line.replace(/\p{Cc}+/gu, " "));
     this.#output.write(`  ${label.padEnd(6)}${plain.join("\n        ")}\n`);
   }
+}
+
+function listed(items: readonly string[]): string[] {
+  const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
+  return [...items.slice(0, LISTED), ...more].map((item) => `  ${item}`);
 }

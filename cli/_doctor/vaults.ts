@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../core/base/errors.ts";
+import { hasCode, messageOf } from "../../core/base/errors.ts";
 import { counted } from "../../core/base/text.ts";
 import { nearestExisting } from "../../core/config/folders.ts";
 import type { Config } from "../../core/config/schema.ts";
@@ -31,7 +31,9 @@ export async function checkVaults(
       checkDrive(report, root);
       await checkSync(report, root, session.vault(name), tools);
     } catch (error) {
-      report.fault(`${root} cannot be read: ${messageOf(error)}`, ACCESS);
+      if (hasCode(error, "HIDDEN_FILES_MISSING"))
+        report.warn(`${root} is not served, so it was not checked.`, "See Policy, below.");
+      else report.fault(`${root} cannot be read: ${messageOf(error)}`, ACCESS);
       continue;
     }
     if (writes && !isWritable(root)) {

@@ -23,6 +23,7 @@ export type ErrorCode =
   | "TIMEOUT"
   | "CANCELLED"
   | "VAULT_UNAVAILABLE"
+  | "HIDDEN_FILES_MISSING"
   | "IO_ERROR"
   | "TOOL_FAILED"
   | (string & {});

@@ -56,6 +56,8 @@ const MARKS = [
   /(?:\.sync-|_)conflict-\d{8}-\d{6}(?:-\w+)?/i,
   // Dropbox, Obsidian Sync, Nextcloud and others, in the user's language. A device's name may hold brackets.
   / ?[(（[](?=.*(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)).*[)）\]]/i,
+  // Remotely Save, and OneDrive for Linux.
+  /\.dup|-.+-safeBackup-\d{4}/,
   // iCloud and Google Drive.
   / (?:[2-9]|[1-9]\d)| ?\(\d{1,2}\)/,
   // OneDrive adds the computer's name, which Windows writes in capitals.
@@ -64,7 +66,7 @@ const MARKS = [
 ].map(({ source, flags }) => new RegExp(`^(?:${source})$`, flags));
 
 const MARK_START = /[-._ (（[]/g;
-const MAY_HOLD_MARK = /conflict-|[)）\]]| \d\d?(?:$|[./])|-[A-Z]{2}|PC|Mac|iP[ha]/i;
+const MAY_HOLD_MARK = /conflict-|\.dup|safeBackup|[)）\]]| \d\d?(?:$|[./])|-[A-Z]{2}|PC|Mac|iP[ha]/i;
 /** No file system in use takes a longer name. */
 const MAX_NAME_LENGTH = 255;
 

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { MynoteError } from "../base/errors.ts";
 import { tidyPath } from "../base/paths.ts";
 import { Containment } from "../store/disk/containment.ts";
-import { Marks } from "../store/disk/marks.ts";
+import { HiddenRecords } from "../store/disk/hidden-records.ts";
 import { Spellings } from "../store/disk/spellings.ts";
 import { tokensOf } from "./clients.ts";
 import { absolutePath, resolveVaults, userFolders } from "./folders.ts";
@@ -110,8 +110,8 @@ export function mayHide(entry: string, roots: readonly string[], stateDir: strin
   const { pattern } = splitGlob(entry);
   if (pattern && !OTHER_SEPARATOR.test(pattern)) return true;
   return roots.some((root) => {
-    const marks = new Marks(root, stateDir);
-    return marks.find(tidyPath(entry) || ".").length > 0 || (!pattern && marks.load(entry) !== undefined);
+    const records = new HiddenRecords(root, stateDir);
+    return records.find(tidyPath(entry) || ".").length > 0 || (!pattern && records.load(entry) !== undefined);
   });
 }
 

@@ -1,214 +1,270 @@
-import { messageOf } from "../base/errors.ts";
-import { folderOf, isWithin, joinPath, rebased } from "../base/paths.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
+import { isWithin, joinPath, rebased } from "../base/paths.ts";
 import { hiding, type PathTest, splitGlob } from "../config/path-entries.ts";
-import type { Mark, Marks } from "../store/disk/marks.ts";
+import {
+  type HiddenRecord,
+  type HiddenRecords,
+  isAsStamped,
+  type Place,
+  type Stamps,
+} from "../store/disk/hidden-records.ts";
+import { TRASH } from "../store/disk/names.ts";
 import type { Store } from "../store/store.ts";
+import type { StepSummary } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 
-const REMARK_DELAY_MS = 500;
-/** Every save by rename leaves one mark behind. */
-const MAX_REPLACED = 4;
+const REVIEW_DELAY_MS = 500;
+/** Dot-names are never served, and editors and sync tools make and delete the others as they save. */
+const UNTRACKED = /(?:^|\/)[.~]|(?:~|\.tmp)$/;
 
-/** One entry of `hiddenPaths`, and the places that it has matched. */
-interface Trail {
-  readonly entry: string;
-  marks: readonly Mark[];
-  covers: PathTest;
+/** One entry of `hiddenPaths`. */
+interface Tracked extends HiddenRecord {
+  /** By the entry's own name and those that renames gave it. */
+  readonly covers: PathTest;
+  /** Hidden files that have gone to nobody knows where. */
+  readonly missing: readonly string[];
+  /** Absent when the entry must be reviewed before its next use. */
+  stamps?: Stamps | undefined;
 }
 
 /**
- * Follows the places that `hiddenPaths` name through renames. While a place is not where it was, each path is
- * compared with it before that path is shown, so nothing depends on the watcher being quick.
+ * Keeps account of the files that `hiddenPaths` hide. A renamed place is followed by its id on disk or by the journal.
+ * A file that has gone in any other way may now be anywhere, so its entry hides the whole vault until the owner has looked.
  */
 export class HiddenPlaces {
-  readonly #marks: Marks;
+  readonly #records: HiddenRecords;
   readonly #store: Store;
   readonly #catalogue: Catalogue;
-  readonly #onMoved: () => void;
+  readonly #onChanged: () => void;
   readonly #warn: (message: string) => void;
-  readonly #trails = new Map<string, Trail>();
-  /** The marks that are not at their paths. `isGone` says that nothing else is, either. */
-  #lost: { trail: Trail; mark: Mark; isGone: boolean }[] = [];
-  #lostKey = "[]";
-  /** Paths that are none of the lost places. */
-  readonly #cleared = new Set<string>();
-  #isChecked = false;
-  #isSwept = true;
-  #remarking: NodeJS.Timeout | undefined;
+  readonly #tracked = new Map<string, Tracked>();
+  /** Entries whose files the catalogue has seen change. */
+  readonly #touched = new Set<string>();
+  /** Entries whose record on disk is behind, since it cannot be written. */
+  readonly #unsaved = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+  #isCheckedThisTick = false;
+  #isCatalogueChecked = false;
 
+  /** `onChanged` is called when an entry comes to hide other paths than before. */
   constructor(
-    marks: Marks,
+    records: HiddenRecords,
     store: Store,
     catalogue: Catalogue,
-    onMoved: () => void,
+    onChanged: () => void,
     warn: (message: string) => void,
   ) {
-    this.#marks = marks;
+    this.#records = records;
     this.#store = store;
     this.#catalogue = catalogue;
-    this.#onMoved = onMoved;
+    this.#onChanged = onChanged;
     this.#warn = warn;
-    catalogue.subscribe((path) => {
-      if (this.#trails.size === 0) return;
-      for (let part = path; part && this.#cleared.size > 0; part = folderOf(part)) this.#cleared.delete(part);
-      // A save gives a note a new identity and new content, and a rename may follow at once.
-      for (const trail of this.#trails.values()) {
-        if (trail.marks.some((mark) => mark.path === path)) this.#remark(trail);
+    catalogue.subscribe((path, file) => {
+      this.#isCatalogueChecked = false;
+      for (const tracked of this.#tracked.values()) {
+        if (!tracked.covers(path)) continue;
+        // Some drives do not update a folder's times.
+        if (!file) tracked.stamps = undefined;
+        this.#touched.add(tracked.entry);
+        this.#timer ??= setTimeout(() => this.reviewTouched(), REVIEW_DELAY_MS).unref();
       }
-      this.#remarking ??= setTimeout(() => this.#remarkAll(), REMARK_DELAY_MS).unref();
     });
   }
 
-  /** Like `hiding`, and also covers the entries' places wherever they have gone. */
+  /** Like `hiding`, and also covers the entries' files wherever they may have gone. */
   hiding(entries: readonly string[]): PathTest {
-    const trails = entries.map((entry) => this.#trails.get(entry) ?? this.#follow(entry));
-    const isNamed = hiding(entries);
+    for (const entry of entries) if (!this.#tracked.has(entry)) this.#review(entry);
     return (path) => {
-      if (isNamed(path)) return true;
-      this.#check();
-      this.#examine(path);
-      return trails.some(({ covers }) => covers(path));
+      // A file that was read before the last check cannot be one that has gone since.
+      if (!this.#isCatalogueChecked || !this.#catalogue.files.has(path)) this.#check();
+      return entries.some((entry) => {
+        const { missing, covers } = this.#tracked.get(entry)!;
+        return missing.length > 0 || covers(path);
+      });
     };
+  }
+
+  /** Throws while one of these entries hides the whole vault, so that no answer passes for an empty one. */
+  assertNoneMissing(entries: readonly string[]): void {
+    this.#check();
+    if (!entries.some((entry) => this.#tracked.get(entry)?.missing.length)) return;
+    throw new MynoteError(
+      "HIDDEN_FILES_MISSING",
+      "Files that are hidden from this client were moved or deleted, and may now be anywhere in the vault. " +
+        "Nothing is served until the owner has looked. Ask them to run `mynote-mcp doctor`.",
+    );
   }
 
   /** The places that an entry hides under other names than its own. */
   renamed(entry: string): string[] {
-    this.sweep();
-    const marks = this.#trails.get(entry)?.marks ?? [];
-    return otherNames(entry, marks).filter((path) => this.#marks.idOf(path) !== undefined);
+    const { places } = this.#review(entry);
+    return otherNames(entry, places).filter((path) => this.#records.idOf(path) !== undefined);
   }
 
-  /** Looks for lost places among the files that are known already, and may be in an index. */
-  sweep(): void {
-    this.#check();
-    if (this.#isSwept) return;
-    for (const path of [...this.#catalogue.folders, ...this.#catalogue.files.keys()]) this.#examine(path);
-    this.#isSwept = true;
+  /** The missing files of every entry that has been used with this vault, by any client. */
+  missing(): [entry: string, paths: readonly string[]][] {
+    const entries = new Set([...this.#tracked.keys(), ...this.#records.entries()]);
+    const all = [...entries].map((entry) => this.#review(entry));
+    return all.flatMap(({ entry, missing }) => (missing.length > 0 ? [[entry, missing]] : []));
   }
 
-  close(): void {
-    if (this.#remarking) this.#remarkAll();
+  /** For when the owner has looked. Running servers notice that the record has changed. */
+  forget(entry: string, paths: readonly string[]): void {
+    const { places, sinceMs } = this.#review(entry);
+    const gone = new Set(paths);
+    const rest = places.map((place) => ({
+      ...place,
+      files: place.files.filter(([path]) => !gone.has(path)),
+    }));
+    this.#records.save({ entry, places: rest, sinceMs });
   }
 
-  #follow(entry: string): Trail {
-    const marks = this.#marks.load(entry) ?? [];
-    const trail = { entry, marks, covers: coverOf(entry, marks) };
-    this.#trails.set(entry, trail);
-    this.#remark(trail);
-    this.#isChecked = false;
-    return trail;
+  /** Records the latest saves, each of which may have given a file a new id. */
+  reviewTouched(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const entry of this.#touched) this.#review(entry);
+    this.#touched.clear();
   }
 
-  #remarkAll(): void {
-    clearTimeout(this.#remarking);
-    this.#remarking = undefined;
-    for (const trail of this.#trails.values()) this.#remark(trail);
-  }
-
-  /** Marks the places as they are now. One that was replaced keeps its mark, as it may have been renamed first. */
-  #remark(trail: Trail): void {
-    const { base } = splitGlob(trail.entry);
-    const paths = new Set([...(base ? this.#marks.find(base) : []), ...trail.marks.map(({ path }) => path)]);
-    paths.delete("");
-    const marks = [...paths].flatMap((path) => {
-      const earlier = trail.marks.filter((mark) => mark.path === path);
-      const now = this.#marks.markOf(path);
-      if (!now) return earlier;
-      const replaced = earlier.filter(({ id }) => id !== now.id).slice(0, MAX_REPLACED);
-      // A sync tool empties a folder before it removes it.
-      const prints = now.prints.length > 0 ? now.prints : (earlier[0]?.prints ?? []);
-      const { sinceMs } = earlier.find(({ id }) => id === now.id) ?? now;
-      return [{ ...now, prints, sinceMs }, ...replaced.map((mark) => ({ ...mark, prints: [] }))];
-    });
-    this.#update(trail, marks);
-  }
-
-  /** Once in each run of synchronous code. */
   #check(): void {
-    if (this.#isChecked || this.#trails.size === 0) return;
-    this.#isChecked = true;
-    queueMicrotask(() => (this.#isChecked = false));
-    this.#lost = [...this.#trails.values()].flatMap((trail) =>
-      trail.marks.flatMap((mark) => {
-        if (mark.id === "" && mark.prints.length === 0) return [];
-        const id = this.#marks.idOf(mark.path);
-        return id === mark.id ? [] : [{ trail, mark, isGone: id === undefined }];
-      }),
-    );
-    const key = JSON.stringify(this.#lost.map(({ trail, mark, isGone }) => [trail.entry, mark.id, isGone]));
-    if (key === this.#lostKey) return;
-    this.#lostKey = key;
-    this.#cleared.clear();
-    this.#isSwept = this.#lost.length === 0;
-    for (const { trail, mark, isGone } of this.#lost) {
-      const now = isGone && mark.prints.length > 0 ? this.#byJournal(mark) : undefined;
-      if (now && !trail.marks.some(({ path }) => path === now.path)) this.#moved(trail, mark, now, true);
-    }
+    if (this.#isCheckedThisTick || this.#tracked.size === 0) return;
+    this.#isCheckedThisTick = this.#isCatalogueChecked = true;
+    queueMicrotask(() => (this.#isCheckedThisTick = false));
+    for (const { entry, stamps } of this.#tracked.values())
+      if (!stamps || !isAsStamped(stamps)) this.#review(entry);
   }
 
-  /** A move of ours, by any process, may rewrite a note's own links, after which only the journal can tell. */
-  #byJournal(mark: Mark): Mark | undefined {
-    const steps = [];
-    for (const change of this.#store.changes()) {
-      if (change.timeMs < mark.sinceMs) break;
-      steps.unshift(change.steps);
-    }
-    let place = mark.path;
-    for (const { path, to } of steps.flat())
-      if (to && isWithin(place, path)) place = rebased(place, path, to);
-    return place === mark.path ? undefined : this.#marks.markOf(place);
-  }
-
-  #examine(path: string): void {
-    // A caller's path may lead anywhere. What it reaches in the vault is asked about again, by its real path.
-    if (this.#lost.length === 0 || /(?:^|\/)\./.test(path)) return;
-    for (let part = path; part; part = folderOf(part)) {
-      if (this.#cleared.has(part)) continue;
-      const id = this.#marks.idOf(part);
-      if (id === undefined) continue;
-      this.#cleared.add(part);
-      const wanted = this.#lost.flatMap(({ mark, isGone }) => (isGone ? mark.prints : []));
-      const prints = this.#marks.printsOf(part, wanted);
-      for (const { trail, mark, isGone } of this.#lost) {
-        const isAlike =
-          isGone && prints.filter((print) => mark.prints.includes(print)).length * 2 > prints.length;
-        const isSame = id !== "" && id === mark.id;
-        if ((isSame || isAlike) && !trail.marks.some((known) => known.path === part && known.id === id)) {
-          this.#moved(trail, mark, this.#marks.markOf(part) ?? { ...mark, path: part }, isSame);
-        }
-      }
-    }
-  }
-
-  /** A place that only looks alike may be one of several copies, so the search for the original goes on. */
-  #moved(trail: Trail, from: Mark, to: Mark, isSame: boolean): void {
-    const former = this.#marks.markOf(from.path) ?? { ...from, id: "", prints: [] };
-    const others = trail.marks.filter((mark) => !isSame || mark.id !== from.id);
-    // A former name stays covered, as conflict copies and folder descriptions keep it.
-    const isKept = others.some(({ path }) => path === from.path);
-    this.#update(trail, [to, ...others, ...(isKept ? [] : [former])]);
-    this.#onMoved();
-  }
-
-  #update(trail: Trail, marks: readonly Mark[]): void {
-    if (JSON.stringify(marks) === JSON.stringify(trail.marks)) return;
-    trail.marks = marks;
-    trail.covers = coverOf(trail.entry, marks);
+  /** Compares an entry's record, which other processes update too, with the disk. */
+  #review(entry: string): Tracked {
+    const earlier = this.#tracked.get(entry);
+    const stamps: Stamps = new Map();
+    let stored: HiddenRecord | undefined;
     try {
-      this.#marks.save(trail.entry, marks);
+      this.#records.vault.assertAvailable();
+      stored = this.#records.load(entry, stamps);
     } catch (error) {
-      this.#warn(`The state folder cannot keep track of hidden "${trail.entry}": ${messageOf(error)}`);
+      if (earlier) return earlier;
+      throw error;
+    }
+    const record = (this.#unsaved.has(entry) ? earlier : stored) ?? earlier ?? { places: [], sinceMs: 0 };
+    const startedAtMs = Date.now();
+    let steps: StepSummary[] | undefined;
+    const byJournal = (path: string): string | undefined =>
+      whereNow(path, (steps ??= this.#stepsSince(record.sinceMs)));
+
+    const known = this.#followed(entry, record.places, byJournal);
+    const covers = coverOf(entry, known);
+    const listed = [...new Set(known.map(({ path }) => path))].map((path) => {
+      const all = this.#records.list(path, stamps);
+      const files = all.filter((each) => !each.isFolder && !UNTRACKED.test(each.path) && covers(each.path));
+      return { path, id: all[0]?.id ?? "", files: files.map(({ path, id }) => [path, id] as const) };
+    });
+    const lost = this.#lost(known, listed, byJournal);
+    const places = listed.map((place) => ({
+      ...place,
+      files: [...place.files, ...lost.filter(([path]) => isWithin(path, place.path))],
+    }));
+    const missing = lost.map(([path]) => path);
+    const sinceMs = missing.length > 0 ? record.sinceMs : startedAtMs;
+    if (JSON.stringify(places) !== JSON.stringify(stored?.places ?? []))
+      this.#save({ entry, places, sinceMs });
+
+    // A move of ours shows on the disk before it does in the journal, so a loss is looked into again.
+    const tracked = { entry, places, sinceMs, covers, missing, stamps: lost.length > 0 ? undefined : stamps };
+    this.#tracked.set(entry, tracked);
+    const isAsBefore =
+      earlier?.places.length === places.length && !earlier.missing.length === !missing.length;
+    if (earlier && !isAsBefore) this.#onChanged();
+    return tracked;
+  }
+
+  /** Adds the places that an entry names now, and the new names of renamed ones. Former names stay covered. */
+  #followed(
+    entry: string,
+    places: readonly Place[],
+    byJournal: (path: string) => string | undefined,
+  ): Place[] {
+    const { base } = splitGlob(entry);
+    const named = (base ? this.#records.find(base) : []).map((path) => ({ path, id: "", files: [] }));
+    let everything: { path: string; id: string }[] | undefined;
+    const followed = places.flatMap((place): Place[] => {
+      const id = this.#records.idOf(place.path);
+      if (id === place.id) return [place];
+      const to =
+        (place.id && (everything ??= this.#records.list("")).find((each) => each.id === place.id)?.path) ||
+        (id === undefined && place.files.length > 0 && byJournal(place.path));
+      if (!to || to === TRASH || to === place.path) return [place];
+      const files = place.files.map(([path, id]) => [rebased(path, place.path, to), id] as const);
+      return [
+        { ...place, files: [] },
+        { ...place, path: to, files },
+      ];
+    });
+    return [...followed, ...named].filter(({ path }) => path !== "");
+  }
+
+  /**
+   * The recorded files that are neither still hidden nor moved or deleted by a tool. Finding one elsewhere or in the
+   * trash proves nothing, since sync tools rename a folder by moving its files, or by copying and trashing them.
+   */
+  #lost(
+    recorded: readonly Place[],
+    now: readonly Place[],
+    byJournal: (path: string) => string | undefined,
+  ): Place["files"] {
+    const present = new Map(now.flatMap(({ files }) => files));
+    const gone = [...new Map(recorded.flatMap(({ files }) => files))].filter(([path]) => !present.has(path));
+    if (gone.length === 0) return [];
+    const ids = new Set(present.values());
+    return gone.filter(([path, id]) => {
+      if ((id !== "" && ids.has(id)) || this.#records.idOf(path) !== undefined) return false;
+      const to = byJournal(path);
+      return to !== TRASH && (to === undefined || this.#records.idOf(to) === undefined);
+    });
+  }
+
+  #stepsSince(timeMs: number): StepSummary[] {
+    const changes = [];
+    for (const change of this.#store.changes()) {
+      if (change.timeMs < timeMs) break;
+      changes.push(change.steps);
+    }
+    return changes.reverse().flat();
+  }
+
+  #save(record: HiddenRecord): void {
+    try {
+      this.#records.save(record);
+      this.#unsaved.delete(record.entry);
+    } catch (error) {
+      if (this.#unsaved.has(record.entry)) return;
+      this.#unsaved.add(record.entry);
+      this.#warn(`The state folder cannot keep track of hidden "${record.entry}": ${messageOf(error)}`);
     }
   }
 }
 
-function otherNames(entry: string, marks: readonly Mark[]): string[] {
-  const isNamed = hiding([splitGlob(entry).base]);
-  return [...new Set(marks.map(({ path }) => path))].filter((path) => !isNamed(path));
+/** Where these steps took a path: `TRASH` if they deleted it, and undefined if they left it alone. */
+function whereNow(start: string, steps: readonly StepSummary[]): string | undefined {
+  let [place, isDeleted] = [start, false];
+  for (const { kind, path, to } of steps) {
+    if (!isWithin(place, path)) continue;
+    if (kind === "create") isDeleted = false;
+    else if (kind === "trash" || kind === "remove") isDeleted = true;
+    else if (to && !isDeleted) place = rebased(place, path, to);
+  }
+  if (isDeleted) return TRASH;
+  return place === start ? undefined : place;
 }
 
-function coverOf(entry: string, marks: readonly Mark[]): PathTest {
+function otherNames(entry: string, places: readonly Place[]): string[] {
+  const isNamed = hiding([splitGlob(entry).base]);
+  return [...new Set(places.map(({ path }) => path))].filter((path) => !isNamed(path));
+}
+
+function coverOf(entry: string, places: readonly Place[]): PathTest {
   const { pattern } = splitGlob(entry);
-  const entries = otherNames(entry, marks).map((path) => `/${pattern ? joinPath(path, pattern) : path}`);
-  return entries.length > 0 ? hiding(entries) : () => false;
+  const renamed = otherNames(entry, places).map((path) => `/${pattern ? joinPath(path, pattern) : path}`);
+  return hiding([entry, ...renamed]);
 }

@@ -1,6 +1,6 @@
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
-import { Marks } from "../store/disk/marks.ts";
+import { HiddenRecords } from "../store/disk/hidden-records.ts";
 import { Store } from "../store/store.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Extracts } from "./extracts.ts";
@@ -37,25 +37,25 @@ export class OpenVault {
     this.extracts = new Extracts(config.cacheDir, root, this.catalogue);
     this.#views = new Views(this.catalogue, warn);
     this.hidden = new HiddenPlaces(
-      new Marks(root, config.stateDir),
+      new HiddenRecords(root, config.stateDir),
       this.store,
       this.catalogue,
       () => this.#views.dropPartialIndexes(),
       warn,
     );
-    // Each is marked now, as it may be renamed before its client first calls.
+    // Each is recorded now, as it may be renamed before its client first calls.
     this.hidden.hiding(hiddenPathsOf(config));
   }
 
   view(sight: Sight): View {
-    this.hidden.sweep();
+    this.hidden.assertNoneMissing(sight.hiddenPaths ?? []);
     void this.extracts.prune();
     return this.#views.of(sight);
   }
 
   async close(): Promise<void> {
     this.scanner.close();
-    this.hidden.close();
+    this.hidden.reviewTouched();
     this.extracts.close();
     this.#views.close();
     await this.store.close();

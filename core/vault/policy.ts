@@ -29,6 +29,7 @@ export class PathPolicy {
   readonly isHidden: PathTest;
   readonly #writable: readonly PathTest[];
   readonly #isCovered: PathTest;
+  readonly #places: HiddenPlaces;
   readonly #rootOnly: boolean;
   readonly #holdsPlugins: PathTest;
 
@@ -43,6 +44,7 @@ export class PathPolicy {
     const writeLists = layers.flatMap(({ writePaths }) => (writePaths ? [writePaths] : []));
     this.#isCovered = hidden.length > 0 ? places.hiding(hidden) : () => false;
     this.hiddenPaths = hidden;
+    this.#places = places;
     this.#rootOnly = scan === "root";
     this.#writable = writeLists.map(covering);
     this.#holdsPlugins = covering(pluginFolders);
@@ -59,8 +61,14 @@ export class PathPolicy {
         : undefined;
   }
 
+  /** Throws while hidden files are unaccounted for. `isHidden` is then true of every path. */
+  assertNoneMissing(): void {
+    this.#places.assertNoneMissing(this.hiddenPaths);
+  }
+
   /** Like `isHidden`, for a path as a caller wrote it. */
   hidesRequest(path: string): boolean {
+    this.assertNoneMissing();
     return this.viewKey !== "" && this.isHidden(tidyPath(path.normalize("NFC")));
   }
 

@@ -10,7 +10,8 @@ const MAX_INDEXES = 32;
 const BUSY_MS = { base: 60_000, perFile: 5 };
 
 /** What a view needs of a policy. With no `shown`, each file is shown whole. */
-export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> & Partial<Pick<PathPolicy, "shown">>;
+export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> &
+  Partial<Pick<PathPolicy, "shown" | "hiddenPaths">>;
 
 type Contents = Pick<Catalogue, "files" | "folders" | "problems">;
 

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 import { plugin, run, serve, site } from "../support/process.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { openVault } from "../support/vault.ts";
 
 test("a sound set-up passes, with each setting's source and no token", async (t) => {
   const place = site(
@@ -142,4 +144,20 @@ test("a LiveSync mirror gets a warning while any client can move or delete", asy
   assert.match(await doctor("{}"), /warn +The vault is a LiveSync mirror.*move_note, delete_note/);
   assert.match(await doctor('{ toolsets: ["notes", "edit"] }'), /ok +The vault is a LiveSync mirror/);
   assert.match(await doctor('{ toolsets: ["semantic"] }'), /warn +The vault is a LiveSync mirror.*vault/);
+});
+
+test("hidden files that have gone are a fault, and one command lets a running server go on", async (t) => {
+  const place = site({ "Private/a.md": "hush", "Private/b.md": "", "open.md": "" });
+  const hiding = { ...place, env: { ...place.env, MYNOTE_HIDDEN_PATHS: "Private" } };
+  const stateDir = /journal is kept in (.*)/.exec((await run(t, hiding, ["doctor"])).stdout)![1];
+  const server = await openVault(t, {}, { vault: place.vault, stateDir, hiddenPaths: ["Private"] });
+  fs.renameSync(path.join(place.vault, "Private/a.md"), path.join(place.vault, "a.md"));
+
+  const { status, stdout } = await run(t, hiding, ["doctor"]);
+  assert.equal(status, 1);
+  assert.match(stdout, /FAULT .*"Private".*\n +Private\/a\.md \(perhaps now a\.md\)\n.*--forget-missing/);
+  assert.match((await run(t, place, ["doctor"])).stdout, /warn +These files of hidden "Private" are gone/);
+  assert.equal((await server.fail("list_notes")).code, "HIDDEN_FILES_MISSING");
+  assert.equal((await run(t, hiding, ["doctor", "--forget-missing"])).status, 0);
+  assert.equal((await server.call("list_notes")).total, 2);
 });

@@ -1,5 +1,5 @@
-// Release 0.1.0 wrote journal/ and oauth.json in 0.1.0/, and every later release must open them. Never change
-// them. facts.json has that run's vault before and after, the changes that it listed, and the tokens it gave.
+// Release 0.1.0 wrote journal/, hidden/ and oauth.json in 0.1.0/, and every later release must open them. Never
+// change them. facts.json has that run's vault before and after, the changes that it listed, and the tokens it gave.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -59,6 +59,25 @@ test("a journal of 0.1.0 lists its changes, and each kind of step is undone byte
   assert.deepEqual([undoing.tool, undone.undone], ["undo", true]);
   for (const { change } of standing) await v.call("undo", { change });
   assert.deepEqual(contentOf(vault), contentOf(lay(facts.before)));
+});
+
+test("hidden places of 0.1.0 keep their new names, and know their files", async (t) => {
+  // That release had seen Old renamed to New.
+  const files = { "Private/a.md": "", "Private/旅/b.md": "", "Pay.md": "", "New/c.md": "", "open.md": "" };
+  async function open(without?: string) {
+    const [vault, stateDir] = [scratch(files), scratch()];
+    const folder = createHash("sha256").update(vault).digest("hex").slice(0, 16);
+    fs.cpSync(stored("hidden"), path.join(stateDir, "hidden", folder), { recursive: true });
+    if (without) fs.rmSync(path.join(vault, without));
+    return openVault(t, {}, { vault, stateDir, hiddenPaths: ["Private", "Pay", "Old"] });
+  }
+  const listed = await (await open()).session.vault().list();
+  assert.deepEqual(
+    listed.map((file) => file.path),
+    ["open.md"],
+  );
+  for (const gone of ["Private/旅/b.md", "Pay.md", "New/c.md"])
+    assert.equal((await (await open(gone)).fail("list_notes")).code, "HIDDEN_FILES_MISSING");
 });
 
 test("an OAuth store of 0.1.0 keeps its tokens, their policies and its passphrase", async (t) => {

@@ -4,7 +4,7 @@ import type { ConfigInput } from "../../core/config/schema.ts";
 import { createRuntime } from "../../core/runtime/runtime.ts";
 import type { Caller } from "../../core/runtime/client.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
-import { Marks } from "../../core/store/disk/marks.ts";
+import { HiddenRecords } from "../../core/store/disk/hidden-records.ts";
 import { builtins } from "../../tools/_index.ts";
 import { type Files, readFiles, scratch, writeFiles } from "./scratch.ts";
 
@@ -37,7 +37,7 @@ function client(session: Session) {
 /** Settings for a new vault that has had these hidden places before, so that it starts with or without them. */
 export function onceHidden(entries: string[], config: ConfigInput = { hiddenPaths: entries }): ConfigInput {
   const { vault = scratch(), stateDir = scratch() } = config;
-  for (const entry of entries) new Marks(vault, stateDir).save(entry, []);
+  for (const entry of entries) new HiddenRecords(vault, stateDir).save({ entry, places: [], sinceMs: 0 });
   return { ...config, vault, stateDir };
 }
 

@@ -24,6 +24,8 @@ test("conflict copies are hidden, and mere namesakes are not", () => {
     "Pay (Conflicted copy Laptop (2) 202603040506).md",
     "Pay (conflict 1).md",
     "Pay 2.md",
+    "Pay.dup.md",
+    "Pay-mio-desk-safeBackup-0001.md",
     "Pay (1) 2.md",
     "Pay-DESKTOP-4F7Q2LM.md",
     "Pay-Mio’s MacBook Air.md",
@@ -43,26 +45,117 @@ test("conflict copies are hidden, and mere namesakes are not", () => {
     assert.ok(!hides(path), path);
 });
 
-for (const [how, move] of Object.entries({ renamed: rename, "made anew by sync": remake })) {
-  for (const folder of ["life/私用", "Life/私用/*"]) {
-    test(`${folder} and a note stay hidden when ${how}, running or not`, async (t) => {
-      const config = { vault: scratch(FILES), stateDir: scratch(), hiddenPaths: [folder, "Life/Pay"] };
-      const v = await openVault(t, {}, config);
-      assert.deepEqual(await seen(v), ["Life/open.md"]);
-      move(v.root, "Life", "Home");
-      assert.equal((await v.fail("read_note", { note: "Home/私用/diary.md" })).code, "FILE_NOT_FOUND");
-      await eventually(async () => assert.deepEqual(await seen(v), ["Home/open.md"]));
-      await v.runtime.close();
+const STOPPED = "HIDDEN_FILES_MISSING";
+const outcome = async (v) => JSON.parse((await v.reply("search_notes", { query: "word" })).text).error?.code;
 
-      move(v.root, "Home/私用", "Own");
-      move(v.root, "Home/Pay.md", "Wage.md");
-      const again = await openVault(t, {}, config);
-      assert.deepEqual(await seen(again), ["Home/open.md"]);
-      assert.equal((await again.fail("write_note", { path: "Own/new", content: "x" })).code, "FORBIDDEN");
-      assert.deepEqual(again.runtime.renamedHiddenPaths("Life/Pay"), ["Wage.md"]);
-    });
-  }
+for (const folder of ["life/私用", "Life/私用/*"]) {
+  test(`${folder} and a note stay hidden when renamed, running or not`, async (t) => {
+    const config = { vault: scratch(FILES), stateDir: scratch(), hiddenPaths: [folder, "Life/Pay"] };
+    const v = await openVault(t, {}, config);
+    assert.deepEqual(await seen(v), ["Life/open.md"]);
+    rename(v.root, "Life", "Home");
+    assert.equal((await v.fail("read_note", { note: "Home/私用/diary.md" })).code, "FILE_NOT_FOUND");
+    await eventually(async () => assert.deepEqual(await seen(v), ["Home/open.md"]));
+    await v.runtime.close();
+
+    rename(v.root, "Home/私用", "Own");
+    rename(v.root, "Own/diary.md", "Own/days.md");
+    rename(v.root, "Home/Pay.md", "Wage.md");
+    const again = await openVault(t, {}, config);
+    assert.deepEqual(await seen(again), ["Home/open.md"]);
+    assert.equal((await again.fail("write_note", { path: "Own/new", content: "x" })).code, "FORBIDDEN");
+    assert.deepEqual(again.runtime.renamedHiddenPaths("Life/Pay"), ["Wage.md"]);
+  });
 }
+
+const PRIVATE = { "Private/a.md": "word hush", "Private/Deep/b.md": "word hush 2", "open.md": "word" };
+const LOSSES = {
+  "made anew, with an edit on the way": (root) => {
+    remake(root, "Private", "Own");
+    writeFiles(root, { "Own/a.md": "word hush, edited", "Own/Deep/b.md": "word hush too" });
+  },
+  "made anew, with Finder's file left behind": (root) => {
+    remake(root, "Private", "Own");
+    writeFiles(root, { "Private/.DS_Store": "x" });
+  },
+  "made anew in part": (root) => remake(root, "Private/Deep", "Own"),
+  "moved file by file": (root) => {
+    fs.mkdirSync(join(root, "Own"));
+    rename(root, "Private/a.md", "Own/a.md");
+  },
+  "copied, and then trashed": (root) => {
+    copyFiles(join(root, "Private"), join(root, "Own"));
+    rename(root, "Private", ".trash");
+  },
+};
+
+for (const [how, lose] of Object.entries(LOSSES)) {
+  test(`a hidden folder that is ${how} stops its clients, running or not`, async (t) => {
+    const clients = { guest: { hiddenPaths: ["Private"] } };
+    const config = { vault: scratch(PRIVATE), stateDir: scratch(), clients };
+    const v = await openVault(t, {}, config);
+    const guest = v.connect({ client: "guest" });
+    assert.deepEqual(await seen(guest), ["open.md"]);
+    lose(v.root);
+    assert.equal(await outcome(guest), STOPPED);
+    assert.equal(await outcome(v), undefined);
+    await v.runtime.close();
+    assert.equal(await outcome((await openVault(t, {}, config)).connect({ client: "guest" })), STOPPED);
+
+    const edited = await openVault(t, {}, { ...config, clients: {}, hiddenPaths: ["Own", "Private/**"] });
+    assert.deepEqual(await seen(edited), ["open.md"]);
+  });
+}
+
+test("a stopped client gets the same error from every kind of tool, and no name", async (t) => {
+  const v = await openVault(t, PRIVATE, { hiddenPaths: ["Private"] });
+  await v.call("append_to_note", { note: "open", content: "more" });
+  remake(v.root, "Private", "Own");
+  for (const [tool, args] of Object.entries({
+    read_note: { note: "a" },
+    Read: { file_path: "Own/a.md" },
+    Grep: { pattern: "hush" },
+    list_notes: {},
+    list_tags: {},
+    vault_overview: {},
+    resolve_link: { link: "a" },
+    query_dataview: { query: "LIST" },
+    create_note: { prefix: "p", content: "x" },
+    append_to_daily: { content: "x" },
+    write_note: { path: "Own/a.md", content: "x", overwrite: true },
+    move_note: { from: "Own/", to: "Seen" },
+  })) {
+    const { text } = await v.reply(tool, args);
+    assert.match(text, /HIDDEN_FILES_MISSING|Nothing is served/, tool);
+    assert.doesNotMatch(text, /Private|hush|Deep/, tool);
+  }
+});
+
+test("the stop ends when the files return, and a file made while it runs is tracked too", async (t) => {
+  const v = await openVault(t, PRIVATE, { hiddenPaths: ["Private"] });
+  remake(v.root, "Private", "Own");
+  assert.equal(await outcome(v), STOPPED);
+  remake(v.root, "Own", "Private");
+  writeFiles(v.root, { "Private/Deep/new.md": "word", "Private/~$draft.docx": "x" });
+  await eventually(async () => assert.deepEqual(await seen(v), ["open.md"]));
+  fs.rmSync(join(v.root, "Private/~$draft.docx"));
+  assert.equal(await outcome(v), undefined);
+  rename(v.root, "Private/Deep/new.md", "new.md");
+  assert.equal(await outcome(v), STOPPED);
+});
+
+test("what a tool deletes, and what a pattern alone hides, stops nobody", async (t) => {
+  const v = await openVault(
+    t,
+    { ...PRIVATE, "x.pdf": "" },
+    { clients: { guest: { hiddenPaths: ["Private", "*.pdf"] } } },
+  );
+  const guest = v.connect({ client: "guest" });
+  await v.call("delete_note", { note: "a", permanent: true });
+  await v.call("delete_note", { note: "b" });
+  fs.rmSync(join(v.root, "x.pdf"));
+  assert.deepEqual(await seen(guest), ["open.md"]);
+});
 
 test("a move by a client that sees the place does not show it to one that may not", async (t) => {
   const v = await openVault(t, FILES, { clients: { guest: { hiddenPaths: ["Life/私用", "Life/Pay"] } } });
@@ -100,7 +193,7 @@ test("an entry that has never matched stops start-up; one that once did does not
     names.find((name) => name.endsWith(".json"))!,
   );
   if (process.platform !== "win32") assert.equal(fs.statSync(record).mode & 0o777, 0o600);
-  fs.writeFileSync(record, '{"version":2}');
+  fs.writeFileSync(record, '{"version":3}');
   await assert.rejects(open("Life/Pay"), /not in format 1/);
 });
 
