@@ -62,6 +62,8 @@ export type {
   Edited,
   Effect,
   ErrorCode,
+  Extract,
+  Extractor,
   FileDiff,
   FileFilter,
   Found,

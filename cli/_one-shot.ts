@@ -23,7 +23,7 @@ export function callOptions(): CallOptions {
   return { signal: cancel.signal, agent: "command line" };
 }
 
-/** A server reads PDFs in the background, but a command has no later. So it waits for them, and asks again. */
+/** A server reads attachments in the background, but a command has no later. So it waits for them, and asks again. */
 export function completely<Reply>(
   session: Session,
   { tool, args, signal }: { tool: string; args: Args; signal: AbortSignal | undefined },
@@ -34,15 +34,14 @@ export function completely<Reply>(
     const reply = await ask();
     const isSearch = tool === "vault" && (args.action === "search" || args.action === "fragments");
     const onlyReads = isSearch || session.tool(tool).tool.effect === "read";
-    const mayLackPdfs = tool === "related_notes" || JSON.stringify(reply).includes("unreadPdfs");
-    if (!onlyReads || !mayLackPdfs || (reply as { isError?: true }).isError) return reply;
+    const mayLackFiles = tool === "related_notes" || /notSearched\W+waiting/.test(JSON.stringify(reply));
+    if (!onlyReads || !mayLackFiles || (reply as { isError?: true }).isError) return reply;
 
     const vault = session.vault(typeof args.vault === "string" ? args.vault : undefined);
-    const { pdfs } = await vault.index(SearchIndex, { wait: false });
-    await pdfs.catchUp(vault);
-    while (pdfs.gaps.unreadPdfs) {
-      if (signal?.aborted) throw new MynoteError("CANCELLED", "Stopped. The PDFs read so far are kept.");
-      say(`Reading PDFs for the first time: ${pdfs.gaps.unreadPdfs} left`);
+    const { attachments } = await vault.index(SearchIndex, { wait: false });
+    for (await attachments.catchUp(vault); attachments.waiting > 0; await attachments.catchUp(vault)) {
+      if (signal?.aborted) throw new MynoteError("CANCELLED", "Stopped. The files read so far are kept.");
+      say(`Reading attachments for the first time: ${attachments.waiting} left`);
       await sleep(POLL_MS);
     }
     return ask();

@@ -37,6 +37,7 @@ function describeHit(hit: SearchResult["results"][number]): string[] {
 
 function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
   const { total, count, withAllWords, alsoSearched = {}, vaultLanguages, excluded, skipped } = found;
+  const { unreadable } = found.notSearched ?? {};
   const whole = withAllWords === undefined ? "" : `, ${withAllWords} with every word`;
   const more = count < total ? ` These are the first ${count}; --limit gives more.` : "";
   const notes = [
@@ -46,7 +47,7 @@ function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
     vaultLanguages && `Few notes use this script. The vault is written in: ${vaultLanguages.join(", ")}.`,
     excluded && `${excluded} more in Obsidian's "Excluded files".`,
     skipped && `${counted(skipped, "file")} could not be read. \`mynote-mcp check unreadable\` lists them.`,
-    found.unsearchablePdfs && `${counted(found.unsearchablePdfs, "PDF")} had no text that could be searched.`,
+    unreadable && `${counted(unreadable, "attachment")} had no text that could be searched.`,
     found.inlineFields,
   ];
   return [

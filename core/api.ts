@@ -19,6 +19,7 @@ export {
   titleOf,
   withNoteExtension,
 } from "./base/paths.ts";
+export type { Extract, Extractor } from "./media/extractors.ts";
 export type { Logger } from "./base/log.ts";
 export type {
   Attachment,

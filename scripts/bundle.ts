@@ -114,7 +114,6 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   // What else the command line loads on demand becomes an entry point of the main bundle.
   const entryPoints: Record<string, string> = {
     ...(isStandalone ? {} : { mod: "mod.ts", unstable: "core/unstable.ts" }),
-    "media-worker": "core/media/worker.ts",
     "sandbox-worker": "core/obsidian/sandbox/worker.ts",
   };
   const bridgeAlone: Plugin = {
@@ -137,6 +136,8 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
       plugins: [bridgeAlone],
     }),
     await build({ ...options, entryPoints, plugins }),
+    // Apart, so that what its converters share with the server does not cut the server's chunk.
+    await build({ ...options, entryPoints: { "media-worker": "core/media/worker.ts" } }),
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);

@@ -21,8 +21,7 @@ function asContent(found: FragmentResult) {
     total,
     ...excludedPart(excluded),
     skipped,
-    unreadPdfs: found.unreadPdfs,
-    unsearchablePdfs: found.unsearchablePdfs,
+    notSearched: found.notSearched,
   };
 }
 

@@ -17,6 +17,7 @@ import type { ToolReply } from "../core/runtime/reply.ts";
 import { createRuntime, type Runtime } from "../core/runtime/runtime.ts";
 import type { Tool } from "../core/runtime/tool.ts";
 import { builtins } from "../tools/_index.ts";
+import type { Extractor } from "../core/media/extractors.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { addTools, type ToolServer } from "./mcp/add-tools.ts";
 
@@ -99,7 +100,7 @@ export interface Mynote<Tools extends { name: string } = Builtin> extends Mynote
 
 /** Opens a vault in this process. It uses `config` alone: no config file, `.env` or environment variable. */
 export async function createMynote<Plugins extends Plugin = never>(
-  config: Omit<MynoteConfig, "plugins"> & { plugins?: readonly Plugins[] },
+  config: Omit<MynoteConfig, "plugins"> & { plugins?: readonly (Plugins | Extractor)[] },
   options: { log?: Logger } = {},
 ): Promise<Mynote<ToolsOf<Plugins>>> {
   const resolved = resolveConfig(config as MynoteConfig);

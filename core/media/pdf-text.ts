@@ -1,8 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
-import type { Decoder } from "./decoder.ts";
+import { type Extract, type Job, MAX_EXTRACT_CHARS, tooMuchText } from "./extractors.ts";
 
-/** About 2,500 full pages. */
-const MAX_CHARS = 8_000_000;
 const MAX_PAGES = 10_000;
 /** The engine keeps every page that it has opened, so a long book gets a new one from time to time. */
 const PAGES_PER_JOB = 300;
@@ -12,30 +10,26 @@ const UNSPACED = String.raw`[\u2e80-\u2eff\u3005\u3041-\u30ff\u3400-\u9fff\uf900
 const GAP_IN_WORD = new RegExp(`(?<=${UNSPACED})(?: ?\\n| )(?=${UNSPACED})`, "g");
 const WRAP = / ?\n(?=\p{Ll})/gu;
 
-/**
- * All of a PDF's text as search needs it, with a form feed between pages. It is empty for a file with no words that
- * can be read, and only a failure that may pass is thrown.
- */
-export async function wholePdfText(decoder: Decoder, bytes: Buffer): Promise<string> {
-  if (!bytes.subarray(0, HEADER_BYTES).includes("%PDF")) return "";
+/** The text of a PDF's pages, with the lines as they are laid out. */
+export async function extractPdf(bytes: Buffer, { decoder, signal, range }: Job): Promise<Extract> {
+  if (!bytes.subarray(0, HEADER_BYTES).includes("%PDF"))
+    throw new MynoteError("UNSUPPORTED", "The PDF could not be read: it is not a PDF.");
+  if (range) return { format: "pages", ...(await decoder.run("pdfText", bytes, range)) };
   const pages: string[] = [];
-  try {
-    for (let total = 1, chars = 0; pages.length < total;) {
-      const request = { first: pages.length + 1, count: PAGES_PER_JOB, enough: MAX_CHARS };
-      const { totalPages, texts } = await decoder.run("pdfText", bytes, request);
-      total = totalPages;
-      for (const text of texts) chars += text.length;
-      if (chars > MAX_CHARS || total > MAX_PAGES) return "";
-      pages.push(...texts.map(unwrap));
-    }
-  } catch (error) {
-    if (error instanceof MynoteError && !error.details.mayPass) return "";
-    throw error;
+  for (let total = 1, chars = 0; pages.length < total;) {
+    signal.throwIfAborted();
+    const request = { first: pages.length + 1, count: PAGES_PER_JOB, enough: MAX_EXTRACT_CHARS };
+    const { totalPages, texts } = await decoder.run("pdfText", bytes, request);
+    total = totalPages;
+    for (const text of texts) chars += text.length;
+    if (chars > MAX_EXTRACT_CHARS) throw tooMuchText();
+    if (total > MAX_PAGES) throw new MynoteError("TOO_LARGE", `The PDF has over ${MAX_PAGES} pages.`);
+    pages.push(...texts);
   }
-  return pages.some((page) => /[\p{L}\p{N}]/u.test(page)) ? pages.join("\f") : "";
+  return { format: "pages", texts: pages };
 }
 
-/** Joins the lines that the layout broke, so that a phrase or a Japanese word is found across them. */
+/** A page as search sees it. The lines that the layout broke are joined, so that a phrase is found across them. */
 export function unwrap(page: string): string {
   return page
     .replace(/[^\n\P{Cc}]/gu, " ")

@@ -1,15 +1,8 @@
 import { messageOf, MynoteError } from "../base/errors.ts";
+import type { PageRange } from "./extractors.ts";
 
 /** A slow PDF gives fewer pages in one reply. */
 const TIME_SHARE_MS = 3000;
-
-export interface PdfRequest {
-  /** Pages count from 1. */
-  readonly first: number;
-  readonly count: number;
-  /** No further page is read once the texts are this long. */
-  readonly enough: number;
-}
 
 export interface PdfText {
   readonly totalPages: number;
@@ -21,7 +14,7 @@ export interface PdfText {
  * Reads a PDF with PDFium, which has the character maps of Japanese fonts built in. Each file gets an engine
  * of its own, so that a damaged one cannot affect the next.
  */
-export async function pdfText(bytes: Uint8Array, { first, count, enough }: PdfRequest): Promise<PdfText> {
+export async function pdfText(bytes: Uint8Array, { first, count, enough }: PageRange): Promise<PdfText> {
   const [{ PDFiumLibrary }, { PDFIUM_WASM_BASE64 }] = await Promise.all([
     import("@hyzyla/pdfium"),
     // The engine as a module, which a bundle or a single binary can carry. Its name changes with the version.

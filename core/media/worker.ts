@@ -2,6 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { MEGABYTE } from "../base/limits.ts";
+import type { WebSource } from "./html.ts";
 import { fitImage } from "./image.ts";
 import { pdfText } from "./pdf.ts";
 
@@ -9,7 +10,11 @@ import { pdfText } from "./pdf.ts";
 const MAX_ENGINE_BYTES = 256 * MEGABYTE;
 const WASM_PAGE_BYTES = 65_536;
 
-const jobs = { fitImage, pdfText };
+const jobs = {
+  fitImage,
+  pdfText,
+  webPage: async (bytes: Uint8Array, source: WebSource) => (await import("./html.ts")).webPage(bytes, source),
+};
 export type Jobs = typeof jobs;
 
 export interface Request {

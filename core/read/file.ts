@@ -8,7 +8,6 @@ import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { replyBytes, pageBytes } from "../base/page.ts";
 import type { Shown } from "../edit/truncation.ts";
 import { parseNote } from "../markdown/parse.ts";
-import type { Decoder } from "../media/decoder.ts";
 import { mimeTypeOf } from "../media/file-types.ts";
 import { MAX_IMAGE_BYTES } from "../media/image.ts";
 import { missingFile, WITHHELD } from "../vault/files.ts";
@@ -16,7 +15,7 @@ import type { Attachment, Found, Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";
 import { FRAME_BYTES, readNote } from "./note.ts";
-import { readPdf } from "./pdf.ts";
+import { pageRange, readPages } from "./pages.ts";
 import type { Budget, Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
 
@@ -87,8 +86,7 @@ export async function openFile(
   }
   try {
     if (isPicture(path)) {
-      const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
-      const { image, ...dimensions } = await decoder.run("fitImage", bytes, budget.imageBytes);
+      const { image, ...dimensions } = await vault.attachments.image(path, budget.imageBytes);
       return { reading: { ...facts, kind: "image", ...dimensions }, image };
     }
     return {
@@ -98,10 +96,6 @@ export async function openFile(
     if (!hasCode(error, "UNSUPPORTED", "TOO_LARGE")) throw error;
     return { reading: { ...facts, kind: "binary", warning: messageOf(error) } };
   }
-}
-
-async function decoderOf(vault: VaultFiles): Promise<Decoder> {
-  return vault.index((await import("../media/decoder.ts")).Decoder);
 }
 
 async function attachmentText(
@@ -114,9 +108,12 @@ async function attachmentText(
   const mimeType = mimeTypeOf(path) ?? "";
   if (/^(audio|video)\//.test(mimeType)) return {};
   if (vault.options.hideSecrets) return { warning: WITHHELD };
-  if (mimeType === "application/pdf") {
-    const [decoder, bytes] = await Promise.all([decoderOf(vault), vault.readBytes(path)]);
-    return { kind: "pdf", ...(await readPdf(decoder, bytes, subpath, options, maxBytes)) };
+  if (vault.attachments.hasExtractor(path)) {
+    const range = pageRange(subpath, options, maxBytes);
+    const extract = await vault.attachments.text(path, range);
+    const kind = mimeType === "application/pdf" ? "pdf" : "document";
+    if (extract.format === "pages") return { kind, ...readPages(extract, range, options, maxBytes) };
+    return { kind, ...readText(extract.texts[0]!, options, maxBytes), warning: extract.warning };
   }
   if (size > MAX_NOTE_BYTES) return { warning: "A file above 16 MB is not read as text." };
   const bytes = await vault.readBytes(path);

@@ -65,7 +65,7 @@ export interface Reading {
   /** Given when `unexpanded` could not list them all. */
   readonly totalUnexpanded?: number;
 
-  readonly kind?: "image" | "pdf" | "canvas" | "drawing" | "base" | "text" | "binary";
+  readonly kind?: "image" | "pdf" | "document" | "canvas" | "drawing" | "base" | "text" | "binary";
   readonly mimeType?: string;
   readonly size?: number;
   readonly modified?: string;

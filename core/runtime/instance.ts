@@ -42,6 +42,11 @@ export class Instance {
   /** Throws for the first broken plugin. */
   async load(): Promise<void> {
     await this.plugins.load();
+    const shareExtractors = (): void => {
+      for (const { extracts } of this.#vaults.values()) extracts.usePlugins(this.plugins.extractors);
+    };
+    shareExtractors();
+    this.onToolsChanged(shareExtractors);
     const folders = this.plugins.folders.map((folder) => (existsSync(folder) ? realPath(folder) : folder));
     this.pluginFolders = Object.values(this.config.vaults).flatMap((root) =>
       folders.filter((folder) => isInFolder(folder, root)).map((folder) => relative(root, folder)),

@@ -6,9 +6,10 @@ import { contentHash } from "../base/hash.ts";
 import type { Logger } from "../base/log.ts";
 import { nearestExisting } from "../config/folders.ts";
 import { type Config, DEFAULT_TOOLSETS } from "../config/schema.ts";
+import type { Extractor } from "../media/extractors.ts";
 import { packageRoot } from "../package.ts";
 import { ModuleLoader, toolFilesIn } from "./modules.ts";
-import { register, type Registered, toolsIn } from "./registry.ts";
+import { extractorsOf, type Plugin, pluginIn, register, type Registered } from "./registry.ts";
 import type { Tool } from "./tool.ts";
 
 /** The tools in the bundle, by file name, each with the hash of the source that it was built from. */
@@ -17,9 +18,8 @@ export type Builtins = Readonly<Record<string, { readonly hash: string; readonly
 /** The time and size of a tool file, and of the `_` helpers beside it, by path. */
 type Stamp = Readonly<Record<string, string>>;
 
-interface Loaded {
+interface Loaded extends Plugin {
   readonly stamp: Stamp;
-  readonly tools: readonly Registered[];
 }
 
 const PACKAGE_TOOLS = join(packageRoot, "tools");
@@ -28,12 +28,13 @@ const LOAD_TIMEOUT_MS = 30_000;
 /** The tools of one instance: the built-ins, and whatever the tool folders and `plugins` hold. */
 export class Plugins {
   tools = new Map<string, Registered>();
+  extractors: readonly Extractor[] = [];
 
   readonly #builtins: Builtins;
   readonly #config: Config;
   readonly #log: Logger;
   readonly #loader: ModuleLoader;
-  #given: Registered[] = [];
+  readonly #given: Plugin[] = [];
   readonly #folders: string[];
   readonly #files: string[] = [];
   #loaded = new Map<string, Loaded>();
@@ -51,14 +52,14 @@ export class Plugins {
   async load(): Promise<void> {
     for (const [index, plugin] of this.#config.plugins.entries()) {
       if (typeof plugin !== "string") {
-        this.#given.push(...toolsIn(plugin, `plugins[${index}]`));
+        this.#given.push(pluginIn(plugin, `plugins[${index}]`));
         continue;
       }
       const path = await this.#loader.locate(plugin, process.cwd());
       (statSync(path).isDirectory() ? this.#folders : this.#files).push(path);
     }
     for (const file of this.#sources()) this.#loaded.set(file, await this.#loadFile(file));
-    this.tools = this.#register(this.#loaded);
+    [this.tools, this.extractors] = this.#register(this.#loaded);
     this.#checkToolsets();
   }
 
@@ -96,7 +97,7 @@ export class Plugins {
       }
     }
     this.#loaded = loaded;
-    this.tools = this.#register(loaded);
+    [this.tools, this.extractors] = this.#register(loaded);
     return loaded.size !== before.size || [...loaded].some(([file, entry]) => before.get(file) !== entry);
   }
 
@@ -136,18 +137,24 @@ export class Plugins {
       timer = setTimeout(reject, LOAD_TIMEOUT_MS, error);
     });
     const exported = await Promise.race([this.#loader.load(file), stuck]).finally(() => clearTimeout(timer));
-    return { stamp, tools: toolsIn(exported, file) };
+    return { stamp, ...pluginIn(exported, file) };
   }
 
-  #register(loaded: ReadonlyMap<string, Loaded>): Map<string, Registered> {
+  #register(loaded: ReadonlyMap<string, Loaded>): [Map<string, Registered>, Extractor[]] {
     const builtIns = Object.entries(this.#builtins).flatMap(([name, { tool }]) => {
       const edited = loaded.get(join(PACKAGE_TOOLS, name))?.tools;
       const tools = edited?.map((entry) => entry.tool) ?? [tool];
       return tools.map((each) => ({ tool: each, source: `the built-in tools/${name}`, isBuiltIn: true }));
     });
     const builtFiles = new Set(Object.keys(this.#builtins).map((name) => join(PACKAGE_TOOLS, name)));
-    const others = [...loaded].flatMap(([file, { tools }]) => (builtFiles.has(file) ? [] : tools));
-    return register(builtIns, [...this.#given, ...others]);
+    const others = [...this.#given, ...[...loaded.values()].filter(({ source }) => !builtFiles.has(source))];
+    return [
+      register(
+        builtIns,
+        others.flatMap(({ tools }) => tools),
+      ),
+      extractorsOf(others),
+    ];
   }
 
   #checkToolsets(): void {

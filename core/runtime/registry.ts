@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf, MynoteError } from "../base/errors.ts";
+import type { Extractor } from "../media/extractors.ts";
 import { Parameters } from "./arguments.ts";
 import type { Tool } from "./tool.ts";
 
@@ -20,6 +21,22 @@ export interface Registered {
   readonly replaced?: string;
 }
 
+// A timer that is set for longer fires at once.
+const timeoutMs = z
+  .number()
+  .min(1)
+  .max(2 ** 31 - 1)
+  .optional();
+const aFunction = z.custom((value) => typeof value === "function", "must be a function");
+
+const extractorShape = z.looseObject({
+  id: z.string().regex(/^[\w-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -"),
+  version: z.number(),
+  extensions: z.array(z.string().regex(/^[a-z\d]+$/, "must be in lower case, without the dot")).min(1),
+  timeoutMs,
+  extract: aFunction,
+});
+
 const toolShape = z.looseObject({
   name: z.string().regex(/^[\w-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -"),
   description: z.string().min(1),
@@ -30,41 +47,64 @@ const toolShape = z.looseObject({
     z.custom((value) => "_zod" in Object(value), "must be a zod schema"),
     "must be a plain object of zod schemas, such as {} or { note: z.string() }",
   ),
-  // A timer that is set for longer fires at once.
-  timeoutMs: z
-    .number()
-    .min(1)
-    .max(2 ** 31 - 1)
-    .optional(),
+  timeoutMs,
   instructions: z
     .custom((value) => ["string", "function"].includes(typeof value), "must be a string or a function")
     .optional(),
-  run: z.custom((value) => typeof value === "function", "must be a function"),
+  run: aFunction,
 });
 
 function broken(source: string, cause: string): MynoteError {
   return new MynoteError("INVALID_CONFIG", `The plugin ${source} is broken: ${cause}.`);
 }
 
-/** The tools in a module's default export: one, or a list. */
-export function toolsIn(exported: unknown, source: string): Registered[] {
-  if (!Array.isArray(exported) && !("name" in Object(exported))) {
+/** What one plugin adds. */
+export interface Plugin {
+  readonly source: string;
+  readonly tools: readonly Registered[];
+  readonly extractors: readonly Extractor[];
+}
+
+/** The tools and extractors in a module's default export: one, or a list. */
+export function pluginIn(exported: unknown, source: string): Plugin {
+  const isExtractor = (item: unknown): boolean => "extract" in Object(item) && !("run" in Object(item));
+  if (!Array.isArray(exported) && !("name" in Object(exported)) && !isExtractor(exported)) {
     throw broken(source, "it must `export default defineTool({ ... })`");
   }
-  return [exported].flat().map((tool) => {
-    const { error } = toolShape.safeParse(tool);
+  const tools: Registered[] = [];
+  const extractors: Extractor[] = [];
+  for (const item of [exported].flat()) {
+    const { error } = (isExtractor(item) ? extractorShape : toolShape).safeParse(item);
     if (error)
       throw broken(
         source,
         error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "),
       );
+    if (isExtractor(item)) {
+      extractors.push(item as Extractor);
+      continue;
+    }
     try {
-      new Parameters(tool as Tool, {});
+      new Parameters(item as Tool, {});
     } catch (cause) {
       throw broken(source, `input: ${messageOf(cause)}`);
     }
-    return { tool: tool as Tool, source, isBuiltIn: false };
-  });
+    tools.push({ tool: item as Tool, source, isBuiltIn: false });
+  }
+  return { source, tools, extractors };
+}
+
+/** No two plugins take the same kind of file. */
+export function extractorsOf(plugins: readonly Plugin[]): Extractor[] {
+  const holders = new Map<string, string>();
+  for (const { source, extractors } of plugins) {
+    for (const extension of extractors.flatMap(({ extensions }) => extensions)) {
+      if (holders.has(extension))
+        throw broken(source, `.${extension} files are taken by ${holders.get(extension)}`);
+      holders.set(extension, source);
+    }
+  }
+  return plugins.flatMap(({ extractors }) => extractors);
 }
 
 /** Tools by name. A plugin takes a built-in's place only by saying so, and no two tools share a name. */

@@ -3,6 +3,7 @@ import type { MynoteError } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import type { ConfigInput } from "../config/schema.ts";
 import type { ObsidianApp } from "../host/app/app.ts";
+import type { Extractor } from "../media/extractors.ts";
 import type { VaultOptions } from "../vault/types.ts";
 import type { Vault } from "./handle.ts";
 import type { Memory } from "./memory.ts";
@@ -111,8 +112,8 @@ export function defineTool<const Name extends string, Input extends z.ZodRawShap
 }
 
 export interface MynoteConfig extends ConfigInput {
-  /** Tools, or the files, folders and npm packages that export them. */
-  plugins?: (string | Tool)[];
+  /** Tools and extractors, or the files, folders and npm packages that export them. */
+  plugins?: (string | Tool | Extractor)[];
   /** Hint rules by name. A built-in rule's name replaces it, and `false` turns it off. */
   hints?: Record<string, HintRule | false>;
 }

@@ -5,18 +5,22 @@ import { withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { proseOf } from "../markdown/prose.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
+import type { Extract } from "../media/extractors.ts";
 import type { VaultFile } from "../vault/types.ts";
 import { fold } from "./fold.ts";
 
-/** Text that only looks like Markdown has none of these. */
-const NO_MARKDOWN = Object.fromEntries(
-  ["headings", "links", "tags", "tagNames", "tasks"].map((facet) => [facet, { value: [] }]),
-);
+const lacking = (...facets: string[]): PropertyDescriptorMap =>
+  Object.fromEntries(facets.map((facet) => [facet, { value: [] }]));
+/** An attachment has no place among the vault's links, tags and tasks, and only Markdown has headings. */
+const NOT_A_NOTE = { ...lacking("links", "tags", "tagNames", "tasks"), bodyStart: { value: 0 } };
+const NOT_MARKDOWN = { ...NOT_A_NOTE, ...lacking("headings") };
 
-/** A file as search sees it: the prose of a note, the cards of a canvas, or the pages of a PDF that has been read. */
+/** A file as search sees it: the prose of a note, the cards of a canvas, or the text of an attachment. */
 export class Document {
   readonly file: VaultFile;
-  /** Where each page of a PDF is in `text`. */
+  /** For an attachment whose text has been got out. */
+  readonly format: Extract["format"] | undefined;
+  /** Where each page is in `text`, if the file has pages. */
   readonly pages: readonly Span[] | undefined;
   #parsed: ParsedNote | undefined;
   #name: NoteName | null | undefined;
@@ -24,19 +28,21 @@ export class Document {
   #foldedName: string | undefined;
   #foldedPath: string | undefined;
 
-  /** `pdfText` has a form feed between pages. */
-  constructor(file: VaultFile, pdfText?: string) {
+  constructor(file: VaultFile, extract?: Extract) {
     this.file = file;
-    if (pdfText === undefined) return;
-    const pages = pdfText.split("\f");
+    if (!extract) return;
+    const { format, texts } = extract;
+    this.format = format;
     let end = -1;
-    this.pages = pages.map(({ length }) => ({ start: end + 2, end: (end += 2 + length) }));
-    const parsed = parseNote(`\n${pages.join("\n\n")}`);
-    this.#parsed = Object.defineProperties(parsed, { ...NO_MARKDOWN, bodyStart: { value: 0 } });
+    if (format === "pages")
+      this.pages = texts.map(({ length }) => ({ start: end + 2, end: (end += 2 + length) }));
+    // The first line is blank, so that nothing reads as frontmatter.
+    const parsed = parseNote(`\n${texts.join("\n\n")}`);
+    this.#parsed = Object.defineProperties(parsed, format === "markdown" ? NOT_A_NOTE : NOT_MARKDOWN);
   }
 
   get hasText(): boolean {
-    return this.file.kind === "note" || this.file.kind === "canvas" || this.pages !== undefined;
+    return this.file.kind === "note" || this.file.kind === "canvas" || this.format !== undefined;
   }
 
   get text(): string {
@@ -47,7 +53,7 @@ export class Document {
     return (this.#parsed ??= searchable(this.file));
   }
 
-  /** The page of a PDF, from 1, that holds an offset of `text`. */
+  /** The page, from 1, that holds an offset of `text`. */
   pageAt(offset: number): number | undefined {
     return (
       this.pages &&

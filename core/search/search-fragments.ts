@@ -5,7 +5,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { Span } from "../markdown/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { Document, plainText } from "./document.ts";
-import { isPdf, type PdfGaps, textOfPdf } from "./index/pdfs.ts";
+import { documentOf, type NotSearched } from "./index/attachments.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
@@ -49,12 +49,12 @@ export interface Fragment {
   score: number;
   /** In a PDF, from 1. */
   page?: number;
-  /** Absent for a canvas or a PDF. */
+  /** Only for a note. */
   lineStart?: number;
   lineEnd?: number;
 }
 
-export interface FragmentResult extends Rest, PdfGaps {
+export interface FragmentResult extends Rest {
   strategy: Strategy;
   total: number;
   fragments: Fragment[];
@@ -62,6 +62,7 @@ export interface FragmentResult extends Rest, PdfGaps {
   originalContentLength?: number;
   /** How many excluded files match, and gave no passages. */
   excluded?: number;
+  notSearched?: NotSearched;
   skipped?: number;
 }
 
@@ -98,31 +99,20 @@ export async function searchFragments(vault: VaultFiles, options: FragmentOption
   return { strategy, ...rest, fragments: items, ...about };
 }
 
-/** A PDF that the background has not reached yet is read now. */
+/** An attachment that the background has not reached yet is read now. */
 async function documentNamed(vault: VaultFiles, name: string): Promise<Document> {
   const { path } = await vault.find(name).catch((error) => {
     if (hasCode(error, "AMBIGUOUS")) throw error;
     return vault.find(name, { anyKind: true });
   });
   const file = await vault.file(path);
-  if (file && isPdf(file)) {
-    // Extraction downloads nothing, but this file was asked for.
-    if (file.evicted) await vault.readBytes(path);
-    const text = await textOfPdf(
-      vault,
-      path,
-      await vault.index((await import("../media/decoder.ts")).Decoder),
-    );
-    if (text !== "") return new Document(file, text);
-    const message = `${path} has no text to search. It may be scanned, damaged, locked or too long.`;
-    throw new MynoteError("UNSUPPORTED", message, { path });
-  }
-  const document = new Document(file ?? (await vault.read(path)));
-  if (document.hasText) return document;
-  throw new MynoteError("UNSUPPORTED", `${path} is not a note, a canvas or a PDF.`, { path });
+  if (file?.kind !== "attachment") return new Document(file ?? (await vault.read(path)));
+  const document = await documentOf(file, await vault.attachments.text(path));
+  if (document.text.trim() !== "") return document;
+  throw new MynoteError("UNSUPPORTED", `${path} has no text to search.`, { path });
 }
 
-/** No passage of a PDF goes across pages. */
+/** No passage goes across pages. */
 async function passagesIn({ pages, parsed, text }: Document, strategy: Strategy): Promise<Span[]> {
   if (!pages) return passagesFor(parsed, strategy);
   const passages: Span[] = [];
@@ -171,7 +161,7 @@ async function inVault(
   reading: QueryReading,
   strategy: Strategy,
   { folder, includeExcluded, signal }: FragmentOptions,
-): Promise<{ candidates: Candidate[]; excluded: number | undefined } & PdfGaps> {
+): Promise<{ candidates: Candidate[] } & Pick<FragmentResult, "excluded" | "notSearched">> {
   const matches = await findMatches(vault, [reading], { folder, includeExcluded, signal });
   const { documents, scores, terms } = matches;
   const best = mostRelevant(matches, NOTES_READ);
@@ -190,7 +180,7 @@ async function inVault(
       candidates.push({ ...found, score: found.score * standing });
     }
   }
-  return { candidates, excluded: matches.excluded, ...matches.pdfGaps };
+  return { candidates, excluded: matches.excluded, notSearched: matches.notSearched };
 }
 
 async function candidatesIn(

@@ -5,7 +5,7 @@ import { dayReader } from "../obsidian/daily.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
-import type { PdfGaps } from "./index/pdfs.ts";
+import type { NotSearched } from "./index/attachments.ts";
 import { characterStart } from "./passages.ts";
 import type { SearchFilters } from "./query/filters.ts";
 import { findMatches, type Matches } from "./query/find.ts";
@@ -58,7 +58,7 @@ export interface SearchHit {
   missing?: string[];
 }
 
-export interface SearchResult extends PdfGaps {
+export interface SearchResult {
   match: MatchMode;
   total: number;
   /** How many of `total` hold every word, when others were ranked in among them. */
@@ -74,6 +74,7 @@ export interface SearchResult extends PdfGaps {
   results: SearchHit[];
   /** How many more files match but are held back by the vault's "Excluded files" setting. */
   excluded?: number;
+  notSearched?: NotSearched;
   skipped?: number;
 }
 
@@ -118,7 +119,7 @@ export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}
     next,
     results: items,
     excluded: matches.excluded,
-    ...matches.pdfGaps,
+    notSearched: matches.notSearched,
     skipped: await vault.skipped(),
   };
 }

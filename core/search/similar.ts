@@ -31,7 +31,7 @@ export interface Similar {
 export async function similarByWords(vault: VaultFiles, file: VaultFile): Promise<Similar[]> {
   const counts = commonestWords(new Document(file));
   const index = await vault.index(SearchIndex);
-  await index.pdfs.catchUp(vault);
+  await index.attachments.catchUp(vault);
   const corpus = await (await vault.index(SearchIndex)).lookUp(counts.keys());
   const { documents, states, lengths, titleLengths } = corpus;
   const withText = lengths.filter((_, id) => states[id] === WITH_TEXT);

@@ -56,8 +56,8 @@ export class OpenVault {
   async close(): Promise<void> {
     this.scanner.close();
     this.hidden.reviewTouched();
-    this.extracts.close();
     this.#views.close();
+    await this.extracts.close();
     await this.store.close();
   }
 }

@@ -138,8 +138,6 @@ export interface VaultReader {
   file(path: string): Promise<VaultFile | undefined>;
   /** An attachment's bytes. One that is `evicted` is downloaded first. */
   readBytes(path: string): Promise<Buffer>;
-  /** The text that search got out of this version of an attachment. If there is none yet, `extract` makes it. */
-  cachedText(path: string, extract?: (bytes: Buffer) => Promise<string>): Promise<string | undefined>;
   /** One of Obsidian's settings files, such as `daily-notes.json`, parsed. */
   setting(name: string): Promise<unknown>;
   /** An Obsidian plugin's `data.json`, parsed, by the plugin's id. It can hold keys, and is not masked. */

@@ -4,7 +4,8 @@ import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
 import { guardRegexOver } from "../base/regex.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
-import { kindOf, missingFile, missingFolder, WITHHELD } from "./files.ts";
+import { type Attachments, attachmentsOf } from "./attachments.ts";
+import { kindOf, missingFile, missingFolder } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
 import { habitsOf, notesDirOf, tagStyleOf } from "./habits.ts";
@@ -15,6 +16,8 @@ import { writer } from "./writer.ts";
 /** A vault's files as one client may use them. Containment, the client's policy and secret masking are applied. */
 export interface VaultFiles extends VaultReader, VaultWriter {
   readonly options: VaultOptions;
+  /** The text of PDFs and other attachments. */
+  readonly attachments: Attachments;
 }
 
 /** The handle holds the gate in closures alone, so a tool cannot reach past it by accident. */
@@ -42,7 +45,7 @@ export function vaultOf(gate: Gate): VaultFiles {
     attachmentsDir,
     daily,
   };
-  return { options, ...reader(gate), ...writer(gate) };
+  return { options, attachments: attachmentsOf(gate), ...reader(gate), ...writer(gate) };
 }
 
 export function reader(gate: Gate): VaultReader {
@@ -84,15 +87,6 @@ export function reader(gate: Gate): VaultReader {
         });
       }
       return withDownloads(() => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes);
-    },
-    async cachedText(request, extract) {
-      const { extracts, config } = gate.shared;
-      const { path, kind } = gate.locate(request);
-      const file = kind === "file" ? gate.catalogue.current(path) : undefined;
-      if (file?.kind !== "attachment") throw missingFile(path);
-      if (config.hideSecrets) throw new MynoteError("FORBIDDEN", WITHHELD, { path });
-      const read = (): Buffer => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes;
-      return (await extracts.saved(file)) ?? (extract && extracts.make(file, async () => extract(read())));
     },
     setting: (name) => withDownloads(() => parseSetting(name, gate.store.readSetting(name))),
     pluginSettings: (id) =>

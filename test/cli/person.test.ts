@@ -109,8 +109,8 @@ test("a one-shot search waits for PDFs that were never read", async (t) => {
     ["search", "walrus"],
     ["call", "search_notes", '{"query":"walrus"}'],
   ]) {
-    const { total, unreadPdfs } = await json(t, site(files), ...args);
-    assert.deepEqual([total, unreadPdfs], [6, undefined]);
+    const { total, notSearched } = await json(t, site(files), ...args);
+    assert.deepEqual([total, notSearched], [6, undefined]);
   }
 });
 

@@ -1,10 +1,11 @@
-import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import sniffEncoding from "html-encoding-sniffer";
 import { MynoteError } from "../../base/errors.ts";
 import { jsonBytes } from "../../base/json.ts";
 import { pageBytes, type Rest, restFrom } from "../../base/page.ts";
+import { Decoder } from "../../media/decoder.ts";
 import { download, INTERNET, type Network } from "./download.ts";
-import { articleOf } from "./html.ts";
+
+/** It holds nothing but a thread, which ends when it is idle. */
+const converter = new Decoder(10_000);
 
 export interface WebRequest {
   readonly url: string;
@@ -28,10 +29,13 @@ export async function fetchPage(
   network: Network = INTERNET,
 ): Promise<WebPage> {
   const { url, type, charset, bytes } = await download(request.url, signal, network);
-  const isHtml = type === "text/html" || type === "application/xhtml+xml";
-  const hints = { xml: !isHtml, transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" };
-  const text = legacyHookDecode(bytes, sniffEncoding(bytes, hints));
-  const { title, markdown } = isHtml ? articleOf(text, url) : { title: undefined, markdown: text };
+  const { title, markdown } = await converter
+    .run("webPage", bytes, { url: url.href, type, charset })
+    .catch((error: MynoteError) => {
+      throw error.details.mayPass
+        ? new MynoteError("TIMEOUT", "The page is too intricate to convert.")
+        : error;
+    });
 
   const { offset = 0, limit = Infinity } = request;
   const total = markdown.length;

@@ -3,9 +3,9 @@ import type { VaultFile, VaultIndex } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
 import { Document } from "../document.ts";
 import { fold } from "../fold.ts";
+import { AttachmentBacklog } from "./attachments.ts";
 import { withRoom } from "./byte-lists.ts";
 import { type Mentions, scanDocument } from "./mentions.ts";
-import { isPdf, PdfBacklog } from "./pdfs.ts";
 import { Postings } from "./postings.ts";
 import type { Probe } from "./probes.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -43,7 +43,7 @@ export interface Corpus extends Measures {
 export class SearchIndex implements VaultIndex {
   /** Whether any word has been looked up yet. */
   isInUse = false;
-  readonly pdfs = new PdfBacklog((file, text) => this.#replace(new Document(file, text)));
+  readonly attachments = new AttachmentBacklog((document) => this.#replace(document));
   #ids = new Map<string, number>();
   #documents: (Document | undefined)[] = [];
   #states = new Uint8Array(64);
@@ -74,13 +74,18 @@ export class SearchIndex implements VaultIndex {
 
   set(file: VaultFile): void {
     this.#replace(new Document(file));
-    if (isPdf(file)) this.pdfs.add(file);
+    if (file.kind === "attachment") this.attachments.add(file);
+    else this.attachments.delete(file.path);
   }
 
   delete(path: string): void {
+    this.attachments.delete(path);
+    this.#remove(path);
+  }
+
+  #remove(path: string): void {
     const id = this.#ids.get(path);
     if (id === undefined) return;
-    this.pdfs.delete(path);
     const bytes = weightOf(this.#documents[id]!);
     this.#liveBytes -= bytes;
     this.#wastedBytes += bytes;
@@ -175,7 +180,7 @@ export class SearchIndex implements VaultIndex {
   }
 
   #replace(document: Document): void {
-    this.delete(document.file.path);
+    this.#remove(document.file.path);
     this.#add(document);
   }
 
@@ -201,7 +206,7 @@ export class SearchIndex implements VaultIndex {
 
 /** Starts to build the index in the background, so that it is ready for the first question. */
 export async function prepareSearch(vault: VaultFiles): Promise<void> {
-  (await vault.index(SearchIndex, { wait: false })).pdfs.startSoon(vault);
+  (await vault.index(SearchIndex, { wait: false })).attachments.startSoon(vault);
 }
 
 /** The folded title and text of a document, which is measured on the way. */
@@ -222,6 +227,6 @@ function mapMeasures(
 
 function weightOf(document: Document): number {
   return (
-    BYTES_PER_ENTRY + (document.pages ? document.text.length : document.hasText ? document.file.size : 0)
+    BYTES_PER_ENTRY + (document.format ? document.text.length : document.hasText ? document.file.size : 0)
   );
 }

@@ -1,7 +1,7 @@
 import type { VaultFiles } from "../../vault/vault.ts";
 import type { Document } from "../document.ts";
 import { fold } from "../fold.ts";
-import type { PdfGaps } from "../index/pdfs.ts";
+import type { NotSearched } from "../index/attachments.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, SearchIndex } from "../index/search-index.ts";
 import { nearnessInTime } from "../rank/periods.ts";
@@ -30,7 +30,7 @@ export interface Matches extends Scores {
   readonly timeliness?: Float32Array;
   /** How many excluded files were left out, by the first reading that any of them matches. */
   readonly excluded: number | undefined;
-  readonly pdfGaps: PdfGaps;
+  readonly notSearched: NotSearched | undefined;
 }
 
 /** The matches of the first reading that has any, or else the first reading's none. */
@@ -43,13 +43,13 @@ export async function findMatches(
   const tags = tagQuery(options);
   const test = await fileTest(vault, options);
   const probes = new Probes();
-  // PDFs are found by what they say. A mere listing of notes leaves them out.
+  // Attachments are found by what they say. A mere listing of notes leaves them out.
   const seeksText = readings.some(
     ({ wanted, required }) => wanted.length + soughtLeaves(required).length > 0,
   );
-  const { pdfs, isInUse } = await vault.index(SearchIndex, { wait: false });
-  if (seeksText) await pdfs.catchUp(vault);
-  const pdfGaps = seeksText ? pdfs.gaps : {};
+  const { attachments, isInUse } = await vault.index(SearchIndex, { wait: false });
+  if (seeksText) await attachments.catchUp(vault);
+  const notSearched = seeksText ? attachments.notSearched() : undefined;
   const withTags = ({ required }: QueryReading): Query => (tags ? allOf([tags, required]) : required);
   let none: Matches | undefined;
   let excluded: number | undefined;
@@ -71,7 +71,7 @@ export async function findMatches(
       select(withTags(each), corpus, probes, {
         among: each.wanted.length > 0 ? touchedBy(wanted, corpus, each.needs, timeliness) : undefined,
         accepts:
-          seeksText || nameQuery(each.required) ? test : (found) => !found.pages && (!test || test(found)),
+          seeksText || nameQuery(each.required) ? test : (found) => !found.format && (!test || test(found)),
         signal,
       });
     const sought = soughtLeaves(widest.required).flatMap((leaf) =>
@@ -101,7 +101,7 @@ export async function findMatches(
       reader: new Reader(scored.terms, corpus),
       timeliness,
       excluded,
-      pdfGaps,
+      notSearched,
     };
     if (ids.length > 0) return matches;
     none ??= matches;

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { isPublicAddress } from "../../../core/host/web/download.ts";
 import { fetchPage } from "../../../core/host/web/fetch.ts";
-import { articleOf } from "../../../core/host/web/html.ts";
+import { articleOf } from "../../../core/media/html.ts";
 import { selfSigned, serve } from "./_servers.ts";
 
 const never = new AbortController().signal;
@@ -175,7 +175,4 @@ test("time is limited at every stage, and a call can be cancelled", async (t) =>
   const cancel = new AbortController();
   const cancelling = await site(t, () => cancel.abort(new Error("stop")));
   await assert.rejects(cancelling.get("/", {}, {}, cancel.signal), /stop/);
-  assert.throws(() => articleOf("<p>text, text".repeat(50_000), new URL(silent.origin), 1), {
-    code: "TIMEOUT",
-  });
 });

@@ -20,7 +20,7 @@ const PAPER = pdf([
 async function settled(v, args, tool = "search_notes") {
   for (;;) {
     const reply = await v.call(tool, args);
-    if (!reply.unreadPdfs) return reply;
+    if (!reply.notSearched?.waiting) return reply;
     await sleep(50);
   }
 }
@@ -50,9 +50,9 @@ test("a PDF is found by its words, across broken lines, with the page", async (t
 test("a reply counts the PDFs that are unread, and those with nothing to search", async (t) => {
   const files = { "a.pdf": PAPER, "scan.pdf": pdf(["", "・"]), "bad.pdf": "%PDF-1.4\n", "empty.pdf": "" };
   const v = await openVault(t, files);
-  assert.equal((await v.call("search_notes", { query: "harbour" })).unreadPdfs, 4);
-  const { total, unsearchablePdfs } = await settled(v, { query: "harbour" }, "search_fragments");
-  assert.deepEqual([total, unsearchablePdfs], [1, 3]);
+  assert.equal((await v.call("search_notes", { query: "harbour" })).notSearched.waiting, 4);
+  const { total, notSearched } = await settled(v, { query: "harbour" }, "search_fragments");
+  assert.deepEqual([total, notSearched.unreadable], [1, 3]);
   assert.equal((await v.fail("search_fragments", { note: "bad.pdf", query: "x" })).code, "UNSUPPORTED");
 });
 
@@ -77,7 +77,7 @@ test("each version is read once into a private cache, which drops a deleted file
   rmSync(join(v.root, "a.pdf"));
   await settled(await openVault(t, { "b.pdf": pdf(["delta"]) }, config), { query: "delta" });
   assert.deepEqual(
-    entriesOf(config.cacheDir).map((path) => readFileSync(path, "utf8").split("\n")[1]),
+    entriesOf(config.cacheDir).map((path) => JSON.parse(readFileSync(path, "utf8").split("\n")[1]).texts[0]),
     ["delta"],
   );
 });
@@ -95,8 +95,8 @@ test("a hidden PDF is neither found nor counted, and secret mode reads none", as
 
   const cacheDir = scratch();
   const secret = await openVault(t, { "a.pdf": PAPER }, { hideSecrets: true, cacheDir });
-  const { total, unsearchablePdfs } = await secret.call("search_notes", { query: "harbour" });
-  assert.deepEqual([total, unsearchablePdfs, entriesOf(cacheDir)], [0, 1, []]);
+  const { total, notSearched } = await secret.call("search_notes", { query: "harbour" });
+  assert.deepEqual([total, notSearched.unreadable, entriesOf(cacheDir)], [0, 1, []]);
   assert.equal((await secret.fail("search_fragments", { note: "a.pdf" })).code, "FORBIDDEN");
 });
 

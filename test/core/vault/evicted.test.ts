@@ -34,11 +34,8 @@ test("scans and searches download nothing, and count what they leave out", async
 
 test("a PDF in the cloud is downloaded when it is asked for, and not for the index", async (t) => {
   const v = await inCloud(t, { "a.md": "pear" }, { "paper.pdf": "%PDF-1.4" });
-  assert.equal((await v.call("search_notes", { query: "pear" })).unsearchablePdfs, 1);
-  await assert.rejects(
-    v.vault.cachedText("paper.pdf", async () => "text"),
-    { code: "ICLOUD_PLACEHOLDER" },
-  );
+  assert.equal((await v.call("search_notes", { query: "pear" })).notSearched.unreadable, 1);
+  await assert.rejects(v.vault.attachments.background.text("paper.pdf"), { code: "ICLOUD_PLACEHOLDER" });
   assert.deepEqual(v.cloud.downloaded, []);
   await v.reply("search_fragments", { note: "paper.pdf", query: "pear" });
   assert.deepEqual(v.cloud.downloaded, ["paper.pdf"]);

@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import { fittingEnd, jsonBytes } from "../base/json.ts";
-import type { Decoder } from "../media/decoder.ts";
+import type { Extract, PageRange } from "../media/extractors.ts";
 import type { Reading } from "./types.ts";
 import type { WindowRequest } from "./window.ts";
 
@@ -8,21 +8,25 @@ const PAGE_FRAME_BYTES = 30;
 /** Scanned pages have no text, so bytes alone would not end a reply. */
 const MAX_PAGES = 100;
 
-/** A PDF's text by page. `offset` and `limit` count pages; a link's `#page=3` asks for that page alone. */
-export async function readPdf(
-  decoder: Decoder,
-  bytes: Uint8Array,
-  subpath: string | undefined,
-  request: WindowRequest,
-  maxBytes: number,
-): Promise<Omit<Reading, "path">> {
+/** `offset` and `limit` count pages; a link's `#page=3` asks for that page alone. */
+export function pageRange(subpath: string | undefined, request: WindowRequest, maxBytes: number): PageRange {
   const linkedPage = /[#&]page=(\d+)/.exec(subpath ?? "")?.[1];
   const first = Math.max(request.offset ?? Number(linkedPage ?? 1), 1);
   const count = Math.min(request.limit ?? (linkedPage ? 1 : MAX_PAGES), MAX_PAGES);
-  const enough = maxBytes + (request.column ?? 0);
-  const { totalPages, texts } = await decoder.run("pdfText", bytes, { first, count, enough });
+  return { first, count, enough: maxBytes + (request.column ?? 0) };
+}
+
+/** As many of the pages in a range as fit. */
+export function readPages(
+  extract: Extract,
+  { first, count }: PageRange,
+  request: WindowRequest,
+  maxBytes: number,
+): Omit<Reading, "path"> {
+  const { totalPages = extract.texts.length } = extract;
+  const texts = extract.totalPages ? extract.texts : extract.texts.slice(first - 1, first - 1 + count);
   if (first > totalPages) {
-    throw new MynoteError("INVALID_ARGUMENT", `There is no page ${first}: the PDF has ${totalPages}.`);
+    throw new MynoteError("INVALID_ARGUMENT", `There is no page ${first}: the file has ${totalPages}.`);
   }
   const pages: { page: number; text: string }[] = [];
   let next: Reading["next"] =
@@ -43,6 +47,6 @@ export async function readPdf(
     }
   }
   const isBlank = pages.every(({ text }) => text.trim() === "");
-  const warning = isBlank ? "These pages hold no text. They may be scanned pictures." : undefined;
+  const warning = isBlank ? "These pages hold no text. They may be scanned pictures." : extract.warning;
   return { totalPages, pages, warning, truncated: next && true, next };
 }

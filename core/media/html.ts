@@ -1,9 +1,10 @@
-import { runInNewContext } from "node:vm";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { Readability } from "@mozilla/readability";
+import sniffEncoding from "html-encoding-sniffer";
 import { parseHTML } from "linkedom";
 import { defaultTreeAdapter, parse, serialize } from "parse5";
 import TurndownService from "turndown";
-import { MynoteError } from "../../base/errors.ts";
+import { MynoteError } from "../base/errors.ts";
 
 interface Element {
   readonly nodeName: string;
@@ -71,7 +72,6 @@ function toMarkdown(html: string): string {
 
 const MAX_DEPTH = 200;
 const MAX_ELEMENTS = 60_000;
-const TIME_LIMIT_MS = 10_000;
 const MAX_TITLE_LENGTH = 300;
 
 /** Ruby readings would be run together with the words that they annotate. */
@@ -104,7 +104,8 @@ function wellFormed(html: string): string {
   return serialize(parse(html, { treeAdapter, scriptingEnabled: false }));
 }
 
-function convert(html: string, url: URL): Article {
+/** A page's main content. Nothing in the page is run, and nothing that it refers to is loaded. */
+export function articleOf(html: string, url: URL): Article {
   const { document } = parseHTML(wellFormed(html));
   for (const element of document.querySelectorAll(NO_CONTENT)) element.remove();
   const base = URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url.href) ?? url;
@@ -125,16 +126,17 @@ function convert(html: string, url: URL): Article {
   };
 }
 
-/** A page's main content. Nothing in the page is run, and nothing that it refers to is loaded. */
-export function articleOf(html: string, url: URL, timeout = TIME_LIMIT_MS): Article {
-  try {
-    // The context is no sandbox: it is the one way to put a time limit on synchronous work.
-    return runInNewContext("job()", { job: () => convert(html, url) }, { timeout }) as Article;
-  } catch (error) {
-    if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new MynoteError(
-      "TIMEOUT",
-      `The page is too intricate to convert within ${timeout / 1000} seconds.`,
-    );
-  }
+/** What a web server said of a download. */
+export interface WebSource {
+  readonly url: string;
+  readonly type: string;
+  readonly charset?: string;
+}
+
+/** A download as Markdown. Text that is not HTML stays as it is. */
+export function webPage(bytes: Uint8Array, { url, type, charset }: WebSource): Article {
+  const isHtml = type === "text/html" || type === "application/xhtml+xml";
+  const hints = { xml: !isHtml, transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" };
+  const text = legacyHookDecode(bytes, sniffEncoding(bytes, hints));
+  return isHtml ? articleOf(text, new URL(url)) : { markdown: text };
 }

@@ -1,0 +1,91 @@
+// The table of the ways to get text out of a file. Reading and search both go by it.
+import { MynoteError } from "../base/errors.ts";
+import type { Decoder } from "./decoder.ts";
+
+/** The most text that is taken from one file: about 2,500 full pages. */
+export const MAX_EXTRACT_CHARS = 8_000_000;
+
+/** Gets the text out of one kind of file, so that it can be read and searched. */
+export interface Extractor {
+  readonly id: string;
+  /** Change it when the same file would give another text, so that cached texts are made again. */
+  readonly version: number;
+  /** Without the dot, such as `["epub"]`. */
+  readonly extensions: readonly string[];
+  /** How long one file may take; 60 seconds by default. */
+  readonly timeoutMs?: number;
+  /** Gives Markdown, or a list with the text of each page. `signal` fires at the time limit. */
+  extract(
+    bytes: Buffer,
+    context: { readonly path: string; readonly signal: AbortSignal },
+  ): string | string[] | Promise<string | string[]>;
+}
+
+/** The text of an attachment. */
+export interface Extract {
+  /** Only `pages` can have more than one text. */
+  readonly format: "markdown" | "plain" | "pages";
+  readonly texts: readonly string[];
+  /** Given when `texts` are only some of the pages. */
+  readonly totalPages?: number;
+  /** Says what was left out. */
+  readonly warning?: string;
+}
+
+export interface PageRange {
+  /** Pages count from 1. */
+  readonly first: number;
+  readonly count: number;
+  /** No further page is needed once the texts are this long. */
+  readonly enough: number;
+}
+
+export interface Job {
+  readonly path: string;
+  readonly signal: AbortSignal;
+  readonly decoder: Decoder;
+  /** The pages that a reader waits for. An extractor may give these alone, or else gives the whole file. */
+  readonly range?: PageRange;
+}
+
+/** An extractor as the table holds it. */
+export interface TableEntry extends Omit<Extractor, "extract"> {
+  extract(bytes: Buffer, job: Job): Promise<Extract>;
+}
+
+const BUILT_IN: readonly TableEntry[] = [
+  {
+    id: "pdf",
+    version: 1,
+    extensions: ["pdf"],
+    timeoutMs: 600_000,
+    extract: async (bytes, job) => (await import("./pdf-text.ts")).extractPdf(bytes, job),
+  },
+];
+
+/** The extractors by extension. A plugin's takes the place of a built-in one. */
+export function extractorTable(plugins: readonly Extractor[]): ReadonlyMap<string, TableEntry> {
+  return new Map(
+    [...BUILT_IN, ...plugins.map(fromPlugin)].flatMap((entry) =>
+      entry.extensions.map((extension) => [extension, entry] as const),
+    ),
+  );
+}
+
+function fromPlugin(plugin: Extractor): TableEntry {
+  return {
+    ...plugin,
+    // So that its text is never taken for a built-in's in the cache.
+    id: `plugin ${plugin.id}`,
+    async extract(bytes, { path, signal }) {
+      const result = await plugin.extract(bytes, { path, signal });
+      const texts = [result].flat();
+      if (texts.some((text) => typeof text !== "string")) throw new Error("it gave no text");
+      return { format: Array.isArray(result) ? "pages" : "markdown", texts };
+    },
+  };
+}
+
+export function tooMuchText(): MynoteError {
+  return new MynoteError("TOO_LARGE", `The file has over ${MAX_EXTRACT_CHARS / 1e6} million characters.`);
+}
