@@ -21,6 +21,7 @@ interface Definition<Name extends string, Input extends z.ZodRawShape> {
   readonly input: Input;
   readonly aliases?: Record<string, string>;
   readonly hints?: Tool["hints"];
+  readonly othersChanges?: Tool["othersChanges"];
   readonly actions: Record<string, Action<Input>>;
 }
 
@@ -97,6 +98,7 @@ export function defineActions<const Name extends string, Input extends z.ZodRawS
   return defineTool({
     ...toolOf(definition, Object.keys(definition.actions)),
     hints: definition.hints,
+    othersChanges: definition.othersChanges,
     forClient({ readOnly, hasToolset }) {
       const usable = all.filter(
         ([, { effect, needs }]) => (effect === "read" || !readOnly) && (!needs || hasToolset(needs)),

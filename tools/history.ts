@@ -57,6 +57,7 @@ export default defineTool({
   description: "List changes made through this server, newest first, with tool, client and diffs.",
   toolset: "explore",
   comesWithWrites: true,
+  othersChanges: "read",
   effect: "read",
   input: {
     note: z.string().optional(),

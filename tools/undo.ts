@@ -11,6 +11,7 @@ export default defineTool({
   description: "Take back any write, keeping later edits. Default: your latest; repeat to go further back.",
   toolset: "organize",
   comesWithWrites: true,
+  othersChanges: "undo",
   effect: "destructive",
   instructions: "undo takes back a change.",
   input: {

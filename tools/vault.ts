@@ -27,6 +27,7 @@ function asContent(found: FragmentResult) {
 
 export default defineActions({
   name: "vault",
+  othersChanges: "read",
   summary: "Find, read and manage notes. A long note is read as its best fragments unless returnFullFile.",
   instructions:
     "Search with vault(action: 'search') before you answer from the vault; system(action: 'info') shows its layout.",

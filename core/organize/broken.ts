@@ -48,11 +48,15 @@ interface Linking extends Written {
  * The links that a call's writes left leading nowhere, or that its dry run would: new ones, and those to a heading or
  * block that is gone. Only the second kind looks at other notes' links, once such a part has gone.
  */
-export async function brokenBy(gate: Gate): Promise<BrokenLinks | undefined> {
-  const { written = [], previewed = [] } = gate.visit;
-  const preview = previewed.at(-1);
-  if (written.length > 0 || !preview) return brokenIn(gate, written.flat());
-  return gate.asIfSaved(preview, () => brokenIn(gate, preview));
+export async function brokenBy(
+  gate: Gate,
+  steps: readonly Step[],
+  isSaved: boolean,
+): Promise<BrokenLinks | undefined> {
+  if (isSaved) return brokenIn(gate, steps);
+  // A file that comes back from the trash brings no bytes with which to stage it.
+  if (steps.some((step) => step.kind === "create" && !step.bytes)) return undefined;
+  return gate.runner.asIfSaved(steps, () => brokenIn(gate, steps));
 }
 
 async function brokenIn(gate: Gate, steps: readonly Step[]): Promise<BrokenLinks | undefined> {

@@ -124,7 +124,7 @@ export async function changeAcrossFiles<Result>(
   gate.policy.assertNotReadOnly();
   // The first reading of a large vault is slow, and needs no lock.
   await gate.view();
-  const { result, steps, change } = await gate.change(
+  const { result, steps, change } = await gate.runner.change(
     async (tx) => {
       const edits = new FileEdits(gate);
       const report = await work(await gate.wholeView(), edits);

@@ -12,7 +12,7 @@ export async function makeFolder(
   request: string,
   description = "",
 ): ReturnType<Organizer["makeFolder"]> {
-  const { result, change } = await gate.change(async (tx) => {
+  const { result, change } = await gate.runner.change(async (tx) => {
     const { path, kind } = gate.locateForWrite(request);
     if (kind !== "missing" && kind !== "folder")
       throw new MynoteError("ALREADY_EXISTS", `${path} is a file.`, { path });
@@ -24,7 +24,7 @@ export async function makeFolder(
 }
 
 export async function removeFolder(gate: Gate, request: string): ReturnType<Organizer["removeFolder"]> {
-  const { result, change } = await gate.change(async (tx) => {
+  const { result, change } = await gate.runner.change(async (tx) => {
     const { path, kind } = gate.locate(request);
     if (kind !== "folder") throw missingFolder(request);
     gate.refuseLink(request, path);

@@ -93,7 +93,7 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
         loops.map(({ start }) => ({ start, end: start + 1, text: "" })),
       );
     });
-    await gate.change(async (tx) => {
+    await gate.runner.change(async (tx) => {
       assertUnchanged(source, gate.catalogue.open(from).file.text);
       tx.stage([{ kind: "trash", path: from, carried: source.text }]);
     });

@@ -59,7 +59,7 @@ export function plainNote(gate: Gate, path: string): Note {
 }
 
 export async function rewriteNote(gate: Gate, path: string, edit: (note?: Note) => string): Promise<void> {
-  await gate.change(async (tx) => stageNote(gate, tx, path, edit));
+  await gate.runner.change(async (tx) => stageNote(gate, tx, path, edit));
 }
 
 /** Stages the rewriting of links everywhere, and gives the carried text with its own rewritten. */

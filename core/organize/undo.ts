@@ -40,7 +40,7 @@ export function changes(gate: Gate): ChangeSummary[] {
 
 export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
   const merged = new Set<string>();
-  const done = await gate.undo(async () => {
+  const done = await gate.runner.undo(async () => {
     const { change, recorded } = id === undefined ? latestChange(gate) : changeWithId(gate, id);
     await assertMayUndo(gate, change);
     await assertBringsNothingBack(gate, { change, recorded });

@@ -6,6 +6,7 @@ import { clip } from "../base/text.ts";
 import { importFile } from "../host/import-file.ts";
 import { brokenBy } from "../organize/broken.ts";
 import type { Gate } from "../vault/gate.ts";
+import type { Plan, PlanState } from "../vault/runner.ts";
 import type { Client } from "./client.ts";
 import { copyData, copyingVault } from "./copies.ts";
 import { appOf, type Vault, vaultHandle } from "./handle.ts";
@@ -34,6 +35,7 @@ export class Call {
   readonly #options: CallOptions;
   readonly #deadline = new Deadline();
   readonly #gates = new Map<string, Gate>();
+  readonly #plans: { gate: Gate; plan: Plan; state: PlanState }[] = [];
   #namesVault = false;
 
   constructor(session: Client, entry: Registered, options: CallOptions) {
@@ -52,7 +54,7 @@ export class Call {
       });
     } catch (thrown) {
       // The caller hears of a failure only when nothing more can change, and learns what already has.
-      const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.settled()));
+      const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.runner.settled()));
       const change = changes.find(Boolean);
       const error = withRestartAdvice(asMynoteError(thrown, tool));
       if (!change) throw error;
@@ -95,15 +97,18 @@ export class Call {
 
   /** Adds to the result of any call that wrote, however many tools and commits that took. */
   async #withBrokenLinks(result: unknown): Promise<unknown> {
-    const gate = [...this.#gates.values()].find(
-      ({ visit }) => visit.written?.length || visit.previewed?.length,
-    );
+    const gate = this.#plans[0]?.gate;
     if (!gate || !(typeof result === "string" || isRecord(result))) return result;
+    const plans = this.#plans.filter((each) => each.gate === gate);
+    const saved = plans.flatMap(({ plan, state }) => (state === "saved" ? plan.steps : []));
+    const isSaved = saved.length > 0;
     // The write has happened, so a failure to look must not be reported as its failure.
-    const brokenLinks = await brokenBy(gate).catch((error: unknown) => ({ unchecked: messageOf(error) }));
+    const brokenLinks = await brokenBy(gate, isSaved ? saved : plans.at(-1)!.plan.steps, isSaved).catch(
+      (error: unknown) => ({ unchecked: messageOf(error) }),
+    );
     if (!brokenLinks) return result;
     if (typeof result !== "string") return { ...result, brokenLinks };
-    return `${result}\nThese links ${gate.visit.written?.length ? "now" : "would"} lead nowhere: ${JSON.stringify(brokenLinks)}`;
+    return `${result}\nThese links ${isSaved ? "now" : "would"} lead nowhere: ${JSON.stringify(brokenLinks)}`;
   }
 
   async #run(entry: Registered, given: Args, vault: string, depth: number): Promise<unknown> {
@@ -152,7 +157,8 @@ export class Call {
       const result = await this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);
       return caller.isBuiltIn || !entry.isBuiltIn ? result : copyData(result);
     };
-    const handle = this.#handle(vault);
+    const gate = this.#gate(vault);
+    const handle = vaultHandle(gate, (whole) => this.#forSession(whole, gate));
     return {
       vault: caller.isBuiltIn ? handle : copyingVault(handle),
       call: call as ToolContext["call"],
@@ -177,13 +183,9 @@ export class Call {
   }
 
   /** The latest change in the default vault may not be the client's latest, so `undo` does not guess. */
-  #handle(vault: string): Vault {
-    const gate = this.#gate(vault);
-    const whole = recordingSaves(vaultHandle(gate), this.#session.shown(vault));
-    const isOn = (toolset: string): boolean => this.#session.isOn(toolset);
-    const handle = isOn("organize")
-      ? whole
-      : withOwnChanges(whole, gate, isOn("explore") || isOn("semantic"));
+  #forSession(whole: Vault, gate: Gate): Vault {
+    const { name: vault } = gate.shared;
+    const handle = withOwnChanges(recordingSaves(whole, this.#session.shown(vault)), gate, this.#session);
     const changed = this.#session.changedVaults();
     if (this.#namesVault || changed.every((name) => name === vault)) return handle;
     const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
@@ -206,8 +208,7 @@ export class Call {
         deadline: this.#deadline,
         progress,
         agent,
-        written: [],
-        previewed: [],
+        onPlan: (plan, state) => this.#plans.push({ gate: gate!, plan, state }),
       });
       this.#gates.set(vault, gate);
     }
@@ -235,15 +236,18 @@ export class Call {
   }
 }
 
-/** Lists and undoes only the client's own changes. Its history holds no others either, unless it `explores`. */
-function withOwnChanges(handle: Vault, gate: Gate, explores: boolean): Vault {
+/** Lists and undoes only the client's own changes, unless one of its tools gives it more. */
+function withOwnChanges(handle: Vault, gate: Gate, client: Client): Vault {
+  if (client.mayUseOthersChanges("undo")) return handle;
   const changes: Vault["changes"] = async () =>
     (await handle.changes()).filter(({ change, client }) => gate.isOwn(change, client));
-  const history: Vault["history"] = (filter) => handle.history(explores ? filter : { ...filter, own: true });
+  const history: Vault["history"] = (filter) =>
+    handle.history(client.mayUseOthersChanges("read") ? filter : { ...filter, own: true });
   const undo: Vault["undo"] = async (id, options) => {
     if (id === undefined || (await changes()).some(({ change }) => change === id))
       return handle.undo(id, options);
-    const message = `This client has made no change "${id}". Undoing another's needs the organize toolset.`;
+    const { toolset } = client.toolsFor("undo")[0] ?? {};
+    const message = `This client has made no change "${id}". Undoing another's needs the ${toolset} toolset.`;
     throw new MynoteError("FORBIDDEN", message);
   };
   return { ...handle, changes, history, undo };

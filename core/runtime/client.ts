@@ -12,6 +12,8 @@ import { listingOf, type Registered, type ToolListing } from "./registry.ts";
 import type { Effect, Tool } from "./tool.ts";
 import type { Memory } from "./memory.ts";
 
+const MAX_HISTORY = 1000;
+
 export interface Caller {
   /** A name under `clients` in the config. */
   readonly client?: string;
@@ -166,11 +168,27 @@ export class Client {
     return lists.every((toolsets) => toolsets === "all" || toolsets.includes(toolset));
   }
 
+  /** The tools whose toolsets give a right over other clients' changes. */
+  toolsFor(right: Tool["othersChanges"]): Tool[] {
+    return [...this.instance.plugins.tools.values()].flatMap(({ tool }) =>
+      tool.othersChanges === right ? tool : [],
+    );
+  }
+
+  mayUseOthersChanges(right: Tool["othersChanges"]): boolean {
+    return this.toolsFor(right).some(({ toolset }) => this.isOn(toolset));
+  }
+
   gate(name: string | undefined, visit: Omit<Visit, "client" | "history" | "stateless">): Gate {
     const vault = this.instance.vault(name);
     const { client, stateless = false } = this.caller;
     const history = this.#recentIn(vault.name).changes;
-    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history, stateless });
+    const onPlan: Visit["onPlan"] = (plan, state) => {
+      const { id } = plan.origin;
+      if (state === "saved" && !history.includes(id) && history.push(id) > MAX_HISTORY) history.shift();
+      visit.onPlan?.(plan, state);
+    };
+    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history, stateless, onPlan });
   }
 
   #policyIn(vault: OpenVault): PathPolicy {

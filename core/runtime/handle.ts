@@ -21,18 +21,16 @@ export interface Vault extends VaultFiles, Organizer, Engines {
   change<Result>(work: (tx: Vault) => Result | Promise<Result>, options?: DryRun): Promise<Changed<Result>>;
 }
 
-export function vaultHandle(gate: Gate): Vault {
+/** `wrap` adds to the handle, and what it gives is also the `tx` of a change. */
+export function vaultHandle(gate: Gate, wrap = (vault: Vault): Vault => vault): Vault {
   const files = vaultOf(gate);
-  const vault: Vault = {
+  const vault: Vault = wrap({
     ...files,
     ...organizer(gate),
     ...enginesOf(files),
     links: (options) => files.index(LinkGraph, options),
-    // `this` is the handle as the caller has it, with whatever has been wrapped around this one.
-    change(this: Vault | undefined, work, options) {
-      return changeBy(gate, () => work(this ?? vault), options);
-    },
-  };
+    change: (work, options) => changeBy(gate, () => work(vault), options),
+  });
   return vault;
 }
 

@@ -8,7 +8,7 @@ import { sharedEnds } from "../base/text.ts";
 import { linesShown, NOTHING_SHOWN, type Shown } from "../edit/truncation.ts";
 import { countNewlines, nextLine } from "../markdown/lines.ts";
 import type { Span } from "../markdown/types.ts";
-import { ifNotSaved } from "../vault/gate.ts";
+import { ifNotSaved } from "../vault/runner.ts";
 import type { Note, Saved } from "../vault/types.ts";
 import type { Vault } from "./handle.ts";
 

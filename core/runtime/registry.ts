@@ -130,10 +130,11 @@ export function register(
     tools.delete(name);
     // Otherwise a tool whose toolset is off would come back through its replacement.
     const toolset = tool.toolset ?? original.tool.toolset;
+    const { othersChanges, hints } = original.tool;
     return {
       ...entry,
       replaced: name,
-      tool: { ...tool, toolset, hints: { ...original.tool.hints, ...tool.hints } },
+      tool: { othersChanges, ...tool, toolset, hints: { ...hints, ...tool.hints } },
     };
   };
   const all = [...builtIns, ...plugins];

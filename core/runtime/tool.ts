@@ -76,6 +76,8 @@ export interface Tool<
   readonly toolset?: string;
   /** Also on, whatever its toolset, for a client that has another tool that writes. */
   readonly comesWithWrites?: boolean;
+  /** While its toolset is on, the client may read, or also undo, the changes of other clients. */
+  readonly othersChanges?: "read" | "undo";
   readonly effect: Effect;
   readonly input: Input;
   /** Other names that callers use for an argument, such as `{ path: "file_path" }`. */

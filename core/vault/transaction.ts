@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
 import { MultiMap } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
@@ -54,7 +55,7 @@ export class Transaction implements FileSource {
   readonly #spellings = new Map<string, string>();
   #future: Future | undefined;
   #verified: Promise<void> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #restedAt = performance.now();
 
   constructor(vault: OpenVault, id: string | undefined, outer?: Transaction) {
@@ -85,18 +86,16 @@ export class Transaction implements FileSource {
 
   /** What the lock does for whole changes: those within this one take turns, and let other requests in between. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(async () => {
+    return this.#queue(async () => {
       if (performance.now() - this.#restedAt > TURN_MS)
         this.#restedAt = await nextTurn().then(() => performance.now());
       this.assertOpen();
       return work();
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   async drained(): Promise<void> {
-    for (let awaited; awaited !== this.#queue;) await (awaited = this.#queue);
+    while (this.#queue.activeCount > 0) await this.#queue(() => {});
   }
 
   assertOpen(): void {

@@ -5,7 +5,8 @@ import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Location } from "../store/types.ts";
 import { decode, isDataFile, kindOf, missingFile, notUtf8, refuseUnparsable, staleHash } from "./files.ts";
 import { find } from "./find.ts";
-import { type Committed, type Gate, ifNotSaved } from "./gate.ts";
+import type { Gate } from "./gate.ts";
+import { type Committed, ifNotSaved } from "./runner.ts";
 import type { Transaction } from "./transaction.ts";
 import type { Changed, DataFile, DryRun, Note, Saved, VaultWriter } from "./types.ts";
 
@@ -122,10 +123,10 @@ export async function changeBy<Result>(
   let reverts: Transaction["reverts"] = [];
   const run = (tx: Transaction): Promise<Result> => {
     ({ reverts } = tx);
-    return gate.within(tx, work);
+    return gate.runner.within(tx, work);
   };
   try {
-    const { result, steps, change } = await gate.change(run, { dryRun, runsOnce: true });
+    const { result, steps, change } = await gate.runner.change(run, { dryRun, runsOnce: true });
     if (dryRun) return { result, dryRun, ...(await import("./diffs.ts")).diffsOf(gate, steps) };
     // A change around this one may still fail.
     for (const revert of reverts.splice(0)) ifNotSaved(revert);
@@ -139,7 +140,7 @@ export function writer(gate: Gate): VaultWriter {
   const save = async (stage: (tx: Transaction) => Promise<Staged<Note>>): Promise<Saved> => {
     // For a note of many megabytes, editing it, reading it back and reporting on it are each long enough.
     const rest = ({ text }: Staged<Note>): unknown => text.length > MEGABYTE && nextTurn();
-    const committed = await gate.change(async (tx) => {
+    const committed = await gate.runner.change(async (tx) => {
       const staged = await stage(tx);
       await rest(staged);
       return staged;
@@ -205,7 +206,7 @@ export function writer(gate: Gate): VaultWriter {
       }),
     async writeData(request, transform) {
       const { refuseUnopenable } = await import("./data-files.ts");
-      const { result, change } = await gate.change(async (tx) => {
+      const { result, change } = await gate.runner.change(async (tx) => {
         const location = gate.locateForWrite(request);
         if (!isDataFile(location.path) || location.kind === "folder") {
           throw new MynoteError("INVALID_PATH", `${request} does not lead to a .canvas or .base file.`);
@@ -220,7 +221,7 @@ export function writer(gate: Gate): VaultWriter {
     },
     async attach(request, bytes) {
       assertFits(request, bytes, MAX_ATTACHMENT_BYTES);
-      const { result, change } = await gate.change(async (tx) => {
+      const { result, change } = await gate.runner.change(async (tx) => {
         const path = freePath(request);
         if (kindOf(path) === "note") {
           throw new MynoteError("INVALID_PATH", `${path} would be a note. Create it as one, from text.`);
