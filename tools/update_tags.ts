@@ -14,7 +14,9 @@ export default defineTool({
     if (!addTags && !removeTags && !setTags) {
       throw new MynoteError("INVALID_ARGUMENT", "Give addTags, removeTags or setTags.");
     }
-    const change = { add: addTags, remove: removeTags, set: setTags };
+    // Beside tags to add or remove, an empty setTags can only be a client's filler.
+    const isFiller = setTags?.length === 0 && (addTags ?? removeTags) !== undefined;
+    const change = { add: addTags, remove: removeTags, set: isFiller ? undefined : setTags };
     const { saved, outcome } = await editNote(
       vault,
       note,

@@ -11,11 +11,11 @@ const NOTE_NAMES = ["note", "path", "filename", "title", "file", "filePath"];
 const NAMING = new Set(
   `${NOTE_NAMES.join(" ")} file_path notes heading section block folder directory glob prefix template view base this
   sourcePath link target tags addTags removeTags setTags date datetime from to dueBefore modifiedSince expectedHash
-  change draft vault`.split(/\s+/),
+  change draft vault moveTo toNote since pages linkMentionsOf near id`.split(/\s+/),
 );
 
 /** Longer arguments of which an empty one is a filler too. */
-const NEVER_EMPTY = new Set(["base64", "source", "expectedText", "searchText"]);
+const NEVER_EMPTY = new Set(["base64", "source", "url", "oldText", "expectedText", "searchText"]);
 
 const MAX_NAME_LENGTH = 4096;
 const MAX_NAMES = 1000;
@@ -35,6 +35,47 @@ function coerce(value: unknown, schema: JsonSchema): unknown {
   if (schema.type !== "array") return typeof value === "string" ? parseIfJson(value) : value;
   const parsed = typeof value === "string" ? parseIfJson(value) : value;
   return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schema.items ?? {}));
+}
+
+/** True for an empty text that cannot be meant, such as a name or a number. */
+function isFiller(name: string, value: unknown, { type, enum: choices }: JsonSchema): boolean {
+  if (value !== "" || type === undefined) return false;
+  return type !== "string" || choices !== undefined || NAMING.has(name) || NEVER_EMPTY.has(name);
+}
+
+/** True for an empty list, and for an object that has nothing in any field of its schema. */
+function isHollow(value: unknown, { type, properties }: JsonSchema): boolean {
+  if (Array.isArray(value)) return type === "array" && value.length === 0;
+  if (type !== "object" || !isRecord(value)) return false;
+  return Object.values(value).every((field) => properties !== undefined && (field ?? "") === "");
+}
+
+/**
+ * Drops what some clients send for each optional field that they do not use. An empty list, or a nested empty text,
+ * can also be meant, as "no tags" or "no colour". It is dropped only when another field is empty too.
+ */
+function withoutFillers(value: unknown, schema: JsonSchema, isNested = false): unknown {
+  const { items, properties, required = [] } = schema;
+  if (items && Array.isArray(value)) return value.map((item) => withoutFillers(item, items, true));
+  if (!properties || !isRecord(value)) return value;
+  const optional = Object.entries(properties).filter(
+    ([name, { type }]) => type !== undefined && !required.includes(name),
+  );
+  const empty = optional.filter(
+    ([name, own]) => isFiller(name, value[name], own) || isHollow(value[name], own),
+  );
+  const unused = new Set<string>();
+  for (const [name, own] of optional) {
+    const field = value[name];
+    const mayBeMeant = isHollow(field, own) || (isNested && field === "");
+    const hasEmptyNeighbour = empty.some(([other]) => other !== name);
+    if (field === null || isFiller(name, field, own) || (mayBeMeant && hasEmptyNeighbour)) unused.add(name);
+  }
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([name]) => !unused.has(name))
+      .map(([name, field]) => [name, withoutFillers(field, properties[name] ?? {}, true)]),
+  );
 }
 
 function refuseOversized(name: string, value: unknown): void {
@@ -100,18 +141,16 @@ export class Parameters {
       }
       // Where any value goes, null may be the value that is meant.
       if (value === null && schema.type !== undefined && !this.#needsNull(name)) continue;
-      const isText =
-        schema.type === undefined ||
-        (schema.type === "string" && !schema.enum && !NAMING.has(name) && !NEVER_EMPTY.has(name));
-      if (value === "" && !isText && !required.includes(name)) continue;
-      const coerced = coerce(value, schema);
+      const isUnused = isFiller(name, value, schema) && !required.includes(name);
+      if (isUnused && name in args) continue;
+      const coerced = isUnused ? value : coerce(value, schema);
       refuseOversized(name, coerced);
-      if (name in args && !isSame(args[name], coerced)) {
+      if (name in args && !isFiller(name, args[name], schema) && !isSame(args[name], coerced)) {
         throw invalid(`"${key}" is another name for "${name}", and the two differ. Give only one.`);
       }
       args[name] = coerced;
     }
-    return args;
+    return withoutFillers(args, this.schema) as Record<string, unknown>;
   }
 
   validate(args: Record<string, unknown>): Record<string, unknown> {
@@ -187,6 +226,8 @@ function portable(schema: unknown): JsonSchema {
     result.items = portable(result.items || (prefixItems as unknown[] | undefined)?.[0]);
   const additional = portable(result.additionalProperties);
   if (additional.type) result.additionalProperties = additional;
+  // Some clients take an object that says nothing of its fields for one that must be empty.
+  else if (result.type === "object" && !result.properties) result.additionalProperties = true;
   else delete result.additionalProperties;
   if (result.properties) {
     const entries = Object.entries(result.properties).map(

@@ -69,7 +69,9 @@ test("no served schema has a form that clients reject, whatever a plugin declare
     }
     if (mustBeTyped || "type" in schema) assert.equal(typeof schema.type, "string", where);
     if (schema.type === "array") check(schema.items, `${where}[]`, mustBeTyped);
-    if ("additionalProperties" in schema) check(schema.additionalProperties, `${where}.*`, mustBeTyped);
+    if (schema.type === "object") assert.ok(schema.properties ?? schema.additionalProperties, where);
+    if (schema.additionalProperties !== true && "additionalProperties" in schema)
+      check(schema.additionalProperties, `${where}.*`, mustBeTyped);
     for (const [name, child] of Object.entries(schema.properties ?? {}))
       check(child, `${where}.${name}`, mustBeTyped);
   };
