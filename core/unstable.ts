@@ -13,16 +13,13 @@ export type { DayRequest } from "./obsidian/daily.ts";
 export { PERIODS } from "./obsidian/settings.ts";
 export { TASK_STATUSES } from "./obsidian/tasks/facts.ts";
 export { PRIORITIES } from "./obsidian/tasks/fields.ts";
-export { queriesUsing } from "./organize/stale.ts";
 export { headOf, NOT_UTF8_WARNING, outlineEntry } from "./read/note.ts";
-export { findMatches } from "./search/query/find.ts";
 export type { Query } from "./search/query/parse.ts";
 export { MATCH_MODES, readingsOf } from "./search/query/readings.ts";
 export { SORT_ORDERS } from "./search/rank/order.ts";
 export { FRAGMENT_STRATEGIES } from "./search/search-fragments.ts";
 export type { Descriptions } from "./vault/descriptions.ts";
 export { isDataFile } from "./vault/files.ts";
-export { isAgentInstructions } from "./vault/policy.ts";
 export { matchGlob } from "./vault/vault.ts";
 
 // Small helpers that core and the tools share.

@@ -33,16 +33,16 @@ test("the public API is one explicit list, and the manual names each value", () 
 const UNSTABLE =
   `Backlog FRAGMENT_STRATEGIES MATCH_MODES MAX_ATTACHMENT_BYTES MIN_FUZZY_THRESHOLD NOT_UTF8_WARNING
   PERIODS PRIORITIES SORT_ORDERS TASK_STATUSES VERSION addCount addItem attachmentFilename
-  awaitEachInSlices countWhile counted editData fetchWeb fieldAlias findMatches fittingEnd headOf
-  inlineFieldsNamed inlineFieldsOf isAgentInstructions isDataFile isDrawing lineOfText matchGlob
-  nameOf nextLine numberedPath outlineEntry propertyKey propertyTypes queriesUsing readLinkText
+  awaitEachInSlices countWhile counted editData fetchWeb fieldAlias fittingEnd headOf
+  inlineFieldsNamed inlineFieldsOf isDataFile isDrawing lineOfText matchGlob
+  nameOf nextLine numberedPath outlineEntry propertyKey propertyTypes readLinkText
   readingsOf refuseInvalidYaml renameProperty replaceEvery replaceInData resolveSubpath restFrom
   sample sampleRecord sceneLine splitLines unlessEmpty updateProperties withSameForm
   withoutNoteExtension`.split(/\s+/);
 
 test("the unstable entry only shrinks, and the built-in tools use all of it", () => {
   assert.deepEqual(Object.keys(unstable).sort(), UNSTABLE);
-  assert.ok(UNSTABLE.length <= 53);
+  assert.ok(UNSTABLE.length <= 50);
   const tools = readdirSync("tools").map((name) => readFileSync(join("tools", name), "utf8"));
   assert.deepEqual(
     UNSTABLE.filter((name) => !tools.some((text) => new RegExp(`\\b${name}\\b`).test(text))),

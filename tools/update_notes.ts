@@ -1,5 +1,4 @@
 import {
-  compareText,
   compileRegex,
   editTags,
   guardRegexOver,
@@ -15,14 +14,9 @@ import {
 } from "mynote-mcp";
 import {
   awaitEachInSlices,
-  findMatches,
-  isAgentInstructions,
   propertyKey,
   type PropertyTypes,
   propertyTypes,
-  queriesUsing,
-  type Query,
-  readingsOf,
   refuseInvalidYaml,
   renameProperty,
   replaceEvery,
@@ -68,8 +62,9 @@ export default defineVaultWide({
   effect: "destructive",
   input,
   async run(args, { vault, signal }) {
-    const edits = propertyEdits(args, await propertyTypes(vault), vault.options.tagStyle);
-    if ((args.oldText === undefined) !== (args.newText === undefined) || args.oldText === "")
+    const types = await propertyTypes(vault);
+    const edits = propertyEdits(args, types, vault.options.tagStyle);
+    if (args.oldText === undefined ? args.newText : args.newText === undefined)
       throw invalid('Give oldText, which cannot be empty, together with newText, which can be "".');
     if (edits.length === 0 && args.oldText === undefined)
       throw invalid("Say what to change: set, remove, renameProperty, a list, tags or oldText.");
@@ -77,7 +72,7 @@ export default defineVaultWide({
     await vault.skipped();
     const { result, ...outcome } = await vault.change(
       async (tx) => {
-        const { notes, excluded } = await pick(tx, args, signal);
+        const { notes, instructions, excluded, templates, partly } = await tx.pick(args, signal);
         const replaced = await replaceInAll(notes, args, signal);
         const planned: { note: Note; text: string }[] = [];
         const notUpdated: { path: string; reason: string }[] = [];
@@ -91,7 +86,7 @@ export default defineVaultWide({
             for (const property of otherSpellings(note, args)) notRemoved.push({ path, property });
             if (text === note.text) return;
             if (!note.isUtf8) throw new MynoteError("NOT_UTF8", "It is not saved as UTF-8.");
-            if (isAgentInstructions(path) && !args.notes)
+            if (instructions.includes(path) && !args.notes)
               throw new MynoteError("UNSUPPORTED", "It instructs agents, so only people edit it.");
             planned.push({ note, text });
             replacements += replaced?.[index]?.count ?? 0;
@@ -115,12 +110,19 @@ export default defineVaultWide({
           notUpdated: brief(notUpdated),
           notRemoved: brief(notRemoved, pageBytes() / 8),
           ...excludedPart(excluded),
+          warning: remarks([
+            templates > 0 &&
+              `Templates left alone: ${templates}. To edit them, give their names or their folder.`,
+            partly > 0 &&
+              `Notes left alone that hold a value or tag only in part: ${partly}. For a part, use [name:/part/].`,
+            paths.length > 0 && typeLeftBehind(args, types),
+          ]),
         };
       },
       { dryRun: args.dryRun },
     );
     const renamed = result.changed > 0 ? args.renameProperty?.from : undefined;
-    const stale = renamed ? await queriesUsing(await vault.list({ withExcluded: true }), renamed) : [];
+    const stale = renamed ? await vault.queriesUsing(renamed) : [];
     return { ...result, queriesToCheck: brief(stale, pageBytes() / 8), ...outcome };
   },
 });
@@ -129,48 +131,21 @@ function invalid(message: string): MynoteError {
   return new MynoteError("INVALID_ARGUMENT", message);
 }
 
+function remarks(sentences: readonly (string | false | undefined)[]): string | undefined {
+  return sentences.filter(Boolean).join(" ") || undefined;
+}
+
+/** Obsidian keeps a property's type by its name, in a settings file that is never written. */
+function typeLeftBehind({ renameProperty: rename }: Args, types: PropertyTypes): string | undefined {
+  const type = rename && types.get(nameKey(rename.from));
+  if (!rename || typeof type !== "string" || type === types.get(nameKey(rename.to))) return undefined;
+  return `The type "${type}" stays with "${rename.from}". Ask the user to give "${rename.to}" that type in Obsidian.`;
+}
+
 function about(path: string, error: unknown): unknown {
   if (!(error instanceof MynoteError)) return error;
   const message = `Nothing was changed, because of ${path}. ${error.message}`;
   return new MynoteError(error.code, message, { ...error.details, path });
-}
-
-/** The notes that fit every selector, as they are on disk now, and how many excluded ones would. */
-async function pick(
-  vault: Vault,
-  { notes: named, query, folder, tags, includeExcluded }: Args,
-  signal: AbortSignal,
-): Promise<{ notes: Note[]; excluded: number }> {
-  const readings = readingsOf(query, "all");
-  // A selector that came out empty must not widen the choice.
-  if ((query && hasBlank(readings[0]!.required)) || tags?.some((tag) => !/[^\s,#]/.test(tag)))
-    throw invalid("A query or a tag with no words in it would pick every note.");
-  const isSearch = Boolean(query || tags?.length);
-  if (!named?.length && (named || !(isSearch || folder)))
-    throw invalid('Pick notes with notes, query, folder or tags. For the whole vault, give folder: "/".');
-
-  let files = await vault.notes({ folder, withExcluded: true });
-  if (isSearch) {
-    const { ids, documents } = await findMatches(vault, readings, { tags, includeExcluded: true, signal });
-    const found = new Set(ids.map((id) => documents[id]!.file.path));
-    files = files.filter(({ path }) => found.has(path));
-  }
-  const shown = files.filter((file) => named || includeExcluded || !file.excluded);
-  let paths = shown.map(({ path }) => path);
-  if (named) {
-    const fits = new Set(paths);
-    const found = new Set<string>();
-    for (const name of named) found.add((await vault.find(name, { forWrite: true })).path);
-    paths = [...found].filter((path) => !(isSearch || folder) || fits.has(path));
-  }
-  const notes: Note[] = [];
-  await awaitEachInSlices(paths.sort(compareText), async (path) => void notes.push(await vault.read(path)));
-  return { notes, excluded: files.length - shown.length };
-}
-
-function hasBlank(query: Query): boolean {
-  if ("parts" in query) return query.parts.length === 0 || query.parts.some(hasBlank);
-  return "part" in query ? hasBlank(query.part) : query.type === "text" && query.folded === "";
 }
 
 async function replaceInAll(

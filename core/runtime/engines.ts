@@ -13,11 +13,13 @@ import { dailyNote } from "../obsidian/daily.ts";
 import { attachmentFolder } from "../obsidian/settings.ts";
 import { listTasks } from "../obsidian/tasks/list.ts";
 import { setTaskStatus } from "../obsidian/tasks/update.ts";
+import type { StaleFile } from "../organize/types.ts";
 import { queryBase } from "../query/bases/load.ts";
 import { queryDataview } from "../query/dataview/load.ts";
 import { queryTasks } from "../query/tasks/load.ts";
 import { readOne } from "../read/file.ts";
 import { readSeveral } from "../read/several.ts";
+import type { Picked, Selectors } from "../search/pick.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import { similarByWords } from "../search/similar.ts";
 import { describeFolder, readDescriptions } from "../vault/descriptions.ts";
@@ -30,6 +32,12 @@ type LinkWriter = (path: string, options?: { embed?: boolean; syntax?: LinkStyle
 const ENGINES = {
   /** Finds notes by words, operators or a question. */
   search: searchNotes,
+  /** The notes that an edit of many should change. */
+  pick: async (vault: VaultFiles, selectors: Selectors, signal?: AbortSignal): Promise<Picked> =>
+    (await import("../search/pick.ts")).pickNotes(vault, selectors, signal),
+  /** The bases and notes whose queries name a property. */
+  queriesUsing: async (vault: VaultFiles, property: string): Promise<StaleFile[]> =>
+    (await import("../organize/stale.ts")).queriesUsing(await vault.list({ withExcluded: true }), property),
   /** The files that share distinctive words with one. */
   async similar(
     vault: VaultFiles,

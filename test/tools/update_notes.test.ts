@@ -145,3 +145,53 @@ test("a removal names the notes that spell the property in another case", async 
   const { changed, notRemoved } = await v.call("update_notes", { folder: "/", remove: ["status"] });
   assert.deepEqual([changed, notRemoved.items], [1, [{ path: "b.md", property: "Status" }]]);
 });
+
+test("a property or a tag picks a note only by its whole value", async (t) => {
+  const v = await openVault(t, {
+    "a.md": '---\nstatus: Active\nrank: 1\nby: ["[[Ann]]", Bo]\n---\n#work\n',
+    "b.md": '---\nstatus: inactive\nrank: 10\nby: "[[Anna]]"\n---\n#workshop\n',
+    "c.md": "---\nstatus: not active\nrank:\n---\n",
+  });
+  const call = (query) => v.call("update_notes", { query, set: { a: 1 }, dryRun: true });
+  for (const [query, names] of Object.entries({
+    "[status:active]": "a",
+    "[rank:1]": "a",
+    "[by:Ann]": "a",
+    "[by:Ann Bo]": "a",
+    "#work": "a",
+    "[status:not active]": "c",
+    "-[status:active]": "bc",
+    "[status:active OR inactive]": "ab",
+    "[status:/active/]": "abc",
+    "[rank:>1]": "b",
+    "[rank:null]": "c",
+  }))
+    assert.equal((await call(query)).updated.items.map((path) => path[0]).join(""), names, query);
+  assert.match((await call("[status:active]")).warning, /only in part: 2/);
+});
+
+test("templates are edited only when they or their folder are named", async (t) => {
+  const v = await openVault(t, {
+    ".obsidian/templates.json": '{"folder":"Forms"}',
+    "Forms/Book.md": "x",
+    "a.md": "x",
+  });
+  const call = (args) => v.call("update_notes", { ...args, set: { a: 1 }, dryRun: true });
+  for (const args of [{ folder: "/" }, { query: "x", includeExcluded: true }]) {
+    const { updated, warning } = await call(args);
+    assert.deepEqual([updated.items, warning.split(".")[0]], [["a.md"], "Templates left alone: 1"]);
+  }
+  for (const args of [{ folder: "forms" }, { notes: ["Book"] }])
+    assert.deepEqual((await call(args)).updated.items, ["Forms/Book.md"]);
+});
+
+test("a renamed property's declared type is said to stay behind", async (t) => {
+  const v = await openVault(t, {
+    ".obsidian/types.json": '{"types":{"due":"date","until":"date"}}',
+    "a.md": "---\ndue:\n---\n",
+  });
+  const rename = (to) =>
+    v.call("update_notes", { folder: "/", renameProperty: { from: "due", to }, dryRun: true });
+  assert.match((await rename("deadline")).warning, /"date" stays with "due"/);
+  assert.equal((await rename("until")).warning, undefined);
+});
