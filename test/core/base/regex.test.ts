@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import { Script } from "node:vm";
 import { compileRegex, guardRegex, guardRegexOver } from "../../../core/base/regex.ts";
-import { Budget } from "../../../core/query/bases/budget.ts";
 import { openVault } from "../../support/vault.ts";
 
 test("a pattern gets the u flag only where it allows it", () => {
@@ -29,69 +28,93 @@ test("results keep their order across batches, and a cancelled run ends", async 
   await assert.rejects(guardRegexOver(regex, texts, job, AbortSignal.abort()), { name: "AbortError" });
 });
 
-/** Clocks that move only when told to, and a guard that stops the runs that `stops` picks. */
-function rigged(t: TestContext, stops: (run: number) => { wallMs: number; processorMs: number } | undefined) {
-  const clock = { wallMs: 0, processorMs: 0, limits: [] as number[] };
-  t.mock.method(performance, "now", () => clock.wallMs);
-  t.mock.method(process, "cpuUsage", () => ({ user: clock.processorMs * 1000, system: 0 }));
-  t.mock.method(Script.prototype, "runInContext", (context: any, { timeout }: any) => {
-    const stop = stops(clock.limits.push(timeout));
-    if (!stop) return context.job();
-    clock.wallMs += stop.wallMs;
-    clock.processorMs += stop.processorMs;
-    throw Object.assign(new Error("timed out"), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
-  });
-  return clock;
-}
-
 const NESTED = /(a+)+$/;
 const fits = (text: string) => NESTED.test(text);
 
-test("a runaway gets two short runs, and other calls go on between them", async (t) => {
-  const turns: number[] = [];
-  const clock = rigged(t, (run) => {
-    setImmediate(() => turns.push(run));
-    assert.equal(turns.length, run - 1);
-    return { wallMs: 150, processorMs: 150 };
-  });
-  await assert.rejects(guardRegexOver(NESTED, ["a"], fits), { code: "TIMEOUT" });
-  assert.deepEqual(clock.limits, [150, 150]);
+/** As when the system suspends the process: time passes, and no work is done. */
+const standStill = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
+
+function workFor(ms: number) {
+  const start = process.cpuUsage();
+  for (let used = { user: 0, system: 0 }; used.user + used.system < ms * 1000;)
+    used = process.cpuUsage(start);
+}
+
+/** Gives the number of turns that other calls have had so far. */
+function otherCalls(t: TestContext) {
+  let turns = 0;
+  const take = () => (turns++, (next = setImmediate(take)));
+  let next = setImmediate(take);
+  t.after(() => clearImmediate(next));
+  return () => turns;
+}
+
+test("a runaway is stopped, and other calls go on before it is tried again", async (t) => {
+  const turns = otherCalls(t);
+  const tries: number[] = [];
+  const job = (text: string) => (tries.push(turns()), fits(text));
+  await assert.rejects(guardRegexOver(NESTED, [`${"a".repeat(60)}!`], job), { code: "TIMEOUT" });
+  assert.ok(tries.length > 1);
+  assert.equal(new Set(tries).size, tries.length);
 });
 
-test("a pattern that was stopped while the process stood still is run again", (t) => {
-  rigged(t, (run) => (run < 3 ? { wallMs: 400, processorMs: 1 } : undefined));
-  assert.equal(guardRegex(NESTED, "aa", fits), true);
+test("a pattern that was stopped while the process stood still is not taken for a runaway", () => {
+  let pauses = 2;
+  const job = (text: string) => (pauses-- > 0 && standStill(), fits(text));
+  assert.equal(guardRegex(NESTED, "aa", job), true);
 });
 
-test("slow texts take a turn each, and too many of them are a runaway", async (t) => {
-  const clock = rigged(t, () => undefined);
-  const slowly = (text: string) => {
-    clock.wallMs += 100;
-    clock.processorMs += 100;
-    return fits(text);
+test("other calls go on between slow texts, and too many of them are a runaway", async (t) => {
+  const turns = otherCalls(t);
+  const slowly = (text: string) => (workFor(40), { fits: fits(text), turn: turns() });
+  const results = await guardRegexOver(NESTED, ["a", "b", "a"], slowly);
+  assert.deepEqual(
+    results.map((result) => result.fits),
+    [true, false, true],
+  );
+  assert.equal(new Set(results.map(({ turn }) => turn)).size, 3);
+  await assert.rejects(guardRegexOver(NESTED, Array(200).fill("a"), slowly), { code: "TIMEOUT" });
+});
+
+/** Runs `act` just before each match of a pattern. */
+function beforeMatching(t: TestContext, source: string, act: () => void) {
+  const { exec } = Object.getOwnPropertyDescriptors(RegExp.prototype);
+  RegExp.prototype.exec = function (this: RegExp, text: string) {
+    if (this.source === source) act();
+    return exec.value!.call(this, text);
   };
-  assert.deepEqual(await guardRegexOver(NESTED, ["a", "b", "a"], slowly), [true, false, true]);
-  assert.equal(clock.limits.length, 3);
-  await assert.rejects(guardRegexOver(NESTED, Array(20).fill("a"), slowly), { code: "TIMEOUT" });
-});
+  t.after(() => Object.defineProperty(RegExp.prototype, "exec", exec));
+}
 
-test("Dataview rows whose shared guard stopped them are worked out again, and come once", async (t) => {
-  const notes = Array.from({ length: 20 }, (_, n) => [`n${n}.md`, `---\nx: ${n % 2 ? "a" : "b"}\n---\n`]);
-  const v = await openVault(t, Object.fromEntries(notes));
-  let stops = 0;
-  t.mock.method(Script.prototype, "runInContext", (context: any) => {
-    const result = context.job();
-    if (stops++ > 0) return result;
-    throw Object.assign(new Error("timed out"), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
-  });
-  const query = 'LIST WHERE regextest("[ab]", x) WHERE regextest("a", x)';
+const notes = (count: number, properties: (n: number) => string) =>
+  Object.fromEntries(Array.from({ length: count }, (_, n) => [`n${n}.md`, `---\n${properties(n)}\n---\n`]));
+
+test("a Dataview query during which the process stood still gives each row once", async (t) => {
+  const v = await openVault(
+    t,
+    notes(20, (n) => `x: ${n % 2 ? "a" : "b"}`),
+  );
+  let matches = 0;
+  beforeMatching(t, "a+", () => ++matches === 5 && standStill());
+  const query = 'LIST WHERE regextest("[ab]", x) WHERE regextest("a+", x)';
   assert.equal((await v.call("query_dataview", { query })).total, 10);
-  assert.equal(stops, 1);
+  assert.ok(matches > 20);
 });
 
-test("a base's matches are limited within one turn, not across turns", async () => {
-  const budget = new Budget(0);
-  const matchFor = (count: number) => Array.from({ length: count }, () => budget.spendMatching(20));
-  for (let turn = 0; turn < 3; turn++) await Promise.resolve(matchFor(7));
-  assert.throws(() => matchFor(8), { code: "TOO_LARGE" });
+test("a base may spend long on patterns over many rows, but not in one row", async (t) => {
+  const v = await openVault(
+    t,
+    notes(
+      20,
+      (n) =>
+        `one: [a]\nmany: [${Array(n === 0 ? 20 : 0)
+          .fill("a")
+          .join()}]`,
+    ),
+  );
+  beforeMatching(t, "a+", () => workFor(10));
+  const source = (list: string) =>
+    `filters: ${list}.filter(/a+/.matches(value)).length > 0\nviews: [{ type: table }]`;
+  assert.equal((await v.call("query_base", { source: source("one") })).total, 20);
+  await assert.rejects(v.call("query_base", { source: source("many") }), /One row spends too long/);
 });

@@ -12,36 +12,19 @@ function noteAt(path: string, text: string) {
   return decode(path, "note", snapshot, { hideSecrets: false, excluded: false }).file;
 }
 
-/** How often the work compares the start or the end of a string. */
-async function comparisonsIn(work: () => Promise<void>) {
-  const { startsWith, endsWith } = Object.getOwnPropertyDescriptors(String.prototype);
-  let count = 0;
-  const counting = ({ value }: PropertyDescriptor) =>
-    function (this: string, ...args: unknown[]) {
-      count++;
-      return value.apply(this, args);
-    };
-  Object.assign(String.prototype, { startsWith: counting(startsWith), endsWith: counting(endsWith) });
-  await work().finally(() => Object.defineProperties(String.prototype, { startsWith, endsWith }));
-  return count;
-}
-
-test("orphans and backlinks take work in proportion to the number of namesakes", async () => {
-  const workFor = (count: number) =>
-    comparisonsIn(async () => {
-      const graph = new LinkGraph();
-      for (let n = 0; n < count; n++) {
-        graph.set(noteAt(`site/d${n}/index.md`, ""));
-        graph.set(noteAt(`site/d${n}/page.md`, n % 2 ? "[[index]]" : ""));
-        graph.set(noteAt(`site/p${n}.md`, n % 2 ? `[[d${n}/index]] [[index]]` : "[[gone/index]]"));
-      }
-      const orphans = await graph.orphans();
-      assert.equal(orphans.filter((path) => path.endsWith("/index.md")).length, count / 2 - 1);
-      for (let n = 1; n < count; n += 2)
-        assert.deepEqual(graph.linksTo(`site/d${n}/index.md`), [`site/d${n}/page.md`, `site/p${n}.md`]);
-    });
-  const [small, large] = [await workFor(200), await workFor(800)];
-  assert.ok(large < small * 5, `${small} comparisons became ${large}`);
+// To compare each of these links with each namesake would take far longer than a test may run.
+test("orphans and backlinks are found among 50,000 namesakes", { timeout: 120_000 }, async () => {
+  const count = 50_000;
+  const graph = new LinkGraph();
+  for (let n = 0; n < count; n++) {
+    graph.set(noteAt(`site/d${n}/index.md`, ""));
+    graph.set(noteAt(`site/d${n}/page.md`, n % 2 ? "[[index]]" : ""));
+    graph.set(noteAt(`site/p${n}.md`, n % 2 ? `[[d${n}/index]] [[index]]` : "[[gone/index]]"));
+  }
+  const orphans = await graph.orphans();
+  assert.equal(orphans.filter((path) => path.endsWith("/index.md")).length, count / 2 - 1);
+  for (let n = 1; n < count; n += 2)
+    assert.deepEqual(graph.linksTo(`site/d${n}/index.md`), [`site/d${n}/page.md`, `site/p${n}.md`]);
 });
 
 test("Dataview's inlinks look at each link a few times, however many namesakes there are", async (t) => {
