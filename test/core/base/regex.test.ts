@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
-import { Script } from "node:vm";
 import { compileRegex, guardRegex, guardRegexOver } from "../../../core/base/regex.ts";
 import { openVault } from "../../support/vault.ts";
 
