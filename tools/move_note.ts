@@ -1,7 +1,7 @@
 import { z } from "mynote-mcp";
-import { dryRun, offset } from "./_arguments.ts";
+import { dryRun } from "./_arguments.ts";
 import { brief, defineVaultWide } from "./_lists.ts";
-import { assertPageable, list, relinkReport, stalePage } from "./_moves.ts";
+import { relinkReport } from "./_moves.ts";
 
 export default defineVaultWide({
   name: "move_note",
@@ -13,23 +13,10 @@ export default defineVaultWide({
     from: z.string(),
     to: z.string().describe("New path from the vault root, or a folder to move into"),
     dryRun,
-    list,
-    offset,
   },
   aliases: { note: "from", source: "from", destination: "to" },
-  async run({ from, to, dryRun, list, offset }, { vault }) {
-    if (list) {
-      const stale = await vault.leftByMove(from, to);
-      const queriesToCheck = stalePage(stale, { from, to, list }, offset) ?? { total: 0, items: [] };
-      return { ...stale, queriesToCheck };
-    }
-    if (!dryRun) assertPageable(offset);
+  async run({ from, to, dryRun }, { vault }) {
     const moved = await vault.move(from, to, { dryRun });
-    const again = dryRun ? { from, to, dryRun } : { from: moved.from, to: moved.to, list: true };
-    return {
-      ...relinkReport(moved),
-      queriesToCheck: stalePage(moved, again, offset),
-      leftInPlace: brief(moved.leftInPlace),
-    };
+    return { ...relinkReport(moved), leftInPlace: brief(moved.leftInPlace) };
   },
 });

@@ -103,16 +103,9 @@ export default defineActions({
     },
     move: {
       effect: "destructive",
-      takes: "path, to, offset?",
+      takes: "path, to",
       says: "Moved, and its links updated",
-      async run({ path, to, offset }, { call }) {
-        // An offset only pages the list of a move that has been made.
-        const moved = await call(moveNote, { from: path, to, offset, list: offset > 0 || undefined });
-        const stale = moved?.queriesToCheck;
-        if (!stale || !("next" in stale) || !stale.next) return moved;
-        const next = { action: "move", path: stale.next.from, to: stale.next.to, offset: stale.next.offset };
-        return { ...moved, queriesToCheck: { ...stale, next } };
-      },
+      run: ({ path, to }, { call }) => call(moveNote, { from: path, to }),
     },
     undo: {
       effect: "destructive",

@@ -32,8 +32,8 @@ test("a path that is not a link is named, before the move and after it", async (
   const moved = await v.call("move_note", { from: "src/", to: "old/lib" });
   assert.deepEqual(pathsOf(moved.queriesToCheck), Object.keys(named));
   assert.deepEqual(moved.settingsToCheck, [".obsidian/bookmarks.json"]);
-  assert.deepEqual(await v.call("move_note", { from: "src", to: "old/lib", list: true }), {
-    queriesToCheck: moved.queriesToCheck,
+  assert.deepEqual(await v.vault.leftByMove("src", "old/lib"), {
+    queriesToCheck: moved.queriesToCheck.items,
     settingsToCheck: moved.settingsToCheck,
   });
 });
@@ -52,31 +52,16 @@ test("a renamed note is named by its bare name in a query, and a moved one by it
   ]);
 });
 
-test("following `next` gives the whole list, and never moves anything", async (t) => {
+test("a long list is cut, and a search for the old name gives the rest", async (t) => {
   const names = Array.from({ length: 150 }, (_, index) => `${"long name ".repeat(15)}${1000 + index}.md`);
   const notes = Object.fromEntries(names.map((name) => [name, '```chart\nfile: "d/a.csv"\n```\n']));
-  const v = await openVault(
-    t,
-    { ...notes, "d/a.csv": "" },
-    { toolsets: ["organize", "claude-code", "semantic"] },
-  );
-  assert.equal((await v.fail("move_note", { from: "d", to: "e", offset: 5 })).code, "INVALID_ARGUMENT");
-  assert.equal((await v.fail("move_note", { from: "d", to: "e", list: true })).code, "INVALID_ARGUMENT");
-  for (const dryRun of [true, false]) {
-    const pages = [];
-    for (let next = { from: "d", to: "e", dryRun }; next; next = pages.at(-1).next) {
-      pages.push((await v.call("move_note", next)).queriesToCheck);
-    }
-    assert.ok(pages.length > 1);
-    assert.deepEqual(pages.flatMap(pathsOf), names);
-  }
-  assert.equal((await v.call("undo", { list: true })).total, 1);
-  const { result } = await v.call("vault", { action: "move", path: "d", to: "e", offset: 1 });
-  const { items, next } = result.queriesToCheck;
-  assert.equal((await v.call("vault", next)).result.queriesToCheck.items[0].path, names[1 + items.length]);
-  const { text } = await v.reply("mv", { source: "d", destination: "e", list: true });
-  const rest = await v.reply("mv", JSON.parse(/call mv with (.*)\./.exec(text)![1]));
-  assert.ok(text.includes(names[0]) && !rest.text.includes(names[0]));
+  const v = await openVault(t, { ...notes, "d/a.csv": "" });
+  const { queriesToCheck, notice } = await v.call("move_note", { from: "d", to: "e" });
+  assert.deepEqual([queriesToCheck.total, queriesToCheck.truncated], [150, true]);
+  assert.match(notice, /search/);
+  assert.equal((await v.call("search_notes", { query: "d/a.csv", match: "phrase" })).total, 150);
+  await v.call("undo");
+  assert.match(await v.text("mv", { source: "d", destination: "e" }), /find the other \d+\.$/);
 });
 
 test("undoing a move takes along the links written since, and can itself be undone", async (t) => {
