@@ -13,9 +13,15 @@ const FILES_PER_STEP = 4;
 const MAX_NAME_LENGTH = 255;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?$/;
 
+const PICTURES = "avif|bmp|gif|heic|jpe?g|png|svg|tiff?|webp";
+export const IS_PICTURE = new RegExp(`\\.(?:${PICTURES})$`, "i");
+/** Code that chooses pictures by their type, or puts their names together, as in `file.name + ".png"`. */
+export const CHOOSES_PICTURES = new RegExp(
+  String.raw`(?:["'\`]\.?|[}>*]\.|\\\.\(?)(?:${PICTURES})["'\`|$)\]]|file\.ext(?!\s*==\s*["']md)|image:\s*file\.`,
+  "i",
+);
 /** What people attach to notes. Scripts, styles and data are used in ways that no note shows. */
-const MEDIA =
-  "avif|bmp|gif|heic|jpe?g|png|svg|tiff?|webp|3gp|flac|m4a|mp3|ogg|opus|wav|mkv|mov|mp4|ogv|webm|pdf|epub|docx?|pptx?|xlsx?|zip";
+const MEDIA = PICTURES + "|3gp|flac|m4a|mp3|ogg|opus|wav|mkv|mov|mp4|ogv|webm|pdf|epub|docx?|pptx?|xlsx?|zip";
 export const IS_MEDIA = new RegExp(`\\.(?:${MEDIA})$`, "i");
 const MEDIA_EXTENSION = new RegExp(`\\.(?:${MEDIA})(?![a-z\\d])`, "gi");
 
@@ -30,7 +36,9 @@ export interface Facts {
   readonly aliases: readonly string[];
   /** What `mediaNamesIn` finds. */
   readonly names: readonly string[];
-  /** It has a fenced block, in which a plugin may be told to show a folder. */
+  /** What `CHOOSES_PICTURES` says of it. */
+  readonly choosesPictures: boolean;
+  /** It is a base or has a fenced block, in which a plugin may be told to show a folder. */
   readonly hasBlock: boolean;
   /** Costly, and needed of few files, so it is filled in when first asked for. */
   references?: References;
@@ -47,7 +55,7 @@ export function referencesOf(facts: Facts, { kind, text }: Note | DataFile): Ref
   if (facts.references) return facts.references;
   const { links, mentions } = referencesIn(kind, text);
   const attached = links.map(({ target }) => target).filter((target) => IS_MEDIA.test(target));
-  return (facts.references = { attached, mentions: kind === "base" ? [] : mentions });
+  return (facts.references = { attached, mentions });
 }
 
 export class Health implements VaultIndex {
@@ -71,6 +79,8 @@ export class Health implements VaultIndex {
       // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
       const note = parseNote(kind === "note" ? text : "");
       const plain = text.trim().replaceAll("\r\n", "\n");
+      const names = mediaNamesIn(text);
+      const spelled = new Set(names);
       this.facts.set(file.path, {
         digest: plain === "" ? undefined : contentHash(plain),
         yamlProblem: note.yamlProblem,
@@ -80,8 +90,13 @@ export class Health implements VaultIndex {
         ),
         tags: note.tagNames,
         aliases: note.aliases,
-        names: mediaNamesIn(text),
-        hasBlock: kind !== "base" && (text.includes("```") || text.includes("~~~")),
+        // YAML may spell a name with escapes, or over several lines.
+        names: [
+          ...names,
+          ...mediaNamesIn(JSON.stringify(note.properties)).filter((name) => !spelled.has(name)),
+        ],
+        choosesPictures: CHOOSES_PICTURES.test(text),
+        hasBlock: kind === "base" || text.includes("```") || text.includes("~~~"),
       });
     });
   }

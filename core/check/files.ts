@@ -1,92 +1,23 @@
-// The checks for whole files that are unused, empty, repeated or unreadable.
-import { folderOf, isWithin, nameKey, nameOf, tidyPath } from "../base/paths.ts";
-import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
+// The checks for whole files that are empty, repeated or unreadable.
+import { isWithin, nameOf } from "../base/paths.ts";
+import { awaitEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import { originalsOf } from "../config/path-entries.ts";
-import { mayHold, mayLinkTo } from "../links/may-link.ts";
-import { stemKey } from "../links/resolver.ts";
-import { decodePath } from "../markdown/loose-links.ts";
 import type { Note, VaultFile } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
-import { IS_MEDIA, mediaNamesIn, referencesOf } from "./facts.ts";
-import { type Check, groupByFile, type LazyFinding, MAX_NAMED, type Mend, type Scene } from "./scene.ts";
-
-const MAX_SOURCE_BYTES = 2_000_000;
-/** Files that are no notes, and may still show an image. */
-const IS_SOURCE = /\.(?:css|html?|[cm]?[jt]sx?|mdx|json|ya?ml|toml|tex|txt|svg|excalidraw|xml)$/i;
+import {
+  type Check,
+  groupByFile,
+  type LazyFinding,
+  MAX_NAMED,
+  MAX_SOURCE_BYTES,
+  type Scene,
+  trash,
+} from "./scene.ts";
 
 function notesOf({ files }: Scene): Note[] {
   return files.filter((file) => file.kind === "note");
 }
-
-/** Only what no visible or hidden link can lead to is offered for the trash. */
-function trash({ graph, isPartial }: Scene, path: string): Mend | undefined {
-  return isPartial || graph.backlinks(path).length > 0 ? undefined : { action: "delete", note: path };
-}
-
-/** A quick test that spares parsing. It is false only for a text that links to none of the files or their folders. */
-function mayUseAny(files: readonly VaultFile[]): (text: string) => boolean {
-  const mayLink = mayLinkTo(new Set(files.map(({ path }) => stemKey(path))));
-  const folders = new Set(files.map(({ path }) => nameKey(folderOf(path))).filter(Boolean));
-  const mayShow = Array.from(folders, mayHold);
-  return (text) => {
-    if (mayLink(text)) return true;
-    const decoded = decodePath(text);
-    return mayShow.some((holds) => holds(decoded));
-  };
-}
-
-/** A wrong finding leads to a deletion, so anything that may be a use counts as one, in any file. */
-export const unusedAttachments: Check = async (scene) => {
-  const { vault, graph, facts, all } = scene;
-  const unlinked: VaultFile[] = [];
-  await forEachInSlices(scene.files, (file) => {
-    if (IS_MEDIA.test(file.path) && graph.backlinks(file.path).length === 0) unlinked.push(file);
-  });
-  if (unlinked.length === 0) return [];
-
-  const mayUse = mayUseAny(unlinked);
-  const used = new Set<string | undefined>();
-  const names: string[] = mediaNamesIn(
-    JSON.stringify((await vault.setting("bookmarks.json").catch(() => {})) ?? ""),
-  );
-  const mentioned = new Set<string>();
-  await forEachInSlices(facts, ([path, each]) => {
-    const file = all.get(path);
-    if (!file || file.kind === "attachment" || (each.names.length === 0 && !each.hasBlock)) return;
-    const { attached = [], mentions = [] } =
-      each.references || mayUse(file.text) ? referencesOf(each, file) : {};
-    for (const target of attached) {
-      const found = graph.pathOf(target, path);
-      // Other programs read an HTML path from the note's folder, and it may lead to a namesake there.
-      if (!found) names.push(...mediaNamesIn(target));
-      const others = target.includes("/") ? graph.resolve(target, path)?.ambiguous : undefined;
-      for (const leadsTo of [found, ...(others ?? [])]) used.add(leadsTo);
-      used.add(graph.pathOf(`./${target}`, path));
-    }
-    // Where its links account for every name, those have been followed.
-    if (each.names.length > attached.length) for (const name of each.names) names.push(name);
-    for (const mention of mentions) mentioned.add(nameKey(tidyPath(mention)));
-  });
-  const isInGallery = (path: string): boolean =>
-    folderOf(path) !== "" && mentioned.has(nameKey(folderOf(path)));
-  const left = unlinked.filter(({ path }) => !used.has(path) && !isInGallery(path));
-  if (left.length === 0) return [];
-
-  await awaitEachInSlices([...all.values()], async ({ path, size }) => {
-    if (!IS_SOURCE.test(path) || size > MAX_SOURCE_BYTES) return;
-    const bytes = await vault.readBytes(path).catch(() => "");
-    for (const name of mediaNamesIn(bytes.toString())) names.push(name);
-  });
-  const unnamed = new Set(left.map(({ name }) => nameKey(name)));
-  await forEachInSlices(new Set(names), (lead) => {
-    for (let start = 0; start < lead.length; start++)
-      if (!/[a-z\d]/.test(lead[start - 1] ?? "")) unnamed.delete(lead.slice(start));
-  });
-  return left
-    .filter(({ name }) => unnamed.has(nameKey(name)))
-    .map(({ path, size }) => () => ({ path, size, mend: trash(scene, path) }));
-};
 
 export const emptyNotes: Check = (scene) =>
   notesOf(scene)

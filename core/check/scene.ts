@@ -37,6 +37,13 @@ export type LazyFinding = () => Finding;
 export type Check = (scene: Scene) => LazyFinding[] | Promise<LazyFinding[]>;
 
 export const MAX_NAMED = 5;
+/** A larger attachment is not read. */
+export const MAX_SOURCE_BYTES = 2_000_000;
+
+/** Only what no visible or hidden link can lead to is offered for the trash. */
+export function trash({ graph, isPartial }: Scene, path: string): Mend | undefined {
+  return isPartial || graph.backlinks(path).length > 0 ? undefined : { action: "delete", note: path };
+}
 
 export function groupBy<Item>(
   items: Iterable<Item>,

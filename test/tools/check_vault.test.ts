@@ -160,3 +160,40 @@ test("an attachment's name is found whatever stands before it", () => {
     assert.ok(mediaNamesIn(`${lead} My%20図.PNG)`).at(-1)!.endsWith(" my 図.png"));
   }
 });
+
+test("a name that YAML spells with escapes is a use", async (t) => {
+  const v = await openVault(t, {
+    "n.md": "---\na: 'Jo''s.png'\nb: \"th\\xE9.png\"\nc: long\n  name.png\n---\n",
+    ...Object.fromEntries(["Jo's", "thé", "long name", "spare"].map((name) => [`${name}.png`, ""])),
+  });
+  assert.deepEqual(await paths(v, "unusedAttachments"), ["spare.png"]);
+});
+
+test("only a picture that nothing may be showing is offered for deletion", async (t) => {
+  const offered = async (more) => {
+    const v = await openVault(t, {
+      "Art/2027/a.png": "",
+      "b.png": "",
+      "book.pdf": "",
+      "talk.mp3": "",
+      ...more,
+    });
+    const items = await found(v, "unusedAttachments");
+    assert.equal(items.length, 4);
+    return items.filter(({ fix }) => fix).map(({ path }) => path);
+  };
+  assert.deepEqual(await offered({ "n.base": 'filters: file.ext == "md"\n' }), ["Art/2027/a.png", "b.png"]);
+  assert.deepEqual(await offered({ "n.base": 'filters: file.inFolder("Art")\n' }), ["b.png"]);
+  const settings = {
+    ".obsidian/community-plugins.json": '["maps"]',
+    ".obsidian/plugins/maps/data.json": '{"m":"b.png"}',
+  };
+  assert.deepEqual(await offered(settings), ["Art/2027/a.png"]);
+  for (const code of [
+    { "n.base": 'formulas:\n  c: image(file.basename + ".png")\n' },
+    { "n.base": "filters: '!file.ext.containsAny(\"md\")'\n" },
+    { "n.md": "```dataviewjs\ndv.span(`![[${name}.png]]`)\n```\n" },
+    { "view.js": "files.filter((f) => /\\.(png|jpg)$/.test(f.path))" },
+  ])
+    assert.deepEqual(await offered(code), []);
+});
