@@ -6,12 +6,15 @@ import { nameKey } from "../base/paths.ts";
 import { textStart } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
+import { afterLeadingCode } from "../markdown/template-code.ts";
 import type { ParsedNote, Splice } from "../markdown/types.ts";
 import { findYamlExcess, shield } from "../markdown/yaml-full.ts";
 import type { Edited } from "./place.ts";
-import { asRead, spliceKeyName, spliceKeys, WrittenNumber, type YamlSource } from "./yaml-splices.ts";
+import { asRead, spliceKeyName, spliceKeys, WrittenScalar, type YamlSource } from "./yaml-splices.ts";
 
 export const MAX_NESTING = 32;
+/** With or without quotes, which decide whether Obsidian takes it for text. */
+const NUMBER_OR_DATE = /^(["']?)[-+.]?\d[\w.:+ /-]*\1$/;
 
 /** Sets and removes top-level properties, and keeps every other character of the note. */
 export function setProperties(
@@ -64,6 +67,11 @@ function edited(
   if (holdsExpected(parsed)) return { text: parsed.text };
 
   const span = parsed.frontmatter?.yaml;
+  if (!span && parseNote(afterLeadingCode(parsed.text)).frontmatter) {
+    const message =
+      "Its properties stand below a template's script, and so cannot be read. Edit them as text.";
+    throw new MynoteError("UNSUPPORTED", message);
+  }
   const yaml = span ? parsed.text.slice(span.start, span.end) : "";
   // Flat frontmatter of any size can be read, but editing takes the full parser.
   const excess = findYamlExcess(yaml);
@@ -86,17 +94,12 @@ function mapOf(yaml: string): YAMLMap | undefined {
   return isMap(contents) ? contents : undefined;
 }
 
-/** A note's properties for `setProperties` on another note, where each number is then spelled as it is here. */
+/** A note's properties for `setProperties` on another note, where numbers and dates are then spelled as here. */
 export function writtenProperties({ text, frontmatter, properties }: ParsedNote): Record<string, unknown> {
   const yaml = frontmatter ? text.slice(frontmatter.yaml.start, frontmatter.yaml.end) : "";
   const written = (value: unknown, node: unknown): unknown => {
-    if (
-      isScalar(node) &&
-      typeof node.value === "number" &&
-      node.source &&
-      node.source !== JSON.stringify(value)
-    )
-      return new WrittenNumber(value, node.source);
+    const source = isScalar(node) && !node.tag ? yaml.slice(node.range![0], node.range![1]) : "";
+    if (NUMBER_OR_DATE.test(source)) return new WrittenScalar(value, source);
     if (!isCollection(node)) return value;
     if (Array.isArray(value)) return value.map((item, index) => written(item, node.items[index]));
     if (!isMap(node) || !isRecord(value)) return value;
@@ -109,10 +112,14 @@ export function writtenProperties({ text, frontmatter, properties }: ParsedNote)
 }
 
 /** The items of two lists, or single values, without those of the second that the first holds. */
-export function joinedLists(first: unknown, second: unknown): unknown[] {
+export function joinedLists(
+  first: unknown,
+  second: unknown,
+  keyOf: (item: unknown) => string = JSON.stringify,
+): unknown[] {
   const items: unknown[] = [first].flat();
-  const held = new Set(items.map((item) => JSON.stringify(item)));
-  return [...items, ...new Set([second].flat().filter((item) => !held.has(JSON.stringify(item))))];
+  const held = new Set(items.map((item) => keyOf(item)));
+  return [...items, ...[second].flat().filter((item) => held.size < held.add(keyOf(item)).size)];
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */

@@ -29,8 +29,8 @@ export interface YamlSource {
   readonly values: Readonly<Record<string, unknown>>;
 }
 
-/** A number with its spelling, such as the postcode `00123` or the version `1.10`, on its way to another note. */
-export class WrittenNumber {
+/** A number or date with its spelling, such as `00123`, `1.10` or `"2027-01-04"`, on its way to another note. */
+export class WrittenScalar {
   readonly #value: unknown;
   readonly #source: string;
 
@@ -48,10 +48,10 @@ export class WrittenNumber {
   }
 }
 
-const WRITTEN_NUMBER: ScalarTag = {
+const WRITTEN_SCALAR: ScalarTag = {
   tag: "!written",
   default: true,
-  identify: (value) => value instanceof WrittenNumber,
+  identify: (value) => value instanceof WrittenScalar,
   resolve: (source) => source,
   stringify: ({ value }) => String(value),
 };
@@ -268,7 +268,7 @@ function flowYaml(value: unknown, quote?: Quote): string {
 /** A value as it will be read back: a bigint is written as a bare number, and read as text. */
 export function asRead(value: unknown): unknown {
   if (typeof value === "bigint") return String(value);
-  if (value instanceof WrittenNumber) return value.toJSON();
+  if (value instanceof WrittenScalar) return value.toJSON();
   if (Array.isArray(value)) return value.map(asRead);
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, asRead(field)]));
@@ -279,7 +279,7 @@ function isFilledCollection(value: unknown): boolean {
 }
 
 function spell(value: unknown, quote: Quote | undefined, style: "block" | "flow"): string {
-  const document = new Document(value, { aliasDuplicateObjects: false, customTags: [WRITTEN_NUMBER] });
+  const document = new Document(value, { aliasDuplicateObjects: false, customTags: [WRITTEN_SCALAR] });
   visit(document, {
     Scalar(role, node) {
       if (typeof node.value !== "string") return;

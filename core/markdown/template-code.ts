@@ -37,6 +37,16 @@ export function foreignSyntax({ text, regions }: ParsedNote): string[] {
   return [...new Set(found.flatMap(({ 0: written, index }) => (spanAt(own, index) ? [] : written)))];
 }
 
+/** What follows the commands with which a template opens, and so starts the note that it makes. */
+export function afterLeadingCode(text: string): string {
+  let at = 0;
+  for (const { start, end } of templateCode(text)) {
+    if (text.slice(at, start).trim() !== "") break;
+    at = end;
+  }
+  return at > 0 ? text.slice(at).trimStart() : text;
+}
+
 /**
  * Gives a test for "a command touches this span". A link or tag there counts as commented out: it is not in the
  * graph, yet a rename still reaches the one in `tp.file.include("[[Header]]")`.

@@ -7,7 +7,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { findSection, resolveSubpath, subpathKind } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { stillCited } from "../markdown/structure.ts";
-import type { Heading, ParsedNote, Splice } from "../markdown/types.ts";
+import type { Heading, ParsedNote } from "../markdown/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun } from "../vault/types.ts";
 import { assertGoodNames } from "./move.ts";
@@ -15,9 +15,11 @@ import { linkStyleIn, relocationOf } from "./relink.ts";
 import { endsWithSlash, findFile } from "./subject.ts";
 import {
   assertOutline,
+  definitionsFor,
   type Follow,
   headingsFollow,
   inStages,
+  paragraphs,
   plainNote,
   relinkAround,
   rewriteNote,
@@ -97,21 +99,13 @@ function cut({ text, eol }: ParsedNote, heading: Heading): { carried: string; re
   const section = text.slice(heading.start, content.end);
   const [above, below] = [text.slice(0, heading.end), text.slice(content.end)];
   const outside = above + below;
-  const paragraphs = (first: string, definitions: readonly { text: string }[]): string =>
-    [first, ...definitions.map((each) => each.text)].join(eol + eol);
-
-  const borrowed = stillCited(outside, section);
-  const removal = (definitions: typeof borrowed): Splice[] =>
-    definitions.map(({ start, end }) => ({ start, end: nextLine(outside, end), text: "" }));
-  const without = applySplices(outside, removal(borrowed));
-  const shared = new Set(stillCited(paragraphs(section, borrowed), without).map(({ label }) => label));
-  const unshared = removal(borrowed.filter(({ label }) => !shared.has(label)));
+  const { borrowed, unshared } = definitionsFor(section, outside);
   const kept = stillCited(section, applySplices(outside, unshared));
   // The link that will stand here must not run into a heading that is underlined.
   const gap = /^\r?\n[ \t]*\S/.test(below) ? eol : "";
   const rest = applySplices(outside, [
-    { start: above.length, end: above.length, text: paragraphs("", kept) + gap },
+    { start: above.length, end: above.length, text: paragraphs("", kept, eol) + gap },
     ...unshared,
   ]);
-  return { carried: paragraphs(section, borrowed) + eol, rest };
+  return { carried: paragraphs(section, borrowed, eol) + eol, rest };
 }

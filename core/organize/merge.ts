@@ -3,19 +3,18 @@ import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
-import { editTags } from "../edit/tags.ts";
+import { editTags, usableTags } from "../edit/tags.ts";
 import { asRead } from "../edit/yaml-splices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linksIn } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
-import { beforeBlockId } from "../markdown/block-text.ts";
 import { trimBlankLines, withEol, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { tagNamesIn } from "../markdown/properties.ts";
-import { headingChain, headingKey } from "../markdown/section.ts";
+import { headingChain } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
-import { citationsIn, definitionsIn, missingCloser } from "../markdown/structure.ts";
-import type { Heading, ParsedNote, Splice } from "../markdown/types.ts";
+import { missingCloser } from "../markdown/structure.ts";
+import type { ParsedNote } from "../markdown/types.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { tagStyleOf } from "../vault/habits.ts";
@@ -23,6 +22,7 @@ import type { DryRun } from "../vault/types.ts";
 import { assertUnchanged } from "./file-edits.ts";
 import { leftByMove } from "./move.ts";
 import { relocationOf } from "./relink.ts";
+import { Renames } from "./renames.ts";
 import { findFile } from "./subject.ts";
 import {
   assertOutline,
@@ -114,76 +114,6 @@ async function linkedParts(gate: Gate, relocation: Relocation, path: string): Pr
   return subpaths;
 }
 
-/** New names for the block ids, footnotes, link definitions and headings that both notes have. */
-class Renames {
-  readonly list: { from: string; to: string }[] = [];
-  readonly #source: ParsedNote;
-  readonly #splices: Splice[] = [];
-  readonly #anchors = new Map<string, string>();
-  readonly #headings = new Set<Heading>();
-  readonly #headingKeys: Set<string>;
-
-  constructor(source: ParsedNote, target: ParsedNote) {
-    this.#source = source;
-    const both = [source, target];
-    this.#headingKeys = new Set(both.flatMap(({ headings }) => headings.map(({ text }) => headingKey(text))));
-
-    const idsOf = ({ blocks }: ParsedNote): string[] => blocks.map(({ id }) => id.toLowerCase());
-    const ids = this.#apart(idsOf(source), idsOf(target), (id) => `^${id}`);
-    for (const { id, idSpan } of source.blocks) {
-      const next = ids.get(id.toLowerCase());
-      if (next) this.#splices.push({ ...idSpan, text: `^${next}` });
-    }
-
-    // A label that one note cites without defining must not gain the other's meaning.
-    const defined = (note: ParsedNote): string[] => definitionsIn(note.text).map(({ label }) => label);
-    const cited = citationsIn(target).flatMap(({ label }) => (label.startsWith("^") ? [label] : []));
-    const labels = this.#apart(defined(source), [...defined(target), ...cited], (label) => `[${label}]`);
-    for (const { label, shown, start, end } of labels.size > 0 ? citationsIn(source) : []) {
-      const next = labels.get(label);
-      if (next) this.#splices.push({ start, end, text: `${shown}[${next}]` });
-    }
-  }
-
-  get text(): string {
-    return applySplices(this.#source.text, this.#splices);
-  }
-
-  /** The new subpath of a renamed block or footnote. */
-  anchor(subpath: string): string | undefined {
-    return this.#anchors.get(subpath.toLowerCase());
-  }
-
-  heading(heading: Heading, title: string): void {
-    if (this.#headings.has(heading)) return;
-    this.#headings.add(heading);
-    const words = beforeBlockId(heading.text);
-    let suffix = ` (${title})`;
-    for (let number = 2; this.#headingKeys.has(headingKey(words + suffix)); number++)
-      suffix = ` (${title} ${number})`;
-    this.#headingKeys.add(headingKey(words + suffix));
-    const end = heading.textSpan.start + words.length;
-    this.#splices.push({ start: end, end, text: suffix });
-    this.list.push({ from: words, to: words + suffix });
-  }
-
-  /** A free name for each of `names` that is `taken`. */
-  #apart(names: string[], taken: string[], spell: (name: string) => string): Map<string, string> {
-    const [clashing, used] = [new Set(taken), new Set([...names, ...taken])];
-    const renamed = new Map<string, string>();
-    for (const name of new Set(names.filter((each) => clashing.has(each)))) {
-      let number = 2;
-      while (used.has(`${name}-${number}`)) number++;
-      const next = `${name}-${number}`;
-      used.add(next);
-      renamed.set(name, next);
-      this.#anchors.set(`#${spell(name)}`, `#${spell(next)}`);
-      this.list.push({ from: spell(name), to: spell(next) });
-    }
-    return renamed;
-  }
-}
-
 function withBody({ text, eol }: ParsedNote, moved: ParsedNote): string {
   const body = withEol(trimBlankLines(moved.text.slice(moved.bodyStart)), eol);
   if (body === "") return text;
@@ -209,31 +139,55 @@ function withProperties(
     ...Object.entries(writtenProperties(moved)),
     ...alias.map((name) => ["aliases", [name]] as const),
   ];
-  for (const [name, value] of incoming) {
-    if (nameKey(name) === "tags") {
-      // Tags are added apart from this, which leaves those that Obsidian does not take for one.
-      const dropped = [asRead(value)]
-        .flat()
-        .filter((tag) => !isEmpty(tag) && tagNamesIn({ tags: tag }).length === 0);
-      if (dropped.length > 0)
-        conflicts.push({ property: name, kept: note.properties[propertyKey(note, name)], dropped });
-      continue;
-    }
+  for (const [name, given] of incoming) {
+    // The other tags go where the note keeps its own.
+    const isTags = nameKey(name) === "tags";
+    const odd = isTags
+      ? itemsOfTags(given).filter((item) => !isEmpty(item) && !isPlainTag(asRead(item)))
+      : [];
+    if (isTags && odd.length === 0) continue;
+    const value = isTags ? odd : given;
     const key = [...set.keys()].find((each) => nameKey(each) === nameKey(name)) ?? propertyKey(note, name);
     const has = set.has(key) || Object.hasOwn(note.properties, key);
     const old = set.has(key) ? set.get(key) : own[key];
-    if (has && (isEmpty(value) || isDeepStrictEqual(asRead(old), asRead(value)))) continue;
+    if (has && (isEmpty(value) || isDeepStrictEqual(reported(old), reported(value)))) continue;
     if (!has || isEmpty(old)) set.set(key, value);
     else if (Array.isArray(old) || Array.isArray(value) || ALWAYS_LISTS.includes(nameKey(key))) {
-      const items = joinedLists(old, value);
+      const items = joinedLists(isTags ? itemsOfTags(old) : old, value, spellingOf);
       if (items.length > [old].flat().length) set.set(key, items);
-    } else conflicts.push({ property: key, kept: asRead(old), dropped: asRead(value) });
+    } else conflicts.push({ property: key, kept: reported(old), dropped: reported(value) });
   }
   return setProperties(note, Object.fromEntries(set)).text;
 }
 
+/** Equal for values that mean the same. The version `1.10` is not `1.1`, though YAML reads one number. */
+function spellingOf(value: unknown): string {
+  return typeof asRead(value) === "number" ? String(value) : JSON.stringify(value);
+}
+
+/** A number that JSON would spell otherwise, such as `00123`, is given as text. */
+function reported(value: unknown): unknown {
+  return spellingOf(value) === JSON.stringify(value) ? asRead(value) : spellingOf(value);
+}
+
+/** Old notes write several tags as one text. */
+function itemsOfTags(value: unknown): unknown[] {
+  return [value].flat().flatMap((item) => {
+    const names = tagNamesIn({ tags: item });
+    return names.length > 1 ? names : [item];
+  });
+}
+
+/** False for an item such as `2024`, `c++` or `two words`, which adding it as a tag would change or refuse. */
+function isPlainTag(item: unknown): boolean {
+  const names = tagNamesIn({ tags: item });
+  return names.length > 0 && usableTags(names).warning === undefined;
+}
+
 function withTags(note: ParsedNote, moved: ParsedNote, style: "line" | "frontmatter"): ParsedNote {
-  const add = moved.tags.filter(({ place }) => place !== "body");
+  const add = moved.tags.filter(
+    ({ place, name }) => place === "line" || (place !== "body" && isPlainTag(name)),
+  );
   if (add.length === 0) return note;
   // A note with no tags of its own keeps the new ones where the other had them.
   const hasOwn = note.tags.some(({ place }) => place !== "body");

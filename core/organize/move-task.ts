@@ -1,10 +1,14 @@
 import { MynoteError } from "../base/errors.ts";
 import { joinWarnings } from "../base/text.ts";
 import { describeEdit, editNote } from "../edit/edit-note.ts";
+import { addToBody } from "../edit/section.ts";
 import { stemKey } from "../links/resolver.ts";
+import { trimBlankLines } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { isBoard } from "../markdown/plugin-notes.ts";
 import { resolveSubpath } from "../markdown/section.ts";
-import { stillCited } from "../markdown/structure.ts";
+import { applySplices } from "../markdown/spans.ts";
+import { definitionsIn, stillCited } from "../markdown/structure.ts";
 import { factsOf, shownText } from "../obsidian/tasks/facts.ts";
 import { cutTask, placeOf, putTask, statusByLane } from "../obsidian/tasks/move.ts";
 import { loadRules } from "../obsidian/tasks/recurrence.ts";
@@ -15,7 +19,8 @@ import type { Note, VaultFile } from "../vault/types.ts";
 import { vaultOf } from "../vault/vault.ts";
 import { assertUnchanged } from "./file-edits.ts";
 import { relocationOf } from "./relink.ts";
-import { type Follow, inStages, relinkAround } from "./transplant.ts";
+import { Renames } from "./renames.ts";
+import { definitionsFor, type Follow, inStages, paragraphs, relinkAround } from "./transplant.ts";
 import type { MovedTask, TaskMove } from "./types.ts";
 
 export async function moveTask(gate: Gate, name: string, move: TaskMove): Promise<MovedTask> {
@@ -54,13 +59,16 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
     const put = await editNote(vault, to, (parsed) => {
       if (!relinked) assertUnchanged(source, parsed.text);
       const into = relinked ? parsed : parseNote(rest);
-      return putTask(into, placeOf(into, moveTo, to), relinked?.carried ?? block);
+      const edited = putTask(into, placeOf(into, moveTo, to), relinked?.task ?? block);
+      if (!relinked?.definitions) return edited;
+      return { ...edited, text: addToBody(parseNote(edited.text), "append", relinked.definitions).text };
     });
     const after = await vault.read(from);
     const { task, warning } = put.outcome;
     const { nextTask } = outcome;
     const isAbove = !relinked && nextTask && task.line <= nextTask.line;
-    const cited = relinked ? stillCited(rest, block).map(({ label }) => `[${label}]`) : [];
+    const cited =
+      relinked && isBoard(target.parsed) ? stillCited(rest, block).map(({ label }) => `[${label}]`) : [];
     return {
       ...describeEdit({ before, note: after }),
       task: { path: to, ...factsOf(task, settings), heading: place && shownText(place.text) },
@@ -83,16 +91,19 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
   });
 }
 
-/** Stages the source without the task. The task's own links keep their meaning, and links to its `^id` follow it. */
+/**
+ * Stages the source without the task. The task takes its footnotes along, its own links keep their meaning, and links
+ * to its `^id` follow it.
+ */
 async function carry(
   gate: Gate,
   files: readonly VaultFile[],
   source: Note,
   to: string,
-  carried: string,
+  block: string,
   rest: string,
-): ReturnType<typeof relinkAround> {
-  const going = parseNote(carried);
+): Promise<Awaited<ReturnType<typeof relinkAround>> & { task: string; definitions: string }> {
+  const going = parseNote(block);
   const target = await vaultOf(gate).read(to);
   const taken = going.blocks.find(({ id }) => resolveSubpath(target.parsed, `#^${id}`));
   if (taken) {
@@ -101,15 +112,24 @@ async function carry(
       `${to} already has a block ^${taken.id}. Give one of the two another id first.`,
     );
   }
-  const follow: Follow = (subpath) => ({
-    goes: subpath?.startsWith("#^") === true && resolveSubpath(going, subpath) !== undefined,
-    subpath,
-  });
+  // The Kanban plugin would drop a footnote's text when it next saves the board.
+  const { borrowed, unshared } = definitionsFor(block, isBoard(target.parsed) ? "" : rest);
+  const renames = new Renames(parseNote(paragraphs(block, borrowed, source.parsed.eol)), target.parsed);
+  const leaving = new Set(unshared.map(({ label }) => `#[${label}]`));
+  const follow: Follow = (subpath) =>
+    subpath && leaving.has(subpath.toLowerCase())
+      ? { goes: true, subpath: renames.anchor(subpath) ?? subpath }
+      : { goes: subpath?.startsWith("#^") === true && resolveSubpath(going, subpath) !== undefined, subpath };
   const relocation = await relocationOf(
     gate,
     files.map(({ path }) => path),
     new Map(),
   );
-  if (going.blocks.length > 0) relocation.stems.add(stemKey(source.path));
-  return relinkAround(gate, { source, to, relocation, carried, rest, follow: () => follow });
+  if (going.blocks.length + leaving.size > 0) relocation.stems.add(stemKey(source.path));
+  const plan = { source, to, relocation, carried: renames.text, rest: applySplices(rest, unshared) };
+  const relinked = await relinkAround(gate, { ...plan, follow: () => follow });
+  const { carried } = relinked;
+  const end = definitionsIn(carried)[0]?.start ?? carried.length;
+  const task = end < carried.length ? trimBlankLines(carried.slice(0, end)) : carried;
+  return { ...relinked, task, definitions: carried.slice(end) };
 }

@@ -3,11 +3,14 @@ import { MynoteError } from "../base/errors.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { indexIn, subpathsIn } from "../links/rename-heading.ts";
 import type { Relocation } from "../links/retarget.ts";
+import { nextLine } from "../markdown/lines.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
 import { isBoard, isDrawing } from "../markdown/plugin-notes.ts";
 import { headingChain, subpathKind } from "../markdown/section.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
-import type { Heading } from "../markdown/types.ts";
+import { applySplices } from "../markdown/spans.ts";
+import { stillCited } from "../markdown/structure.ts";
+import type { Heading, Splice } from "../markdown/types.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { kindOf, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -60,6 +63,27 @@ export function plainNote(gate: Gate, path: string): Note {
 
 export async function rewriteNote(gate: Gate, path: string, edit: (note?: Note) => string): Promise<void> {
   await gate.runner.change(async (tx) => stageNote(gate, tx, path, edit));
+}
+
+export function paragraphs(first: string, definitions: readonly { text: string }[], eol: string): string {
+  return [first, ...definitions.map(({ text }) => text)].join(eol + eol);
+}
+
+/** The footnotes and link definitions of `rest` that `going` cites, and the removal of those that only it does. */
+export function definitionsFor(
+  going: string,
+  rest: string,
+): { borrowed: ReturnType<typeof stillCited>; unshared: (Splice & { label: string })[] } {
+  const borrowed = stillCited(rest, going);
+  const removals = borrowed.map(({ label, start, end }) => ({
+    label,
+    start,
+    end: nextLine(rest, end),
+    text: "",
+  }));
+  const cited = stillCited(paragraphs(going, borrowed, "\n"), applySplices(rest, removals));
+  const shared = new Set(cited.map(({ label }) => label));
+  return { borrowed, unshared: removals.filter(({ label }) => !shared.has(label)) };
 }
 
 /** Stages the rewriting of links everywhere, and gives the carried text with its own rewritten. */

@@ -195,3 +195,11 @@ test("a renamed property's declared type is said to stay behind", async (t) => {
   assert.match((await rename("deadline")).warning, /"date" stays with "due"/);
   assert.equal((await rename("until")).warning, undefined);
 });
+
+test("no second block of properties goes above a template's script", async (t) => {
+  const files = { "Book.md": "<%* const who = 1 -%>\n---\nby: <% who %>\n---\n" };
+  const v = await openVault(t, files);
+  assert.equal((await v.call("update_notes", { folder: "/", set: { a: 1 } })).notUpdated.total, 1);
+  assert.match((await v.fail("update_frontmatter", { note: "Book", set: { a: 1 } })).message, /script/);
+  assert.deepEqual(v.files(), files);
+});

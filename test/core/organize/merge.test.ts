@@ -246,10 +246,19 @@ test("numbers keep their spelling when properties go to another note", async (t)
   assert.equal(v.files()["b.md"], `---\nrooms:\n  - 010\n  - 007\n  - 1.50\n${head}aliases:\n  - a\n---\n`);
 });
 
-test("a merge reports what stood among the tags and is none", async (t) => {
-  const v = await openVault(t, { "a.md": "---\ntags: [2024, two words, ok]\n---\n", "b.md": "b" });
+test("dates, numbers and odd tags survive a merge as written", async (t) => {
+  const dates = `day: 2027-01-04\ntext: "2027-01-05"\nat: '10:30'\nid: 12345678901234567890\n`;
+  const v = await openVault(t, {
+    "a.md": `---\ntags: [2024, "2025", two words, c++, ok]\nseen: [2027-01-02, 1.10]\nv: 1.10\n${dates}---\n`,
+    "b.md": '---\ntags: x, y\nseen: [1.1, "2027-01-01"]\nv: 1.1\naliases: [a]\n---\n',
+  });
   const { conflicts } = await v.call("merge_notes", { from: "a", into: "b" });
-  assert.deepEqual(conflicts.items, [{ property: "tags", dropped: [2024, "two words"] }]);
+  assert.deepEqual(conflicts.items, [{ property: "v", kept: 1.1, dropped: "1.10" }]);
+  const tags = ["x", "y", "2024", '"2025"', "two words", "c++", "ok"].map((tag) => `  - ${tag}\n`).join("");
+  assert.equal(
+    v.files()["b.md"],
+    `---\ntags:\n${tags}seen: [1.1, "2027-01-01", 2027-01-02, 1.10]\nv: 1.1\naliases: [a]\n${dates}---\n`,
+  );
 });
 
 test("undoing a merge around a later edit gives back a missing final newline too", async (t) => {

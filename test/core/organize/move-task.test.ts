@@ -185,3 +185,21 @@ test("no random move loses or repeats a line", () => {
   }
   assert.ok(moves > 300, `${moves} moves`);
 });
+
+test("a task takes its footnotes along, under free names, and leaves those that others cite", async (t) => {
+  const files = {
+    "in/a.md": "- [ ] pay[^1][^s]\n- [ ] ask[^s]\n\n[^1]: by [card](./card.md)\n[^s]: shared\n",
+    "in/card.md": "[[a#[^1]]]",
+    "b.md": "See[^1]\r\n\r\n## Later\r\n\r\n- [ ] x\r\n\r\n## Notes\r\n\r\n[^1]: the map\r\n",
+  };
+  const v = await openVault(t, files);
+  const { task, warning } = await v.call("update_task", { note: "a", line: 1, toNote: "b", moveTo: "Later" });
+  assert.deepEqual([task.line, warning], [6, undefined]);
+  assert.equal(v.files()["in/a.md"], "- [ ] ask[^s]\n\n[^s]: shared\n");
+  assert.equal(
+    v.files()["b.md"].replaceAll("\r\n", "|"),
+    "See[^1]||## Later||- [ ] x|- [ ] pay[^1-2][^s]||## Notes||[^1]: the map||[^1-2]: by [card](./in/card.md)||[^s]: shared|",
+  );
+  await v.call("undo");
+  assert.deepEqual(v.files(), files);
+});
