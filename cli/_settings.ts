@@ -85,7 +85,7 @@ function merge(layers: readonly Layer[]): { input: ConfigInput; settings: Record
   let input: ConfigInput = {};
   const settings: Record<string, string> = {};
   for (const [source, layer] of layers) {
-    const { vaults, obsidian } = input;
+    const { vaults, obsidian, embeddings } = input;
     const named = layer.vaults ? undefined : (layer.vault ?? layer.defaultVault);
     input = { ...input, ...layer };
     if (named !== undefined) {
@@ -94,6 +94,7 @@ function merge(layers: readonly Layer[]): { input: ConfigInput; settings: Record
       else input = { ...input, vault: named, vaults: undefined, defaultVault: undefined };
     }
     if (layer.obsidian) input.obsidian = { ...obsidian, ...layer.obsidian };
+    if (layer.embeddings) input.embeddings = { ...embeddings, ...layer.embeddings };
     for (const key of Object.keys(layer)) settings[key] = source;
   }
   return { input, settings };

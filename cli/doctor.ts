@@ -1,10 +1,11 @@
-import { messageOf } from "../core/base/errors.ts";
+import { messageOf, MynoteError } from "../core/base/errors.ts";
 import { counted } from "../core/base/text.ts";
 import { hasVault } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
 import type { Config } from "../core/config/schema.ts";
 import { packageRoot, VERSION } from "../core/package.ts";
 import type { Runtime, Session } from "../core/runtime/runtime.ts";
+import { MeaningIndex } from "../core/search/meaning.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import type { Flags, Invocation } from "./_commands.ts";
@@ -70,6 +71,7 @@ async function checkRuntime(report: Report, launch: Launch, config: Config, flag
     report.section("Vault");
     if (forgets) checkMissing(report, runtime, true);
     await checkVaults(report, config, session, runtime);
+    await checkEmbeddings(report, session);
     report.section("Policy");
     await checkPolicies(report, launch, runtime);
     if (!forgets) checkMissing(report, runtime, false);
@@ -89,5 +91,26 @@ async function checkRuntime(report: Report, launch: Launch, config: Config, flag
     const input = { ...launch.input, plugins: [], toolFolders: [], toolsets: undefined, clients: {} };
     // This fails only for a tool in the package's own folder, which has just been reported.
     await withSession({ input }, vaults).catch(() => {});
+  }
+}
+
+/** Sends one word, and none of the vault's text. */
+async function checkEmbeddings(report: Report, session: Session): Promise<void> {
+  const vault = session.vault();
+  if (!vault.embeddings) return;
+  try {
+    const { length } = await vault.embeddings.ofQuery("test");
+    const index = await vault.index(MeaningIndex);
+    await index.load(vault.embeddings);
+    const { done, total } = index.progress;
+    report.ok(
+      `The embedding server gives vectors of ${length} numbers. ${done} of ${counted(total, "note")} are embedded.`,
+    );
+  } catch (error) {
+    const said = error instanceof MynoteError && error.details.said;
+    report.warn(
+      `${messageOf(error)} ${said || ""}`,
+      "Search uses words alone until it answers. Start it, or mend `embeddings`.",
+    );
   }
 }

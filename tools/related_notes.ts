@@ -16,7 +16,7 @@ const LEAST_SHARE_OF_BEST = 0.2;
 const MAX_RELATED = 100;
 const MAX_REASONS = { words: 5, links: 3, tags: 3 };
 /** The most that each kind of evidence adds. Words give 1 to the note that shares them best. */
-const SHARES = { links: 2, tags: 1 };
+const SHARES = { links: 2, tags: 1, meaning: 1 };
 /** A file that this many link to, or an index page of this length, says nothing of a subject. */
 const HUB_LINKS = 300;
 const USUAL_LINKS = 20;
@@ -83,15 +83,21 @@ export default defineTool({
     const graph = await vault.links();
     const neighbours = neighboursOf(graph, source.path);
     const [links, tags] = [await commonLinks(graph, neighbours), await commonTags(vault, source)];
+    const near = await vault.nearInMeaning(source.path);
+    const nearness = new Map(near.paths.map((path, rank) => [path, 1 - rank / near.paths.length]));
 
     const bestByWords = [...similar.values()].reduce((best, { score }) => Math.max(best, score), 0) || 1;
-    const ranked = [...new Set([...similar.keys(), ...links.keys(), ...tags.keys()])]
+    const ranked = [...new Set([...similar.keys(), ...links.keys(), ...tags.keys(), ...near.paths])]
       .filter((path) => path !== source.path && !similar.get(path)?.excluded)
       .map((path) => {
         const byWords = (similar.get(path)?.score ?? 0) / bestByWords;
         return {
           path,
-          score: byWords + SHARES.links * strength(links, path) + SHARES.tags * strength(tags, path),
+          score:
+            byWords +
+            SHARES.links * strength(links, path) +
+            SHARES.tags * strength(tags, path) +
+            SHARES.meaning * (nearness.get(path) ?? 0),
         };
       })
       .sort((a, b) => b.score - a.score || compareText(a.path, b.path))
@@ -103,7 +109,14 @@ export default defineTool({
       words: unlessEmpty(similar.get(path)?.words.slice(0, MAX_REASONS.words) ?? []),
       links: reasons(links, path, MAX_REASONS.links),
       tags: reasons(tags, path, MAX_REASONS.tags),
+      nearInMeaning: nearness.has(path) || undefined,
     }));
-    return { path: source.path, ...rest, results: items, skipped: await vault.skipped() };
+    return {
+      path: source.path,
+      ...rest,
+      results: items,
+      meaning: near.notice,
+      skipped: await vault.skipped(),
+    };
   },
 });

@@ -1,6 +1,6 @@
 import { defineTool, searchFragments, z } from "mynote-mcp";
 import { FRAGMENT_STRATEGIES } from "mynote-mcp/unstable";
-import { folder, limit, note, offset } from "./_arguments.ts";
+import { also, folder, limit, note, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 
 export default defineTool({
@@ -12,6 +12,7 @@ export default defineTool({
   effect: "read",
   input: {
     query: z.string().optional(),
+    also,
     note: note.optional(),
     folder,
     includeExcluded,

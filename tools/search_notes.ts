@@ -1,6 +1,6 @@
 import { defineTool, searchNotes, type SearchOptions, z } from "mynote-mcp";
 import { MATCH_MODES, type Query, readingsOf, SORT_ORDERS } from "mynote-mcp/unstable";
-import { folder, limit, offset } from "./_arguments.ts";
+import { also, folder, limit, offset } from "./_arguments.ts";
 import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { inlinePart } from "./_inline.ts";
 
@@ -17,14 +17,16 @@ export default defineTool({
   name: "search_notes",
   description:
     "Find notes by words, a description or a question, in any language; a date in it favours notes of that time. " +
+    "It matches words, so for a question or topic always give also: the terms that the note itself may use. " +
     'Takes "phrase", OR, -word, /regex/, file:, path:, tag:, line:, section:, task:, [property:value]. ' +
     "With no query, newest first.",
   toolset: "notes",
   effect: "read",
   instructions:
-    "Look with search_notes (words, tags or a question, in any language) before you answer from the vault.",
+    "Look with search_notes (words, tags or a question, in any language) before you answer from the vault, with synonyms and translations in `also`.",
   input: {
     query: z.string().optional(),
+    also,
     match: z.enum(MATCH_MODES).optional().describe("all: every word, as typed"),
     tags: z.array(z.string()).optional(),
     tagMode: z.enum(["and", "or"]).optional(),
@@ -41,7 +43,8 @@ export default defineTool({
   async run(options, { vault, signal }) {
     const found = await searchNotes(vault, { ...options, signal });
     const tip =
-      found.vaultLanguages && "Few notes use the query's script. Translate it into one of vaultLanguages.";
+      found.vaultLanguages &&
+      "Few notes use the query's script. Put a translation into one of vaultLanguages in also.";
     const sought = found.total === 0 ? propertiesSought(options.query ?? "", options.match) : [];
     return { ...found, tip, ...excludedPart(found.excluded), ...(await inlinePart(vault, sought)) };
   },

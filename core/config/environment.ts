@@ -1,6 +1,6 @@
 import { MynoteError } from "../base/errors.ts";
 import type { Environment } from "./folders.ts";
-import type { ConfigInput } from "./schema.ts";
+import type { ConfigInput, EmbeddingSettings } from "./schema.ts";
 
 /** Turns the text of a variable or a flag into settings. `name` is for the error. */
 export type Reader = (value: string, name: string) => ConfigInput;
@@ -23,6 +23,11 @@ export const readPort: Reader = (value, name) => {
 
 export const readToolsets: Reader = (value) => ({ toolsets: /^all$/i.test(value) ? "all" : list(value) });
 
+/** The parts are joined before they are checked. */
+function embeddingsPart(part: Partial<EmbeddingSettings>): ConfigInput {
+  return { embeddings: part as EmbeddingSettings };
+}
+
 /** Each setting's variables, the first winning. The OBSIDIAN_ ones are what other vault servers call it. */
 const VARIABLES: [names: string[], read: Reader][] = [
   [["MYNOTE_VAULT_PATH", "OBSIDIAN_VAULT_PATH"], (vault) => ({ vault })],
@@ -38,6 +43,9 @@ const VARIABLES: [names: string[], read: Reader][] = [
   [["MYNOTE_HIDDEN_PATHS"], (value) => ({ hiddenPaths: list(value) })],
   [["MYNOTE_HIDE_SECRET", "OBSIDIAN_HIDE_SECRET"], (value, name) => ({ hideSecrets: yesOrNo(value, name) })],
   [["MYNOTE_TOOLSETS"], readToolsets],
+  [["MYNOTE_EMBEDDINGS_URL"], (url) => embeddingsPart({ url })],
+  [["MYNOTE_EMBEDDINGS_MODEL"], (model) => embeddingsPart({ model })],
+  [["MYNOTE_EMBEDDINGS_KEY"], (key) => embeddingsPart({ key })],
   [["OBSIDIAN_API_KEY"], (apiKey) => ({ obsidian: { apiKey } })],
   [["OBSIDIAN_API_URL"], (apiUrl) => ({ obsidian: { apiUrl } })],
 ];

@@ -26,6 +26,12 @@ function isPublicUrl(value: string): boolean {
   return url.protocol === "https:" || /^http:\/\/(localhost|127\.0\.0\.1)(:\d+)?$/.test(url.origin);
 }
 
+const embeddingsSchema = z.strictObject({
+  url: z.url({ protocol: /^https?$/ }),
+  model: text,
+  key: text.optional(),
+});
+
 export const configSchema = policySchema.extend({
   /** The vault's folder, or its name in Obsidian's own vault list. */
   vault: text.optional(),
@@ -78,11 +84,14 @@ export const configSchema = policySchema.extend({
   stateDir: text.optional(),
   /** Where compiled plugins are kept. It may be deleted at any time. */
   cacheDir: text.optional(),
+  /** An OpenAI-compatible server, for search by meaning. It is sent the text of the notes. */
+  embeddings: embeddingsSchema.optional(),
   /** Obsidian's Local REST API plugin, for the `app` toolset. */
   obsidian: z.strictObject({ apiKey: text.optional(), apiUrl: z.url().optional() }).default({}),
 });
 
 export type Policy = z.output<typeof policySchema>;
+export type EmbeddingSettings = z.output<typeof embeddingsSchema>;
 export type TransportName = z.output<typeof transport>;
 export type ConfigInput = z.input<typeof configSchema>;
 

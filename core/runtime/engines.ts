@@ -46,6 +46,9 @@ const ENGINES = {
     const found = await similarByWords(vault, file);
     return found.map(({ file: { path, excluded }, ...match }) => ({ path, excluded, ...match }));
   },
+  /** The notes nearest in meaning to one, where an embedding server is set up. */
+  nearInMeaning: async (vault: VaultFiles, path: string): Promise<{ paths: string[]; notice?: string }> =>
+    (await import("../search/meaning.ts")).nearToNote(vault, path),
   /** Finds broken links, unused attachments, copies and other faults. */
   check: async (vault: VaultFiles, request?: CheckRequest): Promise<CheckResult> =>
     (await import("../check/check.ts")).checkVault(vault, request),

@@ -9,7 +9,7 @@ import { documentOf, type NotSearched } from "./index/attachments.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
-import { isQuestion, type QueryReading, readingsOf } from "./query/readings.ts";
+import { isQuestion, type QueryReading, readingsOf, withOperatorsOf, wordingsOf } from "./query/readings.ts";
 import {
   mostInformative,
   passagesFor,
@@ -18,6 +18,7 @@ import {
   type Strategy,
   termsWithin,
 } from "./rank/fragment-scores.ts";
+import { fuse } from "./rank/fusion.ts";
 import { mostRelevant } from "./rank/order.ts";
 import type { Term } from "./rank/score.ts";
 
@@ -31,6 +32,8 @@ const NOTES_READ = 50;
 export interface FragmentOptions {
   /** May be left out with `note`, for the passages that sum it up. */
   readonly query?: string;
+  /** Other wordings or translations. */
+  readonly also?: readonly string[];
   readonly note?: string;
   readonly folder?: string;
   readonly includeExcluded?: boolean;
@@ -72,7 +75,8 @@ interface Candidate extends Scored {
 
 /** The best passages of one note, or of the vault, best first. */
 export async function searchFragments(vault: VaultFiles, options: FragmentOptions): Promise<FragmentResult> {
-  const { query = "", note, offset = 0, signal } = options;
+  const { note, offset = 0, signal } = options;
+  const [query, ...others] = wordingsOf(options.query, options.also);
   const limit = Math.min(options.maxFragments ?? DEFAULT_FRAGMENTS, MAX_FRAGMENTS);
   const reading = readingsOf(query, "ranked")[0]!;
   if (reading.wanted.length === 0 && (query.trim() !== "" || note === undefined)) {
@@ -85,17 +89,31 @@ export async function searchFragments(vault: VaultFiles, options: FragmentOption
     !options.strategy || options.strategy === "auto" ? strategyFor(query, reading) : options.strategy;
 
   const document = note === undefined ? undefined : await documentNamed(vault, note);
-  const { candidates, ...leftOut } = document
-    ? { candidates: await inNote(document, reading, strategy, signal) }
-    : await inVault(vault, reading, strategy, options);
-  candidates.sort((a, b) => b.score - a.score);
+  const otherReadings = others.map((wording) => withOperatorsOf(reading, readingsOf(wording, "ranked")[0]!));
+  const searches: Awaited<ReturnType<typeof inVault>>[] = [];
+  for (const each of [reading, ...otherReadings.filter(({ wanted }) => wanted.length > 0)]) {
+    searches.push(
+      document
+        ? { candidates: await inNote(document, each, strategy, signal) }
+        : await inVault(vault, each, strategy, options),
+    );
+  }
+  const lists = searches.map((search) => search.candidates.sort((a, b) => b.score - a.score));
+  const candidates =
+    lists.length === 1
+      ? lists[0]!
+      : fuse(lists, (each) => `${each.start} ${each.document.file.path}`).map(({ item, score }) => ({
+          ...item,
+          score,
+        }));
+  const excluded = Math.max(...searches.map((search) => search.excluded ?? 0)) || undefined;
   let rank = offset;
   const { items, ...rest } = page(candidates, { offset, limit }, (candidate) =>
     fragmentOf(candidate, rank++, candidates[0]!.score),
   );
   const about = document
     ? { originalContentLength: document.text.length }
-    : { ...leftOut, skipped: await vault.skipped() };
+    : { excluded, notSearched: searches[0]!.notSearched, skipped: await vault.skipped() };
   return { strategy, ...rest, fragments: items, ...about };
 }
 

@@ -88,6 +88,16 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
   return { line, heading: headingAbove(parsed, line), excerpt };
 }
 
+/** The start of a known passage of a note. */
+export function placeAt({ parsed, text }: Document, { start }: Span): Place {
+  const line = parsed.lineAt(start);
+  return {
+    line,
+    heading: headingAbove(parsed, line),
+    excerpt: (room) => cut(text, start, start, start, room),
+  };
+}
+
 /** The page of a PDF with the words that the fewest of its pages have. A book is too long to fold for each hit. */
 function bestPage(document: Document, { leaves, terms }: Sought): Span | undefined {
   const { pages, text } = document;
@@ -240,7 +250,7 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
   }
   const shown = text
     .slice(start, end)
-    .replace(/[ \t\n]+/g, " ")
+    .replace(/[ \t\r\n]+/g, " ")
     .trim();
   const endsLine = end === text.length || text[end] === "\n";
   return shown && `${startsLine ? "" : "…"}${shown}${endsLine ? "" : "…"}`;

@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
 import { HiddenRecords } from "../store/disk/hidden-records.ts";
 import { Store } from "../store/store.ts";
 import { Catalogue } from "./catalogue.ts";
+import { Embeddings } from "./embeddings.ts";
 import { Extracts } from "./extracts.ts";
+import { FileCache } from "./file-cache.ts";
 import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
 import type { Sight, View } from "./view.ts";
@@ -18,6 +21,7 @@ export class OpenVault {
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
   readonly extracts: Extracts;
+  readonly embeddings: Embeddings | undefined;
   readonly #views: Views;
   readonly warn: (message: string) => void;
 
@@ -35,6 +39,12 @@ export class OpenVault {
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
     this.extracts = new Extracts(config.cacheDir, root, this.catalogue);
+    this.embeddings =
+      config.embeddings &&
+      new Embeddings(
+        config.embeddings,
+        new FileCache(join(config.cacheDir, "embeddings"), root, this.catalogue, "note"),
+      );
     this.#views = new Views(this.catalogue, warn);
     this.hidden = new HiddenPlaces(
       new HiddenRecords(root, config.stateDir),
@@ -50,6 +60,7 @@ export class OpenVault {
   view(sight: Sight): View {
     this.hidden.assertNoneMissing(sight.hiddenPaths ?? []);
     void this.extracts.prune();
+    void this.embeddings?.prune();
     return this.#views.of(sight);
   }
 
@@ -57,6 +68,7 @@ export class OpenVault {
     this.scanner.close();
     this.hidden.reviewTouched();
     this.#views.close();
+    this.embeddings?.close();
     await this.extracts.close();
     await this.store.close();
   }

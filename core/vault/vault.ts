@@ -5,6 +5,7 @@ import { isWithin } from "../base/paths.ts";
 import { guardRegexOver } from "../base/regex.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { type Attachments, attachmentsOf } from "./attachments.ts";
+import type { Embeddings } from "./embeddings.ts";
 import { kindOf, missingFile, missingFolder } from "./files.ts";
 import { find } from "./find.ts";
 import type { Gate } from "./gate.ts";
@@ -18,6 +19,8 @@ export interface VaultFiles extends VaultReader, VaultWriter {
   readonly options: VaultOptions;
   /** The text of PDFs and other attachments. */
   readonly attachments: Attachments;
+  /** Given when the owner has set up an embedding server. */
+  readonly embeddings?: Embeddings;
 }
 
 /** The handle holds the gate in closures alone, so a tool cannot reach past it by accident. */
@@ -45,7 +48,13 @@ export function vaultOf(gate: Gate): VaultFiles {
     attachmentsDir,
     daily,
   };
-  return { options, attachments: attachmentsOf(gate), ...reader(gate), ...writer(gate) };
+  return {
+    options,
+    attachments: attachmentsOf(gate),
+    embeddings: gate.shared.embeddings,
+    ...reader(gate),
+    ...writer(gate),
+  };
 }
 
 export function reader(gate: Gate): VaultReader {

@@ -207,6 +207,8 @@ export class SearchIndex implements VaultIndex {
 /** Starts to build the index in the background, so that it is ready for the first question. */
 export async function prepareSearch(vault: VaultFiles): Promise<void> {
   (await vault.index(SearchIndex, { wait: false })).attachments.startSoon(vault);
+  if (vault.embeddings)
+    (await vault.index((await import("../meaning.ts")).MeaningIndex)).embedSoon(vault.embeddings);
 }
 
 /** The folded title and text of a document, which is measured on the way. */

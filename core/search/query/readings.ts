@@ -30,6 +30,8 @@ export interface QueryReading {
   readonly wider?: Widening;
 }
 
+const MAX_WORDINGS = 8;
+
 /** A looser reading, whose matches join a strict one's if they score over `share` of the best of those. */
 export interface Widening {
   readonly reading: QueryReading;
@@ -183,4 +185,28 @@ export function withSpellings(reading: QueryReading, spellings: ReadonlyMap<stri
 
 function isPlain(part: Query): boolean {
   return part.type === "text" && !part.quoted && !part.matchCase;
+}
+
+/** A query and its other wordings, each once. There is always a first, which may be empty. */
+export function wordingsOf(query = "", also: readonly string[] = []): [string, ...string[]] {
+  if (also.length > MAX_WORDINGS)
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `also takes at most ${MAX_WORDINGS} wordings. Two or three are enough.`,
+    );
+  const [first = "", ...others] = new Set([query, ...also].filter((wording) => wording.trim() !== ""));
+  return [first, ...others];
+}
+
+/** The reading of another wording, which must also satisfy the operators and exclusions of the first. */
+export function withOperatorsOf(first: QueryReading, reading: QueryReading): QueryReading {
+  const isWords = (part: Query): boolean =>
+    "parts" in part ? part.parts.every(isWords) : part.type === "text" && !part.matchCase;
+  const operators = first.match === "regex" ? [] : partsOf(first.required).filter((part) => !isWords(part));
+  const { wider } = reading;
+  return {
+    ...reading,
+    required: allOf([...partsOf(reading.required), ...operators]),
+    wider: wider && { ...wider, reading: withOperatorsOf(first, wider.reading) },
+  };
 }

@@ -3,6 +3,7 @@ export interface Question {
   relevant: string[];
   /** These earn half as much. */
   partial?: string[];
+  also?: string[];
   style?: string;
   half?: string;
 }
@@ -13,12 +14,14 @@ const discounted = (gains: number[]) =>
 
 export async function meanNdcg(
   questions: Question[],
-  search: (query: string) => string[] | Promise<string[]>,
+  search: (question: Question) => string[] | Promise<string[]>,
 ) {
   let sum = 0;
-  for (const { query, relevant, partial = [] } of questions) {
+  for (const question of questions) {
+    const { relevant, partial = [] } = question;
     const gainOf = (path: string) => (relevant.includes(path) ? 1 : Number(partial.includes(path)) / 2);
-    sum += discounted((await search(query)).map(gainOf)) / discounted([...relevant, ...partial].map(gainOf));
+    sum +=
+      discounted((await search(question)).map(gainOf)) / discounted([...relevant, ...partial].map(gainOf));
   }
   return sum / questions.length;
 }

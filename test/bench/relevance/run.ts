@@ -1,8 +1,9 @@
-// Prints nDCG@5 of search_notes, with default arguments, beside `ranked` and an untuned BM25F.
-//   tsx test/bench/relevance/run.ts [--help-vault FOLDER] [--sample N] [SET.json.gz ...]
-// A set is gzipped JSON: { notes: { path: text }, queries: [{ query, relevant: [path], partial?, style?, half? }] }.
+// Prints nDCG@5 of search_notes, with default arguments, beside `ranked`, `also` and an untuned BM25F.
+//   tsx test/bench/relevance/run.ts [--help-vault FOLDER] [--sample N] [--embeddings URL --model NAME] [SET.json.gz ...]
+// A set is gzipped JSON: { notes: { path: text }, queries: [{ query, relevant: [path], partial?, also?, style?, half? }] }.
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { readFiles } from "../../support/scratch.ts";
@@ -12,23 +13,41 @@ import help from "./help-questions.json" with { type: "json" };
 import { type Question, meanNdcg } from "./ndcg.ts";
 
 const { values, positionals } = parseArgs({
-  options: { "help-vault": { type: "string" }, sample: { type: "string", default: "500" } },
+  options: {
+    "help-vault": { type: "string" },
+    embeddings: { type: "string" },
+    model: { type: "string" },
+    sample: { type: "string", default: "500" },
+  },
   allowPositionals: true,
 });
+const embeddings = values.embeddings ? { url: values.embeddings, model: values.model } : undefined;
 const rows: Record<string, Record<string, number>> = {};
 
 async function measure(name: string, notes: Record<string, string>, all: Question[]) {
   let close!: () => unknown;
-  const v = await openVault({ after: (fn) => (close = fn) }, notes);
-  const search = (match?: string) => async (query: string) =>
-    (await v.call("search_notes", { query, match })).results.map((hit: any) => hit.path);
-  const searches = { default: search(), ranked: search("ranked"), BM25F: baseline(notes) };
+  const v = await openVault({ after: (fn) => (close = fn) }, notes, { embeddings });
+  // The notice goes once every note is embedded.
+  for (let notice = ""; embeddings && (notice = (await v.call("search_notes", { query: "a" })).meaning);) {
+    if (notice.includes("embedding server")) throw new Error(notice);
+    await sleep(1000);
+  }
+  const search = (args: (question: Question) => object) => async (question: Question) =>
+    (await v.call("search_notes", args(question))).results.map((hit: any) => hit.path);
+  const bm25f = baseline(notes);
+  const searches = {
+    default: search(({ query }) => ({ query })),
+    ranked: search(({ query }) => ({ query, match: "ranked" })),
+    also: search(({ query, also }) => ({ query, also })),
+    BM25F: ({ query }: Question) => bm25f(query),
+  };
   const rowOf = ({ style, half }: Question) => [name, style, half].filter(Boolean).join(" ");
   for (const label of [...new Set(all.map(rowOf))].sort()) {
     const questions = all.filter((question) => rowOf(question) === label);
     rows[label] = { questions: questions.length };
     for (const [column, each] of Object.entries(searches))
-      rows[label][column] = Number((await meanNdcg(questions, each)).toFixed(3));
+      if (column !== "also" || questions.some(({ also }) => also))
+        rows[label][column] = Number((await meanNdcg(questions, each)).toFixed(3));
   }
   await close();
 }

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
+import type { EmbeddingSettings } from "../config/schema.ts";
+import type { FileCache } from "./file-cache.ts";
+
+const PASSAGES_PER_REQUEST = 32;
+const TIMEOUT_MS = { query: 5000, passages: 120_000 };
+
+const Reply = z.object({
+  data: z.array(z.object({ index: z.int(), embedding: z.array(z.number()).min(1) })),
+});
+
+/** The direction of an embedding, at one byte for each number: a quarter of the memory, and nearly the same order. */
+export type Vector = Int8Array;
+
+/** The owner's embedding server, which speaks OpenAI's protocol, and a cache of what it has said of each note. */
+export class Embeddings {
+  readonly #settings: EmbeddingSettings;
+  readonly #cache: FileCache;
+  readonly #closing = new AbortController();
+
+  constructor(settings: EmbeddingSettings, cache: FileCache) {
+    this.#settings = settings;
+    this.#cache = cache;
+  }
+
+  async ofQuery(query: string): Promise<Vector> {
+    return (await this.#request([query], TIMEOUT_MS.query))[0]!;
+  }
+
+  /** The vectors of a note's passages, if the cache has them all. */
+  async saved(path: string, passages: readonly string[]): Promise<Vector[] | undefined> {
+    const known = await this.#known(path);
+    const vectors = passages.flatMap((text) => known.get(this.#keyOf(text)) ?? []);
+    return vectors.length === passages.length ? vectors : undefined;
+  }
+
+  /** Only the passages that the note did not have before are sent. */
+  async ofNote(path: string, passages: readonly string[]): Promise<Vector[]> {
+    const known = await this.#known(path);
+    const missing = [...new Set(passages)].filter((text) => !known.has(this.#keyOf(text)));
+    for (let at = 0; at < missing.length; at += PASSAGES_PER_REQUEST) {
+      const texts = missing.slice(at, at + PASSAGES_PER_REQUEST);
+      const vectors = await this.#request(texts, TIMEOUT_MS.passages);
+      texts.forEach((text, index) => known.set(this.#keyOf(text), vectors[index]!));
+    }
+    const entries = passages.map((text) => this.#keyOf(text)).map((key) => [key, known.get(key)!] as const);
+    const saved = entries.map(([key, vector]) => `${key} ${Buffer.from(vector).toString("base64")}`);
+    if (missing.length > 0) this.#cache.write(path, saved.join("\n"));
+    return entries.map(([, vector]) => vector);
+  }
+
+  prune(): Promise<void> {
+    return this.#cache.prune();
+  }
+
+  close(): void {
+    this.#closing.abort(new MynoteError("CANCELLED", "The vault was closed."));
+  }
+
+  #keyOf(text: string): string {
+    return contentHash(`${this.#settings.model}\n${text}`);
+  }
+
+  async #known(path: string): Promise<Map<string, Vector>> {
+    this.#closing.signal.throwIfAborted();
+    const lines = (await this.#cache.read(path))?.toString().split("\n") ?? [];
+    return new Map(
+      lines
+        .map((line) => line.split(" "))
+        .map(([key, bytes = ""]) => [key!, new Int8Array(Buffer.from(bytes, "base64"))]),
+    );
+  }
+
+  /** An error's message is for agents. Its `said` is for the owner alone, since a server may repeat the key. */
+  async #request(input: readonly string[], timeoutMs: number): Promise<Vector[]> {
+    const { url, model, key } = this.#settings;
+    const address = new URL(url);
+    address.pathname = address.pathname.replace(/(?:\/embeddings)?\/?$/, "/embeddings");
+    let [status, body] = [0, ""];
+    try {
+      const response = await fetch(address, {
+        method: "POST",
+        headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
+        body: JSON.stringify({ model, input }),
+        redirect: "error",
+        signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(timeoutMs)]),
+      });
+      status = response.status;
+      body = await response.text();
+      // LM Studio answers a wrong path with an error and status 200, so the body decides.
+      const { data } = Reply.parse(JSON.parse(body));
+      return input.map((_, at) => directionOf(data.find(({ index }) => index === at)!.embedding));
+    } catch (error) {
+      this.#closing.signal.throwIfAborted();
+      const message = status ? `gave no embeddings (status ${status})` : "did not answer";
+      const said = status ? body.slice(0, 300) : String((error as Error).cause ?? error);
+      throw new MynoteError("UNAVAILABLE", `The embedding server ${message}.`, { said });
+    }
+  }
+}
+
+function directionOf(embedding: readonly number[]): Vector {
+  const largest = embedding.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+  return Int8Array.from(embedding, (value) => Math.round((127 * value) / largest));
+}
