@@ -47,6 +47,8 @@ export class Checker {
   }
 
   check(expression: Expression): Expression {
+    // An earlier check may have failed inside a formula.
+    this.#open.length = 0;
     this.#height(expression, 0);
     return expression;
   }

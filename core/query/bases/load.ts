@@ -33,6 +33,8 @@ export interface TablePage extends Rest {
   groups?: { value: unknown; total: number; summaries?: Summaries }[];
   totalGroups?: number;
   summaries?: Summaries;
+  /** Names the columns that could not be worked out. */
+  warning?: string;
   problems?: { total: number; first: { path: string; message: string }[] };
 }
 

@@ -114,6 +114,7 @@ function presentTable(table: Table, base: Base, { offset, limit }: BaseRequest):
     matched: table.matched > table.rows.length ? table.matched : undefined,
     excluded: table.excluded || undefined,
     summaries,
+    warning: table.unknown.slice(0, MAX_PROBLEMS).join(" ") || undefined,
     problems:
       problems.length > 0 ? { total: problems.length, first: problems.slice(0, MAX_PROBLEMS) } : undefined,
   };

@@ -1,3 +1,4 @@
+import { MynoteError } from "../../base/errors.ts";
 import { nameKey } from "../../base/paths.ts";
 import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
 import type { VaultFile } from "../../vault/types.ts";
@@ -83,6 +84,8 @@ export interface Table {
   readonly summaries: readonly { id: string; name: string; of: (rows: readonly Row[]) => Cell }[];
   /** Files for which a filter, a sort or a summary could not be worked out. */
   readonly problems: readonly Problem[];
+  /** Why each column that cannot be worked out is empty. */
+  readonly unknown: readonly string[];
 }
 
 function splitId(id: string): [owner: string, name: string] {
@@ -123,6 +126,18 @@ export async function runView(
       (keys.length > 0 ? query.budget.weigh(keys.reduce(entryOf, query.files.property(file, outer))) : null);
     return { id: columnId(id), cell: (row) => attempt(() => read(row)) };
   };
+  const unknown: string[] = [];
+  // A column that a plugin adds changes no row, so the others are still worth giving.
+  const shownColumn = (id: string): Column => {
+    try {
+      return columnOf(id);
+    } catch (error) {
+      const isMissing = splitId(id)[0] === "formula" && !base.formulas.has(splitId(id)[1]);
+      if (!(error instanceof MynoteError) || (error.code !== "UNSUPPORTED" && !isMissing)) throw error;
+      unknown.push(`${quote(id)} is left empty: ${error.message.split(". ")[0]!.replace(/\.$/, "")}.`);
+      return { id, cell: () => null };
+    }
+  };
   const valueOf = (column: Column, row: Row): Value => {
     const cell = column.cell(row);
     if (!(cell instanceof ValueFault)) return query.budget.weigh(cell);
@@ -147,7 +162,7 @@ export async function runView(
   };
 
   const filter = new Filter([base.filters, view.filters], checker);
-  const columns = [...new Set((view.order?.length ? view.order : ["file.name"]).map(columnId))].map(columnOf);
+  const columns = [...new Set((view.order?.length ? view.order : ["file.name"]).map(columnId))].map(shownColumn);
   const sorters = [...(view.sort ?? []), { property: "file.name", direction: "ASC" as const }].map(sorterOf);
   const grouper = view.groupBy && sorterOf(view.groupBy);
   const placeOf = grouper && view.groupOrder ? placesIn(view.groupOrder, query) : undefined;
@@ -194,7 +209,7 @@ export async function runView(
   const groups = grouper ? await groupRows(rows, grouper, query) : undefined;
   if (placeOf) groups?.sort((a, b) => placeOf(a.value) - placeOf(b.value));
   const ordered = groups?.flatMap((group) => group.rows) ?? rows;
-  return { columns, rows: ordered, matched: matches.length, excluded, groups, summaries, problems };
+  return { columns, rows: ordered, matched: matches.length, excluded, groups, summaries, problems, unknown };
 }
 
 /** Gives a group's place in a view's `groupOrder`, or -1 for a group that it hides. */
