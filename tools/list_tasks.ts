@@ -5,11 +5,14 @@ import { excludedPart, includeExcluded } from "./_excluded.ts";
 import { defineVaultWide } from "./_lists.ts";
 
 const DEFAULT_LIMIT = 100;
+/** With no filter, the most urgent tasks and the counts say more than a long page. */
+const UNFILTERED_LIMIT = 25;
 
 const filters = {
   status: z.enum(TASK_STATUSES).optional(),
   dueBefore: z.string().optional().describe("YYYY-MM-DD, exclusive"),
   dueAfter: z.string().optional(),
+  scheduledBefore: z.string().optional(),
   priority: z.enum(PRIORITIES).optional(),
   tags: z.array(z.string()).optional(),
   folder,
@@ -17,14 +20,15 @@ const filters = {
 };
 
 function withNotice<Reply extends LeftOut>(reply: Reply): Reply & { notice?: string } {
-  const { excluded, inTemplates, notTasks } = reply;
-  if (!inTemplates && !notTasks) return { ...reply, ...excludedPart(excluded) };
+  const { excluded, inTemplates, notTasks, archived } = reply;
+  if (!inTemplates && !notTasks && !archived) return { ...reply, ...excludedPart(excluded) };
   const parts = [
     notTasks && `${notTasks} that the Tasks plugin's settings do not count as tasks`,
+    archived && `${archived} archived`,
     inTemplates && `${inTemplates} in templates`,
     excluded && `${excluded} in the vault's "Excluded files"`,
   ];
-  const notice = `Checkboxes left out: ${parts.filter(Boolean).join(", ")}. Repeat with includeExcluded: true to see them.`;
+  const notice = `Left out: ${parts.filter(Boolean).join(", ")}. Repeat with includeExcluded: true to see them.`;
   return { ...reply, notice };
 }
 
@@ -32,7 +36,7 @@ export default defineVaultWide(
   {
     name: "list_tasks",
     description:
-      "List checkbox tasks and Kanban cards, unfinished and earliest due first, or run a Tasks query.",
+      "List checkbox tasks, TaskNotes and Kanban cards, unfinished and earliest due first, or run a Tasks query.",
     toolset: "explore",
     effect: "read",
     input: {
@@ -43,16 +47,18 @@ export default defineVaultWide(
       limit,
       offset,
     },
-    async run({ query, this: own, includeExcluded, limit = DEFAULT_LIMIT, offset, ...filter }, { vault }) {
+    async run({ query, this: own, includeExcluded, limit, offset, ...filter }, { vault }) {
       const isWhole = includeExcluded === true || filter.note !== undefined;
+      const isFiltered = Object.values(filter).some((value) => value !== undefined);
+      limit ??= isFiltered || query !== undefined ? DEFAULT_LIMIT : UNFILTERED_LIMIT;
       if (query === undefined) {
         if (own !== undefined)
           throw new MynoteError("INVALID_ARGUMENT", "this needs query. To list one note's tasks, give note.");
-        const { tasks, leftOut } = await vault.tasks({ ...filter, includeExcluded });
+        const { tasks, counts, leftOut } = await vault.tasks({ ...filter, includeExcluded });
         const { items, ...paging } = page(tasks, { limit, offset }, (task) => task);
-        return withNotice({ ...paging, tasks: items, ...leftOut });
+        const tip = leftOut.onlyScheduled && "More tasks are scheduled by then, with no due date that early. Ask with scheduledBefore.";
+        return withNotice({ ...paging, counts: paging.truncated && counts, tasks: items, ...leftOut, tip });
       }
-      const isFiltered = Object.values(filter).some((value) => value !== undefined);
       const among = isFiltered ? (await vault.tasks({ ...filter, includeExcluded: true })).tasks : undefined;
       return withNotice(
         await vault.queryTasks({ query, this: own, among, includeExcluded: isWhole, limit, offset }),

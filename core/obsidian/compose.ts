@@ -9,6 +9,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { calendarOf, nowFor } from "./daily.ts";
 import { templateSettings } from "./settings.ts";
+import { newTask } from "./tasknotes/create.ts";
 import { automaticTemplate, chosenTemplate, type Filled, type Filling } from "./templates.ts";
 import { coreVariables } from "./variables.ts";
 
@@ -21,27 +22,31 @@ export interface NoteParts {
   readonly tags?: readonly string[];
   /** What the template takes for now. */
   readonly date?: Date;
-  /** Leaves out the template that Templater has for the note's place. */
+  /** Leaves out the template and the properties that plugins have for the note's place. */
   readonly raw?: boolean;
 }
 
 /** The text of a new note: the template filled in, then `content`, with `tags` added. */
-export async function composeNote(vault: VaultFiles, parts: NoteParts): Promise<Filled> {
+export async function composeNote(vault: VaultFiles, parts: NoteParts): Promise<Filled & { task?: true }> {
   const { path, content, template, answers, tags = [], date } = parts;
+  const own = parseNote(content);
+  const task = parts.raw ? undefined : await newTask(vault, path, own.properties);
   const fillingFor = async (title: string): Promise<Filling> => {
     const now = (await calendarOf(vault))(date ?? (await nowFor(vault, path)));
-    const variables = coreVariables(title, now, await templateSettings(vault));
-    return { now, variables, content: parseNote(content), mayMove: true };
+    const core = coreVariables(title, now, await templateSettings(vault));
+    const valueOf = (name: string): string | undefined => core.valueOf(name) ?? task?.variables.get(name);
+    return { now, variables: { ...core, valueOf }, content: own, mayMove: true };
   };
   let filled: Filled = { text: "" };
   if (template)
     filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
-  else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor);
+  else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor, task?.template);
   const text = filled.template ? mergeInto(vault, filled.text, content) : content;
   const usable = usableTags(tags);
   return {
     ...filled,
-    text: withTags(vault, text, usable.tags),
+    text: withTags(vault, task?.withDefaults(text) ?? text, usable.tags),
+    ...(task && { task: true }),
     warning: joinWarnings(filled.warning, usable.warning),
   };
 }

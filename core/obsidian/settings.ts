@@ -184,19 +184,19 @@ function isEnabled(plugins: unknown, id: string): boolean {
   return Array.isArray(plugins) ? plugins.includes(id) : fieldsOf(plugins)[id] !== false;
 }
 
-function fieldsOf(value: unknown): Settings {
+export function fieldsOf(value: unknown): Settings {
   return typeof value === "object" && value !== null ? (value as Settings) : {};
 }
 
-function listOf(value: unknown): Settings[] {
+export function listOf(value: unknown): Settings[] {
   return Array.isArray(value) ? value.map(fieldsOf) : [];
 }
 
-function textOf(value: unknown): string | undefined {
+export function textOf(value: unknown): string | undefined {
   return (typeof value === "string" && value.trim()) || undefined;
 }
 
-function pathOf(value: unknown): string | undefined {
+export function pathOf(value: unknown): string | undefined {
   const text = textOf(value);
   return text && tidyPath(text.normalize("NFC"));
 }

@@ -11,8 +11,8 @@ test("a client is offered the prompts that it can follow, and they name only its
   const v = await openVault(t);
   const all = ["weekly_review", "tidy_vault", "file_source"];
   for (const [policy, expected] of [
-    [{}, all],
-    [{ readOnly: true }, all.slice(0, 2)],
+    [{}, ["morning_briefing", ...all]],
+    [{ readOnly: true }, ["morning_briefing", ...all.slice(0, 2)]],
     [{ toolsets: ["semantic"] }, [all[0], all[2]]],
     [{ toolsets: ["semantic"], readOnly: true }, [all[0]]],
     [{ toolsets: ["claude-code"] }, [all[0], all[2]]],
@@ -42,7 +42,7 @@ test("a client is offered the prompts that it can follow, and they name only its
 for (const sdk of ["1.x", "2.x modern"] as const) {
   test(`a ${sdk} client gets the prompts, and the history gives the name from its handshake`, async (t) => {
     const { client } = await connect(t, sdk, { place: site({ "a.md": "" }), args: ["stdio", "--port", "0"] });
-    assert.equal((await client.listPrompts()).prompts.length, 3);
+    assert.equal((await client.listPrompts()).prompts.length, 4);
     const { messages } = await client.getPrompt({ name: "tidy_vault", arguments: { folder: "日記" } });
     assert.match(messages[0].content.text, /"日記".*\n1\. Run check_vault/);
     await client.callTool({ name: "append_to_note", arguments: { note: "a", content: "x" } });

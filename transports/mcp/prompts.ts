@@ -1,3 +1,4 @@
+import { localDate } from "../../core/base/dates.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
 import { INVALID_PARAMS, ProtocolError } from "../messages.ts";
 
@@ -5,6 +6,7 @@ import { INVALID_PARAMS, ProtocolError } from "../messages.ts";
 const JOBS = {
   search: ["search_notes", "vault(action: 'search')", "Grep"],
   read: ["read_note", "vault(action: 'read')", "Read"],
+  daily: ["read_note"],
   recent: ["list_notes"],
   history: ["history", "vault(action: 'history')"],
   tasks: ["list_tasks"],
@@ -32,6 +34,20 @@ interface Prompt {
 }
 
 const PROMPTS: readonly Prompt[] = [
+  {
+    name: "morning_briefing",
+    title: "Morning briefing",
+    description: "See what is overdue, due and planned today, and what yesterday left open.",
+    arguments: [],
+    needs: ["tasks"],
+    lines: ({ tasks, daily }) => [
+      `Brief me on today, ${localDate(new Date())}.`,
+      `Call ${tasks} with dueBefore: "tomorrow" for what is overdue or due, and with scheduledBefore: "tomorrow" for what I planned. Unfinished tasks come first: skip the others.`,
+      `Call ${tasks} with dueAfter: "today" and a small limit for what comes next, and with status: "in_progress".`,
+      daily && `Read my daily notes with ${daily}, giving date: "today" and "yesterday", and expandEmbeds. Either may be missing.`,
+      "Tell me briefly, the most urgent first, and link each point to its note as [[name]]. Change nothing.",
+    ],
+  },
   {
     name: "weekly_review",
     title: "Weekly review",

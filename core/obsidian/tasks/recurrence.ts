@@ -24,9 +24,7 @@ export function dayOf(time: number): string {
 
 /** The first day after `from` that a rule such as `every 2 weeks on Monday` names, if it names one. */
 export function nextDay(rules: Rules, rule: string, from: number): number | undefined {
-  // A rule that no day meets is tried until the year 9999, for seconds. So it starts in the last cycle.
-  const shift = Math.floor((Date.UTC(9900, 0) - from) / CYCLE_MS) * CYCLE_MS;
-  const dtstart = new Date(from + shift);
+  const dtstart = new Date(from);
   try {
     const options = rules.parseText(rule);
     // Tasks have no time of day, so hourly and finer rules name no day.
@@ -38,13 +36,30 @@ export function nextDay(rules: Rules, rule: string, from: number): number | unde
       options.bysetpos = 1;
       if (options.freq === rules.YEARLY) options.bymonth = dtstart.getUTCMonth() + 1;
     }
-    const until = options.until ? new Date(options.until.getTime() + shift) : null;
-    const next = new rules({ ...options, dtstart, until }).after(new Date(from + shift + DAY_MS - 1));
-    return next ? timeOf(dayOf(next.getTime() - shift)) : undefined;
+    return firstDay(rules, options, from, (day) => day > from);
   } catch {
     // The parser throws on words that it does not know.
     return undefined;
   }
+}
+
+/** The first day that is wanted, among those that a rule names from `start` on. */
+export function firstDay(
+  rules: Rules,
+  options: ReturnType<Rules["parseString"]>,
+  start: number,
+  isWanted: (day: number) => boolean,
+): number | undefined {
+  // A rule that no day meets is tried until the year 9999, for seconds. So it starts in the last cycle.
+  const shift = Math.floor((Date.UTC(9900, 0) - start) / CYCLE_MS) * CYCLE_MS;
+  const until = options.until ? new Date(options.until.getTime() + shift) : null;
+  let found: number | undefined;
+  new rules({ ...options, dtstart: new Date(start + shift), until }, true).all((date) => {
+    const day = timeOf(dayOf(date.getTime() - shift));
+    if (isWanted(day)) found = day;
+    return found === undefined;
+  });
+  return found;
 }
 
 /** A rule in the plugin's own words, such as `every week on Monday`. Undefined when it is not understood. */

@@ -1,14 +1,18 @@
-import { localDate } from "../../base/dates.ts";
+import { localDate, parseDateArgument } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { describeEdit, editNote, type EditReport } from "../../edit/edit-note.ts";
 import { foldSpelling } from "../../edit/fold.ts";
 import { editLine } from "../../edit/part.ts";
+import type { Edited } from "../../edit/place.ts";
+import { refuseInvalidYaml } from "../../edit/properties.ts";
 import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
 import type { ParsedNote, Task } from "../../markdown/types.ts";
 import type { Note } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
+import { type TaskNote, taskNotesOf } from "../tasknotes/settings.ts";
+import { updateTaskNote } from "../tasknotes/update.ts";
 import { factsOf, shownText, type TaskFacts, type TaskStatus, TYPE_OF_STATUS } from "./facts.ts";
 import { endOfFields, type Field, findFields, spellField, valueOf, withoutFields } from "./fields.ts";
 import { loadRules, dayOf, nextDay, type Rules, timeOf, withoutWhenDone } from "./recurrence.ts";
@@ -241,10 +245,11 @@ function nextOccurrence(
   return withField(kept, offset, spellField("created", today, left.at(-1)!.format));
 }
 
-export interface StatusRequest extends Pick<
-  Parameters<typeof updateTask>[1],
-  "line" | "status" | "expectedText"
-> {
+export interface StatusRequest extends Pick<TaskChange, "status" | "expectedText"> {
+  /** Left out for a note that is itself a task. */
+  readonly line?: number;
+  /** For such a note: the day of completion or, if it recurs, which of its days. */
+  readonly date?: string;
   readonly expectedHash?: string;
   /** Whether the caller's last edit was this same request, and left the note as it is now. */
   readonly isRepeatOn?: (note: Note) => boolean;
@@ -254,16 +259,32 @@ export interface StatusRequest extends Pick<
 export async function setTaskStatus(
   vault: VaultFiles,
   note: string,
-  { expectedHash, isRepeatOn, ...task }: StatusRequest,
-): Promise<EditReport & Omit<ReturnType<typeof updateTask>, "text">> {
-  const [rules, settings] = await Promise.all([loadRules(), tasksSettings(vault)]);
+  { line, date, expectedHash, isRepeatOn, ...task }: StatusRequest,
+): Promise<EditReport & Omit<TaskUpdated, "text" | "task"> & { task?: TaskFacts | TaskNote }> {
+  const rules = await loadRules();
   const isCurrent = expectedHash !== undefined;
-  const { saved, outcome } = await editNote(
-    vault,
-    note,
-    (parsed, file) =>
-      updateTask(parsed, { ...task, isRepeat: isRepeatOn?.(file), isCurrent }, settings, rules),
-    expectedHash,
-  );
-  return { ...describeEdit(saved), ...outcome };
+  if (line !== undefined) {
+    if (date) throw new MynoteError("INVALID_ARGUMENT", "date is only for a task that is a note, which has no line.");
+    const settings = await tasksSettings(vault);
+    const edit = (parsed: ParsedNote, file: Note): TaskUpdated =>
+      updateTask(parsed, { ...task, line, isRepeat: isRepeatOn?.(file), isCurrent }, settings, rules);
+    const { saved, outcome } = await editNote(vault, note, edit, expectedHash);
+    return { ...describeEdit(saved), ...outcome };
+  }
+  const notes = await taskNotesOf(vault);
+  const day = date && localDate(parseDateArgument(date, "date").date);
+  const edit = (parsed: ParsedNote, file: Note): Edited => {
+    refuseInvalidYaml(parsed);
+    if (!notes?.isTask(file.path, parsed.properties)) {
+      throw new MynoteError("INVALID_ARGUMENT", `${file.path} is not a TaskNotes task. For a checkbox, give its line.`);
+    }
+    const { text } = notes.read(file);
+    if (task.expectedText !== undefined && task.expectedText.trim() !== text) {
+      throw new MynoteError("CONFLICT", `This note is the task "${text}". For a checkbox in it, give its line.`);
+    }
+    const isRepeat = !isCurrent && isRepeatOn?.(file);
+    return updateTaskNote(parsed, { status: task.status, date: day, isRepeat, now: new Date() }, notes, rules);
+  };
+  const { saved, outcome } = await editNote(vault, note, edit, expectedHash);
+  return { ...describeEdit(saved), task: notes!.read(saved.note), ...outcome };
 }

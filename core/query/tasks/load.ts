@@ -8,7 +8,7 @@ export interface TasksRequest extends PageRequest {
   /** The note that holds the block, for its placeholders and its `TQ_` properties. */
   readonly this?: string;
   /** Only these tasks may be in the result. */
-  readonly among?: readonly Pick<ListedTask, "path" | "line">[];
+  readonly among?: readonly { path: string; line?: number }[];
   /** Also takes the tasks of excluded files and of templates. */
   readonly includeExcluded?: boolean;
 }
@@ -24,6 +24,7 @@ export interface TasksResult extends Rest {
   tasks: (ListedTask & { group?: string; urgency?: number })[];
   explanation?: string[];
   notice?: string;
+  warning?: string;
   /** How many more passed the filters in the vault's "Excluded files", and in templates. */
   excluded?: number;
   inTemplates?: number;

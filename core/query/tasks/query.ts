@@ -4,6 +4,7 @@ import { page, pageBytes } from "../../base/page.ts";
 import { sortInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
 import { templateTest } from "../../obsidian/settings.ts";
+import { taskNotesOf } from "../../obsidian/tasknotes/settings.ts";
 import { tasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
@@ -21,6 +22,7 @@ const NARROWED =
 const TASKS_PER_FILE = 10;
 /** A key or a place in a group is kept in memory, so it costs more than a test. */
 const STEPS_TO_KEEP = 10;
+const WITHOUT_TASK_NOTES = "A query sees only checkboxes. This vault also has TaskNotes: list those without query.";
 const SHOWN_LENGTH = 1000;
 
 interface Group {
@@ -82,6 +84,7 @@ export async function runTasks(vault: VaultFiles, request: TasksRequest): Promis
     tasks: items,
     notice:
       rows.length === 0 && (settings.globalFilter || query.globalFilters.length > 0) ? NARROWED : undefined,
+    warning: (await taskNotesOf(vault).catch(() => undefined)) && WITHOUT_TASK_NOTES,
     ...leftOut,
   };
 }

@@ -31,6 +31,7 @@ test("the list is paged", async (t) => {
     total: 6,
     truncated: true,
     next: { offset: 4 },
+    counts: { open: 3, in_progress: 1, cancelled: 1, done: 1 },
     tasks: [{ path: "home.md", line: 2, status: "open", mark: "?", text: "on 📅 2027-03-02 maybe" }],
   });
 });
