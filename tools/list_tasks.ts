@@ -56,7 +56,9 @@ export default defineVaultWide(
           throw new MynoteError("INVALID_ARGUMENT", "this needs query. To list one note's tasks, give note.");
         const { tasks, counts, leftOut } = await vault.tasks({ ...filter, includeExcluded });
         const { items, ...paging } = page(tasks, { limit, offset }, (task) => task);
-        const tip = leftOut.onlyScheduled && "More tasks are scheduled by then, with no due date that early. Ask with scheduledBefore.";
+        const tip =
+          leftOut.onlyScheduled &&
+          "More tasks are scheduled by then, with no due date that early. Ask with scheduledBefore.";
         return withNotice({ ...paging, counts: paging.truncated && counts, tasks: items, ...leftOut, tip });
       }
       const among = isFiltered ? (await vault.tasks({ ...filter, includeExcluded: true })).tasks : undefined;

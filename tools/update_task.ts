@@ -28,7 +28,10 @@ export default defineTool({
 
     if (moveTo !== undefined || toNote !== undefined) {
       if (line === undefined || date !== undefined)
-        throw new MynoteError("INVALID_ARGUMENT", "moveTo and toNote move a checkbox: give its line, and no date.");
+        throw new MynoteError(
+          "INVALID_ARGUMENT",
+          "moveTo and toNote move a checkbox: give its line, and no date.",
+        );
       if (
         task.expectedText === undefined &&
         expectedHash === undefined &&

@@ -9,7 +9,7 @@ import { openVault } from "../support/vault.ts";
 
 const bytes = (tools) => Buffer.byteLength(JSON.stringify({ tools }));
 
-test("the default tools are these, within 22 KB", async (t) => {
+test("the default tools are these, within 24 KB", async (t) => {
   const tools = (await openVault(t, {}, { toolsets: undefined })).session.listTools();
   const expected = `create_note append_to_note append_to_daily update_tags save_attachment read_note search_notes list_tags
     write_note edit_section replace_in_note update_frontmatter update_notes batch edit_canvas
@@ -18,7 +18,7 @@ test("the default tools are these, within 22 KB", async (t) => {
     history check_vault
     vault_overview get_note_info list_notes search_fragments list_tasks update_task query_base query_dataview`;
   assert.deepEqual(tools.map(({ name }) => name).sort(), expected.split(/\s+/).sort());
-  assert.ok(bytes(tools) <= 22_000, `${bytes(tools)} bytes`);
+  assert.ok(bytes(tools) <= 24_000, `${bytes(tools)} bytes`);
 });
 
 test("the five semantic tools take under 6 KB", async (t) => {

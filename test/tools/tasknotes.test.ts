@@ -55,7 +55,14 @@ test("notes that are tasks are listed beside checkboxes, by the vault's own fiel
   assert.deepEqual(await texts({ dueAfter: "2027-03-09" }), []);
   assert.deepEqual(await texts({ priority: "high", scheduledBefore: "tomorrow" }), ["B"]);
   assert.deepEqual((await v.call("list_tasks", { status: "in_progress" })).tasks, [
-    { path: "A.md", status: "in_progress", statusName: "doing", text: "Ask: why?", priority: "p3", due: "2027-03-09T17:00" },
+    {
+      path: "A.md",
+      status: "in_progress",
+      statusName: "doing",
+      text: "Ask: why?",
+      priority: "p3",
+      due: "2027-03-09T17:00",
+    },
   ]);
   assert.equal((await v.call("list_tasks", { dueBefore: "tomorrow" })).onlyScheduled, 1);
   assert.match((await v.call("list_tasks", {})).notice, /1 archived/);
@@ -66,7 +73,11 @@ test("a tag in the body makes no task, nor does any with the plugin off", async 
   const v = await open(t, { "Day.md": "- [ ] call #task\n", "T.md": task("status: open") });
   assert.equal((await v.call("list_tasks")).total, 2);
   assert.match((await v.fail("update_task", { note: "Day", status: "done" })).message, /give its line/);
-  const off = await openVault(t, { [DATA]: "{}", ".obsidian/community-plugins.json": "[]", "T.md": task("") });
+  const off = await openVault(t, {
+    [DATA]: "{}",
+    ".obsidian/community-plugins.json": "[]",
+    "T.md": task(""),
+  });
   assert.equal((await off.call("list_tasks")).total, 0);
 });
 
@@ -116,13 +127,22 @@ for (const [name, yaml, args, expected] of [
     "a late turn is recorded, and the next is not in the past",
     "scheduled: 2027-02-26T09:00\ndue: 2027-02-27\nrecurrence: FREQ=WEEKLY;BYDAY=FR",
     {},
-    { complete_instances: ["2027-02-26"], scheduled: "2027-03-12T09:00", due: "2027-03-13", recurrence: "DTSTART:20270226;FREQ=WEEKLY;BYDAY=FR" },
+    {
+      complete_instances: ["2027-02-26"],
+      scheduled: "2027-03-12T09:00",
+      due: "2027-03-13",
+      recurrence: "DTSTART:20270226;FREQ=WEEKLY;BYDAY=FR",
+    },
   ],
   [
     "a rule anchored on completion starts again today",
     "scheduled: 2027-03-01\nrecurrence: DTSTART:20270301;FREQ=DAILY;INTERVAL=5\nrecurrence_anchor: completion",
     {},
-    { complete_instances: ["2027-03-10"], scheduled: "2027-03-15", recurrence: "DTSTART:20270310;FREQ=DAILY;INTERVAL=5" },
+    {
+      complete_instances: ["2027-03-10"],
+      scheduled: "2027-03-15",
+      recurrence: "DTSTART:20270310;FREQ=DAILY;INTERVAL=5",
+    },
   ],
   [
     "cancelling skips a day, and a far due date stays",
@@ -152,7 +172,8 @@ for (const [name, yaml, args, expected] of [
 }
 
 test("a repeated call finishes no second turn; timers stop and boxes reset", async (t) => {
-  const yaml = "scheduled: 2027-03-09\nrecurrence: FREQ=DAILY\ntimeEntries:\n  - startTime: 2027-03-10T01:00:00Z";
+  const yaml =
+    "scheduled: 2027-03-09\nrecurrence: FREQ=DAILY\ntimeEntries:\n  - startTime: 2027-03-10T01:00:00Z";
   const v = await open(t, { "R.md": task(yaml, "- [x] step\n") }, { resetCheckboxesOnRecurrence: true });
   const done = { note: "R", status: "done" };
   await v.call("update_task", done);
@@ -165,23 +186,51 @@ test("a repeated call finishes no second turn; timers stop and boxes reset", asy
 
 test("any rule gives a later day, its end or a named error", async (t) => {
   const v = await open(t, {});
-  const parts = "INTERVAL=0 INTERVAL=-1 INTERVAL=3 BYDAY=MO,2TU BYDAY=X BYMONTHDAY=31 BYSETPOS=0 COUNT=1 UNTIL=x UNTIL=20270401 BYHOUR=1,2 DTSTART:20271399 DTSTART:00010101 X".split(" ");
+  const parts =
+    "INTERVAL=0 INTERVAL=-1 INTERVAL=3 BYDAY=MO,2TU BYDAY=X BYMONTHDAY=31 BYSETPOS=0 COUNT=1 UNTIL=x UNTIL=20270401 BYHOUR=1,2 DTSTART:20271399 DTSTART:00010101 X".split(
+      " ",
+    );
   for (let seed = 1; seed <= 40; seed++) {
     const random = seeded(seed);
-    const rule = [`FREQ=${random.pick(["DAILY", "WEEKLY", "MONTHLY", "YEARLY", "X"])}`, ...random.some(0, 2, () => random.pick(parts))].join(";");
+    const rule = [
+      `FREQ=${random.pick(["DAILY", "WEEKLY", "MONTHLY", "YEARLY", "X"])}`,
+      ...random.some(0, 2, () => random.pick(parts)),
+    ].join(";");
     v.write({ [`${seed}.md`]: task(`scheduled: 2027-03-10\nrecurrence: ${rule}`) });
-    const { error, task: after, warning } = JSON.parse((await v.reply("update_task", { note: `${seed}.md`, status: "done" })).text);
+    const {
+      error,
+      task: after,
+      warning,
+    } = JSON.parse((await v.reply("update_task", { note: `${seed}.md`, status: "done" })).text);
     assert.ok(error ? error.code === "UNSUPPORTED" : warning || after.scheduled > "2027-03-10", rule);
   }
 });
 
 test("a new note in the tasks folder gets the defaults that it lacks", async (t) => {
-  const taskCreationDefaults = { defaultTags: "home", defaultDueDate: "next-week", defaultScheduledDate: "none", useBodyTemplate: true, bodyTemplate: "T\\Task.md" };
-  const data = { tasksFolder: "Tasks/{{year}}", taskCreationDefaults, userFields: [{ key: "who", defaultValue: "me" }] };
+  const taskCreationDefaults = {
+    defaultTags: "home",
+    defaultDueDate: "next-week",
+    defaultScheduledDate: "none",
+    useBodyTemplate: true,
+    bodyTemplate: "T\\Task.md",
+  };
+  const data = {
+    tasksFolder: "Tasks/{{year}}",
+    taskCreationDefaults,
+    userFields: [{ key: "who", defaultValue: "me" }],
+  };
   const v = await open(t, { "T/Task.md": "# {{title}} by {{dueDate}}\n" }, data);
   await v.call("write_note", { path: "Tasks/2027/Pay", content: "---\npriority: high\n---\nBy card." });
   const [dateCreated, dateModified] = [NOW.toISOString(), NOW.toISOString()];
-  assert.deepEqual(v.properties("Tasks/2027/Pay.md"), { priority: "high", status: "open", due: "2027-03-17", dateCreated, dateModified, tags: ["task", "home"], who: "me" });
+  assert.deepEqual(v.properties("Tasks/2027/Pay.md"), {
+    priority: "high",
+    status: "open",
+    due: "2027-03-17",
+    dateCreated,
+    dateModified,
+    tags: ["task", "home"],
+    who: "me",
+  });
   assert.match(v.files()["Tasks/2027/Pay.md"] as string, /\n# Pay by 2027-03-17\n\nBy card\.\n$/);
   await v.call("write_note", { path: "Tasks/About", content: "x", raw: true });
   await v.call("write_note", { path: "Other", content: "x" });
@@ -192,12 +241,16 @@ test("in a folder that tasks share with other notes, only a marked note is a tas
   const v = await open(t, { "In/a.md": "", "In/b.md": "" }, { tasksFolder: "In" });
   await v.call("write_note", { path: "In/c", content: "x" });
   await v.call("write_note", { path: "In/d", content: task("recurrence: FREQ=DAILY") });
-  assert.deepEqual([v.files()["In/c.md"], v.properties("In/d.md").recurrence], ["x", "DTSTART:20270310;FREQ=DAILY"]);
+  assert.deepEqual(
+    [v.files()["In/c.md"], v.properties("In/d.md").recurrence],
+    ["x", "DTSTART:20270310;FREQ=DAILY"],
+  );
 });
 
 test("a base's unknown column is empty, while an unknown name in a filter is an error", async (t) => {
   const v = await open(t, { "T.md": task("status: open") });
-  const base = (filter: string) => `filters: ${filter}\nformulas: { a: file.tasks.length }\nviews:\n  - { type: tasknotesTaskList, name: V, order: [status, file.tasks, formula.a, formula.b] }`;
+  const base = (filter: string) =>
+    `filters: ${filter}\nformulas: { a: file.tasks.length }\nviews:\n  - { type: tasknotesTaskList, name: V, order: [status, file.tasks, formula.a, formula.b] }`;
   const { rows, warning } = await v.call("query_base", { source: base('file.hasTag("task")') });
   assert.deepEqual(rows, [{ path: "T.md", status: "open" }]);
   assert.match(warning, /"file.tasks" is left empty.*"formula.a".*"formula.b"/);

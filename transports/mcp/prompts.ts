@@ -44,7 +44,8 @@ const PROMPTS: readonly Prompt[] = [
       `Brief me on today, ${localDate(new Date())}.`,
       `Call ${tasks} with dueBefore: "tomorrow" for what is overdue or due, and with scheduledBefore: "tomorrow" for what I planned. Unfinished tasks come first: skip the others.`,
       `Call ${tasks} with dueAfter: "today" and a small limit for what comes next, and with status: "in_progress".`,
-      daily && `Read my daily notes with ${daily}, giving date: "today" and "yesterday", and expandEmbeds. Either may be missing.`,
+      daily &&
+        `Read my daily notes with ${daily}, giving date: "today" and "yesterday", and expandEmbeds. Either may be missing.`,
       "Tell me briefly, the most urgent first, and link each point to its note as [[name]]. Change nothing.",
     ],
   },

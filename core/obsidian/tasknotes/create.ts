@@ -10,7 +10,8 @@ import { asProperty, commaList, type Properties, type TaskNotes, taskNotesOf } f
 import { withStart } from "./update.ts";
 
 const DAYS_AHEAD: Properties = { today: 0, tomorrow: 1, "next-week": 7 };
-const TEMPLATE_FIELDS = "status priority contexts tags timeEstimate dueDate scheduledDate parentNote details".split(" ");
+const TEMPLATE_FIELDS =
+  "status priority contexts tags timeEstimate dueDate scheduledDate parentNote details".split(" ");
 
 export interface NewTask {
   /** The path of the plugin's template for a task's body. */
@@ -22,13 +23,21 @@ export interface NewTask {
 }
 
 /** Undefined unless a new note at `path` is a task: it lies in the plugin's folder, among tasks or marked as one. */
-export async function newTask(vault: VaultFiles, path: string, given: Properties): Promise<NewTask | undefined> {
+export async function newTask(
+  vault: VaultFiles,
+  path: string,
+  given: Properties,
+): Promise<NewTask | undefined> {
   const notes = await taskNotesOf(vault).catch(() => undefined);
   if (!notes) return undefined;
   // Subfolders may be named by date or project.
-  const folder = (pathOf(notes.data.tasksFolder ?? "TaskNotes/Tasks") ?? "").replace(/\/?[^/]*(?:\{\{|YYYY).*/, "");
+  const folder = (pathOf(notes.data.tasksFolder ?? "TaskNotes/Tasks") ?? "").replace(
+    /\/?[^/]*(?:\{\{|YYYY).*/,
+    "",
+  );
   const place = tidyPath(path.normalize("NFC"));
-  if (!isWithin(nameKey(place), nameKey(folder)) || notes.excludes(place) || (await vault.file(path))) return undefined;
+  if (!isWithin(nameKey(place), nameKey(folder)) || notes.excludes(place) || (await vault.file(path)))
+    return undefined;
   if (!notes.isTask(place, given) && !(folder && (await holdsTasks(vault, folder, notes)))) return undefined;
 
   const chosen = fieldsOf(notes.data.taskCreationDefaults);
@@ -36,8 +45,16 @@ export async function newTask(vault: VaultFiles, path: string, given: Properties
   const values = { ...defaults, ...given };
   // A variable may stand in the template's code or YAML, so it holds nothing that could be syntax there.
   const shown = (field: string): string =>
-    notes.list(values, field).join(", ").replace(/[^\p{L}\p{N} ,@/_-]/gu, "");
-  const variables = new Map(TEMPLATE_FIELDS.map((name) => [name, name.endsWith("Date") ? (notes.day(values, name.slice(0, -4)) ?? "") : shown(name)]));
+    notes
+      .list(values, field)
+      .join(", ")
+      .replace(/[^\p{L}\p{N} ,@/_-]/gu, "");
+  const variables = new Map(
+    TEMPLATE_FIELDS.map((name) => [
+      name,
+      name.endsWith("Date") ? (notes.day(values, name.slice(0, -4)) ?? "") : shown(name),
+    ]),
+  );
   return {
     template: chosen.useBodyTemplate ? pathOf(chosen.bodyTemplate) || undefined : undefined,
     variables,
@@ -49,7 +66,9 @@ export async function newTask(vault: VaultFiles, path: string, given: Properties
 async function holdsTasks(vault: VaultFiles, name: string, notes: TaskNotes): Promise<boolean> {
   const folder = await vault.folder(name).catch(() => undefined);
   const others = folder === undefined ? [] : await vault.notes({ folder });
-  return others.filter(({ path, parsed }) => notes.isTask(path, parsed.properties)).length * 2 >= others.length;
+  return (
+    others.filter(({ path, parsed }) => notes.isTask(path, parsed.properties)).length * 2 >= others.length
+  );
 }
 
 function defaultsOf(notes: TaskNotes, chosen: Properties): Record<string, unknown> {
@@ -85,14 +104,19 @@ function defaultsOf(notes: TaskNotes, chosen: Properties): Record<string, unknow
 function withDefaults(text: string, path: string, notes: TaskNotes, defaults: Properties): string {
   const parsed = parseNote(text);
   const given = new Map(Object.entries(parsed.properties).map(([key, value]) => [nameKey(key), value]));
-  const set = Object.fromEntries(Object.entries(defaults).filter(([key]) => isBlank(given.get(nameKey(key)))));
+  const set = Object.fromEntries(
+    Object.entries(defaults).filter(([key]) => isBlank(given.get(nameKey(key)))),
+  );
   const all = { ...parsed.properties, ...set };
   const [key, mark] = notes.mark;
-  if (key === "tags" && !notes.isTask(path, all)) set.tags = distinctTags([withoutHash(mark), ...tagNamesIn(all)]);
-  else if (key && mark && !notes.isTask(path, all)) set[key] = isBlank(all[key]) ? asProperty(mark) : joinedLists(all[key], mark);
+  if (key === "tags" && !notes.isTask(path, all))
+    set.tags = distinctTags([withoutHash(mark), ...tagNamesIn(all)]);
+  else if (key && mark && !notes.isTask(path, all))
+    set[key] = isBlank(all[key]) ? asProperty(mark) : joinedLists(all[key], mark);
   const rule = notes.text(all, "recurrence");
   if (rule?.includes("FREQ=")) set[notes.key("recurrence")] = withStart(all, rule, notes);
-  else if (notes.statusOn(all, undefined) === "done") set[notes.key("completedDate")] = notes.text(all, "completedDate") ?? localDate(new Date());
+  else if (notes.statusOn(all, undefined) === "done")
+    set[notes.key("completedDate")] = notes.text(all, "completedDate") ?? localDate(new Date());
   return setProperties(parsed, set).text;
 }
 

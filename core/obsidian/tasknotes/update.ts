@@ -29,7 +29,12 @@ interface Plan {
 }
 
 /** Changes the status of a note that is a task or, if it recurs, of one occurrence. */
-export function updateTaskNote(parsed: ParsedNote, change: NoteChange, notes: TaskNotes, rules: Rules): Edited {
+export function updateTaskNote(
+  parsed: ParsedNote,
+  change: NoteChange,
+  notes: TaskNotes,
+  rules: Rules,
+): Edited {
   const { properties } = parsed;
   const rule = notes.text(properties, "recurrence");
   const isUnderWay = notes.statusOf(notes.text(properties, "status")) === "open";
@@ -50,7 +55,8 @@ export function updateTaskNote(parsed: ParsedNote, change: NoteChange, notes: Ta
   const set = Object.fromEntries(changes.filter(([, value]) => value !== undefined));
   const remove = changes.flatMap(([key, value]) => (value === undefined ? [key] : []));
   const { text } = setProperties(parsed, set, remove);
-  if (!isOfOneDay || change.status !== "done" || !notes.data.resetCheckboxesOnRecurrence) return { text, warning };
+  if (!isOfOneDay || change.status !== "done" || !notes.data.resetCheckboxesOnRecurrence)
+    return { text, warning };
   // The properties lie above every box, so all have moved by the same length.
   const moved = text.length - parsed.text.length;
   const unticked = parsed.tasks
@@ -71,8 +77,12 @@ function planStatus(properties: Properties, { status, date, now }: NoteChange, n
   }
   const series = notes.text(properties, "recurrence_parent");
   return {
-    fields: { status: asProperty(value), completedDate: status === "done" ? (date ?? localDate(now)) : undefined },
-    warning: series && `This is one day of ${clip(series, 200)}. Update that task too, giving the day as date.`,
+    fields: {
+      status: asProperty(value),
+      completedDate: status === "done" ? (date ?? localDate(now)) : undefined,
+    },
+    warning:
+      series && `This is one day of ${clip(series, 200)}. Update that task too, giving the day as date.`,
   };
 }
 
@@ -93,7 +103,10 @@ function planOccurrence(
   }
   // Finishing one day moves the task on to the next, which a repeated call would then finish too.
   if (!date && (isRepeat || day > today)) {
-    throw new MynoteError("CONFLICT", `This task's next turn is on ${day}. To change that one, give it as date.`);
+    throw new MynoteError(
+      "CONFLICT",
+      `This task's next turn is on ${day}. To change that one, give it as date.`,
+    );
   }
   const fields: Record<string, unknown> = {};
   const listed = (field: string, holdsDay: boolean): string[] => {
@@ -107,7 +120,8 @@ function planOccurrence(
 
   if (Object.keys(fields).length === 0) return { fields };
 
-  const recurrence = isRolling && status === "done" ? startingOn(rule, day) : withStart(properties, rule, notes);
+  const recurrence =
+    isRolling && status === "done" ? startingOn(rule, day) : withStart(properties, rule, notes);
   const start = START.exec(recurrence)!.slice(1).join("-");
   const passed = new Set(isRolling ? [start, ...skipped] : [...done, ...skipped]);
   // A reopened day is the task's turn again. One that is finished early leaves the days before it open.

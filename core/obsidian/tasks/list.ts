@@ -87,7 +87,11 @@ export async function listTasks(
     if (parsed.tasks.length > 0) withBoxes.push(file);
     if (!taskNotes?.isTask(file.path, parsed.properties) || !tagTest(parsed, tags)) return;
     const task = taskNotes.read(file);
-    offer(task, taskNotes.levelOf(task.priority), taskNotes.isArchived(parsed.properties) ? "archived" : placeOf(file));
+    offer(
+      task,
+      taskNotes.levelOf(task.priority),
+      taskNotes.isArchived(parsed.properties) ? "archived" : placeOf(file),
+    );
   });
   await awaitEachInSlices(withBoxes, async (file) => {
     const isTagged = tagTest(file.parsed, tags);

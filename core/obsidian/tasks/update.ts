@@ -264,7 +264,8 @@ export async function setTaskStatus(
   const rules = await loadRules();
   const isCurrent = expectedHash !== undefined;
   if (line !== undefined) {
-    if (date) throw new MynoteError("INVALID_ARGUMENT", "date is only for a task that is a note, which has no line.");
+    if (date)
+      throw new MynoteError("INVALID_ARGUMENT", "date is only for a task that is a note, which has no line.");
     const settings = await tasksSettings(vault);
     const edit = (parsed: ParsedNote, file: Note): TaskUpdated =>
       updateTask(parsed, { ...task, line, isRepeat: isRepeatOn?.(file), isCurrent }, settings, rules);
@@ -276,14 +277,25 @@ export async function setTaskStatus(
   const edit = (parsed: ParsedNote, file: Note): Edited => {
     refuseInvalidYaml(parsed);
     if (!notes?.isTask(file.path, parsed.properties)) {
-      throw new MynoteError("INVALID_ARGUMENT", `${file.path} is not a TaskNotes task. For a checkbox, give its line.`);
+      throw new MynoteError(
+        "INVALID_ARGUMENT",
+        `${file.path} is not a TaskNotes task. For a checkbox, give its line.`,
+      );
     }
     const { text } = notes.read(file);
     if (task.expectedText !== undefined && task.expectedText.trim() !== text) {
-      throw new MynoteError("CONFLICT", `This note is the task "${text}". For a checkbox in it, give its line.`);
+      throw new MynoteError(
+        "CONFLICT",
+        `This note is the task "${text}". For a checkbox in it, give its line.`,
+      );
     }
     const isRepeat = !isCurrent && isRepeatOn?.(file);
-    return updateTaskNote(parsed, { status: task.status, date: day, isRepeat, now: new Date() }, notes, rules);
+    return updateTaskNote(
+      parsed,
+      { status: task.status, date: day, isRepeat, now: new Date() },
+      notes,
+      rules,
+    );
   };
   const { saved, outcome } = await editNote(vault, note, edit, expectedHash);
   return { ...describeEdit(saved), task: notes!.read(saved.note), ...outcome };

@@ -162,7 +162,9 @@ export async function runView(
   };
 
   const filter = new Filter([base.filters, view.filters], checker);
-  const columns = [...new Set((view.order?.length ? view.order : ["file.name"]).map(columnId))].map(shownColumn);
+  const columns = [...new Set((view.order?.length ? view.order : ["file.name"]).map(columnId))].map(
+    shownColumn,
+  );
   const sorters = [...(view.sort ?? []), { property: "file.name", direction: "ASC" as const }].map(sorterOf);
   const grouper = view.groupBy && sorterOf(view.groupBy);
   const placeOf = grouper && view.groupOrder ? placesIn(view.groupOrder, query) : undefined;

@@ -22,7 +22,8 @@ const NARROWED =
 const TASKS_PER_FILE = 10;
 /** A key or a place in a group is kept in memory, so it costs more than a test. */
 const STEPS_TO_KEEP = 10;
-const WITHOUT_TASK_NOTES = "A query sees only checkboxes. This vault also has TaskNotes: list those without query.";
+const WITHOUT_TASK_NOTES =
+  "A query sees only checkboxes. This vault also has TaskNotes: list those without query.";
 const SHOWN_LENGTH = 1000;
 
 interface Group {
