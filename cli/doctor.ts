@@ -107,9 +107,9 @@ async function checkEmbeddings(report: Report, session: Session): Promise<void> 
       `The embedding server gives vectors of ${length} numbers. ${done} of ${counted(total, "note")} are embedded.`,
     );
   } catch (error) {
-    const said = error instanceof MynoteError && error.details.said;
+    const { said = "" } = error instanceof MynoteError ? (error.details as { said?: string }) : {};
     report.warn(
-      `${messageOf(error)} ${said || ""}`,
+      `${messageOf(error)} ${said}`,
       "Search uses words alone until it answers. Start it, or mend `embeddings`.",
     );
   }

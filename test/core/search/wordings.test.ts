@@ -20,7 +20,10 @@ test("other wordings join one ranking, in which a note that several find comes f
   assert.deepEqual(foundBy, { Lease: "rent", Flat: undefined, 家賃: "家賃", Office: "lease" });
   const byName = await v.call("search_notes", { also: ["housing", "lease"], sort: "name" });
   assert.deepEqual(pathsOf(byName), ["Work/Flat.md", "Home/Lease.md", "Work/Office.md"]);
-  assert.match((await v.fail("search_notes", { query: "a", also: [..."bcdefghij"] })).message, /at most 8/);
+  assert.match(
+    (await v.fail("search_notes", { query: "a", also: "bcdefghij".split("") })).message,
+    /at most 8/,
+  );
 });
 
 test("filters, operators and exclusions hold for each wording", async (t) => {
