@@ -36,6 +36,13 @@ export async function checkVaults(
       else report.fault(`${root} cannot be read: ${messageOf(error)}`, ACCESS);
       continue;
     }
+    for (const { folder, lines } of runtime.vault(name).store.unrestored()) {
+      report.warn(
+        "A change was interrupted, and these files could not be put back. Their links may be broken:",
+        `The whole list and the earlier versions are in ${folder}. Run \`mynote-mcp check\`, copy back what you need, and delete that folder.`,
+        lines,
+      );
+    }
     if (writes && !isWritable(root)) {
       report.fault(`${root} cannot be written.`, `${ACCESS} Or use --read-only.`);
     }

@@ -50,7 +50,7 @@ export const duplicateNotes: Check = async (scene) =>
 
 /** Only sync tools write these. `Plan 2` and `Plan (conflict resolution)` may be notes of their own. */
 const SURE_MARK =
-  /[-_]conflict-\d{8}|[(（[][^/]*(?:(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)[^/]*\d|\d[^/]*conflict|conflicted|競合コピー)/i;
+  /[-_]conflict-\d{8}|\.dup\.\w+$|-safeBackup-\d{4}|[(（[][^/]*(?:(?:[ck]onfli[ck]?t|競合|冲突|衝突|충돌|конфликт)[^/]*\d|\d[^/]*conflict|conflicted|競合コピー)/i;
 const SHARED_LINES = 0.8;
 
 async function isMostlyAlike(vault: VaultFiles, a: VaultFile, b: VaultFile): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { Site } from "./commit/intent.ts";
 import { Latecomers } from "./commit/latecomers.ts";
 import { VaultLock } from "./commit/lock.ts";
 import { hasUnfinished } from "./commit/recover.ts";
+import { Unrestored } from "./commit/unrestored.ts";
 import { withWriter } from "./commit/writer.ts";
 import { Containment } from "./disk/containment.ts";
 import { readFile, readPluginSettings, readSetting, statFile } from "./disk/read.ts";
@@ -119,6 +120,11 @@ export class Store {
   /** Rolls back and clears whatever a killed process left. Cheap when there is nothing. */
   async recover(): Promise<void> {
     if (hasUnfinished(this.#site)) await this.exclusive(() => Promise.resolve());
+  }
+
+  /** What rollbacks could not put back, and where the earlier versions are kept. */
+  unrestored(): { folder: string; lines: string[] }[] {
+    return Unrestored.all(this.#site.journal.folder);
   }
 
   /** The journal, newest first. */

@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode } from "../../base/errors.ts";
+import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
 import { folderOf, nameOf } from "../../base/paths.ts";
 import { awaitEachInSlices } from "../../base/slices.ts";
 import { allEnded, concurrently, patiently } from "../disk/pacing.ts";
 import { probe, stampOf } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import {
+  announceWrite,
   flushFile,
   flushFolders,
   isSameFile,
@@ -40,10 +41,15 @@ export async function commit(site: Site, plan: readonly Planned[], origin: Origi
     try {
       await blaming(first, () => carryOut(site, plan, origin, intent));
     } catch (error) {
-      await rollBack(site, intent).catch((fault: unknown) => {
+      const isPartial = await rollBack(site, intent).catch((fault: unknown) => {
         site.warn(`A failed change will be rolled back before the next one: ${reasonOf(fault)}.`);
       });
-      throw error;
+      if (!isPartial) throw error;
+      throw new MynoteError(
+        "IO_ERROR",
+        "The change failed, and not all of it could be taken back, because another program changed the same files. " +
+          `Tell the owner to run \`mynote-mcp doctor\`, which lists them. The first fault: ${messageOf(error)}`,
+      );
     }
     try {
       const key = await patiently(() => journal.publish(intent.header.token, origin.id));
@@ -137,6 +143,7 @@ function apply(site: Site, { operation, before }: Planned, index: number, intent
         break;
       case "create":
         moveToFreeName(intent.staged(index), place);
+        announceWrite(place);
         break;
       case "move":
         moveToFreeName(place, containment.placeOf(operation.to));

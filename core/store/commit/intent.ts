@@ -4,7 +4,7 @@ import os from "node:os";
 import { z } from "zod";
 import { hasCode, MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
-import { folderOf, isWithin, joinPath, nameKey } from "../../base/paths.ts";
+import { folderOf, isWithin, joinPath, nameKey, rebased } from "../../base/paths.ts";
 import type { Containment } from "../disk/containment.ts";
 import { isStorable } from "../disk/names.ts";
 import { patiently } from "../disk/pacing.ts";
@@ -128,6 +128,24 @@ export class Intent {
 
   get isFromThisVault(): boolean {
     return marksOf(this.#vault).some((mark) => this.header.marks.includes(mark));
+  }
+
+  /** Follows a rename of the folder that holds the whole commit, which its temporary files went along with. */
+  async inRenamedFolder(): Promise<Intent> {
+    const { folder, token, operations } = this.header;
+    if (this.#vault.isRealFolder(folder)) return this;
+    const { default: glob } = await import("fast-glob");
+    const options = { cwd: this.#vault.root, followSymbolicLinks: false, suppressErrors: true };
+    const [now, ...others] = new Set((await glob(`**/.mynote-${token}-*`, options)).map(folderOf));
+    if (!now || others.length > 0) return this;
+    const moved = operations.map((operation) => ({
+      ...operation,
+      path: rebased(operation.path, folder, now),
+      ...(operation.kind === "move" && { to: rebased(operation.to, folder, now) }),
+    }));
+    const header = { ...this.header, folder: now, operations: moved };
+    const intent = new Intent(this.#vault, this.place, header, this.#headerBytes);
+    return Object.assign(intent, { started: this.started, isCommitted: this.isCommitted });
   }
 
   /** Where an operation's new content waits. */

@@ -9,6 +9,7 @@ import { patiently } from "../disk/pacing.ts";
 import { probe } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import {
+  announceWrite,
   detourOf,
   flushFolders,
   isListed,
@@ -17,9 +18,10 @@ import {
   removeIfPresent,
 } from "../disk/write.ts";
 import { isAbsent, reasonOf } from "../errors.ts";
-import { type Content, matches, type Operation, pathsOf } from "../journal/operations.ts";
+import { type Content, contentOf, matches, type Operation, pathsOf } from "../journal/operations.ts";
 import { Intent, reusingNames, type Site } from "./intent.ts";
 import { LOCK_TIMEOUT_MS, lockScope, vaultBusy } from "./lock.ts";
+import { Unrestored } from "./unrestored.ts";
 
 /** How long an intent must lie untouched before a writer whose lock we cannot see counts as dead. */
 const UNSEEN_WRITER_MS = 20_000;
@@ -67,10 +69,11 @@ function graceMs({ containment }: Site, intent: Intent | undefined): number {
     : UNSEEN_WRITER_MS;
 }
 
-async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<void> {
-  const { operations, token } = intent.header;
+async function resolve(site: Site, found: Intent, stats: fs.Stats): Promise<void> {
   // A copy's files may have arrived in any order, so its intent says nothing about them.
-  if (!intent.isFromThisVault) return clear(site, intent);
+  if (!found.isFromThisVault) return clear(site, found);
+  const intent = await found.inRenamedFolder();
+  const { operations, token } = intent.header;
   if (intent.isCommitted || isLoneAndDone(site, intent)) {
     site.journal.publish(token);
     return clear(site, intent);
@@ -80,8 +83,8 @@ async function resolve(site: Site, intent: Intent, stats: fs.Stats): Promise<voi
   if (isFromEarlierBoot && intent.started > 0)
     intent.started =
       [...reusingNames(operations)].find((index) => index >= intent.started) ?? operations.length;
-  await rollBack(site, intent);
-  if (operations.length > 1) site.warn("An interrupted change was rolled back.");
+  const isPartial = await rollBack(site, intent);
+  if (!isPartial && operations.length > 1) site.warn("An interrupted change was rolled back.");
 }
 
 /** A lone operation is final once it shows, because its caller may have been told so. */
@@ -111,18 +114,25 @@ function isLoneAndDone({ containment }: Site, intent: Intent): boolean {
 /**
  * Takes back the started operations of a commit, last first. It may run days after a kill, so it never drops
  * what someone has written since; and it may be killed itself, so every step can be repeated.
+ * Gives true if something could not be put back.
  */
-export async function rollBack(site: Site, intent: Intent): Promise<void> {
+export async function rollBack(site: Site, intent: Intent): Promise<boolean> {
   const { containment } = site;
   const started = intent.header.operations.slice(0, intent.started);
   if (intent.isCommitted) intent.markReverted(started.length);
   const reusing = reusingNames(started);
   const touched = new Set<string>();
+  const unrestored = new Unrestored(site.journal.folder, intent.header.token);
   await awaitEachInSlices([...started.entries()].reverse(), async ([index, operation]) => {
     containment.assertAvailable();
+    const [staged, aside] = [intent.staged(index), intent.aside(index)];
     const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
-    if (folders.every((folder) => containment.isRealFolder(folder))) {
-      await patiently(() => revert(site, operation, intent.staged(index), intent.aside(index)));
+    const problem = folders.every((folder) => containment.isRealFolder(folder))
+      ? await patiently(() => revert(site, operation, staged, aside))
+      : whyOutOfReach(operation, staged, aside);
+    if (problem) {
+      const hasCopy = containment.isRealFolder(intent.header.folder) && probe(aside)?.isFile();
+      await unrestored.add(operation.path, problem, hasCopy ? bytesAt(aside) : undefined);
     }
     for (const path of pathsOf(operation)) touched.add(containment.placeOf(folderOf(path)));
     if (reusing.has(index)) await flushFolders(touched);
@@ -132,6 +142,9 @@ export async function rollBack(site: Site, intent: Intent): Promise<void> {
   await flushFolders(touched);
   site.journal.discard(intent.header.token);
   await clear(site, intent);
+  if (!unrestored.exists) return false;
+  site.warn(`An interrupted change could not be rolled back in full. See ${unrestored.report}`);
+  return true;
 }
 
 /** Removes a commit's temporary files, and last of all its intent. */
@@ -147,56 +160,68 @@ export async function clear({ containment, latecomers }: Site, intent: Intent): 
   await intent.end();
 }
 
-function revert(
-  { containment, latecomers, warn }: Site,
-  operation: Operation,
-  staged: string,
-  aside: string,
-): void {
+const EDITED_SINCE = "Another program has changed it since.";
+const COPY_DELETED = "It is still changed, since another program deleted the earlier version.";
+
+/** Says what is left over, if anything. The earlier version then stays `aside`. */
+function revert(site: Site, operation: Operation, staged: string, aside: string): string | undefined {
+  const { containment, latecomers } = site;
   const { path } = operation;
   const place = containment.placeOf(path);
   switch (operation.kind) {
     case "create": {
-      const isOurs = probe(staged) ? isSameFile(staged, place) : true;
-      const written = isOurs ? headOf(place, operation.after) : undefined;
-      if (written && probe(place)?.size === written.length) fs.unlinkSync(place);
-      return;
+      if (!probe(place) || (probe(staged) && !isSameFile(staged, place))) return;
+      if (!holds(place, operation.after)) return `It was made, and stays. ${EDITED_SINCE}`;
+      return void fs.unlinkSync(place);
     }
     case "replace": {
+      if (holds(staged, operation.after)) return;
+      if (!probe(aside)?.isFile()) return holds(place, operation.after) ? COPY_DELETED : undefined;
       // An exchange that was cut short leaves the displaced file under the name of the one that took its place.
-      if (!probe(aside)?.isFile() || holds(staged, operation.after)) return;
       if (probe(staged)?.isFile() && !isSameFile(staged, aside)) fs.renameSync(staged, aside);
       removeIfPresent(staged);
-      if (holds(aside, operation.after)) return removeIfPresent(aside);
+      if (holds(aside, operation.after)) return void removeIfPresent(aside);
       const [seen, earlier] = [probe(place), bytesAt(aside)];
       const written = headOf(place, operation.after);
-      if (!seen || !written || !latecomers.replace(path, seen, written, aside))
-        latecomers.keepCopy(path, earlier);
-      return removeIfPresent(aside);
+      if (seen && written && latecomers.replace(path, seen, written, aside)) return;
+      if (matches(earlier, operation.before))
+        return holds(place, operation.before) ? undefined : EDITED_SINCE;
+      // Another program's save, which its owner will look for in the vault.
+      latecomers.keepCopy(path, earlier);
+      return void removeIfPresent(aside);
     }
     case "remove":
       if (!probe(aside)?.isFile()) return;
-      if (!probe(place)) return moveToFreeName(aside, place);
-      if (!isSameFile(aside, place)) latecomers.keepCopy(path, bytesAt(aside));
-      return removeIfPresent(aside);
+      if (probe(place))
+        return isSameFile(aside, place) || holds(place, contentOf(bytesAt(aside))) ? undefined : EDITED_SINCE;
+      moveToFreeName(aside, place);
+      return void announceWrite(place);
     case "move": {
       const to = containment.placeOf(operation.to);
       const exists = nameKey(place) === nameKey(to) ? isListed : probe;
       if (exists === isListed && !probe(place) && !probe(to) && probe(detourOf(place)))
-        return moveToFreeName(detourOf(place), place);
-      if (!exists(to)) return;
-      if (!exists(place)) return moveToFreeName(to, place);
-      if (isSameFile(place, to)) return fs.unlinkSync(to);
-      return warn(
-        `Both "${path}" and "${operation.to}" exist after an interrupted move, and both were kept.`,
-      );
+        return void moveToFreeName(detourOf(place), place);
+      if (!exists(to))
+        return exists(place) ? undefined : `It was moved to "${operation.to}", and has left that place.`;
+      if (!exists(place)) return void moveToFreeName(to, place);
+      if (isSameFile(place, to)) return void fs.unlinkSync(to);
+      return `It was moved to "${operation.to}". Both names exist now, and both were kept.`;
     }
     case "mkdir":
       if (probe(place)?.isDirectory() && fs.readdirSync(place).length === 0) fs.rmdirSync(place);
       return;
     case "rmdir":
       if (!probe(place)) fs.mkdirSync(place, operation.mode);
+      return;
   }
+}
+
+/** Like `revert`, for an operation whose folder is no longer there. */
+function whyOutOfReach(operation: Operation, staged: string, aside: string): string | undefined {
+  if (operation.kind === "mkdir" || operation.kind === "rmdir") return;
+  if ("after" in operation ? holds(staged, operation.after) : "before" in operation && !probe(aside)) return;
+  const what = operation.kind === "move" ? `moved to "${operation.to}"` : "changed";
+  return `It may still be ${what}, since its folder was renamed or deleted.`;
 }
 
 function holds(place: string, content: Content): boolean {

@@ -132,14 +132,14 @@ export function takePlace(
   // A freed inode number is soon given to another file.
   const markOf = (stats: fs.Stats): string => `${identityOf(stats)}:${stats.birthtimeMs}`;
   const ours = markOf(fs.lstatSync(source));
-  if (!native.exchange(source, place)) {
+  if (!exchange(source, place)) {
     fs.renameSync(source, place);
     return true;
   }
   let held = markOf(probe(source) ?? seen);
   if (held === markOf(seen)) return true;
   // The other program may save again while we put its file back, and its latest save must end up in place.
-  for (let placed = ours; native.exchange(source, place);) {
+  for (let placed = ours; exchange(source, place);) {
     const [expected, taken] = [placed, markOf(fs.lstatSync(source))];
     [placed, held] = [held, taken];
     if (taken === expected) break;
@@ -149,6 +149,27 @@ export function takePlace(
     fs.unlinkSync(source);
   }
   return false;
+}
+
+/** inotify reports two moves, from the first argument and then to it. So the note's last event is its arrival. */
+function exchange(source: string, place: string): boolean {
+  if (!native.exchange(place, source)) return false;
+  announceWrite(place);
+  return true;
+}
+
+/**
+ * Sync tools that follow inotify take a move to one of our temporary names for a deletion, unless a file is then
+ * closed after writing under the note's name. This opens and closes it, and changes neither its bytes nor its times.
+ */
+export function announceWrite(place: string): void {
+  if (process.platform !== "linux") return;
+  const { O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = fs.constants;
+  try {
+    fs.closeSync(fs.openSync(place, O_WRONLY | O_NOFOLLOW | O_NONBLOCK));
+  } catch {
+    // It is read-only, or gone again.
+  }
 }
 
 /** Where letter case is ignored, only a listing tells whether a name is there in this very spelling. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import test, { type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -280,6 +281,14 @@ test("an outside editor", { skip: !isLinux }, async (t) => {
     assert.deepEqual(files(), { "a.md": "old\n", "b.md": "2" });
   });
 
+  await t.test("that replaces every note meanwhile gets no copies, and the caller is told", async (t) => {
+    const { commit, files, at, store } = setUp(t, { "a.md": "old\n", "b.md": "1" });
+    atRename(t, /new\.tmp$/, "after", () => ["a.md", "b.md"].map((name) => saveByRename(at(name), "git")));
+    await assert.rejects(commit([save, replace("b.md", "1", "3")]), /not all of it.*doctor.*b\.md/);
+    assert.deepEqual(files(), { "a.md": "git", "b.md": "git" });
+    assert.equal(fs.readFileSync(`${store.unrestored()[0].folder}/earlier/a.md`, "utf8"), "old\n");
+  });
+
   await t.test("that saves between the two renames is not overwritten", async (t) => {
     const { commit, files, at, store } = setUp(t, { "a.md": "old\n" });
     atRename(t, /new\.tmp$/, "after", () => fs.writeFileSync(at("a.md"), "theirs\n"));
@@ -372,4 +381,24 @@ test("an editor that saves by rename in the last gap", { skip: !isLinux || !canE
       assert.deepEqual(files(), { "a.md": "A", "b.md": "theirs" });
     }
   });
+});
+
+const hasInotifywait = spawnSync("inotifywait", ["--help"]).error === undefined;
+
+test("inotify sees a note written after each time that it left", { skip: !hasInotifywait }, async (t) => {
+  const { commit, root, at } = setUp(t, { "a.md": "1" });
+  const events = ["moved_from", "moved_to", "close_write", "delete"].flatMap((name) => ["-e", name]);
+  const watcher = spawn("inotifywait", ["-m", ...events, "--format", "%f %e", root]);
+  t.after(() => watcher.kill());
+  let output = "";
+  for (const stream of [watcher.stdout, watcher.stderr]) stream.on("data", (chunk) => (output += chunk));
+  await eventually(() => assert.match(output, /established/));
+
+  await commit([replace("a.md", "1", "2")]);
+  await commit([{ kind: "remove", path: "a.md" }, create("a.md", "3")]);
+  fs.writeFileSync(at("end"), "");
+  await eventually(() => assert.match(output, /^end /m));
+  const seen = output.match(/(?<=^a\.md )\w+/gm)!.join(" ");
+  assert.doesNotMatch(seen, /MOVED_FROM(?! MOVED_TO CLOSE_WRITE)/);
+  assert.match(seen, /CLOSE_WRITE$/);
 });

@@ -6,7 +6,7 @@ import { seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";
 import { attach, isWindows, setUp, startChild } from "./_support.ts";
 import { withPlainRenames } from "../../support/drives.ts";
-import { create, interceptWrites, SCENE, SCRIPTS, systemError } from "./_writes.ts";
+import { create, interceptWrites, replace, SCENE, SCRIPTS, systemError } from "./_writes.ts";
 
 type Vault = ReturnType<typeof setUp>;
 
@@ -142,13 +142,46 @@ test("a rollback keeps what the user wrote after the kill", async (t) => {
   fs.writeFileSync(at("a.md"), "edited\n");
   fs.writeFileSync(at("b.md"), "new\n");
   await store.recover();
-  const kept = {
-    "a.md": "edited\n",
-    "a (conflict 1).md": "A\n",
-    "b.md": "new\n",
-    "b (conflict 1).md": "B\n",
-  };
-  assert.deepEqual(files(), { ...SCENE, ...kept });
+  assert.deepEqual(files(), { ...SCENE, "a.md": "edited\n", "b.md": "new\n" });
+  const [{ folder, lines }] = store.unrestored();
+  assert.deepEqual(readFiles(`${folder}/earlier`), { "a.md": "A\n", "b.md": "B\n" });
+  assert.deepEqual(lines.map((line) => line.split(":")[0]).toSorted(), ["a.md", "b.md"]);
+});
+
+test("a rollback has nothing to keep of files that another program has put back", async (t) => {
+  const { store, at, files } = await halfDone(t);
+  for (const name of ["a.md", "b.md"]) {
+    fs.rmSync(at(name), { force: true });
+    fs.writeFileSync(at(name), SCENE[name]);
+  }
+  await store.recover();
+  assert.deepEqual([files(), store.unrestored()], [SCENE, []]);
+});
+
+test("a rollback after a folder was renamed puts each note back, or keeps it and says so", async (t) => {
+  withPlainRenames(t);
+  const scene = { "top/sub/a.md": "A", "top/b.md": "B", "top/c.md": "C" };
+  const steps = Object.entries(scene).map(([path, text]) => replace(path, text, "changed"));
+  const outcomes = new Set();
+  for (const renamed of ["top", "top/sub"]) {
+    for (let point = 1; ; point++) {
+      const vault = setUp(t, scene);
+      await dieAt(vault, point, () => vault.commit(steps));
+      if (vault.files()["top/c.md"] === "changed") break;
+      fs.renameSync(vault.at(renamed), vault.at(`${renamed}2`));
+      const { store, files } = attach(t, vault.root, vault.stateDir);
+      await store.recover();
+      const [left] = store.unrestored();
+      const kept = left ? readFiles(`${left.folder}/earlier`) : {};
+      const now = Object.entries(files()).map(([path, text]) => [path.replace(`${renamed}2`, renamed), text]);
+      assert.deepEqual({ ...Object.fromEntries(now), ...kept }, scene, `${renamed} at call ${point}`);
+      if (left) outcomes.add(`${renamed}: ${left.lines.join()}`);
+    }
+  }
+  assert.deepEqual(
+    [...outcomes],
+    ["top/sub: top/sub/a.md: It may still be changed, since its folder was renamed or deleted."],
+  );
 });
 
 test("an intent that arrived with a copy of the vault moves nothing", async (t) => {
