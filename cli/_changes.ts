@@ -22,8 +22,10 @@ const VERBS: Record<FileDiff["action"], string> = {
 };
 
 /** The cells of a change's first line. */
-export function headOf({ change, time, tool, client = "", undone, undoes }: Change): string[] {
-  const state = [undoes && `undoes ${undoes}`, undone && "undone"].filter(Boolean).join(", ");
+export function headOf({ change, time, tool, client = "", undone, partlyUndone, undoes }: Change): string[] {
+  const state = [undoes && `undoes ${undoes}`, undone && "undone", partlyUndone && "partly undone"]
+    .filter(Boolean)
+    .join(", ");
   return [
     paint("yellow", change),
     time.replace("T", " "),

@@ -22,6 +22,7 @@ const OWN = {
   folder: TEXT,
   since: TEXT,
   "dry-run": SWITCH,
+  "skip-conflicts": SWITCH,
   write: SWITCH,
   http: SWITCH,
   remove: SWITCH,
@@ -59,7 +60,11 @@ const commands = {
   search: { operands: ["WORDS..."], flags: ["folder", "limit", "json"], load: () => import("./search.ts") },
   log: { operands: ["[NOTE]"], flags: ["since", "limit", "json"], load: () => import("./log.ts") },
   show: { operands: ["ID", "[NOTE]"], flags: ["json"], load: () => import("./show.ts") },
-  undo: { operands: ["ID"], flags: ["dry-run", "json"], load: () => import("./undo.ts") },
+  undo: {
+    operands: ["[ID]", "[NOTE...]"],
+    flags: ["since", "skip-conflicts", "dry-run", "json"],
+    load: () => import("./undo.ts"),
+  },
   check: { operands: ["[CHECK]"], flags: ["folder", "limit", "json"], load: () => import("./check.ts") },
   tools: { operands: ["[TOOL]"], flags: ["json"], load: () => import("./tools.ts") },
   call: { operands: ["TOOL", "[JSON]"], flags: ["json"], load: () => import("./call.ts") },
@@ -98,7 +103,7 @@ function mistakeIn(name: CommandName, flags: Flags, operands: readonly string[])
   const { operands: expected = [], flags: own = [] } = COMMANDS[name];
   const missing = expected.find((operand, at) => !operands[at] && !operand.startsWith("["));
   if (missing) return `${name} needs ${missing.replace("...", "")}.`;
-  if (operands.length > expected.length && !expected.at(-1)?.endsWith("..."))
+  if (operands.length > expected.length && !expected.at(-1)?.includes("..."))
     return `Unexpected argument "${operands[expected.length]}". Quote one that has spaces.`;
   // A --dry-run that was ignored would do harm.
   const foreign = Object.keys(flags).find((flag) => flag in OWN && !own.some((each) => each === flag));

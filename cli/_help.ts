@@ -15,6 +15,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   folder: ["PATH", "Look only in this folder of the vault"],
   since: ["DATE", "Only changes from this date or time on"],
   "dry-run": ["", "Show what would change, and change nothing"],
+  "skip-conflicts": ["", "Leave the files that cannot go back, and undo the rest"],
   write: ["", "Change the client's settings file, after a backup"],
   http: ["", "Register the resident process's URL instead"],
   remove: ["", "Take the entry out of the client's settings"],
@@ -54,9 +55,11 @@ Put the whole query in quotes if it has any of these.`,
     details: "`mynote-mcp log` gives the ID. NOTE picks one of the change's files.",
   },
   undo: {
-    summary: "Take one change back",
-    details: `\`mynote-mcp log\` gives the ID. Edits made since are kept. If they overlap
-the change, nothing is done. An undo can itself be undone.`,
+    summary: "Take changes back",
+    details: `\`mynote-mcp log\` gives the ID. With --since, give no ID: all changes from
+then on go back as one. Name notes to take back only those. Later edits are
+kept. If they touch the change, nothing is done. An undo can be undone.`,
+    examples: ["3fa2c1d09b7e", "--since 2027-01-04T13:00 Sourdough"],
   },
   check: {
     summary: "Look for broken links, duplicates and other flaws",

@@ -2,14 +2,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MynoteError } from "../core/base/errors.ts";
 import type { Rest } from "../core/base/page.ts";
+import type { UndoConflict } from "../core/organize/types.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
+import type { ToolReply } from "../core/runtime/reply.ts";
 import type { Session } from "../core/runtime/runtime.ts";
 import { SearchIndex } from "../core/search/index/search-index.ts";
+import type { SearchResult } from "../core/search/search-notes.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { loadWithVault } from "./_launch.ts";
 import { stopRequested } from "./_process.ts";
 import { withSession } from "./_runtime.ts";
-import { asJson, asText, withProgress } from "./_terminal.ts";
+import { asJson, asText, plain, withProgress } from "./_terminal.ts";
 
 type Args = Record<string, unknown>;
 export type Ask = <Reply>(tool: string, args: Args) => Promise<Reply>;
@@ -34,7 +37,7 @@ export function completely<Reply>(
     const reply = await ask();
     const isSearch = tool === "vault" && (args.action === "search" || args.action === "fragments");
     const onlyReads = isSearch || session.tool(tool).tool.effect === "read";
-    const mayLackFiles = tool === "related_notes" || /notSearched\W+waiting/.test(JSON.stringify(reply));
+    const mayLackFiles = tool === "related_notes" || isWaitingForFiles(reply);
     if (!onlyReads || !mayLackFiles || (reply as { isError?: true }).isError) return reply;
 
     const vault = session.vault(typeof args.vault === "string" ? args.vault : undefined);
@@ -46,6 +49,21 @@ export function completely<Reply>(
     }
     return ask();
   });
+}
+
+/** Takes a tool's result, or the reply that a client gets for it. */
+function isWaitingForFiles(reply: unknown): boolean {
+  type Found = Pick<SearchResult, "notSearched"> & Partial<ToolReply> & { result?: unknown };
+  const { notSearched, result, content } = Object(reply) as Found;
+  const [block] = Array.isArray(content) ? content : [];
+  if (block?.type !== "text")
+    return !!notSearched?.waiting || (result !== undefined && isWaitingForFiles(result));
+  try {
+    return isWaitingForFiles(JSON.parse(block.text));
+  } catch {
+    // Some tools answer in plain text.
+    return false;
+  }
 }
 
 /** Gets a reply through the tools, and prints it for a person or, with `--json`, as it is. */
@@ -81,10 +99,23 @@ export async function answer<Reply>(
 }
 
 /** A tool's advice names its own arguments, which a command does not have. */
-function forPerson({ code, message }: MynoteError): string {
+function forPerson({ code, message, details }: MynoteError): string {
   if (code === "UNKNOWN_TOOL")
     return message.replace(/^Unknown tool (\w+)/, "These settings do not allow $1");
-  return message.replace("Leave it out to list them.", "`mynote-mcp log` lists them.");
+  const conflicts = (details.conflicts ?? []) as UndoConflict[];
+  if (conflicts.length === 0)
+    return message.replace(
+      /(Leave it out to list them|`list` shows those it keeps)\./,
+      "`mynote-mcp log` lists them.",
+    );
+  const more = Number(details.total) - conflicts.length;
+  return [
+    "Nothing was undone, because later work is in the way.",
+    ...conflicts.map(({ path, reason }) => `  ${plain(`${path}: ${reason}`)}`),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+    ...(details.rest ? ["To undo the other files, add --skip-conflicts."] : []),
+    "Undo a later change first, or take the old text from `mynote-mcp show ID`.",
+  ].join("\n");
 }
 
 /** Follows a reply's `next` until the list under `key` has `limit` items, and gives the pages as one. */

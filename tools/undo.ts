@@ -1,4 +1,4 @@
-import { defineTool, page, z } from "mynote-mcp";
+import { defineTool, page, parseDateArgument, z } from "mynote-mcp";
 import { dryRun, offset } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
 import { relinkReport } from "./_moves.ts";
@@ -16,11 +16,14 @@ export default defineTool({
   instructions: "undo takes back a change.",
   input: {
     change: z.string().optional().describe("The id that a write returned"),
+    since: z.string().optional().describe("Date or time: undo all from then on"),
+    notes: z.array(z.string()).optional().describe("Only these files"),
+    skipConflicts: z.boolean().optional(),
     list: z.boolean().optional().describe("Only list recent changes"),
     offset,
     dryRun,
   },
-  async run({ change, list, offset, dryRun }, { vault }) {
+  async run({ change, since, list, offset, ...options }, { vault }) {
     if (list) {
       const { items, ...rest } = page(await vault.changes(), { offset, limit: CHANGES_LISTED }, (entry) => ({
         ...entry,
@@ -28,11 +31,15 @@ export default defineTool({
       }));
       return { ...rest, changes: items };
     }
-    const { paths, merged, relinked, ...undone } = await vault.undo(change, { dryRun });
+    const { paths, merged, conflicts, relinked, ...undone } = await vault.undo(change, {
+      ...options,
+      since: since === undefined ? undefined : parseDateArgument(since, "since").date,
+    });
     return {
       ...undone,
       paths: brief(paths),
       merged: merged && brief(merged),
+      conflicts: conflicts && brief(conflicts),
       ...(relinked && relinkReport(relinked)),
     };
   },

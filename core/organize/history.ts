@@ -13,7 +13,7 @@ import { unifiedDiff } from "../vault/diffs.ts";
 import { type Decoded, decodeVersion, kindOf } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
-import { Departed, type EditedTexts, linesLost, type TextEdit } from "./departed.ts";
+import { WithheldLines, type EditedTexts, linesLost, type TextEdit } from "./withheld-lines.ts";
 import type { HistoryFilter, PastChange, PastFile } from "./types.ts";
 
 const NOT_KEPT = "The journal does not hold this version of the file.";
@@ -38,7 +38,9 @@ interface Life {
 interface Event {
   readonly step: StepSummary;
   readonly life: Life;
+  /** Among the events of its file, and among the steps of its change. */
   readonly index: number;
+  readonly position: number;
   readonly timeMs: number;
   readonly record: () => Recorded;
 }
@@ -70,37 +72,53 @@ export async function history(gate: Gate, filter: HistoryFilter): Promise<PastCh
   }
 
   const isAbout = note === undefined ? () => true : trail.testFor(note, wanted);
-  const departed = gate.concealed.length > 0 ? new Departed(trail.edited) : undefined;
+  const withheld = gate.concealed.length > 0 ? new WithheldLines(trail.edited) : undefined;
   return found.flatMap(({ entry: { change }, events: all }) => {
     const events = all.filter(isAbout);
     if (events.length === 0) return [];
-    const { id, tool, client, agent, timeMs, undone, undoes } = change;
+    const { id, tool, client, agent, timeMs, undone, undoneBy, undoes } = change;
     const time = localDateTime(timeMs);
+    const partlyUndone = (!undone && all.some(({ position }) => undoneBy.has(position))) || undefined;
     const files = async (): Promise<PastFile[]> =>
-      (await filesOf(gate, events)).map((file) => (departed ? without(departed, file, timeMs) : file));
-    return [{ change: id, tool, client: client ?? agent, time, undone: undone || undefined, undoes, files }];
+      (await filesOf(gate, events)).map((file) => (withheld ? without(withheld, file, timeMs) : file));
+    return [
+      {
+        change: id,
+        tool,
+        client: client ?? agent,
+        time,
+        undone: undone || undefined,
+        partlyUndone,
+        undoes,
+        files,
+      },
+    ];
   });
 }
 
-function without(departed: Departed, file: PastFile, timeMs: number): PastFile {
+function without(withheld: WithheldLines, file: PastFile, timeMs: number): PastFile {
   return {
     ...file,
-    before: async () => departed.text(await file.before(), timeMs),
+    before: async () => withheld.text(await file.before(), timeMs),
     async diff() {
       const entry = await file.diff();
-      return entry.diff ? { ...entry, diff: await departed.diff(entry.diff, timeMs) } : entry;
+      return entry.diff ? { ...entry, diff: await withheld.diff(entry.diff, timeMs) } : entry;
     },
   };
 }
 
-/** Whether a change took text out of a file. A link that only got a new path does not count. */
-export async function takesTextOut(gate: Gate, entry: Journalled): Promise<boolean> {
+/** Whether some steps of a change took text out of a file. A link that only got a new path does not count. */
+export async function takesTextOut(
+  gate: Gate,
+  entry: Journalled,
+  positions: ReadonlySet<number>,
+): Promise<boolean> {
   let isFound = false;
   const hasMoved = entry.change.steps.some(({ kind }) => kind === "move");
   const plain = (text: string): string => (hasMoved ? aroundLinkPaths(text).join("") : text);
   await forEachInSlices(new Trail(gate).add(entry), (event) => {
     const { kind, path } = event.step;
-    if (isFound || kind === "move" || kind === "create") return;
+    if (isFound || !positions.has(event.position) || kind === "move" || kind === "create") return;
     if (kind === "trash") isFound = kindOf(path) !== "attachment" || extensionOf(path) === "";
     const edit = isFound ? undefined : textEditOf(gate, event);
     if (edit) isFound = linesLost(plain(edit.before), plain(edit.after)).length > 0;
@@ -139,13 +157,13 @@ class Trail {
     let records: Recorded[] | undefined;
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
-    this.edited.push({ timeMs: change.timeMs, isAsBlind: this.#gate.sawNoMore(change), edits });
+    this.edited.push({ timeMs: change.timeMs, sawNoMore: this.#gate.sawNoMore(change), edits });
     for (const [position, step] of [...change.steps.entries()].reverse()) {
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
       const record = (): Recorded =>
         (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
-      const event = { step, life, index: life.events.length, timeMs: change.timeMs, record };
+      const event = { step, life, index: life.events.length, position, timeMs: change.timeMs, record };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
       const isShown = !life.isHidden && !policy.isHidden(path) && !this.#gate.isUnseen(step);
@@ -206,9 +224,9 @@ class Trail {
         isGone = false;
       } else if (isGone) {
         const { operation } = event.record();
-        const kept =
-          kind === "trash" && "to" in operation && rebased(place, from, operation.to.normalize("NFC"));
-        if (!kept || !bytesAt(this.#gate, kept)) continue;
+        if (kind !== "trash" || operation.kind !== "move") continue;
+        const isCopied = operation.copies?.some(({ inner }) => from + inner.normalize("NFC") === place);
+        if (!isCopied && !bytesAt(this.#gate, rebased(place, from, operation.to.normalize("NFC")))) continue;
         isGone = false;
         found.add(event);
       } else if (index < oldest || bornMs <= event.timeMs + 1) found.add(event);
@@ -324,7 +342,7 @@ function textEditOf(gate: Gate, event: Event): TextEdit | undefined {
   const old = textOf(step.path, before);
   if (event.record().operation.kind !== "move")
     return { file: life, before: old, after: textOf(step.path, after), now };
-  // The journal shows the text of a moved file only while that is unchanged.
+  // The journal shows the text of a moved file only if it has a copy, or the file is unchanged.
   return before && { file: life, before: old, after: step.kind === "trash" ? "" : old, now };
 }
 
@@ -332,9 +350,11 @@ function versionsOf(gate: Gate, { step, record }: Event, current: Buffer | undef
   const { operation } = record();
   if (kindOf(step.path) === "attachment") return {};
   if (operation.kind !== "move") return record().versions(current);
-  // A move copies no text, but the file may still be as it was, in the trash or where it is now.
+  // Without a copy in the journal, the file may still be as it was, in the trash or where it is now.
   const bytes = step.kind === "trash" ? bytesAt(gate, operation.to.normalize("NFC")) : current;
-  return bytes && contentHash(bytes) === operation.fingerprint ? { before: bytes } : {};
+  if (bytes && contentHash(bytes) === operation.fingerprint) return { before: bytes };
+  const copy = operation.copies?.find(({ inner }) => inner === "");
+  return { before: copy && record().copy(copy, current) };
 }
 
 function currentOf(gate: Gate, { path, isDeleted }: Life): Buffer | undefined {

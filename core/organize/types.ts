@@ -110,7 +110,9 @@ export interface HistoryFilter {
 }
 
 export interface PastChange extends Omit<ChangeSummary, "paths"> {
-  /** The change that this one took back. */
+  /** Some of its files have been taken back. */
+  readonly partlyUndone?: true | undefined;
+  /** The change that this one took back, or the newest of several. */
   readonly undoes?: string | undefined;
   /** What it did to each file or, if one was asked for, to that file. */
   readonly files: () => Promise<PastFile[]>;
@@ -123,7 +125,30 @@ export interface PastFile extends Pick<FileDiff, "path" | "action"> {
   before(): Promise<string>;
 }
 
+export interface UndoRequest extends DryRun {
+  /** Takes back every change from this time on that still stands. */
+  readonly since?: Date | undefined;
+  /** Only what was done to these files. */
+  readonly notes?: readonly string[] | undefined;
+  /** Leaves as they are the files that cannot go back, and takes back the rest. */
+  readonly skipConflicts?: boolean | undefined;
+  /** Only this client's changes. */
+  readonly own?: boolean | undefined;
+}
+
+/** A file that cannot go back. `change` is the later change that is in the way, if it is in the history. */
+export interface UndoConflict {
+  readonly path: string;
+  readonly reason: string;
+  readonly change?: string | undefined;
+}
+
 export interface Undone extends Previewed {
+  /** How many changes were taken back, if more than one. `undid` and `tool` are those of the newest. */
+  readonly changes?: number | undefined;
+  /** The files that `skipConflicts` left as they are. */
+  readonly conflicts?: readonly UndoConflict[] | undefined;
+  readonly warning?: string | undefined;
   /** The files that were edited since, and keep those edits. */
   readonly merged?: readonly string[] | undefined;
   /** The id of the change that was taken back. */
@@ -173,8 +198,8 @@ export interface Organizer {
   extract(note: string, heading: string, to: string, options?: DryRun): Promise<Extracted>;
   /** Moves a task, with what is nested in it, to another heading, lane or note. */
   moveTask(note: string, move: TaskMove): Promise<MovedTask>;
-  /** Takes back a change; by default the latest of this session that still stands. */
-  undo(change?: string, options?: DryRun): Promise<Undone>;
+  /** Takes back changes, as one new change; by default the latest of this session that still stands. */
+  undo(change?: string | readonly string[], options?: UndoRequest): Promise<Undone>;
   /** The changes in the journal, newest first. */
   changes(): Promise<ChangeSummary[]>;
   /** Like `changes`, with what each did to its files. */

@@ -1,33 +1,22 @@
 import { isUtf8 } from "node:buffer";
 import { unlessEmpty } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
-import { MynoteError } from "../base/errors.ts";
-import { contentHash } from "../base/hash.ts";
-import { MAX_NOTE_BYTES } from "../base/limits.ts";
-import { isWithin, rebased } from "../base/paths.ts";
-import { forEachInSlices } from "../base/slices.ts";
+import { hasCode, MynoteError } from "../base/errors.ts";
 import { mergeTexts } from "../edit/three-way.ts";
-import { mayLinkTo } from "../links/may-link.ts";
-import { linksIn } from "../links/references.ts";
-import { rewriteLinks, type TextKind, UnwritableLink } from "../links/rewrite.ts";
-import { parseCanvas } from "../markdown/canvas.ts";
 import { aroundLinkPaths } from "../markdown/loose-links.ts";
-import { parseNote } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
-import type { Journalled, Recorded } from "../store/journal/journal.ts";
 import { pathsOf } from "../store/journal/operations.ts";
-import type { Change, Step, UndoOptions } from "../store/types.ts";
+import type { Change, ChangePart, Step, UndoOptions } from "../store/types.ts";
 import { diffsOf } from "../vault/diffs.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
-import type { DryRun } from "../vault/types.ts";
-import { FileEdits } from "./file-edits.ts";
 import { takesTextOut } from "./history.ts";
-import { relink, relocationOf, type Shift } from "./relink.ts";
-import { staleAfter } from "./stale.ts";
-import type { ChangeSummary, Relinked, Undone } from "./types.ts";
-import { refuseUnread } from "./unread.ts";
+import { type Fate, follow, newcomersAmong, type PastStep, stepsOf } from "./past-steps.ts";
+import type { ChangeSummary, Relinked, UndoConflict, UndoRequest, Undone } from "./types.ts";
+import { chooseChanges, narrowed, shownPaths, withoutFiles } from "./undo-choice.ts";
+import { type Blocked, conflictOf, refusal } from "./undo-conflicts.ts";
+import { planMoveBack } from "./undo-links.ts";
 
 export function changes(gate: Gate): ChangeSummary[] {
   return [...gate.store.changes()].flatMap((change) => {
@@ -38,40 +27,159 @@ export function changes(gate: Gate): ChangeSummary[] {
   });
 }
 
-export async function undo(gate: Gate, id: string | undefined, { dryRun }: DryRun): Promise<Undone> {
-  const merged = new Set<string>();
-  const done = await gate.runner.undo(async () => {
-    const { change, recorded } = id === undefined ? latestChange(gate) : changeWithId(gate, id);
-    await assertMayUndo(gate, change);
-    await assertBringsNothingBack(gate, { change, recorded });
-    // A secret that this session's own change brought in is one that it wrote itself.
-    const { history, stateless } = gate.visit;
-    const isGuarded = gate.shared.config.hideSecrets && (stateless || !history.includes(change.id));
-    const back = await planMoveBack(gate, change, recorded);
-    const merge: UndoOptions["merge"] = (path, texts) => {
+interface UndoPlan {
+  /** The newest of the changes. */
+  readonly change: Change;
+  readonly options: UndoOptions;
+  /** The steps that the client may know of, each with the path that its file has now. */
+  readonly files: ReadonlyMap<PastStep, string>;
+  readonly paths: readonly string[];
+  readonly relinked: Relinked | undefined;
+  /** These two fill up as the store goes through the steps. */
+  readonly merged: ReadonlySet<string>;
+  readonly blocked: readonly Blocked[];
+}
+
+export async function undo(
+  gate: Gate,
+  ids: string | readonly string[] | undefined,
+  request: UndoRequest,
+): Promise<Undone> {
+  const skipped = new Map<string, UndoConflict>();
+  for (;;) {
+    let plan: UndoPlan | undefined;
+    try {
+      const done = await gate.runner.undo(async () => (plan = await planUndo(gate, ids, request, skipped)));
+      const outcome = request.dryRun
+        ? { dryRun: true as const, ...diffsOf(gate, done.steps) }
+        : { change: done.id };
+      return { ...reportOf(done, done.steps), conflicts: unlessEmpty([...skipped.values()]), ...outcome };
+    } catch (error) {
+      if (!hasCode(error, "CONFLICT") || !plan?.blocked.length) throw error;
+      const { files, blocked } = plan;
+      const named = blocked.filter(({ step }) => files.has(step)).reverse();
+      for (const each of named) skipped.set(each.fate.path, conflictOf(gate, each, request));
+      const left = withoutFiles([...files.keys()], (each) => skipped.has(files.get(each)!));
+      const rest = named.length > 0 ? new Set(left.map((each) => files.get(each))).size : 0;
+      if (!request.skipConflicts || rest === 0) throw refusal([...skipped.values()], rest);
+    }
+  }
+}
+
+function reportOf(
+  { change, options, files, paths, merged, relinked }: UndoPlan,
+  steps: readonly Step[],
+): Undone {
+  const count = options.parts?.length ?? 1;
+  // A folder that is made anew from the journal's copies has no step of its own.
+  const written = new Set(steps.map(({ path }) => path));
+  const rebuilt = [...files].find(
+    ([{ step }, path]) => step.kind === "trash" && !written.has(path) && !written.has(step.path),
+  );
+  return {
+    undid: change.id,
+    tool: change.tool,
+    changes: count > 1 ? count : undefined,
+    paths,
+    merged: unlessEmpty(paths.filter((path) => merged.has(path))),
+    warning:
+      rebuilt && `${rebuilt[1]} was no longer in the trash, so only its notes, canvases and bases come back.`,
+    relinked,
+  };
+}
+
+/** Chooses the steps, checks that this client may take them back, and tells the store how. */
+async function planUndo(
+  gate: Gate,
+  ids: string | readonly string[] | undefined,
+  request: UndoRequest,
+  skipped: ReadonlyMap<string, UndoConflict>,
+): Promise<UndoPlan> {
+  const { journal, standing } = chooseChanges(gate, ids, request);
+  const past = journal.toReversed().flatMap(stepsOf);
+  const candidates = past.filter(({ change, position }) => standing.get(change.id)?.(position));
+  const fates = follow(past, candidates);
+  const chosen = narrowed(gate, candidates, fates, request.notes, skipped);
+  if (chosen.length === 0 && candidates.length > 0)
+    throw new MynoteError("INVALID_ARGUMENT", "`notes` names no file.");
+  // Where each file will be when its step is taken back, which is after the later steps that go too.
+  const places = follow(past, chosen, new Set(chosen));
+  const visible = chosen.filter(({ step }) => !gate.isUnseen(step));
+  await assertMayUndo(gate, chosen, places, fates);
+
+  const byChange = new Map<string, Map<number, PastStep>>();
+  for (const each of chosen)
+    byChange.set(each.change.id, (byChange.get(each.change.id) ?? new Map()).set(each.position, each));
+  // A change without steps is an undo that found nothing to do.
+  const entries = journal.filter(
+    ({ change }) => byChange.has(change.id) || (change.steps.length === 0 && standing.has(change.id)),
+  );
+  for (const entry of entries) {
+    const steps = [...(byChange.get(entry.change.id)?.values() ?? [])];
+    await assertBringsNothingBack(gate, entry.change, () =>
+      takesTextOut(gate, entry, new Set(steps.map(({ position }) => position))),
+    );
+  }
+  const parts = entries.map(({ change: { id, steps } }): ChangePart => {
+    const positions = [...(byChange.get(id)?.keys() ?? [])];
+    return { id, steps: positions.length < steps.length ? positions : undefined };
+  });
+
+  // A secret that this session's own change brought in is one that it wrote itself.
+  const { history, stateless } = gate.visit;
+  const isGuarded =
+    gate.shared.config.hideSecrets && (stateless || parts.some(({ id }) => !history.includes(id)));
+  const newcomers = await newcomersAmong(gate, chosen, fates);
+  const back = await planMoveBack(gate, chosen, fates);
+  const [merged, blocked] = [new Set<string>(), new Array<Blocked>()];
+  const relinkedPaths = new Set(back?.steps.map(({ path }) => path));
+  const pathOf = (each: PastStep): string | null | undefined => {
+    const { path, isLost } = places.get(each)!;
+    const { kind, path: own, to = own } = each.step;
+    if (isLost || newcomers.has(each) || (path !== to && gate.policy.isHidden(path) && !each.step.silent))
+      return null;
+    if (path === to) return undefined;
+    // Going back would take away a later move as well.
+    return kind === "move" || (kind === "create" && each.record().operation.kind === "move") ? null : path;
+  };
+  const options: UndoOptions = {
+    dryRun: request.dryRun,
+    parts: parts.length > 1 || parts[0]!.steps ? parts : undefined,
+    check: isGuarded ? assertKeepsSecrets : undefined,
+    first: back?.steps,
+    pathOf: (id, position) => pathOf(byChange.get(id)!.get(position)!),
+    onConflict(id, position, isTaken) {
+      const step = byChange.get(id)!.get(position)!;
+      const cause = isTaken ? "name taken" : newcomers.has(step) ? "newcomer" : "changed";
+      blocked.push({ step, fate: { ...places.get(step)!, path: fates.get(step)!.path }, cause });
+    },
+    merge(path, texts) {
       // The old text may hold, unmasked, what has been made a secret since.
       if (isGuarded) assertKeepsSecrets(path, texts.current, texts.before);
       const after = back?.relinked(path, texts.after) ?? texts.after;
       merged.add(path);
-      return withoutChange(gate, path, { ...texts, after });
-    };
-    const check = isGuarded ? assertKeepsSecrets : undefined;
-    const options = {
-      dryRun,
-      check,
-      first: back?.steps,
-      merge: isDisplaced(gate, change) ? undefined : merge,
-    };
-    return { change, relinked: back?.report, options };
-  });
-  const { change, relinked, steps } = done;
-  const paths = shownPaths(gate, change);
-  const outcome = dryRun ? { dryRun, ...diffsOf(gate, steps) } : { change: done.id };
-  const kept = unlessEmpty(paths.filter((path) => merged.has(path)));
-  return { undid: change.id, tool: change.tool, paths, merged: kept, relinked, ...outcome };
+      const result = withoutChange(gate, path, { ...texts, after });
+      // The links lead back already, so their old spelling need not return to a line that was edited since.
+      const [older, newer] = [texts.before, texts.after].map((bytes) =>
+        aroundLinkPaths(bytes.toString()).join("\0"),
+      );
+      return result ?? (older === newer && relinkedPaths.has(path) ? { bytes: texts.current } : undefined);
+    },
+  };
+  return {
+    change: entries[0]!.change,
+    options,
+    merged,
+    blocked,
+    relinked: back?.report,
+    paths: [...new Set(visible.flatMap((each) => pathOf(each) ?? pathsOf(each.step)))]
+      .filter((path) => !gate.policy.isHidden(path))
+      .sort(),
+    files: new Map(chosen.filter(({ step }) => !step.silent).map((each) => [each, fates.get(each)!.path])),
+  };
 }
 
-/** The file as it is now, less one change. Undefined where later edits overlap it, or the mix would be broken. */
+/** The file as it is now, less one change. Undefined where later edits are not plainly apart from it. */
 function withoutChange(
   gate: Gate,
   path: string,
@@ -80,11 +188,8 @@ function withoutChange(
   const kind = kindOf(path);
   if (kind === "attachment" || ![before, after, current].every((bytes) => isUtf8(bytes))) return undefined;
   const now = current.toString();
-  const text = mergeTexts(now, after.toString(), before.toString());
-  const isBroken = (each: string): boolean =>
-    kind === "canvas" ? !!parseCanvas(each).problem : !!parseNote(asNote(kind, each)).yamlProblem;
-  if (text === undefined || (isBroken(text) && !isBroken(now) && !isBroken(before.toString())))
-    return undefined;
+  const text = mergeTexts(now, after.toString(), before.toString(), kind);
+  if (text === undefined) return undefined;
   const bytes = Buffer.from(text);
   if (!gate.shared.config.hideSecrets) return { bytes, secrets: [] };
   // Even this session's own change may have had a person's secret written next to it since.
@@ -112,67 +217,22 @@ function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | un
   }
 }
 
-/** A base is YAML, as a note's frontmatter is. */
-function asNote(kind: TextKind, text: string): string {
-  return kind === "base" ? `---\n${text}\n---\n` : text;
-}
-
-/** Whether a later change has put another file in the place of one of this change's, which no merge may touch. */
-function isDisplaced(gate: Gate, { id, steps }: Change): boolean {
-  const places = new Set(steps.map(({ path, to }) => to ?? path));
-  for (const later of gate.store.changes()) {
-    if (later.id === id) break;
-    if (later.undone || later.undoes !== undefined) continue;
-    if (later.steps.some(({ kind, path, to }) => kind !== "replace" && places.has(to ?? path))) return true;
-  }
-  return false;
-}
-
-function shownPaths(gate: Gate, { steps }: Change): string[] {
-  const paths = steps.filter((step) => !gate.isUnseen(step)).flatMap(pathsOf);
-  return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
-}
-
-function latestChange(gate: Gate): Journalled {
-  const { history, stateless } = gate.visit;
-  if (stateless) {
-    const message = "Without a session there is no latest change. Give the `change` id; `list` shows them.";
-    throw new MynoteError("INVALID_ARGUMENT", message);
-  }
-  const unseen = new Set(history);
-  for (const entry of unseen.size > 0 ? gate.store.journalled() : []) {
-    const { change } = entry;
-    if (!unseen.delete(change.id) || change.undone || change.undoes !== undefined) continue;
-    // If the record of a later change is lost, this one is not the change that the caller means.
-    const lost = history.slice(history.indexOf(change.id)).findLast((id) => unseen.has(id));
-    if (lost !== undefined) throw notInJournal(lost);
-    return entry;
-  }
-  throw new MynoteError(
-    "INVALID_ARGUMENT",
-    "This session has no change left to undo. For an earlier one, give its `change` id; `list` shows them.",
-  );
-}
-
-function changeWithId(gate: Gate, id: string): Journalled {
-  for (const entry of gate.store.journalled()) {
-    const { change } = entry;
-    if (change.id !== id || shownPaths(gate, change).length === 0) continue;
-    if (change.undone) throw new MynoteError("CONFLICT", `The change ${id} has been undone already.`);
-    return entry;
-  }
-  throw notInJournal(id);
-}
-
-function notInJournal(id: string): MynoteError {
-  const message = `The journal has no change "${id}", or its record is damaged. \`list\` shows those it keeps.`;
-  return new MynoteError("INVALID_ARGUMENT", message);
-}
-
 /** Silent steps only repair links, so whoever may undo the rest of a change may undo them. */
-async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
-  const steps = change.steps.filter((step) => !step.silent);
-  const paths = steps.flatMap(pathsOf);
+async function assertMayUndo(
+  gate: Gate,
+  chosen: readonly PastStep[],
+  ...followed: ReadonlyMap<PastStep, Fate>[]
+): Promise<void> {
+  const own = chosen.filter(({ step }) => !step.silent);
+  const steps = own.map(({ step }) => step);
+  // A file that has moved to a hidden place counts as gone.
+  const later = own.flatMap((each) => followed.map((fates) => fates.get(each)!.path));
+  const paths = [...steps.flatMap(pathsOf), ...later.filter((path) => !gate.policy.isHidden(path))];
+  for (const { step, record } of own.filter((each) => each.step.kind === "trash")) {
+    const { operation } = record();
+    const copies = operation.kind === "move" ? (operation.copies ?? []) : [];
+    for (const { inner } of copies) paths.push(step.path + inner.normalize("NFC"));
+  }
   for (const { kind, path, to = path } of steps) {
     if ((kind !== "move" && kind !== "create") || gate.store.locate(to).kind !== "folder") continue;
     // A folder goes back, or to the trash, with whatever it holds now.
@@ -180,106 +240,25 @@ async function assertMayUndo(gate: Gate, change: Change): Promise<void> {
     for (const inner of [...files, ...folders]) paths.push(inner, path + inner.slice(to.length));
   }
   if (paths.some((path) => gate.policy.isHidden(path))) {
-    throw new MynoteError("FORBIDDEN", `The change ${change.id} reaches beyond what this client may write.`);
+    throw new MynoteError("FORBIDDEN", "That change reaches beyond what this client may write.");
   }
   const instructions = new Instructions(gate.store.root);
-  for (const path of paths) {
+  for (const path of new Set(paths)) {
     gate.policy.assertWritable(path);
     instructions.assertNotLinked(path);
   }
 }
 
 /** A client that saw more may have taken text out in order to conceal it. The first release did not record this. */
-async function assertBringsNothingBack(gate: Gate, entry: Journalled): Promise<void> {
-  const { change } = entry;
-  if (!change.blindTo || gate.sawNoMore(change) || !(await takesTextOut(gate, entry))) return;
+async function assertBringsNothingBack(
+  gate: Gate,
+  change: Change,
+  removesText: () => Promise<boolean>,
+): Promise<void> {
+  if (!change.blindTo || gate.sawNoMore(change) || !(await removesText())) return;
   throw new MynoteError(
     gate.shared.config.hideSecrets ? "SECRET_CHANGED" : "FORBIDDEN",
     `The change ${change.id} was made with less hidden than now, and the text that it removed may have gone to a ` +
       "hidden place or into a secret. Undo it with the settings under which it was made.",
   );
-}
-
-interface MoveBack {
-  readonly steps: Step[];
-  readonly report: Relinked;
-  /** Does to the text that the change left in a file what the steps do to that file, so that the two still compare. */
-  relinked(path: string, after: Buffer): Buffer;
-}
-
-/**
- * Plans what undoing a change's moves takes beyond the journal: the links written since must follow the files back.
- * Undefined for a change that moved nothing.
- */
-async function planMoveBack(
-  gate: Gate,
-  { steps, timeMs }: Change,
-  recorded: () => Recorded[],
-): Promise<MoveBack | undefined> {
-  const shifts = steps.toReversed().flatMap(({ kind, path, to }): Shift[] => {
-    if (kind !== "move" || to === undefined) return [];
-    return [{ from: to, to: path, isFolder: gate.store.locate(to).kind === "folder" }];
-  });
-  if (shifts.length === 0) return undefined;
-  const whole = await gate.wholeView();
-  const paths = whole.files().map(({ path }) => path);
-  const pathBefore = (path: string): string =>
-    shifts.reduce((now, { from, to }) => (isWithin(now, from) ? rebased(now, from, to) : now), path);
-  const moves = new Map(paths.map((path) => [path, pathBefore(path)] as const).filter(([a, b]) => a !== b));
-  const relocation = await relocationOf(gate, paths, moves);
-  const mayLink = mayLinkTo(relocation.stems);
-  await refuseUnread(gate, whole, mayLink, timeMs);
-  const files = whole.files();
-
-  // The journal puts back the files that the change itself wrote or moved, but not links written in them since.
-  const journalled = new Set(steps.map(({ path, to }) => to ?? path));
-  const isJournalled = (path: string): boolean =>
-    journalled.has(path) || journalled.has(relocation.newPath(path));
-  const left = new Set(
-    recorded().map(({ operation }) =>
-      operation.kind === "move" ? operation.fingerprint : "after" in operation && operation.after.hash,
-    ),
-  );
-  const edited = new Set<string>();
-  await forEachInSlices(files, ({ kind, path }) => {
-    if (kind === "attachment" || !isJournalled(path)) return;
-    if (!left.has(contentHash(gate.store.read(path, MAX_NOTE_BYTES).bytes))) edited.add(path);
-  });
-  const others = files.filter(({ path }) => !isJournalled(path) || edited.has(path));
-  // A link in an older file meant something else, or nothing, before the move, and does so again.
-  const newer = new Set(
-    others.filter(({ path, mtimeMs }) => mtimeMs >= timeMs || edited.has(path)).map(({ path }) => path),
-  );
-  const edits = new FileEdits(gate);
-  const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
-
-  // Clocks and sync tools can make a new file look old, so those links are named all the same.
-  const shown = others
-    .filter(({ path }) => !gate.policy.isHidden(path))
-    .map((file) => gate.policy.shown(file));
-  await forEachInSlices(shown, (file) => {
-    const { path } = file;
-    if (file.kind === "attachment" || newer.has(path) || !(moves.has(path) || mayLink(file.text))) return;
-    const lost = linksIn(file.kind, file.text).filter(({ target }) => {
-      const next = relocation.retarget(target, path);
-      return next && !gate.policy.isHidden(next.leadsTo);
-    });
-    edits.leave(relocation.newPath(path), lost.length);
-  });
-  const stale = await staleAfter(gate, shown, drafts, relocation, shifts);
-  const movedBack = new Map([...edited].map((path) => [relocation.newPath(path), path]));
-  const relinked: MoveBack["relinked"] = (path, after) => {
-    const [from, kind] = [movedBack.get(path) ?? path, kindOf(path)];
-    // The first merge into a file takes the links back for any that follow.
-    if (!edited.delete(from) || kind === "attachment") return after;
-    try {
-      return Buffer.from(
-        rewriteLinks(kind, after.toString(), ({ target, isUrl }) => relocation.retarget(target, from, isUrl)),
-      );
-    } catch (error) {
-      if (error instanceof UnwritableLink) return after;
-      throw error;
-    }
-  };
-  return { steps: edits.checkedSteps(), report: { ...edits.tally, ...stale }, relinked };
 }

@@ -244,10 +244,11 @@ function withOwnChanges(handle: Vault, gate: Gate, client: Client): Vault {
   const history: Vault["history"] = (filter) =>
     handle.history(client.mayUseOthersChanges("read") ? filter : { ...filter, own: true });
   const undo: Vault["undo"] = async (id, options) => {
-    if (id === undefined || (await changes()).some(({ change }) => change === id))
-      return handle.undo(id, options);
+    const own = new Set(id === undefined ? [] : (await changes()).map(({ change }) => change));
+    const other = [id ?? []].flat().find((each) => !own.has(each));
+    if (other === undefined) return handle.undo(id, { ...options, own: true });
     const { toolset } = client.toolsFor("undo")[0] ?? {};
-    const message = `This client has made no change "${id}". Undoing another's needs the ${toolset} toolset.`;
+    const message = `This client has made no change "${other}". Undoing another's needs the ${toolset} toolset.`;
     throw new MynoteError("FORBIDDEN", message);
   };
   return { ...handle, changes, history, undo };

@@ -95,12 +95,27 @@ export interface Change extends ChangeOrigin {
   readonly timeMs: number;
   readonly steps: readonly StepSummary[];
   readonly undone: boolean;
-  /** The id of the change that this one took back. */
+  /** For each step that has been taken back, by its position, the id of the undo. */
+  readonly undoneBy: ReadonlyMap<number, string>;
+  /** What this change took back, and the id of the newest change among that. */
+  readonly tookBack: readonly ChangePart[];
   readonly undoes?: string;
+}
+
+/** A change, or those of its steps whose positions are given. */
+export interface ChangePart {
+  readonly id: string;
+  readonly steps?: readonly number[] | undefined;
 }
 
 export interface UndoOptions {
   readonly dryRun?: boolean;
+  /** What to take back, newest first, if that is not just the whole change. */
+  readonly parts?: readonly ChangePart[];
+  /** The path to use for a step's own, where its file has moved since. Null if the file is not to be found. */
+  readonly pathOf?: (id: string, position: number) => string | null | undefined;
+  /** Hears of each step that cannot be taken back. `isTaken` means that another file has the name it needs. */
+  readonly onConflict?: (id: string, position: number, isTaken: boolean) => void;
   /** Steps that run before the undo, in the same commit. */
   readonly first?: readonly Step[];
   /** Sees each file that the undo would rewrite or, without `restored`, remove. It may refuse by throwing. */

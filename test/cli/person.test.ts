@@ -64,6 +64,18 @@ test("a change is listed, shown, previewed and taken back, whatever toolsets age
   assert.deepEqual([missing.status, JSON.parse(missing.stderr).error.code], [1, "INVALID_ARGUMENT"]);
 });
 
+test("a refused undo names the file and the later change, and says how to undo the rest", async (t) => {
+  const place = site({ "a.md": "#x\n", "b.md": "#x\n" });
+  const { change } = await json(t, place, "call", "rename_tag", '{"from":"x","to":"y"}');
+  const later = await json(t, place, "call", "rename_tag", '{"from":"y","to":"z"}');
+  await run(t, place, ["undo", later.change, "b"]);
+  const { stderr } = await run(t, place, ["undo", change]);
+  assert.match(stderr, RegExp(`a.md: was edited by the later change ${later.change}[^]*--skip-conflicts`));
+  assert.match((await run(t, place, ["undo", change, "--skip-conflicts"])).stdout, /as they are:\n  a.md/);
+  assert.match((await run(t, place, ["undo", "--since", "yesterday"])).stdout, /^Took back 2 changes/);
+  assert.deepEqual(place.files(), { "a.md": "#x\n", "b.md": "#x\n" });
+});
+
 test("search, check and show go on past one page of a reply", async (t) => {
   const text = (at) => `apple ${"pear ".repeat(60)}[[Gone ${at}]]\n`;
   const place = site(Object.fromEntries(Array.from({ length: 230 }, (_, at) => [`n${at}.md`, text(at)])));
@@ -174,7 +186,7 @@ test("setup with no client lists those installed, and asks only on a terminal", 
 test("each command has its own help, and refuses another's flag", async (t) => {
   const place = site({}, { env: NO_VAULT });
   const { stdout } = await run(t, place, ["undo", "--help"]);
-  assert.match(stdout, /^Usage: mynote-mcp undo ID[^]*--dry-run/);
+  assert.match(stdout, /^Usage: mynote-mcp undo \[ID\][^]*--dry-run/);
   assert.doesNotMatch(stdout, /--write/);
   assert.match((await run(t, place, ["call", "delete_note", "--dry-run"])).stderr, /call takes no --dry-run/);
 });

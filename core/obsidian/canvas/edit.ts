@@ -6,7 +6,7 @@ import { clip } from "../../base/text.ts";
 import { canvasData, type CanvasItem } from "../../markdown/canvas.ts";
 import { type Box, holds, overlaps, shift, sidesBetween, sizeForText } from "./geometry.ts";
 import { type Arrow, type Card, placeCards, type Wish } from "./place.ts";
-import { type Entry, spliceCanvas } from "./splice.ts";
+import { type Entry, spliceCanvas } from "../../edit/canvas-splice.ts";
 
 const MAX_LENGTH = MEGABYTE;
 const MAX_NODES = 2000;

@@ -3,15 +3,17 @@ import { unlessEmpty } from "../../base/collections.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES } from "../../base/limits.ts";
-import { folderOf, isWithin, joinPath, nameOf } from "../../base/paths.ts";
+import { extensionOf, folderOf, isWithin, joinPath, nameOf } from "../../base/paths.ts";
 import { assertPortable, placeholderFor, TRASH } from "../disk/names.ts";
 import { bytesAt } from "../disk/read.ts";
 import { alreadyExists, invalidPath, notDownloaded, notFound } from "../errors.ts";
 import { reverseDelta } from "../journal/delta.ts";
 import { contentOf, type Operation } from "../journal/operations.ts";
+import { TEXT_EXTENSIONS } from "../journal/texts.ts";
 import { Entry, type Tree } from "./tree.ts";
 
 const MAX_REMOVED_BYTES = 2 * MAX_ATTACHMENT_BYTES;
+const MAX_COPIED_BYTES = 4 * MAX_NOTE_BYTES;
 
 /** An operation, with what it takes to carry it out and to journal it. */
 export interface Planned {
@@ -20,6 +22,8 @@ export interface Planned {
   readonly before?: Buffer;
   readonly after?: Buffer;
   readonly literals?: readonly Buffer[];
+  /** The bytes of a move's `copies`. */
+  readonly copies?: readonly Buffer[];
   /** For a file that comes back after its removal. */
   readonly attributes?: { readonly mode: number; readonly mtimeMs: number };
 }
@@ -31,6 +35,7 @@ export class Planner {
   /** An undo brings back names as they were, whatever the rules for new names say. */
   readonly #isRestoring: boolean;
   #removedBytes = 0;
+  #copiedBytes = 0;
 
   constructor(tree: Tree, options: { isRestoring: boolean }) {
     this.tree = tree;
@@ -126,11 +131,33 @@ export class Planner {
     if (isWithin(folderOf(to).normalize("NFC"), path.normalize("NFC"))) {
       throw invalidPath(to, "nothing can be moved into itself");
     }
+    const texts = this.#textsIn(entry, isWithin(to, TRASH));
+    const copies = unlessEmpty(texts.map(([inner, bytes]) => ({ inner, ...contentOf(bytes) })));
     this.tree.detach(entry);
     // A name that only changes folder keeps its Unicode form.
     const keepsName = !this.#isRestoring && entry.name.normalize("NFC") === nameOf(to);
     this.#place(entry, keepsName ? joinPath(folderOf(to), entry.name) : to);
-    this.plan.push({ operation: { kind: "move", path, to: entry.diskPath, fingerprint }, entry });
+    const operation: Operation = { kind: "move", path, to: entry.diskPath, fingerprint, copies };
+    this.plan.push({ operation, entry, copies: texts.map(([, bytes]) => bytes) });
+  }
+
+  /** The notes that the journal copies when they move, by their paths within `entry`. */
+  #textsIn(entry: Entry, withInner: boolean, inner = ""): [inner: string, bytes: Buffer][] {
+    try {
+      if (entry.kind === "folder") {
+        const children = withInner ? this.tree.childrenOf(entry) : [];
+        return children.flatMap((child) =>
+          child.name.startsWith(".") ? [] : this.#textsIn(child, true, `${inner}/${child.name}`),
+        );
+      }
+      if (entry.kind !== "file" || !TEXT_EXTENSIONS.includes(extensionOf(entry.name))) return [];
+      const size = this.sizeOf(entry);
+      if (size > MAX_NOTE_BYTES || (this.#copiedBytes += size) > MAX_COPIED_BYTES) return [];
+      return [[inner, this.bytesOf(entry)]];
+    } catch {
+      // What cannot be read can still be moved.
+      return [];
+    }
   }
 
   mkdir(path: string, options: { mode?: number; implied?: true } = {}): Entry {

@@ -61,8 +61,16 @@ export class Tree {
   }
 
   isEmpty(folder: Entry): boolean {
+    return this.#namesIn(folder).every((name) => folder.children.get(name) === null);
+  }
+
+  childrenOf(folder: Entry): Entry[] {
+    return this.#namesIn(folder).flatMap((name) => this.#child(folder, name) ?? []);
+  }
+
+  #namesIn(folder: Entry): string[] {
     const onDisk = folder.origin ? fs.readdirSync(folder.origin.place) : [];
-    return [...onDisk, ...folder.children.keys()].every((name) => folder.children.get(name) === null);
+    return [...new Set([...onDisk, ...folder.children.keys()])];
   }
 
   attach(entry: Entry, folder: Entry, name: string): Entry {

@@ -5,7 +5,8 @@ import type { Step, Writer } from "../types.ts";
 import { commit } from "./commit.ts";
 import type { Site } from "./intent.ts";
 import { InnerLocks, type VaultLock } from "./lock.ts";
-import { planSteps, planUndo } from "./plan.ts";
+import { planUndo, reversalsOf } from "./plan-undo.ts";
+import { planSteps } from "./plan.ts";
 import { recover } from "./recover.ts";
 import { Tree } from "./tree.ts";
 
@@ -50,18 +51,23 @@ export async function withWriter<T>(
         }),
       async undo(id, origin, options) {
         await last;
-        const recorded = journal.recorded(id);
+        const parts = options?.parts ?? [{ id }];
+        const reversals = reversalsOf(parts, journal.recorded(parts.map((part) => part.id)), options?.pathOf);
         const first = options?.first ?? [];
-        const paths = [...first, ...recorded.map(({ operation }) => operation)].flatMap(pathsOf);
+        const undone = reversals.map(({ record: { operation }, path }) => ({
+          ...operation,
+          path: path ?? operation.path,
+        }));
+        const paths = [...first, ...undone].flatMap(pathsOf);
         return write(paths, async (tree) => {
           const plan = [
             ...(await planSteps(tree, first)),
-            ...(await planUndo(tree, id, recorded, options?.merge)),
+            ...(await planUndo(tree, reversals, options ?? {})),
           ];
           await forEachInSlices(plan, ({ operation, before, after }) => {
             if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
           });
-          if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id });
+          if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id, parts: options?.parts });
           return plan.flatMap(({ operation, before, after }) => {
             const step = stepOf(operation);
             return step ? [{ ...step, ...(after && { before, bytes: after }) } as Step] : [];

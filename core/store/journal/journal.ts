@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { z } from "zod";
+import { addItem } from "../../base/collections.ts";
 import { DAY_MS } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
@@ -9,9 +10,9 @@ import { extensionOf } from "../../base/paths.ts";
 import { readBytes } from "../disk/read.ts";
 import { flush, removeIfPresent, withFile } from "../disk/write.ts";
 import { isAbsent, reasonOf } from "../errors.ts";
-import type { Change, ChangeOrigin } from "../types.ts";
+import type { Change, ChangeOrigin, ChangePart } from "../types.ts";
 import { applyDelta, literalLength } from "./delta.ts";
-import { matches, type Operation, operationSchema, stepOf } from "./operations.ts";
+import { type Copy, matches, type Operation, operationSchema, stepOf } from "./operations.ts";
 import { type EntryKey, TEXT_EXTENSIONS, Texts } from "./texts.ts";
 
 const JOURNAL_LIMITS = { ageMs: 30 * DAY_MS, bytes: 256 * MEGABYTE, entries: 5000 };
@@ -28,6 +29,8 @@ const ENTRY_NAME = /^(\d{16})-(\d+)-([0-9a-f]{16})\.v1$/;
 
 export interface Origin extends ChangeOrigin {
   readonly undoes?: string;
+  /** All that an undo took back, unless that is just the whole of `undoes`. */
+  readonly parts?: readonly ChangePart[];
 }
 
 /** An operation with the bytes that its undoing needs. */
@@ -36,6 +39,8 @@ export interface Recorded {
   readonly literals: Buffer;
   /** The file's bytes on either side of the operation, as far as they are known. `current` is the file as it is now. */
   versions(current: Buffer | undefined): { before?: Buffer; after?: Buffer };
+  /** The bytes of one of a move's `copies`, if they are still kept. */
+  copy(copy: Copy, current?: Buffer): Buffer | undefined;
 }
 
 /** A change, and a way to read its operations, oldest first. */
@@ -80,8 +85,18 @@ export class Journal {
 
   /** Writes an entry that stays out of sight until `publish`. */
   async draft(token: string, origin: Origin, operations: Operation[], literals: Buffer[]): Promise<void> {
-    const { id, tool, client, agent, blindTo, undoes } = origin;
-    const header: Header = { id, tool, client, agent, blindTo, undoes, timeMs: Date.now(), operations };
+    const { id, tool, client, agent, blindTo, undoes, parts } = origin;
+    const header: Header = {
+      id,
+      tool,
+      client,
+      agent,
+      blindTo,
+      undoes,
+      parts,
+      timeMs: Date.now(),
+      operations,
+    };
     const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...literals]);
     try {
       await withFile(this.#draftPlace(token), "wx", 0o600, (descriptor) => {
@@ -121,46 +136,50 @@ export class Journal {
 
   /** Newest first. */
   *entries(): Generator<Journalled> {
-    const undone = new Set<string>();
+    /** For each change, the undos that stand, with the steps that they took back. */
+    const undos = new Map<string, ChangePart[]>();
     for (const files of this.#filesByChange().values()) {
       if (this.#isExpired(files)) continue;
       const headers = files.map(({ place }) => this.#readHeader(place));
       if (!headers.every((header) => header !== undefined)) continue;
-      const { operations: _, undoes: __, ...latest } = headers.at(-1)!;
-      // An undo is newer than what it undoes, so whether it still stands is known by now.
-      const isUndone = undone.has(latest.id);
-      const undoes = headers.flatMap((header) => header.undoes ?? []);
-      if (!isUndone) for (const id of undoes) undone.add(id);
+      const { operations: _, undoes: __, parts: ___, ...latest } = headers.at(-1)!;
       const steps = headers.flatMap(({ operations }) =>
         operations.flatMap((operation) => stepOf(operation) ?? []),
       );
+      // An undo is newer than what it undoes, so whether it still stands is known by now.
+      const own = undos.get(latest.id) ?? [];
+      const undoneBy = new Map(
+        own.flatMap(({ id, steps: taken = [...steps.keys()] }) => taken.map((step) => [step, id] as const)),
+      );
+      const undone = own.length > 0 && undoneBy.size === steps.length;
+      const tookBack = headers.flatMap(({ parts, undoes }) => parts ?? (undoes ? [{ id: undoes }] : []));
+      if (!undone) for (const part of tookBack) addItem(undos, part.id, { ...part, id: latest.id });
+      const undoes = headers.findLast((header) => header.undoes)?.undoes;
       yield {
-        change: { ...latest, steps, undone: isUndone, ...(undoes.length > 0 && { undoes: undoes.at(-1) }) },
+        change: { ...latest, steps, undone, undoneBy, tookBack, ...(undoes && { undoes }) },
         recorded: () => files.flatMap((file, index) => this.#recordsOf(file, headers[index]!)),
       };
     }
   }
 
-  /** Every operation of a change that can still be undone, oldest first. */
-  recorded(id: string): Recorded[] {
-    const files = this.#filesByChange().get(contentHash(id));
-    if (!files || this.#isExpired(files)) {
-      throw new MynoteError(
-        "INVALID_ARGUMENT",
-        `The journal has no change "${id}". List the changes to find one.`,
-      );
-    }
-    for (const change of this.changes()) {
-      if (change.id !== id) continue;
+  /** Every operation of each of some changes that can still be undone, oldest first. */
+  recorded(ids: readonly string[]): Map<string, Recorded[]> {
+    const found = new Map<string, Recorded[]>();
+    const missing = new Set(ids);
+    for (const { change, recorded } of this.entries()) {
+      if (!missing.delete(change.id)) continue;
       if (change.undone)
-        throw new MynoteError("CONFLICT", `Change "${id}" is undone already.`, { paths: [] });
-      break;
+        throw new MynoteError("CONFLICT", `Change "${change.id}" is undone already.`, { paths: [] });
+      found.set(change.id, recorded());
+      if (missing.size === 0) return found;
     }
-    return files.flatMap((file) => {
-      const header = this.#readHeader(file.place);
-      if (!header) throw damagedChange(id);
-      return this.#recordsOf(file, header);
-    });
+    const [id = ""] = missing;
+    const files = this.#filesByChange().get(contentHash(id));
+    if (files && !this.#isExpired(files)) throw damagedChange(id);
+    throw new MynoteError(
+      "INVALID_ARGUMENT",
+      `The journal has no change "${id}". List the changes to find one.`,
+    );
   }
 
   /** Refuses to remove files for good if keeping them would cost a recent change to a note its undo. */
@@ -223,8 +242,9 @@ export class Journal {
         get literals(): Buffer {
           return literalsAt(start, end);
         },
+        copy: textAfter,
         versions(current) {
-          const after = textAfter(operation, current);
+          const after = "after" in operation ? textAfter(operation.after, current) : undefined;
           if (!("before" in operation)) return { after };
           const before =
             operation.kind === "remove"
@@ -290,6 +310,7 @@ export class Journal {
       agent: z.string().optional(),
       blindTo: z.array(z.string()).optional(),
       undoes: z.string().optional(),
+      parts: z.array(z.object({ id: z.string(), steps: z.array(z.int()).optional() })).optional(),
       timeMs: z.number(),
       operations: z.array(operationSchema()),
     });

@@ -12,6 +12,11 @@ export interface Content {
   readonly hash: string;
 }
 
+/** A text that moved, of which the journal keeps a copy. `inner` is its path in a folder that moved, from "/". */
+export interface Copy extends Content {
+  readonly inner: string;
+}
+
 /** One atomic act on the disk, by disk path. The journal and the intent file store these as they are. */
 export type Operation =
   | { kind: "create"; path: string; after: Content }
@@ -25,7 +30,7 @@ export type Operation =
       silent?: true;
     }
   | { kind: "remove"; path: string; before: Content; mode: number; mtimeMs: number }
-  | { kind: "move"; path: string; to: string; fingerprint: string }
+  | { kind: "move"; path: string; to: string; fingerprint: string; copies?: Copy[] }
   | { kind: "mkdir" | "rmdir"; path: string; mode?: number; implied?: true };
 
 export function operationSchema(): z.ZodType<Operation> {
@@ -33,6 +38,9 @@ export function operationSchema(): z.ZodType<Operation> {
   const count = z.int().nonnegative();
   const range = z.tuple([count, count]);
   const content = z.object({ size: count, hash: z.string() });
+  const inner = z
+    .string()
+    .refine((text) => text === "" || (text.startsWith("/") && isStorable(text.slice(1))));
   const flag = z.literal(true).optional();
   return z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("create"), path, after: content }),
@@ -46,7 +54,13 @@ export function operationSchema(): z.ZodType<Operation> {
       silent: flag,
     }),
     z.object({ kind: z.literal("remove"), path, before: content, mode: count, mtimeMs: z.number() }),
-    z.object({ kind: z.literal("move"), path, to: path, fingerprint: z.string() }),
+    z.object({
+      kind: z.literal("move"),
+      path,
+      to: path,
+      fingerprint: z.string(),
+      copies: z.array(content.extend({ inner })).optional(),
+    }),
     z.object({ kind: z.enum(["mkdir", "rmdir"]), path, mode: count.optional(), implied: flag }),
   ]);
 }

@@ -4,7 +4,7 @@ import { extensionOf } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { findSecrets } from "../../markdown/secrets.ts";
 import { removeIfPresent } from "../disk/write.ts";
-import { matches, type Operation } from "./operations.ts";
+import { type Content, matches, type Operation } from "./operations.ts";
 
 export const TEXT_EXTENSIONS = ["md", "canvas", "base"];
 
@@ -18,8 +18,8 @@ export interface EntryKey {
 type Hole = readonly [offset: number, length: number, hash: string];
 
 /**
- * The whole text that each commit left in each file, which is what an entry's delta applies to once the file has
- * changed again. These are checked when read, and an exact undo needs none, so they are never flushed.
+ * The whole text that each commit left in each file, or moved. An entry's delta applies to it once the file has
+ * changed again, and a deleted note comes back from it once the trash is emptied. These are checked when read, and an exact undo needs none, so they are never flushed.
  */
 export class Texts {
   readonly #folder: string;
@@ -31,13 +31,18 @@ export class Texts {
   }
 
   /** Returns how many bytes it stored. */
-  async keep(key: EntryKey, plan: readonly { operation: Operation; after?: Buffer }[]): Promise<number> {
+  async keep(
+    key: EntryKey,
+    plan: readonly { operation: Operation; after?: Buffer; copies?: readonly Buffer[] }[],
+  ): Promise<number> {
     const parts: Buffer[] = [];
     const holes: Hole[] = [];
     let size = 0;
-    await forEachInSlices(plan, ({ operation, after }) => {
-      if (!after || keptSize(operation) === 0) return;
-      const secrets = this.#hidesSecrets ? secretsIn(operation.path, after) : [];
+    const texts = plan.flatMap(({ operation, after, copies }) =>
+      keptOf(operation).map(({ path }, index) => ({ path, after: copies?.[index] ?? after! })),
+    );
+    await forEachInSlices(texts, ({ path, after }) => {
+      const secrets = this.#hidesSecrets ? secretsIn(path, after) : [];
       const text = secrets.length > 0 ? Buffer.from(after) : after;
       for (const [offset, length, hash] of secrets) {
         text.fill(0, offset, offset + length);
@@ -57,23 +62,25 @@ export class Texts {
     return size;
   }
 
-  /** Gives the text that an operation of one entry left. Its secrets are taken from the file as it is now. */
+  /** Gives a text that one entry's operations name. Its secrets are taken from the file as it is now. */
   reader(
     key: EntryKey,
     operations: readonly Operation[],
-  ): (operation: Operation, current: Buffer | undefined) => Buffer | undefined {
+  ): (content: Content, current: Buffer | undefined) => Buffer | undefined {
     let size = 0;
-    const offsets = new Map(operations.map((each) => [each, (size += keptSize(each)) - keptSize(each)]));
+    const kept = new Map(
+      operations
+        .flatMap(keptOf)
+        .map(({ path, content }) => [content, { path, offset: (size += content.size) - content.size }]),
+    );
     let holes: Hole[] | undefined;
-    return (operation, current) => {
-      if (!("after" in operation)) return undefined;
-      const { path, after } = operation;
+    return (after, current) => {
       // A file that has only grown still starts with it.
       const start = (current ?? Buffer.alloc(0)).subarray(0, after.size);
       if (matches(start, after)) return start;
-      if (keptSize(operation) === 0) return undefined;
+      if (!kept.has(after)) return undefined;
       try {
-        const [place, offset] = [this.#placeOf(key, size), offsets.get(operation)!];
+        const [place, { path, offset }] = [this.#placeOf(key, size), kept.get(after)!];
         const text = readAt(place, offset, after.size);
         holes ??= JSON.parse(readAt(place, size).toString()) as Hole[];
         const own = holes.filter(([at]) => at >= offset && at < offset + after.size);
@@ -111,10 +118,12 @@ export class Texts {
   }
 }
 
-function keptSize(operation: Operation): number {
-  return "after" in operation && TEXT_EXTENSIONS.includes(extensionOf(operation.path))
-    ? operation.after.size
-    : 0;
+function keptOf(operation: Operation): { path: string; content: Content }[] {
+  const { path } = operation;
+  if (operation.kind === "move")
+    return (operation.copies ?? []).map((content) => ({ path: path + content.inner, content }));
+  const isText = "after" in operation && TEXT_EXTENSIONS.includes(extensionOf(path));
+  return isText ? [{ path, content: operation.after }] : [];
 }
 
 function secretsIn(path: string, bytes: Buffer): Hole[] {

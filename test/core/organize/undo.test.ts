@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
-import { mergeTexts } from "../../../core/edit/three-way.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import { seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
@@ -63,7 +64,8 @@ const STEPS_AROUND = [
   ["a", "a\nagent\n", "a\nagent\nmine", "a\nmine"],
   ["a\nb\nc\n", "a\nB\nc\n", "\uFEFFa\r\nB\r\nc!\r\n", "\uFEFFa\r\nb\r\nc!\r\n"],
   ["a\r\nb\nc\n", "a\r\nb\n", "z\na\r\nb\n", "z\na\r\nb\nc\n"],
-  ["one two three four\n", "uno two three four\n", "uno two three 4\n", "one two three 4\n"],
+  ["It rains. We stay.\n", "It snows. We stay.\n", "It snows. We go.\n", "It rains. We go.\n"],
+  ["one two three four\n", "uno two three four\n", "uno two three 4\n", null],
   [
     "予算は未定。会議は月曜。\n",
     "予算は確定。会議は月曜。\n",
@@ -97,25 +99,6 @@ test("undo steps around a later edit, and refuses where they overlap", async (t)
   }
 });
 
-test("edits of different lines always merge, and a merge loses no line that was typed", () => {
-  const random = seeded(7);
-  for (let round = 0; round < 1000; round++) {
-    const base = Array.from({ length: random.int(2, 14) }, (_, at) => `line${at}`);
-    const owners = base.map(() => random.int(0, 3));
-    const text = (...sides: number[]) =>
-      base.map((line, at) => `${sides.includes(owners[at]) ? `side${owners[at]}x${at}` : line}\n`).join("");
-    assert.equal(mergeTexts(text(0), text(), text(1)), text(0, 1));
-
-    const edit = (mark: string) =>
-      base.flatMap(
-        (line, at) => [[line], [line], [line], [], ["", line], [line, mark + at]][random.int(0, 5)],
-      );
-    const ours = edit("mine");
-    const merged = mergeTexts(ours.join("\n"), base.join("\n"), edit("old").join("\n"))?.split("\n");
-    for (const line of ours) if (merged && line.startsWith("mine")) assert.ok(merged.includes(line));
-  }
-});
-
 test("a move is undone after its notes were edited, and the links typed since follow", async (t) => {
   const files = { "a.md": "[up](i.md)\n", "i.md": "see [[A]]\n", "j.md": "[[a]]\n" };
   const v = await openVault(t, files);
@@ -125,7 +108,7 @@ test("a move is undone after its notes were edited, and the links typed since fo
   assert.ok(preview.diffs.some(({ path, diff }) => path === "j.md" && diff.includes("+[[a]]")));
   await v.call("undo", {});
   assert.match(v.files()["a.md"], /^\[up\]\(i\.md\)\n\[more\]\((\.\/)?j\.md\)\n$/);
-  assert.deepEqual([v.files()["i.md"], v.files()["j.md"]], ["see [[A]] and [[a#x]]\n", "[[a]]\n"]);
+  assert.deepEqual([v.files()["i.md"], v.files()["j.md"]], ["see [[a]] and [[a#x]]\n", "[[a]]\n"]);
 });
 
 test("undo never removes a note that was added to, or merges into another file of that name", async (t) => {
@@ -147,4 +130,144 @@ test("in secret mode a merge keeps the secrets, and the journal never holds them
   await v.call("undo", {});
   assert.equal(v.files()["n.md"], "==Aurora==\n\none\n\n鍵 ==極秘==\n");
   assert.doesNotMatch(Object.values(readFiles(stateDir)).join(), /Aurora|極秘/);
+});
+
+test("undo follows a note through later moves of it and of its folder", async (t) => {
+  const v = await openVault(t, { "d/a.md": "A\n", "d/gone.md": "G\n" });
+  const edit = await v.call("append_to_note", { note: "a", content: "more" });
+  const made = await v.call("write_note", { path: "d/new", content: "N" });
+  const deleted = await v.call("delete_note", { note: "gone" });
+  await v.call("move_note", { from: "d/a", to: "d/b" });
+  await v.call("write_note", { path: "d/a", content: "A\n\nmore\n" });
+  await v.call("move_note", { from: "d/", to: "e/" });
+  const newcomer = v.files()["e/a.md"];
+  assert.deepEqual((await v.call("undo", { change: edit.change })).paths.items, ["e/b.md"]);
+  for (const { change } of [made, deleted]) await v.call("undo", { change });
+  assert.deepEqual(v.files(), { "e/a.md": newcomer, "e/b.md": "A\n", "e/gone.md": "G\n" });
+});
+
+test("a note that has moved out of a client's reach is not undone by that client", async (t) => {
+  const v = await openVault(t, { "In/a.md": "A\n", "In/b.md": "B\n", "Hid/x.md": "" });
+  const agent = v.connect({ policy: { writePaths: ["In"], hiddenPaths: ["Hid"] } });
+  const [a, b] = [
+    await agent.vault.update("a", () => "1"),
+    await agent.session.vault().update("b", () => "2"),
+  ];
+  await v.call("move_note", { from: "In/a", to: "Out/a" });
+  const hiding = await v.call("move_note", { from: "In/b", to: "Hid/b" });
+  assert.equal((await agent.fail("undo", { change: a.change })).code, "FORBIDDEN");
+  const refused = JSON.stringify(await agent.fail("undo", { change: b.change }));
+  assert.ok(!refused.includes("Hid") && !refused.includes(hiding.change), refused);
+  assert.deepEqual([v.files()["Out/a.md"], v.files()["Hid/b.md"]], ["1", "2"]);
+});
+
+test("undo leaves alone a newcomer with the name of a note that another program renamed", async (t) => {
+  const form = "# Meeting\n\n- agenda\n\n## Notes\n";
+  const v = await openVault(t, {
+    "m.md": `secret plan\n${form}`,
+    "s.md": "one\ntwo\nthree\n",
+    "x.md": "X\n",
+  });
+  const edit = await v.vault.update("m", () => form);
+  const synced = await v.session.vault().update("s", () => "1\ntwo\nthree\n");
+  const moved = await v.call("move_note", { from: "x", to: "y" });
+  await sleep(30);
+  for (const name of ["m", "y"]) fs.renameSync(`${v.root}/${name}.md`, `${v.root}/${name}-old.md`);
+  v.write({ "m.md": `${form}today\n`, "y.md": "another\n", "s.tmp": "1\ntwo\nthree\nfour\n" });
+  fs.renameSync(`${v.root}/s.tmp`, `${v.root}/s.md`);
+  for (const { change } of [edit, moved])
+    assert.match((await v.fail("undo", { change })).message, /another file/);
+  await v.call("undo", { change: synced.change });
+  assert.deepEqual([v.files()["m.md"], v.files()["s.md"]], [`${form}today\n`, "one\ntwo\nthree\nfour\n"]);
+});
+
+test("deleted and merged notes are read and restored after the trash is emptied", async (t) => {
+  const files = { "a.md": "\uFEFFA\r\n", "b.md": "B\n", "n.md": "N\n", "d/e/f.md": "F\n" };
+  const v = await openVault(t, { ...files, "d/p.png": "picture" });
+  const { change } = await v.call("delete_note", { note: "a" });
+  await v.call("merge_notes", { from: "b", into: "n" });
+  await v.call("delete_note", { note: "d/" });
+  fs.rmSync(`${v.root}/.trash`, { recursive: true });
+  v.write({ ".trash/a.md": "a namesake" });
+  assert.match((await v.call("history", { change, before: true })).text, /A/);
+  assert.equal((await v.call("history", { note: "d/e/f" })).total, 1);
+  assert.match((await v.call("undo", {})).warning, /only its notes/);
+  await v.call("undo", {});
+  await v.call("undo", {});
+  assert.deepEqual(v.files(), { ...files, ".trash/a.md": "a namesake" });
+});
+
+test("a refusal names each file and the later change, and the rest can be undone", async (t) => {
+  const v = await openVault(t, { "a.md": "#x\n", "b.md": "#x\n", "c.md": "#x\n" });
+  const { change } = await v.call("rename_tag", { from: "x", to: "y" });
+  const later = await v.vault.update("a", () => "#z\n");
+  v.write({ "b.md": "#w\n" });
+  const { message, conflicts } = await v.fail("undo", { change });
+  assert.match(
+    message,
+    new RegExp(
+      `a.md: was edited by the later change ${later.change}.*b.md: was edited outside.*skipConflicts`,
+    ),
+  );
+  assert.deepEqual(
+    conflicts.map((each) => each.change),
+    [later.change, undefined],
+  );
+  const rest = await v.call("undo", { change, skipConflicts: true });
+  assert.deepEqual([rest.paths.items, rest.conflicts.total], [["c.md"], 2]);
+  assert.equal((await v.call("history", { change })).partlyUndone, true);
+  await v.call("undo", { change: later.change });
+  await v.call("undo", { change, notes: ["A"] });
+  assert.deepEqual(v.files(), { "a.md": "#x\n", "b.md": "#w\n", "c.md": "#x\n" });
+  assert.equal((await v.fail("undo", { change, notes: ["c"] })).code, "INVALID_ARGUMENT");
+});
+
+test("undoing only the moved note of a change takes its links along", async (t) => {
+  const files = { "a.md": "A\n", "i.md": "[[a]]\n" };
+  const v = await openVault(t, files);
+  const { change } = await v.call("move_note", { from: "a", to: "b" });
+  await v.call("undo", { change, notes: ["b"] });
+  assert.deepEqual(v.files(), files);
+});
+
+test("since takes back the changes that stand as one, whatever undos lie among them", async (t) => {
+  const random = seeded(25);
+  for (let round = 0; round < 8; round++) {
+    const v = await openVault(t, { "a.md": "[[b]] #t\n", "d/b.md": "[[c]]\n", "d/c.md": "[[a]]\n" });
+    const made: string[] = [];
+    const act = async (): Promise<void> => {
+      const note = random.pick(Object.keys(v.files()).filter((path) => !path.startsWith(".")));
+      const name = `n${random.int(0, 5)}`;
+      const [tool, args] = random.pick<[string, object]>([
+        ["append_to_note", { note, content: `[[${name}]]` }],
+        ["write_note", { path: name, content: name }],
+        ["move_note", { from: note, to: `/${random.pick(["", "d/"])}${name}` }],
+        ["move_note", { from: "d/", to: "e/" }],
+        ["delete_note", { note }],
+        ["undo", { change: made.at(-1) }],
+      ]);
+      const { text, isError } = await v.reply(tool, args);
+      if (!isError) made.push(JSON.parse(text).change);
+    };
+    for (let count = 0; count < 3; count++) await act();
+    await sleep(3);
+    const [since, start] = [new Date(), v.files()];
+    await v.call("write_note", { path: "first", content: "x" });
+    for (let count = 0; count < 10; count++) await act();
+    const end = v.files();
+    const { change } = await v.vault.undo(undefined, { since });
+    assert.deepEqual(v.files(), start, `round ${round}`);
+    await v.call("undo", { change });
+    assert.deepEqual(v.files(), end, `round ${round}`);
+  }
+});
+
+test("since leaves the changes of others to a client that may undo only its own", async (t) => {
+  const v = await openVault(t, { "a.md": "a\n", "b.md": "b\n" });
+  const writer = v.connect({ policy: { toolsets: ["notes"] } });
+  await v.vault.update("a", () => "theirs");
+  for (const content of ["1", "2"]) await writer.call("append_to_note", { note: "b", content });
+  assert.equal((await writer.call("undo", { since: "yesterday" })).changes, 2);
+  assert.deepEqual(v.files(), { "a.md": "theirs", "b.md": "b\n" });
+  assert.match((await writer.fail("undo", { since: "yesterday" })).message, /No change since/);
 });

@@ -1,6 +1,6 @@
 import { type Node, parseTree } from "jsonc-parser";
-import type { CanvasItem } from "../../markdown/canvas.ts";
-import { lineEndingOf } from "../../markdown/lines.ts";
+import type { CanvasItem } from "../markdown/canvas.ts";
+import { lineEndingOf } from "../markdown/lines.ts";
 
 /** A node or edge as it should be, with its place in the file's list unless it is new. */
 export interface Entry {

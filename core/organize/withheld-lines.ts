@@ -1,5 +1,6 @@
 // The journal holds text that has left the notes, and some of it may have gone to a hidden note or into a secret.
 // Looking for it there would confirm a guess, so this judges only by who took it out.
+import pLimit from "p-limit";
 import { forEachInSlices } from "../base/slices.ts";
 import { PLACEHOLDER } from "../markdown/placeholder.ts";
 
@@ -19,17 +20,17 @@ export interface TextEdit {
 
 export interface EditedTexts {
   readonly timeMs: number;
-  /** Its maker could write to no place, and no secret, that the reader cannot see. */
-  readonly isAsBlind: boolean;
+  /** Whatever is hidden from the reader was hidden from the maker of this change too. */
+  readonly sawNoMore: boolean;
   /** Newest first. Each is undefined if it changed no text. */
   readonly edits: readonly (() => TextEdit | undefined)[];
 }
 
 /** Finds the lines that a person, or a client that sees more than the reader, took out of a file. */
-export class Departed {
+export class WithheldLines {
   readonly #unread: Iterator<EditedTexts, undefined>;
   #next: EditedTexts | undefined;
-  #reading: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   /** Each file just before the changes read so far. */
   readonly #texts = new Map<object, string>();
   readonly #gone = new Set<string>();
@@ -63,26 +64,23 @@ export class Departed {
   }
 
   #readBackTo(timeMs: number): Promise<void> {
-    return (this.#reading = this.#reading.then(async () => {
-      for (
-        ;
-        this.#next && this.#next.timeMs >= timeMs - COPIED_WITHIN_MS;
-        this.#next = this.#unread.next().value
-      )
+    return this.#inTurn(async () => {
+      while (this.#next && this.#next.timeMs >= timeMs - COPIED_WITHIN_MS) {
         await this.#read(this.#next);
-    }));
+        this.#next = this.#unread.next().value;
+      }
+    });
   }
 
-  async #read({ isAsBlind, edits }: EditedTexts): Promise<void> {
+  async #read({ sawNoMore, edits }: EditedTexts): Promise<void> {
     const removed: string[][] = [];
-    let mayHaveMoved = !isAsBlind;
+    let mayHaveMoved = !sawNoMore;
     await forEachInSlices(edits, (read) => {
       const edit = read();
       if (!edit) return;
       const { file, before, after } = edit;
       let later = this.#texts.get(file);
-      if (later === undefined)
-        for (const key of keysOf(linesOf((later = edit.now())))) this.#standing.add(key);
+      if (later === undefined) for (const key of lineKeys((later = edit.now()))) this.#standing.add(key);
       for (const key of linesLost(after, later)) this.#gone.add(key);
       // What this change reworded, or carried to another file, lives on in the lines that it added.
       mayHaveMoved ||= linesLost(after, before).some(
@@ -104,6 +102,11 @@ export function linesLost(text: string, other: string): string[] {
   for (; own.length > same && others.length > same && own.at(-1) === others.at(-1); others.pop()) own.pop();
   const kept = new Set(keysOf(others.slice(same)));
   return keysOf(own.slice(same)).filter((key) => !kept.has(key));
+}
+
+/** The lines of a text in the form in which they are compared. */
+export function lineKeys(text: string): string[] {
+  return keysOf(linesOf(text));
 }
 
 function linesOf(text: string): string[] {

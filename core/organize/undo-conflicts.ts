@@ -1,0 +1,78 @@
+// Tells why an undo is refused, file by file.
+import { localDateTime } from "../base/dates.ts";
+import { MynoteError } from "../base/errors.ts";
+import { counted } from "../base/text.ts";
+import type { Change } from "../store/types.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { Fate, PastStep } from "./past-steps.ts";
+import type { UndoConflict, UndoRequest } from "./types.ts";
+import { shownPaths } from "./undo-choice.ts";
+
+const CONFLICTS_IN_MESSAGE = 3;
+const CONFLICTS_LISTED = 50;
+
+/** A step that cannot be taken back, with what became of its file. */
+export interface Blocked {
+  readonly step: PastStep;
+  readonly fate: Fate;
+  readonly cause: "name taken" | "newcomer" | "changed";
+}
+
+export function conflictOf(
+  gate: Gate,
+  { step: { step }, fate, cause }: Blocked,
+  { own }: UndoRequest,
+): UndoConflict {
+  const mayName = (change: Change): boolean =>
+    shownPaths(gate, change).length > 0 && (!own || gate.isOwn(change.id, change.client));
+  const isHidden = gate.policy.isHidden(fate.path);
+  const path = cause === "name taken" || isHidden ? step.path : fate.path;
+  if (cause === "newcomer")
+    return { path, reason: "was renamed or deleted, and this seems to be another file" };
+  const later = fate.later.filter((each) => !each.change.undone && !gate.isUnseen(each.step));
+  const isAboutPlace = fate.isLost || step.kind === "move" || cause === "name taken";
+  const blamed =
+    later.findLast((each) => isAboutPlace && each.step.kind !== "replace") ??
+    later.findLast((each) => each.step.kind === "replace");
+  if (cause === "name taken" && (step.kind === "move" || !blamed || !mayName(blamed.change)))
+    return { path, reason: "another file has this name now" };
+  if (blamed && !isHidden && mayName(blamed.change)) {
+    const { id, tool, timeMs } = blamed.change;
+    const verb =
+      { replace: "edited", move: "moved", create: "made anew" }[blamed.step.kind as string] ?? "deleted";
+    return {
+      path,
+      reason: `was ${verb} by the later change ${id} (${tool}, ${localDateTime(timeMs)})`,
+      change: id,
+    };
+  }
+  if (step.kind === "trash")
+    return { path, reason: "is no longer in the trash, and the journal has no copy" };
+  const stat = isHidden ? undefined : gate.store.stat(path);
+  if (!stat) return { path, reason: "has been moved, deleted or added to since" };
+  return {
+    path,
+    reason: `was edited ${blamed ? "later" : "outside this server"} (${localDateTime(stat.mtimeMs)})`,
+  };
+}
+
+export function refusal(conflicts: readonly UndoConflict[], rest: number): MynoteError {
+  const named = conflicts.slice(0, CONFLICTS_IN_MESSAGE).map(({ path, reason }) => `${path}: ${reason}.`);
+  const more = conflicts.length - named.length;
+  const message = [
+    "Nothing was undone, because later work is in the way.",
+    ...named,
+    more > 0 && `${counted(more, "more file")} cannot go back either.`,
+    rest > 0 && `To undo the other ${rest > 1 ? `${rest} files` : "file"}, add skipConflicts.`,
+    conflicts.some(({ change }) => change)
+      ? "You can undo the later change first."
+      : "The history has the old text.",
+  ];
+  const listed = conflicts.slice(0, CONFLICTS_LISTED);
+  return new MynoteError("CONFLICT", message.filter(Boolean).join(" "), {
+    paths: listed.map(({ path }) => path),
+    conflicts: listed,
+    total: conflicts.length,
+    rest,
+  });
+}
