@@ -3,7 +3,7 @@ import { lineEnd, lineStart } from "./lines.ts";
 import { mayPrecedeId } from "./outline.ts";
 import { matchAt } from "./spans.ts";
 import { markerOf, nodesOf, openedBy } from "./structure.ts";
-import type { Block, ParsedNote, Span } from "./types.ts";
+import type { Block, ParsedNote, Region, Span } from "./types.ts";
 
 const QUOTE_MARKS = /(?:[ \t]*>)+ ?/y;
 const SPACES = /[ \t]*/y;
@@ -86,14 +86,17 @@ export interface FenceText {
 export function fencesOf(parsed: ParsedNote, language: string): FenceText[] {
   const { text } = parsed;
   if (!new RegExp(`[\`~][ \\t]*${escapeRegExp(language)}`).test(text)) return [];
-  return parsed.regions.flatMap(({ fence, start }) => {
-    if (fence?.info.split(/\s/, 1)[0] !== language) return [];
-    const depth = text.slice(lineStart(text, start), start).split(">").length - 1;
-    const marks = new RegExp(`^(?:[ \\t]*> ?){0,${depth}}`, "gm");
-    const content = text.slice(fence.content.start, fence.content.end);
-    const aligned = content.replace(marks, (found) => found.replaceAll(">", " "));
-    return { start: fence.content.start, text: content.replace(marks, ""), aligned };
-  });
+  return parsed.regions
+    .filter(({ fence }) => fence?.info.split(/\s/, 1)[0] === language)
+    .map((region) => fenceText(text, region));
+}
+
+export function fenceText(text: string, { fence, start }: Region): FenceText {
+  const depth = text.slice(lineStart(text, start), start).split(">").length - 1;
+  const marks = new RegExp(`^(?:[ \\t]*> ?){0,${depth}}`, "gm");
+  const content = text.slice(fence!.content.start, fence!.content.end);
+  const aligned = content.replace(marks, (found) => found.replaceAll(">", " "));
+  return { start: fence!.content.start, text: content.replace(marks, ""), aligned };
 }
 
 /** A list item with all that is nested in it, without the quote marks and the indentation of its own line. */

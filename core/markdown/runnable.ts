@@ -1,0 +1,97 @@
+// Finds the code that plugins would run. Where the app may read a text in another way than we do, more is found.
+import { decodeString } from "micromark-util-decode-string";
+import { escapeRegExp } from "../base/text.ts";
+import { fenceText } from "./block-text.ts";
+import { parseNote } from "./parse.ts";
+import { mayBeRun } from "./queries.ts";
+import { blank } from "./spans.ts";
+import type { ParsedNote, Region } from "./types.ts";
+
+/** A fence below this many others is not looked into, and counts as a whole. */
+const MAX_NESTING = 8;
+/** After one of these, the app's two renderers may disagree with us about what is inside a fence. */
+const UNCLEAR = /%%|\$\$|^[ \t]*</m;
+const MAY_BE_DISGUISED = /<code\b|(?:```|~~~)[ \t]*[\w-]{0,40}[&\\]/i;
+
+export interface CodeSyntax {
+  /** The languages of the fences that run, in lower case. */
+  readonly fences?: readonly string[];
+  /** What marks other code, inline or not, as code to run. */
+  readonly prefix?: string | undefined;
+}
+
+/** The code in a note's fences, inline code and `<code>` elements, and in the fences that plugins render as notes. */
+export function runnableCode(parsed: ParsedNote, syntax: CodeSyntax, depth = 0): string[] {
+  const { fences = [], prefix } = syntax;
+  const { text } = parsed;
+  const language = fences.length > 0 ? `(?:${fences.map(escapeRegExp).join("|")})(?![\\w+#-])` : "(?!)";
+  const marked = prefix ? escapeRegExp(prefix) : "(?!)";
+  const opener = new RegExp(`(?:\`\`\`|~~~)[ \\t]*${language}`, "i");
+  const mayHold = opener.test(text) || (prefix && text.includes(prefix)) || MAY_BE_DISGUISED.test(text);
+  if (!mayHold || (fences.length === 0 && !prefix)) return [];
+  if (depth > MAX_NESTING) return [text];
+
+  const found: string[] = [];
+  const read: Region[] = [];
+  const unclearFrom = UNCLEAR.exec(text)?.index ?? Infinity;
+  const runs = new RegExp(`^${language}`, "i");
+  for (const region of parsed.regions) {
+    if (region.kind !== "code") continue;
+    const { fence, start, end } = region;
+    const code = fence ? fenceText(text, region).text : text.slice(start, end);
+    const isMarked = !!prefix && code.replace(fence ? /^\s+/ : /^[`>\s]+/, "").startsWith(prefix);
+    if (isMarked || (fence && runs.test(decodeString(fence.info)))) found.push(code);
+    else if (fence && (start > unclearFrom || mayBeRun(text, region)))
+      for (const inner of runnableCode(parseNote(`\n${code}`), syntax, depth + 1)) found.push(inner);
+    else if (!fence && start > unclearFrom && text[start] !== "`") continue;
+    read.push(region);
+  }
+
+  // What is left lies in properties, HTML or comments, whose Markdown some plugins render all the same.
+  const rest = blank(text, read, " ");
+  const strayFence = rest.search(opener);
+  if (strayFence >= 0) found.push(text.slice(strayFence));
+  const inline = new RegExp(`(?<!\`)(\`+)[\\s>]*${marked}[^]*?(?:(?<!\`)\\1(?!\`)|$)`, "g");
+  for (const [code] of rest.matchAll(inline)) found.push(code);
+  // With another tag inside it, an element's end is uncertain.
+  for (const { 0: element, index } of rest.matchAll(/<code\b(?:[^<]*<\/code>|[^]*)/gi)) {
+    const written = text.slice(index, index + element.length);
+    const shown = decodeString(written);
+    if (new RegExp(`language-${language}`, "i").test(shown) || (prefix && shown.includes(prefix[0]!)))
+      found.push(written);
+  }
+  return found;
+}
+
+/** Every command that Templater would take for one, even in code. It finds `<%+ %>` in the rendered text. */
+export function templaterCommands(text: string): string[] {
+  const commandsIn = (source: string, pattern: RegExp): string[] =>
+    source.slice(0, source.lastIndexOf("%>") + 2).match(pattern) ?? [];
+  const commands = commandsIn(text, /<%[^]*?%>/g);
+  if (!/[&\\]/.test(text)) return commands;
+  return [...commands, ...commandsIn(decodeString(text), /<%[-_]?\s*[*~]?\+[^]*?%>/g)];
+}
+
+/** QuickAdd looks for its fence as plain text, wherever it stands. */
+export function quickAddScripts(text: string): string[] {
+  return text.match(/```js quickadd[^]*?(?:```|$)/g) ?? [];
+}
+
+/** What a name, a date or a number needs. It can neither end a string nor call a function. */
+const HARMLESS = "[\\p{L}\\p{N}\\p{M} _:.,/#+-]{0,255}";
+const LINK = new RegExp(`\\[\\[${HARMLESS}\\]\\]`, "gu");
+
+/** A form of code that stays equal when it is indented, quoted or saved with CRLF, or a move mends its links. */
+export function comparableCode(code: string): string {
+  return code
+    .replace(/^[ \t>]+|\r(?=\n)/gm, "")
+    .replace(LINK, "[[]]")
+    .trim();
+}
+
+/** Matches a template's code once its variables and commands have been filled in with harmless text. */
+export function filledPattern(code: string): RegExp | undefined {
+  const parts = code.split(/(?:<%[^]*?%>|\{\{[^{}\n]*\}\})+/);
+  if (parts.length === 1 || parts.every((part) => part === "")) return undefined;
+  return new RegExp(`^${parts.map(escapeRegExp).join(HARMLESS)}$`, "u");
+}
