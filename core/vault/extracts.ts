@@ -1,9 +1,6 @@
-import fs from "node:fs/promises";
 import { join } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
-import { contentHash } from "../base/hash.ts";
 import { extensionOf } from "../base/paths.ts";
-import { isInFolder } from "../config/folders.ts";
 import type { Decoder } from "../media/decoder.ts";
 import {
   type Extract,
@@ -14,8 +11,8 @@ import {
   type TableEntry,
   tooMuchText,
 } from "../media/extractors.ts";
-import { replaceFile } from "../store/disk/replace-file.ts";
 import type { Catalogue } from "./catalogue.ts";
+import { FileCache } from "./file-cache.ts";
 import type { Attachment } from "./types.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -34,21 +31,19 @@ export interface Source {
 
 /**
  * Gets the text out of a vault's attachments, and keeps it on disk for the owner alone. Each path has one entry,
- * whose first line gives the versions of the extractor and the file. A cache that does not work only costs time.
+ * whose first line gives the versions of the extractor and the file.
  */
 export class Extracts {
   table = extractorTable([]);
-  readonly #folder: string | undefined;
+  readonly #cache: FileCache;
   readonly #catalogue: Catalogue;
   readonly #decoders: Partial<Record<Thread, Promise<Decoder>>> = {};
   /** So that clients who see different files share the work on those that they both see. */
   readonly #making = new Map<Attachment, Promise<Extract>>();
   readonly #closing = new AbortController();
-  #isPruned = false;
 
   constructor(cacheDir: string, root: string, catalogue: Catalogue) {
-    // Inside the vault, a hidden file's text could be read from here.
-    this.#folder = isInFolder(cacheDir, root) ? undefined : join(cacheDir, "extracts", contentHash(root));
+    this.#cache = new FileCache(join(cacheDir, "extracts"), root, catalogue, "attachment");
     this.#catalogue = catalogue;
   }
 
@@ -69,10 +64,10 @@ export class Extracts {
   /** The text if it is in the cache. Throws what the extractor threw, if it is known to fail. */
   async saved(file: Attachment): Promise<Extract | undefined> {
     this.#closing.signal.throwIfAborted();
-    if (!this.#folder) return undefined;
     const versions = this.#versionLine(file);
-    const outcome = await fs
-      .readFile(join(this.#folder, contentHash(file.path)), "utf8")
+    const outcome = await this.#cache
+      .read(file.path)
+      .then((entry) => entry?.toString() ?? "")
       .then((entry) =>
         entry.startsWith(versions) ? (JSON.parse(entry.slice(versions.length)) as Outcome) : undefined,
       )
@@ -101,24 +96,12 @@ export class Extracts {
     if (saved) return saved;
     const versions = this.#versionLine(source.file);
     const extract = await this.#run(source.file, await source.read(), "foreground", range);
-    if (extract.totalPages === undefined) await this.#save(source.file, versions, extract).catch(() => {});
+    if (extract.totalPages === undefined) this.#save(source.file, versions, extract);
     return extract;
   }
 
-  /** Deletes the text of files that are gone, now and from now on. The catalogue must be complete. */
-  async prune(): Promise<void> {
-    const folder = this.#folder;
-    if (!folder || this.#isPruned) return;
-    this.#isPruned = true;
-    const remove = (name: string): Promise<void> => fs.rm(join(folder, name)).catch(() => {});
-    this.#catalogue.subscribe((path, file, before) => {
-      if (!file && before?.kind === "attachment") void remove(contentHash(path));
-    });
-    const stale = new Set(await fs.readdir(folder).catch(() => []));
-    if (stale.size === 0) return;
-    for (const { kind, path } of this.#catalogue.files.values())
-      if (kind === "attachment") stale.delete(contentHash(path));
-    for (const name of stale) await remove(name);
+  prune(): Promise<void> {
+    return this.#cache.prune();
   }
 
   async close(): Promise<void> {
@@ -128,15 +111,15 @@ export class Extracts {
 
   async #make({ file, read }: Source, thread: Thread): Promise<Extract> {
     const versions = this.#versionLine(file);
-    const save = (outcome: Outcome): Promise<void> => this.#save(file, versions, outcome).catch(() => {});
+    const save = (outcome: Outcome): void => this.#save(file, versions, outcome);
     const bytes = await read();
     try {
       const extract = await this.#run(file, bytes, thread);
-      await save(extract);
+      save(extract);
       return extract;
     } catch (error) {
       if (error instanceof MynoteError && !error.details.mayPass)
-        await save({ code: error.code, message: error.message });
+        save({ code: error.code, message: error.message });
       throw error;
     }
   }
@@ -172,11 +155,9 @@ export class Extracts {
     }
   }
 
-  async #save(file: Attachment, versions: string, outcome: Outcome): Promise<void> {
-    if (!this.#folder || this.#closing.signal.aborted || this.#catalogue.known(file.path) !== file) return;
-    replaceFile(join(this.#folder, contentHash(file.path)), versions + JSON.stringify(outcome), {
-      flush: false,
-    });
+  #save(file: Attachment, versions: string, outcome: Outcome): void {
+    if (this.#closing.signal.aborted || this.#catalogue.known(file.path) !== file) return;
+    this.#cache.write(file.path, versions + JSON.stringify(outcome));
   }
 
   #extractorFor({ path }: Attachment): TableEntry {
