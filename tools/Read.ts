@@ -32,7 +32,7 @@ export default defineTool({
         first && last
           ? { offset: Math.min(first, last), limit: Math.abs(last - first) + 1 }
           : { offset, limit };
-      const reading = await call(readNote, { note: path, ...range });
+      const reading = await call(readNote, { note: path, raw: true, ...range });
       const isText = "kind" in reading && reading.kind === "text";
       return isText ? numberedLines(String(await vault.readBytes(path)), { offset, limit }) : reading;
     }

@@ -23,7 +23,7 @@ async function findDailyNote(vault: Vault, request: DayRequest): Promise<string>
 export default defineTool({
   name: "read_note",
   description:
-    "Read a note, image, PDF, canvas or text file; or a daily note by date. If truncated, repeat the call with the arguments in next.",
+    "Read a note, image, PDF, Office file, canvas or text file; or a daily note by date. If truncated, repeat the call with the arguments in next.",
   toolset: "notes",
   effect: "read",
   instructions: "read_note takes a path, a name or an alias.",

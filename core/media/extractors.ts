@@ -1,6 +1,7 @@
 // The table of the ways to get text out of a file. Reading and search both go by it.
 import { MynoteError } from "../base/errors.ts";
 import type { Decoder } from "./decoder.ts";
+import type { DocumentKind } from "./documents.ts";
 
 /** The most text that is taken from one file: about 2,500 full pages. */
 export const MAX_EXTRACT_CHARS = 8_000_000;
@@ -61,7 +62,22 @@ const BUILT_IN: readonly TableEntry[] = [
     timeoutMs: 600_000,
     extract: async (bytes, job) => (await import("./pdf-text.ts")).extractPdf(bytes, job),
   },
+  document("word", 1, "docx docm dotx"),
+  document("excel", 1, "xlsx xlsm xltx"),
+  document("slides", 1, "pptx pptm ppsx"),
+  document("html", 1, "html htm"),
+  document("csv", 1, "csv tsv"),
+  document("text", 1, "txt text markdown mdx org rst adoc tex srt vtt"),
 ];
+
+function document(id: DocumentKind, version: number, extensions: string): TableEntry {
+  return {
+    id,
+    version,
+    extensions: extensions.split(" "),
+    extract: (bytes, { decoder }) => decoder.run("documentText", bytes, id),
+  };
+}
 
 /** The extractors by extension. A plugin's takes the place of a built-in one. */
 export function extractorTable(plugins: readonly Extractor[]): ReadonlyMap<string, TableEntry> {

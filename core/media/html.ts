@@ -5,6 +5,7 @@ import { parseHTML } from "linkedom";
 import { defaultTreeAdapter, parse, serialize } from "parse5";
 import TurndownService from "turndown";
 import { MynoteError } from "../base/errors.ts";
+import { markdownTable } from "./tables.ts";
 
 interface Element {
   readonly nodeName: string;
@@ -30,22 +31,20 @@ function fenced(pre: Element): string {
 }
 
 function table(content: string, element: Element): string {
-  const rows = content.split(ROW_END).map((row) => row.split(CELL_END).slice(0, -1));
-  const [head = [], ...body] = rows.filter((row) => row.length > 0);
-  const width = body.reduce((widest, row) => Math.max(widest, row.length), head.length);
+  const rows = content
+    .split(ROW_END)
+    .map((row) => row.split(CELL_END).slice(0, -1))
+    .filter((row) => row.length > 0);
   const caption =
     element.firstElementChild?.nodeName === "CAPTION" ? element.firstElementChild.textContent : "";
   // Such a table lays out the page, and holds no data.
-  if (width < 2 || element.querySelector("table, pre, h1, h2, h3")) {
+  if (rows.every((row) => row.length < 2) || element.querySelector("table, pre, h1, h2, h3")) {
     return `\n\n${caption}\n\n${rows.flat().join("\n\n")}\n\n`;
   }
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => cell.replace(/\n+/g, "<br>").replaceAll("|", "\\|")).join(" | ")} |`;
-  const fullHead = Array.from({ length: width }, (_, index) => head[index] ?? "");
-  return `\n\n${caption}\n\n${[fullHead, fullHead.map(() => "---"), ...body].map(line).join("\n")}\n\n`;
+  return `\n\n${caption}\n\n${markdownTable(rows)}\n\n`;
 }
 
-function toMarkdown(html: string): string {
+function converter(): TurndownService {
   const service = new TurndownService({
     headingStyle: "atx",
     bulletListMarker: "-",
@@ -67,6 +66,23 @@ function toMarkdown(html: string): string {
   rule(["thead", "tbody", "tfoot"], (content) => content);
   rule(["caption", "colgroup"], () => "");
   rule(["table"], table);
+  return service;
+}
+
+/** A whole document, for search too. So no backslash or mark of emphasis splits a word, and a picture is only its description. */
+export function documentMarkdown(html: string): string {
+  const service = converter();
+  service.escape = (text) => text;
+  service.addRule("emphasis", { filter: ["b", "strong", "i", "em"], replacement: (content) => content });
+  service.addRule("picture", {
+    filter: "img",
+    replacement: (_, image: Element) => (image.getAttribute("alt") ? `![${image.getAttribute("alt")}]` : ""),
+  });
+  service.addRule("inner link", {
+    filter: (node: Element) =>
+      node.nodeName === "A" && /^(?:#|data:|javascript:)/i.test(node.getAttribute("href") ?? ""),
+    replacement: (content) => content,
+  });
   return service.turndown(html);
 }
 
@@ -104,10 +120,23 @@ function wellFormed(html: string): string {
   return serialize(parse(html, { treeAdapter, scriptingEnabled: false }));
 }
 
-/** A page's main content. Nothing in the page is run, and nothing that it refers to is loaded. */
-export function articleOf(html: string, url: URL): Article {
+function shownPart(html: string): ReturnType<typeof parseHTML>["document"] {
   const { document } = parseHTML(wellFormed(html));
   for (const element of document.querySelectorAll(NO_CONTENT)) element.remove();
+  return document;
+}
+
+/** All of an HTML file, since its owner may be looking for any part of it. */
+export function savedPage(bytes: Uint8Array): string {
+  const { title, body } = shownPart(
+    legacyHookDecode(bytes, sniffEncoding(bytes, { defaultEncoding: "UTF-8" })),
+  );
+  return `${title.trim()}\n\n${documentMarkdown(body?.innerHTML ?? "")}`;
+}
+
+/** A page's main content. Nothing in the page is run, and nothing that it refers to is loaded. */
+export function articleOf(html: string, url: URL): Article {
+  const document = shownPart(html);
   const base = URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url.href) ?? url;
   for (const element of document.querySelectorAll("a[href], img[src]")) {
     const attribute = element.localName === "a" ? "href" : "src";
@@ -122,7 +151,7 @@ export function articleOf(html: string, url: URL): Article {
   const article = body && new Readability(document, { keepClasses: true }).parse();
   return {
     title: (article?.title || title).trim().slice(0, MAX_TITLE_LENGTH) || undefined,
-    markdown: toMarkdown(article?.content ?? whole),
+    markdown: converter().turndown(article?.content ?? whole),
   };
 }
 

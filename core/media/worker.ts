@@ -2,6 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { MEGABYTE } from "../base/limits.ts";
+import { documentText } from "./documents.ts";
 import type { WebSource } from "./html.ts";
 import { fitImage } from "./image.ts";
 import { pdfText } from "./pdf.ts";
@@ -13,6 +14,7 @@ const WASM_PAGE_BYTES = 65_536;
 const jobs = {
   fitImage,
   pdfText,
+  documentText,
   webPage: async (bytes: Uint8Array, source: WebSource) => (await import("./html.ts")).webPage(bytes, source),
 };
 export type Jobs = typeof jobs;

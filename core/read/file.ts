@@ -1,20 +1,23 @@
 import { isUtf8 } from "node:buffer";
+import { unlessEmpty } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { withImages } from "../base/images.ts";
-import { jsonBytes, within } from "../base/json.ts";
+import { fitsInJson, jsonBytes, within } from "../base/json.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { replyBytes, pageBytes } from "../base/page.ts";
 import type { Shown } from "../edit/truncation.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { findSection } from "../markdown/section.ts";
 import { mimeTypeOf } from "../media/file-types.ts";
 import { MAX_IMAGE_BYTES } from "../media/image.ts";
 import { missingFile, WITHHELD } from "../vault/files.ts";
+import { spanOf } from "../vault/find.ts";
 import type { Attachment, Found, Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { readCanvas } from "./canvas.ts";
-import { FRAME_BYTES, readNote } from "./note.ts";
+import { briefOutline, FRAME_BYTES, readNote } from "./note.ts";
 import { pageRange, readPages } from "./pages.ts";
 import type { Budget, Opened, Reading, ReadOptions } from "./types.ts";
 import { windowOf } from "./window.ts";
@@ -64,11 +67,9 @@ export async function openFile(
   if (file.kind === "note") return readNote(vault, file, target, options, budget.textBytes);
 
   const { path, name, size } = file;
-  if (options.section !== undefined || options.block !== undefined) {
-    throw new MynoteError("INVALID_ARGUMENT", `${path} is no note, so it has no sections or blocks.`, {
-      path,
-    });
-  }
+  const mayHaveSections = file.kind === "attachment" && vault.attachments.hasExtractor(path);
+  if (options.block !== undefined || (options.section !== undefined && !mayHaveSections))
+    throw noSections(path);
   const facts = {
     path,
     filename: name,
@@ -108,18 +109,53 @@ async function attachmentText(
   const mimeType = mimeTypeOf(path) ?? "";
   if (/^(audio|video)\//.test(mimeType)) return {};
   if (vault.options.hideSecrets) return { warning: WITHHELD };
-  if (vault.attachments.hasExtractor(path)) {
+  const isPdf = mimeType === "application/pdf";
+  /** The file as it is, if it is text. */
+  const source = async (): Promise<Content | undefined> => {
+    if (isPdf || size > MAX_NOTE_BYTES || options.section !== undefined) return undefined;
+    const bytes = await vault.readBytes(path);
+    if (bytes.includes(0) || !isUtf8(bytes)) return undefined;
+    return { kind: "text", ...readText(bytes.toString(), options, maxBytes) };
+  };
+  if (!vault.attachments.hasExtractor(path)) {
+    const cause = size > MAX_NOTE_BYTES ? "is over 16 MB" : "is not UTF-8 text";
+    return (await source()) ?? { warning: `This file ${cause}, so it is not shown.` };
+  }
+  const raw = options.raw && (await source());
+  if (raw) return raw;
+  try {
     const range = pageRange(subpath, options, maxBytes);
     const extract = await vault.attachments.text(path, range);
-    const kind = mimeType === "application/pdf" ? "pdf" : "document";
-    if (extract.format === "pages") return { kind, ...readPages(extract, range, options, maxBytes) };
-    return { kind, ...readText(extract.texts[0]!, options, maxBytes), warning: extract.warning };
+    const { format, texts, warning } = extract;
+    if (format === "markdown")
+      return { kind: "document", ...readDocument(path, texts[0]!, options, maxBytes), warning };
+    if (options.section !== undefined) throw noSections(path);
+    if (format === "plain") return { kind: "text", ...readText(texts[0]!, options, maxBytes) };
+    return { kind: isPdf ? "pdf" : "document", ...readPages(extract, range, options, maxBytes) };
+  } catch (error) {
+    // A table or a page that is too large to convert can still be read as it is.
+    const unconverted = hasCode(error, "TOO_LARGE") && (await source());
+    if (!unconverted) throw error;
+    return { ...unconverted, warning: `${messageOf(error)} So it is given as it is, and is not searched.` };
   }
-  if (size > MAX_NOTE_BYTES) return { warning: "A file above 16 MB is not read as text." };
-  const bytes = await vault.readBytes(path);
-  if (bytes.includes(0) || !isUtf8(bytes))
-    return { warning: "This file is not UTF-8 text, so it is not shown." };
-  return { kind: "text", ...readText(bytes.toString(), options, maxBytes) };
+}
+
+function noSections(path: string): MynoteError {
+  return new MynoteError("INVALID_ARGUMENT", `${path} is no note, so it has no sections or blocks.`, {
+    path,
+  });
+}
+
+/** A sheet, a slide or a chapter is a section, and the first page of a long text lists them. */
+function readDocument(path: string, text: string, options: ReadOptions, maxBytes: number): Content {
+  const parsed = parseNote(text);
+  const { section, offset } = options;
+  const range =
+    section === undefined ? { start: 0, end: text.length } : spanOf(findSection(parsed, section, { path }));
+  const isFirstPage = (section ?? offset) === undefined && !fitsInJson(text, maxBytes);
+  const outline = isFirstPage ? unlessEmpty(briefOutline(parsed.headings, maxBytes / 6)) : undefined;
+  const { start, end, ...position } = windowOf(parsed, range, options, maxBytes - jsonBytes(outline));
+  return { content: text.slice(start, end), ...position, outline };
 }
 
 function readText(text: string, options: ReadOptions, maxBytes: number): Content {

@@ -186,7 +186,7 @@ export function outlineEntry({ level, text, line }: Heading): OutlineEntry {
 }
 
 /** As many headings as fit, in order. Deeper levels are the first to go, so that it still spans the note. */
-function briefOutline(headings: readonly Heading[], maxBytes: number): OutlineEntry[] {
+export function briefOutline(headings: readonly Heading[], maxBytes: number): OutlineEntry[] {
   function* shallowestFirst(): Iterable<OutlineEntry> {
     for (let level = 1; level <= 6; level++) {
       for (const heading of headings) if (heading.level === level) yield outlineEntry(heading);

@@ -83,9 +83,11 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     match.start >= bodyStart
       ? cut(text, bodyStart, match.start, match.end, room)
       : entryAt(text, match, room);
-  if (document.file.kind !== "note") return { page: document.pageAt(match.start), excerpt };
+  if (document.file.kind === "canvas" || document.pages)
+    return { page: document.pageAt(match.start), excerpt };
   const line = lineCounter(text)(match.start);
-  return { line, heading: headingAbove(parsed, line), excerpt };
+  // An attachment's text has a blank line added at the top.
+  return { line: document.format ? line - 1 : line, heading: headingAbove(parsed, line), excerpt };
 }
 
 /** The start of a known passage of a note. */

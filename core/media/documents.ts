@@ -1,0 +1,59 @@
+// Turns documents into text on the decoder's thread. Each converter loads when it is first needed.
+import { isUtf8 } from "node:buffer";
+import { MynoteError } from "../base/errors.ts";
+import { type Extract, MAX_EXTRACT_CHARS, tooMuchText } from "./extractors.ts";
+import type { OfficePackage } from "./office/package.ts";
+import { markdownTable } from "./tables.ts";
+
+const CONVERTERS = {
+  word: office(async (file) => (await import("./office/word.ts")).wordMarkdown(file)),
+  excel: office(async (file) => (await import("./office/excel.ts")).excelMarkdown(file)),
+  slides: office(async (file) => (await import("./office/slides.ts")).slidesMarkdown(file)),
+  html: async (bytes) => markdown((await import("./html.ts")).savedPage(bytes)),
+  csv: async (bytes) => markdown(await csvMarkdown(utf8(bytes))),
+  text: async (bytes) => ({ format: "plain", texts: [utf8(bytes)] }),
+} satisfies Record<string, (bytes: Uint8Array) => Promise<Extract>>;
+
+export type DocumentKind = keyof typeof CONVERTERS;
+
+export async function documentText(bytes: Uint8Array, kind: DocumentKind): Promise<Extract> {
+  const extract: Extract = await CONVERTERS[kind](bytes);
+  // Sending it to the main thread would hold that up.
+  if (extract.texts[0]!.length > MAX_EXTRACT_CHARS) throw tooMuchText();
+  return extract;
+}
+
+function markdown(text: string): Extract {
+  return { format: "markdown", texts: [text.trim()] };
+}
+
+function office(convert: (file: OfficePackage) => Promise<string>): (bytes: Uint8Array) => Promise<Extract> {
+  return async (bytes) => {
+    const { damaged, OfficePackage } = await import("./office/package.ts");
+    try {
+      const file = new OfficePackage(bytes);
+      const text = await convert(file);
+      const notRead = [...file.notRead];
+      return {
+        ...markdown(text),
+        warning: notRead.length > 0 ? `Not shown: ${notRead.join(", ")}.` : undefined,
+      };
+    } catch (error) {
+      throw error instanceof MynoteError ? error : damaged();
+    }
+  };
+}
+
+function utf8(bytes: Uint8Array): string {
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new MynoteError("UNSUPPORTED", "This file is not UTF-8 text, so it is not shown.");
+  return new TextDecoder().decode(bytes);
+}
+
+async function csvMarkdown(text: string): Promise<string> {
+  if (text.length > MAX_EXTRACT_CHARS) throw tooMuchText();
+  const { default: papa } = await import("papaparse");
+  const { data, errors } = papa.parse<string[]>(text.replaceAll("\r\n", "\n"), { skipEmptyLines: "greedy" });
+  // After a stray quote, the cells would be cut in the wrong places.
+  return errors.some(({ type }) => type === "Quotes") ? text : markdownTable(data);
+}
