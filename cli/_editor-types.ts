@@ -12,7 +12,8 @@ export function offerEditorTypes(folder: string): void {
   const projects = ["jsconfig.json", "../tsconfig.json", "../jsconfig.json"];
   if (!existsSync(folder) || !existsSync(types) || projects.some((name) => existsSync(join(folder, name))))
     return;
-  const zod = [join(packageRoot, "node_modules/zod"), join(packageRoot, "../zod")].filter(existsSync);
+  const installed = (name: string): string[] =>
+    [join(packageRoot, "node_modules", name), join(packageRoot, "..", name)].filter(existsSync);
   const compilerOptions = {
     strict: true,
     noEmit: true,
@@ -21,10 +22,12 @@ export function offerEditorTypes(folder: string): void {
     allowImportingTsExtensions: true,
     target: "es2023",
     module: "preserve",
+    types: ["node"],
+    typeRoots: installed("@types"),
     paths: {
       "mynote-mcp": [join(types, "mod.d.ts")],
       "mynote-mcp/unstable": [join(types, "core/unstable.d.ts")],
-      zod: zod.map((root) => join(root, "index.d.ts")),
+      zod: installed("zod").map((root) => join(root, "index.d.ts")),
     },
   };
   const text = `${MARK}\n${JSON.stringify({ compilerOptions }, undefined, 2)}\n`;

@@ -2,7 +2,7 @@
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { packExtension } from "@anthropic-ai/mcpb";
-import { extensionManifest } from "./extension-manifest.ts";
+import { extensionManifest } from "./manifests.ts";
 import { stage } from "./stage.ts";
 
 const FILE = "mynote-mcp.mcpb";

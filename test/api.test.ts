@@ -128,8 +128,10 @@ test(
       import { defineTool } from "mynote-mcp";
       import { nameOf } from "mynote-mcp/unstable";
       import { z } from "zod";
+      import { EOL } from "node:os";
       export default defineTool({ name: "mine", description: "Mine.", effect: "read", input: { note: z.string() },
         async run({ note }, { vault, call }) {
+          Buffer.from(EOL + process.pid);
           // @ts-expect-error: the argument is a string
           note satisfies number;
           // @ts-expect-error: the handle has no such member

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { readFiles } from "./support/scratch.ts";
+import { needsBuildTools, readFiles, scratch } from "./support/scratch.ts";
 import { openVault } from "./support/vault.ts";
 
 const files = {
@@ -62,3 +63,44 @@ test("every `call` in the manual succeeds on the sample vault, and gives the JSO
       assert.ok(replies.includes(JSON.stringify(JSON.parse(shown))), shown);
   }
 });
+
+/** What a short example takes from the text around it, and fields that only some forms of a reply have. */
+const AROUND = `
+  import type { McpServer } from "@modelcontextprotocol/server";
+  import type { Mynote, Vault } from "mynote-mcp";
+  declare global { const mynote: Mynote; const vault: Vault; const server: McpServer; }
+  (await mynote.call("move_note", { from: "a", to: "b" })).change satisfies string | undefined;
+  (await mynote.call("history")).changes?.[0]?.change satisfies string | undefined;
+  (await mynote.call("read_note", { note: "a" })).path satisfies string;
+  // @ts-expect-error: no form of the reply has it
+  (await mynote.call("history")).chagnes;`;
+
+test(
+  "every example in the manual passes strict TypeScript against the published types",
+  needsBuildTools,
+  () => {
+    const sources = Object.fromEntries(Object.entries(readFiles("docs/examples")));
+    for (const page of readdirSync("docs").filter((name) => name.endsWith(".md"))) {
+      const blocks = [...readFileSync(join("docs", page), "utf8").matchAll(/^```ts\n(.*?)^```/gms)];
+      blocks.forEach(([, code], at) => (sources[`${page}-${at}.ts`] = `${code}\nexport {};`));
+    }
+    assert.ok(Object.keys(sources).length > 15);
+    const compilerOptions = {
+      strict: true,
+      noEmit: true,
+      skipLibCheck: true,
+      target: "es2023",
+      module: "preserve",
+      types: ["node"],
+      paths: { "mynote-mcp": [resolve("dist/types/mod.d.ts")] },
+    };
+    const project = scratch({
+      ...sources,
+      "around.ts": AROUND,
+      "tsconfig.json": JSON.stringify({ compilerOptions }),
+    });
+    symlinkSync(resolve("node_modules"), join(project, "node_modules"), "junction");
+    const tsc = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", project]);
+    assert.equal(tsc.status, 0, String(tsc.stdout));
+  },
+);

@@ -39,10 +39,19 @@ type ArgumentsOf<Chosen> = [Chosen] extends [never]
       }
     : never;
 
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+
+/** A tool may reply in several forms. A field that only some have can be read from all, and may be undefined. */
+type WithEveryKey<Form, All = Form> = Form extends readonly unknown[] | string | number | boolean | undefined
+  ? Form
+  : unknown extends Form
+    ? Form
+    : Form & { [Key in Exclude<KeysOf<Extract<All, object>>, keyof Form>]?: undefined };
+
 type ResultOf<Chosen> = [Chosen] extends [never]
   ? unknown
   : Chosen extends { run(...args: never): infer Result }
-    ? Awaited<Result>
+    ? WithEveryKey<Awaited<Result>>
     : never;
 
 type CallArguments<Arguments> = object extends Arguments
@@ -67,7 +76,7 @@ export interface MynoteClient<Tools extends { name: string } = Builtin> {
     name: "read_note",
     args: ForOneNote<Tools>,
     options?: CallOptions,
-  ): Promise<Exclude<ResultOf<ToolNamed<Tools, "read_note">>, { total: number; notes: unknown }>>;
+  ): Promise<Exclude<ResultOf<ToolNamed<Tools, "read_note">>, { total: number; notes: object }>>;
   /** Runs a tool and gives its value. Throws a MynoteError. A tool from a plugin file is untyped. */
   call<Name extends Tools["name"] | (string & {})>(
     this: void,

@@ -8,7 +8,7 @@ import { extensionLaunch } from "../../cli/_extension.ts";
 import ownPackage from "../../package.json" with { type: "json" };
 import { bundle, LICENCES_FILE } from "../../scripts/bundle.ts";
 import { EMBEDDED_CODE } from "../../scripts/embedded-code.ts";
-import { extensionManifest as manifest } from "../../scripts/extension-manifest.ts";
+import { extensionManifest as manifest } from "../../scripts/manifests.ts";
 import { INITIALIZE, plugin, rawStdio, site } from "../support/process.ts";
 import { needsBuildTools, needsLinks, scratch, writeFiles } from "../support/scratch.ts";
 
