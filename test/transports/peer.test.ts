@@ -166,3 +166,17 @@ test(
     assert.ok(!sockets.has(`${theirs}->${ours}`));
   },
 );
+
+test("a container is not this user, though the process that connects for it is", onLinux, async (t) => {
+  const { server, port } = await listen(t, "127.0.0.1");
+  for (const [name, isOwn] of Object.entries({ "com.docker.backend": false, editor: true })) {
+    const code = `process.title = "${name}"; require("node:net").connect(${port}, "127.0.0.1").resume();`;
+    const visitor = promisify(execFile)(process.execPath, ["-e", code]);
+    const [socket] = await once(server, "connection");
+    assert.equal(await isOwnUser(socket), isOwn, name);
+    const ends = `127.0.0.1:${socket.remotePort}->127.0.0.1:${port}`;
+    if (LSOF) assert.equal((await socketsByLsof(LSOF, process.getuid!())).has(ends), isOwn, name);
+    socket.end();
+    await visitor;
+  }
+});

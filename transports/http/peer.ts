@@ -1,9 +1,11 @@
 // TCP carries no user, so the system is asked who holds the other end of a loopback connection.
 import { once } from "node:events";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { type AddressInfo, createServer, Socket } from "node:net";
 import { endianness } from "node:os";
 import { promisify } from "node:util";
+import pLimit from "p-limit";
 import { authorityOf, isLoopback, plainAddress } from "../loopback.ts";
 
 /** Linux shows every user from outside a container as this one. */
@@ -11,12 +13,15 @@ const UNMAPPED_UID = 65534;
 /** A table that changes while it is read can skip a row. */
 const ATTEMPTS = 3;
 const LSOF_MS = 5000;
+/** These run as the user, and connect on behalf of any container or virtual machine. Linux cuts names to 15 letters. */
+const FORWARDER =
+  /^(?:com\.docker\.|vpnkit|qemu|gvproxy|limactl|OrbStack|slirp4netns|rootlesskit|VBox|VirtualBox)/;
 
 /** The loopback sockets of one user, each as `127.0.0.1:50000->127.0.0.1:7391`, its own end first. */
 type Sockets = ReadonlySet<string>;
 
 const verdicts = new WeakMap<Socket, Promise<boolean>>();
-let lastReading: Promise<unknown> = Promise.resolve();
+const inTurn = pLimit(1);
 let nextReading: Promise<Sockets> | undefined;
 
 /** Whether the other end is shown to belong to the user of this process. Asks once for each connection. */
@@ -56,12 +61,10 @@ async function lookUp(socket: Socket): Promise<boolean> {
 
 /** A reading begun after this call. Callers share it, so a flood of connections runs one at a time. */
 function freshSockets(): Promise<Sockets> {
-  nextReading ??= lastReading.then(() => {
+  return (nextReading ??= inTurn(() => {
     nextReading = undefined;
     return ownSockets().catch(() => new Set<string>());
-  });
-  lastReading = nextReading;
-  return nextReading;
+  }));
 }
 
 /** Windows names only the process that made a socket, by an id that may since have gone to another. */
@@ -72,15 +75,32 @@ async function ownSockets(): Promise<Sockets> {
   if (process.platform !== "linux") return new Set();
   // There is no tcp6 where IPv6 is off.
   const tables = ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "latin1").catch(() => ""));
-  return socketsInTable((await Promise.all(tables)).join(""), uid);
+  return socketsInTable((await Promise.all(tables)).join(""), uid, forwardersFiles());
 }
 
-export function socketsInTable(table: string, uid: number): Sockets {
+/** What the forwarders have open. A socket shows as `socket:[INODE]`. */
+function forwardersFiles(): Set<string> {
+  const orNone = (read: () => string[]): string[] => {
+    try {
+      return read();
+    } catch {
+      // The process has ended, or is another user's.
+      return [];
+    }
+  };
+  const filesOf = (pid: string): string[] =>
+    /^\d/.test(pid) && FORWARDER.test(readFileSync(`/proc/${pid}/comm`, "latin1"))
+      ? readdirSync(`/proc/${pid}/fd`).flatMap((fd) => orNone(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)]))
+      : [];
+  return new Set(readdirSync("/proc").flatMap((pid) => orNone(() => filesOf(pid))));
+}
+
+export function socketsInTable(table: string, uid: number, excluded = new Set<string>()): Sockets {
   const sockets = new Set<string>();
   for (const row of table.split("\n")) {
     const [, local, remote, , , , , owner, , inode] = row.trim().split(/ +/);
     // A socket that its program has closed has no inode, and may be listed as root's.
-    if (owner === String(uid) && inode !== "0") sockets.add(`${endOf(local!)}->${endOf(remote!)}`);
+    if (owner === String(uid) && inode !== "0" && !excluded.has(`socket:[${inode}]`)) sockets.add(`${endOf(local!)}->${endOf(remote!)}`);
   }
   return sockets;
 }
@@ -98,8 +118,9 @@ function endOf(field: string): string | undefined {
 
 export async function socketsByLsof(program: string, uid: number): Promise<Sockets> {
   const { execFile } = await import("node:child_process");
-  // -b keeps it from waiting on a network drive; -Fn prints each socket's ends on a line that starts with n.
-  const words = ["-b", "-w", "-n", "-P", "-a", "-u", String(uid), "-iTCP", "-Fn"];
+  // -b keeps it from waiting on a network drive; -Fcn prints a process's name after c, and each socket's ends after n.
+  const words = ["-b", "-w", "-n", "-P", "-a", "-u", String(uid), "-iTCP", "-Fcn"];
   const { stdout } = await promisify(execFile)(program, words, { timeout: LSOF_MS, env: {} });
-  return new Set(stdout.replace(/\[(?:::ffff:|::)([\d.]+\.\d+)\]/g, "$1").match(/(?<=^n).+->.+$/gm));
+  const processes = stdout.split(/^p\d+\nc/m).filter((lines) => !FORWARDER.test(lines));
+  return new Set(processes.map((lines) => lines.slice(lines.indexOf("\n"))).join("").replace(/\[(?:::ffff:|::)([\d.]+\.\d+)\]/g, "$1").match(/(?<=^n).+->.+$/gm));
 }

@@ -72,6 +72,10 @@ export class Clients implements OAuthRegisteredClientsStore {
     return this.#store.read().clients.some((client) => client.id === clientId && isRecent(client));
   }
 
+  isApproved(clientId: string): boolean {
+    return this.#store.read().clients.some(({ id, approvedAt }) => id === clientId && approvedAt);
+  }
+
   /** Keeps what a document said, so that codes and refreshes never wait for its site. */
   async describe(id: string, { name, redirectUris }: Description): Promise<void> {
     // Such a client cannot leave out, for this server, the addresses that it has for others.

@@ -1,7 +1,7 @@
 // Client ID metadata documents: the client's id is an https address, at which it describes itself.
 import { InvalidClientError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { z } from "zod";
-import { messageOf } from "../../core/base/errors.ts";
+import { messageOf, MynoteError } from "../../core/base/errors.ts";
 import type { Logger } from "../../core/base/log.ts";
 import { download, INTERNET } from "../../core/host/web/download.ts";
 
@@ -22,6 +22,18 @@ const documentSchema = z.object({
 export interface Description {
   readonly name: string;
   readonly redirectUris: string[];
+}
+
+export class UnreadDocument extends InvalidClientError {
+  /** The site's answer, if it gave one. */
+  readonly status: unknown;
+
+  constructor(cause: unknown) {
+    super(
+      "Its metadata document could not be read. Remove the connector and add it again, or see the server's log.",
+    );
+    this.status = cause instanceof MynoteError ? cause.details.status : undefined;
+  }
 }
 
 /** The host that vouches for a client. One that registered itself has none. */
@@ -45,9 +57,7 @@ export async function fetchDescription(clientId: string, log: Logger): Promise<D
       // A parser's message would quote a stranger's text.
       const cause = error instanceof SyntaxError ? "It is not JSON." : messageOf(error);
       log.warn(`OAuth: could not read ${clientId}. ${cause}`);
-      throw new InvalidClientError(
-        "Its metadata document could not be read. The server's log has the cause.",
-      );
+      throw new UnreadDocument(error);
     });
 
   const { data, error } = documentSchema.safeParse(json);

@@ -7,7 +7,7 @@ import { messageOf } from "../../core/base/errors.ts";
 import type { Logger } from "../../core/base/log.ts";
 import { AUTH_METHODS, type Clients } from "./clients.ts";
 import { issuerOf } from "./consent.ts";
-import { fetchDescription, publisherOf } from "./documents.ts";
+import { fetchDescription, publisherOf, UnreadDocument } from "./documents.ts";
 import { CONSENT_PATH, sendProblem } from "./page.ts";
 import { createProvider, type Parts } from "./provider.ts";
 import { withParameters } from "./redirects.ts";
@@ -67,7 +67,7 @@ export function createRouter(parts: Parts, log: Logger): Express {
       next();
     })
     .post("/register", throttled(registrations))
-    .use("/authorize", errorsAsPages(issuer), form, readDocument(clients, throttled(registrations), log))
+    .use("/authorize", errorsAsPages(issuer), form, readDocument(clients, throttled(registrations), metadata, log))
     .post(CONSENT_PATH, form, (request, response) => consent.decide(request, response))
     .all(CONSENT_PATH, (_request, response) => sendProblem(response, 400, wordingFor(response).startAgain))
     .post(["/token", "/revoke"], form, hashClientSecret)
@@ -85,15 +85,22 @@ function throttled(throttle: Throttle): RequestHandler {
 }
 
 /** Fetching a client's metadata document takes the place of its registration, and counts as one. */
-function readDocument(clients: Clients, throttle: RequestHandler, log: Logger): RequestHandler {
+function readDocument(clients: Clients, throttle: RequestHandler, metadata: { client_id_metadata_document_supported: boolean }, log: Logger): RequestHandler {
   return (request, response, next) => {
     const id: unknown = (request.method === "POST" ? request.body : request.query)?.client_id;
     if (typeof id !== "string" || !publisherOf(id) || clients.isFresh(id)) return next();
     const refuse = (error: unknown): void =>
       error instanceof OAuthError ? void response.status(400).json(error.toResponseObject()) : next(error);
+    const doWithout = (error: unknown): void => {
+      if (!(error instanceof UnreadDocument) || error.status === 404 || error.status === 410) throw error;
+      // claude.ai turns away some data centres. Its apps register instead where documents are not offered.
+      if (error.status === 403 && publisherOf(id) === "claude.ai")
+        metadata.client_id_metadata_document_supported = false;
+      if (!clients.isApproved(id)) throw error;
+    };
     return throttle(request, response, () => {
       fetchDescription(id, log)
-        .then((description) => clients.describe(id, description))
+        .then((description) => clients.describe(id, description), doWithout)
         .then(() => next(), refuse);
     });
   };

@@ -116,7 +116,9 @@ test("a client described by a document connects with no registration, and refres
   wait(DOCUMENT_MS + 1);
   mock.answer = (response) => response.writeHead(503).end();
   assert.equal((await client.refresh(tokens.refresh_token)).status, 200);
-  assert.equal((await client.page()).status, 400, "an old copy allows nothing new");
+  assert.equal((await client.page()).status, 200, "an approved client signs in by its last document");
+  mock.answer = (response) => response.writeHead(410).end();
+  assert.equal((await client.page()).status, 400, "unless that was withdrawn");
 
   const moved = {
     ...DOCUMENT,
@@ -193,4 +195,17 @@ test("the pages speak Japanese to a browser that prefers it, and English to any 
     /受け付けられません.*app\.example に戻る/,
   );
   assert.equal((await page.submit()).status, 303);
+});
+
+test("once claude.ai refuses to give a document, new clients are led to register", async (t) => {
+  const [{ url, origin }, mock] = [await oauthServer(t), await publisher(t)];
+  const offersDocuments = async () =>
+    (await exchange(`${origin}/.well-known/oauth-authorization-server`)).json
+      .client_id_metadata_document_supported;
+  mock.answer = (response) => response.writeHead(403).end();
+  assert.equal((await appWith(url, DOCUMENT).page()).status, 400);
+  assert.equal(await offersDocuments(), true, "a stranger's site cannot turn them off");
+  assert.equal((await appWith(url, { ...DOCUMENT, client_id: "https://claude.ai/app" }).page()).status, 400);
+  assert.equal(await offersDocuments(), false);
+  assert.equal(await statusWith(url, (await (await app(url)).grant()).access_token), 200);
 });
