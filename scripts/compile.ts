@@ -18,7 +18,14 @@ const BUN_NOTICE = `The binary holds the Bun runtime (${BUN}, MIT), which links 
 Their licences, and how to relink: https://github.com/oven-sh/bun/blob/main/LICENSE.md\n\n`;
 
 const name = process.platform === "win32" ? "mynote-mcp.exe" : "mynote-mcp";
-const folder = await stage("cli/main.ts");
+const system = `${process.platform}-${process.arch}`;
+const folder = await stage("cli/main.ts", [system]);
+// Bun embeds a native module only where it sees a plain `require` of its file. koffi's own loader would search
+// the disk instead. core/store/disk/native.ts calls this.
+const addon = `../node_modules/@koromix/koffi-${system}/${system.replace("-", "_")}/koffi.node`;
+const main = join(folder, "dist/cli.js");
+writeFileSync(join(folder, "dist/koffi.cjs"), `globalThis.embeddedKoffi = () => require("${addon}");`);
+writeFileSync(main, `${readFileSync(main, "utf8")}\nimport "./koffi.cjs";`);
 // Opening the sample in Obsidian leaves .obsidian there, with the keys of any plugins.
 const filter = (path: string): boolean => !basename(path).startsWith(".");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
@@ -33,6 +40,7 @@ execSync(
 // A running binary cannot be written to, but it can be replaced.
 copyFileSync(join(folder, name), `dist/${name}.new`);
 renameSync(`dist/${name}.new`, `dist/${name}`);
+const koffiLicence = readFileSync(join(folder, "node_modules/koffi/LICENSE.txt"), "utf8");
 const licences = readFileSync(join(folder, "dist", LICENCES_FILE), "utf8");
-writeFileSync(`dist/mynote-mcp-${LICENCES_FILE}`, BUN_NOTICE + licences);
+writeFileSync(`dist/mynote-mcp-${LICENCES_FILE}`, `${BUN_NOTICE}${licences}\nkoffi\n\n${koffiLicence}`);
 console.log(`Wrote dist/${name}`);

@@ -6,10 +6,10 @@ import { extensionManifest } from "./manifests.ts";
 import { stage } from "./stage.ts";
 
 const FILE = "mynote-mcp.mcpb";
+const SYSTEMS = ["darwin", "linux", "win32"].flatMap((system) => [`${system}-arm64`, `${system}-x64`]);
 
-const folder = await stage("cli/extension.ts");
+const folder = await stage("cli/extension.ts", SYSTEMS);
 writeFileSync(join(folder, "manifest.json"), JSON.stringify(extensionManifest, null, 2));
-writeFileSync(join(folder, "package.json"), JSON.stringify({ type: "module" }));
 copyFileSync("LICENSE", join(folder, "LICENSE"));
 
 // This validates the manifest first.

@@ -100,7 +100,8 @@ export function socketsInTable(table: string, uid: number, excluded = new Set<st
   for (const row of table.split("\n")) {
     const [, local, remote, , , , , owner, , inode] = row.trim().split(/ +/);
     // A socket that its program has closed has no inode, and may be listed as root's.
-    if (owner === String(uid) && inode !== "0" && !excluded.has(`socket:[${inode}]`)) sockets.add(`${endOf(local!)}->${endOf(remote!)}`);
+    if (owner === String(uid) && inode !== "0" && !excluded.has(`socket:[${inode}]`))
+      sockets.add(`${endOf(local!)}->${endOf(remote!)}`);
   }
   return sockets;
 }
@@ -122,5 +123,11 @@ export async function socketsByLsof(program: string, uid: number): Promise<Socke
   const words = ["-b", "-w", "-n", "-P", "-a", "-u", String(uid), "-iTCP", "-Fcn"];
   const { stdout } = await promisify(execFile)(program, words, { timeout: LSOF_MS, env: {} });
   const processes = stdout.split(/^p\d+\nc/m).filter((lines) => !FORWARDER.test(lines));
-  return new Set(processes.map((lines) => lines.slice(lines.indexOf("\n"))).join("").replace(/\[(?:::ffff:|::)([\d.]+\.\d+)\]/g, "$1").match(/(?<=^n).+->.+$/gm));
+  return new Set(
+    processes
+      .map((lines) => lines.slice(lines.indexOf("\n")))
+      .join("")
+      .replace(/\[(?:::ffff:|::)([\d.]+\.\d+)\]/g, "$1")
+      .match(/(?<=^n).+->.+$/gm),
+  );
 }

@@ -67,7 +67,12 @@ export function createRouter(parts: Parts, log: Logger): Express {
       next();
     })
     .post("/register", throttled(registrations))
-    .use("/authorize", errorsAsPages(issuer), form, readDocument(clients, throttled(registrations), metadata, log))
+    .use(
+      "/authorize",
+      errorsAsPages(issuer),
+      form,
+      readDocument(clients, throttled(registrations), metadata, log),
+    )
     .post(CONSENT_PATH, form, (request, response) => consent.decide(request, response))
     .all(CONSENT_PATH, (_request, response) => sendProblem(response, 400, wordingFor(response).startAgain))
     .post(["/token", "/revoke"], form, hashClientSecret)
@@ -85,7 +90,12 @@ function throttled(throttle: Throttle): RequestHandler {
 }
 
 /** Fetching a client's metadata document takes the place of its registration, and counts as one. */
-function readDocument(clients: Clients, throttle: RequestHandler, metadata: { client_id_metadata_document_supported: boolean }, log: Logger): RequestHandler {
+function readDocument(
+  clients: Clients,
+  throttle: RequestHandler,
+  metadata: { client_id_metadata_document_supported: boolean },
+  log: Logger,
+): RequestHandler {
   return (request, response, next) => {
     const id: unknown = (request.method === "POST" ? request.body : request.query)?.client_id;
     if (typeof id !== "string" || !publisherOf(id) || clients.isFresh(id)) return next();

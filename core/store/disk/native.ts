@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import nodePath from "node:path";
 
 type Call = (...args: unknown[]) => number;
+type Koffi = { load(library: string): { func(signature: string): Call } };
 
 const AT_FDCWD = -100;
 const EXCHANGE = 2;
@@ -41,12 +42,12 @@ function rename(from: string, to: string, flags: number): boolean {
 function load(library: string, signature: string): Call | undefined {
   if (calls.has(signature)) return calls.get(signature);
   try {
-    const koffi: { load(library: string): { func(signature: string): Call } } = createRequire(
-      import.meta.url,
-    )("koffi");
+    // The single binary has no node_modules, and scripts/compile.ts gives it this function.
+    const { embeddedKoffi } = globalThis as { embeddedKoffi?: () => Koffi };
+    const koffi: Koffi = embeddedKoffi?.() ?? createRequire(import.meta.url)("koffi");
     calls.set(signature, koffi.load(library).func(signature));
   } catch {
-    // The package is optional, and the single-file builds leave it out.
+    // The package is optional.
     calls.set(signature, undefined);
   }
   return calls.get(signature);
