@@ -1,6 +1,7 @@
 import { existsSync, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import type { Logger } from "../base/log.ts";
@@ -193,13 +194,13 @@ const SETTLE_MS = 100;
 function watchFolders(folders: readonly string[], log: Logger, reload: () => Promise<void>): () => void {
   let watchers: FSWatcher[] = [];
   let timer: NodeJS.Timeout | undefined;
-  let reloading = Promise.resolve();
+  const inTurn = pLimit(1);
   let isStopped = false;
 
   function schedule(): void {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      reloading = reloading.then(settle).catch((error: unknown) => log.error(messageOf(error)));
+      inTurn(settle).catch((error: unknown) => log.error(messageOf(error)));
     }, SETTLE_MS).unref();
   }
 

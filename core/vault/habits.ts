@@ -1,4 +1,4 @@
-// Where a vault files its notes and keeps their tags. The handshake needs this, so it takes a glance and not a scan.
+// Where a vault files its notes and keeps their tags. The handshake needs this, so it reads only a sample.
 import { tidyPath, titleOf } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import { findFrontmatter, findTagLine, hasTagsKey } from "../markdown/head.ts";
@@ -33,7 +33,7 @@ export function habitsOf(gate: Gate): Habits {
   seen.set(gate.shared, views);
   const last = views.get(gate.policy.viewKey);
   if (last && performance.now() - last.at < FRESH_MS) return last.habits;
-  const habits = glance(gate);
+  const habits = sampleHabits(gate);
   views.set(gate.policy.viewKey, { habits, at: performance.now() });
   return habits;
 }
@@ -65,7 +65,7 @@ function appSettingsOf({ store }: Gate): unknown {
 }
 
 /** Stops as soon as the answers are plain, which in most vaults takes a few folders and notes. */
-function glance(gate: Gate): Habits {
+function sampleHabits(gate: Gate): Habits {
   const until = performance.now() + MAX_GLANCE_MS;
   const isExcluded = exclusionTest(appSettingsOf(gate));
   const counts = (path: string, isFolder: boolean): boolean =>

@@ -34,7 +34,7 @@ interface Header {
   readonly version: number;
   readonly token: string;
   readonly scope: string;
-  /** Either of these tells the vault in which the commit ran from a copy that a sync tool made. */
+  /** The inode and the path of the vault in which the commit ran. A copy that a sync tool made has neither. */
   readonly marks: readonly string[];
   /** The folder that holds the commit's temporary files. */
   readonly folder: string;
@@ -60,7 +60,7 @@ export class Intent {
     this.#headerBytes = headerBytes;
   }
 
-  /** The second serves a vault whose root is read-only while some folder in it is not. */
+  /** In the vault, or in the state folder if the top of the vault is read-only. */
   static places(vault: Containment, stateFolder: string): [string, string] {
     return [vault.placeOf(NAME), `${stateFolder}/${NAME}`];
   }

@@ -25,7 +25,7 @@ export class VaultLock {
     const name = `mynote-mcp-${contentHash(this.#root)}`;
     const deadline = performance.now() + timeoutMs;
     try {
-      // Whoever is next holds the turnstile, so a busy holder cannot take the lock again straight away.
+      // The next writer holds a second mutex while it waits, so a busy one cannot take the lock again at once.
       const leaveTurnstile = await this.#waitFor(deadline, `${name}-next`);
       return await this.#waitFor(deadline, name, this.#root).finally(leaveTurnstile);
     } catch (error) {
@@ -84,7 +84,7 @@ export class InnerLocks {
         ? { root, identity: identityAt(place) ?? nameKey(root) }
         : undefined;
     } catch {
-      // Planning meets the same fault, and knows whether it may name the file.
+      // Planning will report this fault. Only it knows whether the error may name the file.
       return undefined;
     }
   }
@@ -146,7 +146,7 @@ async function windowsMutex(): Promise<TryLock> {
   };
 }
 
-/** Node 20 pads such a name with NULs and later releases do not, so ours leaves nothing to pad. */
+/** Node 20 pads an abstract socket's name with NULs and later releases do not, so ours has the full length. */
 function abstractName(name: string): string {
   return `\0${name}`.padEnd(SOCKET_NAME_BYTES, "-");
 }

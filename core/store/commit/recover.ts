@@ -87,7 +87,7 @@ async function resolve(site: Site, found: Intent, stats: fs.Stats): Promise<void
   if (!isPartial && operations.length > 1) site.warn("An interrupted change was rolled back.");
 }
 
-/** A lone operation is final once it shows, because its caller may have been told so. */
+/** A commit of one operation counts as done once it is on disk, because its caller may have been told so. */
 function isLoneAndDone({ containment }: Site, intent: Intent): boolean {
   const [operation, ...others] = intent.header.operations;
   if (!operation || others.length > 0 || intent.started === 0) return false;

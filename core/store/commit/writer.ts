@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { forEachInSlices } from "../../base/slices.ts";
 import { withDownloads } from "../disk/evicted.ts";
 import { pathsOf, stepOf } from "../journal/operations.ts";
@@ -17,13 +18,13 @@ export async function withWriter<T>(
   work: (writer: Writer) => Promise<T>,
 ): Promise<T> {
   const { containment, spellings, journal } = site;
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   let isHeld = true;
   const inner = new InnerLocks(containment);
 
   function write<Result>(paths: string[], change: (tree: Tree) => Promise<Result>): Promise<Result> {
     if (!isHeld) return Promise.reject(new Error("A writer was used after its turn had ended."));
-    const result = last.then(async () => {
+    return inTurn(async () => {
       try {
         // An earlier commit of this turn may have failed to roll back, or a container may be writing.
         await recover(site);
@@ -34,8 +35,6 @@ export async function withWriter<T>(
         throw error;
       }
     });
-    last = result.catch(() => undefined);
-    return result;
   }
 
   containment.assertAvailable();
@@ -50,7 +49,7 @@ export async function withWriter<T>(
           if (!options?.dryRun) await commit(site, plan, origin);
         }),
       async undo(id, origin, options) {
-        await last;
+        await inTurn(() => {});
         const parts = options?.parts ?? [{ id }];
         const reversals = reversalsOf(parts, journal.recorded(parts.map((part) => part.id)), options?.pathOf);
         const first = options?.first ?? [];
@@ -77,7 +76,7 @@ export async function withWriter<T>(
     });
   } finally {
     isHeld = false;
-    await last;
+    await inTurn(() => {});
     inner.release();
     release();
   }

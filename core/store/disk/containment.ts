@@ -12,7 +12,7 @@ import type { Spellings } from "./spellings.ts";
 const MAX_PATH_LENGTH = 4096;
 
 /**
- * The border of the vault. A "disk path" is a vault path in the spelling that the disk has, and a "place" is
+ * Keeps every path inside the vault. A "disk path" is a vault path in the spelling that the disk has, and a "place" is
  * the absolute form of one.
  */
 export class Containment {

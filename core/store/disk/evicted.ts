@@ -11,7 +11,7 @@ const IN_THE_CLOUD = 0x1000 | 0x40000 | 0x400000;
 /** NTFS keeps a small file in its table of files, and one below this size then counts no block either. */
 const BLOCK_BYTES = 512;
 const DOWNLOAD_TIMEOUT_MS = 20_000;
-/** A read cannot be cancelled, and all of a process's file work shares four threads. So this is for the process. */
+/** A read cannot be cancelled, and all of a process's file work shares four threads. So the limit is for the whole process. */
 const MAX_DOWNLOADS = 2;
 
 /** Files that had no blocks even after they were read, such as compressed ones. */

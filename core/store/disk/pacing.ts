@@ -1,22 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { hasCode } from "../../base/errors.ts";
 
 const CONCURRENT_WAITS = 32;
 const RETRY_DELAYS_MS = [5, 10, 20, 40, 80, 160, 320, 640];
 
-/** Visits several items at a time. After a failure it starts no more, and throws once the rest have ended. */
-export async function concurrently<T>(items: Iterable<T>, visit: (item: T) => Promise<void>): Promise<void> {
-  const all = [...items];
-  let next = 0;
-  async function work(): Promise<void> {
-    try {
-      while (next < all.length) await visit(all[next++]!);
-    } catch (error) {
-      next = all.length;
-      throw error;
-    }
-  }
-  await allEnded(Array.from({ length: Math.min(all.length, CONCURRENT_WAITS) }, work));
+/** Visits several items at a time, and throws only once all have ended. */
+export function concurrently<T>(items: Iterable<T>, visit: (item: T) => Promise<void>): Promise<void> {
+  const limit = pLimit(CONCURRENT_WAITS);
+  return allEnded([...items].map((item) => limit(visit, item)));
 }
 
 /** Like `Promise.all`, but nothing is still running when it throws. */

@@ -100,7 +100,7 @@ async function entriesOf(place: string): Promise<Entry[]> {
   return entries;
 }
 
-/** Obsidian shows such a folder's notes, so their absence must not pass in silence. */
+/** Obsidian shows a linked folder's notes and we do not, so such a folder is reported. */
 function leadsToFolderOutside(vault: Containment, link: string): boolean {
   try {
     const real = realPath(link);

@@ -111,7 +111,7 @@ export class Watcher {
     }
     this.#drop(gone);
     if (this.#rootChanged() || isFlood) return this.#options.onChange([""]);
-    // What happened inside a folder that has left is no longer about these paths.
+    // Events from inside a folder that has moved away carry its old paths.
     const paths = changed.filter((diskPath) => !liesIn(gone, folderOf(diskPath)));
     if (paths.length > 0) this.#options.onChange([...new Set(paths.map((path) => path.normalize("NFC")))]);
   }

@@ -130,17 +130,17 @@ export function takePlace(
   keep: (bytes: Buffer) => void,
 ): boolean {
   // A freed inode number is soon given to another file.
-  const markOf = (stats: fs.Stats): string => `${identityOf(stats)}:${stats.birthtimeMs}`;
-  const ours = markOf(fs.lstatSync(source));
+  const idOf = (stats: fs.Stats): string => `${identityOf(stats)}:${stats.birthtimeMs}`;
+  const ours = idOf(fs.lstatSync(source));
   if (!exchange(source, place)) {
     fs.renameSync(source, place);
     return true;
   }
-  let held = markOf(probe(source) ?? seen);
-  if (held === markOf(seen)) return true;
+  let held = idOf(probe(source) ?? seen);
+  if (held === idOf(seen)) return true;
   // The other program may save again while we put its file back, and its latest save must end up in place.
   for (let placed = ours; exchange(source, place);) {
-    const [expected, taken] = [placed, markOf(fs.lstatSync(source))];
+    const [expected, taken] = [placed, idOf(fs.lstatSync(source))];
     [placed, held] = [held, taken];
     if (taken === expected) break;
   }
