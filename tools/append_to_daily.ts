@@ -5,7 +5,7 @@ import { answers, tags } from "./_arguments.ts";
 export default defineTool({
   name: "append_to_daily",
   description:
-    "Append to the daily (or weekly, etc.) note, creating it by the vault's settings and template.",
+    "Add or log an entry in today's daily note (journal, diary), or the weekly or monthly one. Creates it by the vault's template.",
   toolset: "notes",
   effect: "write",
   instructions: "append_to_daily adds to today's note.",

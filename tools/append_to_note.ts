@@ -4,7 +4,8 @@ import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "append_to_note",
-  description: "Add text at the end of a note, or of a heading's section. A missing heading is created.",
+  description:
+    "Add text or a list item to the end of a note, or under a heading. A missing heading is created.",
   toolset: "notes",
   effect: "write",
   instructions: editInPart,

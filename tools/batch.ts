@@ -7,7 +7,8 @@ const SHOWN_ARGUMENTS = 300;
 
 export default defineTool({
   name: "batch",
-  description: "Run several writing tools in order as one change: all are saved, or none.",
+  description:
+    "Run several edits or other writing tools together, in order, as one change: all are saved, or none.",
   toolset: "edit",
   effect: "destructive",
   input: {

@@ -19,7 +19,7 @@ const TOOLS = {
 export default defineTool({
   name: "check_vault",
   description:
-    "Find broken links, unused attachments, duplicates, conflict copies, bad YAML and more, with calls that fix them.",
+    "Check the vault's health, to clean up: broken links, unused attachments and images, duplicates, conflict copies, bad YAML. Gives calls that fix them.",
   toolset: "explore",
   effect: "read",
   input: { folder, checks: z.array(z.string()).optional().describe("Names from a full reply"), offset },

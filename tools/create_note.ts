@@ -5,7 +5,8 @@ import { whereTagsGo } from "./_instructions.ts";
 
 export default defineTool({
   name: "create_note",
-  description: 'Create "<prefix> YYYY-MM-DD HHmm.md" where the vault keeps new notes. Never overwrites.',
+  description:
+    'Save a quick memo under a timestamped name, "<prefix> YYYY-MM-DD HHmm.md". For a note named by its title, use write_note.',
   toolset: "notes",
   effect: "write",
   instructions(client) {

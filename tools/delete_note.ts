@@ -5,7 +5,7 @@ import { brief, defineVaultWide } from "./_lists.ts";
 export default defineVaultWide({
   name: "delete_note",
   description:
-    "Move a note, attachment or `folder/` to the vault's .trash, and list the links left dangling.",
+    "Delete (remove, get rid of) a note, attachment or `folder/`. It goes to the vault's trash; lists the links left dangling.",
   toolset: "organize",
   effect: "destructive",
   input: { note, permanent: z.boolean().optional().describe("Skip the trash"), dryRun },

@@ -61,7 +61,7 @@ async function withFullPath(vault: Vault, card: z.output<typeof node>) {
 export default defineTool({
   name: "edit_canvas",
   description:
-    "Make or edit a canvas. A known id is updated, any other added. Cards without x, y are laid out. near, from, to and remove take ids.",
+    "Make or edit a canvas (mind map, diagram) of cards and arrows. A known id is updated, any other added. Cards without x, y are laid out. near, from, to and remove take ids.",
   toolset: "edit",
   effect: "destructive",
   aliases: { path: "canvas", note: "canvas" },

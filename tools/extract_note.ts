@@ -4,7 +4,7 @@ import { brief, defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
   name: "extract_note",
-  description: "Move a heading's section to a new note, leaving a link. Links into it follow.",
+  description: "Split a heading's section out into a new note, leaving a link. Links into it follow.",
   toolset: "organize",
   effect: "destructive",
   input: { note, heading: z.string(), to: z.string().describe("New path"), dryRun },

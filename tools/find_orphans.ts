@@ -5,7 +5,7 @@ import { defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
   name: "find_orphans",
-  description: "List the notes that no other note or canvas links to.",
+  description: "List orphans: isolated notes that no other note or canvas links to.",
   toolset: "graph",
   effect: "read",
   input: { folder, includeExcluded, limit, offset },

@@ -7,7 +7,7 @@ const SOURCES_SHOWN = 10;
 
 export default defineVaultWide({
   name: "find_unresolved_links",
-  description: "List links to files that do not exist, grouped by target, most linked first.",
+  description: "List the vault's broken (dead) links, to files that do not exist, most linked first.",
   toolset: "graph",
   effect: "read",
   input: { folder, includeExcluded, limit, offset },

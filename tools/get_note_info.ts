@@ -13,7 +13,7 @@ const VALUE_LENGTH = 200;
 export default defineVaultWide({
   name: "get_note_info",
   description:
-    "A note's properties, inline fields, tags, aliases, outline and link counts, without its text.",
+    "Show a note's outline, properties, inline fields, tags, aliases and link counts, without its text.",
   toolset: "explore",
   effect: "read",
   input: { note, offset },

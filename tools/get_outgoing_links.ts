@@ -4,7 +4,8 @@ import { namesakes } from "./_lists.ts";
 
 export default defineTool({
   name: "get_outgoing_links",
-  description: "List the links, embeds and property links in a note or canvas, and the file each leads to.",
+  description:
+    "What a note or canvas links out to: each link, embed and property link, and the file it leads to.",
   toolset: "graph",
   effect: "read",
   input: { note, limit, offset },

@@ -64,7 +64,7 @@ function escapeLabel(text: string): string {
 
 export default defineVaultWide({
   name: "graph_neighbors",
-  description: "List the files within `depth` links of a note, nearest first, and the links between them.",
+  description: "Graph of the notes connected to a note within `depth` links, as a list or a diagram.",
   toolset: "graph",
   effect: "read",
   input: {

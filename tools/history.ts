@@ -54,7 +54,8 @@ async function textBefore(change: string, files: readonly PastFile[], start: num
 
 export default defineTool({
   name: "history",
-  description: "List changes made through this server, newest first, with tool, client and diffs.",
+  description:
+    "Review what changes AI agents made in the vault and when, with diffs and a note's previous version.",
   toolset: "explore",
   comesWithWrites: true,
   othersChanges: "read",

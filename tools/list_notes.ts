@@ -58,7 +58,8 @@ async function matching(
 
 export default defineVaultWide({
   name: "list_notes",
-  description: "List notes or other files at any depth, newest first, and the folder's subfolders.",
+  description:
+    "List or browse the notes or other files in a folder, most recently edited first, and its subfolders.",
   toolset: "explore",
   effect: "read",
   input,

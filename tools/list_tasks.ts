@@ -36,7 +36,7 @@ export default defineVaultWide(
   {
     name: "list_tasks",
     description:
-      "List checkbox tasks, TaskNotes and Kanban cards, unfinished and earliest due first, or run a Tasks query.",
+      "List to-do tasks (checkboxes, TaskNotes, Kanban cards): overdue and earliest due first. Or run a Tasks query.",
     toolset: "explore",
     effect: "read",
     input: {

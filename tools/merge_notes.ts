@@ -5,7 +5,8 @@ import { relinkReport } from "./_moves.ts";
 
 export default defineVaultWide({
   name: "merge_notes",
-  description: "Append a note to another, join their properties, redirect its links and trash it.",
+  description:
+    "Combine two notes: append one to the other, join their properties, redirect its links and trash it.",
   toolset: "organize",
   effect: "destructive",
   input: { from: z.string(), into: z.string(), dryRun },

@@ -5,7 +5,8 @@ import { relinkReport } from "./_moves.ts";
 
 export default defineVaultWide({
   name: "move_note",
-  description: "Move or rename a note, attachment or folder, and update every link to it. Never overwrites.",
+  description:
+    "Rename a note, attachment or folder, or move it to another folder, and update every link to it. Never overwrites.",
   toolset: "organize",
   effect: "destructive",
   instructions: "Rename with move_note, which mends the links.",

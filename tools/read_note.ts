@@ -23,7 +23,7 @@ async function findDailyNote(vault: Vault, request: DayRequest): Promise<string>
 export default defineTool({
   name: "read_note",
   description:
-    "Read a note, image, PDF, Office file, canvas or text file; or a daily note by date. If truncated, repeat the call with the arguments in next.",
+    "Open and show what an Obsidian note, dashboard, image, PDF, Office file or canvas says; or a daily note by date. If truncated, repeat the call with the arguments in next.",
   toolset: "notes",
   effect: "read",
   instructions: "read_note takes a path, a name or an alias.",
@@ -38,7 +38,7 @@ export default defineTool({
     column: offset,
     limit,
     raw: z.boolean().optional().describe("Whole text, with frontmatter"),
-    expandEmbeds: z.boolean().optional(),
+    expandEmbeds: z.boolean().optional().describe("Also give its embeds and the results of its queries"),
   },
   hints: recoveryRules,
   async run({ note, notes, date, period, ...options }, { vault, memory }) {

@@ -73,7 +73,8 @@ function reasons(common: Common, path: string, count: number): string[] | undefi
 
 export default defineTool({
   name: "related_notes",
-  description: "Notes on a note's subject, with the words, links and tags they share, and if already linked.",
+  description:
+    "Suggest similar notes on a note's subject, with the words, links and tags they share, and if already linked.",
   toolset: "explore",
   effect: "read",
   input: { note, limit, offset },

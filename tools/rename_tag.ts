@@ -4,7 +4,7 @@ import { brief, defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
   name: "rename_tag",
-  description: "Rename a tag and its nested tags in every note.",
+  description: "Change a tag's name, with its nested tags, everywhere in the vault.",
   toolset: "organize",
   effect: "destructive",
   input: { from: z.string().min(1), to: z.string(), dryRun },

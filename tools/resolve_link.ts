@@ -4,7 +4,7 @@ import { namesakes } from "./_lists.ts";
 
 export default defineTool({
   name: "resolve_link",
-  description: "Find the file that a link leads to, by Obsidian's rules.",
+  description: "Find the file that a wikilink or Markdown link points to, by Obsidian's rules.",
   toolset: "graph",
   effect: "read",
   input: {

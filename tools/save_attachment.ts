@@ -22,7 +22,8 @@ export function decodeBase64(input: string): Buffer {
 
 export default defineTool({
   name: "save_attachment",
-  description: "Save a file (up to 64 MB) in the attachment folder and get the link that embeds it.",
+  description:
+    "Store an image, screenshot or other file (up to 64 MB) as an attachment, and get the link that embeds it.",
   toolset: "notes",
   effect: "write",
   input: {

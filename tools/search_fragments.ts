@@ -6,8 +6,7 @@ import { excludedPart, includeExcluded } from "./_excluded.ts";
 export default defineTool({
   name: "search_fragments",
   description:
-    "Get the best passages for a query, with line ranges, from the vault or one note. " +
-    "With only a note, its main passages.",
+    "Get the best passages to quote for a query, with line ranges, from the vault or one note. With only a note, its main passages.",
   toolset: "explore",
   effect: "read",
   input: {
@@ -16,7 +15,10 @@ export default defineTool({
     note: note.optional(),
     folder,
     includeExcluded,
-    strategy: z.enum(FRAGMENT_STRATEGIES).optional(),
+    strategy: z
+      .enum(FRAGMENT_STRATEGIES)
+      .optional()
+      .describe("Cuts only: adaptive paragraphs, proximity sentences, semantic sections"),
     maxFragments: limit,
     offset,
   },

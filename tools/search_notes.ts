@@ -16,8 +16,8 @@ function propertiesSought(search: string, match: SearchOptions["match"]): string
 export default defineTool({
   name: "search_notes",
   description:
-    "Find notes by words, a description or a question, in any language; a date in it favours notes of that time. " +
-    "It matches words, so for a question or topic always give also: the terms that the note itself may use. " +
+    "Find Obsidian notes about a topic, by words, a description or a question, in any language; a date in it favours notes of that time. " +
+    "It matches words, so unless you know the exact ones, put synonyms and translations in `also`. " +
     'Takes "phrase", OR, -word, /regex/, file:, path:, tag:, line:, section:, task:, [property:value]. ' +
     "With no query, newest first.",
   toolset: "notes",

@@ -8,7 +8,8 @@ const PATH_BYTES_PER_CHANGE = 600;
 
 export default defineTool({
   name: "undo",
-  description: "Take back any write, keeping later edits. Default: your latest; repeat to go further back.",
+  description:
+    "Take back (revert, roll back) what you did, keeping later edits. Default: your latest write; repeat to go further back.",
   toolset: "organize",
   comesWithWrites: true,
   othersChanges: "undo",

@@ -5,7 +5,8 @@ import { editInPart } from "./_instructions.ts";
 
 export default defineTool({
   name: "update_frontmatter",
-  description: "Set or remove properties (a.b is nested). The others, and comments, stay as written.",
+  description:
+    "Set or remove a note's properties (YAML metadata; a.b is nested). The others, and comments, stay as written.",
   toolset: "edit",
   effect: "write",
   instructions: editInPart,

@@ -5,7 +5,7 @@ import { whereTagsGo } from "./_instructions.ts";
 export default defineTool({
   name: "update_tags",
   description:
-    "Change the tags in a note's tag line or frontmatter; the body is untouched. setTags replaces them all.",
+    "Tag or untag one note, in its tag line or frontmatter; the body is untouched. setTags replaces them all.",
   toolset: "notes",
   effect: "write",
   instructions: whereTagsGo,

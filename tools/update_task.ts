@@ -5,7 +5,7 @@ import { expectedHash, note } from "./_arguments.ts";
 export default defineTool({
   name: "update_task",
   description:
-    "Set a task's status, or move it with its sub-items. Dates and recurrence follow Tasks and TaskNotes.",
+    "Complete (tick off), reopen or cancel a task, or move it or a Kanban card with its sub-items. Dates and recurrence follow Tasks and TaskNotes.",
   toolset: "explore",
   effect: "write",
   input: {

@@ -27,7 +27,7 @@ function refuseUnreadOverwrite({ path, text }: DataFile): void {
 export default defineTool({
   name: "write_note",
   description:
-    "Create a note, .canvas or .base at a path. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
+    "Make a new Obsidian note named by its title, or a .canvas or .base, in any folder. overwrite replaces one, keeping its frontmatter and tag line unless content has its own.",
   toolset: "edit",
   effect: "destructive",
   input: {
