@@ -14,7 +14,7 @@ export default defineTool({
     heading: z.string().optional().describe("Heading, or Parent > Child"),
     block: z.string().optional(),
     line: z.int().min(1).optional(),
-    mode: z.enum(["replace", "prepend", "append"]),
+    mode: z.enum(["replace", "prepend", "append", "before"]).describe("before: above the heading"),
     content: z.string(),
     expectedHash,
   },

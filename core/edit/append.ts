@@ -4,9 +4,10 @@ import { parseNote } from "../markdown/parse.ts";
 import { isBoard } from "../markdown/plugin-notes.ts";
 import { findSection, matchSections, nearHeadings, splitLevel } from "../markdown/section.ts";
 import type { Heading, ParsedNote } from "../markdown/types.ts";
+import { fillEmptyItems } from "./blanks.ts";
 import { blockOf, type Edited } from "./place.ts";
 import { asCards } from "./plugin-data.ts";
-import { addToBody, editSection, withoutHeading } from "./section.ts";
+import { addToBody, editSection, insertBefore, withoutHeading } from "./section.ts";
 
 const MAX_LEVEL = 6;
 const SHOWN_LENGTH = 100;
@@ -18,13 +19,48 @@ export interface Appended extends Edited {
   readonly createdHeading?: true;
 }
 
-/** Adds a block at the end of a note or of a section. A heading that the note lacks is created. */
+/**
+ * Adds a block at the end of a note or of a section, or in place of the empty items that end it.
+ * A heading that the note lacks is created.
+ */
 export function appendToNote(parsed: ParsedNote, content: string, heading?: string): Appended {
-  const name = heading?.trim();
-  if (!name) return addToBody(parsed, "append", content);
+  return addEntry(parsed, content, { heading });
+}
+
+export interface Place {
+  readonly heading?: string;
+  /** Above the text that is there. */
+  readonly isOnTop?: boolean;
+  /** With the heading's own text, and not below its subsections. */
+  readonly isOwnText?: boolean;
+  /** Where the note's footer starts. Text goes above it, unless its heading is in it. */
+  readonly footer?: number;
+}
+
+export function addEntry(parsed: ParsedNote, content: string, place: Place): Appended {
+  const { text, bodyStart } = parsed;
+  const { isOnTop, footer = text.length } = place;
+  const addToNote = (block: string): Edited => {
+    if (isOnTop && !place.heading) return addToBody(parsed, "prepend", block);
+    const filled = fillEmptyItems(parsed, { start: bodyStart, end: footer }, block, false);
+    return (
+      filled ??
+      (footer < text.length ? insertBefore(parsed, footer, block) : addToBody(parsed, "append", block))
+    );
+  };
+  const name = place.heading?.trim();
+  if (!name) return addToNote(blockOf(content));
   if (matchSections(parsed, name).length > 0) {
     const section = findSection(parsed, name, { forWrite: true });
-    return { ...editSection(parsed, section, "append", content), heading: section.text };
+    const ownEnd = parsed.headings[parsed.headings.indexOf(section) + 1]?.start ?? text.length;
+    const limit = footer > section.end ? footer : text.length;
+    const sectionEnd = Math.min(place.isOwnText ? ownEnd : section.sectionEnd, limit);
+    const part = sectionEnd < section.sectionEnd && !isBoard(parsed) ? { ...section, sectionEnd } : section;
+    const block = blockOf(withoutHeading(content, section));
+    const edited =
+      fillEmptyItems(parsed, { start: section.end, end: Math.min(ownEnd, limit) }, block, true) ??
+      editSection(parsed, part, isOnTop ? "prepend" : "append", content);
+    return { ...edited, heading: section.text };
   }
   if (name.length > MAX_HEADING_LENGTH || /[\r\n]/.test(name)) {
     throw new MynoteError(
@@ -38,7 +74,7 @@ export function appendToNote(parsed: ParsedNote, content: string, heading?: stri
   const given = blockOf(withoutHeading(content, created));
   const own = isBoard(parsed) ? asCards(given) : { text: given };
   const block = [...lines, own.text].join("\n\n");
-  const edited = parent ? editSection(parsed, parent, "append", block) : addToBody(parsed, "append", block);
+  const edited = parent ? editSection(parsed, parent, "append", block) : addToNote(block);
   const warning = joinWarnings(nearlyFitting(parsed, lines), own.warning, edited.warning);
   return { ...edited, warning, heading: created.text, createdHeading: true };
 }

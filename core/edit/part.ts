@@ -16,7 +16,7 @@ import type { Block, ParsedNote, Span } from "../markdown/types.ts";
 import { overwriteNote } from "./overwrite.ts";
 import { blockOf, type Edited, type EditMode, insertAbove, insertBelow, replaceLines } from "./place.ts";
 import { keepingCards, keepingData } from "./plugin-data.ts";
-import { addToBody, editSection } from "./section.ts";
+import { addToBody, editSection, insertBefore } from "./section.ts";
 import { refuseTruncation, type Shown } from "./truncation.ts";
 
 /** At most one of these; none means the note's body. */
@@ -29,12 +29,16 @@ export interface Target {
 export function editPart(
   parsed: ParsedNote,
   { heading, block, line }: Target,
-  mode: EditMode,
+  mode: EditMode | "before",
   content: string,
   { shown }: { readonly shown?: Shown } = {},
 ): Edited {
   if ([heading, block, line].filter((target) => target !== undefined).length > 1) {
     throw new MynoteError("INVALID_ARGUMENT", "Give only one of heading, block and line.");
+  }
+  if (mode === "before") {
+    if (heading === undefined) return editPart(parsed, { block, line }, "prepend", content);
+    return insertBefore(parsed, findSection(parsed, heading, { forWrite: true }).start, content);
   }
   const checked = (what: "section" | "block" | "line", span: Span, edited: Edited): Edited => {
     if (mode === "replace") refuseTruncation(parsed, span, edited.text, what, shown);

@@ -140,6 +140,16 @@ export function addToBody(parsed: ParsedNote, mode: "prepend" | "append", conten
     : insertAbove(parsed, lastLineStart(parsed), block);
 }
 
+/** Puts a block above the line at `offset`, and so below the text before it. A plugin's data stays in one piece. */
+export function insertBefore(parsed: ParsedNote, offset: number, content: string): Edited {
+  const { text, bodyStart } = parsed;
+  const block = blockOf(content);
+  const above = filledLines(text, aboveFixtures(parsed, { start: bodyStart, end: offset }));
+  return above
+    ? keepingCards(parsed, insertBelow(parsed, above.end, block))
+    : addToBody(parsed, "prepend", block);
+}
+
 function hasHeading(block: string): boolean {
   return topNodes(block).some(isHeading);
 }

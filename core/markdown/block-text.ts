@@ -1,5 +1,6 @@
 import { escapeRegExp } from "../base/text.ts";
 import { lineEnd, lineStart } from "./lines.ts";
+import type { Node } from "./nodes.ts";
 import { mayPrecedeId } from "./outline.ts";
 import { matchAt } from "./spans.ts";
 import { markerOf, nodesOf, openedBy } from "./structure.ts";
@@ -38,6 +39,22 @@ export function frameOf(text: string, block: Block): Frame {
   const marker = sign + matchAt(SPACES, text, item.start + sign.length)![0];
   const checkbox = matchAt(CHECKBOX, text, item.start + marker.length)?.[0] ?? "";
   return { quote, indent, marker, checkbox, end: item.end };
+}
+
+/** Parts a text's first list marker and its box, each with its space, from the rest. Other text is all words. */
+export function itemParts(text: string): { marker: string; checkbox: string; words: string } {
+  const sign = markerOf(text, { start: 0, end: text.length });
+  if (!sign) return { marker: "", checkbox: "", words: text };
+  const marker = sign + (matchAt(SPACES, text, sign.length)![0] || " ");
+  const checkbox = matchAt(CHECKBOX, `${text} `, marker.length)?.[0] ?? "";
+  return { marker, checkbox, words: text.slice(marker.length + checkbox.length) };
+}
+
+/** A bullet or an open box with nothing in it or below it. */
+export function isEmptyItem(text: string, { kind, start, end }: Node): boolean {
+  if (kind !== "item" || end > lineEnd(text, start)) return false;
+  const { checkbox, words } = itemParts(text.slice(start, end));
+  return words.trim() === "" && (checkbox === "" || checkbox === "[ ] ");
 }
 
 /** Gives lines the frame's quote marks and indentation, unless they bring their own. */

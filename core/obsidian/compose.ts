@@ -3,15 +3,18 @@ import { joinPath, tidyPath, titleOf, withNoteExtension } from "../base/paths.ts
 import { noteFilename } from "../base/stamped-names.ts";
 import { compareText, joinWarnings } from "../base/text.ts";
 import { appendToNote } from "../edit/append.ts";
+import { insertAtCursor } from "../edit/blanks.ts";
+import type { Edited } from "../edit/place.ts";
 import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags, usableTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
+import type { ParsedNote } from "../markdown/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { calendarOf, nowFor } from "./daily.ts";
 import { templateSettings } from "./settings.ts";
 import { newTask } from "./tasknotes/create.ts";
 import { automaticTemplate, chosenTemplate, type Filled, type Filling } from "./templates.ts";
-import { coreVariables } from "./variables.ts";
+import { coreVariables, takeCursor } from "./variables.ts";
 
 export interface NoteParts {
   readonly path: string;
@@ -26,7 +29,7 @@ export interface NoteParts {
   readonly raw?: boolean;
 }
 
-/** The text of a new note: the template filled in, then `content`, with `tags` added. */
+/** The text of a new note: the template filled in, `content` at its cursor or its end, and `tags` added. */
 export async function composeNote(vault: VaultFiles, parts: NoteParts): Promise<Filled & { task?: true }> {
   const { path, content, template, answers, tags = [], date } = parts;
   const own = parseNote(content);
@@ -41,7 +44,7 @@ export async function composeNote(vault: VaultFiles, parts: NoteParts): Promise<
   if (template)
     filled = await chosenTemplate(vault, path, template, answers, await fillingFor(titleOf(path)));
   else if (!parts.raw) filled = await automaticTemplate(vault, path, answers, fillingFor, task?.template);
-  const text = filled.template ? mergeInto(vault, filled.text, content) : content;
+  const text = filled.template ? mergeInto(vault, filled.text, own) : content;
   const usable = usableTags(tags);
   return {
     ...filled,
@@ -57,8 +60,8 @@ export function withTags(vault: VaultFiles, text: string, tags: readonly string[
 }
 
 /** The content's properties win over the template's, but lists are joined, as when Obsidian inserts one. */
-function mergeInto(vault: VaultFiles, template: string, content: string): string {
-  const own = parseNote(content);
+function mergeInto(vault: VaultFiles, marked: string, own: ParsedNote): string {
+  const { text: template, cursorFromEnd } = takeCursor(marked);
   if (own.yamlProblem) {
     const { line, message } = own.yamlProblem;
     throw new MynoteError(
@@ -74,8 +77,12 @@ function mergeInto(vault: VaultFiles, template: string, content: string): string
     return [key, isList ? joinedLists(inherited, value) : value];
   });
   const head = merged.length > 0 ? setProperties(base, Object.fromEntries(merged)).text : template;
-  const body = content.slice(own.bodyStart);
-  const text = body.trim() === "" ? head : appendToNote(parseNote(head), body).text;
+  const body = own.text.slice(own.bodyStart);
+  const add = (parsed: ParsedNote): Edited =>
+    cursorFromEnd === undefined
+      ? appendToNote(parsed, body)
+      : insertAtCursor(parsed, head.length - cursorFromEnd, body);
+  const text = body.trim() === "" ? head : add(parseNote(head)).text;
   const lineTags = own.tags.filter(({ place }) => place === "line").map(({ name }) => name);
   return withTags(vault, text, lineTags);
 }

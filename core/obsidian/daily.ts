@@ -35,7 +35,7 @@ import {
   weekSettings,
 } from "./settings.ts";
 import { automaticTemplate, type Filled } from "./templates.ts";
-import { coreVariables, periodicVariables } from "./variables.ts";
+import { coreVariables, periodicVariables, takeCursor } from "./variables.ts";
 
 const NAMES_TO_COMPARE = 12;
 const OPENING_LENGTH = 1000;
@@ -51,13 +51,15 @@ export interface DayRequest {
   readonly prefix?: string;
 }
 
+type Start = Filled & ReturnType<typeof takeCursor>;
+
 interface DailyNote {
   readonly date: Date;
   readonly prefix?: string;
   readonly defaultTags: readonly string[];
   readonly path: () => Promise<string>;
   /** The text to start from, should the note have to be made. */
-  readonly template: (answers?: readonly string[]) => Promise<Filled>;
+  readonly template: (answers?: readonly string[]) => Promise<Start>;
 }
 
 /** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
@@ -138,11 +140,11 @@ export async function dailyNote(
     const fresh = noteFilename(cleaned, localDate(now) === day ? now : date);
     return (!prefix && (await existing(vault, [`${day}.md`, index.elsewhere(day, fresh, home)]))) || fresh;
   };
-  const template = async (answers?: readonly string[]): Promise<Filled> =>
+  const template = async (answers?: readonly string[]): Promise<Start> =>
     automaticTemplate(vault, await path(), answers, async (title) => {
       const now = (await calendarOf(vault))(atThisTime(date));
       return { now, variables: coreVariables(title, now) };
-    });
+    }).then(asStart);
   return { date, prefix: cleaned, defaultTags: daily.tags, path, template };
 }
 
@@ -178,8 +180,12 @@ async function periodNote(
     defaultTags: [],
     path,
     template: async (answers) =>
-      automaticTemplate(vault, await path(), answers, async () => filling, template),
+      automaticTemplate(vault, await path(), answers, async () => filling, template).then(asStart),
   };
+}
+
+function asStart(filled: Filled): Start {
+  return { ...filled, ...takeCursor(filled.text) };
 }
 
 /** The path comes from the settings, so it is not the caller's to know. Nor is it true that there is no such note. */
@@ -212,7 +218,7 @@ async function existing(vault: VaultFiles, paths: (string | undefined)[]): Promi
 }
 
 /** The present time of day, on another day. */
-function atThisTime(date: Date): Date {
+export function atThisTime(date: Date): Date {
   const now = new Date();
   now.setFullYear(date.getFullYear(), date.getMonth(), date.getDate());
   return now;

@@ -6,12 +6,14 @@ import { tagNamesIn } from "../../markdown/properties.ts";
 import { distinctTags, withoutHash } from "../../markdown/tag-names.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
 import { fieldsOf, listOf, pathOf, textOf } from "../settings.ts";
+import { CURSOR } from "../variables.ts";
 import { asProperty, commaList, type Properties, type TaskNotes, taskNotesOf } from "./settings.ts";
 import { withStart } from "./update.ts";
 
 const DAYS_AHEAD: Properties = { today: 0, tomorrow: 1, "next-week": 7 };
-const TEMPLATE_FIELDS =
-  "status priority contexts tags timeEstimate dueDate scheduledDate parentNote details".split(" ");
+const TEMPLATE_FIELDS = "status priority contexts tags timeEstimate dueDate scheduledDate parentNote".split(
+  " ",
+);
 
 export interface NewTask {
   /** The path of the plugin's template for a task's body. */
@@ -57,7 +59,7 @@ export async function newTask(
   );
   return {
     template: chosen.useBodyTemplate ? pathOf(chosen.bodyTemplate) || undefined : undefined,
-    variables,
+    variables: variables.set("details", CURSOR),
     withDefaults: (text) => withDefaults(text, place, notes, defaults),
   };
 }
