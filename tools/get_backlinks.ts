@@ -23,16 +23,19 @@ export default defineVaultWide({
     const all = file?.kind === "note" ? await vault.mentions(file) : [];
     const [mentions, leftOut] = await withoutExcluded(vault, args, all, (place) => place.path);
 
-    // One offset runs through the links and then the mentions.
-    const { items, truncated, next } = page([...links, ...mentions], args, (place) => place.toJSON());
-    const linksShown = Math.max(links.length - (args.offset ?? 0), 0);
+    // One offset runs through both lists side by side, so that many links do not hide the mentions.
+    const { offset = 0 } = args;
+    const rows = Array.from({ length: Math.max(links.length, mentions.length) }, (_, at) => at);
+    const { items, truncated, next } = page(rows, args, (at) => [links[at], mentions[at]]);
+    const shown = (places: typeof mentions) =>
+      places.slice(offset, offset + items.length).map((place) => place.toJSON());
     return {
       path,
       ambiguous,
       total: links.length,
-      backlinks: items.slice(0, linksShown),
+      backlinks: shown(links),
       unlinkedMentions: args.unlinkedMentions
-        ? { total: mentions.length, items: items.slice(linksShown), ...leftOut }
+        ? { total: mentions.length, items: shown(mentions), ...leftOut }
         : undefined,
       truncated,
       next,

@@ -48,6 +48,7 @@ const input = {
   oldText: z.string().optional(),
   newText: z.string().optional(),
   regex: z.boolean().optional(),
+  linkMentionsOf: z.string().optional().describe("A note: link its name and aliases in prose"),
   dryRun,
 };
 type Args = z.output<z.ZodObject<typeof input>>;
@@ -66,8 +67,10 @@ export default defineVaultWide({
     const edits = propertyEdits(args, types, vault.options.tagStyle);
     if (args.oldText === undefined ? args.newText : args.newText === undefined)
       throw invalid('Give oldText, which cannot be empty, together with newText, which can be "".');
-    if (edits.length === 0 && args.oldText === undefined)
-      throw invalid("Say what to change: set, remove, renameProperty, a list, tags or oldText.");
+    if (edits.length === 0 && (args.oldText ?? args.linkMentionsOf) === undefined)
+      throw invalid(
+        "Say what to change: set, remove, renameProperty, a list, tags, oldText or linkMentionsOf.",
+      );
     // The first reading of a large vault is slow, and needs no lock.
     await vault.skipped();
     const { result, ...outcome } = await vault.change(
@@ -77,12 +80,16 @@ export default defineVaultWide({
         const planned: { note: Note; text: string }[] = [];
         const notUpdated: { path: string; reason: string }[] = [];
         const notRemoved: { path: string; property: string }[] = [];
-        let replacements = 0;
+        const linksAltered: string[] = [];
+        const link =
+          args.linkMentionsOf === undefined ? undefined : await tx.mentionLinker(args.linkMentionsOf);
+        let [replacements, linked] = [0, 0];
         await awaitEachInSlices(notes, (note, index) => {
           signal.throwIfAborted();
           const { path } = note;
           try {
-            const text = edited(note, replaced?.[index]?.text ?? note.text, edits);
+            const parsed = edited(note, replaced?.[index]?.text ?? note.text, edits);
+            const { text, count } = link?.(parsed, path) ?? { text: parsed.text, count: 0 };
             for (const property of otherSpellings(note, args)) notRemoved.push({ path, property });
             if (text === note.text) return;
             if (!note.isUtf8) throw new MynoteError("NOT_UTF8", "It is not saved as UTF-8.");
@@ -90,6 +97,8 @@ export default defineVaultWide({
               throw new MynoteError("UNSUPPORTED", "It instructs agents, so only people edit it.");
             planned.push({ note, text });
             replacements += replaced?.[index]?.count ?? 0;
+            linked += count;
+            if (replaced?.[index]?.altersLinks) linksAltered.push(path);
           } catch (error) {
             if (args.notes || !hasCode(error, ...OWN_FAULTS)) throw about(path, error);
             notUpdated.push({ path, reason: (error as Error).message });
@@ -106,6 +115,8 @@ export default defineVaultWide({
           matched: notes.length,
           changed: paths.length,
           replacements: replaced && replacements,
+          linked: link && linked,
+          linksAltered: brief(linksAltered, pageBytes() / 8),
           updated: brief(paths),
           notUpdated: brief(notUpdated),
           notRemoved: brief(notRemoved, pageBytes() / 8),
@@ -115,6 +126,8 @@ export default defineVaultWide({
               `Templates left alone: ${templates}. To edit them, give their names or their folder.`,
             partly > 0 &&
               `Notes left alone that hold a value or tag only in part: ${partly}. For a part, use [name:/part/].`,
+            linksAltered.length > 0 &&
+              "The replacement alters links in linksAltered. To link mentions use linkMentionsOf, and to rename a note, move it.",
             paths.length > 0 && typeLeftBehind(args, types),
           ]),
         };
@@ -152,27 +165,27 @@ async function replaceInAll(
   notes: readonly Note[],
   { oldText, newText = "", regex }: Args,
   signal: AbortSignal,
-): Promise<{ text: string; count: number }[] | undefined> {
+): Promise<ReturnType<typeof replaceEvery>[] | undefined> {
   if (oldText === undefined) return undefined;
   const texts = notes.map(({ text }) => text);
   const pattern = regex ? compileRegex(oldText, "gm") : oldText;
-  const replace = (text: string): { text: string; count: number } => replaceEvery(text, pattern, newText);
+  const replace = (text: string): ReturnType<typeof replaceEvery> => replaceEvery(text, pattern, newText);
   if (typeof pattern !== "string") return guardRegexOver(pattern, texts, replace, signal);
   const replaced: ReturnType<typeof replace>[] = [];
   await awaitEachInSlices(texts, (text) => void replaced.push(replace(text)));
   return replaced;
 }
 
-function edited(note: Note, replaced: string, edits: readonly Edit[]): string {
+function edited(note: Note, replaced: string, edits: readonly Edit[]): ParsedNote {
   const isReplaced = replaced !== note.text;
-  let parsed = isReplaced ? parseNote(replaced) : note.parsed;
+  let parsed = parseNote(replaced);
   if (isReplaced && note.parsed.frontmatter && !note.parsed.yamlProblem) {
     const isEmptied = !parsed.frontmatter && !/^---/m.test(replaced);
     if (parsed.yamlProblem || (!parsed.frontmatter && !isEmptied))
       throw invalid("The replacement would break its frontmatter. Change properties with set.");
   }
   for (const edit of edits) parsed = parseNote(edit(parsed).text);
-  return parsed.text;
+  return parsed;
 }
 
 /** `remove` takes exact names, so these stay, though Obsidian shows them as the same property. */

@@ -1,14 +1,16 @@
 import {
   clip,
   compareText,
+  jsonBytes,
   listTags,
   localDateTime,
   type Note,
+  type Vault,
   type VaultFile,
   type VaultIndex,
   within,
 } from "mynote-mcp";
-import { addCount, Backlog, sample, sampleRecord, unlessEmpty } from "mynote-mcp/unstable";
+import { addCount, Backlog, fittingEnd, sample, sampleRecord, unlessEmpty } from "mynote-mcp/unstable";
 import { FileOrder, subfolders } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
 
@@ -20,9 +22,11 @@ const BYTES = {
   bases: 130,
   recent: 330,
   writable: 200,
+  rules: 2400,
 };
 const DESCRIPTION_LENGTH = 60;
 const SETTING_LENGTH = 100;
+const RULE_FILES = ["AGENTS.md", "CLAUDE.md"];
 const RECENT_NOTES = 5;
 const NOTES_PER_STEP = 32;
 
@@ -60,10 +64,25 @@ class PropertyCounts implements VaultIndex {
   }
 }
 
+/** The start of the owner's rules for agents, which one that runs in another folder is never shown. */
+async function ownerRules(vault: Vault) {
+  const rules: { path: string; text: string; truncated?: true }[] = [];
+  let room = BYTES.rules;
+  for (const name of RULE_FILES) {
+    const file = await vault.file(name).catch(() => undefined);
+    const whole = file?.kind === "note" ? file.body.trim() : "";
+    const text = whole.slice(0, fittingEnd(whole, { start: 0, end: whole.length }, room));
+    if (text === "" || rules.some((other) => other.text.startsWith(text))) continue;
+    rules.push({ path: file!.path, text, truncated: text !== whole || undefined });
+    room = Math.max(room - jsonBytes(text), BYTES.rules / 4);
+  }
+  return unlessEmpty(rules);
+}
+
 export default defineVaultWide({
   name: "vault_overview",
   description:
-    "Start here: folders, common tags and properties, templates, plugins, bases, daily notes, recent changes and what you may write.",
+    "Start here: the owner's rules, folders, common tags and properties, templates, plugins, bases, daily notes, recent changes and what you may write.",
   toolset: "explore",
   effect: "read",
   instructions: "vault_overview shows how the vault is laid out.",
@@ -86,6 +105,7 @@ export default defineVaultWide({
       .map(({ path, mtimeMs }) => ({ path, modified: localDateTime(mtimeMs) }));
     return {
       vault: name,
+      ownerRules: await ownerRules(vault),
       notes: byKind.note.length,
       attachments: byKind.attachment.length || undefined,
       canvases: byKind.canvas.length || undefined,

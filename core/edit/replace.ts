@@ -1,3 +1,4 @@
+import { countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
@@ -93,7 +94,11 @@ export function replaceText(
  * Replaces every match, of which there may be none, but spares the data of a drawing or a board. With a
  * pattern, which must be global and run under a guard, `newText` may hold `$1`, `$<name>`, `$&` and `$$`.
  */
-export function replaceEvery(whole: string, old: string | RegExp, newText: string): Replaced {
+export function replaceEvery(
+  whole: string,
+  old: string | RegExp,
+  newText: string,
+): Replaced & { altersLinks?: boolean } {
   const text = whole.slice(textStart(whole));
   const note = foldSpelling(text);
   let size = 0;
@@ -108,11 +113,18 @@ export function replaceEvery(whole: string, old: string | RegExp, newText: strin
           sized({ start: match.index, end: match.index + match[0].length, text: expand(newText, match) }),
         );
   if (found.length === 0) return { text: whole, count: 0 };
-  const reserved = reservedSpans(parseNote(text));
+  const parsed = parseNote(text);
+  const reserved = reservedSpans(parsed);
   const splices = found.filter(({ start, end }) =>
     reserved.every((span) => note.sourceOffset(end) <= span.start || note.sourceOffset(start) > span.end),
   );
-  return { text: whole.slice(0, textStart(whole)) + applyFolded(text, note, splices), count: splices.length };
+  const { links } = parsed;
+  const altersLinks = splices.some(({ start, end }) => {
+    const link = links[countWhile(links, (each) => each.end <= note.sourceOffset(start))];
+    return link !== undefined && link.start < note.sourceOffset(end);
+  });
+  const replaced = whole.slice(0, textStart(whole)) + applyFolded(text, note, splices);
+  return { text: replaced, count: splices.length, altersLinks };
 }
 
 /** A match inside a plugin's data counts only if nothing else can be meant, and never in compressed data. */

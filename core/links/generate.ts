@@ -62,17 +62,18 @@ export function encodeDestination(target: string, isAngled = false): string {
   );
 }
 
-/** A whole link or embed, such as `![[a.png]]` or `[Plan](My%20Plan.md)`. */
+/** A whole link or embed, such as `![[a.png]]` or `[Plan](My%20Plan.md)`. `label` is Markdown. */
 export function formatLink(
   resolver: LinkResolver,
   path: string,
   from: string,
   style: LinkStyle,
-  options: { embed?: boolean } = {},
+  options: { embed?: boolean; label?: string } = {},
 ): string {
   const target = linkTarget(resolver, path, from, style);
   const bang = options.embed ? "!" : "";
-  if (style.syntax === "wiki") return `${bang}[[${target}]]`;
-  const label = options.embed ? "" : titleOf(path).replace(/[\\[\]*_`<$]/g, "\\$&");
+  const isLabelled = options.label !== undefined && options.label.normalize() !== target;
+  if (style.syntax === "wiki") return `${bang}[[${target}${isLabelled ? `|${options.label}` : ""}]]`;
+  const label = options.label ?? (options.embed ? "" : titleOf(path).replace(/[\\[\]*_`<$]/g, "\\$&"));
   return `${bang}[${label}](${encodeDestination(target)})`;
 }

@@ -10,10 +10,10 @@ import { settingsInUse } from "./daily.ts";
 import { attachmentFolder, type Period, PERIODS, templaterSettings } from "./settings.ts";
 import { listTemplates } from "./templates.ts";
 
-const BYTES = { templates: 160, folderTemplates: 200, excludedBy: 120 };
+const BYTES = { templates: 160, folderTemplates: 200, excludedBy: 120, otherPlugins: 4000 };
 const SETTING_LENGTH = 100;
 
-/** The plugins that change how notes are made or read, by id. */
+/** The plugins whose settings and rules we follow, by id. */
 const PLUGINS = new Map([
   ["templater-obsidian", "Templater"],
   ["periodic-notes", "Periodic Notes"],
@@ -22,6 +22,11 @@ const PLUGINS = new Map([
   ["obsidian-tasks-plugin", "Tasks"],
   ["obsidian-kanban", "Kanban"],
   ["obsidian-excalidraw-plugin", "Excalidraw"],
+  ["tasknotes", "TaskNotes"],
+  ["obsidian-memos", "Thino"],
+  ["quickadd", "QuickAdd (captures)"],
+  ["obsidian-admonition", "Admonition"],
+  ["folder-notes", "Folder Notes"],
 ]);
 
 export interface Conventions {
@@ -35,7 +40,9 @@ export interface Conventions {
   /** The template that Templater gives a new note, by its folder or a pattern for its path. */
   readonly folderTemplates?: Sample<Record<string, string>>;
   readonly attachmentFolder?: string;
+  /** The enabled plugins that we follow, by name, and the others by id. */
   readonly plugins?: string[];
+  readonly pluginsNotFollowed?: Sample<string[]>;
   /** The entries of the vault's "Excluded files" setting. */
   readonly excludedBy?: Sample<string[]>;
   readonly warning?: string;
@@ -57,10 +64,9 @@ export async function conventions(vault: VaultFiles): Promise<Conventions> {
     }
     const { day = `${cleanPrefix(vault.options.daily.prefix)} YYYY-MM-DD HHmm.md`, ...longer } = paths;
     const templates = await listTemplates(vault);
-    const enabled = await vault.setting("community-plugins.json");
-    const plugins = [...PLUGINS].flatMap(([id, name]) =>
-      Array.isArray(enabled) && enabled.includes(id) ? name : [],
-    );
+    const listed = await vault.setting("community-plugins.json");
+    const enabled = Array.isArray(listed) ? listed.filter((id) => typeof id === "string") : [];
+    const plugins = [...PLUGINS].flatMap(([id, name]) => (enabled.includes(id) ? name : []));
     return {
       daily: day,
       periodic: Object.keys(longer).length > 0 ? longer : undefined,
@@ -69,6 +75,10 @@ export async function conventions(vault: VaultFiles): Promise<Conventions> {
       ...(await templater(vault, templates?.folder)),
       attachmentFolder: shownPlace(vault, (await attachmentFolder(vault, ".")) || "/"),
       plugins: unlessEmpty(plugins),
+      pluginsNotFollowed: sample(
+        enabled.filter((id) => !PLUGINS.has(id)),
+        BYTES.otherPlugins,
+      ),
       excludedBy: sample(await exclusions(vault), BYTES.excludedBy),
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
 import { withNoteExtension } from "../base/paths.ts";
 import { formatLink } from "../links/generate.ts";
+import { leftoversIn } from "../links/references.ts";
 import { indexIn } from "../links/rename-heading.ts";
 import { filledLines, nextLine } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -25,6 +26,9 @@ import {
   rewriteNote,
 } from "./transplant.ts";
 import type { Extracted } from "./types.ts";
+
+/** How Dataview, Bases and Tasks name the note that holds a query. */
+const OWN_NOTE = /\bthis(?:\.\p{L}|[[)])|\bdv\.current\b|\[\[#?\]\]|\bquery\.file\b/u;
 
 export function extract(
   gate: Gate,
@@ -76,8 +80,22 @@ export function extract(
       const { end } = now!.parsed.headings[first]!;
       return applySplices(now!.text, [{ start: end, end, text: parsed.eol.repeat(2) + link }]);
     });
-    return { from, to, link, ...relinked.tally };
+    const warning = usesThis(gate, carried, (target) => relocation.leadsTo(target, from))
+      ? `The section has a query that uses \`this\`, which now means ${to} and no longer ${from}. Check its results.`
+      : undefined;
+    return { from, to, link, ...relinked.tally, warning };
   });
+}
+
+/** Whether a query in the text, or in a base that it embeds, depends on the note that holds it. */
+function usesThis(gate: Gate, text: string, pathOf: (target: string) => string | undefined): boolean {
+  const embedded = parseNote(text).links.flatMap(({ embed, target }) => {
+    const path = embed ? pathOf(target) : undefined;
+    const file = path && !gate.policy.isHidden(path) ? gate.catalogue.known(path) : undefined;
+    return file?.kind === "base" ? file.text : [];
+  });
+  const queries = leftoversIn("note", text).flatMap(({ isQuery, text }) => (isQuery ? text : []));
+  return [...queries, ...embedded].some((query) => OWN_NOTE.test(query));
 }
 
 function newNotePath(gate: Gate, request: string): string {

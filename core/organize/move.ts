@@ -13,13 +13,15 @@ import { forEachInSlices } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { linkBreakerIn } from "../markdown/link-text.ts";
 import { MAY_LINK } from "../markdown/quick-tests.ts";
+import { folderNoteMove } from "../obsidian/folder-notes.ts";
 import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { DryRun } from "../vault/types.ts";
+import { vaultOf } from "../vault/vault.ts";
 import type { View } from "../vault/view.ts";
 import { changeAcrossFiles } from "./file-edits.ts";
-import { relink, relocationOf } from "./relink.ts";
+import { relink, relocationOf, type Shift } from "./relink.ts";
 import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { Moved, Stale } from "./types.ts";
@@ -29,17 +31,24 @@ const MAX_TWINS = 20;
 
 export function move(gate: Gate, request: string, destination: string, options: DryRun): Promise<Moved> {
   return changeAcrossFiles(gate, options, async (whole, edits) => {
-    const subject = await findSubject(gate, whole, request);
+    const subject = await findSubject(gate, whole, request, destination);
     const { path: from, leftInPlace } = subject;
     const to = destinationOf(gate, subject, request, destination);
     const moved = (path: string): string => to + path.slice(from.length);
     const moves = new Map(subject.files.map((path) => [path, moved(path)]));
+    const folderNote = subject.isFolder ? await folderNoteMove(vaultOf(gate), from, to) : undefined;
     await forEachInSlices([...moves.keys(), ...subject.parts], (path) => {
       gate.policy.assertWritable(path);
       gate.policy.assertWritable(moved(path));
     });
 
+    const files = subject.isFolder ? moves.size : undefined;
     const shifts = [{ from, to, isFolder: subject.isFolder }];
+    if (folderNote) {
+      assertFolderNoteMoves(gate, folderNote, shifts[0]!);
+      moves.set(folderNote.from, folderNote.to);
+      shifts.unshift({ ...folderNote, isFolder: false });
+    }
     const relocation = await relocationOf(
       gate,
       whole.files().map(({ path }) => path),
@@ -55,16 +64,31 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
     for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to });
+    if (folderNote) {
+      const path = isWithin(folderNote.from, from) ? moved(folderNote.from) : folderNote.from;
+      edits.add({ kind: "move", path, to: folderNote.to });
+    }
 
     return {
       from,
       to,
-      files: subject.isFolder ? moves.size : undefined,
+      files,
+      folderNote,
       ...edits.tally,
       ...stale,
       leftInPlace,
     };
   });
+}
+
+function assertFolderNoteMoves(gate: Gate, note: Omit<Shift, "isFolder">, folder: Shift): void {
+  // What has that name inside the folder now would have it after the move too.
+  const wanted = isWithin(note.to, folder.to) ? rebased(note.to, folder.to, folder.from) : note.to;
+  for (const path of [note.from, note.to]) gate.policy.assertWritable(path);
+  const { path, kind } = gate.locateForWrite(wanted);
+  if (kind === "missing" || path === note.from) return;
+  const message = `The folder's note ${note.from} must take the folder's name, but ${path} already exists.`;
+  throw new MynoteError("ALREADY_EXISTS", message, { path });
 }
 
 /** Works out afresh what a move that has been made leaves to be mended, by picturing the vault before it. */
@@ -99,7 +123,7 @@ export async function leftByMove(gate: Gate, oldPath: string, newPath: string): 
   return staleAfter(gate, files, new Map(), relocation, [{ from, to, isFolder }]);
 }
 
-async function findSubject(gate: Gate, whole: View, request: string): Promise<Subject> {
+async function findSubject(gate: Gate, whole: View, request: string, to: string): Promise<Subject> {
   if (endsWithSlash(request)) return findFolder(gate, whole, request);
   const path = folderAt(gate, request);
   if (path === undefined) return findFile(gate, request);
@@ -108,7 +132,10 @@ async function findSubject(gate: Gate, whole: View, request: string): Promise<Su
     .files()
     .map((file) => file.path)
     .filter((file) => nameKey(`/${file}`).endsWith(ending));
-  if (twins.length === 0) return findFolder(gate, whole, request);
+  // A folder and its own note are renamed together, whichever is meant.
+  const isRename = !endsWithSlash(to) && folderOf(to) === folderOf(path) && folderAt(gate, to) === undefined;
+  const own = isRename ? await folderNoteMove(vaultOf(gate), path, to) : undefined;
+  if (twins.every((twin) => twin === own?.from)) return findFolder(gate, whole, request);
   const message = `"${request}" is both a note and a folder. Give one of the candidates.`;
   throw new MynoteError("AMBIGUOUS", message, {
     candidates: [...twins.sort().slice(0, MAX_TWINS), `${path}/`],

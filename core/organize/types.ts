@@ -40,6 +40,8 @@ export interface Renamed extends Relinked {
 export interface Moved extends Renamed {
   /** For a folder, how many files moved. */
   readonly files?: number | undefined;
+  /** The note that stands for a folder, where it had to follow. */
+  readonly folderNote?: { readonly from: string; readonly to: string } | undefined;
   /** The agent instructions of a folder. */
   readonly leftInPlace: readonly string[];
 }
@@ -64,6 +66,7 @@ export interface Extracted extends Rewritten {
   readonly to: string;
   /** The link that stands in the section's place. */
   readonly link: string;
+  readonly warning?: string | undefined;
 }
 
 export interface DanglingLink {

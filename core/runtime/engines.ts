@@ -13,6 +13,7 @@ import { dailyNote } from "../obsidian/daily.ts";
 import { attachmentFolder } from "../obsidian/settings.ts";
 import { listTasks } from "../obsidian/tasks/list.ts";
 import { setTaskStatus } from "../obsidian/tasks/update.ts";
+import type { MentionLinker } from "../organize/link-mentions.ts";
 import type { StaleFile } from "../organize/types.ts";
 import { queryBase } from "../query/bases/load.ts";
 import { queryDataview } from "../query/dataview/load.ts";
@@ -35,6 +36,9 @@ const ENGINES = {
   /** The notes that an edit of many should change. */
   pick: async (vault: VaultFiles, selectors: Selectors, signal?: AbortSignal): Promise<Picked> =>
     (await import("../search/pick.ts")).pickNotes(vault, selectors, signal),
+  /** Gives an edit that links the mentions of a note. */
+  mentionLinker: async (vault: VaultFiles, note: string): Promise<MentionLinker> =>
+    (await import("../organize/link-mentions.ts")).mentionLinker(vault, note),
   /** The bases and notes whose queries name a property. */
   queriesUsing: async (vault: VaultFiles, property: string): Promise<StaleFile[]> =>
     (await import("../organize/stale.ts")).queriesUsing(await vault.list({ withExcluded: true }), property),

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { parseNote } from "../../core/markdown/parse.ts";
+import { seeded } from "../support/random.ts";
 import { openVault } from "../support/vault.ts";
 
 /** Checks an edit of every note: its preview, its result and its undo. */
@@ -202,4 +204,85 @@ test("no second block of properties goes above a template's script", async (t) =
   assert.equal((await v.call("update_notes", { folder: "/", set: { a: 1 } })).notUpdated.total, 1);
   assert.match((await v.fail("update_frontmatter", { note: "Book", set: { a: 1 } })).message, /script/);
   assert.deepEqual(v.files(), files);
+});
+
+/** Links the mentions of `Goal` in each text, in which `<<…>>` marks what must become a link. */
+async function linksMarked(t, texts: string[], more = {}) {
+  const aliases = ["IT", "京都", "ゴール", "目标", "서울", "Café plan"];
+  const files = texts.map((text, at) => [`n${at}.md`, text.replace(/<<|>>/g, "")]);
+  const own = `---\naliases: [${aliases.join(", ")}]\n---\nGoal`;
+  const v = await openVault(t, {
+    "Goal.md": own,
+    "Goal Setting.md": "",
+    ...Object.fromEntries(files),
+    ...more,
+  });
+  const { linked } = await v.call("update_notes", { folder: "/", linkMentionsOf: "Goal" });
+  const link = (_, label) => (label === "Goal" ? "[[Goal]]" : `[[Goal|${label}]]`);
+  assert.deepEqual(
+    files.map(([path]) => v.files()[path]),
+    texts.map((text) => text.replace(/<<(.*?)>>/g, link)),
+  );
+  assert.deepEqual([linked, v.files()["Goal.md"]], [texts.join().split("<<").length - 1, own]);
+  assert.equal((await v.call("update_notes", { folder: "/", linkMentionsOf: "Goal" })).changed, 0);
+}
+
+test("mentions in prose are linked, with the words that they had", (t) =>
+  linksMarked(t, [
+    "\uFEFF<<Goal>>, the <<goal>>'s **<<Goal>>** and _<<Goal>>_.\r\n> [!note] <<Goal>>\r\n- [ ] <<IT>> is it",
+    `A <<${"Café plan".normalize("NFD")}>>.[^1]\n\n[^1]: See <<Goal>>`,
+    "<<京都>>へ行く。東京都と京都大学。<<ゴール>>とゴールキーパー。うちの<<Goal>>は",
+    "我们的<<目标>>是什么",
+    "<<서울>>에 간다. 서울대학교",
+  ]));
+
+test("what is more than prose keeps its mentions", (t) =>
+  linksMarked(t, [
+    "---\nx: Goal\n---\n# Goal\n\nGoal\n===\n[[Goal]] [[x|Goal]] #Goal `Goal` $Goal$ %%Goal%%\n\n```\nGoal\n```",
+    "Goals subGoal Goal-line a_Goal Goal.md me@Goal.org https://x.org/Goal Wow!Goal Goal Setting",
+    "[the Goal](https://x.org) [![a](https://x.org/a.png) Goal](https://x.org) [Goal][r] ^Goal\n\n[r]: x 'Goal'",
+    'Goal:: 1\nfor:: Goal\n(for:: Goal) <a href="x">Goal</a> {{Goal}} <% Goal %>\n- [ ] x 🆔 Goal',
+    "---\nexcalidraw-plugin: parsed\n---\nGoal\n\n%%\n## Drawing\n```json\n{}\n```\n%%",
+  ]));
+
+test("a mention's link follows the vault's style, and splits no cell", async (t) => {
+  const files = { "a/My Goal.md": "", "b/My Goal.md": "", "n.md": "| x |\n| - |\n| my goal |\n" };
+  const linked = async (app) => {
+    const v = await openVault(t, { ...files, ".obsidian/app.json": JSON.stringify(app) });
+    await v.call("update_notes", { notes: ["n"], linkMentionsOf: "a/My Goal" });
+    return v.files()["n.md"].split("\n")[2];
+  };
+  assert.equal(await linked({}), "| [[a/My Goal\\|my goal]] |");
+  assert.equal(await linked({ useMarkdownLinks: true }), "| [my goal](a/My%20Goal.md) |");
+});
+
+test("linking mentions never changes a note's words or its other links", async (t) => {
+  const random = seeded(27);
+  const pieces = "Goal,goal, , ,\n,\n\n,[,],(,),[[,]],x,`,|,!,\\,*,#,::,<,>,$,%%,- ,の".split(",");
+  const v = await openVault(t, { "Goal.md": "" });
+  const link = await v.vault.mentionLinker("Goal");
+  let count = 0;
+  for (let round = 0; round < 3000; round++) {
+    const before = parseNote(Array.from({ length: random.int(1, 14) }, () => random.pick(pieces)).join(""));
+    let after;
+    try {
+      after = parseNote(link(before, "n.md").text);
+    } catch (error) {
+      assert.equal(error.code, "UNSUPPORTED");
+      continue;
+    }
+    const words = ({ text }) => text.replace(/\[\[Goal(?:\\?\|(goal))?\]\]/g, (_, label = "Goal") => label);
+    const others = ({ links }) => links.map(({ target }) => target).filter((target) => target !== "Goal");
+    assert.deepEqual([words(after), others(after)], [words(before), others(before)], before.text);
+    count += after.links.length - before.links.length;
+  }
+  assert.ok(count > 300);
+});
+
+test("a replacement that alters links says so", async (t) => {
+  const v = await openVault(t, { "a.md": "[[Goal]]", "b.md": "[[x]]Goal[[y]]" });
+  const args = { folder: "/", oldText: "Goal", newText: "[[Goal]]", dryRun: true };
+  const { linksAltered, warning } = await v.call("update_notes", args);
+  assert.deepEqual(linksAltered.items, ["a.md"]);
+  assert.match(warning, /linkMentionsOf/);
 });

@@ -67,3 +67,24 @@ test("it stays near 2 KB in a crowded vault, and survives broken settings", asyn
   const broken = await v.call("vault_overview");
   assert.deepEqual([broken.notes, /daily-notes\.json/.test(broken.warning)], [300, true]);
 });
+
+test("it gives the start of the owner's rules, as far as the client may see them", async (t) => {
+  const files = { "AGENTS.md": "File by year. ==1234==\n", "CLAUDE.md": "規則".repeat(3000) };
+  const v = await openVault(t, files, { hideSecrets: true });
+  const [first, second] = (await v.call("vault_overview")).ownerRules;
+  assert.deepEqual(first, { path: "AGENTS.md", text: "File by year. [SECRET:1]" });
+  assert.deepEqual([second.path, second.truncated, second.text.length < 1000], ["CLAUDE.md", true, true]);
+  const limited = v.connect({ policy: { hiddenPaths: ["AGENTS.md", "CLAUDE.md"] } });
+  assert.equal((await limited.call("vault_overview")).ownerRules, undefined);
+});
+
+test("it lists every enabled plugin, those that we follow apart", async (t) => {
+  const v = await openVault(t, {
+    ".obsidian/community-plugins.json": '["tasknotes","obsidian-git","dataview"]',
+  });
+  const { plugins, pluginsNotFollowed } = await v.call("vault_overview");
+  assert.deepEqual(
+    [plugins, pluginsNotFollowed],
+    [["Dataview", "TaskNotes"], { total: 1, top: ["obsidian-git"] }],
+  );
+});

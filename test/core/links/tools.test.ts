@@ -167,3 +167,16 @@ test("a note past the link limit is named wherever its links would count", async
   await v.vault.update("crowded", () => "[[b]]");
   assert.equal((await v.call("get_backlinks", { note: "b" })).warning, undefined);
 });
+
+test("many backlinks do not hide the mentions", async (t) => {
+  const v = await openVault(t, {
+    "Cat.md": "",
+    "a.md": `[[Cat]] ${"x".repeat(130)}\n`.repeat(400),
+    "b.md": "a cat",
+  });
+  const { unlinkedMentions, truncated } = await v.call("get_backlinks", {
+    note: "Cat",
+    unlinkedMentions: true,
+  });
+  assert.deepEqual([places(unlinkedMentions.items), truncated], [["b.md:1"], true]);
+});

@@ -66,3 +66,54 @@ test("a parent that holds a secret is never written into a link", async (t) => {
   assert.equal((await v.fail("rename_heading", { note: "N", from: "B", to: "A" })).code, "AMBIGUOUS");
   assert.deepEqual(v.files(), files);
 });
+
+test("a folder's note follows it as the Folder Notes plugin would have it, and comes back", async (t) => {
+  const plugin = (settings) => ({
+    ".obsidian/community-plugins.json": '["folder-notes"]',
+    ".obsidian/plugins/folder-notes/data.json": JSON.stringify(settings),
+  });
+  const beside = { storageLocation: "parentFolder" };
+  for (const [settings, from, to, before, after] of [
+    [plugin({}), "Tea", "Cha", "Tea/Tea.md", "Cha/Cha.md"],
+    [plugin({}), "Tea/", "tea", "Tea/Tea.md", "tea/tea.md"],
+    [plugin({}), "Tea/", "Old/Tea", "Tea/Tea.md", "Old/Tea/Tea.md"],
+    [plugin({ folderNoteName: "_{{folder_name}}" }), "Tea", "Old/Cha", "Tea/_Tea.md", "Old/Cha/_Cha.md"],
+    [plugin(beside), "Tea", "Cha", "Tea.md", "Cha.md"],
+    [plugin(beside), "Tea/", "Old/Tea", "Tea.md", "Old/Tea.md"],
+    [plugin({ syncFolderName: false }), "Tea/", "Cha", "Tea/Tea.md", "Cha/Tea.md"],
+    [{}, "Tea/", "Cha", "Tea/Tea.md", "Cha/Tea.md"],
+  ] as const) {
+    const files = { ...settings, [before]: "own", "Tea/x.md": "", "i.md": `[[${before.split("/").at(-1)}]]` };
+    const v = await openVault(t, files);
+    await v.call("move_note", { from, to });
+    assert.deepEqual([v.files()[after], v.files()[before]], ["own", undefined]);
+    assert.equal((await v.call("get_outgoing_links", { note: "i" })).links[0].path, after);
+    await v.call("undo");
+    assert.deepEqual(v.files(), files);
+  }
+  const v = await openVault(t, { ...plugin({}), "Tea/Tea.md": "", "Tea/Cha.md": "" });
+  assert.equal((await v.fail("move_note", { from: "Tea/", to: "Cha" })).code, "ALREADY_EXISTS");
+  assert.equal((await v.fail("move_note", { from: "Tea", to: "Old/" })).code, "AMBIGUOUS");
+});
+
+test("extracting a query that depends on its note says so", async (t) => {
+  const sections = [
+    "```dataview\nLIST FROM [[]]\n```",
+    "`= this.due`",
+    "![[Near.base]]",
+    "Do this.Now `this.x`",
+  ];
+  const v = await openVault(t, {
+    "n.md": sections.map((text, at) => `# S${at}\n${text}\n`).join(""),
+    "Near.base": "filters: file.hasLink(this.file)\n",
+  });
+  for (const at of sections.keys()) {
+    const { warning } = await v.call("extract_note", {
+      note: "n",
+      heading: `S${at}`,
+      to: "New",
+      dryRun: true,
+    });
+    assert.equal(/now means New\.md/.test(warning), at < 3);
+  }
+});
