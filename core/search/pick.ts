@@ -32,6 +32,8 @@ export interface Picked {
 
 /** In a property's value these are no text. */
 const KEYWORDS = new Set(["null", "EMPTY", "TRUE", "FALSE"]);
+/** Many vaults have such a folder and no setting that names it. */
+const TEMPLATE_FOLDER = /(?:^|\/)[^\p{L}/]*(?:templates?|テンプレート|模板)\//iu;
 
 /** The notes that fit every selector. Templates are left out, unless they or their folder are named. */
 export async function pickNotes(
@@ -65,8 +67,9 @@ export async function pickNotes(
     partly = files.filter(({ path }) => loose.has(path) && !exact.has(path)).length;
     files = files.filter(({ path }) => exact.has(path));
   }
-  const isTemplate = await templateTest(vault);
-  const takesTemplates = named !== undefined || isTemplate(place);
+  const isSetAsTemplate = await templateTest(vault);
+  const isTemplate = (path: string): boolean => isSetAsTemplate(path) || TEMPLATE_FOLDER.test(path);
+  const takesTemplates = named !== undefined || isTemplate(`${place}/`);
   const ordinary = takesTemplates ? files : files.filter(({ path }) => !isTemplate(path));
   const paths = ordinary.filter((file) => named || includeExcluded || !file.excluded).map(({ path }) => path);
   const notes: Note[] = [];

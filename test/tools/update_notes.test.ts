@@ -176,12 +176,13 @@ test("templates are edited only when they or their folder are named", async (t) 
   const v = await openVault(t, {
     ".obsidian/templates.json": '{"folder":"Forms"}',
     "Forms/Book.md": "x",
+    "System/90 Templates/Day.md": "x",
     "a.md": "x",
   });
   const call = (args) => v.call("update_notes", { ...args, set: { a: 1 }, dryRun: true });
   for (const args of [{ folder: "/" }, { query: "x", includeExcluded: true }]) {
     const { updated, warning } = await call(args);
-    assert.deepEqual([updated.items, warning.split(".")[0]], [["a.md"], "Templates left alone: 1"]);
+    assert.deepEqual([updated.items, warning.split(".")[0]], [["a.md"], "Templates left alone: 2"]);
   }
   for (const args of [{ folder: "forms" }, { notes: ["Book"] }])
     assert.deepEqual((await call(args)).updated.items, ["Forms/Book.md"]);
