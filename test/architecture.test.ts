@@ -38,7 +38,7 @@ test("imports go one way: cli, transports, core", () => {
 });
 
 const LAYERS =
-  "base markdown store config media vault edit links obsidian organize check search query read host runtime".split(
+  "base markdown store config media vault edit links obsidian organize approval check search query read host runtime".split(
     " ",
   );
 
