@@ -165,7 +165,7 @@ export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): M
     if (property && (yaml.includes(property) || yaml.includes("\\"))) {
       const { properties, yamlProblem } = notes[0]!;
       const value = yamlProblem && yaml.includes(property) ? yaml : properties[property];
-      if (value) pieces.push([value].flat().join("\n"));
+      if (value) pieces.push([value].flat().map(String).join("\n"));
     }
     for (const code of pieces.flatMap(pick)) found.set(comparableCode(code), name);
   }

@@ -13,6 +13,7 @@ export type ErrorCode =
   | "ALREADY_EXISTS"
   | "CONFLICT"
   | "FORBIDDEN"
+  | "PENDING"
   | "WOULD_TRUNCATE"
   | "SECRET_CHANGED"
   | "NOT_UTF8"

@@ -21,6 +21,11 @@ export const readPort: Reader = (value, name) => {
   throw new MynoteError("INVALID_CONFIG", `${name} must be a port number from 0 to 65535, not "${value}".`);
 };
 
+const readApproveOver: Reader = (value, name) => {
+  if (/^\d{1,9}$/.test(value)) return { approveOver: Number(value) };
+  throw new MynoteError("INVALID_CONFIG", `${name} must be a number of files, not "${value}".`);
+};
+
 export const readToolsets: Reader = (value) => ({ toolsets: /^all$/i.test(value) ? "all" : list(value) });
 
 /** The parts are joined before they are checked. */
@@ -42,6 +47,9 @@ const VARIABLES: [names: string[], read: Reader][] = [
   [["MYNOTE_WRITE_PATHS", "OBSIDIAN_MCP_WRITE_PATHS"], (value) => ({ writePaths: list(value) })],
   [["MYNOTE_HIDDEN_PATHS"], (value) => ({ hiddenPaths: list(value) })],
   [["MYNOTE_HIDE_SECRET", "OBSIDIAN_HIDE_SECRET"], (value, name) => ({ hideSecrets: yesOrNo(value, name) })],
+  [["MYNOTE_APPROVE_PATHS"], (value) => ({ approvePaths: list(value) })],
+  [["MYNOTE_APPROVE_OVER"], readApproveOver],
+  [["MYNOTE_TRUST_SCRIPTS"], (value, name) => ({ trustScripts: yesOrNo(value, name) })],
   [["MYNOTE_TOOLSETS"], readToolsets],
   [["MYNOTE_EMBEDDINGS_URL"], (url) => embeddingsPart({ url })],
   [["MYNOTE_EMBEDDINGS_MODEL"], (model) => embeddingsPart({ model })],

@@ -93,7 +93,7 @@ function resolvePolicy<Given extends Policy>(
   stateDir: string,
 ): Given {
   const resolved = { ...policy };
-  for (const key of ["writePaths", "hiddenPaths"] as const) {
+  for (const key of ["writePaths", "hiddenPaths", "approvePaths"] as const) {
     const entries = policy[key];
     if (!entries) continue;
     for (const entry of entries) checkVaultPath(prefix + key, entry, roots);

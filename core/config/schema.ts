@@ -15,6 +15,12 @@ export const policySchema = z.strictObject({
   writePaths: z.array(text).optional(),
   /** Folders, files or globs that do not exist as far as the client can tell. */
   hiddenPaths: z.array(text).optional(),
+  /** A write in these places waits for the owner's approval. `/` is the whole vault. */
+  approvePaths: z.array(text).optional(),
+  /** So does a change of more files than this. */
+  approveOver: z.int().min(0).optional(),
+  /** Saves code that Obsidian's plugins would run without asking. A client's own can only turn it off. */
+  trustScripts: z.boolean().optional(),
 });
 
 const clientSchema = policySchema.extend({ transport: transport.optional(), token: text.optional() });

@@ -1,12 +1,13 @@
+import type { Decided } from "../approval/approvals.ts";
 import { Deadline, withoutSpinning } from "../base/deadline.ts";
-import { messageOf, MynoteError } from "../base/errors.ts";
+import { unlessEmpty } from "../base/collections.ts";
+import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { imagesOf, withImages } from "../base/images.ts";
 import { isRecord } from "../base/json.ts";
-import { clip } from "../base/text.ts";
 import { importFile } from "../host/import-file.ts";
 import { brokenBy } from "../organize/broken.ts";
 import type { Gate } from "../vault/gate.ts";
-import type { Plan, PlanState } from "../vault/runner.ts";
+import type { Held, Plan, PlanState } from "../vault/runner.ts";
 import type { Client } from "./client.ts";
 import { copyData, copyingVault } from "./copies.ts";
 import { appOf, type Vault, vaultHandle } from "./handle.ts";
@@ -17,7 +18,6 @@ import { asMynoteError, withRestartAdvice } from "./reply.ts";
 import type { Hint, HintEvent, HintRule, Tool, ToolContext } from "./tool.ts";
 
 const MAX_NESTING = 16;
-const MAX_AGENT_NAME = 80;
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
@@ -28,6 +28,15 @@ export interface CallOptions {
 
 type Args = Record<string, unknown>;
 
+/** A call whose write waits for the owner. */
+export interface HeldCall extends Held {
+  readonly vault: string;
+  /** The call's result, if the owner decides before it is sent. */
+  resultAfter(decision: Decided): unknown;
+}
+
+const loadPending = (): Promise<typeof import("./pending.ts")> => import("./pending.ts");
+
 /** One call by a client, with the calls that its tool makes: the pipeline that every tool runs through. */
 export class Call {
   readonly #session: Client;
@@ -37,6 +46,7 @@ export class Call {
   readonly #gates = new Map<string, Gate>();
   readonly #plans: { gate: Gate; plan: Plan; state: PlanState }[] = [];
   #namesVault = false;
+  held: HeldCall | undefined;
 
   constructor(session: Client, entry: Registered, options: CallOptions) {
     this.#session = session;
@@ -57,6 +67,11 @@ export class Call {
       const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.runner.settled()));
       const change = changes.find(Boolean);
       const error = withRestartAdvice(asMynoteError(thrown, tool));
+      const pending = [...this.#gates.values()].find(({ runner }) => runner.held)?.runner.held?.id;
+      if (pending) {
+        error.message += ` What it wrote before that is not saved, and waits for the owner as ${pending}.`;
+        error.details.pending = pending;
+      }
       if (!change) throw error;
       throw new MynoteError(error.code, `${error.message} The call had already made a change.`, {
         ...error.details,
@@ -85,14 +100,53 @@ export class Call {
         ? await this.#hints({ args, error }, vault)
         : [];
       if (hints.length > 0) error.details.hints = hints;
+      const waiting = await this.#waiting(
+        hasCode(error, "FILE_NOT_FOUND", "ALREADY_EXISTS", "CONFLICT", "TEXT_NOT_FOUND"),
+      );
+      if (waiting) error.details.waiting = waiting;
       throw error;
     }
     this.#session.remember(vault, args, result);
     const message = tool.guide?.(args, result);
     result = await this.#withBrokenLinks(result);
-    if (message === undefined) return result;
-    const next = await this.#hints({ args, result: Object(result) as Args }, vault);
-    return withImages({ result, workflow: { message, suggested_next: next } }, imagesOf(result));
+    const next =
+      message === undefined ? [] : await this.#hints({ args, result: Object(result) as Args }, vault);
+    const guided = (own: unknown, said = message): unknown =>
+      message === undefined
+        ? own
+        : withImages({ result: own, workflow: { message: said, suggested_next: next } }, imagesOf(own));
+
+    const gate = [...this.#gates.values()].find(({ runner }) => runner.held);
+    if (!gate) return guided(await this.#withWaiting(result));
+    const [held, saved, { heldResult }] = [
+      gate.runner.held!,
+      await gate.runner.settled(),
+      await loadPending(),
+    ];
+    const resultAfter = (decision?: Decided): unknown =>
+      guided(
+        heldResult(result, held, saved, decision),
+        decision?.verdict === "approved" ? message : "Not saved",
+      );
+    this.held = { ...held, vault: gate.shared.name, resultAfter };
+    return resultAfter();
+  }
+
+  async #withWaiting(result: unknown): Promise<unknown> {
+    const waiting = await this.#waiting(false);
+    if (waiting && typeof result === "string") return `${result}\n[waiting: ${JSON.stringify(waiting)}]`;
+    return waiting && isRecord(result) ? { waiting, ...result } : result;
+  }
+
+  /** The caller's pending changes to the files that it asked for or, after a failure that they may explain, to any. */
+  async #waiting(isLost: boolean): Promise<object[] | undefined> {
+    const gates = [...this.#gates.values()].filter(
+      (gate) => (isLost || gate.asked.size > 0) && gate.hasPending,
+    );
+    if (gates.length === 0) return undefined;
+    const { waitingNotice } = await loadPending();
+    const notices = gates.flatMap((gate) => waitingNotice(gate, isLost));
+    return unlessEmpty([...new Map(notices.map((notice) => [notice.pending, notice])).values()]);
   }
 
   /** Adds to the result of any call that wrote, however many tools and commits that took. */
@@ -100,7 +154,8 @@ export class Call {
     const gate = this.#plans[0]?.gate;
     if (!gate || !(typeof result === "string" || isRecord(result))) return result;
     const plans = this.#plans.filter((each) => each.gate === gate);
-    const saved = plans.flatMap(({ plan, state }) => (state === "saved" ? plan.steps : []));
+    // The gate shows the steps that were held as if they had been saved.
+    const saved = plans.flatMap(({ plan, state }) => (state === "previewed" ? [] : plan.steps));
     const isSaved = saved.length > 0;
     // The write has happened, so a failure to look must not be reported as its failure.
     const brokenLinks = await brokenBy(gate, isSaved ? saved : plans.at(-1)!.plan.steps, isSaved).catch(
@@ -123,7 +178,8 @@ export class Call {
     const filled = reused ? { ...given, [tool.draft!]: reused.text } : given;
     try {
       const args = instance.parametersOf(tool).validate(filled);
-      const run = (): unknown => tool.run(args, this.#context(entry, vault, depth));
+      const gate = await this.#gateFor(tool, vault, depth);
+      const run = (): unknown => tool.run(args, this.#context(entry, gate, depth));
       const result = await (isBuiltIn ? run() : withoutSpinning(tool, run));
       if (reused) instance.drafts.discard(reused.id);
       return result;
@@ -145,7 +201,8 @@ export class Call {
     return typeof args.vault === "string" && !("vault" in tool.input) ? args.vault : otherwise;
   }
 
-  #context(caller: Registered, vault: string, depth: number): ToolContext {
+  #context(caller: Registered, gate: Gate, depth: number): ToolContext {
+    const { name: vault } = gate.shared;
     const session = this.#session;
     const deadline = this.#deadline;
     const { instance } = session;
@@ -157,7 +214,6 @@ export class Call {
       const result = await this.#run(entry, args, this.#vaultOf(entry.tool, args, vault), depth + 1);
       return caller.isBuiltIn || !entry.isBuiltIn ? result : copyData(result);
     };
-    const gate = this.#gate(vault);
     const handle = vaultHandle(gate, (whole) => this.#forSession(whole, gate));
     return {
       vault: caller.isBuiltIn ? handle : copyingVault(handle),
@@ -186,32 +242,41 @@ export class Call {
   #forSession(whole: Vault, gate: Gate): Vault {
     const { name: vault } = gate.shared;
     const handle = withOwnChanges(recordingSaves(whole, this.#session.shown(vault)), gate, this.#session);
-    const changed = this.#session.changedVaults();
-    if (this.#namesVault || changed.every((name) => name === vault)) return handle;
-    const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
-    return {
-      ...handle,
-      undo: (id, options) =>
-        id === undefined ? Promise.reject(new MynoteError("AMBIGUOUS", message)) : handle.undo(id, options),
+    const undo: Vault["undo"] = async (id, options = {}) => {
+      const changed = this.#session.changedVaults();
+      if (id === undefined && !this.#namesVault && changed.some((name) => name !== vault)) {
+        const message = `This session has made changes in: ${changed.join(", ")}. Give \`vault\` to say where to undo.`;
+        throw new MynoteError("AMBIGUOUS", message);
+      }
+      const held = this.#session.heldWrites(vault);
+      const meansHeld = id === undefined && !options.since && held.length > 0;
+      if (!meansHeld && !(typeof id === "string" && gate.hasPending)) return handle.undo(id, options);
+      const latest = meansHeld && !options.dryRun ? held.pop() : held.at(-1);
+      return (await (await loadPending()).withdraw(gate, id, latest, options)) ?? handle.undo(id, options);
     };
+    return { ...handle, undo };
   }
 
-  #gate(vault: string): Gate {
-    let gate = this.#gates.get(vault);
+  /** A tool that writes builds on the caller's pending changes. One that only reads is shown what is saved. */
+  async #gateFor(tool: Tool, vault: string, depth: number): Promise<Gate> {
+    const isAside =
+      depth > 0 && tool.effect === "read" && this.#entry.isBuiltIn && this.#entry.tool.effect !== "read";
+    const key = `${isAside}:${vault}`;
+    let gate = this.#gates.get(key);
     if (!gate) {
-      const { name, effect } = this.#entry.tool;
-      const progress = this.#options.onProgress;
-      const agent = this.#options.agent && clip(this.#options.agent, MAX_AGENT_NAME).toWellFormed();
+      const { name, effect } = isAside ? tool : this.#entry.tool;
       gate = this.#session.gate(vault, {
         tool: name,
         effect,
         deadline: this.#deadline,
-        progress,
-        agent,
+        progress: this.#options.onProgress,
+        agent: this.#options.agent,
         onPlan: (plan, state) => this.#plans.push({ gate: gate!, plan, state }),
       });
-      this.#gates.set(vault, gate);
+      this.#gates.set(key, gate);
+      if (effect !== "read") await gate.runner.buildOnPending();
     }
+    gate.policy.assertNoneMissing();
     return gate;
   }
 

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { CHECKPOINT } from "../approval/checkpoint.ts";
 import { messageOf, MynoteError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
 import { assertKnownClient } from "../config/clients.ts";
 import { DEFAULT_TOOLSETS, type Policy } from "../config/schema.ts";
 import { Gate, type Visit } from "../vault/gate.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { PathPolicy } from "../vault/policy.ts";
+import type { Held } from "../vault/runner.ts";
 import type { VaultOptions } from "../vault/types.ts";
 import type { Instance } from "./instance.ts";
 import type { ShownNotes } from "./memory.ts";
@@ -13,6 +16,7 @@ import type { Effect, Tool } from "./tool.ts";
 import type { Memory } from "./memory.ts";
 
 const MAX_HISTORY = 1000;
+const MAX_AGENT_NAME = 80;
 
 export interface Caller {
   /** A name under `clients` in the config. */
@@ -23,11 +27,15 @@ export interface Caller {
   readonly local: boolean;
   /** Has neither a connection nor an MCP session, so there is no "latest" change or draft. */
   readonly stateless?: boolean;
+  /** The vault's owner, through a route that no agent has. Its writes never wait, and it sees all that do. */
+  readonly isOwner?: boolean;
 }
 
 /** What the client did lately in one vault. */
 interface Recent {
   readonly changes: string[];
+  /** Its writes that were held since it last saved one, oldest first. */
+  readonly held: Held[];
   note?: string;
   query?: string;
   edit?: Memory["edit"];
@@ -138,7 +146,9 @@ export class Client {
 
   changedVaults(): string[] {
     if (this.caller.stateless) return [];
-    return [...this.#recent].flatMap(([vault, { changes }]) => (changes.length > 0 ? vault : []));
+    return [...this.#recent].flatMap(([vault, { changes, held }]) =>
+      changes.length + held.length > 0 ? vault : [],
+    );
   }
 
   memory(vault: string): Memory {
@@ -181,14 +191,39 @@ export class Client {
 
   gate(name: string | undefined, visit: Omit<Visit, "client" | "history" | "stateless">): Gate {
     const vault = this.instance.vault(name);
-    const { client, stateless = false } = this.caller;
-    const history = this.#recentIn(vault.name).changes;
+    const { client, stateless = false, isOwner } = this.caller;
+    const { changes: history, held } = this.#recentIn(vault.name);
     const onPlan: Visit["onPlan"] = (plan, state) => {
       const { id } = plan.origin;
       if (state === "saved" && !history.includes(id) && history.push(id) > MAX_HISTORY) history.shift();
+      if (state === "saved") held.length = 0;
+      if (
+        state === "held" &&
+        !stateless &&
+        held.at(-1)?.call !== id &&
+        held.push(gate.runner.held!) > MAX_HISTORY
+      )
+        held.shift();
       visit.onPlan?.(plan, state);
     };
-    return new Gate(vault, this.#policyIn(vault), { ...visit, client, history, stateless, onPlan });
+    const agent = visit.agent && clip(visit.agent, MAX_AGENT_NAME).toWellFormed();
+    const checkpoint = isOwner ? undefined : CHECKPOINT;
+    const gate = new Gate(vault, this.#policyIn(vault), {
+      ...visit,
+      client,
+      agent,
+      history,
+      stateless,
+      isOwner,
+      checkpoint,
+      onPlan,
+    });
+    return gate;
+  }
+
+  /** The writes that were held since this client last saved one. `undo` takes them from the end. */
+  heldWrites(vault: string): Held[] {
+    return this.#recentIn(vault).held;
   }
 
   #policyIn(vault: OpenVault): PathPolicy {
@@ -201,7 +236,7 @@ export class Client {
 
   #recentIn(vault: string): Recent {
     let recent = this.#recent.get(vault);
-    if (!recent) this.#recent.set(vault, (recent = { changes: [] }));
+    if (!recent) this.#recent.set(vault, (recent = { changes: [], held: [] }));
     return recent;
   }
 

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { PendingChange } from "../approval/approvals.ts";
 import { createApp, type ObsidianApp } from "../host/app/app.ts";
 import { LinkGraph } from "../links/graph.ts";
 import { organizer } from "../organize/organizer.ts";
@@ -14,6 +15,8 @@ import { type Engines, enginesOf } from "./engines.ts";
 export interface Vault extends VaultFiles, Organizer, Engines {
   /** The link graph, complete and current. With `wait: false`, only `resolve` is ready. */
   links(options?: { wait?: boolean }): Promise<LinkGraph>;
+  /** This client's changes that wait for the owner, oldest first. With an id, that one, even if it has been decided. */
+  pending(id?: string): Promise<PendingChange[]>;
   /**
    * Makes all that `work` writes one change: saved in full when it returns, or not at all if it throws. `tx` sees its
    * own writes, and tools and changes that are called inside join it.
@@ -29,6 +32,10 @@ export function vaultHandle(gate: Gate, wrap = (vault: Vault): Vault => vault): 
     ...organizer(gate),
     ...enginesOf(files),
     links: (options) => files.index(LinkGraph, options),
+    async pending(id) {
+      const approvals = new (await import("../approval/approvals.ts")).Approvals(() => gate);
+      return id === undefined ? approvals.list() : [approvals.find(id) ?? []].flat();
+    },
     change: (work, options) => changeBy(gate, () => work(vault), options),
   });
   return vault;

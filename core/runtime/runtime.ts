@@ -1,16 +1,16 @@
 // What the transports use. Imports run one way: runtime, call, client, instance.
+import type { Approvals } from "../approval/approvals.ts";
 import { Deadline } from "../base/deadline.ts";
-import { messageOf } from "../base/errors.ts";
+import { messageOf, MynoteError } from "../base/errors.ts";
 import { type Logger, stderrLogger } from "../base/log.ts";
 import type { Config } from "../config/schema.ts";
 import { prepareSearch } from "../search/index/search-index.ts";
-import { Call, type CallOptions } from "./call.ts";
+import { Call, type CallOptions, type HeldCall } from "./call.ts";
 import { type Caller, Client } from "./client.ts";
 import { copyData } from "./copies.ts";
 import { type Vault, vaultHandle } from "./handle.ts";
 import { Instance } from "./instance.ts";
 import type { Builtins } from "./plugins.ts";
-import type { Registered } from "./registry.ts";
 import { asMynoteError, errorReply, successReply, type ToolReply } from "./reply.ts";
 
 const NOTICE_DELAY_MS = 50;
@@ -19,24 +19,49 @@ const NOTICE_DELAY_MS = 50;
 export class Session extends Client {
   /** Reports a tool's failure in the reply. Throws only UNKNOWN_TOOL. */
   async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
-    const entry = this.tool(name);
+    return (await this.callAndHold(name, args, options)).reply;
+  }
+
+  /** Like `callTool`, for a transport that can ask the owner about a write that was held. */
+  async callAndHold(
+    name: string,
+    args: unknown,
+    options: CallOptions,
+  ): Promise<{ reply: ToolReply; held?: HeldCall | undefined }> {
+    const call = new Call(this, this.tool(name), options);
     try {
-      return successReply(await this.#run(entry, args, options));
+      return { reply: successReply(await this.#run(call, args)), held: call.held };
     } catch (error) {
-      return errorReply(asMynoteError(error, name));
+      return { reply: errorReply(asMynoteError(error, name)) };
     }
   }
 
   /** The tool's own value, uncut. Throws a MynoteError. */
   async call(name: string, args: unknown, options: CallOptions = {}): Promise<unknown> {
     const entry = this.tool(name);
-    const result = await this.#run(entry, args, options);
+    const result = await this.#run(new Call(this, entry, options), args);
     return entry.isBuiltIn ? copyData(result) : result;
   }
 
-  /** A handle under this client's policy; the default vault for no name. */
+  /** A handle under this client's policy; the default vault for no name. A write that must wait throws. */
   vault(name?: string): Vault {
-    return vaultHandle(this.gate(name, { tool: "vault", deadline: new Deadline(), progress: undefined }));
+    const onPlan = (_plan: unknown, state: string): void => {
+      if (state !== "held") return;
+      const pending = gate.runner.held!.id;
+      throw new MynoteError("PENDING", `Nothing is saved yet. The change ${pending} waits for the owner.`, {
+        pending,
+      });
+    };
+    const gate = this.gate(name, { tool: "vault", deadline: new Deadline(), progress: undefined, onPlan });
+    return vaultHandle(gate);
+  }
+
+  /** Only for a route that has made sure of the owner's word. `agent` is the name that the client gave for itself. */
+  async approvals(vault?: string, agent?: string): Promise<Approvals> {
+    const { Approvals } = await import("../approval/approvals.ts");
+    return new Approvals(() =>
+      this.gate(vault, { tool: "approve", agent, deadline: new Deadline(), progress: undefined }),
+    );
   }
 
   /** Reports changes to the files of the default vault that this client can see. Returns a way to stop. */
@@ -63,8 +88,7 @@ export class Session extends Client {
     };
   }
 
-  #run(entry: Registered, args: unknown, options: CallOptions): Promise<unknown> {
-    const call = new Call(this, entry, options);
+  #run(call: Call, args: unknown): Promise<unknown> {
     return this.instance.run(
       () => call.start(args),
       () => call.cancel(),

@@ -116,6 +116,8 @@ export interface UndoOptions {
   readonly pathOf?: (id: string, position: number) => string | null | undefined;
   /** Hears of each step that cannot be taken back. `isTaken` means that another file has the name it needs. */
   readonly onConflict?: (id: string, position: number, isTaken: boolean) => void;
+  /** Sees the steps once all is checked, and can stop their commit. A return from the trash is a `move` here. */
+  readonly holdsBack?: (steps: readonly Step[]) => Promise<boolean>;
   /** Steps that run before the undo, in the same commit. */
   readonly first?: readonly Step[];
   /** Sees each file that the undo would rewrite or, without `restored`, remove. It may refuse by throwing. */
@@ -135,7 +137,7 @@ export interface Writer {
   commit(
     steps: readonly Step[],
     origin: ChangeOrigin,
-    options?: { readonly dryRun?: boolean },
+    options?: { readonly dryRun?: boolean; readonly tookBack?: readonly ChangePart[] | undefined },
   ): Promise<void>;
   /** Restores every byte as a new change and gives its steps, or throws CONFLICT with `details.paths` and changes nothing. */
   undo(id: string, origin: ChangeOrigin, options?: UndoOptions): Promise<Step[]>;

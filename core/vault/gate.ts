@@ -1,5 +1,6 @@
 import type { Deadline } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { ChangeOrigin, Location, StepSummary } from "../store/types.ts";
@@ -7,7 +8,7 @@ import type { FileSource } from "./catalogue.ts";
 import { DESCRIPTIONS_PATH } from "./descriptions.ts";
 import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
-import { ChangeRunner, type Plan, type PlanState } from "./runner.ts";
+import { ChangeRunner, type Checkpoint, type Plan, type PlanState } from "./runner.ts";
 import type { VaultFile } from "./types.ts";
 import type { View } from "./view.ts";
 
@@ -23,6 +24,10 @@ export interface Visit {
   readonly history: readonly string[];
   /** Several agents may share the caller's credentials, so none of its changes is "the latest". */
   readonly stateless: boolean;
+  /** The vault's owner, through a route that no agent has. */
+  readonly isOwner?: boolean | undefined;
+  /** Absent where no write waits for approval. */
+  readonly checkpoint?: Checkpoint | undefined;
   /** Hears of each plan that is no part of another change, once it has been dealt with. */
   readonly onPlan?: (plan: Plan, state: PlanState) => void;
   /** Once the call is cancelled or out of time, it may not write. */
@@ -40,6 +45,8 @@ export class Gate {
   readonly visit: Visit;
   /** The one way to write. */
   readonly runner = new ChangeRunner(this);
+  /** The files that the caller has asked for. */
+  readonly asked = new Set<string>();
 
   constructor(shared: OpenVault, policy: PathPolicy, visit: Visit) {
     this.shared = shared;
@@ -58,6 +65,7 @@ export class Gate {
 
   /** A file that the caller has asked for, as it is on disk now. An evicted text file is downloaded. */
   current(path: string): Promise<VaultFile | undefined> {
+    this.asked.add(path);
     return withDownloads(() => this.catalogue.current(path));
   }
 
@@ -65,6 +73,16 @@ export class Gate {
   isOwn(id: string, client: string | undefined): boolean {
     const { history, stateless, client: name } = this.visit;
     return history.includes(id) || (stateless && name !== undefined && client === name);
+  }
+
+  /** Tells whose pending changes are whose, across restarts. Callers that share it have the same rights. */
+  get author(): string {
+    const { client, agent } = this.visit;
+    return contentHash(JSON.stringify([client, agent, this.concealed, this.policy.writePaths]));
+  }
+
+  get hasPending(): boolean {
+    return this.shared.pending.waiting(this.author).length > 0;
   }
 
   /** What this client can neither see nor write. */

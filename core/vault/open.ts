@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { hiddenPathsOf } from "../config/clients.ts";
 import type { Config } from "../config/schema.ts";
 import { HiddenRecords } from "../store/disk/hidden-records.ts";
+import { PendingFiles } from "../store/pending.ts";
 import { Store } from "../store/store.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Embeddings } from "./embeddings.ts";
@@ -17,6 +18,7 @@ export class OpenVault {
   readonly name: string;
   readonly config: Config;
   readonly store: Store;
+  readonly pending: PendingFiles;
   readonly catalogue: Catalogue;
   readonly scanner: Scanner;
   readonly hidden: HiddenPlaces;
@@ -36,6 +38,7 @@ export class OpenVault {
       hideSecrets: config.hideSecrets,
     });
     const { root } = this.store;
+    this.pending = new PendingFiles(config.stateDir, root, warn);
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
     this.extracts = new Extracts(config.cacheDir, root, this.catalogue);

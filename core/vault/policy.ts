@@ -27,6 +27,14 @@ export class PathPolicy {
   readonly hiddenPaths: readonly string[];
   /** Takes a vault path. */
   readonly isHidden: PathTest;
+  /** The writes that wait for the owner: in these places, of more files than this, and of code. */
+  readonly approval: {
+    readonly covers?: PathTest | undefined;
+    readonly over: number;
+    readonly scripts: boolean;
+  };
+  /** This policy with one more layer. */
+  readonly narrowed: (layer: Policy) => PathPolicy;
   readonly #writable: readonly PathTest[];
   readonly #isCovered: PathTest;
   readonly #places: HiddenPlaces;
@@ -48,6 +56,13 @@ export class PathPolicy {
     this.#rootOnly = scan === "root";
     this.#writable = writeLists.map(covering);
     this.#holdsPlugins = covering(pluginFolders);
+    const approvePaths = layers.flatMap((layer) => layer.approvePaths ?? []);
+    this.approval = {
+      covers: approvePaths.length > 0 ? covering(approvePaths) : undefined,
+      over: Math.min(...layers.map(({ approveOver = Infinity }) => approveOver)),
+      scripts: !layers[0]?.trustScripts || layers.some(({ trustScripts }) => trustScripts === false),
+    };
+    this.narrowed = (layer) => new PathPolicy([...layers, layer], scan, pluginFolders, places);
     this.readOnly = layers.some((layer) => layer.readOnly);
     this.viewKey = hidden.length > 0 || this.#rootOnly ? JSON.stringify(hidden) : "";
     this.isHidden = (path) => this.#isCovered(path) || this.#isBelowRoot(path);

@@ -4,7 +4,15 @@ import { hasCode, MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { pathsOf } from "../store/journal/operations.ts";
-import type { Change, ChangeOrigin, Step, UndoOptions } from "../store/types.ts";
+import type {
+  Change,
+  ChangeOrigin,
+  ChangePart,
+  Step,
+  StepSummary,
+  UndoOptions,
+  Writer,
+} from "../store/types.ts";
 import type { Gate } from "./gate.ts";
 import { Transaction } from "./transaction.ts";
 
@@ -12,9 +20,41 @@ import { Transaction } from "./transaction.ts";
 export interface Plan {
   readonly origin: ChangeOrigin;
   readonly steps: readonly Step[];
+  /** For an undo, what it takes back. */
+  readonly tookBack?: readonly ChangePart[] | undefined;
 }
 
-export type PlanState = "saved" | "previewed";
+export type PlanState = "saved" | "previewed" | "held";
+
+/** A pending change that a call made or joined. */
+export interface Held {
+  readonly id: string;
+  /** The id that the call's writes gave for their change. */
+  readonly call: string;
+  readonly reasons: readonly string[];
+  /** Those that would run its code. */
+  readonly plugins: readonly string[];
+}
+
+/** What a plan is judged with. */
+export interface Holding {
+  /** What the same call has saved, and where it has been held, before this plan. */
+  readonly saved: readonly StepSummary[];
+  readonly held: Held | undefined;
+  /** The pending steps that it was planned on top of. */
+  readonly waiting: readonly Step[];
+  /** For an undo, the texts that its files once had. */
+  readonly restored?: readonly (readonly [path: string, bytes: Buffer])[];
+  /** Throws where the commit would. */
+  readonly check?: () => Promise<void>;
+}
+
+/** Stands between planning and committing. It is made in approval/, which needs the layers above this one. */
+export interface Checkpoint {
+  waitingSteps(gate: Gate): Promise<readonly Step[]>;
+  /** Keeps a plan that must wait for the owner. */
+  hold(gate: Gate, plan: Plan, holding: Holding): Promise<Held | undefined>;
+}
 
 export interface Committed<Result> {
   readonly result: Result;
@@ -45,6 +85,11 @@ export function ifNotSaved(revert: () => void): void {
 export class ChangeRunner {
   readonly #gate: Gate;
   #origin: ChangeOrigin | undefined;
+  readonly #saved: StepSummary[] = [];
+  #held: Held | undefined;
+  /** The caller's pending steps, which its writes build on. */
+  #waiting: Transaction | undefined;
+  #buildsOnPending = false;
   #writing: Promise<unknown> = Promise.resolve();
 
   constructor(gate: Gate) {
@@ -55,13 +100,27 @@ export class ChangeRunner {
   get transaction(): Transaction | undefined {
     let tx = ongoing.getStore();
     while (tx?.isOver) tx = tx.outer;
-    return tx?.vault === this.#gate.shared ? tx : undefined;
+    return tx?.vault === this.#gate.shared ? tx : this.#waiting;
   }
 
-  /** Waits for a write under way, and gives the id of the call's change. */
+  get held(): Held | undefined {
+    return this.#held;
+  }
+
+  /** For a call that writes: from now on, the gate shows the vault with the caller's pending changes made. */
+  async buildOnPending(): Promise<void> {
+    const { visit, shared } = this.#gate;
+    this.#buildsOnPending = true;
+    const steps =
+      visit.checkpoint && this.#gate.hasPending ? await visit.checkpoint.waitingSteps(this.#gate) : [];
+    this.#waiting = steps.length > 0 ? new Transaction(shared, undefined) : undefined;
+    this.#waiting?.stage(steps);
+  }
+
+  /** Waits for a write under way, and gives the id of the change if the call has saved any. */
   async settled(): Promise<string | undefined> {
     await this.#writing.catch(() => {});
-    return this.#origin?.id;
+    return this.#saved.length > 0 ? this.#origin?.id : undefined;
   }
 
   /**
@@ -81,12 +140,38 @@ export class ChangeRunner {
     if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
     return this.#gate.store.exclusive(async (writer) => {
       this.#assertNotOver();
+      this.#waiting = undefined;
       const picked = await withDownloads(pick);
       const { change, options } = picked;
       const origin = this.#nextOrigin();
-      const steps = await this.#commit(origin, options.dryRun, () => writer.undo(change.id, origin, options));
+      const beforeMerge = new Map<string, Buffer>();
+      const merge: UndoOptions["merge"] = (path, texts) => {
+        beforeMerge.set(path, texts.before);
+        return options.merge?.(path, texts);
+      };
+      let isHeld = false;
+      const holdsBack = async (steps: readonly Step[]): Promise<boolean> => {
+        const restored = steps.flatMap((step) =>
+          "bytes" in step ? [[step.path, beforeMerge.get(step.path) ?? step.bytes] as const] : [],
+        );
+        const tookBack = options.parts ?? [{ id: change.id }];
+        return (isHeld = steps.length > 0 && (await this.#hold({ origin, steps, tookBack }, { restored })));
+      };
+      this.#assertNotOver();
+      const steps = await (this.#writing = writer.undo(change.id, origin, {
+        ...options,
+        merge: options.merge && merge,
+        holdsBack,
+      }));
+      await this.#report({ origin, steps }, options.dryRun ? "previewed" : isHeld ? "held" : "saved");
       return { ...picked, id: origin.id, steps };
     });
+  }
+
+  /** Runs `work` under the lock, with a way to commit a plan that was made earlier and has been checked again. */
+  exclusive<Result>(work: (commit: (plan: Plan) => Promise<void>) => Promise<Result>): Promise<Result> {
+    this.#assertMayWrite();
+    return this.#gate.store.exclusive((writer) => work((plan) => this.#commit(writer, plan)));
   }
 
   /** Runs a tool's own code as part of a change: whatever it reads or writes, by any route, goes through `tx`. */
@@ -105,7 +190,7 @@ export class ChangeRunner {
       tx.stage(steps);
       return ongoing.run(tx, look);
     };
-    return (await this.#plan(stageAndLook, undefined)).result;
+    return (await this.#plan(stageAndLook, undefined, this.#waiting)).result;
   }
 
   async #change<Result>(
@@ -126,13 +211,17 @@ export class ChangeRunner {
     return this.#gate.store.exclusive(async (writer) => {
       const origin = this.#nextOrigin();
       for (let attempt = 0; ; attempt++) {
-        const planned = await this.#plan(work, dryRun ? undefined : origin.id);
+        if (this.#buildsOnPending) await this.buildOnPending();
+        const planned = await this.#plan(work, dryRun ? undefined : origin.id, this.#waiting);
         const { steps } = planned;
         if (steps.length === 0) return planned;
+        const plan = { origin, steps };
+        const check = (): Promise<void> =>
+          writer.commit([...(this.#waiting?.steps ?? []), ...steps], origin, { dryRun: true });
         try {
-          await this.#commit(origin, dryRun, () =>
-            writer.commit(steps, origin, { dryRun }).then(() => steps),
-          );
+          if (dryRun) await check().then(() => this.#report(plan, "previewed"));
+          else if (await (this.#writing = this.#hold(plan, { check }))) await this.#report(plan, "held");
+          else await this.#commit(writer, plan);
           return planned;
         } catch (error) {
           if (attempt === retries || !hasCode(error, "CONFLICT", "ALREADY_EXISTS")) throw error;
@@ -157,17 +246,35 @@ export class ChangeRunner {
     }
   }
 
-  async #commit(
-    origin: ChangeOrigin,
-    dryRun: boolean | undefined,
-    write: () => Promise<readonly Step[]>,
-  ): Promise<readonly Step[]> {
+  async #hold(plan: Plan, more: Pick<Holding, "check" | "restored">): Promise<boolean> {
     this.#assertNotOver();
-    const steps = await (this.#writing = write());
-    if (!dryRun) this.#origin = origin;
-    this.#gate.visit.onPlan?.({ origin, steps }, dryRun ? "previewed" : "saved");
-    if (!dryRun) await this.#refresh(steps);
-    return steps;
+    const holding = {
+      saved: this.#saved,
+      held: this.#buildsOnPending ? this.#held : undefined,
+      waiting: this.#waiting?.steps ?? [],
+      ...more,
+    };
+    const held = await this.#gate.visit.checkpoint?.hold(this.#gate, plan, holding);
+    if (!held) return false;
+    this.#held = held;
+    if (this.#buildsOnPending && !plan.tookBack)
+      (this.#waiting ??= new Transaction(this.#gate.shared, undefined)).stage(plan.steps);
+    return true;
+  }
+
+  async #commit(writer: Writer, plan: Plan): Promise<void> {
+    this.#assertNotOver();
+    await (this.#writing = writer.commit(plan.steps, plan.origin, { tookBack: plan.tookBack }));
+    await this.#report(plan, "saved");
+  }
+
+  async #report(plan: Plan, state: PlanState): Promise<void> {
+    if (state === "saved" || (state === "held" && this.#buildsOnPending)) this.#origin = plan.origin;
+    if (state === "saved")
+      for (const { kind, path, to, silent } of plan.steps as readonly StepSummary[])
+        this.#saved.push({ kind, path, to, silent });
+    this.#gate.visit.onPlan?.(plan, state);
+    if (state === "saved") await this.#refresh(plan.steps);
   }
 
   #assertNotOver(): void {

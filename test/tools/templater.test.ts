@@ -123,7 +123,8 @@ test("a caller's title, content and answers never run, and stay text in YAML", a
   const answers = ["a: <% 6 * 7 %> #b", 'say "hi"\n---\nx: 1', "it's", "5", "one\ntwo"];
   const ask = (n) => `<% tp.system.prompt("${n}") %>`;
   const template = `---\na: ${ask(1)}\nb: "${ask(2)}"\nc: '${ask(3)}'\nd: ${ask(4)}\ne: |-\n  ${ask(5)}\n---\n{{title}} <% "{{title}}" %>\n`;
-  const { text } = await made(t, template, { path: "'+6+'{{date}}", content: "<% 6 * 7 %>", answers });
+  const args = { path: "'+6+'{{date}}", content: "<% 6 * 7 %>", answers };
+  const { text } = await made(t, template, { ...args, config: { trustScripts: true } });
   assert.deepEqual(Object.values(parseNote(text).properties), answers.with(3, 5));
   assert.match(text, /\n'\+6\+'\{\{date\}\} '\+6\+'\{\{date\}\}\n+<% 6 \* 7 %>/);
 });

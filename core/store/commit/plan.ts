@@ -7,8 +7,9 @@ import type { Step } from "../types.ts";
 import { type Planned, Planner } from "./planner.ts";
 import type { Entry, Tree } from "./tree.ts";
 
-export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Planned[]> {
-  const planner = new Planner(tree, { isRestoring: false });
+/** The steps of an undo that has waited for approval are `restoring`, and may take files out of the trash. */
+export async function planSteps(tree: Tree, steps: readonly Step[], isRestoring = false): Promise<Planned[]> {
+  const planner = new Planner(tree, { isRestoring });
   const trashNumbers = new Map<string, number>();
 
   function trashPathFor(entry: Entry): string {
@@ -24,7 +25,7 @@ export async function planSteps(tree: Tree, steps: readonly Step[]): Promise<Pla
 
   function add(step: Step): void {
     for (const path of pathsOf(step)) {
-      if (!isStorable(path) || isWithin(path, TRASH))
+      if (!isStorable(path) || (isWithin(path, TRASH) && !isRestoring))
         throw invalidPath(path, "it is empty or holds a dot-name");
     }
     switch (step.kind) {

@@ -1,6 +1,8 @@
 import pLimit from "p-limit";
+import { isWithin } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { withDownloads } from "../disk/evicted.ts";
+import { TRASH } from "../disk/names.ts";
 import { pathsOf, stepOf } from "../journal/operations.ts";
 import type { Step, Writer } from "../types.ts";
 import { commit } from "./commit.ts";
@@ -44,9 +46,10 @@ export async function withWriter<T>(
     return await work({
       commit: (steps, origin, options) =>
         write(steps.flatMap(pathsOf), async (tree) => {
-          const plan = await planSteps(tree, steps);
+          const plan = await planSteps(tree, steps, options?.tookBack !== undefined);
           journal.assertRoomFor(plan.map(({ operation }) => operation));
-          if (!options?.dryRun) await commit(site, plan, origin);
+          const { dryRun, tookBack: parts } = options ?? {};
+          if (!dryRun) await commit(site, plan, { ...origin, undoes: parts?.[0]?.id, parts });
         }),
       async undo(id, origin, options) {
         await inTurn(() => {});
@@ -66,11 +69,20 @@ export async function withWriter<T>(
           await forEachInSlices(plan, ({ operation, before, after }) => {
             if (before) options?.check?.(operation.path.normalize("NFC"), before, after);
           });
-          if (!options?.dryRun) await commit(site, plan, { ...origin, undoes: id, parts: options?.parts });
-          return plan.flatMap(({ operation, before, after }) => {
+          const steps = plan.flatMap(({ operation, before, after }): Step | [] => {
             const step = stepOf(operation);
-            return step ? [{ ...step, ...(after && { before, bytes: after }) } as Step] : [];
+            if (step?.kind === "create" && !after)
+              return { kind: "move", path: operation.path.normalize("NFC"), to: step.path };
+            return step ? ({ ...step, ...(after && { before, bytes: after }) } as Step) : [];
           });
+          if (!options?.dryRun && !(await options?.holdsBack?.(steps)))
+            await commit(site, plan, { ...origin, undoes: id, parts: options?.parts });
+          // To callers, a file that comes back from the trash is new.
+          return steps.map((step) =>
+            step.kind === "move" && isWithin(step.path, TRASH)
+              ? ({ kind: "create", path: step.to } as Step)
+              : step,
+          );
         });
       },
     });

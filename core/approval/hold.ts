@@ -1,0 +1,155 @@
+// Decides whether a plan must wait for the owner, and keeps it if so.
+import { randomBytes } from "node:crypto";
+import { MynoteError } from "../base/errors.ts";
+import { folderOf, isWithin, nameKey, rebased, titleOf } from "../base/paths.ts";
+import { pathsOf } from "../store/journal/operations.ts";
+import type { Part, Pending, Reason } from "../store/pending.ts";
+import type { ChangePart, Step, StepSummary } from "../store/types.ts";
+import type { Gate } from "../vault/gate.ts";
+import type { Held, Holding, Plan } from "../vault/runner.ts";
+import { stillWaiting } from "./decisions.ts";
+import { keptSteps, replay } from "./replay.ts";
+import { addedScripts } from "./scripts.ts";
+
+/** This client's pending changes that its later writes build on, which an undo is not. */
+function joinable(gate: Gate): Pending[] {
+  return stillWaiting(gate, gate.author).filter(({ parts }) => !parts[0]!.tookBack);
+}
+
+/** The steps of this client's pending changes, fitted to the vault as it is now. */
+export async function waitingSteps(gate: Gate): Promise<Step[]> {
+  return (
+    await replay(
+      gate.shared,
+      joinable(gate).flatMap(({ parts }) => parts.flatMap(({ steps }) => steps)),
+    )
+  ).steps;
+}
+
+export async function hold(
+  gate: Gate,
+  plan: Plan,
+  { saved, waiting, held, check, restored = [] }: Holding,
+): Promise<Held | undefined> {
+  const { origin, steps, tookBack } = plan;
+  const { approval } = gate.policy;
+  const scriptsWith = (texts: typeof restored): Promise<Record<string, string>> =>
+    addedScripts(gate.store, steps, gate.asked, texts);
+  let scripts = approval.scripts ? await scriptsWith([]) : {};
+  // An undo may bring the owner's code back, but not code that an undo has taken out.
+  if (tookBack && Object.keys(scripts).length > 0 && !isRedo(gate, tookBack))
+    scripts = await scriptsWith(restored);
+  const reasons = reasonsFor(gate, steps, saved, scripts);
+  const touches = touchedBy(steps);
+  const joined = tookBack ? [] : joinable(gate).filter((each) => each.id === held?.id || touches(each));
+  if (reasons.length === 0 && joined.length === 0) return undefined;
+
+  await refuseConflicting(gate, joined, steps);
+  await check?.();
+  const part: Part = {
+    revision: randomBytes(6).toString("hex"),
+    call: origin.id,
+    tool: origin.tool,
+    timeMs: Date.now(),
+    reasons,
+    scripts,
+    isWhole:
+      !!tookBack ||
+      steps.some((step) => step.kind === "move" || step.kind === "rmdir" || "carried" in step) ||
+      undefined,
+    tookBack,
+    steps: await keptSteps(gate.shared, waiting, steps),
+  };
+  // What the call has saved already has its id.
+  const id = saved.length > 0 ? part.revision : origin.id;
+  const { client, agent, blindTo } = origin;
+  const [first = { id, author: gate.author, client, agent, blindTo, decisions: [] }, ...others] = joined;
+  const pending = { ...first, parts: [...joined.flatMap(({ parts }) => parts), part] };
+  gate.shared.pending.assertRoomFor(pending);
+  gate.shared.pending.save(pending);
+  for (const other of others) {
+    const decision = { verdict: "joined" as const, timeMs: part.timeMs, paths: [], change: pending.id };
+    gate.shared.pending.save({ ...other, parts: [], decisions: [...other.decisions, decision] });
+  }
+  const all = [...new Set(pending.parts.flatMap((each) => each.reasons))];
+  const plugins = [...new Set(pending.parts.flatMap((each) => Object.values(each.scripts)))];
+  return { id: pending.id, call: origin.id, reasons: all, plugins };
+}
+
+function isRedo({ store }: Gate, tookBack: readonly ChangePart[]): boolean {
+  return [...store.changes()].some(({ id, undoes }) => undoes && tookBack.some((part) => part.id === id));
+}
+
+function reasonsFor(
+  gate: Gate,
+  steps: readonly StepSummary[],
+  saved: readonly StepSummary[],
+  scripts: object,
+): Reason[] {
+  const { covers, over } = gate.policy.approval;
+  const { files, folders } = gate.shared.catalogue;
+  // To wait for a link that is mended inside a secret would confirm a guess at that secret.
+  const counts = (step: StepSummary): boolean => !step.silent || gate.policy.isHidden(step.path);
+  /** Each file of the steps, by the paths that it has before and after. */
+  const filesOf = (all: readonly StepSummary[]): string[][] =>
+    all.filter(counts).flatMap((step) => {
+      const [path, to = path] = pathsOf(step) as [string, string?];
+      if (step.kind === "mkdir" || step.kind === "rmdir") return [];
+      const taken = folders.has(path) ? [...files.keys()].filter((file) => isWithin(file, path)) : [path];
+      return taken.map((file) => [file, rebased(file, path, to)]);
+    });
+  const reasons: Reason[] = [];
+  if (covers && [...steps.filter(counts).flatMap(pathsOf), ...filesOf(steps).flat()].some(covers))
+    reasons.push("approvePaths");
+  if (over < Infinity) {
+    const paths = filesOf([...saved, ...steps]).map(([path]) => path!);
+    if (new Set(paths.filter((path) => !gate.policy.isHidden(path))).size > over) reasons.push("approveOver");
+  }
+  if (Object.keys(scripts).length > 0) reasons.push("script");
+  return reasons;
+}
+
+/** Gives a test for "the steps cannot be saved apart from this pending change". */
+function touchedBy(steps: readonly Step[]): (pending: Pending) => boolean {
+  const withFolders = (paths: readonly string[]): Set<string> => {
+    const all = new Set<string>();
+    for (let path of paths) for (; path && !all.has(path); path = folderOf(path)) all.add(path);
+    return all;
+  };
+  const own = steps.flatMap(pathsOf).map(nameKey);
+  const around = withFolders(own);
+  const moved = steps.flatMap(({ kind, path }) => (kind === "move" ? nameKey(titleOf(path)) : []));
+  return ({ parts }) => {
+    const kept = parts.flatMap((part) => part.steps);
+    const theirs = kept.flatMap(pathsOf).map(nameKey);
+    const aroundTheirs = withFolders(theirs);
+    if (own.some((path) => aroundTheirs.has(path)) || theirs.some((path) => around.has(path))) return true;
+    // The move has not mended links that the pending change would take out, or has in a note that it would delete.
+    return moved.some((title) =>
+      kept.some(
+        ({ kind, base }) =>
+          kind === "trash" || kind === "remove" || nameKey(String(base ?? "")).includes(title),
+      ),
+    );
+  };
+}
+
+/** A write that joined a change which can no longer be approved would be lost with it. */
+async function refuseConflicting(
+  gate: Gate,
+  joined: readonly Pending[],
+  steps: readonly Step[],
+): Promise<void> {
+  const paths = new Set(steps.flatMap(pathsOf));
+  for (const { id, parts } of joined) {
+    const { each } = await replay(
+      gate.shared,
+      parts.flatMap((part) => part.steps),
+    );
+    const { kept, conflict } =
+      each.find((step) => step.conflict && paths.has(step.kept.path) && !step.kept.silent) ?? {};
+    if (!kept) continue;
+    const message = `Nothing was saved. Your pending change ${id} to ${kept.path} no longer fits. ${conflict} Undo ${id}, then write it again.`;
+    throw new MynoteError("CONFLICT", message, { path: kept.path });
+  }
+}
