@@ -23,6 +23,19 @@ export function sharedEnds(a: string, b: string): [head: number, tail: number] {
   return [head, run(shorter - head, (text, from, to) => text.slice(text.length - to, text.length - from))];
 }
 
+/** A text that can be got when it is needed, such as a note's. */
+export type TextSource = string | { readonly text: string };
+
+export function textOf(source: TextSource): string {
+  return typeof source === "string" ? source : source.text;
+}
+
+/** A copy to keep for long. A part cut from a string would keep the whole of it in memory. */
+export function detached(part: string): string {
+  // V8 copies shorter parts anyway.
+  return part.length < 13 ? part : [part[0], part.slice(1)].join("");
+}
+
 /** By UTF-16 unit, so the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -1,4 +1,4 @@
-import { compareText } from "../base/text.ts";
+import { compareText, textOf, type TextSource } from "../base/text.ts";
 import { type CanvasNode, parseCanvas } from "../markdown/canvas.ts";
 import type { QuotedString } from "../markdown/escapes.ts";
 import { lineCounter } from "../markdown/lines.ts";
@@ -93,10 +93,10 @@ function excerptAt(text: string, offset: number): string {
 export class Place {
   readonly path: string;
   readonly line: number;
-  readonly #within: string;
+  readonly #within: TextSource;
   readonly #offset: number;
 
-  constructor(path: string, line: number, within: string, offset: number) {
+  constructor(path: string, line: number, within: TextSource, offset: number) {
     this.path = path;
     this.line = line;
     this.#within = within;
@@ -105,7 +105,7 @@ export class Place {
 
   /** The line, shortened if it is long. */
   get text(): string {
-    return excerptAt(this.#within, this.#offset);
+    return excerptAt(textOf(this.#within), this.#offset);
   }
 
   toJSON(): { path: string; line: number; text: string } {

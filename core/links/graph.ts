@@ -39,11 +39,11 @@ class Edge extends Place {
   readonly shown: ShownLink | undefined;
 
   constructor(
-    path: string,
+    file: VaultFile,
     wanted: string,
     { line, within, offset, target, subpath = "", label, embed }: FileLink,
   ) {
-    super(path, line, within, offset);
+    super(file.path, line, file.kind === "note" ? file : within, offset);
     this.wanted = wanted;
     const isPlain = target + subpath === wanted && label === undefined && !embed;
     this.shown = isPlain ? undefined : Object.freeze({ target: target + subpath, label, embed });
@@ -311,7 +311,7 @@ function readingOf(file: VaultFile, shared: (wanted: string) => string): Reading
   if (links.length === 0 && !isPastLimit) return NO_LINKS;
   readings.set(
     file,
-    (reading = { edges: links.map((link) => new Edge(file.path, shared(link.wanted), link)), isPastLimit }),
+    (reading = { edges: links.map((link) => new Edge(file, shared(link.wanted), link)), isPastLimit }),
   );
   return reading;
 }

@@ -1,3 +1,4 @@
+import { detached } from "../base/text.ts";
 import { type Construct, findConstructs, type Micromark } from "./constructs.ts";
 import { scanLayout } from "./layout.ts";
 import { lineCounter, lineEnd, nextLine } from "./lines.ts";
@@ -117,7 +118,7 @@ export function scanInline(
         if (underscores) name = name.endsWith(underscores) ? name.slice(0, -underscores.length) : name;
         if (!/\D/.test(name)) break;
         const end = base + at + name.length;
-        found.tags.push({ start: base + at, end, name, place: "body", commented: isCommented(start) });
+        found.tags.push({ start: base + at, end, name: detached(name), place: "body", commented: isCommented(start) });
         at += name.length;
       }
     }
@@ -173,7 +174,7 @@ export function numberLines(text: string, links: readonly LinkDraft[]): void {
 }
 
 function fencedRegion(text: string, { start, end, size, contentEnd }: Node): Region {
-  const info = text.slice(start + size, lineEnd(text, start)).trim();
+  const info = detached(text.slice(start + size, lineEnd(text, start)).trim());
   const content = { start: nextLine(text, start), end: contentEnd };
   return { kind: "code", start, end, fence: { info, content } };
 }

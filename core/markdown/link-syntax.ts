@@ -1,4 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
+import { detached } from "../base/text.ts";
 import type { Construct } from "./constructs.ts";
 import { shift } from "./spans.ts";
 import type { Link, Span } from "./types.ts";
@@ -15,7 +16,7 @@ export function readWikilink(source: string, { start, end }: Span, base: number)
   let written = pipe < 0 ? inner : inner.slice(0, pipe);
   if (written.endsWith("\\")) written = written.slice(0, -1);
   const link = draft("wiki", embed, shift({ start, end }, base), written, base + innerStart, cleanTarget);
-  if (link && pipe >= 0) link.label = inner.slice(pipe + 1).trim();
+  if (link && pipe >= 0) link.label = detached(inner.slice(pipe + 1).trim());
   return link;
 }
 
@@ -33,7 +34,7 @@ export function readMarkdownLink(source: string, construct: Construct, base: num
     return cleanTarget((decodable && decodeUri(unescaped)) || unescaped);
   });
   const label = source.slice(start + (embed ? 2 : 1), resourceStart - 1);
-  if (link && label) link.label = label;
+  if (link && label) link.label = detached(label);
   return link;
 }
 
@@ -48,13 +49,13 @@ function draft(
   // In a Markdown destination, the `#` of `&#39;` starts no subpath.
   const hash = syntax === "wiki" ? written.indexOf("#") : written.search(/(?<!&)#|#(?!\w{1,8};)/);
   const path = hash < 0 ? written : written.slice(0, hash);
-  const target = decode(path);
+  const target = detached(decode(path));
   if (!target && hash < 0) return undefined;
   const targetStart = writtenStart + path.length - path.trimStart().length;
   const targetSpan = { start: targetStart, end: targetStart + path.trim().length };
   const link: LinkDraft = { start, end, syntax, embed, target, targetSpan, line: 0, commented: false };
   if (hash >= 0) {
-    link.subpath = decode(written.slice(hash));
+    link.subpath = detached(decode(written.slice(hash)));
     link.subpathSpan = { start: writtenStart + hash, end: writtenStart + written.trimEnd().length };
   }
   return link;

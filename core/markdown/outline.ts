@@ -1,3 +1,4 @@
+import { detached } from "../base/text.ts";
 import { lineCounter, lineEnd, lineStart } from "./lines.ts";
 import { holdsProse, isTable, type Layout, type Node } from "./nodes.ts";
 import { isSpaceOrTab, matchAt, spanAt, trimSpan } from "./spans.ts";
@@ -22,7 +23,7 @@ export function findHeadings(text: string, { nodes, comments }: Layout, bodyStar
       start,
       end: node.end,
       level: node.size,
-      text: text.slice(textSpan.start, textSpan.end),
+      text: detached(text.slice(textSpan.start, textSpan.end)),
       textSpan,
       line: lineAt(start),
       sectionEnd: text.length,
@@ -59,7 +60,7 @@ export function findTasks(text: string, { nodes, comments }: Layout): Task[] {
       end,
       mark,
       markSpan,
-      text: text.slice(markSpan.end + 1, end).trim(),
+      text: detached(text.slice(markSpan.end + 1, end).trim()),
       line: lineAt(start),
     });
   });
@@ -83,7 +84,7 @@ export function findBlocks(text: string, { nodes }: Layout, lineAt: (offset: num
     const named = idSpan.start === node.start && above ? above : ownerOf(node);
     const start =
       node.parent?.kind === "quote" && named === node ? named.start : lineStart(text, named.start);
-    const id = text.slice(idSpan.start + 1, idSpan.end);
+    const id = detached(text.slice(idSpan.start + 1, idSpan.end));
     blocks.push({ start, end: named.end, id, idSpan, line: lineAt(start) });
   }
   return blocks;

@@ -1,5 +1,6 @@
 import { countWhile } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
+import { textOf, type TextSource } from "../base/text.ts";
 import { afterTagLine, findFrontmatter, findTagLine, markdownStart } from "./head.ts";
 import { bodyLinks, bodyRegions, bodyTags, numberLines } from "./inline.ts";
 import { scanLayout } from "./layout.ts";
@@ -25,16 +26,17 @@ import type {
 const NO_PROPERTIES = Object.freeze({});
 
 /** Costs nothing until a facet is read, and never throws. */
-export function parseNote(text: string): ParsedNote {
-  return new LazyNote(text);
+export function parseNote(source: TextSource): ParsedNote {
+  return new LazyNote(source);
 }
 
 /**
  * A whole vault of these stays in memory, so each keeps only the facets that were read. The layout that they
- * come from is several times their size, and is scanned again instead. Null is "looked for, and absent".
+ * come from is several times their size, and is scanned again instead. Their strings are `detached` from the
+ * text, which need not stay. Null is "looked for, and absent".
  */
 class LazyNote implements ParsedNote {
-  readonly text: string;
+  readonly #source: TextSource;
   #frontmatter?: Frontmatter | null;
   #properties?: Readonly<Record<string, unknown>>;
   #yamlProblem?: YamlProblem;
@@ -50,8 +52,12 @@ class LazyNote implements ParsedNote {
   #regions?: readonly Region[];
   #lineStarts?: Uint32Array;
 
-  constructor(text: string) {
-    this.text = text;
+  constructor(source: TextSource) {
+    this.#source = source;
+  }
+
+  get text(): string {
+    return textOf(this.#source);
   }
 
   get eol(): "\n" | "\r\n" {

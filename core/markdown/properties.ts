@@ -1,3 +1,4 @@
+import { detached } from "../base/text.ts";
 import { Micromark } from "./constructs.ts";
 import { sourceMapper } from "./escapes.ts";
 import { type Inline, scanInline } from "./inline.ts";
@@ -12,7 +13,7 @@ type Properties = Readonly<Record<string, unknown>>;
 
 /** Offsets in the result count from the start of the YAML. */
 export function readYaml(text: string, { yaml }: Frontmatter): YamlReading {
-  const source = text.slice(yaml.start, yaml.end);
+  const source = detached(text.slice(yaml.start, yaml.end));
   return readPlainYaml(source) ?? readFullYaml(source);
 }
 

@@ -20,6 +20,14 @@ export function copyData<Value>(value: Value): Value {
 
 /** Copies each part when it is first asked for, so a list of every note stays cheap. */
 class NoteCopy {
+  /** A field of each copy, so that `{ ...note }` and JSON have it. */
+  static readonly #text: PropertyDescriptor & ThisType<NoteCopy> = {
+    enumerable: true,
+    get() {
+      return this.#note.text;
+    },
+  };
+
   readonly #note: Note;
   #tags: readonly string[] | undefined;
   #properties: Note["properties"] | undefined;
@@ -27,6 +35,7 @@ class NoteCopy {
 
   constructor(note: Note) {
     this.#note = note;
+    Object.defineProperty(this, "text", NoteCopy.#text);
   }
 
   get body(): string {

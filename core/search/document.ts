@@ -6,7 +6,7 @@ import { parseNote } from "../markdown/parse.ts";
 import { proseOf } from "../markdown/prose.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import type { Extract } from "../media/extractors.ts";
-import type { VaultFile } from "../vault/types.ts";
+import type { Note, VaultFile } from "../vault/types.ts";
 import { fold } from "./fold.ts";
 
 const lacking = (...facets: string[]): PropertyDescriptorMap =>
@@ -22,7 +22,8 @@ export class Document {
   readonly format: Extract["format"] | undefined;
   /** Where each page is in `text`, if the file has pages. */
   readonly pages: readonly Span[] | undefined;
-  #parsed: ParsedNote | undefined;
+  /** Null for a note that is all prose, and so has its own. */
+  #parsed: ParsedNote | null | undefined;
   #name: NoteName | null | undefined;
   #dateMs: number | undefined;
   #foldedName: string | undefined;
@@ -46,11 +47,11 @@ export class Document {
   }
 
   get text(): string {
-    return this.parsed.text;
+    return (this.#ownParse() ?? (this.file as Note)).text;
   }
 
   get parsed(): ParsedNote {
-    return (this.#parsed ??= searchable(this.file));
+    return this.#ownParse() ?? (this.file as Note).parsed;
   }
 
   /** The page, from 1, that holds an offset of `text`. */
@@ -87,12 +88,18 @@ export class Document {
       ? Date.parse(`${name.date}T${name.time ?? "00:00"}`) + name.sequence
       : this.file.mtimeMs);
   }
+
+  #ownParse(): ParsedNote | null {
+    if (this.#parsed === undefined) this.#parsed = searchable(this.file);
+    return this.#parsed;
+  }
 }
 
-function searchable(file: VaultFile): ParsedNote {
+function searchable(file: VaultFile): ParsedNote | null {
   if (file.kind !== "note") return parseNote(file.kind === "canvas" ? canvasText(file.text) : "");
-  const prose = proseOf(file.parsed);
-  return prose === file.text ? file.parsed : parseNote(prose);
+  const { text } = file;
+  const prose = proseOf(parseNote(text));
+  return prose === text ? null : parseNote(prose);
 }
 
 /** Text with the same lines, whatever the editor that saved it. */

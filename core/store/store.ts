@@ -66,8 +66,8 @@ export class Store {
   }
 
   /** Throws, without reading, beyond `maxBytes` and for an evicted file, which `withDownloads` would fetch. */
-  read(path: string, maxBytes: number): Snapshot {
-    return readFile(this.#site.containment, path, maxBytes);
+  read(path: string, maxBytes: number, room?: Buffer): Snapshot {
+    return readFile(this.#site.containment, path, maxBytes, room);
   }
 
   /** Everything below a folder. Throws VAULT_UNAVAILABLE when the root is gone. */

@@ -5,7 +5,8 @@ import { folderOf, nameOf } from "../base/paths.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
-import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf } from "./files.ts";
+import { AttachmentFile, decode, type Decoded, isUnchanged, kindOf, storedNote } from "./files.ts";
+import { TextStore } from "./stored-text.ts";
 import type { VaultFile } from "./types.ts";
 
 export type ChangeListener = (
@@ -37,6 +38,7 @@ export class Catalogue {
   readonly #namesakes = new Map<string, string[]>();
   /** Those of them that are not in `files` yet. */
   readonly #unread = new Set<string>();
+  readonly #texts = new TextStore();
   readonly #listeners = new Set<ChangeListener>();
 
   constructor(store: Store, hideSecrets: boolean) {
@@ -122,6 +124,18 @@ export class Catalogue {
       return version !== undefined && this.#store.stat(path)?.version === version;
     } catch {
       return false;
+    }
+  }
+
+  /** `refresh`, for the first reading of the vault. Later versions come and go, and would leave holes in `#texts`. */
+  load(path: string): void {
+    if (kindOf(path) !== "note" || this.files.has(path)) return this.refresh(path);
+    try {
+      const snapshot = this.#store.read(path, MAX_NOTE_BYTES, this.#texts.room);
+      const options = { hideSecrets: this.#hideSecrets, excluded: this.isExcluded(path) };
+      this.#record(storedNote(path, snapshot, options, this.#texts), snapshot);
+    } catch {
+      this.refresh(path);
     }
   }
 

@@ -2,10 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { extensionOf, nameOf, titleOf } from "../base/paths.ts";
+import { textOf, type TextSource } from "../base/text.ts";
 import { parseNote, refuseTooDense } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Masked, ParsedNote } from "../markdown/types.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
+import { MAX_STORED_BYTES, type TextStore } from "./stored-text.ts";
 import type { Attachment, DataFile, Note, VaultFile } from "./types.ts";
 
 export const WITHHELD = "Secret mode is on and cannot inspect this kind of file, so its text is withheld.";
@@ -85,19 +87,23 @@ export class AttachmentFile extends Facts implements Attachment {
 
 class NoteFile extends Facts implements Note {
   readonly kind = "note";
-  readonly text: string;
   readonly isUtf8: boolean;
+  readonly #source: TextSource;
   #parsed: ParsedNote | undefined;
   #hash: string | undefined;
 
-  constructor(path: string, stat: FileStat, excluded: boolean, text: string, isUtf8: boolean) {
+  constructor(path: string, stat: FileStat, excluded: boolean, source: TextSource, isUtf8: boolean) {
     super(path, stat, excluded);
-    this.text = text;
+    this.#source = source;
     this.isUtf8 = isUtf8;
   }
 
+  get text(): string {
+    return textOf(this.#source);
+  }
+
   get parsed(): ParsedNote {
-    return (this.#parsed ??= parseNote(this.text));
+    return (this.#parsed ??= parseNote(this.#source));
   }
 
   /** Of the masked text, so that it cannot confirm a guess at a secret. */
@@ -162,6 +168,24 @@ export function decode(
       ? new NoteFile(path, stat, excluded, text, valid)
       : Object.assign(new Facts(path, stat, excluded), { kind, text });
   return { file, bytes, raw, isUtf8: valid, masked };
+}
+
+/** The file that `decode` gives, with a short note's text left as bytes in `texts`. */
+export function storedNote(
+  path: string,
+  snapshot: Snapshot,
+  options: { hideSecrets: boolean; excluded: boolean },
+  texts: TextStore,
+): VaultFile {
+  let { bytes } = snapshot;
+  // Only decoding can tell whether these have to be masked or refused.
+  if (options.hideSecrets || bytes.length > MAX_STORED_BYTES || !bytes.includes(0x0a) || !isUtf8(bytes)) {
+    const { file, masked } = decode(path, "note", snapshot, options);
+    if (!masked || file.size > MAX_STORED_BYTES) return file;
+    bytes = Buffer.from(file.text);
+    snapshot = { ...snapshot, size: bytes.length };
+  }
+  return new NoteFile(path, snapshot, options.excluded, texts.add(bytes), true);
 }
 
 /** The note as it is shown to a client that may not see all of it. */

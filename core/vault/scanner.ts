@@ -211,7 +211,9 @@ export class Scanner {
   }
 
   #refresh(path: string): void {
-    if (!this.#isClosed) this.#catalogue.refresh(path);
+    if (this.#isClosed) return;
+    if (this.isLoaded) this.#catalogue.refresh(path);
+    else this.#catalogue.load(path);
   }
 
   async #readExclusions(): Promise<void> {

@@ -46,10 +46,11 @@ export function statFile(vault: Containment, path: string): FileStat | undefined
   }
 }
 
-export function readFile(vault: Containment, path: string, maxBytes: number): Snapshot {
+/** A file that fits in `room` is read into it. */
+export function readFile(vault: Containment, path: string, maxBytes: number, room?: Buffer): Snapshot {
   try {
     try {
-      return snapshotAt(vault.placeOf(path), path, maxBytes);
+      return snapshotAt(vault.placeOf(path), path, maxBytes, room);
     } catch (error) {
       if (!isAbsent(error)) throw error;
     }
@@ -97,7 +98,7 @@ export function bytesAt(place: string): Buffer {
   }
 }
 
-function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
+function snapshotAt(place: string, path: string, maxBytes: number, room?: Buffer): Snapshot {
   const descriptor = fs.openSync(place, READ_FLAGS);
   try {
     const stats = fs.fstatSync(descriptor);
@@ -107,7 +108,7 @@ function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
       throw new MynoteError("TOO_LARGE", message, { path });
     }
     const version = versionOf(stats);
-    const bytes = contentOf(place, descriptor, stats);
+    const bytes = contentOf(place, descriptor, stats, room);
     return { bytes, size: bytes.length, mtimeMs: stats.mtimeMs, birthtimeMs: stats.birthtimeMs, version };
   } finally {
     fs.closeSync(descriptor);
@@ -115,10 +116,10 @@ function snapshotAt(place: string, path: string, maxBytes: number): Snapshot {
 }
 
 /** A network drive may give a size that is out of date, so one byte more is asked for. */
-function contentOf(place: string, descriptor: number, stats: fs.Stats): Buffer {
+function contentOf(place: string, descriptor: number, stats: fs.Stats, room?: Buffer): Buffer {
   refuseEvicted(place, stats);
-  const bytes = Buffer.allocUnsafe(stats.size + 1);
-  const count = fs.readSync(descriptor, bytes, 0, bytes.length, 0);
+  const bytes = room && room.length > stats.size ? room : Buffer.allocUnsafe(stats.size + 1);
+  const count = fs.readSync(descriptor, bytes, 0, stats.size + 1, 0);
   if (count === stats.size) return bytes.subarray(0, count);
   return readBytes(descriptor, Math.max(count, fs.fstatSync(descriptor).size));
 }

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { MAX_STORED_BYTES } from "../../../core/vault/stored-text.ts";
+import { seeded } from "../../support/random.ts";
+import { openVault } from "../../support/vault.ts";
+
+test("each note of a large vault is listed with the text that was saved", async (t) => {
+  const random = seeded(3);
+  const pieces = ["word ", "予算", "🍣", "é", "\r\n", "\n"];
+  const files = {
+    "bom.md": "\uFEFF# Title\r\n",
+    "empty.md": "",
+    "one line.md": "no line end",
+    "longest.md": "\n".padEnd(MAX_STORED_BYTES, "a"),
+    "too long.md": "\n".padEnd(MAX_STORED_BYTES + 1, "b"),
+  };
+  for (let n = 0; n < 200; n++)
+    files[`n${n}.md`] = `${n}\n${random.some(1, 9, () => random.pick(pieces)).join("")}`.repeat(n * 10);
+  for (const hideSecrets of [false, true]) {
+    const v = await openVault(t, files, { hideSecrets });
+    const notes = await v.vault.notes();
+    assert.deepEqual(Object.fromEntries(notes.map(({ path, text }) => [path, text])), files);
+    for (const { path, size } of notes) assert.equal(size, Buffer.byteLength(files[path]));
+  }
+});
+
+test("what the tools keep of each note does not hold on to its text", async (t) => {
+  setFlagsFromString("--expose-gc");
+  const heapUsed = () => (runInNewContext("gc")(), process.memoryUsage().heapUsed);
+  const [count, length] = [400, 50_000];
+  const note = (n: number) => `---
+summary: A property of note ${n} with a long value
+aliases: [Another name for note ${n}]
+---
+# A heading of note ${n} that is long
+
+#a-long-tag/of-note-${n} [[A note with the number ${n + 1}#A missing heading|a label that is long ${n}]]
+![[a picture with the number ${n}.png]] [a Markdown link ${n}](a-missing-note-${n}.md)
+
+A field with a long name:: and a value that is long ${n}
+
+- [ ] A task of note ${n} that is long 📅 2026-01-01 [another long field:: with a long value] ^a-long-block-id-${n}
+
+\`\`\`a-plugins-own-block
+a file that it names ${n}.png
+\`\`\`
+
+${"word ".repeat(length / 5)}
+`;
+  const vaultOf = (size: number) =>
+    openVault(
+      t,
+      Object.fromEntries(Array.from({ length: size }, (_, n) => [`A note with the number ${n}.md`, note(n)])),
+    );
+  const calls = [
+    ["search_notes", { query: "heading that is long" }],
+    ["search_notes", { query: "section:(heading) task:(long) [summary]" }],
+    ["list_tags", {}],
+    ["vault_overview", {}],
+    ["get_backlinks", { note: "Another name for note 1" }],
+    ["list_tasks", {}],
+    ["list_tasks", { query: "not done" }],
+    ["query_base", { source: 'filters: summary && file.hasTag("a-long-tag")\nviews: [{ type: table }]' }],
+    ["check_vault", {}],
+  ] as const;
+  // The small vault has the code loaded beforehand.
+  const [small, large] = [await vaultOf(2), await vaultOf(count)];
+  await large.vault.list();
+  for (const [tool, args] of calls) {
+    await small.call(tool, args);
+    const before = heapUsed();
+    await large.call(tool, args);
+    const kept = heapUsed() - before;
+    assert.ok(kept < (count * length) / 2, `${tool} ${JSON.stringify(args)} kept ${kept} bytes`);
+  }
+});
