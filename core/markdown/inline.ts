@@ -118,7 +118,13 @@ export function scanInline(
         if (underscores) name = name.endsWith(underscores) ? name.slice(0, -underscores.length) : name;
         if (!/\D/.test(name)) break;
         const end = base + at + name.length;
-        found.tags.push({ start: base + at, end, name: detached(name), place: "body", commented: isCommented(start) });
+        found.tags.push({
+          start: base + at,
+          end,
+          name: detached(name),
+          place: "body",
+          commented: isCommented(start),
+        });
         at += name.length;
       }
     }

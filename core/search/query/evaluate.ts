@@ -10,8 +10,8 @@ import { sectionsOf } from "../passages.ts";
 import { type Field, isInText, type Leaf, type Query } from "./parse.ts";
 import { phraseOf } from "./phrases.ts";
 
-/** Bounds the memory that waiting verdicts take. */
-const DOCUMENTS_PER_ROUND = 2000;
+/** Bounds the memory that waiting verdicts and their texts take. */
+const DOCUMENTS_PER_ROUND = 200;
 const BYTES_PER_STEP = 20_000;
 
 /** A verdict that waits for regular expressions is a function; those run later, together, under a guard. */

@@ -4,6 +4,7 @@ import { fold } from "../fold.ts";
 import type { NotSearched } from "../index/attachments.ts";
 import { type Probe, Probes, telling } from "../index/probes.ts";
 import { type Corpus, SearchIndex } from "../index/search-index.ts";
+import { WORD } from "../index/tokens.ts";
 import { nearnessInTime } from "../rank/periods.ts";
 import { Reader } from "../rank/reading.ts";
 import { scoreDocuments, type Scores } from "../rank/score.ts";
@@ -12,7 +13,8 @@ import { allOf, type Query, soughtLeaves } from "./parse.ts";
 import type { QueryReading, Widening } from "./readings.ts";
 import { nameQuery, probesFor, select } from "./select.ts";
 
-const MOST_PROBES_TO_SCAN = 4;
+/** A long query in a script with no spaces goes on to need the vocabulary, and so the index. */
+const MOST_PROBES_TO_SCAN = { spaced: 24, unspaced: 4 };
 const MANY_MATCHES = 20;
 const PHRASE_CHARS = 40_000;
 
@@ -140,14 +142,15 @@ function rivals(
     .slice(0, most);
 }
 
-/** A scan costs about half of what the index does, so it pays only for the first search, and a short one. */
+/** A scan costs a fifth to a half of what the index does, so it pays only for the first search. */
 async function lookUp(
   vault: VaultFiles,
   probes: ReadonlySet<Probe>,
   isInUse: boolean,
   signal?: AbortSignal,
 ): Promise<Corpus> {
-  const wait = probes.size > (isInUse ? 0 : MOST_PROBES_TO_SCAN);
+  const isSpaced = [...probes].every(({ script }) => script === WORD);
+  const wait = probes.size > (isInUse ? 0 : MOST_PROBES_TO_SCAN[isSpaced ? "spaced" : "unspaced"]);
   return (await vault.index(SearchIndex, { wait })).lookUp(probes, signal);
 }
 
