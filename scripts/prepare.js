@@ -5,12 +5,13 @@ import { join } from "node:path";
 
 // Their output goes to standard error, as standard output may be a client's stdio or `npm pack --json`.
 const options = { stdio: ["ignore", 2, 2] };
-// A global install from git hands its --global on to this script.
-const INSTALL = "npm ci --ignore-scripts --global=false --location=project";
 
 /**
  * To install from git, npm runs a second npm in a temporary clone. With --global, that one replaces the
  * half-filled destination with a link to the clone, which is then deleted. Gives such a destination.
+ *
+ * The first npm must not be unpacking our dependencies there meanwhile. It waits for a package that bundles any,
+ * which is the only reason why package.json has `bundleDependencies`.
  */
 function linkedDestination() {
   const { _PACOTE_NO_PREPARE_, npm_config_global, npm_config_location, npm_package_name } = process.env;
@@ -27,17 +28,7 @@ if (destination) {
 }
 
 if (!fs.existsSync("node_modules/.bin/tsx") && !fs.existsSync("node_modules/.bin/tsx.cmd")) {
-  execSync(`${INSTALL} --include=dev --prefix .`, options);
+  // A global install from git hands its --global on to this script.
+  execSync("npm ci --ignore-scripts --global=false --location=project --include=dev --prefix .", options);
 }
 execSync("node --import tsx scripts/build.ts", options);
-
-if (destination) {
-  // The first npm has lost some of the packages that it unpacked, and may still be unpacking others.
-  // So a whole set goes where it never writes, and where the program looks first.
-  const cwd = join(destination, "dist");
-  const manifests = ["package.json", "package-lock.json"];
-  fs.mkdirSync(cwd, { recursive: true });
-  for (const file of manifests) fs.copyFileSync(file, join(cwd, file));
-  execSync(`${INSTALL} --include=prod --omit=dev --prefix .`, { ...options, cwd });
-  for (const file of manifests) fs.unlinkSync(join(cwd, file));
-}
