@@ -45,7 +45,7 @@ test("due_for_review, whose index follows the vault and is shown in the manual a
 });
 
 test("every `call` in the manual succeeds on the sample vault, and gives the JSON shown for it", async (t) => {
-  const sample = { ...readFiles("sample-vault"), "Book.md": "# {{title}}\n" };
+  const sample = readFiles("sample-vault");
   for (const page of ["everyday", "search", "queries"]) {
     const v = await openVault(t, sample);
     const text = readFileSync(`docs/${page}.md`, "utf8");

@@ -78,7 +78,7 @@ test(
     await server.logged(/No vault is configured[^]*claude mcp add .*\/mcp\n[^]*--vault/);
     const [, copy] = await server.logged(/all changes: (.*)/);
     const health = await exchange(server.url.replace("/mcp", "/health"));
-    assert.deepEqual(health.json, { ok: true, vault: "sample-vault", notes: 8 });
+    assert.deepEqual(health.json, { ok: true, vault: "sample-vault", notes: 10 });
     const { call } = await connect(t, "1.x", server);
     assert.equal((await call("search_notes", { query: "新幹線" })).results[0].path, "Projects/京都旅行.md");
     await call("append_to_note", { note: "Welcome", content: "added" });
