@@ -5,7 +5,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   vault: ["PATH", "The vault's folder, or its name in Obsidian"],
   config: ["FILE", "A config file"],
   client: ["NAME", "Use the policy of this entry under `clients`"],
-  port: ["PORT", "The resident process's port (7391)"],
+  port: ["PORT", "The port of `serve` (7391)"],
   host: ["ADDRESS", "The address to listen on (127.0.0.1)"],
   "read-only": ["", "Offer no tool that writes"],
   toolsets: ["LIST", "Toolset names with commas between, or `all`"],
@@ -17,7 +17,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   "dry-run": ["", "Show what would change, and change nothing"],
   "skip-conflicts": ["", "Leave the files that cannot go back, and undo the rest"],
   write: ["", "Change the client's settings file, after a backup"],
-  http: ["", "Register the resident process's URL instead"],
+  http: ["", "Register the URL of `serve` instead"],
   remove: ["", "Take the entry out of the client's settings"],
   force: ["", "Drop the limits that an earlier run set"],
   "forget-missing": ["", "Serve again, though the hidden files that it lists are gone"],
@@ -80,11 +80,11 @@ indented on a terminal. A script gets it as a client would.`,
   },
   stdio: {
     summary: "Serve one client over standard input and output",
-    details: `It uses the resident process if there is one, and otherwise serves by itself.
+    details: `It uses the running server if there is one, and otherwise serves by itself.
 With MYNOTE_URL and no vault, it uses only that process, with its settings.`,
   },
   serve: {
-    summary: "Run the resident process for many clients",
+    summary: "Keep one server running for many clients",
     details: "It serves Streamable HTTP and WebSocket at /mcp, and answers at /health.",
     examples: ["--vault ~/Notes --port 7400"],
   },

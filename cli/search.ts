@@ -27,9 +27,11 @@ function describeHit(hit: SearchResult["results"][number]): string[] {
   const { path, line, page, heading, snippet, missing } = hit;
   const place = page ? ` page ${page}` : line ? `:${line}` : "";
   const under = heading ? `  ${paint("cyan", heading)}` : "";
+  // The rule below a table's header says nothing.
+  const lines = snippet?.split("\n").filter((line) => !/^\|[-:| ]*…?$/.test(line)) ?? [];
   return [
     paint("bold", path) + place + under,
-    ...(snippet ? [`  ${fitted(plain(snippet.replace(/\s+/g, " ")), 2)}`] : []),
+    ...lines.map((line) => `  ${fitted(plain(line.replace(/\s+/g, " ")), 2)}`),
     ...(missing ? [paint("dim", `  without: ${missing.join(", ")}`)] : []),
     "",
   ];

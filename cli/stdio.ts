@@ -14,7 +14,7 @@ import { assertMayConnect, loadLaunch, loadWithVault } from "./_launch.ts";
 import { keepHeapSmall, stopRequested } from "./_process.ts";
 
 const NO_RESIDENT =
-  "No vault is configured, and no resident process at MYNOTE_URL can be used. " +
+  "No vault is configured, and no running server at MYNOTE_URL can be used. " +
   "Start `mynote-mcp serve`, or set MYNOTE_VAULT_PATH as well.";
 
 export async function run({ flags, output }: Invocation, loaded?: Launch): Promise<void> {

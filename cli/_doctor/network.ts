@@ -27,7 +27,7 @@ export async function checkNetwork(report: Report, config: Config, launch: Launc
     return report.fault(`Cannot listen on ${address}: ${messageOf(refusal)}`, remedy);
   }
   if (!refusal) {
-    report.ok(`${address} is free: no resident process is there.`);
+    report.ok(`${address} is free: \`serve\` is not running.`);
     if (config.url === undefined) {
       return report.ok("`stdio` serves by itself. For HTTP clients, run `mynote-mcp service install`.");
     }
@@ -55,10 +55,10 @@ async function checkBridge(report: Report, launch: Launch): Promise<void> {
   const events = { onMessage: () => {}, onLost: () => {} };
   const backend = await findResident(launch, events, { info: note, warn: note, error: note });
   await backend?.close();
-  if (backend) return report.ok(`The resident process answers. \`stdio\` says: ${verdict}`);
+  if (backend) return report.ok(`The running server answers. \`stdio\` says: ${verdict}`);
   report.warn(
-    `\`stdio\` works, but without the resident process. It says: ${verdict}`,
-    "Restart the resident process with these settings, for example with `mynote-mcp service install`.",
+    `\`stdio\` works, but without the running server. It says: ${verdict}`,
+    "Restart that server with these settings, for example with `mynote-mcp service install`.",
   );
 }
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import type { Writable } from "node:stream";
 import { MynoteError } from "../../core/base/errors.ts";
-import { hasVault } from "../../core/config/folders.ts";
+import { hasVault, isBareName, resolveVaults } from "../../core/config/folders.ts";
 import { type Flags, UsageError } from "../_commands.ts";
 import { knownVaults } from "../_find-vault.ts";
 import { loadLaunch } from "../_launch.ts";
@@ -47,42 +47,58 @@ export async function askForClients(
     return { chosen: [], flags };
   }
   const verb = flags.remove ? "Remove the entry from" : "Write the entry for";
-  const chosen = await choose(
-    `${verb} which? Type one or more numbers, or Enter for none: `,
-    found,
-    Infinity,
-  );
+  const chosen = await choose(`${verb} which? Type one or more numbers, or Enter for none: `, found);
   const needsVault =
     chosen.length > 0 && !flags.remove && !flags.http && !hasVault((await loadLaunch(flags)).input);
   const vault = needsVault ? await askForVault(output) : flags.vault;
   return { chosen: chosen.map(([, client]) => client), flags: { ...flags, vault, write: true } };
 }
 
+/** Asks until the answer is a folder, or is empty. */
 async function askForVault(output: Writable): Promise<string | undefined> {
   const known = [...knownVaults().keys()];
   if (known.length === 1) return undefined;
   if (known.length > 1) output.write(`There are several vaults:\n${numbered(known.map((path) => [path]))}`);
-  const vault =
+  const prompt =
     known.length > 1
-      ? (await choose("Use which one? Type its number: ", known, 1))[0]
-      : (await question("Where is your vault? Type the path of its folder: ")).replace(
-          /^(["'])(.*)\1$/,
-          "$2",
-        );
-  if (!vault) throw new MynoteError("CANCELLED", "No vault was chosen, so nothing was changed.");
-  return vault;
+      ? "Use which one? Type its number, or the path of another: "
+      : "Where is your vault? Type the path of its folder, or drag it here: ";
+  for (let answer; (answer = await question(prompt));) {
+    const vault = known[Number(answer.normalize("NFKC")) - 1] ?? folderMeantBy(answer);
+    if (vault) return vault;
+    process.stderr.write(
+      `${plain(answer)} is not a folder that can be opened. Try again, or press Enter to stop.\n`,
+    );
+  }
+  throw new MynoteError("CANCELLED", "No vault was chosen, so nothing was changed.");
+}
+
+/** A terminal pastes a path in quotes or with backslashes, and PowerShell puts `&` before it. */
+export function folderMeantBy(answer: string): string | undefined {
+  const unquoted = answer
+    .replace(/^& /, "")
+    .replace(/'([^']*)'|"([^"]*)"|\\(.)/g, (_, ...parts: string[]) => parts[0] ?? parts[1] ?? parts[2]!);
+  if (unquoted === "") return undefined;
+  for (const vault of [answer, unquoted, ...(isBareName(unquoted) ? [`./${unquoted}`] : [])]) {
+    try {
+      return Object.values(resolveVaults({ vault }, process.env).vaults)[0];
+    } catch {
+      // The next reading may fit.
+    }
+  }
+  return undefined;
 }
 
 function numbered(rows: readonly string[][]): string {
   return asText(aligned(rows.map((row, at) => [`  ${at + 1}`, ...row.map(plain)])));
 }
 
-async function choose<Item>(prompt: string, items: readonly Item[], most: number): Promise<Item[]> {
+async function choose<Item>(prompt: string, items: readonly Item[]): Promise<Item[]> {
   for (;;) {
     // A Japanese keyboard may give full-width digits.
     const words = (await question(prompt)).normalize("NFKC").split(/[\s,、]+/);
     const picked = [...new Set(words.filter(Boolean))].map((word) => items[Number(word) - 1]);
-    if (picked.length <= most && !picked.includes(undefined)) return picked as Item[];
+    if (!picked.includes(undefined)) return picked as Item[];
     process.stderr.write(`Type a number from 1 to ${items.length}.\n`);
   }
 }

@@ -21,6 +21,8 @@ const USUAL_WORD_CHARS = 32;
 const BINDING = /[\w/.=%-]/;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
+/** The line break before or after a row of a table, whose cells would otherwise run into the next row. */
+const ROW_BREAK = /\n(?:(?=\|)|(?<=\|\r?\n))/;
 
 /** What to show: exact matches of `leaves` or, if there are none to look for, the best gathering of `terms`. */
 export interface Sought {
@@ -37,7 +39,7 @@ export interface Place {
   /** In a PDF. */
   readonly page?: number;
   readonly heading?: string;
-  /** The note's own text around the place, on one line, in about `width` units. */
+  /** The note's own text around the place, on one line but for the rows of a table, in about `width` units. */
   excerpt(width: number): string;
 }
 
@@ -252,8 +254,11 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
   }
   const shown = text
     .slice(start, end)
-    .replace(/[ \t\r\n]+/g, " ")
-    .trim();
+    .trim()
+    .split(ROW_BREAK)
+    .map((line) => line.replace(/[ \t\r\n]+/g, " ").trim())
+    .filter(Boolean)
+    .join("\n");
   const endsLine = end === text.length || text[end] === "\n";
   return shown && `${startsLine ? "" : "…"}${shown}${endsLine ? "" : "…"}`;
 }

@@ -75,12 +75,12 @@ test("what stops the server is a fault", async (t) => {
   );
 });
 
-test("the resident process is found, and a difference from it is named", async (t) => {
+test("the running server is found, and a difference from it is named", async (t) => {
   const place = site();
   const { port } = await serve(t, place);
   const doctor = (env) => run(t, place, ["doctor", "--port", port], { env });
   const [same, other] = await Promise.all([doctor({}), doctor({ MYNOTE_HIDE_SECRET: "1" })]);
-  assert.match(same.stdout, /ok +The resident process answers/);
+  assert.match(same.stdout, /ok +The running server answers/);
   assert.match(other.stdout, /warn .*differs in hideSecrets/);
 });
 

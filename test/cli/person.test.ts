@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
+import { folderMeantBy } from "../../cli/_setup/ask.ts";
 import { aligned, fitted } from "../../cli/_terminal.ts";
 import { pdf } from "../core/media/fixtures.ts";
 import { plugin, rawStdio, run, serve, site, type Site, start } from "../support/process.ts";
@@ -152,7 +153,7 @@ test("with only MYNOTE_URL, stdio has the resident's vault and limits, and never
   assert.match(stricter.stderr, /differs in hideSecrets/);
   assert.equal(stricter.status, 1);
   await resident.stop();
-  assert.match((await peer.request("tools/list")).error.message, /no resident process at MYNOTE_URL/);
+  assert.match((await peer.request("tools/list")).error.message, /no running server at MYNOTE_URL/);
 });
 
 test("with no command, a client that speaks is served over stdio, even a late one", async (t) => {
@@ -181,6 +182,26 @@ test("setup with no client lists those installed, and asks only on a terminal", 
   assert.match((await run(t, place, ["setup"])).stdout, /Codex\n.*Cursor +already set up\n/);
   assert.match((await run(t, place, ["setup", "cursor", "--remove"])).stdout, /Removed the entry/);
   assert.match((await run(t, place, ["setup", "cursor", "--remove"])).stdout, /no entry to remove/);
+});
+
+test("setup takes a path as terminals paste it", { skip: process.platform === "win32" }, () => {
+  const parent = site({ "Mio's Notes (1)/a.md": "" }).vault;
+  const vault = `${parent}/Mio's Notes (1)`;
+  for (const typed of [
+    vault,
+    `"${vault}"`,
+    `& "${vault}"`,
+    `${parent}/Mio\\'s\\ Notes\\ \\(1\\)`,
+    `'${parent}/Mio'\\''s Notes (1)'`,
+  ])
+    assert.equal(folderMeantBy(typed), vault, typed);
+  for (const typed of [`${vault}/a.md`, `${parent}/Mio`, '""']) assert.equal(folderMeantBy(typed), undefined);
+});
+
+test("search keeps the rows of a table apart", async (t) => {
+  const place = site({ "a.md": "| Item | Note | Cost |\r\n| --- | --- | --: |\r\n| Train | | 28 |\r\n" });
+  const { stdout } = await run(t, place, ["search", "item"]);
+  assert.match(stdout, /^a\.md:1\n {2}\| Item \| Note \| Cost \|\n {2}\| Train \| \| 28 \|\n\n/);
 });
 
 test("each command has its own help, and refuses another's flag", async (t) => {

@@ -113,7 +113,7 @@ test("the bridge does not trust a record that another user wrote", asRoot, async
   const place = site();
   const { port } = await serve(t, place);
   fs.chownSync(path.join(path.dirname(tokenFile(place)), `resident-${port}.json`), OTHER_UID, OTHER_UID);
-  assert.match((await run(t, place, ["stdio", "--port", port])).stderr, /no resident process/);
+  assert.match((await run(t, place, ["stdio", "--port", port])).stderr, /no running server/);
 });
 
 test(

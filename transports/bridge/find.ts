@@ -23,8 +23,8 @@ export async function findResident(
 
   const port = url ? Number(url.port || 80) : (input.port ?? DEFAULT_PORT);
   const record = readRecord(port);
-  if (!record) return without(`no resident process is on port ${port}`);
-  const resident = `the resident process at ${authorityOf(record.address, port)}`;
+  if (!record) return without(`no running server is on port ${port}`);
+  const resident = `the running server at ${authorityOf(record.address, port)}`;
   if (
     input.vault ||
     Object.entries(input.vaults ?? {}).some(([name, path]) => record.vaults[name] !== path)
