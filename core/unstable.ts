@@ -23,7 +23,7 @@ export { isDataFile } from "./vault/files.ts";
 export { matchGlob } from "./vault/vault.ts";
 
 // Small helpers that core and the tools share.
-export { addCount, addItem, Backlog, countWhile, unlessEmpty } from "./base/collections.ts";
+export { addCount, addItem, countWhile, unlessEmpty } from "./base/collections.ts";
 export { fittingEnd, sample, sampleRecord } from "./base/json.ts";
 export { MAX_ATTACHMENT_BYTES } from "./base/limits.ts";
 export { restFrom } from "./base/page.ts";

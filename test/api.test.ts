@@ -30,8 +30,7 @@ test("the public API is one explicit list, and the manual names each value", () 
 });
 
 // Names may leave this list, and none may join it.
-const UNSTABLE =
-  `Backlog FRAGMENT_STRATEGIES MATCH_MODES MAX_ATTACHMENT_BYTES MIN_FUZZY_THRESHOLD NOT_UTF8_WARNING
+const UNSTABLE = `FRAGMENT_STRATEGIES MATCH_MODES MAX_ATTACHMENT_BYTES MIN_FUZZY_THRESHOLD NOT_UTF8_WARNING
   PERIODS PRIORITIES SORT_ORDERS TASK_STATUSES VERSION addCount addItem attachmentFilename
   awaitEachInSlices countWhile counted editData fetchWeb fieldAlias fittingEnd headOf
   inlineFieldsNamed inlineFieldsOf isDataFile isDrawing lineOfText matchGlob

@@ -1,16 +1,5 @@
-import {
-  clip,
-  compareText,
-  jsonBytes,
-  listTags,
-  localDateTime,
-  type Note,
-  type Vault,
-  type VaultFile,
-  type VaultIndex,
-  within,
-} from "mynote-mcp";
-import { addCount, Backlog, fittingEnd, sample, sampleRecord, unlessEmpty } from "mynote-mcp/unstable";
+import { clip, jsonBytes, listTags, localDateTime, type Vault, type VaultFile, within } from "mynote-mcp";
+import { fittingEnd, sample, sampleRecord, unlessEmpty } from "mynote-mcp/unstable";
 import { FileOrder, subfolders } from "./_files.ts";
 import { defineVaultWide } from "./_lists.ts";
 
@@ -28,41 +17,6 @@ const DESCRIPTION_LENGTH = 60;
 const SETTING_LENGTH = 100;
 const RULE_FILES = ["AGENTS.md", "CLAUDE.md"];
 const RECENT_NOTES = 5;
-const NOTES_PER_STEP = 32;
-
-/** How many notes have each property. */
-class PropertyCounts implements VaultIndex {
-  readonly #unread = new Backlog<Note>();
-  readonly #counted = new Map<string, Note>();
-  readonly #counts = new Map<string, number>();
-
-  set(file: VaultFile): void {
-    this.delete(file.path);
-    if (file.kind === "note" && !file.excluded) this.#unread.add(file);
-  }
-
-  delete(path: string): void {
-    this.#unread.delete(path);
-    this.#count(this.#counted.get(path), -1);
-    this.#counted.delete(path);
-  }
-
-  work(): boolean {
-    return this.#unread.take(NOTES_PER_STEP, (note) => {
-      this.#counted.set(note.path, note);
-      this.#count(note, 1);
-    });
-  }
-
-  /** The most used first. */
-  sorted(): [name: string, count: number][] {
-    return [...this.#counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || compareText(a, b));
-  }
-
-  #count(note: Note | undefined, step: number): void {
-    for (const name of Object.keys(note?.properties ?? {})) addCount(this.#counts, name, step);
-  }
-}
 
 /** The start of the owner's rules for agents, which one that runs in another folder is never shown. */
 async function ownerRules(vault: Vault) {
@@ -91,7 +45,7 @@ export default defineVaultWide({
     const { name, readOnly, writePaths, hideSecrets, notesDir, tagStyle } = vault.options;
     const folders = await subfolders(vault, "", await vault.descriptions(), DESCRIPTION_LENGTH);
     const tags = (await listTags(vault)).map(({ tag, count }): [string, number] => [tag, count]);
-    const properties = (await vault.index(PropertyCounts)).sorted();
+    const properties = await vault.propertyCounts();
     const byKind: Record<VaultFile["kind"], VaultFile[]> = { note: [], attachment: [], canvas: [], base: [] };
     const order = await vault.index(FileOrder);
     await order.prepare("modified");

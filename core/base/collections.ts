@@ -47,6 +47,13 @@ export class MultiMap<Key, Value> {
     return this.#groups.has(key);
   }
 
+  sizes(): [key: Key, size: number][] {
+    return Array.from(this.#groups, ([key, group]) => [
+      key,
+      group instanceof Set ? group.size : group.length,
+    ]);
+  }
+
   /** `value` must be new to the key. */
   add(key: Key, value: Value): void {
     const group = this.#groups.get(key) ?? [];

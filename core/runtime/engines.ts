@@ -23,6 +23,7 @@ import { readSeveral } from "../read/several.ts";
 import type { Picked, Selectors } from "../search/pick.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import { similarByWords } from "../search/similar.ts";
+import { propertyCounts } from "../search/tags.ts";
 import { describeFolder, readDescriptions } from "../vault/descriptions.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -73,6 +74,7 @@ const ENGINES = {
   /** The path of a new note named `<prefix> YYYY-MM-DD HHmm.md`. */
   stampedPath,
   conventions,
+  propertyCounts,
   attachmentFolder,
   descriptions: readDescriptions,
   describeFolder,

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { Backlog, MultiMap, unlessEmpty } from "../base/collections.ts";
+import { unlessEmpty } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { nameKey, nameOf, titleOf, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
@@ -9,39 +9,15 @@ import { findBlock, findSection, resolveSubpath } from "../markdown/section.ts";
 import type { Block, Heading, Span } from "../markdown/types.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
-import type { Found, Note, VaultFile, VaultIndex } from "./types.ts";
+import { KeyIndex } from "./key-index.ts";
+import type { Found, Note, VaultFile } from "./types.ts";
 
 const MAX_CANDIDATES = 20;
 const MAX_SUGGESTIONS = 5;
-const FILES_PER_STEP = 64;
 
-class AliasIndex implements VaultIndex {
-  readonly #unread = new Backlog<VaultFile>();
-  readonly #aliasesByPath = new Map<string, readonly string[]>();
-  readonly #pathsByAlias = new MultiMap<string, string>();
-
-  set(file: VaultFile): void {
-    this.delete(file.path);
-    this.#unread.add(file);
-  }
-
-  delete(path: string): void {
-    for (const alias of this.#aliasesByPath.get(path) ?? []) this.#pathsByAlias.delete(alias, path);
-    this.#aliasesByPath.delete(path);
-    this.#unread.delete(path);
-  }
-
-  work(): boolean {
-    return this.#unread.take(FILES_PER_STEP, (file) => {
-      const { path } = file;
-      const aliases = file.kind === "note" ? [...new Set(file.parsed.aliases.map(nameKey))] : [];
-      if (aliases.length > 0) this.#aliasesByPath.set(path, aliases);
-      for (const alias of aliases) this.#pathsByAlias.add(alias, path);
-    });
-  }
-
-  paths(alias: string): string[] {
-    return [...this.#pathsByAlias.get(nameKey(alias))];
+class AliasIndex extends KeyIndex {
+  protected keysOf({ parsed }: Note): string[] {
+    return [...new Set(parsed.aliases.map(nameKey))];
   }
 }
 
@@ -123,7 +99,8 @@ async function findNamed(
 
   await gate.shared.scanner.listed();
   let paths = [...new Set([...(exact ? [exact] : []), ...byName()])];
-  if (paths.length === 0) paths = (await (await gate.view()).index(AliasIndex)).paths(name).filter(exists);
+  if (paths.length === 0)
+    paths = (await (await gate.view()).index(AliasIndex)).pathsWith(nameKey(name)).filter(exists);
   if (paths.length === 0 && !invalid) {
     await gate.shared.scanner.relist();
     paths = byName();

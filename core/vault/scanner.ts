@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { extensionOf, isWithin } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
@@ -24,7 +25,7 @@ export class Scanner {
   #listed: Promise<Listing> | undefined;
   #loaded: Promise<void> | undefined;
   /** Updates run one after another; a query waits for the last, so it never sees half of one. */
-  #updates: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #walkMs = 0;
   #needsRescan = false;
   #isWatching = false;
@@ -38,7 +39,7 @@ export class Scanner {
     this.#warn = warn;
     this.#patrol = new Patrol(
       // What the watcher has already reported must not count as missed.
-      () => this.#updates.then(() => this.#takeInChanges()),
+      () => this.#inTurn(() => {}).then(() => this.#takeInChanges()),
       () => store.isWatched,
     );
   }
@@ -57,18 +58,19 @@ export class Scanner {
       await (this.#loaded ??= this.#load().finally(() => (this.#loaded = undefined)));
     }
     await this.#patrol.beforeQuery();
-    await this.#updates;
+    if (this.#inTurn.activeCount > 0) await this.#inTurn(() => {});
     if (performance.now() - this.#settingsReadAt >= SETTINGS_POLL_MS) await this.#readExclusions();
     if (this.#needsRescan) await this.update([""]);
   }
 
   /** Looks again at these files and folders. */
   update(paths: Iterable<string>): Promise<void> {
-    const update = this.#updates.then(() => this.#reconcile(new Set(paths)));
-    this.#updates = update.catch(() => {
-      this.#needsRescan = true;
-    });
-    return update;
+    return this.#inTurn(() =>
+      this.#reconcile(new Set(paths)).catch((error: unknown) => {
+        this.#needsRescan = true;
+        throw error;
+      }),
+    );
   }
 
   /** Checks every file against the disk. Queries wait only while what differs is taken in. */
