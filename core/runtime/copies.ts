@@ -24,11 +24,15 @@ class NoteCopy {
   static readonly #text: PropertyDescriptor & ThisType<NoteCopy> = {
     enumerable: true,
     get() {
-      return this.#note.text;
+      return this.#ownText ?? this.#note.text;
+    },
+    set(text: string) {
+      this.#ownText = text;
     },
   };
 
   readonly #note: Note;
+  #ownText: string | undefined;
   #tags: readonly string[] | undefined;
   #properties: Note["properties"] | undefined;
   #parsed: ParsedNote | undefined;
