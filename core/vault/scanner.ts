@@ -6,7 +6,7 @@ import { withDownloads } from "../store/disk/evicted.ts";
 import type { Store } from "../store/store.ts";
 import type { Listing, Location } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { Patrol } from "./patrol.ts";
+import { Rescans } from "./rescans.ts";
 import { exclusionTest, parseSetting } from "./settings.ts";
 
 /** `.obsidian/` is not watched, so its one setting that affects every file is polled when used. */
@@ -21,7 +21,7 @@ export class Scanner {
   readonly #store: Store;
   readonly #catalogue: Catalogue;
   readonly #warn: (message: string) => void;
-  readonly #patrol: Patrol;
+  readonly #rescans: Rescans;
   #listed: Promise<Listing> | undefined;
   #loaded: Promise<void> | undefined;
   /** Updates run one after another; a query waits for the last, so it never sees half of one. */
@@ -37,7 +37,7 @@ export class Scanner {
     this.#store = store;
     this.#catalogue = catalogue;
     this.#warn = warn;
-    this.#patrol = new Patrol(
+    this.#rescans = new Rescans(
       // What the watcher has already reported must not count as missed.
       () => this.#inTurn(() => {}).then(() => this.#takeInChanges()),
       () => store.isWatched,
@@ -57,7 +57,7 @@ export class Scanner {
     if (!this.isLoaded) {
       await (this.#loaded ??= this.#load().finally(() => (this.#loaded = undefined)));
     }
-    await this.#patrol.beforeQuery();
+    await this.#rescans.beforeQuery();
     if (this.#inTurn.activeCount > 0) await this.#inTurn(() => {});
     if (performance.now() - this.#settingsReadAt >= SETTINGS_POLL_MS) await this.#readExclusions();
     if (this.#needsRescan) await this.update([""]);
@@ -113,14 +113,14 @@ export class Scanner {
 
   close(): void {
     this.#isClosed = true;
-    this.#patrol.close();
+    this.#rescans.close();
   }
 
   async #list(): Promise<Listing> {
     if (!this.#isWatching) {
       this.#isWatching = true;
       this.#store.watch((paths) => {
-        this.#patrol.notice(paths);
+        this.#rescans.notice(paths);
         // A failed update is tried again, and reported, by the next query.
         this.update(paths).catch(() => {});
       });
@@ -138,7 +138,7 @@ export class Scanner {
   async #load(): Promise<void> {
     await this.#absorb(await this.listed());
     this.isLoaded = true;
-    this.#patrol.start(this.#walkMs);
+    this.#rescans.start(this.#walkMs);
     // The listing itself is no longer needed.
     this.#listed = Promise.resolve({ files: [], folders: [], skipped: [] });
   }

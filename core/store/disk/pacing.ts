@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { hasCode } from "../../base/errors.ts";
 
-const CONCURRENT_WAITS = 32;
+/** Bounds the files that are open at once. */
+const limit = pLimit(32);
 const RETRY_DELAYS_MS = [5, 10, 20, 40, 80, 160, 320, 640];
 
 /** Visits several items at a time, and throws only once all have ended. */
 export function concurrently<T>(items: Iterable<T>, visit: (item: T) => Promise<void>): Promise<void> {
-  const limit = pLimit(CONCURRENT_WAITS);
   return allEnded([...items].map((item) => limit(visit, item)));
 }
 

@@ -120,6 +120,8 @@ test("a stopped client gets the same error from every kind of tool, and no name"
     vault_overview: {},
     resolve_link: { link: "a" },
     query_dataview: { query: "LIST" },
+    history: {},
+    undo: {},
     create_note: { prefix: "p", content: "x" },
     append_to_daily: { content: "x" },
     write_note: { path: "Own/a.md", content: "x", overwrite: true },

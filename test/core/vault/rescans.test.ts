@@ -3,57 +3,57 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Patrol } from "../../../core/vault/patrol.ts";
+import { Rescans } from "../../../core/vault/rescans.ts";
 import { asFileSystem, FILE_SYSTEM, withSilentWatchers } from "../../support/drives.ts";
 import { eventually } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
-/** A patrol on a clock of the test's own. */
-function patrolling(t, { isWatched, costMs }: { isWatched: boolean; costMs: number }) {
+/** Rescans on a clock of the test's own. */
+function rescanning(t, { isWatched, costMs }: { isWatched: boolean; costMs: number }) {
   t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
   let spentMs = 0;
   t.mock.method(performance, "now", () => spentMs);
   const state = { rounds: 0, changed: [] as string[] };
   const look = async () => (state.rounds++, (spentMs += costMs), state.changed.splice(0));
-  const patrol = new Patrol(look, () => isWatched);
-  patrol.start();
+  const rescans = new Rescans(look, () => isWatched);
+  rescans.start();
   const pass = async (seconds: number) => {
     for (let second = 0; second < seconds; second++) await (t.mock.timers.tick(1000), nextTurn());
   };
-  return { patrol, state, pass };
+  return { rescans, state, pass };
 }
 
 test("a silent drive costs a small share of idle time, and no query rests on an old look", async (t) => {
-  const { patrol, state, pass } = patrolling(t, { isWatched: false, costMs: 1000 });
+  const { rescans, state, pass } = rescanning(t, { isWatched: false, costMs: 1000 });
   await pass(600);
   assert.equal(state.rounds, 20);
-  const waiting = patrol.beforeQuery();
+  const waiting = rescans.beforeQuery();
   assert.ok(waiting);
   await waiting;
-  assert.deepEqual([patrol.beforeQuery(), state.rounds], [undefined, 21]);
+  assert.deepEqual([rescans.beforeQuery(), state.rounds], [undefined, 21]);
 });
 
 test("a watched vault is left alone when nobody asks, and looked at when someone does", async (t) => {
-  const { patrol, state, pass } = patrolling(t, { isWatched: true, costMs: 100 });
+  const { rescans, state, pass } = rescanning(t, { isWatched: true, costMs: 100 });
   await pass(200);
   const { rounds } = state;
   assert.ok(rounds >= 10 && rounds <= 14, String(rounds));
   await pass(600);
   assert.equal(state.rounds, rounds);
-  await patrol.beforeQuery();
+  await rescans.beforeQuery();
   assert.equal(state.rounds, rounds + 1);
 });
 
 test("a watcher is distrusted once it has missed a change, and not for being late", async (t) => {
-  const { patrol, state, pass } = patrolling(t, { isWatched: true, costMs: 1 });
+  const { rescans, state, pass } = rescanning(t, { isWatched: true, costMs: 1 });
   state.changed.push("d/a.md");
   await pass(4);
-  patrol.notice(["d"]);
+  rescans.notice(["d"]);
   await pass(2);
-  assert.equal(patrol.isSilent, false);
+  assert.equal(rescans.missesChanges, false);
   state.changed.push("d/a.md");
   await pass(4);
-  assert.equal(patrol.isSilent, true);
+  assert.equal(rescans.missesChanges, true);
 });
 
 const paths = async (v, query: string) =>
