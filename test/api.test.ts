@@ -174,3 +174,20 @@ test(
     assert.ok(JSON.parse(stdout).result.edited > 0);
   },
 );
+
+test("a plugin that puts an object into a note's text is refused", async (t) => {
+  const slip = api.defineTool({
+    name: "slip",
+    description: "Forgets `.text`.",
+    effect: "write",
+    input: { note: api.z.string() },
+    async run({ note }, { vault }) {
+      await vault.update(note, ({ text, parsed }) => text + (api.appendToNote(parsed, "more") as any));
+      return {};
+    },
+  });
+  const v = await openVault(t, { "a.md": "text", "js.md": "[object Object] " }, { plugins: [slip] });
+  assert.match((await v.fail("slip", { note: "a" })).message, /\[object Object\]/);
+  await v.call("slip", { note: "js" });
+  assert.deepEqual(v.files(), { "a.md": "text", "js.md": "[object Object] [object Object]" });
+});

@@ -10,13 +10,20 @@ export default defineTool({
   toolset: "notes",
   effect: "write",
   instructions(client) {
-    const { notesDir, filesByFolder } = client.options;
+    const { notesDir, filesByFolder, namesByTitle } = client.options;
     const place = notesDir ? `in ${JSON.stringify(notesDir)}` : "at the root";
-    let advice = notesDir || filesByFolder ? "." : ": classify by tags, not folders.";
-    if (filesByFolder && client.hasTool("write_note"))
-      advice +=
-        " This vault files by folder: put a note that belongs in one there with write_note, named like its neighbours.";
-    return `create_note names a note \`<prefix> YYYY-MM-DD HHmm.md\` ${place}${advice}\n${whereTagsGo(client)}`;
+    const isOwnWay = (namesByTitle || filesByFolder) && client.hasTool("write_note");
+    const habit = [namesByTitle && "names notes by title", filesByFolder && "files by folder"].filter(
+      Boolean,
+    );
+    return [
+      isOwnWay &&
+        `This vault ${habit.join(" and ")}: make a new note with write_note, named and placed like its neighbours.`,
+      `create_note names a note \`<prefix> YYYY-MM-DD HHmm.md\` ${place}${notesDir || filesByFolder ? "." : ": classify by tags, not folders."}`,
+      whereTagsGo(client),
+    ]
+      .filter(Boolean)
+      .join("\n");
   },
   input: {
     prefix: z.string().describe("Start of the file name"),

@@ -5,7 +5,7 @@ import { editInPart } from "./_instructions.ts";
 export default defineTool({
   name: "edit_section",
   description:
-    "Replace, prepend or append to one heading's section, ^block or line; with none of them, the body.",
+    "Rewrite (replace), prepend or append to one heading's section, ^block or line; with none of them, the body.",
   toolset: "edit",
   effect: "write",
   instructions: editInPart,

@@ -5,7 +5,7 @@ import { defineVaultWide } from "./_lists.ts";
 
 export default defineVaultWide({
   name: "get_backlinks",
-  description: "List the links to a note or attachment, with their lines.",
+  description: "Backlinks: which notes link to a note or attachment, or mention it, with their lines.",
   toolset: "graph",
   effect: "read",
   input: {

@@ -57,7 +57,7 @@ type Edit = (parsed: ParsedNote) => { text: string };
 export default defineVaultWide({
   name: "update_notes",
   description:
-    'Edit many notes as one change. Picks those that fit all of notes, query (strict), folder ("/" is all) and tags. ' +
+    'Bulk edit: add or remove a property or tag, or find and replace, across every note picked, as one change. Picks those that fit all of notes, query (strict), folder ("/" is all) and tags. ' +
     "set, remove and the lists take properties, as {name: value}; oldText is replaced everywhere ($1 with regex).",
   toolset: "edit",
   effect: "destructive",

@@ -36,7 +36,7 @@ async function ownerRules(vault: Vault) {
 export default defineVaultWide({
   name: "vault_overview",
   description:
-    "Start here: the owner's rules, folders, common tags and properties, templates, plugins, bases, daily notes, recent changes and what you may write.",
+    "Start here: how the Obsidian vault is organized. Folders, tags, properties, templates, plugins, bases, daily notes, the owner's rules and what you may write.",
   toolset: "explore",
   effect: "read",
   instructions: "vault_overview shows how the vault is laid out.",

@@ -1,5 +1,6 @@
 // Notes and their parsed parts are shared by every client. Code that is not ours gets copies, so that a
 // `note.tags.sort()` or a `delete note.properties.x` changes nothing for anyone else.
+import { MynoteError } from "../base/errors.ts";
 import { LinkGraph } from "../links/graph.ts";
 import { parseNote } from "../markdown/parse.ts";
 import type { ParsedNote } from "../markdown/types.ts";
@@ -73,6 +74,20 @@ function copySaved(saved: Saved): Saved {
   return { ...saved, note: copyFile(saved.note), before: copyFile(saved.before) };
 }
 
+/** What JavaScript makes of an object that is put into a text, such as an edit's result in place of its `text`. */
+const OBJECT_AS_TEXT = /\[object (?:Object|Promise)\]/;
+
+/** Gives the transform a copy, and refuses the trace of that common slip in its result. */
+function checked<Old extends Note | undefined>(transform: (note: Old) => string): (note: Old) => string {
+  return (note) => {
+    const text = transform(copyFile(note));
+    const slip = typeof text === "string" && OBJECT_AS_TEXT.exec(text)?.[0];
+    if (!slip || note?.text.includes(slip)) return text;
+    const message = `The new text holds "${slip}", so the tool put an object where a string belongs. An edit helper's text is in its \`text\`. Nothing was saved.`;
+    throw new MynoteError("INVALID_ARGUMENT", message);
+  };
+}
+
 type IndexClass<Index = VaultIndex> = new () => Index;
 type Feeder<Index = VaultIndex> = VaultIndex & { readonly index: Index };
 
@@ -123,9 +138,9 @@ export function copyingVault(vault: Vault): Vault {
     list: async (filter) => (await vault.list(filter)).map(copyFile),
     notes: async (filter) => (await vault.notes(filter)).map(copyFile),
     update: async (name, transform, options) =>
-      copySaved(await vault.update(name, (note) => transform(copyFile(note)), options)),
+      copySaved(await vault.update(name, checked(transform), options)),
     write: async (path, transform, options) =>
-      copySaved(await vault.write(path, (note) => transform(copyFile(note)), options)),
+      copySaved(await vault.write(path, checked(transform), options)),
     create: async (path, text, options) => copySaved(await vault.create(path, text, options)),
     writeData: (path, transform) => vault.writeData(path, (file) => transform(copyFile(file))),
     change: (work, options) => vault.change(() => work(copying), options),

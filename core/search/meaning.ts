@@ -64,7 +64,8 @@ export class MeaningIndex implements VaultIndex {
 
   embedSoon(server: Embeddings, delayMs = DELAY_MS.afterChange): void {
     this.#server = server;
-    this.#timer ??= setTimeout(() => {
+    if (this.#timer) return;
+    this.#timer = setTimeout(() => {
       this.#timer = undefined;
       void this.embedAll(server);
     }, delayMs).unref();

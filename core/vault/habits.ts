@@ -20,7 +20,7 @@ const FRESH_MS = 60_000;
 /** Fewer notes are no habit. */
 const HABIT = 3;
 
-interface Habits extends Pick<VaultOptions, "tagStyle" | "filesByFolder"> {
+interface Habits extends Pick<VaultOptions, "tagStyle" | "filesByFolder" | "namesByTitle"> {
   /** The vault keeps notes at its root that are named as we name them. */
   readonly stampsAtRoot: boolean;
 }
@@ -112,7 +112,14 @@ function sampleHabits(gate: Gate): Habits {
     votes.frontmatter + (votes.line === 0 && !stampsAtRoot ? votes.untaggedFrontmatter : 0);
   const usesFrontmatter =
     !(stampsAtRoot && stampsHaveLines) && forFrontmatter >= HABIT && forFrontmatter > votes.line;
-  return { stampsAtRoot, tagStyle: usesFrontmatter ? "frontmatter" : "line", filesByFolder: filesByFolder() };
+  const titled = [...atRoot, ...inFolders].filter((path) => !parseNoteName(titleOf(path)));
+  const namesByTitle = !stampsAtRoot && titled.length >= Math.max(HABIT, 4 * stamped.length);
+  return {
+    stampsAtRoot,
+    namesByTitle,
+    tagStyle: usesFrontmatter ? "frontmatter" : "line",
+    filesByFolder: filesByFolder(),
+  };
 }
 
 function tagPlaceIn(

@@ -125,6 +125,8 @@ export interface VaultOptions {
   readonly notesDir: string;
   /** Most of the vault's notes are in folders. */
   readonly filesByFolder: boolean;
+  /** Its notes are named by their titles, with no date or time. */
+  readonly namesByTitle: boolean;
   readonly attachmentsDir?: string;
   readonly daily: { readonly prefix: string; readonly tags: readonly string[]; readonly locale?: string };
 }

@@ -42,6 +42,9 @@ export function vaultOf(gate: Gate): VaultFiles {
     get notesDir() {
       return notesDirOf(gate);
     },
+    get namesByTitle() {
+      return habitsOf(gate).namesByTitle;
+    },
     get filesByFolder() {
       return habitsOf(gate).filesByFolder;
     },

@@ -24,7 +24,7 @@ for (const [name, files, config, folder, style, advice] of [
     {},
     "",
     "frontmatter",
-    /at the root/,
+    /names notes by title: make a new note with write_note.*\n.*at the root/,
   ],
   ["folders and properties", filed, {}, "", "frontmatter", /files by folder/],
   ["a folder for new notes", { ...filed, ...inbox }, {}, "Inbox/", "frontmatter", /in "Inbox"\./],

@@ -206,7 +206,7 @@ test("call is typed from the built-ins and from plugins given as values", needsL
       (await mynote.call("read_note", { note: "a" })).path satisfies string;
       (await mynote.call("read_note", { note: "a", raw: true })).content satisfies string | undefined;
       // @ts-expect-error: several notes are not one
-      (await mynote.call("read_note", { notes: ["a"] })).path;
+      (await mynote.call("read_note", { notes: ["a"] })).path satisfies string;
       await mynote.call("from_a_file", { anything: 1 });
       createServer(mynote.handleRequest).on("upgrade", mynote.handleUpgrade);
       mynote.addTo(new McpServer1({ name: "a", version: "1" }));
