@@ -127,13 +127,16 @@ export async function rollBack(site: Site, intent: Intent): Promise<boolean> {
     containment.assertAvailable();
     const [staged, aside] = [intent.staged(index), intent.aside(index)];
     const folders = [intent.header.folder, ...pathsOf(operation).map(folderOf)];
-    const problem = folders.every((folder) => containment.isRealFolder(folder))
-      ? await patiently(() => revert(site, operation, staged, aside))
-      : whyOutOfReach(operation, staged, aside);
-    if (problem) {
+    const report = (problem: string): void => {
       const hasCopy = containment.isRealFolder(intent.header.folder) && probe(aside)?.isFile();
-      await unrestored.add(operation.path, problem, hasCopy ? bytesAt(aside) : undefined);
-    }
+      touched.add(unrestored.add(operation.path, problem, hasCopy ? bytesAt(aside) : undefined));
+    };
+    if (folders.every((folder) => containment.isRealFolder(folder)))
+      await patiently(() => revert(site, operation, staged, aside, report));
+    else if (mayHaveRun(operation, staged, aside))
+      report(
+        `It may still be ${"to" in operation ? `at "${operation.to}"` : "changed"}, since its folder was renamed or deleted.`,
+      );
     for (const path of pathsOf(operation)) touched.add(containment.placeOf(folderOf(path)));
     if (reusing.has(index)) await flushFolders(touched);
     intent.markReverted(index);
@@ -163,65 +166,66 @@ export async function clear({ containment, latecomers }: Site, intent: Intent): 
 const EDITED_SINCE = "Another program has changed it since.";
 const COPY_DELETED = "It is still changed, since another program deleted the earlier version.";
 
-/** Says what is left over, if anything. The earlier version then stays `aside`. */
-function revert(site: Site, operation: Operation, staged: string, aside: string): string | undefined {
+/** `report` gets what cannot be put back, while the earlier version is still `aside`. */
+function revert(
+  site: Site,
+  operation: Operation,
+  staged: string,
+  aside: string,
+  report: (problem: string) => void,
+): void {
   const { containment, latecomers } = site;
   const { path } = operation;
   const place = containment.placeOf(path);
   switch (operation.kind) {
     case "create": {
       if (!probe(place) || (probe(staged) && !isSameFile(staged, place))) return;
-      if (!holds(place, operation.after)) return `It was made, and stays. ${EDITED_SINCE}`;
-      return void fs.unlinkSync(place);
+      if (!holds(place, operation.after)) return report(`It was made, and stays. ${EDITED_SINCE}`);
+      return fs.unlinkSync(place);
     }
     case "replace": {
       if (holds(staged, operation.after)) return;
-      if (!probe(aside)?.isFile()) return holds(place, operation.after) ? COPY_DELETED : undefined;
+      if (!probe(aside)?.isFile()) return holds(place, operation.after) ? report(COPY_DELETED) : undefined;
       // An exchange that was cut short leaves the displaced file under the name of the one that took its place.
       if (probe(staged)?.isFile() && !isSameFile(staged, aside)) fs.renameSync(staged, aside);
       removeIfPresent(staged);
-      if (holds(aside, operation.after)) return void removeIfPresent(aside);
+      if (holds(aside, operation.after)) return removeIfPresent(aside);
       const [seen, earlier] = [probe(place), bytesAt(aside)];
       const written = headOf(place, operation.after);
       if (seen && written && latecomers.replace(path, seen, written, aside)) return;
       if (matches(earlier, operation.before))
-        return holds(place, operation.before) ? undefined : EDITED_SINCE;
+        return holds(place, operation.before) ? undefined : report(EDITED_SINCE);
       // Another program's save, which its owner will look for in the vault.
       latecomers.keepCopy(path, earlier);
-      return void removeIfPresent(aside);
+      return removeIfPresent(aside);
     }
     case "remove":
       if (!probe(aside)?.isFile()) return;
-      if (probe(place))
-        return isSameFile(aside, place) || holds(place, contentOf(bytesAt(aside))) ? undefined : EDITED_SINCE;
+      if (probe(place)) return holds(place, contentOf(bytesAt(aside))) ? undefined : report(EDITED_SINCE);
       moveToFreeName(aside, place);
-      return void announceWrite(place);
+      return announceWrite(place);
     case "move": {
       const to = containment.placeOf(operation.to);
       const exists = nameKey(place) === nameKey(to) ? isListed : probe;
       if (exists === isListed && !probe(place) && !probe(to) && probe(detourOf(place)))
-        return void moveToFreeName(detourOf(place), place);
-      if (!exists(to))
-        return exists(place) ? undefined : `It was moved to "${operation.to}", and has left that place.`;
-      if (!exists(place)) return void moveToFreeName(to, place);
-      if (isSameFile(place, to)) return void fs.unlinkSync(to);
-      return `It was moved to "${operation.to}". Both names exist now, and both were kept.`;
+        return moveToFreeName(detourOf(place), place);
+      if (!exists(to)) return exists(place) ? undefined : report(`It has since left "${operation.to}".`);
+      if (!exists(place)) return moveToFreeName(to, place);
+      if (isSameFile(place, to)) return fs.unlinkSync(to);
+      return report(`It was moved to "${operation.to}". Both names exist now, and both were kept.`);
     }
     case "mkdir":
       if (probe(place)?.isDirectory() && fs.readdirSync(place).length === 0) fs.rmdirSync(place);
       return;
     case "rmdir":
       if (!probe(place)) fs.mkdirSync(place, operation.mode);
-      return;
   }
 }
 
-/** Like `revert`, for an operation whose folder is no longer there. */
-function whyOutOfReach(operation: Operation, staged: string, aside: string): string | undefined {
-  if (operation.kind === "mkdir" || operation.kind === "rmdir") return;
-  if ("after" in operation ? holds(staged, operation.after) : "before" in operation && !probe(aside)) return;
-  const what = operation.kind === "move" ? `moved to "${operation.to}"` : "changed";
-  return `It may still be ${what}, since its folder was renamed or deleted.`;
+/** Judges by the temporary files alone. A folder that was made or removed needs no report. */
+function mayHaveRun(operation: Operation, staged: string, aside: string): boolean {
+  if ("after" in operation) return !holds(staged, operation.after);
+  return operation.kind === "move" || probe(aside) !== undefined;
 }
 
 function holds(place: string, content: Content): boolean {

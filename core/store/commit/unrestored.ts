@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../disk/replace-file.ts";
-import { flushFolders } from "../disk/write.ts";
 
 const REPORT = "report.txt";
 
@@ -31,13 +30,12 @@ export class Unrestored {
     return fs.existsSync(this.report);
   }
 
-  /** Keeps the file's earlier version, if there is one, under its path below `earlier/`. */
-  async add(path: string, problem: string, earlier: Buffer | undefined): Promise<void> {
+  /** Keeps the file's earlier version, if there is one, under its path below `earlier/`. Gives the folder to flush. */
+  add(path: string, problem: string, earlier: Buffer | undefined): string {
     fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     fs.appendFileSync(this.report, `${path}: ${problem}\n`, { mode: 0o600 });
-    if (!earlier) return;
     const copy = join(this.#folder, "earlier", path);
-    replaceFile(copy, earlier);
-    await flushFolders([dirname(copy)]);
+    if (earlier) replaceFile(copy, earlier);
+    return dirname(copy);
   }
 }
