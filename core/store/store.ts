@@ -100,6 +100,8 @@ export class Store {
    */
   watch(onChange: (paths: string[]) => void): void {
     const { containment, spellings, warn } = this.#site;
+    for (const { folder } of this.unrestored())
+      warn(`An interrupted change was not rolled back in full. Look through ${folder}, and then delete it.`);
     let recovering: Promise<void> | undefined;
     // A killed process's change is not left half done until someone writes. A write reports any failure.
     const onHeartbeat = (): void => {
