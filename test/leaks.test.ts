@@ -91,6 +91,7 @@ const CALLS = [
   ["update_tags", { note: "n", addTags: ["new"], removeTags: ["hush"] }],
   ["update_frontmatter", { note: "n", set: { done: true } }],
   ["update_task", { note: "Target", line: 3, status: "done" }],
+  ["update_task", { note: "Chore", status: "open" }],
   ["update_directory_description", { path: "d", description: "plain" }],
   ["move_note", { from: "Target", to: "Moved" }],
   ["undo", { dryRun: true }],
@@ -115,7 +116,7 @@ const CALLS = [
 /** Notes whose code and queries gather all that they can reach. */
 const PRYING = {
   ".obsidian/daily-notes.json": "{}",
-  ".obsidian/community-plugins.json": '["templater-obsidian", "periodic-notes"]',
+  ".obsidian/community-plugins.json": '["templater-obsidian", "periodic-notes", "tasknotes"]',
   "Pry.md": `<%* for (const file of app.vault.getMarkdownFiles().map((each) => each.path).sort())
     tR += JSON.stringify([file, app.metadataCache.getCache(file)?.frontmatter]).replaceAll("[", "(") %>
 <% JSON.stringify(Object.keys(app.metadataCache.getTags()).sort()) %>
@@ -177,6 +178,7 @@ function vaultWith(inline, callout) {
     "n.md": `---\ncode: "==${inline}=="\naliases: ["==${inline}=="]\n---\n# Open\n\nif a == b、==${inline}==。\n\n## ==${inline}==\n\n- item\n  > [!SECRET]\n  > ${callout.join("\n  > ")}\n\n> [!secret] ${inline}\n> ${callout.join("\n> ")}\nlazy ${inline}\n\nend\n`,
     "Target.md": `open ![[n]]\n\n- [ ] pay ==${inline}==\n`,
     "d/other.md": "open text\n",
+    "Chore.md": `---\ntags: [task]\nstatus: open\ntitle: "==${inline}=="\npriority: "==${inline}=="\n---\n`,
     "c.canvas": JSON.stringify(canvas),
     "b.base": `filters: 'code != "==${inline}=="'\nviews:\n  - type: table\n    name: All\n`,
     "_directory_descriptions.md": `| パス | 説明 |\n|---|---|\n| d/ | ==${inline}== |\n`,
@@ -231,6 +233,7 @@ const WITH_HIDDEN = {
   "Private/Aurora.md":
     "---\ncode: 5000\naliases: [極秘]\n---\n#hush\n\n# Aurora\nopen [[Target]] [[Nowhere]] [[other]]\n- [ ] 極秘\n",
   "Private/Target.md": "open\n",
+  "Private/Job.md": "---\ntags: [task]\ndue: 2020-01-01\n---\n",
   "Private/Aurora.png": "",
   "Private/Aurora.csv": "code\n5000\n",
   "Private/Aurora.pdf": pdf(["open Aurora fee 5000"]),

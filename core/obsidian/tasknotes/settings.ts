@@ -43,6 +43,8 @@ export interface TaskNote {
 export class TaskNotes {
   /** The plugin's `data.json`. */
   readonly data: Properties;
+  /** The property and the value that make a note a task. */
+  readonly mark: [key: string, value: string];
   /** Each field's property in this vault, by its default name. */
   readonly #keys: ReadonlyMap<string, string>;
   readonly #statuses: readonly { value: string; status: TaskStatus }[];
@@ -50,6 +52,10 @@ export class TaskNotes {
 
   constructor(data: Properties) {
     this.data = data;
+    this.mark =
+      data.taskIdentificationMethod === "property"
+        ? [textOf(data.taskPropertyName) ?? "", textOf(data.taskPropertyValue) ?? ""]
+        : ["tags", textOf(data.taskTag) ?? "task"];
     const mapping = fieldsOf(data.fieldMapping);
     const camel = (field: string): string => field.replace(/_(.)/, (_, next: string) => next.toUpperCase());
     const fields = FIELDS.flatMap((names) => names.split(" "));
@@ -66,7 +72,8 @@ export class TaskNotes {
   }
 
   text(properties: Properties, field: string): string | undefined {
-    return this.list(properties, field)[0];
+    const value = properties[this.key(field)];
+    return scalarOf(Array.isArray(value) ? value[0] : value);
   }
 
   list(properties: Properties, field: string): string[] {
@@ -76,13 +83,6 @@ export class TaskNotes {
   /** A date's day as it is written, whatever its time zone. */
   day(properties: Properties, field: string): string | undefined {
     return dayIn(this.text(properties, field) ?? "");
-  }
-
-  /** The property and the value that make a note a task. */
-  get mark(): [key: string, value: string] {
-    const { taskIdentificationMethod, taskPropertyName, taskPropertyValue, taskTag } = this.data;
-    if (taskIdentificationMethod !== "property") return ["tags", textOf(taskTag) ?? "task"];
-    return [textOf(taskPropertyName) ?? "", textOf(taskPropertyValue) ?? ""];
   }
 
   /** As in the plugin, a tag counts only in the frontmatter. In the body it mostly marks a checkbox. */
