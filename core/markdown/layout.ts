@@ -11,7 +11,7 @@ const FOOTNOTE_INDENT = 4;
 
 /**
  * Finds the blocks that micromark would, in one pass over the lines, plus Obsidian's footnotes, `$$` and `%%` blocks.
- * As in Obsidian, a fence in a quote goes on in lines that lack the quote's mark, up to a blank line.
+ * As in Obsidian, a fence in a quote goes on in lines that lack the quote's mark, up to a blank line or a rule.
  * With `sealSecrets`, a secret callout is one node, and only such a fence in it has an effect on what follows.
  */
 export function scanLayout(text: string, from: number, sealSecrets = false): Layout {
@@ -121,8 +121,10 @@ class Scanner {
 
   #continuesQuotedFence(): boolean {
     const kind = this.#leaf?.kind;
-    const isInFence = kind === "fenced" || (kind === "secret" && this.#fenceInSecret !== "");
-    return isInFence && this.#at < this.#end && this.#containers[this.#matched]!.kind === "quote";
+    if (this.#at >= this.#end || this.#containers[this.#matched]!.kind !== "quote") return false;
+    // In doubt, more of a secret stays hidden.
+    if (kind === "secret") return this.#fenceInSecret !== "";
+    return kind === "fenced" && !matchAt(LINE.RULE, this.#text, this.#at);
   }
 
   /** Gives the line to an open block whose content is not Markdown. */

@@ -8,6 +8,7 @@ for (const [name, text, code, tags] of [
   ["up to its closing fence", "> ```q\n> a\nFROM #in\n> ```\n> #out", "a\nFROM #in\n", ["out"]],
   ["and may close without the mark", "> ```q\n# a #in\n- b\n```\n#out", "# a #in\n- b\n", ["out"]],
   ["up to a blank line", "> ```q\n#in\n\n#out", "#in\n", ["out"]],
+  ["up to a rule", "> ```q\n#in\n---\n#out", "#in\n", ["out"]],
   ["in a nested quote", "> > ```q\n> a\n#in\n> > ```\n> #out", "a\n#in\n", ["out"]],
   ["but not past its list item", "- > ```q\n  #in\n- #out", "  #in\n", ["out"]],
 ] as const) {
