@@ -11,7 +11,7 @@ import {
 } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
 import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
-import type { VaultFile } from "../vault/types.ts";
+import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import {
   type Calendar,
@@ -62,14 +62,17 @@ interface DailyNote {
   readonly template: (answers?: readonly string[]) => Promise<Start>;
 }
 
-/** The settings that a period's notes follow; undefined for a day's note named by the root naming rule. */
-export async function settingsInUse(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
+/**
+ * The settings that a period's notes follow; undefined for a day's note named by the root naming rule.
+ * Choosing the app's default takes a look at every note, which `orDefault` can spare.
+ */
+export async function settingsInUse(vault: VaultFiles, period: Period, orDefault = true): Promise<PeriodSettings | undefined> {
   if (vault.options.scan === "root") return undefined;
-  return (await periodSettings(vault, period)) ?? habitSettings(vault, period);
+  return (await periodSettings(vault, period)) ?? habitSettings(vault, period, orDefault);
 }
 
 /** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
-async function habitSettings(vault: VaultFiles, period: Period): Promise<PeriodSettings | undefined> {
+async function habitSettings(vault: VaultFiles, period: Period, orDefault: boolean): Promise<PeriodSettings | undefined> {
   const { prefix } = vault.options.daily;
   if (period === "day" ? prefix !== DEFAULT_DAILY_PREFIX : period !== "week") return undefined;
   const now =
@@ -77,7 +80,7 @@ async function habitSettings(vault: VaultFiles, period: Period): Promise<PeriodS
   const home = await newNoteFolder(vault).catch(() => "");
   const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix, home);
   if (!habit) {
-    const isAppDefault = period === "day" && (await hasDailyNotesOn(vault)) && (await lacksJapanese(vault));
+    const isAppDefault = orDefault && period === "day" && (await hasDailyNotesOn(vault)) && (await vault.index(JapaneseNotes)).onlyOthers;
     return isAppDefault
       ? { ...defaultPeriodSettings("day"), plugin: "daily-notes", folder: home }
       : undefined;
@@ -86,16 +89,32 @@ async function habitSettings(vault: VaultFiles, period: Period): Promise<PeriodS
   return { plugin: "periodic-notes", folder, format: folder ? `[${rest}`.replace("[]", "") : rest };
 }
 
-/** Whether the vault has notes, and no kana or `日記` in their names or openings. */
-async function lacksJapanese(vault: VaultFiles): Promise<boolean> {
-  const notes = await vault.notes({ withExcluded: true });
-  const isJapanese = (text: string): boolean => /[ぁ-ゖァ-ヺ]|日記/.test(text.slice(0, OPENING_LENGTH));
-  return notes.length > 0 && !notes.some(({ path, text }) => isJapanese(path) || isJapanese(text));
+/** Which notes have kana or `日記` in their path or their opening. */
+class JapaneseNotes implements VaultIndex {
+  readonly #japanese = new Set<string>();
+  readonly #others = new Set<string>();
+
+  set(file: VaultFile): void {
+    this.delete(file.path);
+    if (file.kind !== "note") return;
+    const isJapanese = /[ぁ-ゖァ-ヺ]|日記/.test(file.path + file.text.slice(0, OPENING_LENGTH));
+    (isJapanese ? this.#japanese : this.#others).add(file.path);
+  }
+
+  delete(path: string): void {
+    this.#japanese.delete(path);
+    this.#others.delete(path);
+  }
+
+  /** The vault has notes, and none is Japanese. */
+  get onlyOthers(): boolean {
+    return this.#japanese.size === 0 && this.#others.size > 0;
+  }
 }
 
 /** Gives the day, as `YYYY-MM-DD`, of a path in the vault's own format for daily notes. */
 export async function dayReader(vault: VaultFiles): Promise<(path: string) => string | undefined> {
-  const settings = await settingsInUse(vault, "day").catch(() => undefined);
+  const settings = await settingsInUse(vault, "day", false).catch(() => undefined);
   // That form is read in any name, without the settings.
   if (!settings || nameOf(settings.format).includes("YYYY-MM-DD")) return () => undefined;
   const { format, folder } = settings;
@@ -263,7 +282,7 @@ async function hasIsoWeek53(vault: VaultFiles, own?: PeriodSettings): Promise<bo
 async function localeOfNotes(vault: VaultFiles, own?: PeriodSettings): Promise<string | undefined> {
   // Broken daily settings must not stop a note that is no day's.
   const settings =
-    own && hasWords(own.format) ? own : await settingsInUse(vault, "day").catch(() => undefined);
+    own && hasWords(own.format) ? own : await settingsInUse(vault, "day", false).catch(() => undefined);
   if (!settings || !hasWords(settings.format)) return undefined;
   const { format } = settings;
   const folder = await vault.folder(settings.folder).catch(() => undefined);

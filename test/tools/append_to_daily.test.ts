@@ -280,7 +280,7 @@ test("from and to find daily notes in the vault's own format", async (t) => {
     ["D-M-YYYY", ["Memo 2026-07-02", "D/1-7-2026", "Old/30-6-2026"], ["D/7-1-2026"]],
     ["YYYY-DD-MM", ["D/2026-01-07"], ["D/2026-07-01"]],
     ["YYYY/MMMM/DD", ["D/2026/Juli/01"], ["D/2026/Januar/07", "Other/2026/Juli/01"]],
-  ]) {
+  ] as const) {
     const v = await openVault(t, { [DAILY]: json({ folder: "D", format }), ...notes(...inside, ...outside) });
     const { results } = await v.call("search_notes", { from: "2026-06-29", to: "2026-07-05" });
     assert.deepEqual(
