@@ -26,7 +26,7 @@ export async function editNote<Result extends { readonly text: string }>(
 const SHOWN_LENGTH = 300;
 const LEAD_LENGTH = 60;
 
-/** The lines that differ, cut to a few hundred characters a side. */
+/** The lines that differ, cut to a few hundred characters a side. A line `…` stands for unchanged ones. */
 export interface Difference {
   /** The first of them. */
   readonly line: number;
@@ -70,7 +70,12 @@ export function describeChange(before: string, after: string): Difference | unde
   const removed = missingFrom(newLines, oldLines);
   const added = missingFrom(oldLines, newLines);
   const show = (lines: string[], indexes: number[]): string | undefined => {
-    const text = trimBlankLines(indexes.map((index) => lines[index]).join("\n"));
+    const parts = indexes.flatMap((index, place) => {
+      // Lines that stand apart in the note must not read as neighbours.
+      const between = place > 0 ? lines.slice(indexes[place - 1]! + 1, index) : [];
+      return [...(between.some((line) => line.trim()) ? ["…"] : between.slice(0, 1)), lines[index]];
+    });
+    const text = trimBlankLines(parts.join("\n"));
     // A long first line is shown from just before its change.
     const skip = indexes[0] === 0 && head - start > SHOWN_LENGTH / 2 ? head - start - LEAD_LENGTH : 0;
     return (

@@ -66,13 +66,21 @@ interface DailyNote {
  * The settings that a period's notes follow; undefined for a day's note named by the root naming rule.
  * Choosing the app's default takes a look at every note, which `orDefault` can spare.
  */
-export async function settingsInUse(vault: VaultFiles, period: Period, orDefault = true): Promise<PeriodSettings | undefined> {
+export async function settingsInUse(
+  vault: VaultFiles,
+  period: Period,
+  orDefault = true,
+): Promise<PeriodSettings | undefined> {
   if (vault.options.scan === "root") return undefined;
   return (await periodSettings(vault, period)) ?? habitSettings(vault, period, orDefault);
 }
 
 /** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
-async function habitSettings(vault: VaultFiles, period: Period, orDefault: boolean): Promise<PeriodSettings | undefined> {
+async function habitSettings(
+  vault: VaultFiles,
+  period: Period,
+  orDefault: boolean,
+): Promise<PeriodSettings | undefined> {
   const { prefix } = vault.options.daily;
   if (period === "day" ? prefix !== DEFAULT_DAILY_PREFIX : period !== "week") return undefined;
   const now =
@@ -80,7 +88,11 @@ async function habitSettings(vault: VaultFiles, period: Period, orDefault: boole
   const home = await newNoteFolder(vault).catch(() => "");
   const habit = (await vault.index(DatedNotes)).habit(now, PREFIXED + prefix, home);
   if (!habit) {
-    const isAppDefault = orDefault && period === "day" && (await hasDailyNotesOn(vault)) && (await vault.index(JapaneseNotes)).onlyOthers;
+    const isAppDefault =
+      orDefault &&
+      period === "day" &&
+      (await hasDailyNotesOn(vault)) &&
+      (await vault.index(JapaneseNotes)).onlyOthers;
     return isAppDefault
       ? { ...defaultPeriodSettings("day"), plugin: "daily-notes", folder: home }
       : undefined;

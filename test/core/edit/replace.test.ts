@@ -166,6 +166,7 @@ test("the line of a text is found exactly, else approximately", () => {
 test("a change is shown by its lines, within bounds", () => {
   assert.deepEqual(describeChange("a\r\nb\r\nc", "a\r\nx\r\nc"), { line: 2, removed: "b", added: "x" });
   assert.deepEqual(describeChange("a\n", "a\n\nb\n"), { line: 3, removed: undefined, added: "b" });
+  assert.equal(describeChange("a:\nb:\n", "a: 1\nb:\n  - x\n").added, "a: 1\n…\n  - x");
   assert.deepEqual(describeChange("a\nb\nc\n", "a\nc\n"), { line: 2, removed: "b", added: undefined });
   const long = "🍣".repeat(5000);
   const { added } = describeChange(`${long}.old${long}`, `${long}.new${long}`);
