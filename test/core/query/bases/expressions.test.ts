@@ -40,6 +40,14 @@ before(async () => {
 });
 after(() => Promise.all(closers.map((close) => close())));
 
+/** An unknown name only empties a column, so an error is sought through a filter. */
+function asFilter(expression) {
+  return {
+    source: JSON.stringify({ filters: "formula.x", formulas: { x: expression }, views: [{}] }),
+    this: "Ann",
+  };
+}
+
 function request(expression) {
   const base = {
     filters: 'file.name == "Row"',
@@ -299,7 +307,7 @@ test("JavaScript is out of reach", async () => {
     for (const owner of ['"a"', "[1]", "due", "author", "/a/", "(due - due)"]) {
       assert.match((await valueOf(`${owner}["${name}"]`)).error, /no field/);
     }
-    assert.equal((await v.fail("query_base", request(`${name}(1)`))).code, "UNSUPPORTED");
+    assert.equal((await v.fail("query_base", asFilter(`${name}(1)`))).code, "UNSUPPORTED");
     assert.equal(await valueOf(`due.format("${name}").isType("string")`), true);
   }
   assert.equal(await valueOf('{"__proto__": {"a": 1}}.a'), null);
@@ -322,7 +330,7 @@ test("what is wrong with an expression is named, even in a branch that is never 
     ["a == “b”", "INVALID_QUERY", /Unexpected/],
     ["/(/", "INVALID_QUERY", /regular/],
   ]) {
-    const error = await v.fail("query_base", request(expression));
+    const error = await v.fail("query_base", asFilter(expression));
     assert.equal(error.code, code, expression);
     assert.match(error.message, message);
   }
