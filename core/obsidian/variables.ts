@@ -1,4 +1,5 @@
 import type moment from "moment";
+import { parseDocument, visit } from "yaml";
 import { nameOf } from "../base/paths.ts";
 import { escapeFor } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -134,13 +135,12 @@ function markFor(index: number): string {
 }
 
 /** Puts each text in place of its mark. In frontmatter it reads back as text, and is quoted only where it must. */
-async function fillMarks(text: string, texts: readonly string[]): Promise<string> {
+function fillMarks(text: string, texts: readonly string[]): string {
   const fill = (part: string, escape = (given: string): string => given): string =>
     part.replace(MARK, (whole, index: string) => escape(texts[Number(index)] ?? whole));
   const { start: base, end: yamlEnd } = parseNote(text).frontmatter?.yaml ?? { start: 0, end: 0 };
   const yaml = text.slice(base, yamlEnd);
   if (yaml.search(MARK) < 0) return fill(text);
-  const { parseDocument, visit } = await import("yaml");
   const readsBack = (value: string): boolean => {
     const document = parseDocument(`key: ${value}`);
     return document.errors.length === 0 && document.get("key") === value;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { localDate } from "../../core/base/dates.ts";
 import { run, site } from "../support/process.ts";
+import { readFiles } from "../support/scratch.ts";
 import { openVault } from "../support/vault.ts";
 
 const date = "2027-03-09";
@@ -299,4 +300,10 @@ test("weeks are numbered as in the system's locale, and digits stay plain", asyn
     const { stdout } = await run(t, site(), ["call", "append_to_daily", entry], { env: { LC_ALL } });
     assert.equal(JSON.parse(stdout).path, path);
   }
+});
+
+test("the built program fills in a title that stands in frontmatter", async (t) => {
+  const place = site({ [DAILY]: json({ template: "T" }), "T.md": "---\nday: {{title}}\n---\n" });
+  await run(t, place, ["call", "append_to_daily", json({ content: "x", date })]);
+  assert.equal(readFiles(place.vault)[`${date}.md`], `---\nday: ${date}\n---\nx\n`);
 });
