@@ -332,7 +332,7 @@ async function linksLeftBehind(
   const moves = new Map(
     paths.map((path) => [path, pathAfter(path)] as const).filter(([from, to]) => from !== to),
   );
-  const relocation = await relocationOf(gate, paths, moves);
+  const relocation = await relocationOf(gate, moves);
   const mayLink = mayLinkTo(relocation.stems);
   const bases = new Map(replayed.toReversed().map(({ kept }) => [kept.path, kept.base]));
   const instructions = new Instructions(gate.store.root);

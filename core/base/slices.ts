@@ -25,6 +25,16 @@ export async function takingTurns(slice: () => boolean): Promise<void> {
   }
 }
 
+/** Runs a step that cannot be cut into slices. If it was long, other requests get in before what follows. */
+export async function inOwnTurn<Result>(step: () => Result): Promise<Result> {
+  let result!: Result;
+  await takingTurns(() => {
+    result = step();
+    return false;
+  });
+  return result;
+}
+
 /** Visits every item, letting other requests in every few milliseconds. */
 export function forEachInSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
   const iterator = items[Symbol.iterator]();

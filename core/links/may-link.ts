@@ -1,5 +1,6 @@
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath } from "../markdown/loose-links.ts";
+import { keptLinks } from "./note-links.ts";
 
 /** Beyond this many names, looking for each costs more than parsing. */
 const MAX_STEMS = 64;
@@ -8,10 +9,10 @@ const MAX_WORDS = 4;
 const FIRST_WORD = /[\p{L}\p{N}]{1,32}/u;
 
 /** Escapes of YAML, JSON and HTML that can hide a letter or split a word. */
-const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/;
+const ESCAPED_LETTER = /\\(?:[xuU][\da-fA-F]{2}|\r?\n)|&(?!amp;|lt;|gt;|quot;|nbsp;)#?\w{1,32};/y;
 
 /** The percent-encoding of a digit, of a letter, or of any byte beyond ASCII. */
-const ENCODED_LETTER = /%(?:3\d|[46][1-9a-f]|[57][\da]|[89a-f][\da-f])/i;
+const ENCODED_LETTER = /%(?:3\d|[46][1-9a-f]|[57][\da]|[89a-f][\da-f])/iy;
 
 /** A name ends where its last word does, so `obsidian-git` and `obsidian://` are not `obsidian`. */
 const NAME_END = "(?![a-z\\d-]|://)";
@@ -30,7 +31,7 @@ export function mayLinkTo(
   if (stems.size > MAX_STEMS || starts.length > MAX_PATH_STARTS) return () => true;
   const tests = [...stems].map(mayName);
   // One pass for all the names leaves few texts to search for each.
-  const sources = [...stems].map((stem) => wordSource(wordsOf(stem)[0] ?? ""));
+  const sources = [...stems].map(longestWord);
   if (starts.length > 0) {
     // What stands between the slash and the word may be escaped or percent-encoded.
     const afterSlash = new RegExp(
@@ -42,10 +43,11 @@ export function mayLinkTo(
   }
   const any = new RegExp(sources.join("|"), "iu");
   return (whole) => {
-    const hasEscape = (whole.includes("\\") || whole.includes("&")) && ESCAPED_LETTER.test(whole);
-    if (!hasEscape && !ENCODED_LETTER.test(whole) && !any.test(whole.normalize("NFC"))) return false;
+    // There is no parsing to spare.
+    if (keptLinks(whole)) return true;
+    if (!hasEscape(whole) && !hasEncoding(whole) && !any.test(whole.normalize("NFC"))) return false;
     const text = withoutWebAddresses(whole);
-    if (hasEscape && ESCAPED_LETTER.test(text)) return true;
+    if (hasEscape(text)) return true;
     // A wikilink's `%` is itself, so the text counts both as it is and decoded.
     const decoded = text.includes("%") ? decodePath(text) : text;
     return (decoded === text ? [text] : [text, decoded]).some((each) => {
@@ -53,6 +55,34 @@ export function mayLinkTo(
       return any.test(composed) && tests.some((names) => names(composed));
     });
   };
+}
+
+/** A quicker and looser test than `mayLinkTo`. It is false only for a text that lacks a word of every stem. */
+export function mayMention(stems: readonly string[]): (text: string) => boolean {
+  const any = new RegExp([...stems.map(longestWord), "(?!)"].join("|"), "iu");
+  const isAscii = stems.every((stem) => /^[\0-\x7f]*$/.test(wordsOf(stem)[0] ?? ""));
+  return (text) => any.test(isAscii ? text : text.normalize("NFC")) || hasEscape(text) || hasEncoding(text);
+}
+
+function hasEscape(text: string): boolean {
+  return holdsAt(text, "\\", ESCAPED_LETTER) || holdsAt(text, "&", ESCAPED_LETTER);
+}
+
+function hasEncoding(text: string): boolean {
+  return holdsAt(text, "%", ENCODED_LETTER);
+}
+
+/** Finding a rare mark and trying the pattern there is many times quicker than a search with the pattern. */
+function holdsAt(text: string, mark: string, pattern: RegExp): boolean {
+  for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
+    pattern.lastIndex = at;
+    if (pattern.test(text)) return true;
+  }
+  return false;
+}
+
+function longestWord(stem: string): string {
+  return wordSource(wordsOf(stem)[0] ?? "");
 }
 
 /** Most notes that hold a common name have it in a sentence, where only its extension could make it a file's. */

@@ -10,6 +10,7 @@ import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import { templateCode } from "../markdown/template-code.ts";
 import type { ParsedNote, Region, Span } from "../markdown/types.ts";
 import { Place } from "./file-links.ts";
+import { keptLinks } from "./note-links.ts";
 import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
@@ -58,7 +59,7 @@ export function hasLink(
   text: string,
   test: (target: string, isUrl?: boolean) => boolean,
 ): boolean {
-  const plain = kind === "note" ? plainWikiTargets(text) : undefined;
+  const plain = kind === "note" && !keptLinks(text) ? plainWikiTargets(text) : undefined;
   return (
     plain?.some((target) => test(target)) ??
     linksIn(kind, text).some(({ target, isUrl }) => test(target, isUrl))

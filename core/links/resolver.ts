@@ -1,6 +1,5 @@
 import { countWhile } from "../base/collections.ts";
 import { folderOf, nameKey, nameOf } from "../base/paths.ts";
-import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
@@ -9,6 +8,9 @@ export interface Resolution {
   /** The other files that the link fits, shortest first. */
   readonly ambiguous?: string[];
 }
+
+/** Gives the paths of the files whose name has this `keyOf`. */
+export type Namesakes = (name: string) => readonly string[];
 
 interface Entry {
   readonly path: string;
@@ -33,7 +35,12 @@ export class LinkResolver {
   readonly #crowds = new Map<string, Crowd>();
   #last = { from: "", folder: "" };
 
-  constructor(paths: Iterable<string> = []) {
+  readonly #named: Namesakes | undefined;
+  readonly #asked = new Set<string>();
+
+  /** With `named`, it learns of the files of a name when a link first asks for one, and need not be given them all. */
+  constructor(paths: Iterable<string> = [], named?: Namesakes) {
+    this.#named = named;
     for (const path of paths) this.add(path);
   }
 
@@ -82,11 +89,19 @@ export class LinkResolver {
     return target !== "" && (this.#lookUp(target, from)?.fitting.length ?? 0) > 1;
   }
 
+  #entriesNamed(name: string): Entry[] | undefined {
+    if (this.#named && !this.#asked.has(name)) {
+      this.#asked.add(name);
+      for (const path of this.#named(name)) this.add(path);
+    }
+    return this.#byName.get(name);
+  }
+
   #lookUp(target: string, from: string): Lookup | undefined {
     let wanted = keyOf(target);
-    if (!nameOf(wanted).includes(".") || !this.#byName.has(nameOf(wanted))) wanted += ".md";
+    if (!nameOf(wanted).includes(".") || !this.#entriesNamed(nameOf(wanted))) wanted += ".md";
     const name = nameOf(wanted);
-    const namesakes = this.#byName.get(name);
+    const namesakes = this.#entriesNamed(name);
     if (!namesakes) return undefined;
     if (namesakes.length === 1 && wanted === name) return { best: namesakes[0]!, fitting: namesakes };
 
@@ -162,11 +177,16 @@ class Choice {
   }
 }
 
-/** A resolver of many paths, built while other requests go on. */
-export async function resolverOf(paths: Iterable<string>): Promise<LinkResolver> {
-  const resolver = new LinkResolver();
-  await forEachInSlices(paths, (path) => resolver.add(path));
-  return resolver;
+/** The namesakes once some files have gone, and others have come. Those that this touches are settled now. */
+export function changedNames(named: Namesakes, gone: Iterable<string>, come: Iterable<string>): Namesakes {
+  const changed = new Map<string, Set<string>>();
+  const namesakesOf = (path: string): Set<string> => {
+    const name = keyOf(nameOf(path));
+    return changed.get(name) ?? changed.set(name, new Set(named(name))).get(name)!;
+  };
+  for (const path of gone) namesakesOf(path).delete(path);
+  for (const path of come) namesakesOf(path).add(path);
+  return (name) => (changed.has(name) ? [...changed.get(name)!] : named(name));
 }
 
 export function isRelative(target: string): boolean {

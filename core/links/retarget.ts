@@ -1,8 +1,7 @@
 import { extensionOf, folderOf, nameOf } from "../base/paths.ts";
-import { forEachInSlices } from "../base/slices.ts";
 import { firstThatResolves, type LinkFormat, linkTarget, relativePath } from "./generate.ts";
 import { mayLinkTo } from "./may-link.ts";
-import { isRelative, keyOf, type LinkResolver, resolverOf, stemKey } from "./resolver.ts";
+import { changedNames, isRelative, keyOf, LinkResolver, type Namesakes, stemKey } from "./resolver.ts";
 import type { Reference } from "./rewrite.ts";
 
 /** Spells the way to `path` from the file `from`, with its extension. Later spellings are fallbacks. */
@@ -28,40 +27,34 @@ export class Relocation {
   /** Only a link with one of these stems, or one in a file that moves, can be affected. */
   readonly stems = new Set<string>();
   readonly after: LinkResolver;
-  /** The folders in which a file stays. */
-  readonly #kept = new Set([""]);
+  readonly #kept: ReadonlySet<string> | undefined;
   #mayLink: ((text: string) => boolean) | undefined;
   readonly #moves: ReadonlyMap<string, string>;
   readonly #before: LinkResolver;
   readonly #format: LinkFormat;
 
-  /** `format` is the vault's setting. It tells styles apart where they are spelled alike. */
-  static async of(
-    paths: readonly string[],
+  /**
+   * `named` gives the files before they move. `format` is the vault's setting, which tells styles apart where they are
+   * spelled alike. `kept` are the folders in which a file stays, where some may be left empty.
+   */
+  constructor(
+    named: Namesakes,
     moves: ReadonlyMap<string, string>,
-    format: LinkFormat,
-    split?: Split,
-  ): Promise<Relocation> {
-    const after = [...paths.map((path) => moves.get(path) ?? path), ...(split ? [split.to] : [])];
-    const relocation = new Relocation(await resolverOf(paths), await resolverOf(after), moves, format);
-    await forEachInSlices(paths, (path) => {
-      if (!moves.has(path)) relocation.#kept.add(folderOf(path));
-    });
-    if (split) relocation.stems.add(stemKey(split.from)).add(stemKey(split.to));
-    return relocation;
-  }
-
-  private constructor(
-    before: LinkResolver,
-    after: LinkResolver,
-    moves: ReadonlyMap<string, string>,
-    format: LinkFormat,
+    { format, split, kept }: { format: LinkFormat; split?: Split; kept?: ReadonlySet<string> },
   ) {
+    const arrivals = [...moves.values(), ...(split ? [split.to] : [])];
+    const touched = new Map(
+      [...moves.keys(), ...arrivals].map((path) => keyOf(nameOf(path))).map((name) => [name, named(name)]),
+    );
+    // Later stages of a change must not alter what was there before.
+    const before: Namesakes = (name) => touched.get(name) ?? named(name);
     this.#moves = moves;
     this.#format = format;
-    this.#before = before;
-    this.after = after;
-    for (const [from, to] of moves) this.stems.add(stemKey(from)).add(stemKey(to));
+    this.#kept = kept;
+    this.#before = new LinkResolver([], before);
+    this.after = new LinkResolver([], changedNames(before, moves.keys(), arrivals));
+    for (const path of [...moves.keys(), ...arrivals, ...(split ? [split.from] : [])])
+      this.stems.add(stemKey(path));
   }
 
   newPath(path: string): string {
@@ -79,7 +72,11 @@ export class Relocation {
     for (const from of this.#moves.keys()) byName.delete(stemKey(from));
     for (const [from, to] of this.#moves) {
       const name = nameOf(from);
-      if (name !== nameOf(to) || this.#kept.has(folderOf(from)) || this.#before.isAmbiguous(name, ""))
+      if (
+        name !== nameOf(to) ||
+        this.#kept?.has(folderOf(from)) !== false ||
+        this.#before.isAmbiguous(name, "")
+      )
         byName.add(stemKey(from)).add(stemKey(to));
     }
     return mayLinkTo(

@@ -1,12 +1,12 @@
 import { parseCanvas } from "../markdown/canvas.ts";
 import { escapeFor, intoSource } from "../markdown/escapes.ts";
 import { wholeWikilink } from "../markdown/link-text.ts";
-import { type LooseLink, looseLinks } from "../markdown/loose-links.ts";
-import { parseNote } from "../markdown/parse.ts";
+import type { LooseLink } from "../markdown/loose-links.ts";
 import { applySplices } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
 import { encodeDestination } from "./generate.ts";
+import { allLinks, linksAfter } from "./note-links.ts";
 import { baseBlockSplices, baseSplices, type Literal, type LiteralRewriter } from "./rewrite-base.ts";
 
 /** A link as the resolver takes it. A canvas's file node is a full path, so it starts with `/`. */
@@ -48,16 +48,12 @@ function noteSplices(text: string, rewriter: Rewriter): Splice[] {
     return { target, subpath };
   });
   if (splices.length > 0) {
-    const links = allLinks(applySplices(text, splices));
+    const links = linksAfter(text, splices, applySplices(text, splices));
     const isRight = ({ target, subpath }: Reference, index: number): boolean =>
       links[index]!.target === target && links[index]!.subpath === subpath;
     if (links.length !== expected.length || !expected.every(isRight)) throw new UnwritableLink();
   }
   return splices;
-}
-
-function allLinks(text: string): LooseLink[] {
-  return [...parseNote(text).links, ...looseLinks(text)];
 }
 
 function respell(text: string, link: LooseLink, span: Span, value: string): Splice {

@@ -65,6 +65,14 @@ export function cleanTarget(part: string): string {
   return /[^ -~]/.test(part) ? part.replaceAll("\u00a0", " ").trim().normalize("NFC") : part.trim();
 }
 
+/** What may open a destination, a definition or an HTML tag, in which a mere space changes how a wikilink is read. */
+export const MAY_ENCLOSE = /\]\(|\]:|</;
+
+/** True for a wikilink's target that is read as it is written, and has no sign that could pair with one outside it. */
+export function isPlainTarget(written: string): boolean {
+  return /^[^[\]|#^\\`$%<>&"'()=:\p{Cc}]+$/u.test(written) && cleanTarget(written) === written;
+}
+
 function decodeUri(text: string): string | undefined {
   try {
     return decodeURI(text);

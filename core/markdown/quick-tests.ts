@@ -4,6 +4,8 @@
 export const MAY_LINK = /\[\[|\]\(|"(?:file|subpath|background)"/;
 /** A heading, a block id, or what opens code, maths, a comment, HTML or frontmatter and so may hide one. */
 export const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%|\$\$/m;
+/** Below the frontmatter: a heading that has a link of any kind, or any underlined one. */
+export const MAY_LINK_IN_HEADING = /\n(?<!\n\r?\n)[ \t>]*(?:=+|-+)[ \t]*$|#[ \t](?:.{0,300}[[<]|.{300})/m;
 /** What makes code, maths, a comment, HTML or frontmatter of some lines, once they are taken out of their note. */
 export const MAY_HIDE_LINKS = /^[ \t>-]+|[`~$]|%%|(?<!\]\()</gm;
 export const MAY_HOLD_TASK = /\[.\](?!\S)/u;

@@ -1,4 +1,4 @@
-import { isWithin, nameKey, nameOf, rebased } from "../base/paths.ts";
+import { isWithin, nameKey, rebased } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { clip } from "../base/text.ts";
 import { type FileLink, linksInCanvas, linksInNote } from "../links/file-links.ts";
@@ -14,6 +14,7 @@ import { commonHead, commonTail, startsWith } from "../store/journal/delta.ts";
 import type { Step } from "../store/types.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
+import { namesakesIn } from "./naming.ts";
 
 const MAX_LISTED = 10;
 const MAX_LINK_LENGTH = 200;
@@ -151,17 +152,12 @@ async function newDeadLinks(
   if (files.length === 0) return [];
   await gate.shared.scanner.listed();
   const { catalogue } = gate;
-  const resolver = new LinkResolver();
-  const stems = new Set<string>();
-  const resolve = ({ wanted }: FileLink, from: string): string | undefined => {
-    const name = nameKey(nameOf(wanted));
-    for (const path of stems.has(name) ? [] : [name, `${name}.md`].flatMap((key) => catalogue.named(key)))
-      if (!gate.policy.isHidden(path)) resolver.add(path);
-    stems.add(name);
-    return resolver.pathOf(wanted, from);
-  };
+  const named = namesakesIn(gate);
+  const resolver = new LinkResolver([], (name) => named(name).filter((path) => !gate.policy.isHidden(path)));
+  const refreshed = new Set<string>();
   const noteAt = (path: string): ParsedNote | undefined => {
-    gate.shared.catalogue.refresh(path);
+    // A note that was just saved is read afresh each time, and may have thousands of links into it.
+    if (refreshed.size < refreshed.add(path).size) gate.shared.catalogue.refresh(path);
     const file = gate.policy.shown(catalogue.known(path));
     return file?.kind === "note" ? file.parsed : undefined;
   };
@@ -169,7 +165,7 @@ async function newDeadLinks(
   const deadIn = (path: string, text: string): Finding[] =>
     linksIn(path, text).flatMap((link) => {
       if (isUnfilled(link.target + (link.subpath ?? ""))) return [];
-      const target = resolve(link, path);
+      const target = resolver.pathOf(link.wanted, path);
       const into = target !== undefined && link.subpath ? noteAt(target) : undefined;
       return target === undefined || (into && lacksPart(into, link.subpath)) ? [{ path, link, into }] : [];
     });

@@ -37,7 +37,7 @@ export function extract(
   destination: string,
   options: DryRun,
 ): Promise<Extracted> {
-  return inStages(gate, options, async (files) => {
+  return inStages(gate, options, async () => {
     const source = plainNote(gate, (await findFile(gate, note)).path);
     const { path: from, parsed } = source;
     const heading = findSection(parsed, name, { forWrite: true, path: from });
@@ -71,8 +71,7 @@ export function extract(
       };
     };
 
-    const paths = files.map(({ path }) => path);
-    const relocation = await relocationOf(gate, paths, new Map(), { from, to });
+    const relocation = await relocationOf(gate, new Map(), { split: { from, to } });
     const relinked = await relinkAround(gate, { source, to, relocation, carried, rest, follow });
     const link = formatLink(relocation.after, to, from, linkStyleIn(gate));
     await rewriteNote(gate, to, () => relinked.carried);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { MynoteError } from "../base/errors.ts";
 import { nameKey } from "../base/paths.ts";
-import { forEachInSlices } from "../base/slices.ts";
+import { forEachInSlices, inOwnTurn } from "../base/slices.ts";
 import { joinedLists, propertyKey, setProperties, writtenProperties } from "../edit/properties.ts";
 import { editTags, usableTags } from "../edit/tags.ts";
 import { asRead } from "../edit/yaml-splices.ts";
@@ -18,9 +18,10 @@ import type { ParsedNote } from "../markdown/types.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { tagStyleOf } from "../vault/habits.ts";
-import type { DryRun } from "../vault/types.ts";
+import type { DryRun, VaultFile } from "../vault/types.ts";
 import { assertUnchanged } from "./file-edits.ts";
 import { leftByMove } from "./move.ts";
+import { filesNaming, shownOf } from "./naming.ts";
 import { relocationOf } from "./relink.ts";
 import { Renames } from "./renames.ts";
 import { findFile } from "./subject.ts";
@@ -38,7 +39,7 @@ import type { Merged, PropertyConflict } from "./types.ts";
 const ALWAYS_LISTS = ["aliases", "cssclasses"];
 
 export function merge(gate: Gate, fromName: string, intoName: string, options: DryRun): Promise<Merged> {
-  return inStages(gate, options, async (files) => {
+  return inStages(gate, options, async () => {
     const source = plainNote(gate, (await findFile(gate, fromName)).path);
     const target = plainNote(
       gate,
@@ -57,9 +58,9 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
       throw new MynoteError("UNSUPPORTED", message, { path: into });
     }
 
-    const paths = files.map(({ path }) => path);
-    const relocation = await relocationOf(gate, paths, new Map([[from, into]]));
-    const renames = new Renames(source.parsed, target.parsed);
+    const relocation = await relocationOf(gate, new Map([[from, into]]));
+    const files = await filesNaming(gate, relocation.stems, (path) => path === from || path === into);
+    const renames = await inOwnTurn(() => new Renames(source.parsed, target.parsed));
     const { headings } = source.parsed;
     const own = target.parsed.headings.length;
     const follow = (carried: string): Follow => {
@@ -71,12 +72,13 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
         subpath: subpath && (renames.anchor(subpath) ?? toHeading(subpath)),
       });
     };
-    const asItIs = follow(source.text);
-    for (const subpath of await linkedParts(gate, relocation, from))
+    const asItIs = await inOwnTurn(() => follow(source.text));
+    await forEachInSlices(await linkedParts(shownOf(gate, files), relocation, from), (subpath) => {
       if (asItIs(subpath).subpath === null)
         renames.heading(headingChain(headings, subpath)!.at(-1)!, source.title);
+    });
 
-    const plan = { source, to: into, relocation, carried: renames.text, follow };
+    const plan = { source, to: into, relocation, files, carried: renames.text, follow };
     const { carried, tally } = await relinkAround(gate, plan);
     const conflicts: PropertyConflict[] = [];
     await rewriteNote(gate, into, (note) => {
@@ -97,16 +99,25 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
       assertUnchanged(source, gate.catalogue.open(from).file.text);
       tx.stage([{ kind: "trash", path: from, carried: source.text }]);
     });
-    const stale = await leftByMove(gate, from, into);
+    const stale = await leftByMove(
+      gate,
+      from,
+      into,
+      files.flatMap(({ path }) => gate.catalogue.known(path) ?? []),
+    );
     return { from, into, conflicts, renamed: renames.list, ...tally, ...stale };
   });
 }
 
-/** The subpaths by which the files that this client sees link to a note. */
-async function linkedParts(gate: Gate, relocation: Relocation, path: string): Promise<Set<string>> {
+/** The subpaths by which some files link to a note. */
+async function linkedParts(
+  files: readonly VaultFile[],
+  relocation: Relocation,
+  path: string,
+): Promise<Set<string>> {
   const mayLink = mayLinkTo(relocation.stems);
   const subpaths = new Set<string>();
-  await forEachInSlices((await gate.view()).files(), (file) => {
+  await forEachInSlices(files, (file) => {
     if (file.kind === "attachment" || !(file.path === path || mayLink(file.text))) return;
     for (const { target, subpath } of linksIn(file.kind, file.text))
       if (subpath && relocation.leadsTo(target, file.path) === path) subpaths.add(subpath);

@@ -15,7 +15,7 @@ import { loadRules } from "../obsidian/tasks/recurrence.ts";
 import { tasksSettings } from "../obsidian/tasks/settings.ts";
 import { expectedTask, type TaskUpdated, updateTask } from "../obsidian/tasks/update.ts";
 import type { Gate } from "../vault/gate.ts";
-import type { Note, VaultFile } from "../vault/types.ts";
+import type { Note } from "../vault/types.ts";
 import { vaultOf } from "../vault/vault.ts";
 import { assertUnchanged } from "./file-edits.ts";
 import { relocationOf } from "./relink.ts";
@@ -29,7 +29,7 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
   // What is nested in a recurring task goes with it, so the next occurrence must not come between them.
   const settings = { ...(await tasksSettings(vault)), recurrenceOnNextLine: false };
   const { moveTo, toNote = name, expectedHash } = move;
-  return inStages(gate, {}, async (files) => {
+  return inStages(gate, {}, async () => {
     const before = await vault.read((await vault.find(name, { forWrite: true })).path);
     const target = await vault.read((await vault.find(toNote, { forWrite: true })).path);
     const [from, to] = [before.path, target.path];
@@ -55,7 +55,7 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
 
     const source = saved.note;
     const { block, rest } = cutTask(source.parsed, expectedTask(source.parsed, { line: outcome.task.line }));
-    const relinked = from === to ? undefined : await carry(gate, files, source, to, block, rest);
+    const relinked = from === to ? undefined : await carry(gate, source, to, block, rest);
     const put = await editNote(vault, to, (parsed) => {
       if (!relinked) assertUnchanged(source, parsed.text);
       const into = relinked ? parsed : parseNote(rest);
@@ -97,7 +97,6 @@ export async function moveTask(gate: Gate, name: string, move: TaskMove): Promis
  */
 async function carry(
   gate: Gate,
-  files: readonly VaultFile[],
   source: Note,
   to: string,
   block: string,
@@ -120,11 +119,7 @@ async function carry(
     subpath && leaving.has(subpath.toLowerCase())
       ? { goes: true, subpath: renames.anchor(subpath) ?? subpath }
       : { goes: subpath?.startsWith("#^") === true && resolveSubpath(going, subpath) !== undefined, subpath };
-  const relocation = await relocationOf(
-    gate,
-    files.map(({ path }) => path),
-    new Map(),
-  );
+  const relocation = await relocationOf(gate, new Map());
   if (going.blocks.length + leaving.size > 0) relocation.stems.add(stemKey(source.path));
   const plan = { source, to, relocation, carried: renames.text, rest: applySplices(rest, unshared) };
   const relinked = await relinkAround(gate, { ...plan, follow: () => follow });

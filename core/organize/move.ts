@@ -11,17 +11,19 @@ import {
 } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
+import { changedNames } from "../links/resolver.ts";
 import { linkBreakerIn } from "../markdown/link-text.ts";
 import { MAY_LINK } from "../markdown/quick-tests.ts";
 import { folderNoteMove } from "../obsidian/folder-notes.ts";
 import { assertPortable } from "../store/disk/names.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import type { DryRun } from "../vault/types.ts";
+import type { DryRun, VaultFile } from "../vault/types.ts";
 import { vaultOf } from "../vault/vault.ts";
 import type { View } from "../vault/view.ts";
 import { changeAcrossFiles } from "./file-edits.ts";
-import { relink, relocationOf, type Shift } from "./relink.ts";
+import { namesakesIn, shownOf } from "./naming.ts";
+import { filesAffected, relink, relocationOf, type Shift } from "./relink.ts";
 import { type FileText, staleAfter } from "./stale.ts";
 import { endsWithSlash, findFile, findFolder, folderAt, type Subject } from "./subject.ts";
 import type { Moved, Stale } from "./types.ts";
@@ -49,19 +51,16 @@ export function move(gate: Gate, request: string, destination: string, options: 
       moves.set(folderNote.from, folderNote.to);
       shifts.unshift({ ...folderNote, isFolder: false });
     }
-    const relocation = await relocationOf(
-      gate,
-      whole.files().map(({ path }) => path),
-      moves,
-    );
+    const relocation = await relocationOf(gate, moves);
     const mayLink = mayLinkTo(relocation.stems);
     await refuseUnread(
       gate,
       whole,
       (text, path) => mayLink(text) || (moves.has(path) && MAY_LINK.test(text)),
     );
-    const drafts = await relink(gate, whole.files(), edits, relocation, shifts);
-    const stale = await staleAfter(gate, (await gate.view()).files(), drafts, relocation, shifts);
+    const affected = await filesAffected(gate, relocation, shifts, (path) => moves.has(path));
+    const drafts = await relink(gate, affected, edits, relocation, shifts);
+    const stale = await staleAfter(gate, shownOf(gate, affected), drafts, relocation, shifts);
     for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path) });
     if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to });
     if (folderNote) {
@@ -92,8 +91,13 @@ function assertFolderNoteMoves(gate: Gate, note: Omit<Shift, "isFolder">, folder
 }
 
 /** Works out afresh what a move that has been made leaves to be mended, by picturing the vault before it. */
-export async function leftByMove(gate: Gate, oldPath: string, newPath: string): Promise<Stale> {
-  const now = (await gate.view()).files();
+export async function leftByMove(
+  gate: Gate,
+  oldPath: string,
+  newPath: string,
+  among?: readonly VaultFile[],
+): Promise<Stale> {
+  if (!among) await gate.view();
   const { path: to, kind } = gate.locate(newPath);
   const from = tidyPath(oldPath).normalize("NFC");
   const isFolder = kind === "folder";
@@ -106,21 +110,20 @@ export async function leftByMove(gate: Gate, oldPath: string, newPath: string): 
     const message = "To list what a move left, give `from` and `to` exactly as its reply gave them.";
     throw new MynoteError("INVALID_ARGUMENT", message);
   }
-  const moves = new Map<string, string>();
-  const files = now.map((file): FileText => {
-    if (!isWithin(file.path, to)) return file;
-    const path = rebased(file.path, to, from);
-    moves.set(path, file.path);
-    return file.kind === "attachment"
-      ? { kind: file.kind, path }
-      : { kind: file.kind, path, text: file.text };
+  const moved = isFolder
+    ? (await gate.view()).files().flatMap(({ path }) => (isWithin(path, to) ? path : []))
+    : [to];
+  const moves = new Map(moved.map((path) => [rebased(path, to, from), path]));
+  const all = namesakesIn(gate);
+  const shown = (name: string): string[] => all(name).filter((path) => !gate.policy.isHidden(path));
+  const relocation = await relocationOf(gate, moves, { named: changedNames(shown, moved, moves.keys()) });
+  const shifts = [{ from, to, isFolder }];
+  const affected = among ?? (await filesAffected(gate, relocation, shifts, (path) => isWithin(path, to)));
+  const files = shownOf(gate, affected).map((file): FileText => {
+    if (file.kind === "attachment" || !isWithin(file.path, to)) return file;
+    return { kind: file.kind, path: rebased(file.path, to, from), text: file.text };
   });
-  const relocation = await relocationOf(
-    gate,
-    files.map(({ path }) => path),
-    moves,
-  );
-  return staleAfter(gate, files, new Map(), relocation, [{ from, to, isFolder }]);
+  return staleAfter(gate, files, new Map(), relocation, shifts);
 }
 
 async function findSubject(gate: Gate, whole: View, request: string, to: string): Promise<Subject> {

@@ -1,7 +1,10 @@
 import { MynoteError } from "../base/errors.ts";
+import { folderOf } from "../base/paths.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
 import { mayHoldBase, movePathsInBases } from "../links/queries.ts";
 import { hasLink } from "../links/references.ts";
+import { type Namesakes, stemKey } from "../links/resolver.ts";
 import { Relocation, type Retargeted, type Split } from "../links/retarget.ts";
 import type { Reference } from "../links/rewrite.ts";
 import { DESCRIPTIONS_PATH, withFolderMoved } from "../vault/descriptions.ts";
@@ -9,6 +12,7 @@ import type { Gate } from "../vault/gate.ts";
 import { parseSetting } from "../vault/settings.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
 import type { FileEdits } from "./file-edits.ts";
+import { allFiles, filesNaming, namesakesIn } from "./naming.ts";
 import { type LinkRepair, type NewTexts, rewriteFiles } from "./rewrite-files.ts";
 
 /** A file or folder that goes from one path to another. */
@@ -18,14 +22,32 @@ export interface Shift {
   readonly isFolder: boolean;
 }
 
-/** `paths` are those of all files before they move. */
-export function relocationOf(
+/** `named` gives the files before they move, where that is not how they are now. */
+export async function relocationOf(
   gate: Gate,
-  paths: readonly string[],
   moves: ReadonlyMap<string, string>,
-  split?: Split,
+  { split, named = namesakesIn(gate) }: { split?: Split; named?: Namesakes } = {},
 ): Promise<Relocation> {
-  return Relocation.of(paths, moves, linkStyleIn(gate).format, split);
+  const { format } = linkStyleIn(gate);
+  // Knowing which folders go whole spares work only where many files move.
+  if (moves.size <= 1) return new Relocation(named, moves, { format, split });
+  const kept = new Set([""]);
+  const arrivals = new Set(moves.values());
+  await forEachInSlices(allFiles(gate), ({ path }) => {
+    if (!moves.has(path) && !arrivals.has(path)) kept.add(folderOf(path));
+  });
+  return new Relocation(named, moves, { format, kept });
+}
+
+/** The files whose links, filters or queries a move may affect. They include those that move. */
+export function filesAffected(
+  gate: Gate,
+  { stems }: Relocation,
+  shifts: readonly Shift[],
+  isMoved: (path: string) => boolean,
+): Promise<VaultFile[]> {
+  const names = [...stems, ...shifts.map(({ from }) => stemKey(from))];
+  return filesNaming(gate, names, (path) => path === DESCRIPTIONS_PATH || isMoved(path));
 }
 
 export function linkStyleIn(gate: Gate): LinkStyle {

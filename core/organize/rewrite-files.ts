@@ -2,13 +2,16 @@ import { MynoteError } from "../base/errors.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { headingChange, type HeadingChange } from "../links/rename-heading.ts";
-import { resolverOf, stemKey } from "../links/resolver.ts";
+import { LinkResolver, stemKey } from "../links/resolver.ts";
 import { type Reference, rewriteLinks, UnwritableLink } from "../links/rewrite.ts";
+import { findFrontmatter, markdownStart } from "../markdown/head.ts";
+import { MAY_LINK_IN_HEADING } from "../markdown/quick-tests.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import { type Decoded, withText } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { FileEdits } from "./file-edits.ts";
+import { filesNaming, namesakesIn } from "./naming.ts";
 
 type TextFile = Decoded["file"];
 
@@ -62,15 +65,21 @@ export async function rewriteFiles(
     if (repaired.text !== opened.raw) drafts.set(path, { opened, edited, ...repaired });
     const isRewritten =
       kind === "note" && isShown && repaired.shown !== text && !edits.instructions.includes(path);
-    const change = isRewritten && headingChange(text, repaired.shown);
+    // Looking for the headings of a long note costs more than rewriting it.
+    const mayReshape =
+      edited !== undefined ||
+      MAY_LINK_IN_HEADING.test(text.slice(markdownStart(text, findFrontmatter(text))));
+    const change = isRewritten && mayReshape && headingChange(text, repaired.shown);
     if (change) headings.set(path, change);
   });
 
   if (headings.size > 0) {
-    const resolver = await resolverOf(files.map(({ path }) => path));
-    const mayLink = mayLinkTo(new Set([...headings.keys()].map(stemKey)));
-    await forEachInSlices(written, (file) => {
+    const resolver = new LinkResolver([], namesakesIn(gate));
+    const stems = new Set([...headings.keys()].map(stemKey));
+    const mayLink = mayLinkTo(stems);
+    await forEachInSlices(await filesNaming(gate, stems, (path) => drafts.has(path)), (file) => {
       const { path } = file;
+      if (rewrite.leaves?.(path)) return;
       const { opened = openIf(gate, file, ({ text }) => mayLink(text)), edited } = drafts.get(path) ?? {};
       if (!opened) return;
       const repair = withHeadings(rewrite.links?.(path), headings, (target) => resolver.pathOf(target, path));

@@ -1,7 +1,9 @@
 // What merging and extracting share: text goes from one note to another, and every link keeps its meaning.
 import { MynoteError } from "../base/errors.ts";
+import { inOwnTurn } from "../base/slices.ts";
 import { mayLinkTo } from "../links/may-link.ts";
 import { indexIn, subpathsIn } from "../links/rename-heading.ts";
+import { stemKey } from "../links/resolver.ts";
 import type { Relocation } from "../links/retarget.ts";
 import { nextLine } from "../markdown/lines.ts";
 import { holdsPlaceholder } from "../markdown/placeholder.ts";
@@ -17,6 +19,7 @@ import type { Gate } from "../vault/gate.ts";
 import type { DryRun, Note, Previewed, VaultFile } from "../vault/types.ts";
 import { changeBy, stageNote } from "../vault/writer.ts";
 import { assertUnchanged, changeAcrossFiles } from "./file-edits.ts";
+import { filesNaming } from "./naming.ts";
 import { permitted } from "./relink.ts";
 import { type LinkRepair, repairText, rewriteFiles } from "./rewrite-files.ts";
 import type { Rewritten } from "./types.ts";
@@ -29,6 +32,8 @@ export interface Transplant {
   readonly source: Note;
   readonly to: string;
   readonly relocation: Relocation;
+  /** The source and the files that may link to it or to `to`, where those have been found already. */
+  readonly files?: readonly VaultFile[];
   /** The text that goes, with its links as the source has them. */
   readonly carried: string;
   /** What stays of the source; undefined when all of it goes. */
@@ -41,12 +46,12 @@ export interface Transplant {
 export async function inStages<Result>(
   gate: Gate,
   options: DryRun,
-  work: (files: readonly VaultFile[]) => Promise<Result>,
+  work: () => Promise<Result>,
 ): Promise<Result & Previewed> {
   gate.policy.assertNotReadOnly();
   // The first reading of a large vault is slow, and needs no lock.
   await gate.view();
-  const run = async (): Promise<Result> => work((await gate.wholeView()).files());
+  const run = async (): Promise<Result> => gate.wholeView().then(work);
   const { result, ...outcome } = await withDownloads(() => changeBy(gate, run, options));
   return { ...result, ...outcome };
 }
@@ -102,12 +107,15 @@ export async function relinkAround(
   }
   const carry = (follow: Follow): { text: string; count: number } =>
     repairText(source.path, plan.carried, repairOf(gate, plan, follow, source.path, to));
-  const follow = plan.follow(carry(plan.follow(plan.carried)).text);
-  const carried = carry(follow);
+  const asItIs = await inOwnTurn(() => plan.follow(plan.carried));
+  const { text: relinked } = await inOwnTurn(() => carry(asItIs));
+  const follow = await inOwnTurn(() => plan.follow(relinked));
+  const carried = await inOwnTurn(() => carry(follow));
   const mayLink = mayLinkTo(relocation.stems);
   const { count, updated, notUpdated } = await changeAcrossFiles(gate, {}, async (whole, edits) => {
     await refuseUnread(gate, whole, mayLink);
-    await rewriteFiles(gate, whole.files(), edits, {
+    const files = plan.files ?? (await filesNaming(gate, relocation.stems, (path) => path === source.path));
+    await rewriteFiles(gate, files, edits, {
       leaves: (path) => path === source.path && rest === undefined,
       concerns: ({ path, text }) => path === source.path || mayLink(text),
       edit({ path, text }) {
@@ -128,6 +136,8 @@ export async function relinkAround(
 function repairOf(gate: Gate, plan: Transplant, follow: Follow, holder: string, from: string): LinkRepair {
   const { source, to, relocation } = plan;
   return (link, isShown) => {
+    if (holder === from && link.target !== "" && !relocation.stems.has(stemKey(link.target)))
+      return undefined;
     const leadsTo = relocation.leadsTo(link.target, holder);
     if (leadsTo === undefined) return undefined;
     const { goes = false, subpath = link.subpath } = leadsTo === source.path ? follow(link.subpath) : {};

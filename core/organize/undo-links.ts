@@ -10,6 +10,7 @@ import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { FileEdits } from "./file-edits.ts";
 import type { Fate, PastStep } from "./past-steps.ts";
+import { shownOf } from "./naming.ts";
 import { relink, relocationOf, type Shift } from "./relink.ts";
 import { staleAfter } from "./stale.ts";
 import type { Relinked } from "./types.ts";
@@ -44,7 +45,7 @@ export async function planMoveBack(
   const pathBefore = (path: string): string =>
     shifts.reduce((now, { from, to }) => (isWithin(now, from) ? rebased(now, from, to) : now), path);
   const moves = new Map(paths.map((path) => [path, pathBefore(path)] as const).filter(([a, b]) => a !== b));
-  const relocation = await relocationOf(gate, paths, moves);
+  const relocation = await relocationOf(gate, moves);
   const mayLink = mayLinkTo(relocation.stems);
   await refuseUnread(gate, whole, mayLink, timeMs);
   const files = whole.files();
@@ -80,9 +81,7 @@ export async function planMoveBack(
   const drafts = await relink(gate, files, edits, relocation, shifts, (path) => newer.has(path));
 
   // Clocks and sync tools can make a new file look old, so those links are named all the same.
-  const shown = others
-    .filter(({ path }) => !gate.policy.isHidden(path))
-    .map((file) => gate.policy.shown(file));
+  const shown = shownOf(gate, others);
   await forEachInSlices(shown, (file) => {
     const { path } = file;
     if (file.kind === "attachment" || newer.has(path) || !(moves.has(path) || mayLink(file.text))) return;

@@ -45,3 +45,33 @@ test("a preview spells a file's name as it is", async (t) => {
   const { diffs } = await v.call("batch", { calls: [create], dryRun: true });
   assert.equal(diffs[0].diff, "--- /dev/null\n+++ b/予算.md\n@@ -0,0 +1,1 @@\n+x\n");
 });
+
+test("many moves and merges in one batch end as they would one by one", async (t) => {
+  const names = ["Café plan", "ΟΔΟΣ", "会議 メモ", "a", "Road map", "+", "x1", "Last one"];
+  const files = {
+    ...Object.fromEntries(names.map((name, at) => [`d/${name}.md`, `## On [[${names[(at + 1) % 8]}]]\n`])),
+    "index.md": names
+      .map((name) => `[[${name.toUpperCase()}]] [x](d/${encodeURI(name)}.md) ==[[${name}]]==\n`)
+      .join(""),
+    "long.md": `${names.map((name) => `- [[${name}]]\n`).join("")}\n${"words ".repeat(4000)}`,
+    "part.md": "[[x1#On Last one]]\n\n```dataview\nLIST FROM [[Last one]]\n```\n",
+  };
+  const calls = [
+    ...names.map((name) => ({ tool: "move_note", arguments: { from: `d/${name}.md`, to: `e/${name} 2` } })),
+    { tool: "merge_notes", arguments: { from: "a 2", into: "ΟΔΟΣ 2" } },
+    { tool: "move_note", arguments: { from: "e/", to: "f" } },
+  ];
+  for (const hideSecrets of [false, true]) {
+    const [together, apart] = [
+      await openVault(t, files, { hideSecrets }),
+      await openVault(t, files, { hideSecrets }),
+    ];
+    const { results } = await together.call("batch", { calls });
+    for (const [at, { tool, arguments: args }] of calls.entries()) {
+      const { change: _change, ...result } = await apart.call(tool, args);
+      assert.deepEqual(results[at], result);
+    }
+    assert.deepEqual(together.files(), apart.files());
+    assert.equal((await together.call("find_unresolved_links")).total, 0);
+  }
+});

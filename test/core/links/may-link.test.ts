@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { mayHold, mayLinkTo } from "../../../core/links/may-link.ts";
+import { mayHold, mayLinkTo, mayMention } from "../../../core/links/may-link.ts";
+import { allLinks } from "../../../core/links/note-links.ts";
 import { hasLink, linksIn } from "../../../core/links/references.ts";
-import { keyOf, stemKey } from "../../../core/links/resolver.ts";
+import { changedNames, keyOf, stemKey } from "../../../core/links/resolver.ts";
 import { Relocation } from "../../../core/links/retarget.ts";
+import { rewriteLinks, UnwritableLink } from "../../../core/links/rewrite.ts";
+import { WordFilter } from "../../../core/links/word-filter.ts";
+import { looseLinks } from "../../../core/markdown/loose-links.ts";
+import { parseNote } from "../../../core/markdown/parse.ts";
+import { seeded } from "../../support/random.ts";
 
 test("every letter that has a lower case is found by it", () => {
   for (let code = 0; code < 0x20000; code++) {
@@ -79,10 +85,11 @@ test("a name in the midst of a sentence is passed over, unless it has its extens
     assert.ok(mayLink(text), text);
 });
 
-test("when a whole folder moves, only paths to its files and links to namesakes can be affected", async () => {
+test("when a whole folder moves, only paths to its files and links to namesakes can be affected", () => {
   const moved = ["Topics/Plan.md", "Topics/🌱 & Seeds.md", "Topics/Twin.md"];
   const moves = new Map(moved.map((path) => [path, path.replace("Topics", "Themes")]));
-  const relocation = await Relocation.of([...moved, "Other/Twin.md"], moves, "shortest");
+  const named = changedNames(() => [], [], [...moved, "Other/Twin.md"]);
+  const relocation = new Relocation(named, moves, { format: "shortest", kept: new Set(["", "Other"]) });
   assert.equal(relocation.mayAffect("[[Plan]] and [[🌱 & Seeds]]"), false);
   for (const text of [
     "[[Twin]]",
@@ -92,6 +99,67 @@ test("when a whole folder moves, only paths to its files and links to namesakes 
     String.raw`"Topics\Plan.md"`,
   ])
     assert.ok(relocation.mayAffect(text), text);
-  const partly = await Relocation.of([...moved, "Topics/Stays.md"], moves, "relative");
+  const partly = new Relocation(named, moves, { format: "relative", kept: new Set(["", "Topics"]) });
   assert.ok(partly.mayAffect("[[Plan]]"));
+});
+
+test("no quick test denies a name that a link gives, however it is spelled", () => {
+  const random = seeded(28);
+  const parts = ["plan", "Road", "2027", " ", "-", ".", "é", "ガ", "会議", "İ", "Σ", "&", "'", "😀", "50%"];
+  const encoded = (name) => [...Buffer.from(name)].map((byte) => `%${byte.toString(16)}`).join("");
+  const escaped = (name) =>
+    name.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const forms: ((name: string) => [kind: "note" | "canvas", text: string])[] = [
+    (name) => ["note", `x[[d/${name.normalize("NFD")}|y]]`],
+    (name) => ["note", `https://a.org/ [x](${encodeURI(name)}.md)`],
+    (name) => ["note", `[x](${encoded(name)}.md)`],
+    (name) => ["note", `<a href="${Array.from(name, (each) => `&#${each.codePointAt(0)};`).join("")}">`],
+    (name) => ["note", `---\nup: "[[${escaped(name)}]]"\n---\n`],
+    (name) => ["canvas", JSON.stringify({ nodes: [{ type: "text", text: `a\n[[${name}]]` }] })],
+  ];
+  let tried = 0;
+  for (let round = 0; round < 2000; round++) {
+    const [kind, text] = random.pick(forms)(
+      Array.from({ length: random.int(1, 5) }, () => random.pick(parts)).join(""),
+    );
+    for (const stem of linksIn(kind, text).map(({ target }) => stemKey(target))) {
+      assert.ok(new WordFilter(text).hasAll(WordFilter.wordsOf(stem)) && mayMention([stem])(text), text);
+      tried++;
+    }
+  }
+  assert.ok(tried > 1500);
+  assert.equal(new WordFilter("The map of a road. ".repeat(9)).hasAll(WordFilter.wordsOf("road map")), false);
+});
+
+test("the links that are carried over to a long note's next version are those that parsing finds", () => {
+  const random = seeded(5);
+  const pieces = "[[a]],[[a b]],![[c|x]],[[a#h]],[t](,),[r]: ,<i x=,>,`,$,%%, ,\n,\n\n,| ,[t](a),# ".split(
+    ",",
+  );
+  const names = ["a", "a b", "ab", "c", "d/e f", "it's", "x`y", "会議"];
+  const long = `\n\n${"words ".repeat(4000)}`;
+  for (let round = 0; round < 300; round++) {
+    let text = Array.from({ length: random.int(2, 12) }, () => random.pick(pieces)).join("") + long;
+    for (let move = 0; move < 3; move++) {
+      const [from, to] = [random.pick(names.slice(0, 4)), random.pick(names)];
+      try {
+        text = rewriteLinks("note", text, ({ target }) => (target === from ? { target: to } : undefined));
+      } catch (error) {
+        assert.ok(error instanceof UnwritableLink);
+      }
+      const spans = (links) =>
+        links.map(({ target, start, end, targetSpan, subpathSpan }) => [
+          target,
+          start,
+          end,
+          targetSpan,
+          subpathSpan,
+        ]);
+      assert.deepEqual(
+        spans(allLinks(text)),
+        spans([...parseNote(text).links, ...looseLinks(text)]),
+        text.slice(0, 99),
+      );
+    }
+  }
 });
