@@ -92,7 +92,7 @@ test("vault is accepted only when it names the vault being served", async (t) =>
 test("the overview names plugins, folder templates and exclusions, but no other setting and no hidden place", async (t) => {
   const rules = ["Work", "Private"].map((folder) => ({ folder, template: "TP/Job.md", key: "s3cret" }));
   const v = await openVault(t, {
-    ".obsidian/community-plugins.json": '["dataview","s3cret-sync","templater-obsidian"]',
+    ".obsidian/community-plugins.json": '["dataview","some-sync","templater-obsidian"]',
     ".obsidian/app.json": '{"userIgnoreFilters":["Old/","Private/"],"token":"s3cret"}',
     ".obsidian/templates.json": '{"folder":"T"}',
     ".obsidian/plugins/templater-obsidian/data.json": JSON.stringify({
