@@ -58,6 +58,7 @@ const commands = {
   serve: { load: () => import("./serve.ts") },
   stdio: { load: () => import("./stdio.ts") },
   search: { operands: ["WORDS..."], flags: ["folder", "limit", "json"], load: () => import("./search.ts") },
+  review: { load: () => import("./review.ts") },
   log: { operands: ["[NOTE]"], flags: ["since", "limit", "json"], load: () => import("./log.ts") },
   show: { operands: ["ID", "[NOTE]"], flags: ["json"], load: () => import("./show.ts") },
   undo: {

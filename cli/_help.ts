@@ -45,6 +45,11 @@ prints the entry, until you add --write.`,
 Put the whole query in quotes if it has any of these.`,
     examples: ["京都 旅行", "'tag:book -draft' --limit 30"],
   },
+  review: {
+    summary: "See, approve and undo changes in a browser",
+    details: `It prints a private link to a page on this machine, and opens it. The page
+works until you press Ctrl-C. It takes a free port unless you give --port.`,
+  },
   log: {
     summary: "List the changes that agents made",
     details: "The newest comes first. Edits made in Obsidian are not recorded.",

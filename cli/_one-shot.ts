@@ -8,6 +8,7 @@ import type { ToolReply } from "../core/runtime/reply.ts";
 import type { Session } from "../core/runtime/runtime.ts";
 import { SearchIndex } from "../core/search/index/search-index.ts";
 import type { SearchResult } from "../core/search/search-notes.ts";
+import type { Launch } from "../transports/bridge/hello.ts";
 import { type Flags, type Invocation, UsageError } from "./_commands.ts";
 import { loadWithVault } from "./_launch.ts";
 import { stopRequested } from "./_process.ts";
@@ -66,17 +67,22 @@ function isWaitingForFiles(reply: unknown): boolean {
   }
 }
 
+/** Toolsets choose what agents are offered. With fewer, the owner's log would leave out changes in silence. */
+export async function loadForOwner(flags: Flags): Promise<Launch> {
+  const launch = await loadWithVault(flags);
+  const toolsets = (flags.toolsets ?? flags.client) === undefined ? undefined : launch.input.toolsets;
+  return { ...launch, input: { ...launch.input, toolsets } };
+}
+
 /** Gets a reply through the tools, and prints it for a person or, with `--json`, as it is. */
 export async function answer<Reply>(
   { flags, output }: Invocation,
   get: (ask: Ask) => Promise<Reply>,
   describe: (reply: Reply) => string[],
 ): Promise<number> {
-  const launch = await loadWithVault(flags);
-  // Toolsets choose what agents are offered. With fewer, the owner's log would leave out changes in silence.
-  const toolsets = (flags.toolsets ?? flags.client) === undefined ? undefined : launch.input.toolsets;
+  const launch = await loadForOwner(flags);
   try {
-    const reply = await withSession({ ...launch, input: { ...launch.input, toolsets } }, (session) => {
+    const reply = await withSession(launch, (session) => {
       const options = callOptions();
       const ask = (tool: string, args: Args): Promise<unknown> =>
         completely(session, { tool, args, signal: options.signal }, (onProgress) =>

@@ -5,6 +5,7 @@ import { contentHash } from "../core/base/hash.ts";
 import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
+import { reviewView } from "./review-view.ts";
 
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
@@ -102,9 +103,10 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
     write: false,
   });
   const scripts = guest.outputFiles.map(({ path, text }) => [basename(path, ".js"), text]);
+  const view = await reviewView();
   const options = {
     ...common,
-    define: { SANDBOX_SCRIPTS: JSON.stringify(Object.fromEntries(scripts)) },
+    define: { ...view.define, SANDBOX_SCRIPTS: JSON.stringify(Object.fromEntries(scripts)) },
     ...(isStandalone ? { alias: { jiti: "jiti/static" } } : { external: installed }),
     metafile: true,
     write: false,
@@ -143,6 +145,6 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   const files = results.flatMap(({ outputFiles }) => outputFiles);
   const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return new Map(files.map(({ path, text }) => [basename(path), text]))
-    .set(LICENCES_FILE, licencesOf(inputs))
+    .set(LICENCES_FILE, licencesOf([...inputs, ...view.inputs]))
     .set(BUILD_FILE, contentHash(files.map(({ hash }) => hash).join()));
 }

@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
 import glob from "fast-glob";
+import { reviewView } from "./review-view.ts";
 import { onDriveZ, runUnderWine } from "./wine.ts";
 
 /** These start, crowd and kill real processes. */
@@ -61,6 +62,7 @@ await build({
   sourcemap: true,
   sourcesContent: false,
   logLevel: "error",
+  define: (await reviewView()).define,
   plugins: [sourceUrls],
 });
 

@@ -3,7 +3,10 @@ import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { builtins } from "../tools/_index.ts";
+import { answerCard } from "../transports/review/card.ts";
+import { serveReviewPage } from "../transports/review/page.ts";
 import { pdf } from "./core/media/fixtures.ts";
+import { exchange } from "./support/process.ts";
 import { scratch } from "./support/scratch.ts";
 import { onceHidden, openVault } from "./support/vault.ts";
 
@@ -339,4 +342,50 @@ test("no call, alone or in a batch, writes where the policy does not allow it", 
   assert.deepEqual([...new Set(confined.map(dirname))], ["d"]);
   const others = batched.filter(([, { calls }]) => builtinNamed(calls[0].tool).toolset !== "edit");
   assert.deepEqual(await changed({ toolsets: ["edit"] }, others), []);
+});
+
+/** All that the review page and the card show of some past and pending changes. */
+async function reviewed(t, files, config) {
+  const v = await openVault(t, files, onceHidden(config.hiddenPaths ?? [], config));
+  const careful = v.connect({ policy: { approvePaths: ["/"] } });
+  await v.call("replace_in_note", { note: "n", oldText: "if a", newText: "when a" });
+  await v.call("move_note", { from: "Target.md", to: "Moved" });
+  await careful.call("append_to_note", { note: "Moved", content: "more" });
+  await careful.call("move_note", { from: "other", to: "/Elsewhere" });
+  const page = await serveReviewPage(v.connect({ isOwner: true, stateless: true }).session, 0);
+  t.after(() => page.close());
+  const [url, token] = page.link.split("#");
+  const routes = [
+    async (body) => (await exchange(url, { headers: { authorization: `Bearer ${token}` }, body })).text,
+    async (body) => (await answerCard(careful.session, body, undefined)).content[0].text,
+  ];
+  const lines = [];
+  for (const route of routes) {
+    const ask = async (question) => {
+      const text = await route(JSON.stringify(question));
+      lines.push(steady(text).replace(/"revision":"\w+"/g, ""));
+      return JSON.parse(text);
+    };
+    const { waiting, past } = await ask({ ask: "list", offset: 0 });
+    assert.deepEqual([waiting.length, past.length], [2, 2]);
+    for (const note of GUESSES) await ask({ ask: "list", offset: 0, note });
+    for (const { id, revision } of [...waiting, ...past]) {
+      for (const search of ["", ...GUESSES])
+        for (const ofRepairs of [false, true])
+          await ask({ ask: "files", id, revision, offset: 0, search, ofRepairs });
+      for (const index of [0, 1, 2, 3]) await ask({ ask: "diff", id, revision, index, offset: 0 });
+    }
+  }
+  return { lines };
+}
+
+test("the review page and the card show nothing of secrets or hidden files", async (t) => {
+  const plain = await reviewed(t, PLAIN, {});
+  for (const [files, config] of [
+    [LOUD, { hideSecrets: true }],
+    [WITH_HIDDEN, { hiddenPaths: HIDDEN_PATHS }],
+  ]) {
+    assertAlike(await reviewed(t, files, config), await reviewed(t, PLAIN, config));
+    assert.notDeepEqual(await reviewed(t, files, {}), plain);
+  }
 });

@@ -17,6 +17,7 @@ export default defineTool({
   instructions: "undo takes back a change.",
   input: {
     change: z.string().optional().describe("The id that a write returned"),
+    changes: z.array(z.string()).optional().describe("Several ids, undone as one"),
     since: z.string().optional().describe("Date or time: undo all from then on"),
     notes: z.array(z.string()).optional().describe("Only these files"),
     skipConflicts: z.boolean().optional(),
@@ -24,7 +25,7 @@ export default defineTool({
     offset,
     dryRun,
   },
-  async run({ change, since, list, offset, ...options }, { vault }) {
+  async run({ change, changes, since, list, offset, ...options }, { vault }) {
     if (list) {
       const { items, ...rest } = page(await vault.changes(), { offset, limit: CHANGES_LISTED }, (entry) => ({
         ...entry,
@@ -32,10 +33,13 @@ export default defineTool({
       }));
       return { ...rest, changes: items };
     }
-    const { paths, merged, conflicts, relinked, ...undone } = await vault.undo(change, {
-      ...options,
-      since: since === undefined ? undefined : parseDateArgument(since, "since").date,
-    });
+    const { paths, merged, conflicts, relinked, ...undone } = await vault.undo(
+      changes ? [change ?? [], changes].flat() : change,
+      {
+        ...options,
+        since: since === undefined ? undefined : parseDateArgument(since, "since").date,
+      },
+    );
     return {
       ...undone,
       paths: brief(paths),

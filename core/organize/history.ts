@@ -41,6 +41,8 @@ interface Event {
   /** Among the events of its file, and among the steps of its change. */
   readonly index: number;
   readonly position: number;
+  readonly isUndone: boolean;
+  readonly mayRepairLinks: boolean;
   readonly timeMs: number;
   readonly record: () => Recorded;
 }
@@ -76,9 +78,9 @@ export async function history(gate: Gate, filter: HistoryFilter): Promise<PastCh
   return found.flatMap(({ entry: { change }, events: all }) => {
     const events = all.filter(isAbout);
     if (events.length === 0) return [];
-    const { id, tool, client, agent, timeMs, undone, undoneBy, undoes } = change;
+    const { id, tool, client, agent, timeMs, undone, undoes } = change;
     const time = localDateTime(timeMs);
-    const partlyUndone = (!undone && all.some(({ position }) => undoneBy.has(position))) || undefined;
+    const partlyUndone = (!undone && all.some(({ isUndone }) => isUndone)) || undefined;
     const files = async (): Promise<PastFile[]> =>
       (await filesOf(gate, events)).map((file) => (withheld ? without(withheld, file, timeMs) : file));
     return [
@@ -155,6 +157,7 @@ class Trail {
   add({ change, recorded }: Journalled): Event[] {
     const { policy } = this.#gate;
     let records: Recorded[] | undefined;
+    const takesFileAway = change.steps.some(({ kind }) => kind === "move" || kind === "trash");
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
     this.edited.push({ timeMs: change.timeMs, sawNoMore: this.#gate.sawNoMore(change), edits });
@@ -163,7 +166,17 @@ class Trail {
       const life = this.#lifeAfter(step);
       const record = (): Recorded =>
         (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
-      const event = { step, life, index: life.events.length, position, timeMs: change.timeMs, record };
+      const isUndone = change.undoneBy.has(position);
+      const event = {
+        isUndone,
+        mayRepairLinks: step.silent ?? takesFileAway,
+        step,
+        life,
+        index: life.events.length,
+        position,
+        timeMs: change.timeMs,
+        record,
+      };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
       const isShown = !life.isHidden && !policy.isHidden(path) && !this.#gate.isUnseen(step);
@@ -256,21 +269,40 @@ async function filesOf(gate: Gate, events: readonly Event[]): Promise<PastFile[]
   const files: PastFile[] = [];
   const mayConceal = gate.shared.config.hideSecrets || gate.policy.viewKey !== "";
   await forEachInSlices(events, (event) => {
-    const { step, life } = event;
+    const { step } = event;
     if (mayConceal && step.kind === "replace") {
       // A server that hid nothing does not mark the files in which only concealed text changed.
-      const { before, after } = versionsOf(gate, event, currentOf(gate, life));
-      const [older, newer] = [before, after].map((bytes) => opened(gate, step.path, bytes)?.file.text);
+      const [older, newer] = textsOf(gate, event);
       if (older !== undefined && older === newer) return;
     }
     files.push({
       path: step.path,
       action: step.kind,
+      to: step.to,
+      undone: event.isUndone || undefined,
+      isLinkRepair: () => differsOnlyInLinks(...textsOf(gate, event)),
       diff: () => diffOf(gate, event),
       before: () => textBefore(gate, event),
     });
   });
   return files;
+}
+
+function textsOf(gate: Gate, event: Event): [before: string | undefined, after: string | undefined] {
+  const { before, after } = versionsOf(gate, event, currentOf(gate, event.life));
+  return [opened(gate, event.step.path, before)?.file.text, opened(gate, event.step.path, after)?.file.text];
+}
+
+/** Whether two texts are the same but for the paths in their links. */
+export function differsOnlyInLinks(before: string | undefined, after: string | undefined): boolean {
+  if (before === undefined || after === undefined) return false;
+  // Line by line, so that a link which is never closed cannot pass a whole note off as its path.
+  const [older, newer] = [before.split("\n"), after.split("\n")];
+  const rest = (line: string): string => aroundLinkPaths(line).join("\0");
+  return (
+    older.length === newer.length &&
+    older.every((line, at) => line === newer[at] || rest(line) === rest(newer[at]!))
+  );
 }
 
 async function diffOf(gate: Gate, event: Event): ReturnType<PastFile["diff"]> {
@@ -346,10 +378,19 @@ function textEditOf(gate: Gate, event: Event): TextEdit | undefined {
   return before && { file: life, before: old, after: step.kind === "trash" ? "" : old, now };
 }
 
-function versionsOf(gate: Gate, { step, record }: Event, current: Buffer | undefined): Versions {
+function versionsOf(gate: Gate, { step, record, life, index }: Event, current: Buffer | undefined): Versions {
   const { operation } = record();
   if (kindOf(step.path) === "attachment") return {};
-  if (operation.kind !== "move") return record().versions(current);
+  if (operation.kind !== "move") {
+    const versions = record().versions(current);
+    if (versions.after || !gate.shared.config.hideSecrets) return versions;
+    // The journal takes an old text's secrets from the file, where a later change may have repaired links in them.
+    // Having no text just then would tell that a secret links to the note that moved.
+    const repairs = life.events.slice(0, index).filter((later) => later.mayRepairLinks);
+    return record().versions(
+      repairs.reduce((text, later) => later.record().versions(text).before ?? text, current),
+    );
+  }
   // Without a copy in the journal, the file may still be as it was, in the trash or where it is now.
   const bytes = step.kind === "trash" ? bytesAt(gate, operation.to.normalize("NFC")) : current;
   if (bytes && contentHash(bytes) === operation.fingerprint) return { before: bytes };

@@ -121,7 +121,10 @@ export interface PastChange extends Omit<ChangeSummary, "paths"> {
   readonly files: () => Promise<PastFile[]>;
 }
 
-export interface PastFile extends Pick<FileDiff, "path" | "action"> {
+export interface PastFile extends Pick<FileDiff, "path" | "action" | "to"> {
+  readonly undone?: true | undefined;
+  /** Whether only the paths in its links changed. */
+  isLinkRepair(): boolean;
   /** `unavailable` says why a change to text has no diff. */
   diff(): Promise<FileDiff & { readonly unavailable?: string }>;
   /** The whole text from before the change, with secrets masked. Throws if there is none to show. */
@@ -142,6 +145,7 @@ export interface UndoRequest extends DryRun {
 /** A file that cannot go back. `change` is the later change that is in the way, if it is in the history. */
 export interface UndoConflict {
   readonly path: string;
+  readonly cause: "edited" | "moved" | "replaced" | "lost";
   readonly reason: string;
   readonly change?: string | undefined;
 }

@@ -1,5 +1,5 @@
 // Which changes, and which of their steps, an undo takes back.
-import { MultiMap } from "../base/collections.ts";
+import { addItem, MultiMap } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import { nameKey, nameOf, tidyPath, withNoteExtension } from "../base/paths.ts";
@@ -9,6 +9,7 @@ import type { Change } from "../store/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Fate, PastStep } from "./past-steps.ts";
 import type { UndoRequest } from "./types.ts";
+import { linesLost } from "./withheld-lines.ts";
 
 interface Choice {
   /** From the newest change back to the oldest that is chosen. */
@@ -97,12 +98,26 @@ export function narrowed(
   return steps.filter((each) => (each.step.silent ? !partial.has(each.change) : isWanted(each)));
 }
 
-/** A move that stays needs the links that were repaired for it, so its whole change stays. */
+/** A change stays whole where the rest of it repaired links for a skipped step, or holds text that this took out. */
 export function withoutFiles(steps: readonly PastStep[], isSkipped: (step: PastStep) => boolean): PastStep[] {
-  const staying = new Set(
-    steps.filter((each) => each.step.kind === "move" && isSkipped(each)).map(({ change }) => change),
-  );
-  return steps.filter((each) => !isSkipped(each) && !staying.has(each.change));
+  const textsOf = ({ record }: PastStep): [before: string, after: string] => {
+    const { before = "", after = "" } = record().versions(undefined);
+    return [before.toString(), after.toString()];
+  };
+  const byChange = new Map<Change, PastStep[]>();
+  for (const each of steps) addItem(byChange, each.change, each);
+  return [...byChange.values()].flatMap((own) => {
+    const [skipped, rest] = [own.filter(isSkipped), own.filter((each) => !isSkipped(each))];
+    const writes = rest.filter(({ step }) => step.kind === "replace" || step.kind === "create");
+    if (skipped.some(({ step }) => step.kind === "move" || (step.kind === "trash" && writes.length > 0)))
+      return [];
+    const taken = new Set(skipped.flatMap((each) => linesLost(...textsOf(each))));
+    const holdsTaken = (each: PastStep): boolean => {
+      const [before, after] = textsOf(each);
+      return linesLost(after, before).some((line) => taken.has(line));
+    };
+    return taken.size > 0 && writes.some(holdsTaken) ? [] : rest;
+  });
 }
 
 function latestChange(gate: Gate): string {

@@ -9,7 +9,7 @@ import type { UndoConflict, UndoRequest } from "./types.ts";
 import { shownPaths } from "./undo-choice.ts";
 
 const CONFLICTS_IN_MESSAGE = 3;
-const CONFLICTS_LISTED = 50;
+const CONFLICTS_LISTED = 20;
 
 /** A step that cannot be taken back, with what became of its file. */
 export interface Blocked {
@@ -28,30 +28,33 @@ export function conflictOf(
   const isHidden = gate.policy.isHidden(fate.path);
   const path = cause === "name taken" || isHidden ? step.path : fate.path;
   if (cause === "newcomer")
-    return { path, reason: "was renamed or deleted, and this seems to be another file" };
+    return { path, cause: "replaced", reason: "was renamed or deleted, and this seems to be another file" };
   const later = fate.later.filter((each) => !each.change.undone && !gate.isUnseen(each.step));
   const isAboutPlace = fate.isLost || step.kind === "move" || cause === "name taken";
   const blamed =
     later.findLast((each) => isAboutPlace && each.step.kind !== "replace") ??
     later.findLast((each) => each.step.kind === "replace");
   if (cause === "name taken" && (step.kind === "move" || !blamed || !mayName(blamed.change)))
-    return { path, reason: "another file has this name now" };
+    return { path, cause: "replaced", reason: "another file has this name now" };
   if (blamed && !isHidden && mayName(blamed.change)) {
     const { id, tool, timeMs } = blamed.change;
-    const verb =
-      { replace: "edited", move: "moved", create: "made anew" }[blamed.step.kind as string] ?? "deleted";
+    const { kind } = blamed.step;
+    const verb = { replace: "edited", move: "moved", create: "made anew" }[kind as string] ?? "deleted";
+    const found = kind === "replace" ? "edited" : kind === "create" ? "replaced" : "moved";
     return {
       path,
+      cause: found,
       reason: `was ${verb} by the later change ${id} (${tool}, ${localDateTime(timeMs)})`,
       change: id,
     };
   }
   if (step.kind === "trash")
-    return { path, reason: "is no longer in the trash, and the journal has no copy" };
+    return { path, cause: "lost", reason: "is no longer in the trash, and the journal has no copy" };
   const stat = isHidden ? undefined : gate.store.stat(path);
-  if (!stat) return { path, reason: "has been moved, deleted or added to since" };
+  if (!stat) return { path, cause: "moved", reason: "has been moved, deleted or added to since" };
   return {
     path,
+    cause: "edited",
     reason: `was edited ${blamed ? "later" : "outside this server"} (${localDateTime(stat.mtimeMs)})`,
   };
 }

@@ -11,7 +11,7 @@ import { diffsOf } from "../vault/diffs.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
-import { takesTextOut } from "./history.ts";
+import { differsOnlyInLinks, takesTextOut } from "./history.ts";
 import { type Fate, follow, newcomersAmong, type PastStep, stepsOf } from "./past-steps.ts";
 import type { ChangeSummary, Relinked, UndoConflict, UndoRequest, Undone } from "./types.ts";
 import { chooseChanges, narrowed, shownPaths, withoutFiles } from "./undo-choice.ts";
@@ -160,10 +160,9 @@ async function planUndo(
       merged.add(path);
       const result = withoutChange(gate, path, { ...texts, after });
       // The links lead back already, so their old spelling need not return to a line that was edited since.
-      const [older, newer] = [texts.before, texts.after].map((bytes) =>
-        aroundLinkPaths(bytes.toString()).join("\0"),
-      );
-      return result ?? (older === newer && relinkedPaths.has(path) ? { bytes: texts.current } : undefined);
+      const isRepaired =
+        relinkedPaths.has(path) && differsOnlyInLinks(texts.before.toString(), texts.after.toString());
+      return result ?? (isRepaired ? { bytes: texts.current } : undefined);
     },
   };
   return {

@@ -17,8 +17,9 @@ import {
   serve,
   type Site,
   site,
+  start,
 } from "../support/process.ts";
-import { isWindows, writeFiles } from "../support/scratch.ts";
+import { eventually, isWindows, writeFiles } from "../support/scratch.ts";
 
 const WORD_COUNT = /```ts\n(.*?)```/s.exec(fs.readFileSync("docs/plugins.md", "utf8"))![1];
 
@@ -83,6 +84,15 @@ export function checkStdio(launch: () => Promise<{ place: Site; args: string[] }
     assert.deepEqual(target.place.files(), before);
   });
 
+  test("holds the review card", async (t) => {
+    const { client, call } = await connect(t, "1.x", await launch());
+    assert.match(
+      (await client.readResource({ uri: "ui://mynote/review" })).contents[0].text,
+      /Waiting for you/,
+    );
+    assert.deepEqual((await call("history", { card: '{"ask":"list","offset":0}' })).waiting, []);
+  });
+
   test("finishes its writes and exits when its input closes", async (t) => {
     const { place, args } = await launch();
     const { request, send, child, exited } = rawStdio(t, place, args);
@@ -132,6 +142,15 @@ export function checkProgram(program: () => Promise<string[]> | string[]) {
     const { url } = await serve(t, place);
     const { json } = await exchange(new URL("/.well-known/oauth-authorization-server", url).href);
     assert.equal(json.token_endpoint, "https://notes.example/token");
+  });
+
+  test("serves the review page", async (t) => {
+    const { output, logged } = start(t, smokeSite(await program()), ["review"]);
+    await logged(/Open this link/);
+    const [url, token] = await eventually(() => /(\S+)#(\S+)/.exec(output.stdout)!.slice(1));
+    assert.match((await exchange(url)).text, /Waiting for you/);
+    const headers = { authorization: `Bearer ${token}` };
+    assert.deepEqual((await exchange(url, { headers, body: { ask: "list", offset: 0 } })).json.past, []);
   });
 
   test("serves the sample vault", async (t) => {

@@ -5,6 +5,7 @@ import type { CallOptions } from "../../core/runtime/call.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
 import { replyLimitOf } from "../limits.ts";
 import { type Id, INVALID_PARAMS, ProtocolError } from "../messages.ts";
+import { APPS_EXTENSION, callFromCard, CARD_URI, readCard, withCard } from "./apps.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { completePath, listResources, listTemplates, readResource } from "./resources.ts";
 
@@ -16,6 +17,7 @@ export const CAPABILITIES = {
   completions: {},
   prompts: {},
   logging: {},
+  extensions: APPS_EXTENSION,
 };
 
 /** What a handler needs of its SDK's request context. */
@@ -51,11 +53,13 @@ export type Register = <Name extends Method>(
 
 /** Serves a session's tools and notes through either SDK. */
 export function mount(session: Session, register: Register): void {
-  register("tools/list", () => ({ tools: session.listTools() }));
+  register("tools/list", () => ({ tools: session.listTools().map((tool) => withCard(session, tool)) }));
   register("tools/call", async (params, exchange) => {
     try {
       return await withReplyLimit(replyLimitOf(exchange.agent), () =>
-        session.callTool(params.name, params.arguments ?? {}, callOptions(exchange)),
+        callFromCard(session, params, exchange.agent, (args) =>
+          session.callTool(params.name, args ?? {}, callOptions(exchange)),
+        ),
       );
     } catch (error) {
       throw hasCode(error, "UNKNOWN_TOOL") ? new ProtocolError(INVALID_PARAMS, messageOf(error)) : error;
@@ -63,7 +67,7 @@ export function mount(session: Session, register: Register): void {
   });
   register("resources/list", (params) => listResources(session, params?.cursor));
   register("resources/templates/list", () => listTemplates(session));
-  register("resources/read", ({ uri }) => readResource(session, uri));
+  register("resources/read", ({ uri }) => (uri === CARD_URI ? readCard() : readResource(session, uri)));
   register("completion/complete", ({ ref, argument }) => completePath(session, ref.uri, argument.value));
   register("prompts/list", () => listPrompts(session));
   register("prompts/get", (params) => getPrompt(session, params.name, params.arguments ?? {}));

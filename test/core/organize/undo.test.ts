@@ -271,3 +271,11 @@ test("since leaves the changes of others to a client that may undo only its own"
   assert.deepEqual(v.files(), { "a.md": "theirs", "b.md": "b\n" });
   assert.match((await writer.fail("undo", { since: "yesterday" })).message, /No change since/);
 });
+
+test("skipping a conflict never takes back just the half of a change that holds the moved text", async (t) => {
+  const v = await openVault(t, { "a.md": "one\n## Part\nmoved text\n" });
+  const { change } = await v.call("extract_note", { note: "a", heading: "Part", to: "b" });
+  v.write({ "a.md": "one\nall new\n" });
+  assert.equal((await v.fail("undo", { change, skipConflicts: true })).rest, 0);
+  assert.match(v.files()["b.md"], /moved text/);
+});

@@ -1,0 +1,129 @@
+// What the view asks of the server, and what it gets. The page sends it over HTTP, and the card as a tool call.
+
+export type Action = "create" | "replace" | "move" | "trash" | "remove" | "mkdir" | "rmdir";
+
+export interface FileRow {
+  readonly path: string;
+  readonly action: Action;
+  readonly to?: string | undefined;
+}
+
+export interface ShownFile extends FileRow {
+  /** Its place among all the files of its change. */
+  readonly index: number;
+  /** The hunks of a unified diff, or their start if `rest` gives the offset from which more follows. */
+  readonly diff?: string | undefined;
+  readonly rest?: number | undefined;
+  /** Why a change to text has no diff. */
+  readonly unavailable?: string | undefined;
+  readonly undone?: true | undefined;
+  /** The plugin that would run the code that it gains. */
+  readonly script?: string | undefined;
+  /** Why it cannot be approved. */
+  readonly conflict?: string | undefined;
+}
+
+interface Summary {
+  readonly id: string;
+  readonly tool: string;
+  readonly client: string;
+  /** Local time, as `YYYY-MM-DDTHH:mm`. */
+  readonly time: string;
+  readonly count: number;
+}
+
+export interface Waiting extends Summary {
+  readonly revision: string;
+  readonly reasons: readonly string[];
+  /** Its files cannot be decided one by one. */
+  readonly isWhole: boolean;
+}
+
+export interface Past extends Summary {
+  /** The file that tells most about it. */
+  readonly first: FileRow | undefined;
+  readonly state: "undone" | "partlyUndone" | undefined;
+  readonly isUndo: boolean;
+  readonly sitting: Sitting;
+}
+
+/** One client's changes with no long pause between them. Its id is that of its oldest change. */
+export interface Sitting {
+  readonly id: string;
+  readonly start: string;
+  readonly end: string;
+  readonly count: number;
+  readonly canUndo: boolean;
+}
+
+/** The arguments of the `history` call that a card shows. */
+export interface Filter {
+  readonly note?: string | undefined;
+  readonly since?: string | undefined;
+  readonly change?: string | undefined;
+}
+
+/** A past change or, with `revision`, a pending one as it was listed. */
+export interface Target {
+  readonly id: string;
+  readonly revision?: string | undefined;
+}
+
+export interface Decision {
+  readonly verdict: "approve" | "reject";
+  readonly id: string;
+  readonly revision: string;
+  readonly paths?: readonly string[] | undefined;
+  readonly reason?: string | undefined;
+}
+
+export interface Undo {
+  readonly changes: readonly string[];
+  readonly notes?: readonly string[] | undefined;
+  readonly skipConflicts?: boolean | undefined;
+}
+
+export interface Questions {
+  list(request: Filter & { offset: number }): {
+    vault: string;
+    vaults: string[];
+    /** The obsidian:// link to the vault. */
+    uri: string;
+    canUndo: boolean;
+    waiting: Waiting[];
+    past: Past[];
+    next: number | undefined;
+  };
+  /** A page of a change's link repairs, or of its other files. `repairs` counts the first kind. */
+  files(request: Target & { offset: number; search: string; ofRepairs: boolean }): {
+    files: ShownFile[];
+    total: number;
+    repairs: number;
+    conflicts: number;
+  };
+  diff(request: Target & { index: number; offset: number }): Pick<ShownFile, "diff" | "rest">;
+  sitting(request: { id: string }): { changes: string[] };
+  /** The card signs its decisions with the owner's key. */
+  decide(request: Decision & { proof?: string }): object;
+  undo(request: Undo): { warning?: string; pending?: string };
+  /** Only on the page. `stamp` differs once there is something new to list. */
+  status(request: object): { stamp: string; key: string };
+}
+
+export type Question = keyof Questions;
+export type Request<Name extends Question> = Parameters<Questions[Name]>[0];
+export type Answer<Name extends Question> = ReturnType<Questions[Name]>;
+
+export interface Failure {
+  readonly code: string;
+  readonly message: string;
+  /** For an undo: the first of `total` files that cannot go back, and how many others can. */
+  readonly conflicts?: readonly { path: string; cause: string; reason: string; change?: string }[];
+  readonly total?: number;
+  readonly rest?: number;
+}
+
+/** What the proof of a decision signs. */
+export function signedText({ verdict, id, revision, paths, reason }: Decision): string {
+  return JSON.stringify([verdict, id, revision, paths ?? null, reason ?? ""]);
+}
