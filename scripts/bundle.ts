@@ -10,6 +10,7 @@ import { reviewView } from "./review-view.ts";
 export const LICENCES_FILE = "THIRD-PARTY-LICENSES.txt";
 
 const SANDBOX_SCRIPTS = {
+  dataview: "core/query/dataview/js/guest/main.ts",
   moment: "core/obsidian/sandbox/guest/moment.ts",
   templater: "core/obsidian/templater/guest/main.ts",
 };
@@ -106,7 +107,7 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
   const view = await reviewView();
   const options = {
     ...common,
-    define: { ...view.define, SANDBOX_SCRIPTS: JSON.stringify(Object.fromEntries(scripts)) },
+    define: { ...view.define, SANDBOX_SCRIPTS: JSON.stringify(JSON.stringify(Object.fromEntries(scripts))) },
     ...(isStandalone ? { alias: { jiti: "jiti/static" } } : { external: installed }),
     metafile: true,
     write: false,

@@ -119,7 +119,8 @@ const CALLS = [
 /** Notes whose code and queries gather all that they can reach. */
 const PRYING = {
   ".obsidian/daily-notes.json": "{}",
-  ".obsidian/community-plugins.json": '["templater-obsidian", "periodic-notes", "tasknotes"]',
+  ".obsidian/community-plugins.json": '["templater-obsidian", "periodic-notes", "tasknotes", "dataview"]',
+  ".obsidian/plugins/dataview/data.json": '{"enableDataviewJs":true,"enableInlineDataviewJs":true}',
   "Pry.md": `<%* for (const file of app.vault.getMarkdownFiles().map((each) => each.path).sort())
     tR += JSON.stringify([file, app.metadataCache.getCache(file)?.frontmatter]).replaceAll("[", "(") %>
 <% JSON.stringify(Object.keys(app.metadataCache.getTags()).sort()) %>
@@ -132,6 +133,14 @@ const PRYING = {
     "```tasks\nnot done\n```",
     "```query\nAurora OR 5000\n```",
     "![[b.base]]",
+    ...[
+      `dv.list(dv.pages().map((p) => [p.file.path, p.code, p.file.size, p.file.tags, p.file.inlinks, p.file.lists.text].join()))`,
+      `dv.span(JSON.stringify([dv.page("Aurora"), dv.io.normalize("Aurora.md", "Private/a.md"), dv.tryEvaluate("[[Aurora]].code")]))`,
+      `dv.span(JSON.stringify([app.metadataCache.resolvedLinks["n.md"], app.metadataCache.unresolvedLinks["n.md"]]))`,
+      `dv.span([await dv.io.load("n.md"), await dv.io.load("Private/Aurora.md"), await dv.io.csv("Private/Aurora.csv")].join())`,
+      `dv.span(await app.vault.adapter.read("Private/Aurora.md"))`,
+      `dv.span(app.vault.getAllLoadedFiles().map((file) => file.path).sort().join())`,
+    ].map((code) => `~~~dataviewjs\n${code}\n~~~`),
   ].join("\n\n"),
 };
 

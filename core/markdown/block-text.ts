@@ -1,5 +1,6 @@
+import { countWhile } from "../base/collections.ts";
 import { escapeRegExp } from "../base/text.ts";
-import { lineEnd, lineStart } from "./lines.ts";
+import { lineEnd, linesOf, lineStart } from "./lines.ts";
 import type { Node } from "./nodes.ts";
 import { mayPrecedeId } from "./outline.ts";
 import { matchAt } from "./spans.ts";
@@ -114,6 +115,27 @@ export function fenceText(text: string, { fence, start }: Region): FenceText {
   const content = text.slice(fence!.content.start, fence!.content.end);
   const aligned = content.replace(marks, (found) => found.replaceAll(">", " "));
   return { start: fence!.content.start, text: content.replace(marks, ""), aligned };
+}
+
+/** The content of the fence at `start` as a text of its own, and the way from a span of that back to the note. */
+export function withoutMargin(
+  text: string,
+  start: number,
+  span: Span,
+): { text: string; placed: (inner: Span) => Span } {
+  // Each line loses the markers and the indentation of the quotes and lists that the fence stands in.
+  const margin = start - text.lastIndexOf("\n", start) - 1;
+  const lines: { start: number; removed: number }[] = [];
+  let content = "";
+  for (const line of linesOf(text, span)) {
+    let at = line.start;
+    while (at < Math.min(line.start + margin, line.end) && " \t>".includes(text[at]!)) at++;
+    lines.push({ start: content.length, removed: at - content.length });
+    content += `${text.slice(at, line.end)}\n`;
+  }
+  const inText = (at: number): number =>
+    at + lines[countWhile(lines, (line) => line.start <= at) - 1]!.removed;
+  return { text: content, placed: (inner) => ({ start: inText(inner.start), end: inText(inner.end) }) };
 }
 
 /** A list item with all that is nested in it, without the quote marks and the indentation of its own line. */

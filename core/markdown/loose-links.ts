@@ -1,10 +1,9 @@
 import { decodeString } from "micromark-util-decode-string";
-import { countWhile } from "../base/collections.ts";
+import { withoutMargin } from "./block-text.ts";
 import { Micromark } from "./constructs.ts";
 import { findFrontmatter, markdownStart } from "./head.ts";
 import { bodyLinks, bodyRegions, type Inline, scanInline } from "./inline.ts";
 import { scanLayout } from "./layout.ts";
-import { linesOf } from "./lines.ts";
 import { cleanTarget, readMarkdownLink } from "./link-syntax.ts";
 import { holdsProse, proseIn } from "./nodes.ts";
 import { blank, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
@@ -75,19 +74,7 @@ function looseFrom(text: string, from: number, depth: number): LooseLink[] {
 }
 
 function inAdmonition(text: string, { start, fence }: Region, depth: number): LooseLink[] {
-  // Each line loses the markers and the indentation of the quotes and lists that the fence stands in.
-  const margin = start - text.lastIndexOf("\n", start) - 1;
-  const lines: { start: number; removed: number }[] = [];
-  let content = "";
-  for (const line of linesOf(text, fence!.content)) {
-    let at = line.start;
-    while (at < Math.min(line.start + margin, line.end) && " \t>".includes(text[at]!)) at++;
-    lines.push({ start: content.length, removed: at - content.length });
-    content += `${text.slice(at, line.end)}\n`;
-  }
-  const inText = (at: number): number =>
-    at + lines[countWhile(lines, (line) => line.start <= at) - 1]!.removed;
-  const placed = (span: Span): Span => ({ start: inText(span.start), end: inText(span.end) });
+  const { text: content, placed } = withoutMargin(text, start, fence!.content);
   return [...bodyLinks(content, 0).links, ...looseFrom(content, 0, depth)].map((link) => ({
     ...link,
     ...placed(link),

@@ -20,6 +20,7 @@ import { codeBelowProperties, foreignSyntax, templateCode } from "../markdown/te
 import type { ParsedNote } from "../markdown/types.ts";
 import type { Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
+import { jobFor } from "./sandbox/app-host.ts";
 import { templaterSettings, templateSettings } from "./settings.ts";
 import { expandTemplate, type Variables } from "./variables.ts";
 
@@ -139,13 +140,9 @@ async function fill(
     const job = {
       text,
       templatePath: template.path,
-      path: tidyPath(path.normalize("NFC")),
+      ...jobFor(vault, tidyPath(path.normalize("NFC")), now),
       properties: { ...plainProperties(source), ...content?.properties },
       tags: [...new Set([...template.tags, ...(content?.tagNames ?? [])])],
-      vaultName: vault.options.name,
-      clockShiftMs: now.valueOf() - Date.now(),
-      locale: now.locale().split("-x-")[0]!,
-      firstWeekday: now.localeData().firstDayOfWeek(),
     };
     const {
       text: output,

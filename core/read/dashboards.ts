@@ -1,10 +1,14 @@
 import { isRecord, jsonBytes, within } from "../base/json.ts";
-import { counted } from "../base/text.ts";
+import { clip, counted } from "../base/text.ts";
+import { parseNote } from "../markdown/parse.ts";
 import { mayHoldQuery, queriesIn, type WrittenQuery } from "../markdown/queries.ts";
 import { MAY_HOLD_CODE } from "../markdown/quick-tests.ts";
-import type { Span } from "../markdown/types.ts";
+import { applySplices } from "../markdown/spans.ts";
+import type { Span, Splice } from "../markdown/types.ts";
+import { pluginData } from "../obsidian/settings.ts";
 import { usualMark } from "../obsidian/tasks/facts.ts";
 import { type BaseRequest, queryBase } from "../query/bases/load.ts";
+import type { ScriptLimits } from "../query/dataview/js/run.ts";
 import { unsupported } from "../query/faults.ts";
 import { markdownTable, shownOf } from "../query/table.ts";
 import { queryTasks } from "../query/tasks/load.ts";
@@ -14,9 +18,15 @@ import type { VaultFiles } from "../vault/vault.ts";
 
 const MAX_ROWS = 20;
 const MAX_TASKS = 200;
+const MAX_RENDERED_QUERIES = 50;
+const MIN_QUERY_BYTES = 400;
 
 /** The queries in a span of a note, by the vault's Dataview settings. */
-export async function findQueries(vault: VaultFiles, note: Note, span: Span): Promise<WrittenQuery[]> {
+export async function findQueries(
+  vault: VaultFiles,
+  note: Pick<Note, "text" | "parsed">,
+  span: Span,
+): Promise<WrittenQuery[]> {
   if (!MAY_HOLD_CODE.test(note.text)) return [];
   // Settings that cannot be read must not keep a note from being read. A query that runs reports them.
   const saved = await vault.pluginSettings("dataview").catch(() => undefined);
@@ -32,7 +42,8 @@ export async function findQueries(vault: VaultFiles, note: Note, span: Span): Pr
 export async function queryNotice(vault: VaultFiles, note: Note, span: Span): Promise<string | undefined> {
   if (!mayHoldQuery(note.text)) return undefined;
   const queries = await findQueries(vault, note, span);
-  const { length } = queries.filter(({ language }) => !language.endsWith("js"));
+  const runs = await scriptTest(vault);
+  const { length } = queries.filter((query) => !isScript(query) || runs(query));
   if (length === 0) return undefined;
   return `Obsidian shows the results of ${length === 1 ? "1 query" : `${length} queries`} here. Read with expandEmbeds: true to get them.`;
 }
@@ -62,8 +73,67 @@ export async function resultsOf(
       return shownOf(shown, shown.length, total, [inExcluded(excluded)]);
     }
     default:
-      throw unsupported("DataviewJS is not run.");
+      throw unsupported("A script that a script renders is not run.");
   }
+}
+
+export function isScript({ language }: WrittenQuery): boolean {
+  return language.endsWith("js");
+}
+
+/** Gives a test for "Obsidian would run this script", by the vault's Dataview settings. */
+async function scriptTest(vault: VaultFiles): Promise<(script: WrittenQuery) => boolean> {
+  const saved = await pluginData(vault, "dataview").catch(() => undefined);
+  return ({ language }) =>
+    saved?.enableDataviewJs === true && (language === "dataviewjs" || saved.enableInlineDataviewJs === true);
+}
+
+/** What each of some DataviewJS scripts renders in the note `from`, with the results of any queries in that. */
+export async function scriptResults(
+  vault: VaultFiles,
+  scripts: readonly WrittenQuery[],
+  from: string,
+  limits: ScriptLimits,
+): Promise<(script: WrittenQuery) => Promise<string>> {
+  const allowed = scripts.filter(await scriptTest(vault));
+  const sources = allowed.map(({ language, text }) => ({ code: text, isInline: language === "inlinejs" }));
+  const results =
+    allowed.length > 0
+      ? await (await import("../query/dataview/js/run.ts")).runScripts(vault, sources, from, limits)
+      : [];
+  return async (script) => {
+    const shown = results[allowed.indexOf(script)] ?? {
+      error: "This vault has not switched such scripts on in Dataview.",
+    };
+    if ("error" in shown) throw unsupported(shown.error);
+    const lines = (await withResults(vault, shown.text, from, limits)).split("\n");
+    const fitting = within(lines, limits.maxBytes);
+    if (fitting.length === lines.length) return lines.join("\n");
+    if (fitting.length === 0) fitting.push(clip(lines[0]!, limits.maxBytes / 6));
+    return `${fitting.join("\n")}\n\n(cut short: there are ${counted(lines.length, "line")})`;
+  };
+}
+
+/** Scripts often build a query and leave it to its plugin. One that is not run stays as written. */
+async function withResults(
+  vault: VaultFiles,
+  text: string,
+  from: string,
+  { maxBytes, stopAt }: ScriptLimits,
+): Promise<string> {
+  const queries = await findQueries(vault, { text, parsed: parseNote(text) }, { start: 0, end: text.length });
+  const share = (maxBytes - jsonBytes(text)) / queries.length;
+  const splices: Splice[] = [];
+  for (const query of queries.slice(0, MAX_RENDERED_QUERIES)) {
+    if (Date.now() > stopAt) break;
+    const { start, end } = query;
+    splices.push({
+      start,
+      end,
+      text: await resultsOf(vault, query, from, Math.max(share * 0.8, MIN_QUERY_BYTES)),
+    });
+  }
+  return applySplices(text, splices);
 }
 
 function inExcluded(count: number | undefined): string | undefined {

@@ -12,13 +12,15 @@ import { withText } from "../vault/files.ts";
 import { partAt } from "../vault/find.ts";
 import type { Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
-import { baseTable, findQueries, resultsOf } from "./dashboards.ts";
+import { baseTable, findQueries, isScript, resultsOf, scriptResults } from "./dashboards.ts";
 import type { Expansion, Reading } from "./types.ts";
 
 const MAX_DEPTH = 6;
 const MAX_EMBEDS = 200;
 /** A base or a query's block goes through the whole vault, so it counts as this many embeds. */
 const QUERY_COST = 5;
+/** For all the scripts of one reply. */
+const SCRIPT_TIME_MS = 15_000;
 const LINK_LENGTH = 120;
 const ERROR_LENGTH = 300;
 const MIN_SHARE_BYTES = 800;
@@ -48,6 +50,7 @@ export async function expandEmbeds(
   const unexpanded = new Map<string, string>();
   let spareBytes = maxBytes;
   let spareEmbeds = MAX_EMBEDS;
+  let stopAt: number | undefined;
 
   async function expand(source: Note, part: Span, sites: readonly Site[]): Promise<void> {
     const links = source.parsed.links.filter(
@@ -56,17 +59,28 @@ export async function expandEmbeds(
     );
     const queries = await findQueries(vault, source, part);
     let blocksLeft = queries.filter(isBlock).length;
+    let scripts: ReturnType<typeof scriptResults> | undefined;
+    /** The first script runs them all, so each gets the share of a block at that point. */
+    const resultOf = async (query: WrittenQuery): Promise<string> => {
+      if (!isScript(query))
+        return resultsOf(vault, query, source.path, shareOf(isBlock(query) ? blocksLeft : 1));
+      stopAt ??= Date.now() + SCRIPT_TIME_MS;
+      const limits = { maxBytes: shareOf(blocksLeft || 1), stopAt };
+      scripts ??= scriptResults(vault, queries.filter(isScript).slice(0, MAX_EMBEDS), source.path, limits);
+      return (await scripts)(query);
+    };
     for (const it of [...links, ...queries].sort((a, b) => a.start - b.start)) {
       const isLink = "target" in it;
       const written = isLink ? writtenAs(it, source) : labelOf(it);
       try {
         if (isLink) await follow(it, source, [...sites, { path: source.path, offset: it.start }]);
-        else admit(it, written, source, await run(it, source, isBlock(it) ? blocksLeft-- : 1));
+        else admit(it, written, source, await run(it, resultOf));
       } catch (error) {
         if (!(error instanceof MynoteError)) throw error;
         const name = isLink ? written : `${written}, line ${source.parsed.lineAt(it.start)}`;
         if (!unexpanded.has(name)) unexpanded.set(name, error.code);
       }
+      if (!isLink && isBlock(it)) blocksLeft--;
       if (spareEmbeds < 0) break;
     }
   }
@@ -76,11 +90,17 @@ export async function expandEmbeds(
   }
 
   /** The note's blocks that are still to run share what is left of the reply. */
-  async function run(query: WrittenQuery, source: Note, sharers: number): Promise<Content> {
+  function shareOf(sharers: number): number {
+    return Math.min(Math.max(spareBytes / sharers, MIN_SHARE_BYTES), spareBytes) - CAPTION_BYTES;
+  }
+
+  async function run(
+    query: WrittenQuery,
+    resultOf: (query: WrittenQuery) => Promise<string>,
+  ): Promise<Content> {
     spend(isBlock(query) ? QUERY_COST : 1);
-    const share = Math.min(Math.max(spareBytes / sharers, MIN_SHARE_BYTES), spareBytes) - CAPTION_BYTES;
     try {
-      return { text: await resultsOf(vault, query, source.path, share) };
+      return { text: await resultOf(query) };
     } catch (error) {
       if (!(error instanceof MynoteError)) throw error;
       return { error: clip(error.message, ERROR_LENGTH) };
@@ -152,7 +172,7 @@ function writtenAs({ start, end }: Link, { text }: Note): string {
 }
 
 function isBlock({ language }: WrittenQuery): boolean {
-  return !language.startsWith("inline") && language !== "dataviewjs";
+  return !language.startsWith("inline");
 }
 
 /** A block's own text is in the reply already. */

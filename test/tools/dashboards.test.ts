@@ -26,10 +26,8 @@ test("each kind of query is answered beside the unchanged text, and a bad one st
   assert.deepEqual([read.body, read.queries], [body, undefined]);
   const [inline, script, bad, table, tasks, base, search, js, ...others] = read.expansions;
   assert.deepEqual(inline, { source: "`= this.goal * 2`", line: 3, text: "6" });
-  assert.deepEqual(
-    [script.error, js.error, others],
-    ["DataviewJS is not run.", "DataviewJS is not run.", []],
-  );
+  for (const { error } of [script, js]) assert.match(error, /not switched such scripts on/);
+  assert.deepEqual(others, []);
   assert.deepEqual([bad.source, bad.line, bad.text], ["```dataview", 5, undefined]);
   assert.match(bad.error, /Expected a source/);
   assert.equal(
@@ -69,4 +67,15 @@ test("a tasks block lists its tasks by group", async (t) => {
   const [open, script] = (await call("read_note", { note: "Home", expandEmbeds: true })).expansions;
   assert.match(open.text, /^#### .*Dune.*\n- \[ \] return it \(Dune.md:6\)\n\n\(1 of 1 rows\)$/);
   assert.match(script.error, /function/);
+});
+
+test("queries run inside Admonition's fences, at their own lines", async (t) => {
+  const note = `\`\`\`\`ad-note\ntitle: \`= 1 + 1\`\n${fence("dataview", "LIST FROM #book")}\`\`\`\`\n`;
+  const home = `~~~~~ad-col2\n${note}~~~~~\n\n${note.replace(/^(?=.)/gm, "> ")}\n${note.replace("ad-note", "md")}`;
+  const { call } = await openVault(t, { "Home.md": home, "Dune.md": DUNE });
+  const { expansions } = await call("read_note", { note: "Home", expandEmbeds: true });
+  assert.deepEqual(
+    expansions.map(({ line, text }) => `${line} ${text.split("\n")[0]}`),
+    ["3 2", "4 - [[Dune.md]]", "11 2", "12 - [[Dune.md]]"],
+  );
 });

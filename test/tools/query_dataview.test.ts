@@ -171,7 +171,7 @@ test("a CSV file in the vault is a source, under the caller's policy", async (t)
 });
 
 test("a CSV file keeps its rows whatever the line ends, and is refused if it is not UTF-8", async (t) => {
-  const files = { "a.csv": "n\r\n1\r\n2\n3\r4", "b.csv": Buffer.from("n\ncafé\n", "latin1") };
+  const files = { "a.csv": "n,n\r\n1,0\r\n2\n3\r4", "b.csv": Buffer.from("n\ncafé\n", "latin1") };
   const { rows, fail } = await open(t, files);
   assert.deepEqual((await rows('TABLE WITHOUT ID n FROM csv("a.csv")')).flat(), [1, 2, 3, 4]);
   assert.equal((await fail("query_dataview", { query: 'LIST FROM csv("b.csv")' })).code, "NOT_UTF8");
@@ -205,7 +205,7 @@ test("a query that cannot run says why, and where", async (t) => {
   assert.match(await message("LIST\nFROM Log"), /source.*line 2, column 6/);
   assert.match(await message('LIST WHERE steps FROM "Log"'), /FROM comes once/);
   assert.match(await message("LIST WHERE this.steps"), /Give the argument `this`/);
-  assert.match(await message('dv.list(dv.pages("#log"))'), /DataviewJS is not run/);
+  assert.match(await message('dv.list(dv.pages("#log"))'), /DataviewJS runs only in a note/);
   assert.match(
     await message('LIST FLATTEN split("x" * 400, "") AS a FLATTEN split("x" * 400, "") AS b'),
     /500000 rows/,

@@ -1,5 +1,8 @@
+import type moment from "moment";
 import { addCount } from "../../base/collections.ts";
-import { extensionOf, nameOf, withoutNoteExtension } from "../../base/paths.ts";
+import { MynoteError } from "../../base/errors.ts";
+import { MAX_NOTE_BYTES } from "../../base/limits.ts";
+import { nameOf, withoutNoteExtension } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { setProperties } from "../../edit/properties.ts";
 import { FileNames } from "../../links/resolver.ts";
@@ -8,8 +11,20 @@ import { parseNote } from "../../markdown/parse.ts";
 import { resolveSubpath } from "../../markdown/section.ts";
 import type { Link, ParsedNote, Span } from "../../markdown/types.ts";
 import { spanOf } from "../../vault/find.ts";
+import type { Attachment } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
-import type { AppRequests, FileRow, Host } from "./protocol.ts";
+import type { AppRequests, FileRow, Host, Job } from "./protocol.ts";
+
+/** What every guest is told. `now` is in the vault's language. */
+export function jobFor(vault: VaultFiles, path: string, now: moment.Moment): Job {
+  return {
+    path,
+    vaultName: vault.options.name,
+    clockShiftMs: now.valueOf() - Date.now(),
+    locale: now.locale().split("-x-")[0]!,
+    firstWeekday: now.localeData().firstDayOfWeek(),
+  };
+}
 
 /** Answers a guest's `app` with what the caller may read. Nothing here writes. */
 export function appHost(vault: VaultFiles): Host<AppRequests> {
@@ -32,18 +47,13 @@ export function appHost(vault: VaultFiles): Host<AppRequests> {
     },
     async read(path, subpath) {
       const file = await vault.file(path);
-      if (!file || file.kind === "attachment") throw new Error(`there is no note ${path}`);
+      if (!file) throw new Error(`there is no note ${path}`);
+      if (file.kind === "attachment") return attachmentText(vault, file);
       if (!subpath || file.kind !== "note") return withoutBom(file.text);
       const part = resolveSubpath(file.parsed, subpath);
       if (!part) throw new Error(`${path} has no ${subpath}`);
       const { start, end } = spanOf(part);
       return file.text.slice(start, end);
-    },
-    async script(path) {
-      // Code could copy a script's text, and any key in it, into a note.
-      if (vault.options.hideSecrets) throw new Error("secret mode cannot inspect user scripts");
-      if (extensionOf(path) !== "js") throw new Error(`${path} is not a script`);
-      return (await vault.readBytes(path)).toString();
     },
     async metadata(path) {
       const file = await vault.file(path);
@@ -57,6 +67,13 @@ export function appHost(vault: VaultFiles): Host<AppRequests> {
       return Object.fromEntries(counts);
     },
   };
+}
+
+async function attachmentText(vault: VaultFiles, { path, size }: Attachment): Promise<string> {
+  // Code could copy a script's text, and any key in it, into a note or a reply.
+  if (vault.options.hideSecrets) throw new MynoteError("FORBIDDEN", `secret mode cannot inspect ${path}`);
+  if (size > MAX_NOTE_BYTES) throw new MynoteError("TOO_LARGE", `${path} is too large to read as text`);
+  return new TextDecoder().decode(await vault.readBytes(path));
 }
 
 /** The commonly read parts of Obsidian's CachedMetadata, which leaves out empty lists. */

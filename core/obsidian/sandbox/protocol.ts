@@ -1,7 +1,7 @@
 // What crosses the wall of the sandbox, whatever the guest. All of it goes as JSON.
 
 /** The programs that can run inside. The build bundles each into one script. */
-export type Guest = "templater";
+export type Guest = "dataview" | "templater";
 
 export interface Job {
   /** The note that the code runs for. */
@@ -23,7 +23,6 @@ export interface AppRequests {
   resolve(link: string, from: string): string | undefined;
   linkText(path: string, from: string): string;
   read(path: string, subpath?: string): string;
-  script(path: string): string;
   metadata(path: string): object | undefined;
   tagCounts(): Record<string, number>;
   properties(text: string): Record<string, unknown>;
@@ -37,4 +36,9 @@ export type Host<Requests> = {
     : never;
 };
 
-export type Reply = { readonly result?: unknown; readonly error?: string };
+export interface Reply {
+  readonly result?: unknown;
+  readonly error?: string;
+  /** The error is ours: in Obsidian, the request would have been met. */
+  readonly isRefusal?: boolean;
+}

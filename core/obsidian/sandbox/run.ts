@@ -1,6 +1,6 @@
 import { MessageChannel, Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { messageOf } from "../../base/errors.ts";
+import { hasCode, messageOf } from "../../base/errors.ts";
 import type { Guest, Reply } from "./protocol.ts";
 
 const TIME_LIMIT_MS = 5000;
@@ -71,6 +71,9 @@ async function replyTo(host: object, name: string, args: unknown[]): Promise<Rep
     return { result: await Reflect.apply(Reflect.get(host, name), undefined, given) };
   } catch (error) {
     if (error instanceof Halt) throw error;
-    return { error: messageOf(error) };
+    return {
+      error: messageOf(error),
+      isRefusal: hasCode(error, "FORBIDDEN", "TOO_LARGE", "UNSUPPORTED", "NOT_UTF8"),
+    };
   }
 }

@@ -146,7 +146,7 @@ function linkParts(text: string): LinkParts {
 }
 
 /** `"a", "b"` and `1, 2` are lists, but `a, b` is text. */
-function inlineValue(written: string, site: Site): Value {
+export function inlineValue(written: string, site: Site): Value {
   if (written === "") return null;
   const text = written.normalize();
   const value = Literals.whole(text, (literals) => {

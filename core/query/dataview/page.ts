@@ -149,7 +149,7 @@ const FILE_FIELDS = new Map(
   }),
 );
 
-class FileFields implements Fields {
+export class FileFields implements Fields {
   readonly #page: Page;
   readonly #known = new Map<string, Value | undefined>();
 

@@ -105,7 +105,9 @@ export class Parser extends Literals {
   query(): Query {
     const type = this.#next(TYPE)?.toLowerCase() as Query["type"] | undefined;
     if (!type && /\bdv\.\w|^\s*\$=/.test(this.text)) {
-      throw unsupported("DataviewJS is not run. Write a LIST, TABLE, TASK or CALENDAR query.");
+      throw unsupported(
+        "DataviewJS runs only in a note that is read. Write a LIST, TABLE, TASK or CALENDAR query.",
+      );
     }
     if (!type) throw this.#expected("LIST, TABLE, TASK or CALENDAR");
     const showsId = (type !== "list" && type !== "table") || !this.#next(WITHOUT_ID);
@@ -128,6 +130,13 @@ export class Parser extends Literals {
     const expression = this.#expression();
     if (!this.#sees(/$/y)) throw this.#expected("an operator");
     return expression;
+  }
+
+  /** The whole text as what follows FROM. */
+  source(): Source {
+    const source = this.#source();
+    if (!this.#sees(/$/y)) throw this.#expected("AND or OR");
+    return source;
   }
 
   #command(): Command {

@@ -41,12 +41,19 @@ export async function runBlock(
 /** An inline query in the note `from`, as text. */
 export async function runInline(vault: VaultFiles, text: string, from: string): Promise<string> {
   const { context } = await open(vault, from);
-  const value = attempt(() => compile(new Parser(text, context.site).inline(), context)(new Map()));
-  if (value instanceof ValueFault) throw invalid(`${value.message}.`);
+  const value = valueOf(() => compile(new Parser(text, context.site).inline(), context)(new Map()), context);
   return inlineText(value, context.work);
 }
 
-async function open(vault: VaultFiles, from: string): Promise<{ pages: Pages; context: Context }> {
+/** Works out one value, with a row's budget. A fault is an error. */
+export function valueOf(work: () => Value, context: Context): Value {
+  context.work.nextRow();
+  const value = attempt(work);
+  if (value instanceof ValueFault) throw invalid(`${value.message}.`);
+  return value;
+}
+
+export async function open(vault: VaultFiles, from: string): Promise<{ pages: Pages; context: Context }> {
   const pages = await vault.index(Pages);
   const saved = await vault.pluginSettings("dataview");
   const texts = Object.entries(isRecord(saved) ? saved : {}).filter(([, value]) => typeof value === "string");
@@ -67,7 +74,7 @@ function bookmarked(entry: unknown): string[] {
   return entry.type === "file" && typeof entry.path === "string" ? [entry.path.normalize()] : [];
 }
 
-async function outcomeOf(vault: VaultFiles, text: string, from: string): Promise<Outcome> {
+export async function outcomeOf(vault: VaultFiles, text: string, from: string): Promise<Outcome> {
   const { pages, context } = await open(vault, from);
   const { work } = context;
   const { type, showsId, columns, source, commands } = new Parser(text, context.site).query();

@@ -44,7 +44,7 @@ export class Sources {
   }
 
   async rows(source: Source, ofTasks: boolean): Promise<Row[]> {
-    const found = await this.#find(source);
+    const found = await this.find(source);
     const rows: Row[] = [];
     if (ofTasks) {
       await forEachInSlices(found, (page) => {
@@ -62,7 +62,7 @@ export class Sources {
   }
 
   /** Pages, and the paths of CSV files. */
-  async #find(source: Source): Promise<readonly (Page | string)[]> {
+  async find(source: Source): Promise<readonly (Page | string)[]> {
     const pages = this.#pages;
     switch (source.kind) {
       case "tag":
@@ -85,12 +85,12 @@ export class Sources {
         return this.#filesAt(new Set(page.outlinks.flatMap(({ file }) => file ?? [])));
       }
       case "not": {
-        const unwanted = new Set(await this.#find(source.source));
+        const unwanted = new Set(await this.find(source.source));
         return this.#paid(pages.inFolder("")).filter((page) => !unwanted.has(page));
       }
       default: {
-        const left = new Set(this.#paid(await this.#find(source.left)));
-        const right = this.#paid(await this.#find(source.right));
+        const left = new Set(this.#paid(await this.find(source.left)));
+        const right = this.#paid(await this.find(source.right));
         if (source.kind === "&") return right.filter((page) => left.has(page));
         return [...left, ...right.filter((page) => !left.has(page))];
       }
@@ -144,11 +144,14 @@ export class Sources {
       });
     checkRows(rows.length + data.length - 1);
     const keys = (data.shift() ?? []).map((cell) => String(cell).normalize());
+    const firstColumns = new Map(keys.map((key, column) => [key, column] as const).reverse());
     const aliases = keys.map(fieldAlias);
     const site = { ...this.#context.site, keepsSpelling: true };
     await forEachInSlices(data.entries(), ([index, cells]) => {
       const fields = new Map<string, Value>();
       cells.slice(0, keys.length).forEach((cell, column) => {
+        // As in Dataview, the first of two columns with one name counts.
+        if (firstColumns.get(keys[column]!) !== column) return;
         const value = dataValue(cell, site);
         fields.set(keys[column]!, value).set(aliases[column]!, value);
       });

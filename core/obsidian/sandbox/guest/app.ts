@@ -2,7 +2,7 @@
 import type moment from "moment";
 import { extensionOf, folderOf, nameOf, tidyPath, titleOf } from "../../../base/paths.ts";
 import type { FileRow } from "../protocol.ts";
-import { ask, job, only, skip, VAULT_ROOT } from "./host.ts";
+import { ask, job, only, refuse, skip, VAULT_ROOT } from "./host.ts";
 
 declare const scriptNamed: (name: string) => string;
 declare const loadedMoment: typeof moment | undefined;
@@ -48,9 +48,7 @@ export class TFile extends TAbstractFile {
 }
 
 class TFolder extends TAbstractFile {
-  get children(): TAbstractFile[] {
-    return [...tree().values()].filter(({ path }) => path !== "/" && (folderOf(path) || "/") === this.path);
-  }
+  readonly children: TAbstractFile[] = [];
 
   isRoot(): boolean {
     return this.path === "/";
@@ -71,7 +69,11 @@ function tree(): Map<string, TAbstractFile> {
     ...files.map((row) => new TFile(row)),
     ...(newNote ? [newNote] : []),
   ];
-  return (entries = new Map(all.map((entry) => [entry.path, entry])));
+  entries = new Map(all.map((entry) => [entry.path, entry]));
+  for (const entry of entries.values())
+    if (entry.path !== "/")
+      (entries.get(folderOf(entry.path) || "/") as TFolder | undefined)?.children.push(entry);
+  return entries;
 }
 
 export function entryAt(path: string): TAbstractFile | null {
@@ -106,9 +108,20 @@ interface Metadata {
 }
 
 const files = (): TFile[] => [...tree().values()].filter((entry) => entry instanceof TFile);
-const read = async (path: string): Promise<string> => (path === newNote?.path ? "" : ask("read", path));
-const metadata = (path: string): Metadata | null =>
-  path === newNote?.path ? { frontmatter: job.properties } : (ask("metadata", path) ?? null);
+
+async function read(path: string): Promise<string> {
+  if (/^\.\w/.test(path)) refuse(`The file ${path}`);
+  return path === newNote?.path ? "" : ask("read", path);
+}
+
+function metadata(path: string): Metadata | null {
+  const known = path === newNote?.path ? { frontmatter: job.properties } : ask("metadata", path);
+  return known ? Object.setPrototypeOf(known, UNKNOWN_METADATA) : null;
+}
+
+const UNKNOWN_METADATA = {};
+for (const key of ["sections", "listItems", "blocks", "frontmatterLinks", "frontmatterPosition"])
+  Object.defineProperty(UNKNOWN_METADATA, key, { get: () => refuse(`A note's cached ${key}`) });
 
 export const app = only("app", {
   isMobile: false,
@@ -125,10 +138,12 @@ export const app = only("app", {
     getFolderByPath: folderAt,
     read: (file: TFile) => read(file.path),
     cachedRead: (file: TFile) => read(file.path),
+    getResourcePath: (file: TFile) => file.path,
     createFolder: skip("Making a folder"),
     adapter: only("app.vault.adapter", {
       basePath: VAULT_ROOT,
       getBasePath: () => VAULT_ROOT,
+      getResourcePath: (path: string) => path,
       exists: async (path: string) => entryAt(path) !== null,
       read,
     }),

@@ -1,10 +1,12 @@
 // What scripts expect of Obsidian's window, beyond plain JavaScript.
 import { app, loadMoment, Notice } from "./app.ts";
-import { job, only, refuse, report } from "./host.ts";
+import { job, only, refuse, watch } from "./host.ts";
 import { requireFrom } from "./modules.ts";
 
 declare const askIntl: (kind: string, method: string, args: string) => string;
 
+/** What the browser and popular plugins add. A script that tests for one would otherwise go on without it. */
+const MISSING = ["localStorage", "XMLHttpRequest", "customJS", "cJS", "renderChart", "renderHeatmapCalendar"];
 const INTL_CLASSES = ["Collator", "DateTimeFormat", "ListFormat", "NumberFormat", "RelativeTimeFormat"];
 const INTL_METHODS = ["compare", "format", "formatToParts", "resolvedOptions"];
 
@@ -12,15 +14,17 @@ export function installGlobals(): void {
   const RealDate = Date;
   const now = (): number => RealDate.now() + job.clockShiftMs;
   // Nothing is gained by waiting, so a timer is only a turn in the queue.
-  const setTimeout = (callback: () => unknown): void =>
-    void Promise.resolve()
-      .then(callback)
-      .catch((error: Error) => report.problems.add(`A timer failed: ${error.message}`));
+  const setTimeout = (callback: () => unknown): void => void watch(Promise.resolve().then(callback));
   Object.assign(globalThis, {
     window: globalThis,
+    self: globalThis,
     app,
     Notice,
     setTimeout,
+    setInterval: setTimeout,
+    requestAnimationFrame: setTimeout,
+    clearTimeout() {},
+    clearInterval() {},
     sleep: async () => {},
     console: new Proxy({}, { get: () => () => {} }),
     require: requireFrom(""),
@@ -34,7 +38,16 @@ export function installGlobals(): void {
     }),
   });
   Object.defineProperty(globalThis, "moment", { get: loadMoment, configurable: true });
+  for (const name of MISSING)
+    Object.defineProperty(globalThis, name, { get: () => refuse(name), configurable: true });
   installIntl();
+  const forEach = Reflect.get(Array.prototype, "forEach") as (visit: unknown, self: unknown) => void;
+  extend(Array.prototype, {
+    forEach(this: unknown[], visit: (...args: unknown[]) => unknown, self?: unknown) {
+      const isAsync = Reflect.get(visit, Symbol.toStringTag) === "AsyncFunction";
+      forEach.call(this, isAsync ? (...args: unknown[]) => watch(visit.apply(self, args)) : visit, self);
+    },
+  });
 
   // Obsidian adds these.
   extend(String.prototype, { contains: Reflect.get(String.prototype, "includes") });

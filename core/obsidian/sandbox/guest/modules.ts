@@ -20,7 +20,7 @@ export function load(file: string): unknown {
   if (loaded.has(file)) return loaded.get(file)!.exports;
   const module = { exports: {} };
   // oxlint-disable-next-line typescript/no-implied-eval -- this is the sandbox
-  const run = new Function("module", "exports", "require", ask("script", file));
+  const run = new Function("module", "exports", "require", ask("read", file));
   loaded.set(file, module);
   try {
     run(module, module.exports, requireFrom(path.dirname(file)));
