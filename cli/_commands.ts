@@ -67,6 +67,7 @@ const commands = {
     load: () => import("./undo.ts"),
   },
   check: { operands: ["[CHECK]"], flags: ["folder", "limit", "json"], load: () => import("./check.ts") },
+  index: { flags: ["remove"], load: () => import("./index.ts") },
   tools: { operands: ["[TOOL]"], flags: ["json"], load: () => import("./tools.ts") },
   call: { operands: ["TOOL", "[JSON]"], flags: ["json"], load: () => import("./call.ts") },
   setup: {

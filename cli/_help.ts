@@ -18,7 +18,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   "skip-conflicts": ["", "Leave the files that cannot go back, and undo the rest"],
   write: ["", "Change the client's settings file, after a backup"],
   http: ["", "Register the URL of `serve` instead"],
-  remove: ["", "Take the entry out of the client's settings"],
+  remove: ["", "Take back what this command set up"],
   force: ["", "Drop the limits that an earlier run set"],
   "forget-missing": ["", "Serve again, though the hidden files that it lists are gone"],
   help: ["", "Print this help, or that of a command"],
@@ -49,6 +49,11 @@ Put the whole query in quotes if it has any of these.`,
     summary: "See, approve and undo changes in a browser",
     details: `It prints a private link to a page on this machine, and opens it. The page
 works until you press Ctrl-C. It takes a free port unless you give --port.`,
+  },
+  index: {
+    summary: "Read the text in pictures and scans, for search",
+    details: `It works offline, and can be stopped and run again. From then on, the server
+reads this vault's new pictures by itself, until you run it with --remove.`,
   },
   log: {
     summary: "List the changes that agents made",

@@ -24,9 +24,10 @@ export async function run(invocation: Invocation): Promise<number> {
 }
 
 function describeHit(hit: SearchResult["results"][number]): string[] {
-  const { path, line, page, heading, snippet, missing } = hit;
+  const { path, line, page, heading, snippet, missing, embeddedIn } = hit;
   const place = page ? ` page ${page}` : line ? `:${line}` : "";
-  const under = heading ? `  ${paint("cyan", heading)}` : "";
+  const where = embeddedIn ? `in ${embeddedIn.join(", ")}` : heading;
+  const under = where ? `  ${paint("cyan", where)}` : "";
   // The rule below a table's header says nothing.
   const lines = snippet?.split("\n").filter((line) => !/^\|[-:| ]*…?$/.test(line)) ?? [];
   return [
@@ -39,7 +40,7 @@ function describeHit(hit: SearchResult["results"][number]): string[] {
 
 function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
   const { total, count, withAllWords, alsoSearched = {}, vaultLanguages, excluded, skipped } = found;
-  const { unreadable } = found.notSearched ?? {};
+  const { unreadable, pictures, otherKinds } = found.notSearched ?? {};
   const whole = withAllWords === undefined ? "" : `, ${withAllWords} with every word`;
   const more = count < total ? ` These are the first ${count}; --limit gives more.` : "";
   const notes = [
@@ -50,6 +51,9 @@ function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
     excluded && `${excluded} more in Obsidian's "Excluded files".`,
     skipped && `${counted(skipped, "file")} could not be read. \`mynote-mcp check unreadable\` lists them.`,
     unreadable && `${counted(unreadable, "attachment")} had no text that could be searched.`,
+    pictures &&
+      `Not searched: ${counted(pictures, "file")} with pictures or scans. \`mynote-mcp index\` reads their text.`,
+    otherKinds && `Not searched: ${counted(otherKinds, "file")} of other kinds.`,
     found.inlineFields,
   ];
   return [

@@ -1,7 +1,9 @@
 import { builtinModules } from "node:module";
+import { readFileSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { contentHash } from "../core/base/hash.ts";
+import { OCR_FILES } from "../core/media/ocr/files.ts";
 import { BUILD_FILE } from "../core/package.ts";
 import manifest from "../package.json" with { type: "json" };
 import { licencesOf } from "./licences.ts";
@@ -90,7 +92,10 @@ const common: BuildOptions = {
  * The files of a dist/ folder, by name, in which `main` is cli.js. A standalone bundle holds every package;
  * the other kind holds the library too, and leaves the heavy packages in node_modules.
  */
-export async function bundle(main: string, { isStandalone = false } = {}): Promise<Map<string, string>> {
+export async function bundle(
+  main: string,
+  { isStandalone = false } = {},
+): Promise<Map<string, string | Buffer>> {
   // zod is bundled too. It is installed only because the published types import it.
   const installed = Object.keys(manifest.dependencies).filter((name) => name !== "zod");
   // Each program that runs inside the sandbox is one script, which the sandbox's thread holds as text.
@@ -140,12 +145,22 @@ export async function bundle(main: string, { isStandalone = false } = {}): Promi
     }),
     await build({ ...options, entryPoints, plugins }),
     // Apart, so that what its converters share with the server does not cut the server's chunk.
-    await build({ ...options, entryPoints: { "media-worker": "core/media/worker.ts" } }),
+    // Tesseract's loader names `__dirname`, though it is handed all its files.
+    await build({
+      ...options,
+      entryPoints: { "media-worker": "core/media/worker.ts" },
+      define: { __dirname: '""' },
+    }),
   ];
 
   const files = results.flatMap(({ outputFiles }) => outputFiles);
   const inputs = [guest, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  return new Map(files.map(({ path, text }) => [basename(path), text]))
+  const copied = Object.entries(OCR_FILES).map(([name, path]) => [name, `node_modules/${path}`] as const);
+  inputs.push(...copied.map(([, path]) => path));
+  return new Map<string, string | Buffer>([
+    ...files.map(({ path, text }) => [basename(path), text] as const),
+    ...copied.map(([name, path]) => [name, readFileSync(path)] as const),
+  ])
     .set(LICENCES_FILE, licencesOf([...inputs, ...view.inputs]))
     .set(BUILD_FILE, contentHash(files.map(({ hash }) => hash).join()));
 }

@@ -2,6 +2,7 @@
 import { execSync } from "node:child_process";
 import { copyFileSync, cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { OCR_FILES } from "../core/media/ocr/files.ts";
 import { LICENCES_FILE } from "./bundle.ts";
 import { stage } from "./stage.ts";
 
@@ -9,6 +10,7 @@ import { stage } from "./stage.ts";
 const BUN = "bun@1.5.0";
 const OPTIONS = [
   "--compile --splitting --bytecode --format=esm --asset=sample-vault",
+  ...Object.keys(OCR_FILES).map((file) => `--asset=${file}`),
   // The working directory is the client's, and may be anyone's.
   "--no-compile-autoload-dotenv --no-compile-autoload-bunfig",
   // Plugins may be npm packages, or import them.
@@ -29,6 +31,7 @@ writeFileSync(main, `${readFileSync(main, "utf8")}\nimport "./koffi.cjs";`);
 // Opening the sample in Obsidian leaves .obsidian there, with the keys of any plugins.
 const filter = (path: string): boolean => !basename(path).startsWith(".");
 cpSync("sample-vault", join(folder, "sample-vault"), { recursive: true, filter });
+for (const file of Object.keys(OCR_FILES)) renameSync(join(folder, "dist", file), join(folder, file));
 execSync(
   `npx --yes ${BUN} build ${OPTIONS} dist/cli.js dist/media-worker.js dist/sandbox-worker.js --outfile ${name}`,
   {

@@ -25,6 +25,8 @@ const APACHE_CRATES =
   "ab_glyph_rasterizer, base64, console_error_panic_hook, fdeflate, flate2, gif, image, jpeg-decoder, js-sys, " +
   "miniz_oxide, once_cell, palette, png, rusttype, ttf-parser, wasm-bindgen and weezl";
 
+const TESSDATA = code("tessdata_best", "Copyright Google and the Tesseract contributors", "Apache-2.0");
+
 export const EMBEDDED_CODE: Readonly<Record<string, readonly EmbeddedCode[]>> = {
   "@hyzyla/pdfium": [
     code("PDFium", "Copyright 2014 The PDFium Authors", "BSD-3-Clause", "Apache-2.0"),
@@ -47,5 +49,23 @@ export const EMBEDDED_CODE: Readonly<Record<string, readonly EmbeddedCode[]>> = 
     code("imageproc, color_quant and tiff", "Copyright (c) 2015, 2016, 2018 PistonDevelopers", "MIT"),
     code(APACHE_CRATES, "Copyright the authors of these Rust crates", "Apache-2.0"),
   ],
+  "tesseract.js-core": [
+    code("Tesseract", "Copyright Hewlett-Packard, Google and the Tesseract contributors", "Apache-2.0"),
+    code("Leptonica", "Copyright (C) 2001-2020 Leptonica", "Leptonica"),
+    code("libjpeg", "This software is based in part on the work of the Independent JPEG Group.", "IJG"),
+    code("libpng", "Copyright (c) 1995-2019 The PNG Reference Library Authors", "libpng-2.0"),
+    code("libtiff", "Copyright (c) 1988-1997 Sam Leffler; 1991-1997 Silicon Graphics, Inc.", "libtiff"),
+    code("libwebp", "Copyright (c) 2010, Google Inc.", "BSD-3-Clause"),
+    code("GIFLIB", "Copyright (c) 1997 Eric S. Raymond", "MIT"),
+    code(
+      "OpenLibm",
+      "Copyright (c) 2011-14 The Julia Project; 1992-2011 The FreeBSD Project",
+      "MIT",
+      "BSD-2-Clause",
+    ),
+    code("zlib", "Copyright (C) 1995-2022 Jean-loup Gailly and Mark Adler", "Zlib"),
+  ],
+  "@tesseract.js-data/eng": [TESSDATA],
+  "@tesseract.js-data/jpn": [TESSDATA],
   jiti: [code("Babel", "Copyright (c) 2014-present Sebastian McKenzie and other contributors", "MIT")],
 };

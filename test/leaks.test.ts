@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { SearchIndex } from "../core/search/index/search-index.ts";
 import { builtins } from "../tools/_index.ts";
 import { answerCard } from "../transports/review/card.ts";
 import { serveReviewPage } from "../transports/review/page.ts";
-import { pdf } from "./core/media/fixtures.ts";
+import { pdf, screenshot } from "./core/media/fixtures.ts";
 import { exchange } from "./support/process.ts";
 import { scratch } from "./support/scratch.ts";
 import { onceHidden, openVault } from "./support/vault.ts";
@@ -270,6 +271,28 @@ test("a vault with hidden files gives the same replies from every tool as one wi
   assertAlike(a, b);
   // The hidden PDF's text. The journal does keep a hidden note whose links a move has rewritten.
   assert.doesNotMatch(a.kept, /fee 5000/);
+});
+
+test("what a hidden picture says, or one inside a secret, changes no reply", async (t) => {
+  const replies = async (words, embedded) => {
+    const picture = await screenshot(words);
+    const files = {
+      "n.md": `![[open.png]] ![[Private/a.png]] ==![[${embedded}]]==`,
+      "open.png": await screenshot("open harbour"),
+      "key.png": picture,
+      "Private/a.png": picture,
+    };
+    const v = await openVault(t, files, { hideSecrets: true, hiddenPaths: ["Private"] });
+    v.runtime.vault().extracts.pictures.turnOn();
+    await (await v.vault.index(SearchIndex)).attachments.readAll(v.vault);
+    const lines = [];
+    for (const tool of ["search_notes", "search_fragments"])
+      for (const query of ["open", "Aurora", "Aurore"]) lines.push(await v.text(tool, { query }));
+    return { lines };
+  };
+  const loud = await replies("open Aurora", "key.png");
+  assertAlike(loud, await replies("plain words", "Nowhere"));
+  assert.match(loud.lines[0], /open harbour/);
 });
 
 test("nothing that a wider client of the same server has read reaches a narrower one", async (t) => {

@@ -25,12 +25,16 @@ export interface Extractor {
 /** The text of an attachment. */
 export interface Extract {
   /** Only `pages` can have more than one text. */
-  readonly format: "markdown" | "plain" | "pages";
+  readonly format: "markdown" | "plain" | "pages" | "picture";
   readonly texts: readonly string[];
   /** Given when `texts` are only some of the pages. */
   readonly totalPages?: number;
   /** Says what was left out. */
   readonly warning?: string;
+  /** Where in `texts` there is a picture or a scanned page that has not been read yet. */
+  readonly unread?: readonly number[];
+  /** The added languages with which the others were read. */
+  readonly readWith?: string;
 }
 
 export interface PageRange {
@@ -54,13 +58,26 @@ export interface TableEntry extends Omit<Extractor, "extract"> {
   extract(bytes: Buffer, job: Job): Promise<Extract>;
 }
 
+/** A picture's text is read apart from all else, since that takes seconds and the owner has to ask for it. */
+export const UNREAD_PICTURE: Extract = { format: "picture", texts: [""], unread: [0] };
+export const PICTURE_ID = "picture";
+
 const BUILT_IN: readonly TableEntry[] = [
   {
-    id: "pdf",
+    id: PICTURE_ID,
     version: 1,
+    extensions: "png jpg jpeg webp gif bmp tif tiff".split(" "),
+    extract: async () => UNREAD_PICTURE,
+  },
+  {
+    id: "pdf",
+    version: 2,
     extensions: ["pdf"],
     timeoutMs: 600_000,
-    extract: async (bytes, job) => (await import("./pdf-text.ts")).extractPdf(bytes, job),
+    async extract(bytes, job) {
+      const extract = await (await import("./pdf-text.ts")).extractPdf(bytes, job);
+      return job.range ? extract : { ...extract, unread: scannedPages(extract.texts, bytes) };
+    },
   },
   document("word", 1, "docx docm dotx"),
   document("excel", 1, "xlsx xlsm xltx"),
@@ -69,6 +86,16 @@ const BUILT_IN: readonly TableEntry[] = [
   document("csv", 1, "csv tsv"),
   document("text", 1, "txt text markdown mdx org rst adoc tex srt vtt"),
 ];
+
+/** A scanner's own stamp or a page number has fewer letters than this. */
+const TEXT_PAGE = /^(?:[^\p{L}\p{N}]*[\p{L}\p{N}]){40}/u;
+
+/** The pages with next to no text, if the PDF has pictures or no text at all. */
+function scannedPages(pages: readonly string[], bytes: Buffer): number[] {
+  // Every picture in a PDF states its height, in a part that is never compressed.
+  const mayBeScanned = bytes.includes("/Height") || !pages.some((page) => /[\p{L}\p{N}]/u.test(page));
+  return mayBeScanned ? [...pages.keys()].filter((index) => !TEXT_PAGE.test(pages[index]!)) : [];
+}
 
 function document(id: DocumentKind, version: number, extensions: string): TableEntry {
   return {

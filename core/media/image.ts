@@ -24,10 +24,12 @@ export interface FittedImage extends Size {
   readonly scaledTo?: Size;
 }
 
+type Pixels = Size & { readonly pixels: Uint8Array };
 type Photon = typeof import("@cf-wasm/photon/node");
 
-/** An image that any client accepts: the file itself where possible, else a smaller PNG or JPEG. */
-export async function fitImage(bytes: Uint8Array, maxBytes: number): Promise<FittedImage> {
+async function decoded(
+  bytes: Uint8Array,
+): Promise<Size & { photon: Photon; original: PhotonImage; type: string; orientation: number }> {
   const { imageMeta } = await import("image-meta");
   const { type = "", width, height, orientation = 1 } = decoding(() => imageMeta(bytes));
   if (!DECODABLE.has(type)) {
@@ -37,10 +39,26 @@ export async function fitImage(bytes: Uint8Array, maxBytes: number): Promise<Fit
     const limit = `${MAX_PIXELS / 1e6} megapixels`;
     throw new MynoteError("TOO_LARGE", `The image is ${width}x${height}; up to ${limit} can be shown.`);
   }
-  const size = orientation >= 5 ? { width: height, height: width } : { width, height };
   const photon = await import("@cf-wasm/photon/node");
-  // Even a file that is sent as it is gets decoded: a damaged image makes a model's API refuse the whole chat.
   const original = decoding(() => photon.PhotonImage.new_from_byteslice(bytes));
+  return { photon, original, type, width, height, orientation };
+}
+
+/** An image as upright RGBA, at the scale that `scaleFor` gives for its number of pixels. */
+export async function pixelsOf(bytes: Uint8Array, scaleFor: (area: number) => number): Promise<Pixels> {
+  const { photon, original, width, height, orientation } = await decoded(bytes);
+  try {
+    return resized(photon, original, scaleFor(width * height), orientation, photon.SamplingFilter.CatmullRom);
+  } finally {
+    original.free();
+  }
+}
+
+/** An image that any client accepts: the file itself where possible, else a smaller PNG or JPEG. */
+export async function fitImage(bytes: Uint8Array, maxBytes: number): Promise<FittedImage> {
+  // Even a file that is sent as it is gets decoded: a damaged image makes a model's API refuse the whole chat.
+  const { photon, original, type, width, height, orientation } = await decoded(bytes);
+  const size = orientation >= 5 ? { width: height, height: width } : { width, height };
   try {
     const longest = Math.max(width, height);
     if (SENDABLE.has(type) && bytes.length <= maxBytes && longest <= MAX_SIDE && orientation === 1) {
@@ -71,11 +89,13 @@ function shrink(
   orientation: number,
   maxPngBytes: number,
 ): Size & { image: Image } {
-  const scaled = (length: number): number => Math.max(1, Math.round(length * scale));
-  const stored = { width: scaled(original.get_width()), height: scaled(original.get_height()) };
-  const resized = photon.resize(original, stored.width, stored.height, photon.SamplingFilter.Triangle);
-  const { pixels, width, height } = uprightOnWhite(resized.get_raw_pixels(), stored, orientation);
-  resized.free();
+  const { pixels, width, height } = resized(
+    photon,
+    original,
+    scale,
+    orientation,
+    photon.SamplingFilter.Triangle,
+  );
   const upright = new photon.PhotonImage(pixels, width, height);
   const png = maxPngBytes > 0 ? upright.get_bytes() : undefined;
   const image =
@@ -86,8 +106,23 @@ function shrink(
   return { width, height, image };
 }
 
+function resized(
+  photon: Photon,
+  original: PhotonImage,
+  scale: number,
+  orientation: number,
+  filter: number,
+): Pixels {
+  const scaled = (length: number): number => Math.max(1, Math.round(length * scale));
+  const stored = { width: scaled(original.get_width()), height: scaled(original.get_height()) };
+  const image = photon.resize(original, stored.width, stored.height, filter);
+  const upright = uprightOnWhite(image.get_raw_pixels(), stored, orientation);
+  image.free();
+  return upright;
+}
+
 /** Encoding drops the EXIF orientation, and JPEG drops transparency, so both are applied to the pixels. */
-function uprightOnWhite(rgba: Uint8Array, stored: Size, orientation: number): Size & { pixels: Uint8Array } {
+function uprightOnWhite(rgba: Uint8Array, stored: Size, orientation: number): Pixels {
   const isTransposed = orientation >= 5;
   const mirrorsX = [2, 3, 7, 8].includes(orientation);
   const mirrorsY = [3, 4, 6, 7].includes(orientation);

@@ -1,3 +1,4 @@
+import type { PDFiumDocument } from "@hyzyla/pdfium";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import type { PageRange } from "./extractors.ts";
 
@@ -11,19 +12,22 @@ export interface PdfText {
 }
 
 /**
- * Reads a PDF with PDFium, which has the character maps of Japanese fonts built in. Each file gets an engine
+ * Opens a PDF with PDFium, which has the character maps of Japanese fonts built in. Each file gets an engine
  * of its own, so that a damaged one cannot affect the next.
  */
-export async function pdfText(bytes: Uint8Array, { first, count, enough }: PageRange): Promise<PdfText> {
+export async function openPdf(bytes: Uint8Array): Promise<PDFiumDocument> {
   const [{ PDFiumLibrary }, { PDFIUM_WASM_BASE64 }] = await Promise.all([
     import("@hyzyla/pdfium"),
     // The engine as a module, which a bundle or a single binary can carry. Its name changes with the version.
     import("@hyzyla/pdfium/dist/pdfium.wasm.base64-B4io7kt4.js"),
   ]);
   const wasmBinary = new Uint8Array(Buffer.from(PDFIUM_WASM_BASE64, "base64")).buffer;
-  const library = await PDFiumLibrary.init({ wasmBinary });
+  return (await PDFiumLibrary.init({ wasmBinary })).loadDocument(bytes);
+}
+
+export async function pdfText(bytes: Uint8Array, { first, count, enough }: PageRange): Promise<PdfText> {
   try {
-    const document = await library.loadDocument(bytes);
+    const document = await openPdf(bytes);
     const totalPages = document.getPageCount();
     const last = Math.min(first + count - 1, totalPages);
     const deadline = performance.now() + TIME_SHARE_MS;

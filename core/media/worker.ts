@@ -15,6 +15,11 @@ const jobs = {
   fitImage,
   pdfText,
   documentText,
+  async loadLanguages(files: readonly string[]) {
+    await (await import("./ocr/recognise.ts")).engineFor(files);
+  },
+  recognise: async (bytes: Uint8Array, languages: readonly string[], page?: number) =>
+    (await import("./ocr/recognise.ts")).recognise(bytes, languages, page),
   webPage: async (bytes: Uint8Array, source: WebSource) => (await import("./html.ts")).webPage(bytes, source),
 };
 export type Jobs = typeof jobs;

@@ -47,6 +47,8 @@ export function readPages(
     }
   }
   const isBlank = pages.every(({ text }) => text.trim() === "");
-  const warning = isBlank ? "These pages hold no text. They may be scanned pictures." : extract.warning;
+  const warning = isBlank
+    ? "These pages hold no text. If they are scanned, the user can run `mynote-mcp index` to have them read."
+    : extract.warning;
   return { totalPages, pages, warning, truncated: next && true, next };
 }

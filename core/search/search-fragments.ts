@@ -5,7 +5,7 @@ import { parseNote } from "../markdown/parse.ts";
 import type { Span } from "../markdown/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { Document, plainText } from "./document.ts";
-import { documentOf, type NotSearched } from "./index/attachments.ts";
+import { documentOf, embedders, type NotSearched } from "./index/attachments.ts";
 import { Probes } from "./index/probes.ts";
 import { headingAbove } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
@@ -52,6 +52,8 @@ export interface Fragment {
   score: number;
   /** In a PDF, from 1. */
   page?: number;
+  /** For a picture: the first few notes that show it or link to it. */
+  embeddedIn?: string[];
   /** Only for a note. */
   lineStart?: number;
   lineEnd?: number;
@@ -107,10 +109,15 @@ export async function searchFragments(vault: VaultFiles, options: FragmentOption
           score,
         }));
   const excluded = Math.max(...searches.map((search) => search.excluded ?? 0)) || undefined;
-  let rank = offset;
-  const { items, ...rest } = page(candidates, { offset, limit }, (candidate) =>
-    fragmentOf(candidate, rank++, candidates[0]!.score),
+  const embeddedIn = await embedders(
+    vault,
+    candidates.slice(offset, offset + limit).map((each) => each.document),
   );
+  let rank = offset;
+  const { items, ...rest } = page(candidates, { offset, limit }, (candidate) => ({
+    ...fragmentOf(candidate, rank++, candidates[0]!.score),
+    embeddedIn: embeddedIn(candidate.document),
+  }));
   const about = document
     ? { originalContentLength: document.text.length }
     : { excluded, notSearched: searches[0]!.notSearched, skipped: await vault.skipped() };
@@ -125,9 +132,11 @@ async function documentNamed(vault: VaultFiles, name: string): Promise<Document>
   });
   const file = await vault.file(path);
   if (file?.kind !== "attachment") return new Document(file ?? (await vault.read(path)));
-  const document = await documentOf(file, await vault.attachments.text(path));
+  const extract = await vault.attachments.text(path);
+  const document = await documentOf(file, extract);
   if (document.text.trim() !== "") return document;
-  throw new MynoteError("UNSUPPORTED", `${path} has no text to search.`, { path });
+  const advice = extract.unread?.length ? " until the user runs `mynote-mcp index`" : "";
+  throw new MynoteError("UNSUPPORTED", `${path} has no text to search${advice}.`, { path });
 }
 
 /** No passage goes across pages. */

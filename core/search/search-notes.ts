@@ -5,10 +5,10 @@ import { dayReader } from "../obsidian/daily.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import type { Document } from "./document.ts";
 import { fold } from "./fold.ts";
-import type { NotSearched } from "./index/attachments.ts";
+import { embedders, type NotSearched } from "./index/attachments.ts";
 import { characterStart } from "./passages.ts";
 import type { SearchFilters } from "./query/filters.ts";
-import { findMatches, type Matches } from "./query/find.ts";
+import { FEW_MATCHES, findMatches, type Matches } from "./query/find.ts";
 import { languagesUnlike } from "./query/languages.ts";
 import { soughtLeaves } from "./query/parse.ts";
 import {
@@ -28,8 +28,6 @@ import { type Place, placeAt, placeIn } from "./snippet.ts";
 const MAX_SEARCH_LIMIT = 500;
 const DEFAULT_LIMIT = 50;
 const RANKED_LIMIT = 10;
-/** With fewer notes that hold every word, the query may be misspelt or in the wrong language. */
-const FEW_MATCHES = 3;
 /** A hit aims at this many characters in all; its snippet gets what the other fields leave. */
 const HIT_CHARS = 235;
 const SNIPPET_CHARS = { least: 50, most: 160 };
@@ -63,6 +61,8 @@ export interface SearchHit {
   line?: number;
   /** In a PDF, from 1. */
   page?: number;
+  /** For a picture: the first few notes that show it or link to it. */
+  embeddedIn?: string[];
   heading?: string;
   /** The query's words that the note holds in no form. */
   missing?: string[];
@@ -125,7 +125,14 @@ export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}
   }
   const spellings = searches.flatMap((search) => [...search.spellings]);
   const maxBytes = pageBytes() - jsonBytes(spellings);
-  const { items, next } = page(ordered, { offset, limit, maxBytes }, ({ hit }) => hit());
+  const embeddedIn = await embedders(
+    vault,
+    ordered.slice(offset).map(({ document }) => document),
+  );
+  const { items, next } = page(ordered, { offset, limit, maxBytes }, ({ hit, document }) => ({
+    ...hit(),
+    embeddedIn: embeddedIn(document),
+  }));
   return {
     match: isRanked && options.match === undefined ? "ranked" : reading.match,
     total: all.ids.length,

@@ -85,7 +85,7 @@ export function placeIn(document: Document, sought: Sought, width: number): Plac
     match.start >= bodyStart
       ? cut(text, bodyStart, match.start, match.end, room)
       : entryAt(text, match, room);
-  if (document.file.kind === "canvas" || document.pages)
+  if (document.file.kind === "canvas" || document.pages || document.format === "picture")
     return { page: document.pageAt(match.start), excerpt };
   const line = lineCounter(text)(match.start);
   // An attachment's text has a blank line added at the top.

@@ -25,6 +25,11 @@ export interface Attachments {
     revision(): string;
     saved(path: string): Promise<Extract | undefined>;
     text(path: string): Promise<Extract>;
+    isPicture(path: string): boolean;
+    /** Whether the owner has asked for the text in pictures. */
+    readsPictures(): boolean;
+    /** Gives `known` with at least one fewer of its `unread`. */
+    recognise(path: string, known: Extract): Promise<Extract>;
   };
 }
 
@@ -39,16 +44,19 @@ export function attachmentsOf(gate: Gate): Attachments {
     return { file, read: async () => (mayDownload ? withDownloads(read) : read()) };
   }
 
-  function openForText(request: string, mayDownload: boolean): Source {
-    const source = open(request, mayDownload);
-    if (config.hideSecrets) throw new MynoteError("FORBIDDEN", WITHHELD, { path: source.file.path });
+  function openForText(request: string, isBackground: boolean): Source {
+    const source = open(request, !isBackground);
+    const { path } = source.file;
+    // Secret mode shows pictures, and the index decides which of them it may search.
+    if (config.hideSecrets && !(isBackground && extracts.isPicture(path)))
+      throw new MynoteError("FORBIDDEN", WITHHELD, { path });
     return source;
   }
 
   return {
     hasExtractor: (path) => extracts.table.has(extensionOf(path)),
     async text(path, range) {
-      const source = openForText(path, true);
+      const source = openForText(path, false);
       // Those who ask at the same time share one result.
       return structuredClone(
         await (range ? extracts.part(source, range) : extracts.text(source, "foreground")),
@@ -60,8 +68,11 @@ export function attachmentsOf(gate: Gate): Attachments {
     },
     background: {
       revision: () => extracts.revision,
-      saved: async (path) => extracts.saved(openForText(path, false).file),
-      text: async (path) => extracts.text(openForText(path, false), "background"),
+      saved: async (path) => extracts.saved(openForText(path, true).file),
+      text: async (path) => extracts.text(openForText(path, true), "background"),
+      isPicture: (path) => extracts.isPicture(path),
+      readsPictures: () => extracts.pictures.isOn,
+      recognise: async (path, known) => extracts.recognise(openForText(path, true), known),
     },
   };
 }

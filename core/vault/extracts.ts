@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { extensionOf } from "../base/paths.ts";
+import type { Config } from "../config/schema.ts";
 import type { Decoder } from "../media/decoder.ts";
 import {
   type Extract,
@@ -8,17 +9,22 @@ import {
   extractorTable,
   MAX_EXTRACT_CHARS,
   type PageRange,
+  PICTURE_ID,
   type TableEntry,
   tooMuchText,
+  UNREAD_PICTURE,
 } from "../media/extractors.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { FileCache } from "./file-cache.ts";
+import { PictureReading } from "./pictures.ts";
 import type { Attachment } from "./types.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+/** For one picture or scanned page. */
+const PICTURE_TIMEOUT_MS = 180_000;
 
 /** Each has a thread of its own, so that a reader never waits in line behind the background. */
-type Thread = "foreground" | "background";
+type Thread = "foreground" | "background" | "pictures";
 
 /** What the cache holds for one version of a file. A file that can never be read is not tried again. */
 type Outcome = Extract | { readonly code: string; readonly message: string };
@@ -35,30 +41,43 @@ export interface Source {
  */
 export class Extracts {
   table = extractorTable([]);
+  readonly pictures: PictureReading;
   readonly #cache: FileCache;
   readonly #catalogue: Catalogue;
   readonly #decoders: Partial<Record<Thread, Promise<Decoder>>> = {};
   /** So that clients who see different files share the work on those that they both see. */
   readonly #making = new Map<Attachment, Promise<Extract>>();
   readonly #closing = new AbortController();
+  #reloads = 0;
 
-  constructor(cacheDir: string, root: string, catalogue: Catalogue) {
+  constructor({ cacheDir, stateDir }: Config, root: string, catalogue: Catalogue) {
+    this.pictures = new PictureReading(stateDir, root);
     this.#cache = new FileCache(join(cacheDir, "extracts"), root, catalogue, "attachment");
     this.#catalogue = catalogue;
   }
 
   /** Changes when the same files may give other texts. */
   get revision(): string {
-    return [...this.table].map(([extension, { id, version }]) => `${extension} ${id} ${version}`).join();
+    return `${this.#reloads} ${this.pictures.isOn && this.pictures.languages.join()}`;
+  }
+
+  isPicture(path: string): boolean {
+    return this.table.get(extensionOf(path))?.id === PICTURE_ID;
   }
 
   usePlugins(extractors: readonly Extractor[]): void {
+    const versions = (): string => [...this.table].map(([key, { id, version }]) => [key, id, version]).join();
+    const before = versions();
     this.table = extractorTable(extractors);
+    if (versions() !== before) this.#reloads++;
   }
 
   decoder(thread: Thread): Promise<Decoder> {
     this.#closing.signal.throwIfAborted();
-    return (this.#decoders[thread] ??= import("../media/decoder.ts").then(({ Decoder }) => new Decoder()));
+    const timeoutMs = thread === "pictures" ? PICTURE_TIMEOUT_MS : undefined;
+    return (this.#decoders[thread] ??= import("../media/decoder.ts").then(
+      ({ Decoder }) => new Decoder(timeoutMs),
+    ));
   }
 
   /** The text if it is in the cache. Throws what the extractor threw, if it is known to fail. */
@@ -73,7 +92,9 @@ export class Extracts {
       )
       .catch(() => undefined);
     if (outcome && "code" in outcome) throw new MynoteError(outcome.code, outcome.message);
-    return outcome;
+    const isCurrent =
+      outcome && (outcome.readWith === undefined || outcome.readWith === this.pictures.languages.join());
+    return isCurrent ? outcome : this.isPicture(file.path) ? UNREAD_PICTURE : undefined;
   }
 
   /** The whole text, from the cache or else the file. */
@@ -98,6 +119,41 @@ export class Extracts {
     const extract = await this.#run(source.file, await source.read(), "foreground", range);
     if (extract.totalPages === undefined) this.#save(source.file, versions, extract);
     return extract;
+  }
+
+  /** Reads the next unread picture or page of `known`, unless another process has got further. Each is saved at once. */
+  recognise({ file, read }: Source, known: Extract): Promise<Extract> {
+    return this.pictures.inTurn(this.#closing.signal, async () => {
+      const saved = await this.saved(file);
+      if (saved?.unread && saved.unread.length < known.unread!.length) return saved;
+      const [index, ...unread] = known.unread as [number, ...number[]];
+      const page = known.format === "pages" ? index : undefined;
+      const [versions, readWith] = [this.#versionLine(file), this.pictures.languages.join()];
+      const [decoder, bytes] = [await this.decoder("pictures"), await read()];
+      let { warning } = known;
+      const text = await decoder
+        .run("recognise", bytes, this.pictures.languageFiles, page)
+        .catch((error: MynoteError) => {
+          if (error.details.mayPass || error.code === "INVALID_CONFIG") throw error;
+          if (page === undefined) {
+            this.#save(file, versions, { code: error.code, message: error.message });
+            throw error;
+          }
+          warning = "Some scanned pages could not be read.";
+          return "";
+        });
+      const texts = known.texts.map((old, at) =>
+        at === index && text.length > old.trim().length ? text : old,
+      );
+      const extract = { ...known, texts, warning, unread, readWith };
+      this.#save(file, versions, extract);
+      return extract;
+    });
+  }
+
+  /** Throws if an added language does not load. */
+  async checkLanguages(): Promise<void> {
+    await (await this.decoder("pictures")).run("loadLanguages", this.pictures.languageFiles);
   }
 
   prune(): Promise<void> {

@@ -41,7 +41,7 @@ export class OpenVault {
     this.pending = new PendingFiles(config.stateDir, root, warn);
     this.catalogue = new Catalogue(this.store, config.hideSecrets);
     this.scanner = new Scanner(this.store, this.catalogue, warn);
-    this.extracts = new Extracts(config.cacheDir, root, this.catalogue);
+    this.extracts = new Extracts(config, root, this.catalogue);
     this.embeddings =
       config.embeddings &&
       new Embeddings(

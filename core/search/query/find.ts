@@ -16,6 +16,8 @@ import { nameQuery, probesFor, select } from "./select.ts";
 /** A long query in a script with no spaces goes on to need the vocabulary, and so the index. */
 const MOST_PROBES_TO_SCAN = { spaced: 24, unspaced: 4 };
 const MANY_MATCHES = 20;
+/** With fewer notes that hold every word, the query may be misspelt, or the answer may be in a picture. */
+export const FEW_MATCHES = 3;
 const PHRASE_CHARS = 40_000;
 
 export interface Matches extends Scores {
@@ -51,7 +53,8 @@ export async function findMatches(
   );
   const { attachments, isInUse } = await vault.index(SearchIndex, { wait: false });
   if (seeksText) await attachments.catchUp(vault);
-  const notSearched = seeksText ? attachments.notSearched() : undefined;
+  // Counted now, since more files may be read while this search runs.
+  const [ifMany, ifFew] = seeksText ? [attachments.notSearched(false), attachments.notSearched(true)] : [];
   const withTags = ({ required }: QueryReading): Query => (tags ? allOf([tags, required]) : required);
   let none: Matches | undefined;
   let excluded: number | undefined;
@@ -103,7 +106,7 @@ export async function findMatches(
       reader: new Reader(scored.terms, corpus),
       timeliness,
       excluded,
-      notSearched,
+      notSearched: reading.match === "ranked" || shown.length < FEW_MATCHES ? ifFew : ifMany,
     };
     if (ids.length > 0) return matches;
     none ??= matches;

@@ -13,6 +13,8 @@ const TYPICAL_NOTES = 2;
 const TOPIC_EFFECT = 1.2;
 /** A date in the query counts as this many words that only the notes of that time hold. */
 const DATE_WEIGHT = 3;
+/** A picture's text is short and may be misread, so a word in it counts like one in a long note. */
+const PICTURE_FACTOR = 5;
 
 /** A probe of the query with what a match of it is worth in this vault. */
 export interface Term {
@@ -63,7 +65,7 @@ export function scoreDocuments(
   const scores = new Float64Array(corpus.states.length);
   if (probes.length === 0) return { terms: [], scores };
   const { total, average } = sizeOf(corpus);
-  const factors = lengthFactors(corpus.lengths, ids, average);
+  const factors = lengthFactors(corpus, ids, average);
   const terms = [...new Set(probes)].map((probe) => {
     const mentions = corpus.mentions.get(probe)!;
     if (!importances.has(mentions)) importances.set(mentions, importance(mentions, corpus.states, total));
@@ -95,10 +97,17 @@ function sizeOf({ states, lengths }: Corpus): Size {
 }
 
 /** The factors are 0 for documents that are not to be scored. */
-function lengthFactors(lengths: Int32Array, ids: readonly number[], average: number): Float32Array {
+function lengthFactors(
+  { lengths, documents }: Corpus,
+  ids: readonly number[],
+  average: number,
+): Float32Array {
   const factors = new Float32Array(lengths.length);
-  for (let index = 0; index < ids.length; index++)
-    factors[ids[index]!] = lengthFactor(lengths[ids[index]!]!, average);
+  for (let index = 0; index < ids.length; index++) {
+    const id = ids[index]!;
+    const factor = lengthFactor(lengths[id]!, average);
+    factors[id] = documents[id]!.format === "picture" ? factor + PICTURE_FACTOR : factor;
+  }
   return factors;
 }
 

@@ -51,3 +51,31 @@ export function pdf(pages: string[]) {
   const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join("");
   return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
 }
+
+/** Lines of white text on a dark ground, as in a terminal. */
+export async function screenshot(text: string, format: "png" | "jpeg" = "png") {
+  const photon = await import("@cf-wasm/photon/node");
+  const image = photon.PhotonImage.new_from_byteslice(png(420, 60, () => [30, 30, 40, 255]));
+  photon.draw_text(image, text, 10, 12, 30);
+  return Buffer.from(format === "png" ? image.get_bytes() : image.get_bytes_jpeg(90));
+}
+
+/** A PDF whose pages are pictures of text, with no text of their own. */
+export async function scan(pages: string[]) {
+  const pictures = await Promise.all(pages.map((text) => screenshot(text, "jpeg")));
+  const stream = (keys, data) => `<<${keys}/Length ${data.length}>>\nstream\n${data}\nendstream`;
+  const objects = [
+    "<</Type/Catalog/Pages 2 0 R>>",
+    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, index) => `${4 + 2 * index} 0 R`).join(" ")}]>>`,
+    stream("", "210 0 0 30 72 700 cm /I Do"),
+    ...pictures.flatMap((picture, index) => [
+      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</XObject<</I ${5 + 2 * index} 0 R>>>>/Contents 3 0 R>>`,
+      stream(
+        "/Subtype/Image/Width 420/Height 60/ColorSpace/DeviceRGB/BitsPerComponent 8/Filter/DCTDecode/Decode[1 0 1 0 1 0]",
+        picture.toString("latin1"),
+      ),
+    ]),
+  ];
+  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join("");
+  return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`, "latin1");
+}

@@ -52,7 +52,7 @@ test("a reply counts the PDFs that are unread, and those with nothing to search"
   const v = await openVault(t, files);
   assert.equal((await v.call("search_notes", { query: "harbour" })).notSearched.waiting, 4);
   const { total, notSearched } = await settled(v, { query: "harbour" }, "search_fragments");
-  assert.deepEqual([total, notSearched.unreadable], [1, 3]);
+  assert.deepEqual([total, notSearched.unreadable, notSearched.pictures], [1, 2, 1]);
   assert.equal((await v.fail("search_fragments", { note: "bad.pdf", query: "x" })).code, "UNSUPPORTED");
 });
 

@@ -1,0 +1,75 @@
+import { MynoteError } from "../core/base/errors.ts";
+import { counted } from "../core/base/text.ts";
+import { isInFolder } from "../core/config/folders.ts";
+import type { Vault } from "../core/runtime/handle.ts";
+import { SearchIndex } from "../core/search/index/search-index.ts";
+import type { OpenVault } from "../core/vault/open.ts";
+import type { Invocation } from "./_commands.ts";
+import { loadWithVault } from "./_launch.ts";
+import { callOptions } from "./_one-shot.ts";
+import { withBar } from "./_progress.ts";
+import { withSession } from "./_runtime.ts";
+import { asText, paint, plain } from "./_terminal.ts";
+
+const MAX_PROBLEMS = 10;
+
+export async function run({ flags, output }: Invocation): Promise<number> {
+  const say = (...lines: string[]): void => void output.write(asText(lines));
+  const signal = callOptions().signal!;
+  return withSession(await loadWithVault(flags), async (session, runtime) => {
+    const names = Object.keys(runtime.config.vaults);
+    for (const name of names) {
+      if (names.length > 1) say(paint("bold", name));
+      const shared = runtime.vault(name);
+      if (flags.remove) {
+        shared.extracts.pictures.turnOff();
+        say("The text in pictures is no longer read or searched.");
+      } else if (!(await readAttachments(session.vault(name), shared, say, signal))) {
+        say("Stopped. What was read is kept. Run this again to go on, or leave the rest to the server.");
+        return 1;
+      }
+    }
+    return 0;
+  });
+}
+
+/** False if it was stopped. */
+async function readAttachments(
+  vault: Vault,
+  { config, store, extracts }: OpenVault,
+  say: (...lines: string[]) => void,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (isInFolder(config.cacheDir, store.root))
+    throw new MynoteError(
+      "INVALID_CONFIG",
+      "The cache folder is inside the vault, so no text can be kept there.",
+    );
+  const { pictures } = extracts;
+  await extracts.checkLanguages();
+  pictures.turnOn();
+  const { attachments } = await vault.index(SearchIndex, { wait: false });
+  await attachments.catchUp(vault);
+  const isDone =
+    (await withBar(
+      "Reading documents",
+      attachments.readDocuments(vault),
+      () => attachments.waiting,
+      signal,
+    )) &&
+    (await withBar("Reading pictures", attachments.readAll(vault), () => attachments.picturesLeft, signal));
+  if (!isDone) return false;
+
+  const { searched, problems } = attachments;
+  const added = pictures.languages.map((file) => file.split(".")[0]);
+  say(
+    `Done: ${counted(searched, "attachment")} read. From now on, the server reads new pictures by itself.`,
+    `Languages: ${[...new Set(["eng", "jpn", ...added])].join(", ")}. To add one, put its .traineddata file in ${plain(pictures.languagesFolder)}`,
+    ...(problems.length > 0
+      ? [paint("yellow", `${counted(problems.length, "file")} could not be read:`)]
+      : []),
+    ...problems.slice(0, MAX_PROBLEMS).map(([path, cause]) => plain(`  ${path}: ${cause}`)),
+    ...(problems.length > MAX_PROBLEMS ? [`  and ${problems.length - MAX_PROBLEMS} more`] : []),
+  );
+  return true;
+}
