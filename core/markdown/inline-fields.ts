@@ -1,3 +1,4 @@
+import { detached } from "../base/text.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { type ListItem, listItemsOf } from "./list-items.ts";
 import { matchAt } from "./spans.ts";
@@ -44,7 +45,7 @@ export function inlineFieldsOf(parsed: ParsedNote, listed?: readonly ListItem[])
   let next = 0;
   for (let at = text.indexOf("::"); at >= 0; at = text.indexOf("::", lineEnd(text, at))) {
     while (next < items.length && items[next]!.end <= at) next++;
-    const content = text.slice(lineStart(text, at), lineEnd(text, at)).trim();
+    const content = detached(text.slice(lineStart(text, at), lineEnd(text, at)).trim());
     if ((items[next]?.start ?? Infinity) <= at || content.length > MAX_LINE_LENGTH) continue;
     const found = apart(bracketed(content));
     const line = parsed.lineAt(at);

@@ -1,3 +1,4 @@
+import { detached } from "../base/text.ts";
 import { markdownStart } from "./head.ts";
 import { scanLayout } from "./layout.ts";
 import { lineCounter, lineEnd } from "./lines.ts";
@@ -54,7 +55,7 @@ export function listItemsOf(parsed: ParsedNote): ListItem[] {
       end,
       marker,
       mark: task?.mark,
-      text: lines.map((part) => part.trim()).join("\n"),
+      text: detached(lines.map((part) => part.trim()).join("\n")),
       line,
       lastLine: line + lines.length - 1,
       parent,

@@ -14,9 +14,10 @@ export abstract class KeyIndex implements VaultIndex {
   /** Each key once. */
   protected abstract keysOf(note: Note): readonly string[];
 
+  /** A note's old keys stand until it has been read again, so that a running query does not miss it. */
   set(file: VaultFile): void {
-    this.delete(file.path);
     if (file.kind === "note") this.#unread.add(file);
+    else this.delete(file.path);
   }
 
   delete(path: string): void {
@@ -27,6 +28,7 @@ export abstract class KeyIndex implements VaultIndex {
 
   work(): boolean {
     return this.#unread.take(NOTES_PER_STEP, (note) => {
+      this.delete(note.path);
       const keys = this.keysOf(note);
       if (keys.length === 0) return;
       this.#keys.set(note.path, keys);

@@ -2,10 +2,14 @@ import { DateTime } from "luxon";
 import { addItem } from "../../base/collections.ts";
 import { dayIn } from "../../base/dates.ts";
 import { folderOf } from "../../base/paths.ts";
+import { markdownStart } from "../../markdown/head.ts";
 import { fieldAlias, inlineFieldsOf } from "../../markdown/inline-fields.ts";
+import { bodyTags } from "../../markdown/inline.ts";
 import { listItemsOf } from "../../markdown/list-items.ts";
 import { parseNote } from "../../markdown/parse.ts";
-import { MAY_HOLD_FIELD } from "../../markdown/quick-tests.ts";
+import { MAY_HOLD_FIELD, MAY_HOLD_TASK } from "../../markdown/quick-tests.ts";
+import { compact, NONE } from "../../markdown/spans.ts";
+import { withoutHash } from "../../markdown/tag-names.ts";
 import type { Note } from "../../vault/types.ts";
 import { MAX_NESTING } from "../budget.ts";
 import { type Item, itemsOf } from "./items.ts";
@@ -21,16 +25,14 @@ export interface Neighbours extends Names {
 /** A note as Dataview sees it. Each part is worked out when first read, and then kept. */
 export class Page implements Fields {
   readonly note: Note;
-  readonly link: Link;
-  readonly outlinks: readonly Link[];
-  /** With `#`, as written. */
-  readonly exactTags: readonly string[];
-  /** With each tag's parents. */
-  readonly tags: readonly string[];
   readonly neighbours: Neighbours;
-  readonly #site: Site;
+  #link: Link | undefined;
+  #outlinks: readonly Link[] | undefined;
+  #exactTags: readonly string[] | undefined;
+  #tags: readonly string[] | undefined;
   #file: FileFields | undefined;
   #fields: Map<string, Value> | undefined;
+  #hasOnlyProperties: boolean | undefined;
   #day: DateTime | undefined;
   #items: Item[] | undefined;
   #taskRows: Fields[] | undefined;
@@ -38,19 +40,48 @@ export class Page implements Fields {
   constructor(note: Note, neighbours: Neighbours) {
     this.note = note;
     this.neighbours = neighbours;
-    this.#site = { names: neighbours, from: note.path };
-    this.link = new Link({ target: note.path }, this.#site);
-    // A parse of its own is dropped at once, where `note.parsed` would keep every span of every note.
-    const { links, tags } = parseNote(note.text);
-    this.outlinks = linksOf(links, this.#site);
-    const names = tags.filter(({ place }) => place !== "frontmatter").map(({ name }) => name);
-    const listed = wordsOf(note, /^tags?$/i, (text) => text.split(/[,\s]+/));
-    this.exactTags = [...new Set([...names, ...listed].map((name) => name.normalize().replace(/^#?/, "#")))];
-    this.tags = [...new Set(this.exactTags.flatMap(withParents))];
+  }
+
+  get link(): Link {
+    return (this.#link ??= new Link({ target: this.note.path }, this.#site));
+  }
+
+  /** A parse of its own is dropped at once, where `note.parsed` would keep every span of every note. */
+  get outlinks(): readonly Link[] {
+    return (this.#outlinks ??= linksOf(parseNote(this.note).links, this.#site));
+  }
+
+  /** With `#`, as written. */
+  get exactTags(): readonly string[] {
+    if (this.#exactTags) return this.#exactTags;
+    const { text, frontmatter } = this.note.parsed;
+    const names = bodyTags(text, markdownStart(text, frontmatter)).map(({ name }) => name);
+    const listed = wordsOf(this.note, /^tags?$/i, (words) => words.split(/[,\s]+/));
+    const tags = [...names, ...listed].map((name) => `#${withoutHash(name.normalize())}`);
+    return (this.#exactTags = compact([...new Set(tags)]));
+  }
+
+  /** With each tag's parents. */
+  get tags(): readonly string[] {
+    const { exactTags } = this;
+    return (this.#tags ??= exactTags.some((tag) => tag.includes("/"))
+      ? [...new Set(exactTags.flatMap(withParents))]
+      : exactTags);
+  }
+
+  get #site(): Site {
+    return { names: this.neighbours, from: this.note.path };
   }
 
   get(key: string): Value | undefined {
-    return key === "file" ? (this.#file ??= new FileFields(this)) : this.#ownFields().get(key);
+    if (key === "file") return (this.#file ??= new FileFields(this));
+    // A query mostly asks every page for a field that few have, or that is a word. That needs no map to be kept.
+    if (!this.#fields && (this.#hasOnlyProperties ??= hasOnlyProperties(this.note))) {
+      const { properties } = this.note;
+      const value = Object.hasOwn(properties, key) ? dataValue(properties[key], this.#site) : undefined;
+      if (typeof value !== "object" || value === null) return value;
+    }
+    return this.#ownFields().get(key);
   }
 
   keys(): Iterable<string> {
@@ -63,14 +94,17 @@ export class Page implements Fields {
   }
 
   get items(): readonly Item[] {
-    return (this.#items ??= itemsOf(parseNote(this.note.text), this.link, this.#site));
+    return (this.#items ??= itemsOf(parseNote(this.note), this.link, this.#site));
+  }
+
+  get tasks(): readonly Item[] {
+    const mayHaveAny = this.#items !== undefined || MAY_HOLD_TASK.test(this.note.text);
+    return mayHaveAny ? this.items.filter((item) => item.get("task")) : NONE;
   }
 
   /** Its tasks, each with the page's fields that it lacks. */
   get taskRows(): readonly Fields[] {
-    return (this.#taskRows ??= this.items.flatMap((item) =>
-      item.get("task") ? new Layered(item, this) : [],
-    ));
+    return (this.#taskRows ??= this.tasks.map((task) => new Layered(task, this)));
   }
 
   #ownFields(): Map<string, Value> {
@@ -93,6 +127,13 @@ export class Page implements Fields {
     if (named) this.#day ??= DateTime.fromISO(named);
     return (this.#fields = new Map([...written, ...aliased].map(([key, values]) => [key, oneOrAll(values)])));
   }
+}
+
+/** Whether its fields are its properties, each under one name. */
+function hasOnlyProperties({ text, properties }: Note): boolean {
+  return (
+    !MAY_HOLD_FIELD.test(text) && Object.keys(properties).every((key) => fieldAlias(key.normalize()) === key)
+  );
 }
 
 function withParents(tag: string): string[] {
@@ -136,7 +177,7 @@ const FILE_FIELDS = new Map(
       ...new Set(wordsOf(note, /^alias(?:es)?$/i, (text, isItem) => (isItem ? [text] : text.split(",")))),
     ],
     lists: ({ items }) => items,
-    tasks: ({ items }) => items.filter((item) => item.get("task")),
+    tasks: ({ tasks }) => tasks,
     ctime: createdOf,
     cday: (page) => createdOf(page).startOf("day"),
     mtime: modifiedOf,
@@ -149,20 +190,22 @@ const FILE_FIELDS = new Map(
   }),
 );
 
+/** The fields that are worth keeping. The others are quick, kept by the page, or change while the note does not. */
+const COSTLY = new Set(["aliases", "tasks", "ctime", "cday", "mtime", "mday", "frontmatter"]);
+
 export class FileFields implements Fields {
   readonly #page: Page;
-  readonly #known = new Map<string, Value | undefined>();
+  #known: Map<string, Value> | undefined;
 
   constructor(page: Page) {
     this.#page = page;
   }
 
   get(key: string): Value | undefined {
-    let value = this.#known.get(key);
+    let value = this.#known?.get(key);
     if (value !== undefined) return value;
     value = FILE_FIELDS.get(key)?.(this.#page);
-    // These two change while the note does not.
-    if (value !== undefined && key !== "inlinks" && key !== "starred") this.#known.set(key, value);
+    if (value !== undefined && COSTLY.has(key)) (this.#known ??= new Map()).set(key, value);
     return value;
   }
 

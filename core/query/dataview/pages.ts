@@ -1,11 +1,13 @@
-import { Backlog, countWhile, MultiMap } from "../../base/collections.ts";
+import { countWhile, MultiMap } from "../../base/collections.ts";
+import { inSlices } from "../../base/slices.ts";
 import { compareText } from "../../base/text.ts";
 import { LinkResolver, stemKey } from "../../links/resolver.ts";
+import { parseNote } from "../../markdown/parse.ts";
 import { tagKey } from "../../markdown/tag-names.ts";
+import { KeyIndex } from "../../vault/key-index.ts";
 import type { Note, VaultFile, VaultIndex } from "../../vault/types.ts";
 import { type Neighbours, Page } from "./page.ts";
 
-const NOTES_PER_STEP = 4;
 const FEW_LINKERS = 32;
 
 function zoneNow(): string {
@@ -16,6 +18,40 @@ function byPath(a: Page, b: Page): number {
   return compareText(a.note.path, b.note.path);
 }
 
+/** Finds pages by their tags, or by the stems of their links' targets. It is filled when a query first needs it. */
+class Mentions extends KeyIndex {
+  protected readonly keysOf: (note: Note) => string[];
+  isInUse = false;
+  isFilled = false;
+
+  constructor(keysOf: (note: Note) => string[]) {
+    super();
+    this.keysOf = (note) => [...new Set(keysOf(note))];
+  }
+}
+
+/** Breaks off an expression, which cannot wait, when it needs something that takes long to get. */
+class NotReady extends Error {
+  readonly prepare: () => Promise<void>;
+
+  constructor(prepare: () => Promise<void>) {
+    super("The pages are not indexed yet.");
+    this.prepare = prepare;
+  }
+}
+
+/** Runs work on pages, and again after filling each index that it turns out to need. */
+export async function withIndexes<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof NotReady)) throw error;
+      await error.prepare();
+    }
+  }
+}
+
 /** The vault's notes as Dataview's pages. Every list that it gives is in the order of their paths. */
 export class Pages implements VaultIndex, Neighbours {
   generation = 0;
@@ -23,51 +59,49 @@ export class Pages implements VaultIndex, Neighbours {
   starred: ReadonlySet<string> = new Set();
   #zone = zoneNow();
   readonly #resolver = new LinkResolver();
-  readonly #paths = new Set<string>();
-  readonly #unread = new Backlog<Note>();
-  readonly #pages = new Map<string, Page>();
-  /** By a tag's key with `#` before it, and by the stem of a link's target with `>`. */
-  readonly #byMention = new MultiMap<string, Page>();
+  /** Undefined for a file that is no note. */
+  readonly #pages = new Map<string, Page | undefined>();
+  readonly #byTag = new Mentions((note) => this.page(note.path)!.tags.map(tagKey));
+  readonly #byStem = new Mentions((note) =>
+    parseNote(note).links.map(({ target }) => stemKey(target || note.path)),
+  );
   /** Lists that hold until the next change. */
   readonly #lists = new Map<string, readonly Page[]>();
   /** Likewise, for a stem that many link to: those pages by target, so that no namesake goes through them all. */
   readonly #linkers = new Map<string, MultiMap<string, Page>>();
 
   get size(): number {
-    return this.#paths.size;
+    return this.#pages.size;
   }
 
   set(file: VaultFile): void {
-    if (!this.#paths.has(file.path)) {
-      this.#paths.add(file.path);
+    if (!this.#pages.has(file.path)) {
       this.#resolver.add(file.path);
       this.generation++;
-      this.#forget();
     }
-    // The old page stands until the new one is read, so that a running query misses no note.
-    if (file.kind === "note") this.#unread.add(file);
-    else this.#drop(file.path);
+    this.#pages.set(file.path, file.kind === "note" ? new Page(file, this) : undefined);
+    for (const index of this.#changed()) index.set(file);
   }
 
   delete(path: string): void {
-    if (!this.#paths.delete(path)) return;
+    if (!this.#pages.delete(path)) return;
     this.#resolver.delete(path);
     this.generation++;
-    this.#drop(path);
+    for (const index of this.#changed()) index.delete(path);
   }
 
   work(): boolean {
-    const hasMore = this.#unread.take(NOTES_PER_STEP, (note) => {
-      this.#drop(note.path);
-      const page = new Page(note, this);
-      this.#pages.set(note.path, page);
-      for (const key of mentionsOf(page)) this.#byMention.add(key, page);
+    if (this.#zone !== zoneNow()) {
+      // The dates that pages keep belong to the old time zone.
+      this.#zone = zoneNow();
+      for (const page of this.#pages.values()) if (page) this.set(page.note);
+    }
+    return [this.#byTag, this.#byStem].some((index) => {
+      const { revision } = index;
+      const hasMore = index.isFilled && index.work();
+      if (index.revision !== revision) this.#changed();
+      return hasMore;
     });
-    if (hasMore || this.#zone === zoneNow()) return hasMore;
-    // The dates that pages keep belong to the old time zone.
-    this.#zone = zoneNow();
-    for (const { note } of this.#pages.values()) this.#unread.add(note);
-    return true;
   }
 
   pathOf(target: string, from: string): string | undefined {
@@ -75,7 +109,7 @@ export class Pages implements VaultIndex, Neighbours {
   }
 
   has(path: string): boolean {
-    return this.#paths.has(path);
+    return this.#pages.has(path);
   }
 
   page(path: string | undefined): Page | undefined {
@@ -83,15 +117,14 @@ export class Pages implements VaultIndex, Neighbours {
   }
 
   inFolder(folder: string): readonly Page[] {
-    const all = this.#list("", () => [...this.#pages.values()]);
+    const all = this.#list("", () => [...this.#pages.values()].filter((page) => page !== undefined));
     const before = (bound: string): number => countWhile(all, ({ note }) => note.path < bound);
     // "0" is the character after "/".
     return folder === "" ? all : all.slice(before(`${folder}/`), before(`${folder}0`));
   }
 
   tagged(tag: string): readonly Page[] {
-    const key = `#${tagKey(tag)}`;
-    return this.#list(key, () => [...this.#byMention.get(key)]);
+    return this.#list(`#${tagKey(tag)}`, () => this.#mentioning(this.#byTag, tagKey(tag)));
   }
 
   /** `target` is a file's path or, where there is no such file, what the links say. */
@@ -100,7 +133,7 @@ export class Pages implements VaultIndex, Neighbours {
       const stem = stemKey(target);
       let byTarget = this.#linkers.get(stem);
       if (!byTarget) {
-        const candidates = [...this.#byMention.get(`>${stem}`)];
+        const candidates = this.#mentioning(this.#byStem, stem);
         if (candidates.length <= FEW_LINKERS)
           return candidates.filter(({ outlinks }) => outlinks.some(({ path }) => path === target));
         byTarget = new MultiMap();
@@ -114,9 +147,23 @@ export class Pages implements VaultIndex, Neighbours {
     });
   }
 
-  #forget(): void {
+  /** Forgets what held until now, and gives the indexes that must hear of the change. */
+  #changed(): Mentions[] {
     if (this.#lists.size > 0) this.#lists.clear();
     if (this.#linkers.size > 0) this.#linkers.clear();
+    return [this.#byTag, this.#byStem].filter(({ isInUse }) => isInUse);
+  }
+
+  #mentioning(index: Mentions, key: string): Page[] {
+    if (!index.isFilled) throw new NotReady(() => this.#fill(index));
+    return index.pathsWith(key).map((path) => this.page(path)!);
+  }
+
+  async #fill(index: Mentions): Promise<void> {
+    if (!index.isInUse) for (const page of this.#pages.values()) if (page) index.set(page.note);
+    index.isInUse = true;
+    await inSlices(() => index.work());
+    index.isFilled = true;
   }
 
   #list(key: string, find: () => Page[]): readonly Page[] {
@@ -125,17 +172,4 @@ export class Pages implements VaultIndex, Neighbours {
     if (list.length > 0) this.#lists.set(key, list);
     return list;
   }
-
-  #drop(path: string): void {
-    const page = this.#pages.get(path);
-    if (page) for (const key of mentionsOf(page)) this.#byMention.delete(key, page);
-    this.#pages.delete(path);
-    this.#unread.delete(path);
-    this.#forget();
-  }
-}
-
-function mentionsOf({ tags, outlinks, note }: Page): Set<string> {
-  const stems = outlinks.map(({ parts }) => `>${stemKey(parts.target || note.path)}`);
-  return new Set([...tags.map((tag) => `#${tagKey(tag)}`), ...stems]);
 }

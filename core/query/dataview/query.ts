@@ -8,7 +8,7 @@ import { compile } from "./evaluate.ts";
 import { Execution } from "./execute.ts";
 import type { DataviewRequest, DataviewResult } from "./load.ts";
 import type { Context } from "./operators.ts";
-import { Pages } from "./pages.ts";
+import { Pages, withIndexes } from "./pages.ts";
 import { Parser } from "./parse.ts";
 import { inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
 import { checkRows, Sources } from "./sources.ts";
@@ -25,7 +25,7 @@ const DEFAULT_SETTINGS: Settings = {
 export async function runQuery(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
   const from = request.this === undefined ? "" : (await findFile(vault, request.this)).path;
   const { query, offset, limit } = request;
-  return toPage(await outcomeOf(vault, unfenced(query), from), { offset, limit });
+  return withIndexes(async () => toPage(await outcomeOf(vault, unfenced(query), from), { offset, limit }));
 }
 
 /** A `dataview` block in the note `from`, as Markdown of about `maxBytes`. */
@@ -35,14 +35,14 @@ export async function runBlock(
   from: string,
   maxBytes: number,
 ): Promise<string> {
-  return toMarkdown(await outcomeOf(vault, text, from), maxBytes);
+  return withIndexes(async () => toMarkdown(await outcomeOf(vault, text, from), maxBytes));
 }
 
 /** An inline query in the note `from`, as text. */
 export async function runInline(vault: VaultFiles, text: string, from: string): Promise<string> {
   const { context } = await open(vault, from);
-  const value = valueOf(() => compile(new Parser(text, context.site).inline(), context)(new Map()), context);
-  return inlineText(value, context.work);
+  const evaluate = (): Value => compile(new Parser(text, context.site).inline(), context)(new Map());
+  return withIndexes(() => inlineText(valueOf(evaluate, context), context.work));
 }
 
 /** Works out one value, with a row's budget. A fault is an error. */

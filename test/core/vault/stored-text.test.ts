@@ -63,6 +63,8 @@ ${"word ".repeat(length / 5)}
     ["list_tasks", {}],
     ["list_tasks", { query: "not done" }],
     ["query_base", { source: 'filters: summary && file.hasTag("a-long-tag")\nviews: [{ type: table }]' }],
+    ["query_dataview", { query: "TABLE summary, a-field-with-a-long-name, file.inlinks FROM #a-long-tag" }],
+    ["query_dataview", { query: "TASK WHERE another-long-field" }],
     ["check_vault", {}],
   ] as const;
   // The small vault has the code loaded beforehand.

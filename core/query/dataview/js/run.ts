@@ -10,6 +10,7 @@ import type { VaultFiles } from "../../../vault/vault.ts";
 import { compile } from "../evaluate.ts";
 import { FUNCTIONS } from "../functions/all.ts";
 import { dataValue, headingInLink, inlineValue } from "../literals.ts";
+import { withIndexes } from "../pages.ts";
 import { Parser } from "../parse.ts";
 import { open, outcomeOf, valueOf } from "../query.ts";
 import { Sources } from "../sources.ts";
@@ -131,5 +132,7 @@ async function engineFor(vault: VaultFiles, from: string): Promise<Engine> {
     },
   };
   const renew = async (): Promise<void> => void ({ pages, context } = await open(vault, from));
+  for (const [name, request] of Object.entries<(...args: never[]) => unknown>(requests))
+    Object.assign(requests, { [name]: (...args: never[]) => withIndexes(() => request(...args)) });
   return { requests, settings: context.work.settings, renew };
 }
