@@ -15,8 +15,8 @@ import type { Finding, Scene } from "./scene.ts";
 
 const CHECKS = {
   missingFiles,
-  missingHeadings: missingParts(false),
-  missingBlocks: missingParts(true),
+  missingHeadings: missingParts("headings"),
+  missingBlocks: missingParts("blocks"),
   ambiguousLinks,
   unusedAttachments,
   emptyNotes,
@@ -74,7 +74,7 @@ export async function checkVault(vault: VaultFiles, request: CheckRequest = {}):
     hidesFiles ||
     (await vault.skipped()) !== undefined ||
     graph.warning() !== undefined ||
-    (hideSecrets && all.some((file) => file.kind !== "attachment" && file.text.includes("[SECRET:")));
+    (hideSecrets && all.some(({ path }) => facts.get(path)?.hasSecrets));
   const byPath = new Map(all.map((file) => [file.path, file]));
   const scene: Scene = { vault, graph, facts, all: byPath, files, folder, isPartial };
 

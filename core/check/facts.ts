@@ -6,6 +6,8 @@ import { referencesIn } from "../links/references.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { decodePath } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { mayHoldQuery } from "../markdown/queries.ts";
+import { compact } from "../markdown/spans.ts";
 import type { YamlProblem } from "../markdown/types.ts";
 import type { DataFile, Note, VaultFile, VaultIndex } from "../vault/types.ts";
 
@@ -28,6 +30,7 @@ const MEDIA_EXTENSION = new RegExp(`\\.(?:${MEDIA})(?![a-z\\d])`, "gi");
 export interface Facts {
   /** Equal for notes with the same text; absent for an empty one. */
   readonly digest?: string | undefined;
+  readonly hasSecrets: boolean;
   readonly yamlProblem?: YamlProblem | undefined;
   /** Why a canvas cannot be read. */
   readonly problem?: string | undefined;
@@ -61,6 +64,8 @@ export function referencesOf(facts: Facts, { kind, text }: Note | DataFile): Ref
 export class Health implements VaultIndex {
   readonly facts = new Map<string, Facts>();
   readonly #unread = new Backlog<VaultFile>();
+  /** Most notes have the same properties as many others, and share one list. */
+  readonly #types = new Map<string, Facts["types"]>();
 
   set(file: VaultFile): void {
     this.delete(file.path);
@@ -74,31 +79,40 @@ export class Health implements VaultIndex {
 
   work(): boolean {
     return this.#unread.take(FILES_PER_STEP, (file) => {
-      if (file.kind === "attachment") return;
-      const { kind, text } = file;
-      // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
-      const note = parseNote(kind === "note" ? text : "");
-      const plain = text.trim().replaceAll("\r\n", "\n");
-      const names = mediaNamesIn(text);
-      const spelled = new Set(names);
-      this.facts.set(file.path, {
-        digest: plain === "" ? undefined : contentHash(plain),
-        yamlProblem: note.yamlProblem,
-        problem: kind === "canvas" ? parseCanvas(text).problem : undefined,
-        types: Object.entries(note.properties).flatMap(([name, value]) =>
-          value === null || value === "" ? [] : [[name, typeOf(value)] as const],
-        ),
-        tags: note.tagNames,
-        aliases: note.aliases,
-        // YAML may spell a name with escapes, or over several lines.
-        names: [
-          ...names,
-          ...mediaNamesIn(JSON.stringify(note.properties)).filter((name) => !spelled.has(name)),
-        ],
-        choosesPictures: CHOOSES_PICTURES.test(text),
-        hasBlock: kind === "base" || text.includes("```") || text.includes("~~~"),
-      });
+      if (file.kind !== "attachment") this.facts.set(file.path, this.#factsOf(file));
     });
+  }
+
+  #factsOf({ kind, text }: Note | DataFile): Facts {
+    // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
+    const { properties, yamlProblem, tagNames, aliases } = parseNote(kind === "note" ? text : "");
+    const plain = text.trim().replaceAll("\r\n", "\n");
+    const types = Object.entries(properties).flatMap(([name, value]) =>
+      value === null || value === "" ? [] : [[name, typeOf(value)] as const],
+    );
+    const key = JSON.stringify(types);
+    if (!this.#types.has(key)) this.#types.set(key, types);
+    const names = mediaNamesIn(text);
+    if (names.length > 0 || text.includes("\\")) {
+      // YAML may spell a name with escapes, or over several lines.
+      const spelled = new Set(names);
+      for (const name of mediaNamesIn(JSON.stringify(properties))) if (!spelled.has(name)) names.push(name);
+    }
+    const hasBlock = kind === "base" || text.includes("```") || text.includes("~~~");
+    const mayRun = hasBlock || mayHoldQuery(text) || text.includes("<%");
+    return {
+      digest: plain === "" ? undefined : contentHash(plain),
+      hasSecrets: text.includes("[SECRET:"),
+      yamlProblem,
+      problem: kind === "canvas" ? parseCanvas(text).problem : undefined,
+      types: this.#types.get(key)!,
+      tags: tagNames,
+      aliases,
+      names: compact(names),
+      choosesPictures: mayRun && CHOOSES_PICTURES.test(text),
+      hasBlock,
+      references: undefined,
+    };
   }
 }
 

@@ -26,7 +26,8 @@ export const emptyNotes: Check = (scene) =>
 
 /** The text of a secret is unknown, so two notes that have one are never known to be alike. */
 function digestOf({ facts }: Scene, file: VaultFile): string | undefined {
-  return file.kind === "note" && !file.text.includes("[SECRET:") ? facts.get(file.path)?.digest : undefined;
+  const known = facts.get(file.path);
+  return file.kind === "note" && !known?.hasSecrets ? known?.digest : undefined;
 }
 
 export const duplicateNotes: Check = async (scene) =>

@@ -1,9 +1,11 @@
 // The checks for links that lead nowhere, or may lead to the wrong file.
+import { memo } from "../base/collections.ts";
 import { nameKey, nameOf, withoutNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import type { OutgoingLink } from "../links/graph.ts";
 import { lacksPart, type Near, nearestFile, nearestPart } from "../links/nearest.ts";
 import { rewriteLinks } from "../links/rewrite.ts";
+import { parseNote } from "../markdown/parse.ts";
 import { isUnfilled } from "../markdown/placeholder.ts";
 import { type Check, groupBy, type LazyFinding, MAX_NAMED, type Mend, noteAt, type Scene } from "./scene.ts";
 
@@ -42,27 +44,72 @@ function asTarget({ graph }: Scene, path: string, from: string): string {
   return graph.pathOf(name, from) === path && !graph.isAmbiguous(name, from) ? name : full;
 }
 
-/** The links that pass a test. Only the files that have one are parsed again, for its line. */
-async function linksWhere(
-  { files, graph }: Scene,
-  test: (target: string, subpath: string, leadsTo: string | undefined, from: string) => boolean,
-  describe: (link: OutgoingLink, from: string) => object,
-): Promise<LazyFinding[]> {
-  const findings: LazyFinding[] = [];
+/** A link by its file and its place among that file's links. */
+interface Suspect {
+  readonly path: string;
+  readonly index: number;
+  /** Its target, with any subpath. */
+  readonly written: string;
+}
+
+type Suspects = Record<"missing" | "headings" | "blocks" | "ambiguous", Suspect[]>;
+
+const suspectsOf = new WeakMap<Scene, Promise<Suspects>>();
+
+/** One pass over the vault's links serves all their checks. */
+async function findSuspects(scene: Scene): Promise<Suspects> {
+  const { files, graph } = scene;
+  const missing: Suspect[] = [];
+  const ambiguous: Suspect[] = [];
+  const intoParts: (Suspect & { leadsTo: string; subpath: string })[] = [];
   await forEachInSlices(files, ({ path }) => {
-    let links: OutgoingLink[] | undefined;
     let count = 0;
     graph.forEachOutgoing(path, ({ target: written }, leadsTo) => {
       const index = count++;
-      const [target = ""] = written.split("#", 1);
-      if (isUnfilled(written) || !test(target, written.slice(target.length), leadsTo, path)) return;
-      findings.push(() => {
-        const link = (links ??= graph.outgoing(path))[index];
-        return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
-      });
+      if (isUnfilled(written)) return;
+      if (leadsTo === undefined) return void missing.push({ path, index, written });
+      const hash = written.indexOf("#");
+      const target = hash < 0 ? written : written.slice(0, hash);
+      if (hash >= 0) intoParts.push({ path, index, written, leadsTo, subpath: written.slice(hash) });
+      // A note at the top of the vault has no longer path to give, and a path from the note's folder is plain.
+      if (!leadsTo.includes("/") || !graph.isAmbiguous(target, path)) return;
+      if (!target.includes("/") || graph.pathOf(`./${target}`, path) !== leadsTo)
+        ambiguous.push({ path, index, written });
     });
   });
-  return findings;
+
+  const lacking = new Set<Suspect>();
+  await forEachInSlices(
+    groupBy(intoParts, ({ leadsTo }) => leadsTo),
+    ([path, links]) => {
+      // A parse of its own is dropped at once, where `file.parsed` would stay in memory.
+      const note = noteAt(scene, path);
+      const parsed = note && parseNote(note.text);
+      for (const link of links) if (parsed && lacksPart(parsed, link.subpath)) lacking.add(link);
+    },
+  );
+  const lost = intoParts.filter((link) => lacking.has(link));
+  const isToBlock = ({ subpath }: (typeof lost)[number]): boolean => subpath.startsWith("#^");
+  return {
+    missing,
+    ambiguous,
+    headings: lost.filter((link) => !isToBlock(link)),
+    blocks: lost.filter(isToBlock),
+  };
+}
+
+/** Only the files whose links are shown are parsed again, for the lines. */
+async function linkFindings(
+  scene: Scene,
+  kind: keyof Suspects,
+  describe: (link: OutgoingLink, from: string) => object,
+): Promise<LazyFinding[]> {
+  if (!suspectsOf.has(scene)) suspectsOf.set(scene, findSuspects(scene));
+  const outgoing = memo((path) => scene.graph.outgoing(path));
+  return (await suspectsOf.get(scene)!)[kind].map(({ path, index, written }) => () => {
+    const link = outgoing(path)[index];
+    return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
+  });
 }
 
 export const missingFiles: Check = (scene) => {
@@ -77,37 +124,26 @@ export const missingFiles: Check = (scene) => {
     const [first, second] = aliases.get(nameKey(target)) ?? [];
     return first && { name: first.path, isSure: !second };
   };
-  return linksWhere(
-    scene,
-    (_target, _subpath, leadsTo) => leadsTo === undefined,
-    (link, from) => {
-      const aliased = byAlias(link.target);
-      const near = aliased ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
-      const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
-      return {
-        nearest: near?.name,
-        mend: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
-      };
-    },
-  );
+  return linkFindings(scene, "missing", (link, from) => {
+    const aliased = byAlias(link.target);
+    const near = aliased ?? (nearest ??= nearestFile(scene.all.keys()))(link.target);
+    const next = near?.isSure && !scene.isPartial && { target: asTarget(scene, near.name, from) };
+    return {
+      nearest: near?.name,
+      mend: next ? respelled(scene, from, link, next, aliased !== undefined) : undefined,
+    };
+  });
 };
 
 export const missingParts =
-  (isBlock: boolean): Check =>
+  (kind: "headings" | "blocks"): Check =>
   (scene) =>
-    linksWhere(
-      scene,
-      (_target, subpath, leadsTo) => {
-        const note = subpath && subpath.startsWith("#^") === isBlock && noteAt(scene, leadsTo);
-        return note ? lacksPart(note.parsed, subpath) : false;
-      },
-      (link, from) => {
-        const note = noteAt(scene, link.path);
-        const near = note && nearestPart(note.parsed, link.subpath ?? "");
-        const mend = near?.isSure ? respelled(scene, from, link, { subpath: near.name }) : undefined;
-        return { nearest: near?.name, mend };
-      },
-    );
+    linkFindings(scene, kind, (link, from) => {
+      const note = noteAt(scene, link.path);
+      const near = note && nearestPart(note.parsed, link.subpath ?? "");
+      const mend = near?.isSure ? respelled(scene, from, link, { subpath: near.name }) : undefined;
+      return { nearest: near?.name, mend };
+    });
 
 /** How many leading folders two paths share. */
 function closeness(a: string, b: string): number {
@@ -116,19 +152,11 @@ function closeness(a: string, b: string): number {
 }
 
 export const ambiguousLinks: Check = (scene) =>
-  linksWhere(
-    scene,
-    (target, _subpath, leadsTo, from) =>
-      // A note at the top of the vault has no longer path to give, and a path from the note's folder is plain.
-      !!leadsTo?.includes("/") &&
-      scene.graph.isAmbiguous(target, from) &&
-      !(target.includes("/") && scene.graph.pathOf(`./${target}`, from) === leadsTo),
-    (link, from) => {
-      const { path: leadsTo = from, ambiguous = [] } = link;
-      // Where another is as near, the link may be meant for that one, and no call should settle it.
-      const isLikely = ambiguous.every((other) => closeness(other, from) < closeness(leadsTo, from));
-      const next = { target: asTarget(scene, leadsTo, from) };
-      const mend = isLikely ? respelled(scene, from, link, next, true) : undefined;
-      return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), mend };
-    },
-  );
+  linkFindings(scene, "ambiguous", (link, from) => {
+    const { path: leadsTo = from, ambiguous = [] } = link;
+    // Where another is as near, the link may be meant for that one, and no call should settle it.
+    const isLikely = ambiguous.every((other) => closeness(other, from) < closeness(leadsTo, from));
+    const next = { target: asTarget(scene, leadsTo, from) };
+    const mend = isLikely ? respelled(scene, from, link, next, true) : undefined;
+    return { leadsTo, others: ambiguous.slice(0, MAX_NAMED), mend };
+  });

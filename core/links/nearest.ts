@@ -71,9 +71,8 @@ export function nearestPart(note: ParsedNote, subpath: string): Near | undefined
 /** Whether a link into a note asks for a heading or block that is not there. */
 export function lacksPart(note: ParsedNote, subpath: string | undefined): boolean {
   // A footnote is no part, and a drawing's plugin has subpaths of its own.
-  if (!subpath || /^#*$/.test(subpath) || subpathKind(subpath) === "footnote" || isDrawing(note))
-    return false;
-  if (resolveSubpath(note, subpath)) return false;
+  if (!subpath || /^#*$/.test(subpath) || subpathKind(subpath) === "footnote") return false;
+  if (resolveSubpath(note, subpath) || isDrawing(note)) return false;
   if (!subpath.startsWith("#^")) return true;
   // Real vaults link to ids that end any line of a block, even with no space before them. Doubt is no finding.
   const ids = note.text.matchAll(new RegExp(`(?<!#)${escapeRegExp(subpath.slice(1))}[ \\t]*$`, "gim"));
