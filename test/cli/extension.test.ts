@@ -58,7 +58,14 @@ test(
   async () => {
     const notices = (await standalone()).get(LICENCES_FILE)!;
     const holders = ["PDFium Authors", "FreeType Project LICENSE", "Herve Drolon", "Independent JPEG Group"];
-    for (const holder of [...holders, "Fabrice Bellard", "PistonDevelopers", "== Babel =="])
+    for (const holder of [
+      ...holders,
+      "Fabrice Bellard",
+      "PistonDevelopers",
+      "== Leptonica ==",
+      "== tessdata_best ==",
+      "== Babel ==",
+    ])
       assert.ok(notices.includes(holder), holder);
     for (const name of Object.keys(ownPackage.dependencies)) {
       const hasWasm = glob.sync("**/*.wasm", { cwd: `node_modules/${name}` }).length > 0;
