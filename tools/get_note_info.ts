@@ -9,6 +9,8 @@ const HEAD_SHARE = 0.55;
 const NAMES_SHARE = 0.09;
 const FIELDS_SHARE = 0.18;
 const VALUE_LENGTH = 200;
+/** Of more than `whole` headings, the first page gives both ends, since a journal may grow at either. */
+const OUTLINE = { whole: 80, first: 30, last: 5 };
 
 export default defineVaultWide({
   name: "get_note_info",
@@ -24,10 +26,16 @@ export default defineVaultWide({
     const { aliases, headings, lineCount, yamlProblem } = note.parsed;
     const outgoing = graph.outgoing(path);
     const fields = inlineFieldsOf(note.parsed).sort((a, b) => a.line - b.line);
-    const shown = within(
-      fields.map((field) => ({ ...field, value: clip(field.value, VALUE_LENGTH) })),
-      pageBytes() * FIELDS_SHARE,
-    );
+    const clipped = fields.map((field) => ({ ...field, value: clip(field.value, VALUE_LENGTH) }));
+    let shown = within(clipped, pageBytes() * FIELDS_SHARE);
+    if (shown.length < fields.length) {
+      // A journal repeats a few keys, and one of each tells more than its first days do.
+      const keys = new Set<string>();
+      shown = within(
+        clipped.filter(({ key }) => keys.size < keys.add(key).size),
+        pageBytes() * FIELDS_SHARE,
+      );
+    }
     const facts = {
       path,
       title: note.title,
@@ -50,11 +58,17 @@ export default defineVaultWide({
       ambiguous: unlessEmpty(within(ambiguous, pageBytes() * NAMES_SHARE)),
       warning: note.isUtf8 ? graph.warning() : NOT_UTF8_WARNING,
     };
+    const isOverview = !offset && headings.length > OUTLINE.whole;
+    const lastHeadings = isOverview ? headings.slice(-OUTLINE.last).map(outlineEntry) : undefined;
     const { items, total, ...rest } = page(
       headings,
-      { offset, maxBytes: pageBytes() - jsonBytes(facts) },
+      {
+        offset,
+        limit: isOverview ? OUTLINE.first : undefined,
+        maxBytes: pageBytes() - jsonBytes([facts, lastHeadings]),
+      },
       outlineEntry,
     );
-    return { ...facts, outline: items, totalHeadings: total, ...rest };
+    return { ...facts, outline: items, lastHeadings, totalHeadings: total, ...rest };
   },
 });

@@ -37,3 +37,13 @@ test("a long outline is paged", async (t) => {
     Array.from({ length: 2000 }, (_, index) => index + 1),
   );
 });
+
+test("the first page of a long journal is short, with both its ends and each kind of field", async (t) => {
+  const days = Array.from({ length: 900 }, (_, day) => `## Day ${day}\nmood:: fine\n`);
+  const v = await openVault(t, { "n.md": `${days.join("")}weight:: 60\n` });
+  const text = await v.text("get_note_info", { note: "n" });
+  const { outline, lastHeadings, totalHeadings, inlineFields, totalInlineFields } = JSON.parse(text);
+  assert.ok(text.length < 2500);
+  assert.deepEqual([outline[0].text, lastHeadings.at(-1).text, totalHeadings], ["Day 0", "Day 899", 900]);
+  assert.deepEqual([inlineFields.map(({ key }) => key), totalInlineFields], [["mood", "weight"], 901]);
+});
