@@ -2,5 +2,5 @@ import { createHash } from "node:crypto";
 
 /** Sixteen hex digits that identify a text. */
 export function contentHash(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return createHash("sha256").update(content).digest().toString("hex", 0, 8);
 }

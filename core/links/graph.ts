@@ -35,20 +35,28 @@ export type Backlink = Edge;
 class Edge extends Place {
   /** The path that the link gives. */
   readonly wanted: string;
-  /** Absent for most links, which say no more than `wanted`. */
-  readonly shown: ShownLink | undefined;
+  readonly subpath: string | undefined;
+  readonly #label: string | undefined;
+  readonly #form: "link" | "embed" | "card";
 
   constructor(
     file: VaultFile,
     wanted: string,
-    { line, within, offset, target, subpath = "", label, embed }: FileLink,
+    { line, within, offset, subpath, label, embed, type }: FileLink,
   ) {
     super(file.path, line, file.kind === "note" ? file : within, offset);
     this.wanted = wanted;
-    const isPlain = target + subpath === wanted && label === undefined && !embed;
-    this.shown = isPlain ? undefined : Object.freeze({ target: target + subpath, label, embed });
+    this.subpath = subpath;
+    this.#label = label;
+    this.#form = type === "canvas" ? "card" : embed ? "embed" : "link";
     // Every client is given this same object.
     Object.freeze(this);
+  }
+
+  /** Made when asked for, since a large vault has a million links. */
+  get shown(): ShownLink {
+    const target = (this.#form === "card" ? this.wanted.slice(1) : this.wanted) + (this.subpath ?? "");
+    return { target, label: this.#label, embed: this.#form === "embed" || undefined };
   }
 }
 
@@ -145,9 +153,7 @@ export class LinkGraph implements VaultIndex {
     const source = this.#sources.get(path);
     if (!source) return;
     const targets = this.#targetsOf(source);
-    this.#edgesOf(source).forEach(({ shown, wanted }, index) =>
-      visit(shown ?? { target: wanted }, targets[index]),
-    );
+    this.#edgesOf(source).forEach(({ shown }, index) => visit(shown, targets[index]));
   }
 
   /** Every link to a file from another, by path and line. */

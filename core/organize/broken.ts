@@ -206,12 +206,11 @@ async function linksToLostParts(gate: Gate, files: readonly Written[]): Promise<
     losing.map(({ path }) => path),
   );
   await forEachInSlices(losing, ({ path, old, into }) => {
-    const others = graph.backlinks(path).flatMap(({ path: from, line, wanted, shown }) => {
-      const hash = shown?.target.indexOf("#") ?? -1;
-      return hash < 0
-        ? []
-        : [{ path: from, link: { line, target: wanted, subpath: shown!.target.slice(hash) } }];
-    });
+    const others = graph
+      .backlinks(path)
+      .flatMap(({ path: from, line, wanted: target, subpath }) =>
+        subpath ? [{ path: from, link: { line, target, subpath } }] : [],
+      );
     const own = graph.outgoing(path).flatMap((link) => (link.path === path ? [{ path, link }] : []));
     for (const each of [...own, ...others]) {
       const { subpath } = each.link;

@@ -35,6 +35,7 @@ import {
   rewriteNote,
 } from "./transplant.ts";
 import type { Merged, PropertyConflict } from "./types.ts";
+import { refuseUnread } from "./unread.ts";
 
 const ALWAYS_LISTS = ["aliases", "cssclasses"];
 
@@ -59,6 +60,7 @@ export function merge(gate: Gate, fromName: string, intoName: string, options: D
     }
 
     const relocation = await relocationOf(gate, new Map([[from, into]]));
+    await refuseUnread(gate, await gate.wholeView(), mayLinkTo(relocation.stems));
     const files = await filesNaming(gate, relocation.stems, (path) => path === from || path === into);
     const renames = await inOwnTurn(() => new Renames(source.parsed, target.parsed));
     const { headings } = source.parsed;

@@ -32,7 +32,7 @@ export interface Transplant {
   readonly source: Note;
   readonly to: string;
   readonly relocation: Relocation;
-  /** The source and the files that may link to it or to `to`, where those have been found already. */
+  /** The source and the files that may link to it or to `to`, where `refuseUnread` has passed and they have been found. */
   readonly files?: readonly VaultFile[];
   /** The text that goes, with its links as the source has them. */
   readonly carried: string;
@@ -113,7 +113,7 @@ export async function relinkAround(
   const carried = await inOwnTurn(() => carry(follow));
   const mayLink = mayLinkTo(relocation.stems);
   const { count, updated, notUpdated } = await changeAcrossFiles(gate, {}, async (whole, edits) => {
-    await refuseUnread(gate, whole, mayLink);
+    if (!plan.files) await refuseUnread(gate, whole, mayLink);
     const files = plan.files ?? (await filesNaming(gate, relocation.stems, (path) => path === source.path));
     await rewriteFiles(gate, files, edits, {
       leaves: (path) => path === source.path && rest === undefined,
