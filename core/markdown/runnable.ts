@@ -2,6 +2,7 @@
 import { decodeString } from "micromark-util-decode-string";
 import { escapeRegExp } from "../base/text.ts";
 import { fenceText } from "./block-text.ts";
+import { lineStart } from "./lines.ts";
 import { parseNote } from "./parse.ts";
 import { mayBeRun } from "./queries.ts";
 import { blank } from "./spans.ts";
@@ -9,8 +10,10 @@ import type { ParsedNote, Region } from "./types.ts";
 
 /** A fence below this many others is not looked into, and counts as a whole. */
 const MAX_NESTING = 8;
-/** After one of these, the app's two renderers may disagree with us about what is inside a fence. */
-const UNCLEAR = /%%|\$\$|^[ \t]*</m;
+/** So does the rest of a note after this many quoted fences with unmarked lines. */
+const MAX_READINGS = 40;
+/** From a comment, a formula, HTML, or a fence in a quote or list on, the app's two renderers pair fences differently. */
+const UNCLEAR = /%%|\$\$|^[ \t>*+.)\d-]*<|^[ \t>*+.)\d-]+(?:```|~~~)/m;
 const MAY_BE_DISGUISED = /<code\b|(?:```|~~~)[ \t]*[\w-]{0,40}[&\\]/i;
 
 export interface CodeSyntax {
@@ -21,35 +24,72 @@ export interface CodeSyntax {
 }
 
 /** The code in a note's fences, inline code and `<code>` elements, and in the fences that plugins render as notes. */
-export function runnableCode(parsed: ParsedNote, syntax: CodeSyntax, depth = 0): string[] {
-  const { fences = [], prefix } = syntax;
+export function runnableCode(parsed: ParsedNote, syntax: CodeSyntax): string[] {
+  const found: string[][] = [];
+  for (let note = parsed; mayHoldCode(note.text, syntax);) {
+    if (found.length === MAX_READINGS) return [...found.flat(), note.text];
+    found.push(codeIn(note, syntax, 0, false));
+    // Reading view lets a quoted fence go on in an unmarked line. The editor may end it there, and read on.
+    const unmarked = firstUnmarkedLine(note);
+    if (unmarked === undefined) break;
+    note = parseNote(`\n${note.text.slice(unmarked)}`);
+  }
+  return found.flat();
+}
+
+function firstUnmarkedLine({ text, regions }: ParsedNote): number | undefined {
+  for (const { fence, start, end } of regions) {
+    const depth = fence ? text.slice(lineStart(text, start), start).split(">").length - 1 : 0;
+    if (depth === 0) continue;
+    const at = text.slice(start, end).search(new RegExp(`\\n(?!(?:[ \\t]*>){${depth}})`));
+    if (at >= 0) return start + at + 1;
+  }
+  return undefined;
+}
+
+function languagesOf({ fences = [] }: CodeSyntax): string {
+  return fences.length > 0 ? `(?:${fences.map(escapeRegExp).join("|")})(?![\\w+#-])` : "(?!)";
+}
+
+function openerOf(syntax: CodeSyntax): RegExp {
+  return new RegExp(`(?:\`\`\`|~~~)[ \\t]*${languagesOf(syntax)}`, "i");
+}
+
+function mayHoldCode(text: string, syntax: CodeSyntax): boolean {
+  const { fences, prefix } = syntax;
+  if (!fences && !prefix) return false;
+  return openerOf(syntax).test(text) || (!!prefix && text.includes(prefix)) || MAY_BE_DISGUISED.test(text);
+}
+
+function codeIn(parsed: ParsedNote, syntax: CodeSyntax, depth: number, isUnclear: boolean): string[] {
+  const { prefix } = syntax;
   const { text } = parsed;
-  const language = fences.length > 0 ? `(?:${fences.map(escapeRegExp).join("|")})(?![\\w+#-])` : "(?!)";
-  const marked = prefix ? escapeRegExp(prefix) : "(?!)";
-  const opener = new RegExp(`(?:\`\`\`|~~~)[ \\t]*${language}`, "i");
-  const mayHold = opener.test(text) || (prefix && text.includes(prefix)) || MAY_BE_DISGUISED.test(text);
-  if (!mayHold || (fences.length === 0 && !prefix)) return [];
+  const [language, marked] = [languagesOf(syntax), prefix ? escapeRegExp(prefix) : "(?!)"];
+  if (!mayHoldCode(text, syntax)) return [];
   if (depth > MAX_NESTING) return [text];
 
   const found: string[] = [];
   const read: Region[] = [];
-  const unclearFrom = UNCLEAR.exec(text)?.index ?? Infinity;
+  const unclearFrom = isUnclear ? 0 : (UNCLEAR.exec(text)?.index ?? Infinity);
   const runs = new RegExp(`^${language}`, "i");
   for (const region of parsed.regions) {
     if (region.kind !== "code") continue;
     const { fence, start, end } = region;
     const code = fence ? fenceText(text, region).text : text.slice(start, end);
-    const isMarked = !!prefix && code.replace(fence ? /^\s+/ : /^[`>\s]+/, "").startsWith(prefix);
+    // Renderers differ on where one block of indented code ends and the next starts.
+    const starts = fence ? [code.trimStart()] : code.split("\n").map((line) => line.replace(/^[`>\s]+/, ""));
+    const isMarked = !!prefix && starts.some((each) => each.startsWith(prefix));
     if (isMarked || (fence && runs.test(decodeString(fence.info)))) found.push(code);
     else if (fence && (start > unclearFrom || mayBeRun(text, region)))
-      for (const inner of runnableCode(parseNote(`\n${code}`), syntax, depth + 1)) found.push(inner);
-    else if (!fence && start > unclearFrom && text[start] !== "`") continue;
+      for (const inner of codeIn(parseNote(`\n${code}`), syntax, depth + 1, start > unclearFrom))
+        found.push(inner);
+    else if (!fence && start > unclearFrom && (text[start] !== "`" || code.includes("\n"))) continue;
     read.push(region);
   }
 
   // What is left lies in properties, HTML or comments, whose Markdown some plugins render all the same.
   const rest = blank(text, read, " ");
-  const strayFence = rest.search(opener);
+  const strayFence = rest.search(openerOf(syntax));
   if (strayFence >= 0) found.push(text.slice(strayFence));
   const inline = new RegExp(`(?<!\`)(\`+)[\\s>]*${marked}[^]*?(?:(?<!\`)\\1(?!\`)|$)`, "g");
   for (const [code] of rest.matchAll(inline)) found.push(code);
