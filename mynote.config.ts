@@ -16,6 +16,8 @@ export default defineConfig({
   // writePaths: ["Inbox", "Daily"],
   // hiddenPaths: ["Private"],
   // hideSecrets: true,
+  // approvePaths: ["Projects"],
+  // approveOver: 20,
   // toolsets: ["notes", "edit", "graph", "organize", "explore"],
   //
   // Where new things go.

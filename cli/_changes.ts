@@ -1,14 +1,58 @@
 // What `log`, `show` and `undo` share: a change as `history` gives it, and how its files are printed.
+import type { PendingChange } from "../core/approval/approvals.ts";
 import type { Rest } from "../core/base/page.ts";
 import type { PastChange } from "../core/organize/types.ts";
 import type { FileDiff } from "../core/vault/types.ts";
 import { paint, plain } from "./_terminal.ts";
 
-type ChangedFile = FileDiff & { readonly unavailable?: string };
+type ChangedFile = FileDiff & {
+  readonly unavailable?: string;
+  readonly script?: string;
+  readonly conflict?: string;
+};
 
 export interface Change extends Omit<PastChange, "files">, Rest {
   readonly files: readonly ChangedFile[];
   readonly moreFiles?: number;
+}
+
+/** A change that waits for the owner, or that once did. */
+export interface Waiting
+  extends
+    Pick<PendingChange, "pending" | "revision" | "time" | "client" | "agent" | "tool">,
+    Partial<Pick<PendingChange, "reasons" | "decisions">>,
+    Rest {
+  readonly files: readonly ChangedFile[];
+}
+
+const REASONS = { approvePaths: "in approvePaths", approveOver: "many files", script: "adds code" };
+
+export function waitingLines({
+  pending,
+  revision,
+  time,
+  client,
+  agent,
+  tool = "",
+  reasons = [],
+  decisions = [],
+}: Omit<Waiting, "files">): string[] {
+  const state = revision
+    ? `waits: ${reasons.map((reason) => REASONS[reason]).join(", ") || "builds on another"}`
+    : "";
+  const head = [
+    paint("yellow", pending),
+    time.replace("T", " "),
+    plain(client ?? agent ?? ""),
+    paint("bold", tool),
+    state,
+  ];
+  return [
+    head.filter(Boolean).join("  "),
+    ...decisions.map(({ verdict, change, reason }) =>
+      plain(`  ${verdict}${change ? ` ${change}` : ""}${reason ? `: ${reason}` : ""}`),
+    ),
+  ];
 }
 
 const VERBS: Record<FileDiff["action"], string> = {
@@ -40,10 +84,20 @@ export function actionOf({ action, path, to }: ChangedFile): string {
 }
 
 export function diffOf(file: ChangedFile): string[] {
-  const { diff, unavailable, truncated } = file;
+  const { diff, unavailable, truncated, script, conflict } = file;
   const lines = diff?.replace(/\r?\n$/, "").split(/\r?\n/) ?? [];
   const gap = unavailable ?? (truncated && "This diff is too large to show in full.");
-  return ["", paint("bold", actionOf(file)), ...lines.map(painted), ...(gap ? [paint("yellow", gap)] : [])];
+  const warnings = [
+    gap,
+    script && `${script} would run code in this file.`,
+    conflict && `It cannot be approved. ${conflict}`,
+  ];
+  return [
+    "",
+    paint("bold", actionOf(file)),
+    ...lines.map(painted),
+    ...warnings.flatMap((text) => (text ? paint("yellow", text) : [])),
+  ];
 }
 
 function painted(line: string, index: number): string {

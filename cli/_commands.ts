@@ -21,6 +21,7 @@ const OWN = {
   limit: TEXT,
   folder: TEXT,
   since: TEXT,
+  reason: TEXT,
   "dry-run": SWITCH,
   "skip-conflicts": SWITCH,
   write: SWITCH,
@@ -61,6 +62,16 @@ const commands = {
   review: { load: () => import("./review.ts") },
   log: { operands: ["[NOTE]"], flags: ["since", "limit", "json"], load: () => import("./log.ts") },
   show: { operands: ["ID", "[NOTE]"], flags: ["json"], load: () => import("./show.ts") },
+  approve: {
+    operands: ["ID", "[FILE...]"],
+    flags: ["json"],
+    load: async () => ({ run: (await import("./approve.ts")).approve }),
+  },
+  reject: {
+    operands: ["ID", "[FILE...]"],
+    flags: ["reason", "json"],
+    load: async () => ({ run: (await import("./approve.ts")).reject }),
+  },
   undo: {
     operands: ["[ID]", "[NOTE...]"],
     flags: ["since", "skip-conflicts", "dry-run", "json"],

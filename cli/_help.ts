@@ -14,6 +14,7 @@ const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
   limit: ["N", "How many to print, or `all`"],
   folder: ["PATH", "Look only in this folder of the vault"],
   since: ["DATE", "Only changes from this date or time on"],
+  reason: ["TEXT", "Tell the agent why"],
   "dry-run": ["", "Show what would change, and change nothing"],
   "skip-conflicts": ["", "Leave the files that cannot go back, and undo the rest"],
   write: ["", "Change the client's settings file, after a backup"],
@@ -57,12 +58,23 @@ reads this vault's new pictures by itself, until you run it with --remove.`,
   },
   log: {
     summary: "List the changes that agents made",
-    details: "The newest comes first. Edits made in Obsidian are not recorded.",
+    details:
+      "Those that wait for you come first, then the saved ones from the newest.\nEdits made in Obsidian are not recorded.",
     examples: ["", "'Reading list' --since 2026-04-01"],
   },
   show: {
     summary: "Show one change as a unified diff",
     details: "`mynote-mcp log` gives the ID. NOTE picks one of the change's files.",
+  },
+  approve: {
+    summary: "Save a change that waits for you",
+    details: `\`mynote-mcp log\` gives the ID, and its first characters are enough. After
+\`show\`, it saves only what was shown. Give paths to save only those files.`,
+  },
+  reject: {
+    summary: "Drop a change that waits for you",
+    details: "Give paths to drop only those files.",
+    examples: ["3fa2 --reason 'Keep the old headings'"],
   },
   undo: {
     summary: "Take changes back",

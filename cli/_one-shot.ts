@@ -77,18 +77,19 @@ export async function loadForOwner(flags: Flags): Promise<Launch> {
 /** Gets a reply through the tools, and prints it for a person or, with `--json`, as it is. */
 export async function answer<Reply>(
   { flags, output }: Invocation,
-  get: (ask: Ask) => Promise<Reply>,
+  get: (ask: Ask, session: Session) => Promise<Reply>,
   describe: (reply: Reply) => string[],
 ): Promise<number> {
   const launch = await loadForOwner(flags);
   try {
-    const reply = await withSession(launch, (session) => {
+    const reply = await withSession(launch, (_agents, runtime) => {
+      const session = runtime.connect({ client: launch.client, local: true, stateless: true, isOwner: true });
       const options = callOptions();
       const ask = (tool: string, args: Args): Promise<unknown> =>
         completely(session, { tool, args, signal: options.signal }, (onProgress) =>
           session.call(tool, args, { ...options, onProgress }),
         );
-      return get(ask as Ask);
+      return get(ask as Ask, session);
     });
     output.write(flags.json ? asJson(reply) : asText(describe(reply)));
     return 0;

@@ -1,15 +1,19 @@
+import type { PendingChange } from "../core/approval/approvals.ts";
+import { unlessEmpty } from "../core/base/collections.ts";
 import type { Rest } from "../core/base/page.ts";
 import { counted } from "../core/base/text.ts";
-import { actionOf, type Change, headOf } from "./_changes.ts";
+import { actionOf, type Change, headOf, waitingLines } from "./_changes.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer, joined, limitIn } from "./_one-shot.ts";
 import { aligned, plain } from "./_terminal.ts";
 
 const USUAL_LIMIT = 20;
+const PATHS_LISTED = 3;
 
 interface History extends Rest {
   readonly total: number;
   readonly changes: readonly Change[];
+  readonly waiting?: readonly PendingChange[] | undefined;
 }
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -18,9 +22,31 @@ export async function run(invocation: Invocation): Promise<number> {
   const args = { note: operands[0], since: flags.since };
   return answer(
     invocation,
-    (ask) => joined("changes", limit, (offset) => ask<History>("history", { ...args, offset })),
-    describe,
+    async (ask, session): Promise<History> => ({
+      ...(await joined("changes", limit, (offset) => ask<History>("history", { ...args, offset }))),
+      // All of them, which a tool's reply has no room for.
+      waiting: unlessEmpty(await session.vault().pending()),
+    }),
+    (history) => [...describeWaiting(history), ...describe(history)],
   );
+}
+
+function describeWaiting({ waiting }: History): string[] {
+  if (!waiting) return [];
+  return [
+    ...waiting.flatMap((change) => {
+      const more = change.paths.length - PATHS_LISTED;
+      const lines = [
+        ...change.paths.slice(0, PATHS_LISTED),
+        ...(more > 0 ? [`and ${counted(more, "more file")}`] : []),
+      ];
+      return [...waitingLines(change), ...lines.map((line) => `  ${plain(line)}`)];
+    }),
+    "",
+    `Not saved yet: ${counted(waiting.length, "change")}.`,
+    "`mynote-mcp show ID` shows one. Decide with `mynote-mcp approve ID` or `reject ID`.",
+    "",
+  ];
 }
 
 function describe({ total, changes }: History): string[] {

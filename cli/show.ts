@@ -1,4 +1,4 @@
-import { type Change, diffOf, headOf } from "./_changes.ts";
+import { type Change, diffOf, headOf, type Waiting, waitingLines } from "./_changes.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer, joined } from "./_one-shot.ts";
 
@@ -6,7 +6,16 @@ export function run(invocation: Invocation): Promise<number> {
   const [change, note] = invocation.operands;
   return answer(
     invocation,
-    (ask) => joined("files", Infinity, (offset) => ask<Change>("history", { change, note, offset })),
-    (shown) => [headOf(shown).filter(Boolean).join("  "), ...shown.files.flatMap(diffOf)],
+    async (ask, session) => {
+      const pageAt = (offset: number): Promise<Change | Waiting> => ask("history", { change, note, offset });
+      const shown = await joined("files", Infinity, pageAt);
+      if ("pending" in shown && shown.revision)
+        await (await session.approvals()).noteShown(shown.pending, shown.revision);
+      return shown;
+    },
+    (shown) => [
+      ...("pending" in shown ? waitingLines(shown) : [headOf(shown).filter(Boolean).join("  ")]),
+      ...shown.files.flatMap(diffOf),
+    ],
   );
 }

@@ -165,7 +165,8 @@ async function transcript(t, files, config, calls = CALLS) {
   const lines = [];
   for (const [tool, args] of calls) {
     if (!v.session.accepts(tool, args)) continue;
-    const { text } = await v.reply(tool, args);
+    const change = args.change === "pending" && { change: (await v.vault.pending())[0].pending };
+    const { text } = await v.reply(tool, { ...args, ...change });
     lines.push(`${JSON.stringify([tool, args])} -> ${steady(text)}`);
   }
   const state = [stateDir, cacheDir]
@@ -376,6 +377,27 @@ test("no call, alone or in a batch, writes where the policy does not allow it", 
   assert.deepEqual(await changed({ toolsets: ["edit"] }, others), []);
 });
 
+test("with every write waiting for approval, replies and the state folder hold nothing concealed", async (t) => {
+  const writing = CALLS.filter(([tool]) => builtinNamed(tool).effect !== "read");
+  const calls = [
+    ...writing,
+    ["read_note", { note: "n" }],
+    ["history", {}],
+    ["history", { change: "pending" }],
+  ];
+  const held = (files, config) => transcript(t, files, { ...config, approvePaths: ["/"] }, calls);
+  for (const [files, config] of [
+    [LOUD, { hideSecrets: true }],
+    [WITH_HIDDEN, { hiddenPaths: HIDDEN_PATHS }],
+  ]) {
+    const loud = await held(files, config);
+    assertAlike(loud, await held(PLAIN, config));
+    assert.deepEqual(loud.changed, []);
+    assert.match(loud.lines.at(-1), /"revision":"ID".*"diff":/);
+    if (config.hideSecrets) assert.doesNotMatch(loud.kept, /Aurora 極秘|fee 5000/);
+  }
+});
+
 /** All that the review page and the card show of some past and pending changes. */
 async function reviewed(t, files, config) {
   const v = await openVault(t, files, onceHidden(config.hiddenPaths ?? [], config));
@@ -399,7 +421,8 @@ async function reviewed(t, files, config) {
       return JSON.parse(text);
     };
     const { waiting, past } = await ask({ ask: "list", offset: 0 });
-    assert.deepEqual([waiting.length, past.length], [2, 2]);
+    // Where something is concealed, a move joins the other change that waits.
+    assert.deepEqual([waiting.length, past.length], [Object.keys(config).length > 0 ? 1 : 2, 2]);
     for (const note of GUESSES) await ask({ ask: "list", offset: 0, note });
     for (const { id, revision } of [...waiting, ...past]) {
       for (const search of ["", ...GUESSES])

@@ -1,13 +1,15 @@
 import { defineTool, jsonBytes, MynoteError, pageBytes, parseDateArgument, type Vault, z } from "mynote-mcp";
 import { fittingEnd, restFrom } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
+import { brief } from "./_lists.ts";
 
 type PastChange = Awaited<ReturnType<Vault["history"]>>[number];
 type PastFile = Awaited<ReturnType<PastChange["files"]>>[number];
+type PendingChange = Awaited<ReturnType<Vault["pending"]>>[number];
 
 const CHANGES_LISTED = 20;
 /** What a list shows of each change. Asking for one change gives all of it. */
-const LISTED = { files: 3, diffBytes: 1000 };
+const LISTED = { files: 3, diffBytes: 1000, pathBytes: 200 };
 
 /** Like `page`, for items that take a while to make. */
 async function pageOf<Source, Item>(
@@ -15,9 +17,9 @@ async function pageOf<Source, Item>(
   offset: number,
   limit: number,
   present: (source: Source) => Promise<Item>,
+  bytes = 0,
 ) {
   const items: Item[] = [];
-  let bytes = 0;
   for (const source of sources.slice(offset, offset + limit)) {
     const item = await present(source);
     if ((bytes += jsonBytes(item) + 1) > pageBytes() && items.length > 0) break;
@@ -52,6 +54,26 @@ async function textBefore(change: string, files: readonly PastFile[], start: num
   return { change, path: file.path, text: text.slice(start, end), ...restFrom(end, text.length) };
 }
 
+function pendingSummary({
+  files: _files,
+  shown: _shown,
+  isWhole: _isWhole,
+  paths,
+  reasons,
+  decisions,
+  ...facts
+}: PendingChange) {
+  return {
+    ...facts,
+    reasons: facts.revision ? reasons : undefined,
+    paths: brief(paths, LISTED.pathBytes),
+    decisions:
+      decisions.length > 0
+        ? decisions.map((each) => ({ ...each, paths: brief(each.paths, LISTED.pathBytes) }))
+        : undefined,
+  };
+}
+
 export default defineTool({
   name: "history",
   description:
@@ -72,12 +94,35 @@ export default defineTool({
       throw new MynoteError("INVALID_ARGUMENT", "`before` needs a `change`. Leave both out to list them.");
     }
     const from = since === undefined ? undefined : parseDateArgument(since, "since").date;
-    const changes = await vault.history({ note, since: from, change });
+    const pending = await vault.pending(change);
     if (change === undefined) {
-      const { items, ...rest } = await pageOf(changes, offset, CHANGES_LISTED, summary);
-      return { ...rest, changes: items };
+      const waiting = offset === 0 ? brief(pending.map(pendingSummary), pageBytes() / 2) : undefined;
+      const changes = await vault.history({ note, since: from });
+      const { items, ...rest } = await pageOf(
+        changes,
+        offset,
+        CHANGES_LISTED,
+        summary,
+        waiting ? jsonBytes(waiting) : 0,
+      );
+      return { waiting, ...rest, changes: items };
     }
-    const { files, ...facts } = changes[0] ?? {};
+    // A change that was approved in one go has kept its id.
+    const [held] = pending;
+    const isSaved =
+      !held || (held.decisions.length === 1 && held.decisions[0]!.change === held.pending && !held.revision);
+    const changes = !isSaved
+      ? []
+      : await vault
+          .history({ note, since: from, change })
+          .catch((error: unknown) => (held ? [] : Promise.reject(error)));
+    if (held && changes.length === 0) {
+      const { items, ...rest } = await pageOf(await held.files(), offset, Infinity, async (file) =>
+        file.diff(),
+      );
+      return { ...pendingSummary(held), ...rest, files: items };
+    }
+    const { files, ...facts } = { ...changes[0], approved: held && true };
     const all = (await files?.()) ?? [];
     if (all.length === 0 && (note !== undefined || before)) {
       throw new MynoteError("INVALID_ARGUMENT", `The change ${change} did not alter ${note ?? "any text"}.`);

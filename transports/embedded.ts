@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { z } from "zod";
+import type { Approvals } from "../core/approval/approvals.ts";
 import { MynoteError } from "../core/base/errors.ts";
 import type { Reading } from "../core/read/types.ts";
 import type { Logger } from "../core/base/log.ts";
@@ -99,6 +100,8 @@ export interface MynoteClient<Tools extends { name: string } = Builtin> {
 export interface Mynote<Tools extends { name: string } = Builtin> extends MynoteClient<Tools> {
   /** A handle with its own undo history and drafts, under a policy from `clients` or one given here. */
   client(this: void, client?: string | Policy, options?: { local?: boolean }): MynoteClient<Tools>;
+  /** The changes that wait for the owner, of every client. Never give this to a model. */
+  approvals(this: void, vault?: string): Promise<Pick<Approvals, "list" | "find" | "approve" | "reject">>;
   /** Serves Streamable HTTP on whatever path it is mounted at. Never rejects. */
   handleRequest(this: void, request: IncomingMessage, response: ServerResponse): Promise<void>;
   /** Serves WebSocket, from a server's `upgrade` event. Never rejects. */
@@ -142,6 +145,7 @@ export async function createMynote<Plugins extends Plugin = never>(
           ? { client, local }
           : { policy: checkedPolicy(client ?? {}, resolved), local },
       ),
+    approvals: (vault) => runtime.connect({ local: true, isOwner: true }).approvals(vault),
     handleRequest: async (request, response) => (await network()).handleRequest(request, response),
     handleUpgrade: async (request, socket, head) => {
       socket.on("error", () => socket.destroy());

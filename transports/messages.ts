@@ -102,3 +102,9 @@ export function tooLargeReply(head: Buffer, tail: Buffer): Message {
   const value = id === undefined ? null : id.startsWith('"') ? id.slice(1, -1) : Number(id);
   return errorReply(value, INVALID_REQUEST, tooLargeText());
 }
+
+/** Whether a client's capabilities say that it can put a form to its user. An empty `elicitation` means so. */
+export function showsForms(capabilities: unknown): boolean {
+  const { elicitation } = Object(capabilities) as { elicitation?: { form?: object; url?: object } };
+  return !!elicitation && (!!elicitation.form || !elicitation.url);
+}

@@ -9,7 +9,7 @@ import type { Report } from "./report.ts";
 
 /** The settings whose values may be printed. Any other, new ones too, could hold a secret. */
 const SHOWN =
-  /^(?:defaultVault|readOnly|writePaths|hiddenPaths|hideSecrets|toolsets|scan|tagStyle|notesDir|attachmentsDir|importDirs|transports|host|port|allowedHosts|stateDir|cacheDir)$/;
+  /^(?:defaultVault|readOnly|writePaths|hiddenPaths|hideSecrets|approvePaths|approveOver|trustScripts|toolsets|scan|tagStyle|notesDir|attachmentsDir|importDirs|transports|host|port|allowedHosts|stateDir|cacheDir)$/;
 
 /** Says which files apply and why, and where each setting came from. */
 export function checkSettings(report: Report, flags: Flags, { input, sources }: Settings): void {

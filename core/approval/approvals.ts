@@ -15,6 +15,7 @@ import { unifiedDiff } from "../vault/diffs.ts";
 import { decodeVersion, kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
+import type { Plan } from "../vault/runner.ts";
 import type { FileDiff } from "../vault/types.ts";
 import { type Choice, decided, divided, pathsIn, stillWaiting, undecided } from "./decisions.ts";
 import { replay, type Replayed } from "./replay.ts";
@@ -90,16 +91,14 @@ export class Approvals {
   /** Saves what was shown at `revision`, or some of its files, as one change. */
   approve(id: string, choice: Choice & { readonly revision: string }): Promise<Decided> {
     const gate = this.#newGate();
-    const approve = async (
-      commit: Parameters<Parameters<Gate["runner"]["exclusive"]>[0]>[0],
-    ): Promise<Decided> => {
+    const approve = async (commit: (plan: Plan) => Promise<void>): Promise<Decided> => {
       const { pending, parts } = this.#chosen(id, choice);
       const { steps, each } = await replay(
         gate.shared,
         parts.flatMap((part) => part.steps),
       );
       assertAllowed(gate, pending, each);
-      refuseConflicts(gate, pending, [...each, ...(await linksLeftBehind(gate, parts, each))]);
+      refuseConflicts(gate, pending, [...each, ...(await linksLeftBehind(gate, each))]);
       const { client, agent, blindTo } = pending;
       const isFirst = pending.decisions.every(({ verdict }) => verdict !== "approved");
       const change = isFirst ? pending.id : randomBytes(6).toString("hex");
@@ -137,7 +136,7 @@ export class Approvals {
 
   /** Lets its author take back a change that still waits: all of it, or from one call on. */
   withdraw(id: string, call?: string): Promise<Decided> {
-    return this.#gate.store.exclusive(async () => {
+    return this.#gate.runner.exclusive(async () => {
       const { pending } = this.#chosen(id, {});
       const start = call === undefined ? 0 : pending.parts.findIndex((part) => part.call === call);
       if (start < 0) throw alreadyDecided(pending);
@@ -316,34 +315,37 @@ function refuseConflicts(gate: Gate, { id }: Pending, all: readonly Conflict[]):
 }
 
 /** A move mends the links that there were when it was planned. One that was written since would break. */
-async function linksLeftBehind(
-  gate: Gate,
-  parts: readonly Part[],
-  replayed: readonly Replayed[],
-): Promise<Conflict[]> {
-  const shifts = replayed.flatMap(({ kept: { path, to } }) =>
-    to === undefined || isWithin(path, TRASH) ? [] : { path, to },
+async function linksLeftBehind(gate: Gate, replayed: readonly Replayed[]): Promise<Conflict[]> {
+  const shifts = replayed.flatMap(({ kept: { kind, path, to = `${TRASH}/${path}` } }, index) =>
+    ["move", "trash", "remove"].includes(kind) && !isWithin(path, TRASH) ? { path, to, index } : [],
   );
-  if (shifts.length === 0) return [];
-  const files = (await gate.wholeView()).files();
+  if (shifts.every(({ to }) => isWithin(to, TRASH))) return [];
+  /** Where the file that is at a path before one step ends up. */
+  const pathAfter = (start: string, from = 0): string =>
+    shifts.reduce(
+      (now, { path, to, index }) => (index >= from && isWithin(now, path) ? rebased(now, path, to) : now),
+      start,
+    );
+  const files = (await gate.wholeView()).files().filter(({ path }) => !isWithin(pathAfter(path), TRASH));
   const paths = files.map(({ path }) => path);
-  const pathAfter = (start: string): string =>
-    shifts.reduce((now, { path, to }) => (isWithin(now, path) ? rebased(now, path, to) : now), start);
   const moves = new Map(
     paths.map((path) => [path, pathAfter(path)] as const).filter(([from, to]) => from !== to),
   );
   const relocation = await relocationOf(gate, moves);
   const mayLink = mayLinkTo(relocation.stems);
-  const bases = new Map(replayed.toReversed().map(({ kept }) => [kept.path, kept.base]));
+  const edits = replayed.flatMap(({ kept: { path, base } }, index) =>
+    base ? [[pathAfter(path, index), base] as const] : [],
+  );
+  const firstBases = new Map(edits.reverse());
   const instructions = new Instructions(gate.store.root);
   const conflicts: Conflict[] = [];
   await forEachInSlices(files, (file) => {
-    const { path } = file;
-    if (file.kind === "attachment" || file.mtimeMs < parts[0]!.timeMs || instructions.includes(path)) return;
-    if (!moves.has(path) && !mayLink(file.text)) return;
-    const [now, planned] = [file.text, bases.get(path)?.toString() ?? ""].map(
-      (text) =>
-        linksIn(file.kind, text).filter(({ target, isUrl }) => relocation.retarget(target, path, isUrl))
+    if (file.kind === "attachment") return;
+    const { path, text } = file;
+    if ((!moves.has(path) && !mayLink(text)) || instructions.includes(path)) return;
+    const [now, planned] = [text, firstBases.get(moves.get(path) ?? path)?.toString() ?? ""].map(
+      (each) =>
+        linksIn(file.kind, each).filter(({ target, isUrl }) => relocation.retarget(target, path, isUrl))
           .length,
     );
     if (now! > planned!)

@@ -9,21 +9,32 @@ import type { Gate } from "../vault/gate.ts";
 import type { Held, Holding, Plan } from "../vault/runner.ts";
 import { stillWaiting } from "./decisions.ts";
 import { keptSteps, replay } from "./replay.ts";
-import { addedScripts } from "./scripts.ts";
+import { addedScripts, runningPlugins, type Texts } from "./scripts.ts";
 
 /** This client's pending changes that its later writes build on, which an undo is not. */
 function joinable(gate: Gate): Pending[] {
   return stillWaiting(gate, gate.author).filter(({ parts }) => !parts[0]!.tookBack);
 }
 
-/** The steps of this client's pending changes, fitted to the vault as it is now. */
-export async function waitingSteps(gate: Gate): Promise<Step[]> {
-  return (
-    await replay(
-      gate.shared,
-      joinable(gate).flatMap(({ parts }) => parts.flatMap(({ steps }) => steps)),
-    )
-  ).steps;
+/** A call asks again under the lock, and before each of its writes. */
+const replayed = new WeakMap<Gate, { version: string; steps: Step[] }>();
+
+function versionOf(parts: readonly Part[]): string {
+  return parts.map(({ revision, steps }) => `${revision}:${steps.length}`).join();
+}
+
+/** The steps of this client's pending changes, fitted to the vault as it was when the call last looked. */
+export async function waitingSteps(gate: Gate, isStale: boolean): Promise<Step[]> {
+  const parts = joinable(gate).flatMap((pending) => pending.parts);
+  const version = versionOf(parts);
+  const known = replayed.get(gate);
+  if (known?.version === version && !isStale) return known.steps;
+  const { steps } = await replay(
+    gate.shared,
+    parts.flatMap((part) => part.steps),
+  );
+  replayed.set(gate, { version, steps });
+  return steps;
 }
 
 export async function hold(
@@ -32,16 +43,20 @@ export async function hold(
   { saved, waiting, held, check, restored = [] }: Holding,
 ): Promise<Held | undefined> {
   const { origin, steps, tookBack } = plan;
-  const { approval } = gate.policy;
-  const scriptsWith = (texts: typeof restored): Promise<Record<string, string>> =>
-    addedScripts(gate.store, steps, gate.asked, texts);
-  let scripts = approval.scripts ? await scriptsWith([]) : {};
+  let scripts = gate.policy.approval.scripts ? await scriptsIn(gate, steps, []) : {};
   // An undo may bring the owner's code back, but not code that an undo has taken out.
   if (tookBack && Object.keys(scripts).length > 0 && !isRedo(gate, tookBack))
-    scripts = await scriptsWith(restored);
+    scripts = await scriptsIn(gate, steps, restored);
   const reasons = reasonsFor(gate, steps, saved, scripts);
   const touches = touchedBy(steps);
-  const joined = tookBack ? [] : joinable(gate).filter((each) => each.id === held?.id || touches(each));
+  // A move may mend links out of sight. So that joining does not tell where, it then joins all else that waits.
+  const mayTouch = ({ parts }: Pending): boolean =>
+    reasons.length > 0 &&
+    gate.concealed.length > 0 &&
+    [steps, ...parts.map((part) => part.steps)].some((each) => each.some(({ kind }) => kind === "move"));
+  const joined = joinable(gate).filter(
+    (each) => !tookBack && (each.id === held?.id || mayTouch(each) || touches(each)),
+  );
   if (reasons.length === 0 && joined.length === 0) return undefined;
 
   await refuseConflicting(gate, joined, steps);
@@ -71,9 +86,33 @@ export async function hold(
     const decision = { verdict: "joined" as const, timeMs: part.timeMs, paths: [], change: pending.id };
     gate.shared.pending.save({ ...other, parts: [], decisions: [...other.decisions, decision] });
   }
+  if (!tookBack)
+    replayed.set(gate, {
+      version: versionOf(joinable(gate).flatMap((each) => each.parts)),
+      steps: [...waiting, ...steps],
+    });
   const all = [...new Set(pending.parts.flatMap((each) => each.reasons))];
   const plugins = [...new Set(pending.parts.flatMap((each) => Object.values(each.scripts)))];
   return { id: pending.id, call: origin.id, reasons: all, plugins };
+}
+
+/** Code that the client cannot see vouches for nothing that it writes, or the outcome would confirm a guess at it. */
+async function scriptsIn(
+  gate: Gate,
+  steps: readonly Step[],
+  restored: Texts,
+): Promise<Record<string, string>> {
+  const { store, asked, shared } = gate;
+  const plugins = runningPlugins(store);
+  if (plugins.length === 0) return {};
+  const isSilent = (step: StepSummary): boolean => step.silent === true;
+  const shown = steps.filter((step) => !isSilent(step));
+  const own = { plugins, sources: asked, restored };
+  return {
+    ...(await addedScripts(store, steps.filter(isSilent), { ...own, sources: [] })),
+    ...(await addedScripts(store, shown, own)),
+    ...(shared.config.hideSecrets && (await addedScripts(store, shown, { ...own, isMasked: true }))),
+  };
 }
 
 function isRedo({ store }: Gate, tookBack: readonly ChangePart[]): boolean {
@@ -142,6 +181,7 @@ async function refuseConflicting(
 ): Promise<void> {
   const paths = new Set(steps.flatMap(pathsOf));
   for (const { id, parts } of joined) {
+    if (!parts.some((part) => part.steps.some(({ path }) => paths.has(path)))) continue;
     const { each } = await replay(
       gate.shared,
       parts.flatMap((part) => part.steps),

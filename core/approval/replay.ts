@@ -1,6 +1,6 @@
 // Turns a plan's steps into a form that can wait, and back into steps for the vault as it is by then.
 import { isUtf8 } from "node:buffer";
-import { messageOf } from "../base/errors.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { isWithin } from "../base/paths.ts";
@@ -32,6 +32,7 @@ export interface Replayed {
   readonly cause?: unknown;
 }
 
+const GONE = "It has been moved or deleted since.";
 const EMPTY = Buffer.alloc(0);
 const EVERYTHING = { viewKey: "", isHidden: (): boolean => false };
 
@@ -131,7 +132,11 @@ export async function replay(
       each.push({ kept: step, ...(await replayStep(tx, step)) });
     } catch (error) {
       const cause = evictedPlace(error) === undefined ? undefined : error;
-      each.push({ kept: step, conflict: `It cannot be read: ${messageOf(error)}`, cause });
+      each.push({
+        kept: step,
+        conflict: hasCode(error, "FILE_NOT_FOUND") ? GONE : `It cannot be read: ${messageOf(error)}`,
+        cause,
+      });
     }
   });
   tx.end();
@@ -140,6 +145,7 @@ export async function replay(
 
 async function replayStep(tx: Transaction, kept: KeptStep): Promise<Omit<Replayed, "kept">> {
   const { kind, path, to, ifEmpty, data = EMPTY } = kept;
+  if (kind === "replace") return replayEdit(tx, kept);
   const isText = kindOf(path) !== "attachment";
   const found = isWithin(path, TRASH) ? "file" : kindAt(tx, path);
   if (kind === "create") {
@@ -148,8 +154,7 @@ async function replayStep(tx: Transaction, kept: KeptStep): Promise<Omit<Replaye
     return { after: data };
   }
   if (kind === "mkdir" && found === "folder") return {};
-  if (kind !== "mkdir" && found === "missing") return { conflict: "It has been moved or deleted since." };
-  if (kind === "replace") return replayEdit(tx, kept);
+  if (kind !== "mkdir" && found === "missing") return { conflict: GONE };
 
   const { seen, inner } = takesFiles(kept) ? await takenBy(tx, kept) : {};
   const before =

@@ -14,6 +14,7 @@ import {
   runnableCode,
   templaterCommands,
 } from "../markdown/runnable.ts";
+import { maskSecrets } from "../markdown/secrets.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../store/types.ts";
 import { kindOf } from "../vault/files.ts";
@@ -93,7 +94,7 @@ const SCRIPT_FILE = /\.[cm]?[jt]sx?$/i;
 /** A placeholder is evaluated as JavaScript, and what it gives is read as part of the query. */
 function tasksScripts(query: string): string[] {
   const plain = /(?<=includes? )\{\{[\w.]+\}\}|^\s*\{\{preset\.\w+\}\}\s*$/gi;
-  const lines = query.replace(/[ \t]*\\[ \t]*\r?\n[ \t]*/g, " ").split("\n");
+  const lines = query.replace(/\\[ \t]*\r?\n/g, " ").split("\n");
   return lines.filter((line) => /by\s+function|\{\{/i.test(line.replace(plain, "")));
 }
 
@@ -173,19 +174,32 @@ export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): M
   return found;
 }
 
+export type Texts = readonly (readonly [path: string, bytes: Buffer])[];
+
+interface Judging {
+  readonly plugins: readonly Runs[];
+  /** The files that the call read, such as a template. */
+  readonly sources: Iterable<string>;
+  /** What an undo brings back. */
+  readonly restored: Texts;
+  /** Looks at each text with its secrets masked. */
+  readonly isMasked?: true;
+}
+
 /**
  * The files in which the steps add or alter code, each with the plugin that would run it. Code is the owner's own if
- * it is saved in a file that the steps change, or in one of the `sources`, such as a template that the call read,
- * or if an undo has `restored` it.
+ * it is saved in a file that the steps change or in one of the `sources`, or is `restored`.
  */
 export async function addedScripts(
   store: Store,
   steps: readonly Step[],
-  sources: Iterable<string>,
-  restored: readonly (readonly [path: string, bytes: Buffer])[],
+  { plugins, sources, restored, isMasked }: Judging,
 ): Promise<Record<string, string>> {
-  const plugins = runningPlugins(store);
-  if (plugins.length === 0) return {};
+  const codeOf = (path: string, bytes: Buffer): Map<string, string> => {
+    const kind = kindOf(path);
+    const masks = isMasked && kind !== "attachment";
+    return codeIn(path, masks ? Buffer.from(maskSecrets(bytes.toString(), kind).text) : bytes, plugins);
+  };
   const saved = (path: string): Buffer | undefined => {
     try {
       return store.read(path, MAX_NOTE_BYTES).bytes;
@@ -196,7 +210,7 @@ export async function addedScripts(
   const written = new Map<string, Map<string, string>>();
   const added: Record<string, string> = {};
   await forEachInSlices(steps, (step) => {
-    if ("bytes" in step) written.set(step.path, codeIn(step.path, step.bytes, plugins));
+    if ("bytes" in step) written.set(step.path, codeOf(step.path, step.bytes));
     if (step.kind !== "move") return;
     const loader = plugins.find((plugin) => makesScript(step.path, step.to, plugin));
     if (loader) added[step.path] = loader.name;
@@ -206,10 +220,10 @@ export async function addedScripts(
   const known = new Set<string>();
   await forEachInSlices(new Set([...steps.map(({ path }) => path), ...sources]), (path) => {
     const bytes = kindOf(path) === "attachment" ? undefined : saved(path);
-    for (const code of bytes ? codeIn(path, bytes, plugins).keys() : []) known.add(code);
+    for (const code of bytes ? codeOf(path, bytes).keys() : []) known.add(code);
   });
   await forEachInSlices(restored, ([path, bytes]) =>
-    codeIn(path, bytes, plugins).forEach((_, code) => known.add(code)),
+    codeOf(path, bytes).forEach((_, code) => known.add(code)),
   );
   let patterns: RegExp[] | undefined;
   const isFilledIn = (code: string): boolean =>

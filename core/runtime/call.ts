@@ -24,6 +24,8 @@ export interface CallOptions {
   /** The name that the client gave for itself, for the journal. */
   readonly agent?: string;
   readonly onProgress?: (done: number, total?: number, message?: string) => void;
+  /** Hears of a write that waits for the owner, just before the call returns. */
+  readonly onHeld?: ((held: HeldCall) => void) | undefined;
 }
 
 type Args = Record<string, unknown>;
@@ -31,8 +33,8 @@ type Args = Record<string, unknown>;
 /** A call whose write waits for the owner. */
 export interface HeldCall extends Held {
   readonly vault: string;
-  /** The call's result, if the owner decides before it is sent. */
-  resultAfter(decision: Decided): unknown;
+  /** The call's result, given what the owner has decided before it is sent, or why that failed. */
+  resultAfter(decision: Decided | string | undefined): unknown;
 }
 
 const loadPending = (): Promise<typeof import("./pending.ts")> => import("./pending.ts");
@@ -46,7 +48,6 @@ export class Call {
   readonly #gates = new Map<string, Gate>();
   readonly #plans: { gate: Gate; plan: Plan; state: PlanState }[] = [];
   #namesVault = false;
-  held: HeldCall | undefined;
 
   constructor(session: Client, entry: Registered, options: CallOptions) {
     this.#session = session;
@@ -123,12 +124,12 @@ export class Call {
       await gate.runner.settled(),
       await loadPending(),
     ];
-    const resultAfter = (decision?: Decided): unknown =>
+    const resultAfter = (decision?: Decided | string): unknown =>
       guided(
         heldResult(result, held, saved, decision),
-        decision?.verdict === "approved" ? message : "Not saved",
+        Object(decision).verdict === "approved" ? message : "Not saved",
       );
-    this.held = { ...held, vault: gate.shared.name, resultAfter };
+    this.#options.onHeld?.({ ...held, vault: gate.shared.name, resultAfter });
     return resultAfter();
   }
 
@@ -251,8 +252,7 @@ export class Call {
       const held = this.#session.heldWrites(vault);
       const meansHeld = id === undefined && !options.since && held.length > 0;
       if (!meansHeld && !(typeof id === "string" && gate.hasPending)) return handle.undo(id, options);
-      const latest = meansHeld && !options.dryRun ? held.pop() : held.at(-1);
-      return (await (await loadPending()).withdraw(gate, id, latest, options)) ?? handle.undo(id, options);
+      return (await (await loadPending()).withdraw(gate, id, held, options)) ?? handle.undo(id, options);
     };
     return { ...handle, undo };
   }

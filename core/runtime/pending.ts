@@ -4,6 +4,7 @@ import { pathsIn, stillWaiting } from "../approval/decisions.ts";
 import { MynoteError } from "../base/errors.ts";
 import { imagesOf, withImages } from "../base/images.ts";
 import { isRecord } from "../base/json.ts";
+import { joinWarnings } from "../base/text.ts";
 import type { Undone, UndoRequest } from "../organize/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Held } from "../vault/runner.ts";
@@ -19,7 +20,7 @@ export function whyHeld({ reasons, plugins }: Pick<Held, "reasons" | "plugins">)
   return reasons.map((reason) => why[reason]).join(", and ") || "it builds on a change that waits";
 }
 
-export function heldNotice(held: Held, saved: string | undefined): string {
+function heldNotice(held: Held, saved: string | undefined): string {
   const { id } = held;
   return (
     `${saved ? `Only the first writes are saved, as change ${saved}. The rest` : "Nothing is saved yet. This"} waits ` +
@@ -28,19 +29,22 @@ export function heldNotice(held: Held, saved: string | undefined): string {
   );
 }
 
-/** A tool's result, put right: the tool took its write for saved. `decision` is one that was made at once. */
+/** A tool's result, put right: the tool took its write for saved. `decision` was made at once, or says why it failed. */
 export function heldResult(
   result: unknown,
   held: Held,
   saved: string | undefined,
-  decision?: Decided,
+  decision?: Decided | string,
 ): unknown {
-  const { verdict, change = saved, reason } = decision ?? {};
+  const isDecided = typeof decision === "object" && ["approved", "rejected"].includes(decision.verdict);
+  const { verdict, change = saved, reason } = isDecided ? decision : {};
   const notices: Record<string, string> = {
     approved: "The owner approved this, and it is saved.",
     rejected: `The owner rejected this, so ${saved ? `only change ${saved} is` : "nothing is"} saved.${reason ? ` The reason: ${reason}` : ""}`,
   };
-  const notice = notices[verdict ?? ""] ?? heldNotice(held, saved);
+  const notice =
+    notices[verdict ?? ""] ??
+    joinWarnings(heldNotice(held, saved), typeof decision === "string" ? decision : undefined)!;
   if (typeof result === "string") {
     const told = result.replace(
       ` (change ${held.call})`,
@@ -82,33 +86,38 @@ export function waitingNotice(
 
 /**
  * Undoes a write that was held, by dropping it. Undefined if `id` names no change that waits. With no `id`, the
- * client means its `latest` held write, and no earlier change must be taken in its place.
+ * client means the last of its `held` writes, and no earlier change must be taken in its place.
  */
 export async function withdraw(
   gate: Gate,
   id: string | undefined,
-  latest: Held | undefined,
-  request: UndoRequest,
+  held: Held[],
+  { dryRun, notes }: UndoRequest,
 ): Promise<Undone | undefined> {
   const approvals = new Approvals(() => gate);
-  const found = approvals.find(id ?? latest!.id);
-  if (id !== undefined && !found?.revision) return undefined;
+  const latest = id === undefined ? held.at(-1)! : undefined;
+  let found = approvals.find(id ?? latest!.id);
+  while (latest && found?.decisions.at(-1)?.verdict === "joined")
+    found = approvals.find(found.decisions.at(-1)!.change!);
   if (!found?.revision) {
+    if (!latest) return undefined;
+    if (!dryRun) held.pop();
     const { verdict = "dropped", change } = found?.decisions.at(-1) ?? {};
-    const advice = change ? ` To undo it, give change ${change}.` : " Nothing of it was saved.";
+    const advice = change ? `To undo it, give change ${change}.` : "Nothing of it was saved.";
     throw new MynoteError(
       "CONFLICT",
-      `Your latest write, ${latest!.id}, has since been ${verdict}.${advice}`,
+      `Your latest write, ${latest.id}, has since been ${verdict}. ${advice}`,
     );
   }
-  if (request.notes)
+  const { pending, tool = "" } = found;
+  if (notes)
     throw new MynoteError(
       "INVALID_ARGUMENT",
-      `The change ${found.pending} is not saved yet, so it is undone as a whole.`,
+      `The change ${pending} is not saved yet, so it is undone as a whole.`,
     );
-  const { paths } = request.dryRun
-    ? found
-    : await approvals.withdraw(found.pending, id === undefined ? latest!.call : undefined);
+  const { paths } = dryRun ? found : await approvals.withdraw(pending, latest?.call);
+  if (!dryRun)
+    held.splice(0, Infinity, ...held.filter((each) => (latest ? each !== latest : each.id !== pending)));
   const warning = "It had not been saved, so only the request for approval is withdrawn.";
-  return { undid: found.pending, tool: found.tool!, paths, warning, dryRun: request.dryRun || undefined };
+  return { undid: pending, tool, paths, warning, dryRun: dryRun || undefined };
 }

@@ -5,7 +5,7 @@ import { messageOf, MynoteError } from "../base/errors.ts";
 import { type Logger, stderrLogger } from "../base/log.ts";
 import type { Config } from "../config/schema.ts";
 import { prepareSearch } from "../search/index/search-index.ts";
-import { Call, type CallOptions, type HeldCall } from "./call.ts";
+import { Call, type CallOptions } from "./call.ts";
 import { type Caller, Client } from "./client.ts";
 import { copyData } from "./copies.ts";
 import { type Vault, vaultHandle } from "./handle.ts";
@@ -19,20 +19,11 @@ const NOTICE_DELAY_MS = 50;
 export class Session extends Client {
   /** Reports a tool's failure in the reply. Throws only UNKNOWN_TOOL. */
   async callTool(name: string, args: unknown, options: CallOptions = {}): Promise<ToolReply> {
-    return (await this.callAndHold(name, args, options)).reply;
-  }
-
-  /** Like `callTool`, for a transport that can ask the owner about a write that was held. */
-  async callAndHold(
-    name: string,
-    args: unknown,
-    options: CallOptions,
-  ): Promise<{ reply: ToolReply; held?: HeldCall | undefined }> {
     const call = new Call(this, this.tool(name), options);
     try {
-      return { reply: successReply(await this.#run(call, args)), held: call.held };
+      return successReply(await this.#run(call, args));
     } catch (error) {
-      return { reply: errorReply(asMynoteError(error, name)) };
+      return errorReply(asMynoteError(error, name));
     }
   }
 

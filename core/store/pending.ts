@@ -7,7 +7,7 @@ import { MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MEGABYTE } from "../base/limits.ts";
 import { isStorable } from "./disk/names.ts";
-import { probe } from "./disk/probe.ts";
+import { probe, stampOf } from "./disk/probe.ts";
 import { replaceFile } from "./disk/replace-file.ts";
 import { removeIfPresent } from "./disk/write.ts";
 import { isAbsent, reasonOf } from "./errors.ts";
@@ -146,7 +146,8 @@ export class PendingFiles {
     const folder = parts.length > 0 ? this.folder : this.#decidedFolder;
     try {
       replaceFile(`${folder}/${nameOf(pending)}`, bytes, { temporary: `${folder}/.draft` });
-      if (parts.length === 0) removeIfPresent(`${this.folder}/${nameOf(pending)}`);
+      if (parts.length > 0) return this.#remember(`${folder}/${nameOf(pending)}`, pending);
+      removeIfPresent(`${this.folder}/${nameOf(pending)}`);
       const surplus = this.#files(this.#decidedFolder).sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
       for (const { place } of surplus.slice(LIMITS.decided)) removeIfPresent(place);
     } catch (error) {
@@ -172,14 +173,17 @@ export class PendingFiles {
 
   #load(folder: string, author: string | undefined): Pending[] {
     return this.#files(folder, author).flatMap(({ place, stats }) => {
-      const version = `${stats.ino}:${stats.size}:${stats.mtimeMs}`;
-      const known = this.#read.get(place)?.version === version ? this.#read.get(place) : undefined;
+      const known = this.#read.get(place)?.version === stampOf(stats) ? this.#read.get(place) : undefined;
       if (known && !known.pending) return [];
       const pending = known?.pending?.deref() ?? this.#parse(place);
-      if (this.#read.size > LIMITS.changes + LIMITS.decided) this.#read.clear();
-      this.#read.set(place, { version, pending: pending && new WeakRef(pending) });
+      this.#remember(place, pending, stats);
       return pending ?? [];
     });
+  }
+
+  #remember(place: string, pending: Pending | undefined, stats = fs.statSync(place)): void {
+    if (this.#read.size > LIMITS.changes + LIMITS.decided) this.#read.clear();
+    this.#read.set(place, { version: stampOf(stats), pending: pending && new WeakRef(pending) });
   }
 
   #parse(place: string): Pending | undefined {

@@ -51,7 +51,7 @@ export interface Holding {
 
 /** Stands between planning and committing. It is made in approval/, which needs the layers above this one. */
 export interface Checkpoint {
-  waitingSteps(gate: Gate): Promise<readonly Step[]>;
+  waitingSteps(gate: Gate, isStale: boolean): Promise<readonly Step[]>;
   /** Keeps a plan that must wait for the owner. */
   hold(gate: Gate, plan: Plan, holding: Holding): Promise<Held | undefined>;
 }
@@ -108,11 +108,13 @@ export class ChangeRunner {
   }
 
   /** For a call that writes: from now on, the gate shows the vault with the caller's pending changes made. */
-  async buildOnPending(): Promise<void> {
+  async buildOnPending(isStale = false): Promise<void> {
     const { visit, shared } = this.#gate;
     this.#buildsOnPending = true;
     const steps =
-      visit.checkpoint && this.#gate.hasPending ? await visit.checkpoint.waitingSteps(this.#gate) : [];
+      visit.checkpoint && this.#gate.hasPending
+        ? await visit.checkpoint.waitingSteps(this.#gate, isStale)
+        : [];
     this.#waiting = steps.length > 0 ? new Transaction(shared, undefined) : undefined;
     this.#waiting?.stage(steps);
   }
@@ -136,9 +138,7 @@ export class ChangeRunner {
   async undo<Picked extends { readonly change: Change; readonly options: UndoOptions }>(
     pick: () => Promise<Picked>,
   ): Promise<Picked & { readonly id: string; readonly steps: readonly Step[] }> {
-    this.#assertMayWrite();
-    if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
-    return this.#gate.store.exclusive(async (writer) => {
+    return this.#alone(async (writer) => {
       this.#assertNotOver();
       this.#waiting = undefined;
       const picked = await withDownloads(pick);
@@ -170,8 +170,7 @@ export class ChangeRunner {
 
   /** Runs `work` under the lock, with a way to commit a plan that was made earlier and has been checked again. */
   exclusive<Result>(work: (commit: (plan: Plan) => Promise<void>) => Promise<Result>): Promise<Result> {
-    this.#assertMayWrite();
-    return this.#gate.store.exclusive((writer) => work((plan) => this.#commit(writer, plan)));
+    return this.#alone((writer) => work((plan) => this.#commit(writer, plan)));
   }
 
   /** Runs a tool's own code as part of a change: whatever it reads or writes, by any route, goes through `tx`. */
@@ -193,6 +192,12 @@ export class ChangeRunner {
     return (await this.#plan(stageAndLook, undefined, this.#waiting)).result;
   }
 
+  async #alone<Result>(work: (writer: Writer) => Promise<Result>): Promise<Result> {
+    this.#assertMayWrite();
+    if (ongoing.getStore()) throw new MynoteError("UNSUPPORTED", "An undo cannot be part of another change.");
+    return this.#gate.store.exclusive(work);
+  }
+
   async #change<Result>(
     work: Work<Result>,
     { dryRun, retries = 0 }: ChangeOptions,
@@ -211,7 +216,7 @@ export class ChangeRunner {
     return this.#gate.store.exclusive(async (writer) => {
       const origin = this.#nextOrigin();
       for (let attempt = 0; ; attempt++) {
-        if (this.#buildsOnPending) await this.buildOnPending();
+        if (this.#buildsOnPending) await this.buildOnPending(attempt > 0);
         const planned = await this.#plan(work, dryRun ? undefined : origin.id, this.#waiting);
         const { steps } = planned;
         if (steps.length === 0) return planned;

@@ -161,10 +161,18 @@ export async function connect(
   t: Test,
   sdk: Sdk,
   target: { url: string; token?: string } | { place: Site; args?: string[] },
+  onQuestion?: (params: any) => unknown,
 ) {
   const mode = { "2.x auto": "auto", "2.x modern": { pin: MODERN } }[sdk];
   const { Client, StdioClientTransport, StreamableHTTPClientTransport } = await CLIENTS[sdk[0]]();
-  const client = new Client(CLIENT_INFO, mode && { versionNegotiation: { mode } });
+  const capabilities = onQuestion ? { elicitation: {} } : {};
+  const client = new Client(CLIENT_INFO, { capabilities, ...(mode && { versionNegotiation: { mode } }) });
+  if (onQuestion) {
+    const { ElicitRequestSchema } = await import("@modelcontextprotocol/sdk/types.js");
+    client.setRequestHandler(sdk === "1.x" ? ElicitRequestSchema : "elicitation/create", ({ params }) =>
+      onQuestion(params),
+    );
+  }
   let transport;
   let stderr = "";
   if ("place" in target) {
@@ -208,13 +216,19 @@ export async function connectOver(
   route: string,
   place: Site,
   resident: { url: string; port: string },
+  onQuestion?: (params: any) => unknown,
 ) {
-  if (route === "http") return connect(t, sdk, { url: resident.url });
-  if (route === "websocket") return connect(t, sdk, { url: resident.url.replace("http", "ws") });
-  const peer = await connect(t, sdk, {
-    place,
-    args: ["stdio", "--port", route === "bridge" ? resident.port : "0"],
-  });
+  if (route === "http") return connect(t, sdk, { url: resident.url }, onQuestion);
+  if (route === "websocket") return connect(t, sdk, { url: resident.url.replace("http", "ws") }, onQuestion);
+  const peer = await connect(
+    t,
+    sdk,
+    {
+      place,
+      args: ["stdio", "--port", route === "bridge" ? resident.port : "0"],
+    },
+    onQuestion,
+  );
   await eventually(() => assert.match(peer.stderr(), route === "bridge" ? /Bridged/ : /in-process/));
   return peer;
 }

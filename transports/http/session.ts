@@ -14,12 +14,14 @@ import {
   isRequest,
   type Message,
   SERVER_ERROR,
+  showsForms,
 } from "../messages.ts";
 import { Refusal } from "./refusal.ts";
 
 /**
  * An MCP session of the revisions that open with `initialize`. The SDK's transport chooses between JSON and
- * an event stream once and for all, so each HTTP request gets its own: a stream only if it asks for progress.
+ * an event stream once and for all, so each HTTP request gets its own: a stream only if it asks for progress,
+ * or the server may have a question to ask in it.
  */
 export class HttpSession {
   readonly id = randomUUID();
@@ -31,6 +33,7 @@ export class HttpSession {
   #openResponses = 0;
   #idleTimer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  #showsForms = false;
 
   constructor(runtime: Runtime, caller: Caller, onClose: () => void) {
     this.#connection = new Connection(runtime, runtime.connect(caller), (message, relatedRequestId) =>
@@ -49,7 +52,9 @@ export class HttpSession {
       throw new Refusal(409, "An unanswered request already has this id.", { code: INVALID_REQUEST });
     }
     const wantsProgress = messages.some((message) => message?.params?._meta?.progressToken !== undefined);
-    const transport = this.#open(response, !wantsProgress);
+    if (messages[0]?.method === "initialize") this.#showsForms = showsForms(messages[0].params?.capabilities);
+    const mayAsk = this.#showsForms && messages.some((message) => message?.method === "tools/call");
+    const transport = this.#open(response, !wantsProgress && !mayAsk);
     transport.onmessage = (received) => {
       const message = received as Message;
       if (isRequest(message)) this.#awaiting.set(message.id, transport);

@@ -26,6 +26,7 @@ export interface Exchange {
   readonly progressToken: Id | undefined;
   /** The name in the client's `clientInfo`. */
   readonly agent?: string | undefined;
+  readonly onHeld?: CallOptions["onHeld"];
   notify(notification: {
     method: "notifications/progress";
     params: { progressToken: Id; progress: number; total?: number; message?: string };
@@ -74,11 +75,12 @@ export function mount(session: Session, register: Register): void {
 }
 
 export function callOptions(exchange: Exchange): CallOptions {
-  const { signal, progressToken, agent } = exchange;
-  if (progressToken === undefined) return { signal, agent };
+  const { signal, progressToken, agent, onHeld } = exchange;
+  if (progressToken === undefined) return { signal, agent, onHeld };
   return {
     signal,
     agent,
+    onHeld,
     onProgress(progress, total, message) {
       const params = { progressToken, progress, total, message };
       // A client that has gone needs no progress.

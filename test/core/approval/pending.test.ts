@@ -262,6 +262,7 @@ test("an undo waits too, and undoing a write that waits withdraws it", async (t)
   await vault.call("append_to_note", { note: "free", content: "kept" });
   const { pending } = await vault.call("append_to_note", { note: "a", content: "one" });
   await vault.call("append_to_note", { note: "a", content: "two" });
+  assert.equal((await vault.fail("batch", { calls: [{ tool: "undo", arguments: {} }] })).code, "UNSUPPORTED");
   assert.equal((await vault.call("undo")).undid, pending);
   assert.equal((await vault.approvals.list()[0].files())[0].after, "a\n\none\n");
   await vault.approvals.reject(pending);

@@ -230,3 +230,13 @@ test("trustScripts saves code, and a client can only turn it off", async (t) => 
   const usual = await openVault(t, plugins({ "templater-obsidian": {} }), { clients });
   assert.ok((await usual.connect({ client: "loose" }).call("write_note", args)).pending);
 });
+
+test("a right guess at code inside a secret waits like a wrong one", async (t) => {
+  const files = {
+    ...plugins({ "templater-obsidian": {} }),
+    "a.md": "top\n\n> [!secret]\n> <% 4711 %>\n\nend\n",
+  };
+  const { call } = await openVault(t, files, { hideSecrets: true });
+  assert.ok((await call("append_to_note", { note: "a", content: "plain" })).change);
+  assert.ok((await call("append_to_note", { note: "a", content: "<% 4711 %>" })).pending);
+});
