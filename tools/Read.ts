@@ -1,7 +1,7 @@
 import { defineTool, parseNote, z } from "mynote-mcp";
 import { sceneLine } from "mynote-mcp/unstable";
 import { limit, offset } from "./_arguments.ts";
-import { numberedLines, shownAsNumbered } from "./_numbered.ts";
+import { numberedPage } from "./_numbered.ts";
 import { filePath } from "./_plain.ts";
 import readNote from "./read_note.ts";
 
@@ -34,20 +34,20 @@ export default defineTool({
           : { offset, limit };
       const reading = await call(readNote, { note: path, raw: true, ...range });
       const isText = "kind" in reading && reading.kind === "text";
-      return isText ? numberedLines(String(await vault.readBytes(path)), { offset, limit }) : reading;
+      if (!isText) return reading;
+      return numberedPage(parseNote(String(await vault.readBytes(path))), { offset, limit }).text;
     }
-    let { text } = file;
-    let scene = file.kind === "note" ? sceneLine(file.parsed) : undefined;
+    let parsed = file.kind === "note" ? file.parsed : parseNote(file.text);
+    let scene = file.kind === "note" ? sceneLine(parsed) : undefined;
     if (scene && (offset ?? 1) >= scene) scene = undefined;
-    if (file.kind === "note") {
-      if (scene) text = text.slice(0, file.parsed.lineSpan(scene).start);
-      memory.shown.add(file, shownAsNumbered(scene ? parseNote(text) : file.parsed, { offset, limit }));
-    }
+    if (scene) parsed = parseNote(parsed.text.slice(0, parsed.lineSpan(scene).start));
+    const { text, shown } = numberedPage(parsed, { offset, limit });
+    if (file.kind === "note") memory.shown.add(file, shown);
     const remarks = [
       scene && `[the drawing's scene data is left out; it starts at offset ${scene}]`,
       ambiguous && `[this is ${path}; the name also fits ${ambiguous.join(", ")}]`,
       file.kind === "note" && !file.isUtf8 && "[this file is not UTF-8, so some characters are wrong]",
     ];
-    return [numberedLines(text, { offset, limit }), ...remarks.filter(Boolean)].join("\n");
+    return [text, ...remarks.filter(Boolean)].join("\n");
   },
 });

@@ -1,12 +1,12 @@
 import { defineTool, overwriteNote, type ParsedNote, z } from "mynote-mcp";
 import { type Shown, withSameForm } from "mynote-mcp/unstable";
-import { shownAsNumbered } from "./_numbered.ts";
+import { numberedPage } from "./_numbered.ts";
 import { done, filePath } from "./_plain.ts";
 
 /** Replaces a whole text that was read as numbered lines, which show neither its BOM nor its line endings. */
 function overwriteNumbered(parsed: ParsedNote, content: string, shown: Shown): string {
   // The numbers take room, so a page of them ends sooner than a page of plain text.
-  const wasCut = shown.wasCut || shownAsNumbered(parsed, {}).wasCut;
+  const wasCut = shown.wasCut || numberedPage(parsed, {}).shown.wasCut;
   return overwriteNote(parsed, withSameForm(parsed, content), {
     raw: true,
     shown: { ...shown, wasCut },
