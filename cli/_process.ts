@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { Writable } from "node:stream";
+import { orNothing } from "../core/base/errors.ts";
 import { stderrLogger } from "../core/base/log.ts";
 
 /** Gives the only way to standard output. Whatever else is printed there goes to standard error instead. */
@@ -44,11 +45,8 @@ export function followTimeZone(): void {
 
 /** The zone's name on macOS and most Linux systems. */
 function linkedZone(): string | undefined {
-  try {
-    return /\/zoneinfo[^/]*\/(?:posix\/|right\/)?(.+)/.exec(realpathSync("/etc/localtime"))?.[1];
-  } catch {
-    return undefined;
-  }
+  const target = orNothing(() => realpathSync("/etc/localtime")) ?? "";
+  return /\/zoneinfo[^/]*\/(?:posix\/|right\/)?(.+)/.exec(target)?.[1];
 }
 
 /** Resolves on the first signal to stop. A second one, unless it is an echo, ends the process at once. */

@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { messageOf } from "../core/base/errors.ts";
+import { parseIfJson } from "../core/base/json.ts";
 import { printable, stderrLogger } from "../core/base/log.ts";
 import { parseJson } from "../transports/messages.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
@@ -27,12 +28,9 @@ export async function run({ flags, operands: [name, json = "{}"], output }: Invo
 }
 
 function readable(text: string): string {
-  try {
-    return asJson(JSON.parse(text), true);
-  } catch {
-    // Some tools answer in plain text.
-    return `${printable(text.replaceAll("\r\n", "\n"))}\n`;
-  }
+  const json = parseIfJson(text);
+  // Some tools answer in plain text.
+  return json === text ? `${printable(text.replaceAll("\r\n", "\n"))}\n` : asJson(json, true);
 }
 
 function parseArguments(bytes: Buffer): unknown {

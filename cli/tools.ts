@@ -1,15 +1,10 @@
 import { MynoteError } from "../core/base/errors.ts";
+import type { JsonSchema } from "../core/runtime/arguments.ts";
 import type { ToolListing } from "../core/runtime/registry.ts";
 import type { Invocation } from "./_commands.ts";
 import { loadWithVault } from "./_launch.ts";
 import { withSession } from "./_runtime.ts";
 import { aligned, asText, plain } from "./_terminal.ts";
-
-interface Property {
-  type?: string;
-  enum?: unknown[];
-  description?: string;
-}
 
 /** Lists the tools that a client with these settings gets, or describes one. */
 export async function run({ flags, operands: [name], output }: Invocation): Promise<void> {
@@ -31,10 +26,7 @@ function summaryOf({ name, annotations, description }: ToolListing): string[] {
 }
 
 function describe({ name, description, inputSchema }: ToolListing): string {
-  const { properties = {}, required = [] } = inputSchema as {
-    properties?: Record<string, Property>;
-    required?: string[];
-  };
+  const { properties = {}, required = [] } = inputSchema as JsonSchema;
   const rows = Object.entries(properties).map(([key, property]) => [
     `  ${key}${required.includes(key) ? "" : "?"}`,
     property.enum?.join("|") ?? property.type ?? "",

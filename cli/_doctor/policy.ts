@@ -70,14 +70,10 @@ export function canWrite(session: Session): boolean {
 }
 
 function policyOf(runtime: Runtime, client: string | undefined): string {
-  const { config } = runtime;
   const session = runtime.connect({ client, local: true, stateless: true });
   const { writePaths, hideSecrets, scan } = session.vault().options;
   const tools = session.toolNames().length;
-  const layers = [config, ...(client === undefined ? [] : [config.clients[client]!])];
-  const hidden = [...new Set(layers.flatMap(({ hiddenPaths }) => hiddenPaths ?? []))].map(
-    (entry) => `"${entry}"`,
-  );
+  const hidden = session.policy.hiddenPaths.map((entry) => `"${entry}"`);
   if (scan === "root") hidden.push("notes in folders");
   if (hideSecrets) hidden.push("secrets");
   const places = writePaths

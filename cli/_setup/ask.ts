@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import type { Writable } from "node:stream";
-import { MynoteError } from "../../core/base/errors.ts";
+import { MynoteError, orNothing } from "../../core/base/errors.ts";
 import { hasVault, isBareName, resolveVaults } from "../../core/config/folders.ts";
 import { type Flags, UsageError } from "../_commands.ts";
 import { knownVaults } from "../_find-vault.ts";
@@ -80,11 +80,8 @@ export function folderMeantBy(answer: string): string | undefined {
     .replace(/'([^']*)'|"([^"]*)"|\\(.)/g, (_, ...parts: string[]) => parts[0] ?? parts[1] ?? parts[2]!);
   if (unquoted === "") return undefined;
   for (const vault of [answer, unquoted, ...(isBareName(unquoted) ? [`./${unquoted}`] : [])]) {
-    try {
-      return Object.values(resolveVaults({ vault }, process.env).vaults)[0];
-    } catch {
-      // The next reading may fit.
-    }
+    const found = orNothing(() => resolveVaults({ vault }, process.env));
+    if (found) return Object.values(found.vaults)[0];
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { orNothing } from "../../core/base/errors.ts";
 import { isRecord } from "../../core/base/json.ts";
 import { withoutBom } from "../../core/markdown/lines.ts";
 import { readUserFile } from "../_user-file.ts";
@@ -29,11 +30,7 @@ export function entryIn(client: Client, text: string): Table | undefined {
 
 /** Our entry in a client's own file. A file that cannot be read has none, and `doctor` reports it. */
 export function savedEntry(client: Client): Table | undefined {
-  try {
-    return entryIn(client, readUserFile(client.file(process.env)) ?? "");
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => entryIn(client, readUserFile(client.file(process.env)) ?? ""));
 }
 
 /** The text with `entry` in force. What the user added to an earlier entry, such as a timeout, stays. */

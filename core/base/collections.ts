@@ -27,10 +27,31 @@ export function addItem<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
+/** What a map or a weak map has for a key. If that is nothing, it is made and kept. */
+export function getOrAdd<Key, Value extends {}>(
+  known: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: (key: Key) => NoInfer<Value>,
+): Value {
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = make(key)));
+  return value;
+}
+
+/** The first of the items that share each key. */
+export function distinctBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[] {
+  const firsts = new Map<string, Item>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
+}
+
 /** `work`, done once for each text. */
 export function memo<Result extends {}>(work: (text: string) => Result): (text: string) => Result {
   const known = new Map<string, Result>();
-  return (text) => known.get(text) ?? known.set(text, work(text)).get(text)!;
+  return (text) => getOrAdd(known, text, work);
 }
 
 const LONGEST_LIST = 32;

@@ -66,6 +66,16 @@ export function withoutSpinning<Result>(
   return interruptAfter(limit, run, () => new MynoteError("TIMEOUT", message));
 }
 
+/** Stops waiting for work that cannot be cancelled, and rejects with the signal's reason. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    work.finally(() => signal.removeEventListener("abort", giveUp)).then(resolve, reject);
+  });
+}
+
 /** How long a shutdown waits for calls in flight before it cancels them. */
 export const SHUTDOWN_GRACE_MS = 10_000;
 

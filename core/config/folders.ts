@@ -64,7 +64,6 @@ export interface KnownVault {
   readonly id: string;
   readonly name: string;
   readonly path: string;
-  readonly open: boolean;
 }
 
 /** The vaults in Obsidian's own list, the most recently used first. */
@@ -79,11 +78,11 @@ export function obsidianVaults(env: Environment): KnownVault[] {
   if (!list) return [];
   try {
     const { vaults = {} } = JSON.parse(readFileSync(list, "utf8")) as {
-      vaults?: Record<string, { path: string; ts?: number; open?: boolean }>;
+      vaults?: Record<string, { path: string; ts?: number }>;
     };
     return Object.entries(vaults)
       .sort(([, a], [, b]) => (b.ts ?? 0) - (a.ts ?? 0))
-      .map(([id, { path, open }]) => ({ id, name: basename(path), path, open: open === true }));
+      .map(([id, { path }]) => ({ id, name: basename(path), path }));
   } catch (error) {
     throw new MynoteError(
       "INVALID_CONFIG",

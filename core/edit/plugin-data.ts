@@ -1,4 +1,4 @@
-import { MynoteError } from "../base/errors.ts";
+import { MynoteError, orNothing } from "../base/errors.ts";
 import { asItem } from "../markdown/block-text.ts";
 import { lineEnd, withEol } from "../markdown/lines.ts";
 import type { Node } from "../markdown/nodes.ts";
@@ -101,11 +101,7 @@ export function reservedSpans(parsed: ParsedNote): Span[] {
 function isReadable(parsed: ParsedNote, { start, end }: Span): boolean {
   const data = withEol(parsed.text.slice(start, end), "\n");
   const json = isDrawing(parsed) ? data : boardSettingsJson(data);
-  try {
-    return Boolean(JSON.parse(json));
-  } catch {
-    return false;
-  }
+  return Boolean(orNothing(() => JSON.parse(json)));
 }
 
 /** What of a plugin's data `after` lacks, or holds in a form that the plugin cannot read. */

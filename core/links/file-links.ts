@@ -1,5 +1,5 @@
 import { compareText, textOf, type TextSource } from "../base/text.ts";
-import { type CanvasNode, parseCanvas } from "../markdown/canvas.ts";
+import { type CanvasFields, parseCanvas } from "../markdown/canvas.ts";
 import type { QuotedString } from "../markdown/escapes.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -71,7 +71,7 @@ export function linksInCanvas(text: string): FileLink[] {
 }
 
 /** The full vault path that a file card or a group's background holds. */
-export function fileOf({ file, background }: CanvasNode): QuotedString | undefined {
+export function fileOf({ file, background }: CanvasFields): QuotedString | undefined {
   return file?.value ? file : background?.value ? background : undefined;
 }
 

@@ -7,32 +7,15 @@ import { matchAt } from "./spans.ts";
 /** A JSON string. Its span lies inside the quotes, so splice in `JSON.stringify(text).slice(1, -1)`. */
 export type CanvasString = QuotedString;
 
-export interface CanvasNode {
-  readonly id?: string;
-  readonly type?: string;
-  readonly url?: string;
-  readonly text?: CanvasString;
-  readonly file?: CanvasString;
-  readonly subpath?: CanvasString;
-  readonly label?: CanvasString;
-  readonly background?: CanvasString;
-}
-
-export interface CanvasEdge {
-  readonly id?: string;
-  readonly fromNode?: string;
-  readonly toNode?: string;
-  readonly label?: CanvasString;
-}
+/** Those fields of a node or an edge that are strings, such as `text`, `file` and `label`. */
+export type CanvasFields = Record<string, CanvasString | undefined>;
 
 export interface Canvas {
-  readonly nodes: readonly CanvasNode[];
-  readonly edges: readonly CanvasEdge[];
+  readonly nodes: readonly CanvasFields[];
+  readonly edges: readonly CanvasFields[];
   /** Why the text is not valid JSON. Such a canvas has no nodes or edges. */
   readonly problem?: string;
 }
-
-type Fields = Map<string, CanvasString>;
 
 const STRING_END = /["\\\n]/g;
 
@@ -66,23 +49,7 @@ export function parseCanvas(text: string): Canvas {
     return { nodes: [], edges: [], problem: messageOf(error) };
   }
   const lists = listsOf(text);
-  const nodes = (lists.get("nodes") ?? []).map((fields) => ({
-    id: fields.get("id")?.value,
-    type: fields.get("type")?.value,
-    url: fields.get("url")?.value,
-    text: fields.get("text"),
-    file: fields.get("file"),
-    subpath: fields.get("subpath"),
-    label: fields.get("label"),
-    background: fields.get("background"),
-  }));
-  const edges = (lists.get("edges") ?? []).map((fields) => ({
-    id: fields.get("id")?.value,
-    fromNode: fields.get("fromNode")?.value,
-    toNode: fields.get("toNode")?.value,
-    label: fields.get("label"),
-  }));
-  return { nodes, edges };
+  return { nodes: lists.get("nodes") ?? [], edges: lists.get("edges") ?? [] };
 }
 
 /** Every string of a JSON text, in order. In broken JSON, a string may end with its line and stay undecoded. */
@@ -105,11 +72,11 @@ function decode(written: string): Pick<CanvasString, "value" | "quote"> {
 }
 
 /** The string fields of the objects in each top-level list of valid JSON. `JSON.parse` gives no offsets. */
-function listsOf(text: string): Map<string, Fields[]> {
-  const lists = new Map<string, Fields[]>();
+function listsOf(text: string): Map<string, CanvasFields[]> {
+  const lists = new Map<string, CanvasFields[]>();
   const open: string[] = [];
   const isAt = (path: string): boolean => open.length === path.length && open.join("") === path;
-  let list: Fields[] = [];
+  let list: CanvasFields[] = [];
   let key = "";
   let at = 0;
   for (const string of jsonStrings(text)) {
@@ -122,10 +89,10 @@ function listsOf(text: string): Map<string, Fields[]> {
       open.push(char);
       isValue = false;
       if (isAt("{[")) lists.set(key, (list = []));
-      if (isAt("{[{")) list.push(new Map());
+      if (isAt("{[{")) list.push(Object.create(null));
     }
     if (!isValue) key = string.value;
-    else if (isAt("{[{")) list.at(-1)?.set(key, string);
+    else if (isAt("{[{")) list.at(-1)![key] = string;
     at = string.end + 1;
   }
   return lists;

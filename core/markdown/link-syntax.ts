@@ -1,4 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
+import { orNothing } from "../base/errors.ts";
 import { detached } from "../base/text.ts";
 import type { Construct } from "./constructs.ts";
 import { shift } from "./spans.ts";
@@ -74,11 +75,7 @@ export function isPlainTarget(written: string): boolean {
 }
 
 function decodeUri(text: string): string | undefined {
-  try {
-    return decodeURI(text);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => decodeURI(text));
 }
 
 /** It ends before anything that could open a link, a string or an escape. */

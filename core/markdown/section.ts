@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { addItem, countWhile } from "../base/collections.ts";
+import { addItem, countWhile, getOrAdd } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { findConstructs, Micromark } from "./constructs.ts";
 import { applySplices, mergeSpans } from "./spans.ts";
@@ -25,23 +25,19 @@ export function visibleText(text: string): string {
 }
 
 const DEEPEST_LEVEL = 6;
+/** Kept so that following many links into one note stays linear. */
 const outlines = new WeakMap<readonly Heading[], Map<string, Heading[]>>();
 
-/** The headings by level and key, kept so that following many links into one note stays linear. */
+/** The headings by level and key. */
 function outlineOf(headings: readonly Heading[]): Map<string, Heading[]> {
-  let outline = outlines.get(headings);
-  if (outline) return outline;
-  outlines.set(headings, (outline = new Map()));
-  for (const heading of headings) {
-    const key = heading.level + headingKey(heading.text);
-    addItem(outline, key, heading);
-  }
+  const outline = new Map<string, Heading[]>();
+  for (const heading of headings) addItem(outline, heading.level + headingKey(heading.text), heading);
   return outline;
 }
 
 /** The heading that each part of `#A#B` names: the first that is later and deeper than the last. */
 export function headingChain(headings: readonly Heading[], subpath: string): Heading[] | undefined {
-  const outline = outlineOf(headings);
+  const outline = getOrAdd(outlines, headings, outlineOf);
   const chain: Heading[] = [];
   for (const key of subpath.split("#").filter(Boolean).map(headingKey)) {
     const last = chain.at(-1) ?? { level: 0, start: -1 };

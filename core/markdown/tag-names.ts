@@ -1,3 +1,4 @@
+import { distinctBy } from "../base/collections.ts";
 import { isWithin, nameKey } from "../base/paths.ts";
 
 /** Whitespace, control characters, general punctuation, and ASCII punctuation but for `-`, `_` and `/`. */
@@ -36,10 +37,5 @@ export function isTagWithin(tag: string, parent: string): boolean {
 
 /** Each tag once, as first spelled. */
 export function distinctTags(names: Iterable<string>): string[] {
-  const byKey = new Map<string, string>();
-  for (const name of names) {
-    const key = tagKey(name);
-    if (!byKey.has(key)) byKey.set(key, name);
-  }
-  return [...byKey.values()];
+  return distinctBy(names, tagKey);
 }

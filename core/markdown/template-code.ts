@@ -20,11 +20,8 @@ export function templateCode(text: string): readonly Span[] {
 
 /** Commands that were not run would keep the frontmatter below them from being read, so they change places. */
 export function codeBelowProperties(text: string): string {
-  let end = 0;
-  for (const command of templateCode(text))
-    if (text.slice(end, command.start).trim() === "") end = command.end;
-  const rest = text.slice(end).trimStart();
-  const frontmatter = end > 0 && findFrontmatter(rest);
+  const rest = afterLeadingCode(text);
+  const frontmatter = rest !== text && findFrontmatter(rest);
   if (!frontmatter) return text;
   const head = rest.slice(0, frontmatter.end).replace(/(?<!\n)$/, "\n");
   return head + text.slice(0, text.length - rest.length).trimStart() + rest.slice(frontmatter.end);

@@ -99,11 +99,10 @@ export async function templateSettings(vault: VaultFiles): Promise<TemplateSetti
  * settings name it for periodic notes or for a folder. Settings that cannot be read name nothing.
  */
 export async function templateTest(vault: VaultFiles): Promise<(path: string) => boolean> {
-  const orNothing = <T>(read: Promise<T>): Promise<T | undefined> => read.catch(() => undefined);
   const [core, templater, ...periods] = await Promise.all([
-    orNothing(templateSettings(vault)),
-    orNothing(templaterSettings(vault)),
-    ...PERIODS.map((period) => orNothing(periodSettings(vault, period))),
+    templateSettings(vault).catch(() => undefined),
+    templaterSettings(vault).catch(() => undefined),
+    ...PERIODS.map((period) => periodSettings(vault, period).catch(() => undefined)),
   ]);
   const files = [...periods, ...(templater?.rules ?? [])].map((rule) => rule?.template);
   const places = [core?.folder, templater?.folder, ...files.map((file) => file && withNoteExtension(file))];

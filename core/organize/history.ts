@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { localDateTime } from "../base/dates.ts";
-import { hasCode, MynoteError } from "../base/errors.ts";
+import { hasCode, MynoteError, orNothing } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { extensionOf, isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
@@ -403,20 +403,14 @@ function currentOf(gate: Gate, { path, isDeleted }: Life): Buffer | undefined {
 }
 
 function bytesAt(gate: Gate, path: string): Buffer | undefined {
-  try {
-    return gate.store.read(path, MAX_NOTE_BYTES).bytes;
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => gate.store.read(path, MAX_NOTE_BYTES).bytes);
 }
 
 /** Some version of a file as this client may see it; undefined if it cannot be read as text. */
 function opened(gate: Gate, path: string, bytes: Buffer | undefined): Decoded | undefined {
   const kind = kindOf(path);
   if (!bytes || kind === "attachment") return undefined;
-  try {
-    return gate.policy.opened(decodeVersion(path, kind, bytes, gate.shared.config.hideSecrets));
-  } catch {
-    return undefined;
-  }
+  return orNothing(() =>
+    gate.policy.opened(decodeVersion(path, kind, bytes, gate.shared.config.hideSecrets)),
+  );
 }

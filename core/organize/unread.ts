@@ -1,4 +1,4 @@
-import { MynoteError } from "../base/errors.ts";
+import { MynoteError, orNothing } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../base/limits.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -33,13 +33,10 @@ export async function refuseUnread(
 
   // A note that is too large or too odd to parse can still be searched for a name.
   const isClear = ({ path }: Attachment): boolean => {
-    try {
-      // The outcome would confirm a guess at a secret.
-      if (gate.shared.config.hideSecrets) return false;
-      return !mayConcern(gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes.toString(), path);
-    } catch {
-      return false;
-    }
+    // The outcome would confirm a guess at a secret.
+    if (gate.shared.config.hideSecrets) return false;
+    const read = (): string => gate.catalogue.read(path, MAX_ATTACHMENT_BYTES).bytes.toString();
+    return orNothing(() => !mayConcern(read(), path)) ?? false;
   };
   const inDoubt = new Set([
     ...unreadFiles().flatMap((file) => (isClear(file) ? [] : [file.path])),

@@ -191,6 +191,7 @@ export interface JsonSchema {
   required?: string[];
   items?: JsonSchema;
   enum?: unknown[];
+  description?: string;
   [keyword: string]: unknown;
 }
 

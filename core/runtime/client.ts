@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { CHECKPOINT } from "../approval/checkpoint.ts";
+import { getOrAdd } from "../base/collections.ts";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { assertKnownClient } from "../config/clients.ts";
@@ -228,16 +229,12 @@ export class Client {
 
   #policyIn(vault: OpenVault): PathPolicy {
     const { config, pluginFolders } = this.instance;
-    const policy =
-      this.#policies.get(vault) ?? new PathPolicy(this.#layers, config.scan, pluginFolders, vault.hidden);
-    this.#policies.set(vault, policy);
-    return policy;
+    const make = (): PathPolicy => new PathPolicy(this.#layers, config.scan, pluginFolders, vault.hidden);
+    return getOrAdd(this.#policies, vault, make);
   }
 
   #recentIn(vault: string): Recent {
-    let recent = this.#recent.get(vault);
-    if (!recent) this.#recent.set(vault, (recent = { changes: [], held: [] }));
-    return recent;
+    return getOrAdd(this.#recent, vault, () => ({ changes: [], held: [] }));
   }
 
   #offeredTools(): Tool[] {

@@ -41,13 +41,8 @@ export function vaultHandle(gate: Gate, wrap = (vault: Vault): Vault => vault): 
   return vault;
 }
 
-const apps = new WeakMap<OpenVault, ObsidianApp>();
-
 /** The Obsidian app that has this vault open, if one runs. */
 export function appOf(vault: OpenVault): ObsidianApp {
   const { root } = vault.store;
-  const app =
-    apps.get(vault) ?? createApp({ vaultName: basename(root), vaultPath: root, ...vault.config.obsidian });
-  apps.set(vault, app);
-  return app;
+  return createApp({ vaultName: basename(root), vaultPath: root, ...vault.config.obsidian });
 }

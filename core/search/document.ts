@@ -111,6 +111,7 @@ export function plainText(text: string): string {
 /** What a canvas shows, without the JSON around it. The first line is blank, so no card reads as frontmatter. */
 function canvasText(json: string): string {
   const { nodes, edges } = parseCanvas(json);
-  const shown = nodes.flatMap(({ text, label, file, url }) => [text?.value, label?.value, file?.value, url]);
-  return `\n${[...shown, ...edges.map((edge) => edge.label?.value)].filter(Boolean).join("\n\n")}`;
+  const shown = nodes.flatMap(({ text, label, file, url }) => [text, label, file, url]);
+  const values = [...shown, ...edges.map(({ label }) => label)].map((string) => string?.value);
+  return `\n${values.filter(Boolean).join("\n\n")}`;
 }

@@ -1,5 +1,5 @@
 import { addItem } from "../base/collections.ts";
-import { hasCode, messageOf } from "../base/errors.ts";
+import { hasCode, messageOf, orNothing } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, nameOf } from "../base/paths.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
@@ -120,11 +120,7 @@ export class Catalogue {
   /** Whether the file is on disk just as it was recorded. */
   isCurrent(path: string): boolean {
     const version = this.#versions.get(path);
-    try {
-      return version !== undefined && this.#store.stat(path)?.version === version;
-    } catch {
-      return false;
-    }
+    return version !== undefined && orNothing(() => this.#store.stat(path))?.version === version;
   }
 
   /** `refresh`, for the first reading of the vault. Later versions come and go, and would leave holes in `#texts`. */

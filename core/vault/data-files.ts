@@ -1,7 +1,7 @@
 // What a canvas and a base must be like for Obsidian to open them.
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { messageOf, MynoteError } from "../base/errors.ts";
+import { messageOf, MynoteError, orNothing } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { canvasData } from "../markdown/canvas.ts";
 import { findYamlExcess } from "../markdown/yaml-full.ts";
@@ -117,12 +117,8 @@ function canvasFaults(text: string): string[] {
 export function refuseUnopenable(path: string, text: string, before: string | undefined): void {
   const faultsOf = kindOf(path) === "canvas" ? canvasFaults : baseFaults;
   const faults = faultsOf(text);
-  let known = new Set<string>();
-  try {
-    if (faults.length > 0 && before) known = new Set(faultsOf(before));
-  } catch {
-    // The file did not parse, so it excuses nothing.
-  }
+  // A file that did not parse excuses nothing.
+  const known = new Set(faults.length > 0 && before ? orNothing(() => faultsOf(before)) : []);
   const fresh = faults.filter((fault) => !known.has(fault)).slice(0, MAX_FAULTS_SHOWN);
   if (fresh.length === 0) return;
   const listed = fresh.map((fault) => clip(fault, MAX_FAULT_LENGTH)).join("; ");

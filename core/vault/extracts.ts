@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { unlessAborted } from "../base/deadline.ts";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { extensionOf } from "../base/paths.ts";
 import type { Config } from "../config/schema.ts";
@@ -193,10 +194,7 @@ export class Extracts {
     try {
       const { signal } = limit;
       const job = { path: file.path, signal, decoder: await this.decoder(thread), range };
-      const extract = await Promise.race([
-        extractor.extract(bytes, job),
-        new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason))),
-      ]);
+      const extract = await unlessAborted(Promise.resolve(extractor.extract(bytes, job)), signal);
       if (extract.texts.reduce((sum, text) => sum + text.length, 0) > MAX_EXTRACT_CHARS) throw tooMuchText();
       return extract;
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { Deadline } from "../base/deadline.ts";
+import { type Deadline, unlessAborted } from "../base/deadline.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
@@ -155,13 +155,7 @@ export class Gate {
 
   /** Gives up on a tool's own promise when its call ends, so that it cannot keep the lock for ever. */
   untilOver<Result>(wait: Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      const { signal } = this.visit.deadline;
-      const giveUp = (): void => reject(signal.reason);
-      if (signal.aborted) giveUp();
-      signal.addEventListener("abort", giveUp);
-      wait.finally(() => signal.removeEventListener("abort", giveUp)).then(resolve, reject);
-    });
+    return unlessAborted(wait, this.visit.deadline.signal);
   }
 
   /** Reports progress for as long as a long wait lasts. */

@@ -1,4 +1,5 @@
 // Where a vault files its notes and keeps their tags. The handshake needs this, so it reads only a sample.
+import { orNothing } from "../base/errors.ts";
 import { tidyPath, titleOf } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
 import { findFrontmatter, findTagLine, hasTagsKey } from "../markdown/head.ts";
@@ -51,20 +52,14 @@ export function notesDirOf(gate: Gate): string {
   return configured === undefined && habitsOf(gate).stampsAtRoot ? "" : folder;
 }
 
-/** What cannot be read shows no habit. The scan reports it. */
-function orNothing<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 function appSettingsOf({ store }: Gate): unknown {
   return orNothing(() => parseSetting("app.json", store.readSetting("app.json")));
 }
 
-/** Stops as soon as the answers are plain, which in most vaults takes a few folders and notes. */
+/**
+ * Stops as soon as the answers are plain, which in most vaults takes a few folders and notes. What cannot be read is
+ * passed over, since the scan reports it.
+ */
 function sampleHabits(gate: Gate): Habits {
   const until = performance.now() + MAX_GLANCE_MS;
   const isExcluded = exclusionTest(appSettingsOf(gate));

@@ -1,5 +1,5 @@
 // Obsidian's settings, as far as the catalogue and the handle need them. Those of plugins are read in obsidian/.
-import { MynoteError } from "../base/errors.ts";
+import { MynoteError, orNothing } from "../base/errors.ts";
 import { nameKey, tidyPath } from "../base/paths.ts";
 
 /** Parses one of Obsidian's settings files. An empty one counts as absent. */
@@ -27,12 +27,8 @@ function filterTest(filter: string): ((path: string) => boolean)[] {
     const prefix = nameKey(filter);
     return [(path) => path.toLowerCase().startsWith(prefix)];
   }
-  try {
-    const pattern = new RegExp(filter.slice(1, -1).normalize("NFC"), "i");
-    return [(path) => pattern.test(path)];
-  } catch {
-    return [];
-  }
+  const pattern = orNothing(() => new RegExp(filter.slice(1, -1).normalize("NFC"), "i"));
+  return pattern ? [(path) => pattern.test(path)] : [];
 }
 
 /** Obsidian's "Default location for new notes". With no note open, "the current folder" is the root. */

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { MynoteError } from "../base/errors.ts";
+import { MynoteError, orNothing } from "../base/errors.ts";
 import { MAX_ATTACHMENT_BYTES, MAX_NOTE_BYTES, MEGABYTE } from "../base/limits.ts";
 import { extensionOf, numberedPath, withNoteExtension } from "../base/paths.ts";
 import type { Location } from "../store/types.ts";
@@ -177,14 +177,7 @@ export function writer(gate: Gate): VaultWriter {
   }
 
   return {
-    canWrite(path) {
-      try {
-        gate.locateForWrite(path);
-        return true;
-      } catch {
-        return false;
-      }
-    },
+    canWrite: (path) => orNothing(() => gate.locateForWrite(path)) !== undefined,
     async update(note, transform, options) {
       gate.policy.assertNotReadOnly();
       const { path } = await find(gate, note, { forWrite: true });

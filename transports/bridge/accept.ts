@@ -9,6 +9,7 @@ import { Refusal, responseHead } from "../http/refusal.ts";
 import { lineWriter, readLines } from "../lines.ts";
 import { isLoopback } from "../loopback.ts";
 import { isRequest, type Message } from "../messages.ts";
+import { isSameSecret } from "../secrets.ts";
 import type { Hello } from "./hello.ts";
 import { callerFor } from "./match.ts";
 import {
@@ -17,7 +18,6 @@ import {
   DECLINED,
   endsOf,
   GOODBYE,
-  isProof,
   PROOF_HEADER,
   proofOf,
   READY,
@@ -53,7 +53,7 @@ export class BridgeAcceptor {
     const challenge = String(headers[CHALLENGE_HEADER]);
     const ends = endsOf(socket, "resident");
     const expected = proofOf(this.#secret, "bridge", challenge, ends);
-    if (!isLoopback(socket.remoteAddress) || !isProof(headers[PROOF_HEADER], expected)) {
+    if (!isLoopback(socket.remoteAddress) || !isSameSecret(expected, String(headers[PROOF_HEADER]))) {
       throw new Refusal(403, "Only this user's own `mynote-mcp stdio` may bridge.");
     }
     const proof = proofOf(this.#secret, "resident", challenge, ends);

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { connect, type Socket } from "node:net";
 import { lineWriter, readLines } from "../lines.ts";
 import { authorityOf } from "../loopback.ts";
+import { isSameSecret } from "../secrets.ts";
 import { helloOf, type Launch } from "./hello.ts";
 import {
   BRIDGE_PROTOCOL,
@@ -10,7 +11,6 @@ import {
   endsOf,
   GOODBYE,
   HELLO,
-  isProof,
   PROOF_HEADER,
   proofOf,
   READY,
@@ -63,7 +63,7 @@ function exchangeProofs(socket: Socket, port: number, { address, secret }: Resid
       if (!head.includes("\r\n\r\n") && head.length < MAX_HEAD_CHARACTERS) return;
       socket.off("data", read);
       const proof = head.split(`\r\n${PROOF_HEADER}: `)[1]?.split("\r\n")[0];
-      if (isProof(proof, proofOf(secret, "resident", challenge, ends))) resolve();
+      if (isSameSecret(proofOf(secret, "resident", challenge, ends), proof ?? "")) resolve();
       else reject(new Error("the program on that port did not prove that it is this user's mynote-mcp"));
     });
   });

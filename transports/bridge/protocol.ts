@@ -1,6 +1,6 @@
 // A bridge opens with an HTTP upgrade in which each side proves that it can read the resident's record.
 // It then sends HELLO and gets READY or DECLINED; after that, both sides send MCP, one message a line.
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import type { Socket } from "node:net";
 import { plainAddress } from "../loopback.ts";
 
@@ -27,9 +27,4 @@ export function endsOf(socket: Socket, self: Role): string {
 /** A proof holds for one role and one connection, so it can be neither reflected nor relayed. */
 export function proofOf(secret: string, role: Role, challenge: string, ends: string): string {
   return createHmac("sha256", secret).update(`${role}\n${ends}\n${challenge}`).digest("hex");
-}
-
-export function isProof(given: unknown, expected: string): boolean {
-  const bytes = Buffer.from(String(given));
-  return bytes.length === expected.length && timingSafeEqual(bytes, Buffer.from(expected));
 }

@@ -1,6 +1,7 @@
+import { orNothing } from "../../core/base/errors.ts";
 import { removeIfPresent } from "../../core/store/disk/write.ts";
 import { replaceFile } from "../../core/store/disk/replace-file.ts";
-import { privateFile, readPrivate } from "../files.ts";
+import { privateFile, readPrivate } from "../secrets.ts";
 
 /** What a resident process leaves for its owner's bridges. Without one, a bridge does not even connect. */
 export interface ResidentRecord {
@@ -13,11 +14,7 @@ export interface ResidentRecord {
 }
 
 export function readRecord(port: number): ResidentRecord | undefined {
-  try {
-    return JSON.parse(readPrivate(fileFor(port)) ?? "") as ResidentRecord;
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => JSON.parse(readPrivate(fileFor(port)) ?? "") as ResidentRecord);
 }
 
 export function writeRecord(port: number, record: ResidentRecord): void {

@@ -4,7 +4,7 @@ import { tokensOf } from "../../core/config/clients.ts";
 import type { Config, TransportName } from "../../core/config/schema.ts";
 import type { Caller } from "../../core/runtime/client.ts";
 import { replaceFile } from "../../core/store/disk/replace-file.ts";
-import { privateFile, readPrivate } from "../files.ts";
+import { privateFile, readPrivate } from "../secrets.ts";
 import { isOwnUser } from "./peer.ts";
 import { Refusal } from "./refusal.ts";
 

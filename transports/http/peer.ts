@@ -6,6 +6,8 @@ import { type AddressInfo, createServer, Socket } from "node:net";
 import { endianness } from "node:os";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
+import { getOrAdd } from "../../core/base/collections.ts";
+import { orNothing } from "../../core/base/errors.ts";
 import { authorityOf, isLoopback, plainAddress } from "../loopback.ts";
 
 /** Linux shows every user from outside a container as this one. */
@@ -26,8 +28,7 @@ let nextReading: Promise<Sockets> | undefined;
 
 /** Whether the other end is shown to belong to the user of this process. Asks once for each connection. */
 export function isOwnUser(socket: Socket): Promise<boolean> {
-  if (!verdicts.has(socket)) verdicts.set(socket, lookUp(socket));
-  return verdicts.get(socket)!;
+  return getOrAdd(verdicts, socket, lookUp);
 }
 
 /** Whether this system can show it at all, tried on a connection to ourselves. */
@@ -80,14 +81,8 @@ async function ownSockets(): Promise<Sockets> {
 
 /** What the forwarders have open. A socket shows as `socket:[INODE]`. */
 function forwardersFiles(): Set<string> {
-  const orNone = (read: () => string[]): string[] => {
-    try {
-      return read();
-    } catch {
-      // The process has ended, or is another user's.
-      return [];
-    }
-  };
+  // A process may have ended, or be another user's.
+  const orNone = (read: () => string[]): string[] => orNothing(read) ?? [];
   const filesOf = (pid: string): string[] =>
     /^\d/.test(pid) && FORWARDER.test(readFileSync(`/proc/${pid}/comm`, "latin1"))
       ? readdirSync(`/proc/${pid}/fd`).flatMap((fd) => orNone(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)]))

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { orNothing } from "../../core/base/errors.ts";
 import type { Runtime } from "../../core/runtime/runtime.ts";
 import type { Identity } from "../http/auth.ts";
 import { Refusal } from "../http/refusal.ts";
@@ -67,7 +68,7 @@ export class OAuthServer {
           : { client: grant.policy, local: false },
       lease: {
         ended: this.#endingOf(grant.id),
-        isValid: () => unlessUnreadable(() => this.#grants.find(token)) !== undefined,
+        isValid: () => orNothing(() => this.#grants.find(token)) !== undefined,
       },
     };
   }
@@ -87,20 +88,12 @@ export class OAuthServer {
   }
 
   #sweep(): void {
-    const live = new Set(unlessUnreadable(() => this.#grants.live())?.map(({ id }) => id));
+    // While the store cannot be read, no grant holds. The store logs why.
+    const live = new Set(orNothing(() => this.#grants.live())?.map(({ id }) => id));
     for (const [id, ending] of this.#endings) {
       if (live.has(id)) continue;
       this.#endings.delete(id);
       ending.abort();
     }
-  }
-}
-
-/** While the store cannot be read, no grant holds. The store logs why. */
-function unlessUnreadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

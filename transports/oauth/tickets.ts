@@ -1,4 +1,5 @@
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
+import { isSameSecret } from "../secrets.ts";
 
 export const TICKET_MS = 15 * 60_000;
 
@@ -11,19 +12,17 @@ export class Tickets<Content> {
 
   seal(content: Content, browser: string): string {
     const body = Buffer.from(JSON.stringify([Date.now() + TICKET_MS, content])).toString("base64url");
-    return `${body}.${this.#sign(body, browser).toString("base64url")}`;
+    return `${body}.${this.#sign(body, browser)}`;
   }
 
   open(ticket: string, browser: string): Content | undefined {
     const [body = "", signature = ""] = ticket.split(".", 2);
-    const given = Buffer.from(signature, "base64url");
-    const expected = this.#sign(body, browser);
-    if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
+    if (!isSameSecret(this.#sign(body, browser), signature)) return undefined;
     const [expiresAt, content] = JSON.parse(Buffer.from(body, "base64url").toString()) as [number, Content];
     return Date.now() < expiresAt ? content : undefined;
   }
 
-  #sign(body: string, browser: string): Buffer {
-    return createHmac("sha256", this.#key).update(`${body}.${browser}`).digest();
+  #sign(body: string, browser: string): string {
+    return createHmac("sha256", this.#key).update(`${body}.${browser}`).digest("base64url");
   }
 }

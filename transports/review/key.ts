@@ -1,9 +1,9 @@
 // A model can send whatever the card can. So a decision from a card counts only if it is signed with a key that the
 // owner has copied from the review page, and that no reply to a client ever holds.
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { replaceFile } from "../../core/store/disk/replace-file.ts";
-import { readPrivate } from "../files.ts";
+import { isSameSecret, readPrivate } from "../secrets.ts";
 import { type Decision, signedText } from "./protocol.ts";
 
 const fileIn = (stateDir: string): string => join(stateDir, "approval-key");
@@ -20,9 +20,4 @@ export function approvalKey(stateDir: string): string {
 export function isSigned(stateDir: string, decision: Decision, proof = ""): boolean {
   const key = readPrivate(fileIn(stateDir))?.trim();
   return !!key && isSameSecret(createHmac("sha256", key).update(signedText(decision)).digest("hex"), proof);
-}
-
-export function isSameSecret(secret: string, given: string): boolean {
-  const [a, b] = [Buffer.from(secret), Buffer.from(given)];
-  return a.length === b.length && timingSafeEqual(a, b);
 }

@@ -11,8 +11,9 @@ import { readMessages } from "../http/body.ts";
 import { isOwnUser } from "../http/peer.ts";
 import { Refusal, sendJson } from "../http/refusal.ts";
 import { isLoopback } from "../loopback.ts";
+import { isSameSecret } from "../secrets.ts";
 import { Answers, parseQuestion } from "./answers.ts";
-import { approvalKey, isSameSecret } from "./key.ts";
+import { approvalKey } from "./key.ts";
 
 /** The whole view as one HTML file, which the build puts here. */
 declare const REVIEW_VIEW: string;

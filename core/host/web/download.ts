@@ -1,10 +1,10 @@
 import { lookup } from "node:dns/promises";
-import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import ipaddr from "ipaddr.js";
+import { unlessAborted } from "../../base/deadline.ts";
 import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
 import { MEGABYTE } from "../../base/limits.ts";
 import { hostOf, readBody, send, tooLarge } from "../http.ts";
@@ -88,9 +88,7 @@ function parseUrl(text: string, redirectedFrom?: URL): URL {
 async function connect(url: URL, signal: AbortSignal, network: Network): Promise<IncomingMessage> {
   const host = hostOf(url);
   signal.throwIfAborted();
-  // A lookup cannot be cancelled, only left behind.
-  const aborted = once(signal, "abort").then((): string[] => []);
-  const addresses = isIP(host) ? [host] : await Promise.race([network.resolve(host), aborted]);
+  const addresses = isIP(host) ? [host] : await unlessAborted(network.resolve(host), signal);
   if (!addresses.every((address) => network.isAllowed(address))) {
     throw new MynoteError(
       "FORBIDDEN",

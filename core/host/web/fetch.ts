@@ -1,5 +1,5 @@
 import { MynoteError } from "../../base/errors.ts";
-import { jsonBytes } from "../../base/json.ts";
+import { fittingEnd, jsonBytes } from "../../base/json.ts";
 import { pageBytes, type Rest, restFrom } from "../../base/page.ts";
 import { Decoder } from "../../media/decoder.ts";
 import { download, INTERNET, type Network } from "./download.ts";
@@ -47,15 +47,10 @@ export async function fetchPage(
 
 /** Never inside a character, and after a line when the reply's size is what ends the page. */
 function pageEnd(text: string, start: number, limit: number, maxBytes: number): number {
-  let end = start;
-  let bytes = 0;
-  for (const character of text.slice(start)) {
-    if (end - start >= limit) break;
-    if ((bytes += jsonBytes(character) - 2) > maxBytes) {
-      const lineStart = text.lastIndexOf("\n", end - 1) + 1;
-      return lineStart > (start + end) / 2 ? lineStart : end;
-    }
-    end += character.length;
-  }
-  return end;
+  const last = Math.min(start + limit, text.length);
+  const wanted = last > start && text.codePointAt(last - 1)! > 0xffff ? last + 1 : last;
+  // The quotes are counted with the rest of the reply.
+  const end = fittingEnd(text, { start, end: wanted }, maxBytes + 2);
+  const lineStart = text.lastIndexOf("\n", end - 1) + 1;
+  return end < wanted && lineStart > (start + end) / 2 ? lineStart : end;
 }

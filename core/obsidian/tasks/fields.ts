@@ -1,18 +1,7 @@
 import { beforeBlockId } from "../../markdown/block-text.ts";
 import type { Span } from "../../markdown/types.ts";
 
-export type FieldName =
-  | "due"
-  | "scheduled"
-  | "start"
-  | "created"
-  | "done"
-  | "cancelled"
-  | "recurrence"
-  | "onCompletion"
-  | "id"
-  | "dependsOn"
-  | "priority";
+export type FieldName = (typeof FIELDS)[number]["name"];
 
 /** A field of the Tasks plugin. Offsets are into the text that was searched. */
 export interface Field extends Span {
@@ -34,7 +23,7 @@ const PRIORITY_SIGNS: Readonly<Record<string, Priority>> = {
   "⏬": "lowest",
 };
 
-const FIELDS: readonly { name: FieldName; signs: string[]; key: string; value: RegExp }[] = [
+const FIELDS = [
   { name: "due", signs: ["📅", "📆", "🗓"], key: "due", value: DATE },
   { name: "scheduled", signs: ["⏳", "⌛"], key: "scheduled", value: DATE },
   { name: "start", signs: ["🛫"], key: "start", value: DATE },
@@ -46,7 +35,7 @@ const FIELDS: readonly { name: FieldName; signs: string[]; key: string; value: R
   { name: "id", signs: ["🆔"], key: "id", value: /[\w-]+/ },
   { name: "dependsOn", signs: ["⛔"], key: "dependson", value: /[\w-]+(?: *, *[\w-]+)*/ },
   { name: "priority", signs: [], key: "priority", value: /^(?:highest|high|medium|lowest|low)\b/i },
-];
+] as const;
 
 const SIGN = /[📅📆🗓⏳⌛🛫➕✅❌🔁🏁🆔⛔🔺⏫🔼🔽⏬]\uFE0F? */gu;
 const INLINE_FIELD = /[[(] *(\w+):: *(?! )(\[\[[^[\]]*\]\]|[^[\]()]*)[\])]/g;
@@ -104,7 +93,7 @@ function emojiFields(text: string): Field[] {
         },
       ];
     }
-    const field = FIELDS.find((known) => known.signs.includes(sign))!;
+    const field = FIELDS.find((known) => known.signs.some((each) => each === sign))!;
     const valueStart = start + found.length;
     const match = field.value.exec(text.slice(valueStart, signs[position + 1]?.index));
     if (match?.index !== 0) return [];

@@ -1,5 +1,6 @@
 import type { RRule } from "rrule";
 import { DAY_MS } from "../../base/dates.ts";
+import { orNothing } from "../../base/errors.ts";
 
 /** The calendar, weekdays included, repeats every 400 years. */
 const CYCLE_MS = 146_097 * DAY_MS;
@@ -65,12 +66,9 @@ export function firstDay(
 /** A rule in the plugin's own words, such as `every week on Monday`. Undefined when it is not understood. */
 export function spellRule(rules: Rules, rule: string): string | undefined {
   const bare = withoutWhenDone(rule);
-  try {
-    const options = rules.parseText(bare);
-    return options ? new rules(options).toText() + (bare === rule ? "" : " when done") : undefined;
-  } catch {
-    return undefined;
-  }
+  const options = orNothing(() => rules.parseText(bare));
+  if (!options) return undefined;
+  return orNothing(() => new rules(options).toText() + (bare === rule ? "" : " when done"));
 }
 
 export function withoutWhenDone(rule: string): string {

@@ -112,25 +112,21 @@ export function sortKeyOf(value: Value): SortKey {
   return stringOf(value) ?? numberIn(value) ?? toText(value);
 }
 
-export type Collate = (left: string, right: string) => number;
-
 /** Ignores case, and reads digits as numbers, so that "Part 2" comes before "part 10". */
-export function createCollate(): Collate {
-  return new Intl.Collator("en", { numeric: true, sensitivity: "accent" }).compare;
-}
+const collator = new Intl.Collator("en", { numeric: true, sensitivity: "accent" });
 
-export function compareKeys(left: SortKey, right: SortKey, collate: Collate): number {
+export function compareKeys(left: SortKey, right: SortKey): number {
   if (left === right) return 0;
   if (left === null || right === null) return left === null ? 1 : -1;
   if (Array.isArray(left) || Array.isArray(right)) {
     const first = Array.isArray(left) ? left : [left];
     const second = Array.isArray(right) ? right : [right];
     for (let index = 0; index < first.length && index < second.length; index++) {
-      const result = compareKeys(first[index]!, second[index]!, collate);
+      const result = compareKeys(first[index]!, second[index]!);
       if (result !== 0) return result;
     }
     return first.length - second.length;
   }
-  if (typeof left === "string") return typeof right === "string" ? collate(left, right) : 1;
+  if (typeof left === "string") return typeof right === "string" ? collator.compare(left, right) : 1;
   return typeof right === "string" ? -1 : left - right;
 }

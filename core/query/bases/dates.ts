@@ -60,26 +60,18 @@ export function relativeText({ ms }: DateValue, nowMs: number): string {
   return moment(ms).from(nowMs);
 }
 
+const DATE_FIELDS = new Map<string, (date: Date) => number>([
+  ["year", (date) => date.getFullYear()],
+  ["month", (date) => date.getMonth() + 1],
+  ["day", (date) => date.getDate()],
+  ["hour", (date) => date.getHours()],
+  ["minute", (date) => date.getMinutes()],
+  ["second", (date) => date.getSeconds()],
+  ["millisecond", (date) => date.getMilliseconds()],
+]);
+
 export function dateField({ ms }: DateValue, name: string): number | undefined {
-  const date = new Date(ms);
-  switch (name) {
-    case "year":
-      return date.getFullYear();
-    case "month":
-      return date.getMonth() + 1;
-    case "day":
-      return date.getDate();
-    case "hour":
-      return date.getHours();
-    case "minute":
-      return date.getMinutes();
-    case "second":
-      return date.getSeconds();
-    case "millisecond":
-      return date.getMilliseconds();
-    default:
-      return undefined;
-  }
+  return DATE_FIELDS.get(name)?.(new Date(ms));
 }
 
 /** Reads `1d`, `2 weeks` or `1h 30m`. */

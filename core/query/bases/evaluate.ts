@@ -1,4 +1,3 @@
-import { nameKey } from "../../base/paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { dateField, durationField, scale } from "./dates.ts";
 import { attempt, quote, ValueFault } from "../faults.ts";
@@ -10,7 +9,7 @@ import { GLOBALS } from "./functions/global.ts";
 import { callMethod, noMethod } from "./functions/methods.ts";
 import { operate } from "./operators.ts";
 import type { Expression } from "./parse.ts";
-import { is, isTruthy, stringOf, toText, type Value } from "./values.ts";
+import { entryOf, is, isTruthy, stringOf, toText, type Value } from "./values.ts";
 
 /** `value`, `index` and `acc` inside a list function, and `values` in a summary. */
 type Variables = ReadonlyMap<string, Value>;
@@ -127,26 +126,20 @@ export class Evaluator implements CallContext {
     }
     if (is(owner, "date")) return dateField(owner, name);
     if (is(owner, "duration")) return durationField(owner, name);
-    if (is(owner, "object")) {
-      if (owner.entries.has(name)) return owner.entries.get(name);
-      budget.weigh(owner);
-      const wanted = nameKey(name);
-      return [...owner.entries].find(([other]) => nameKey(other) === wanted)?.[1] ?? null;
-    }
+    if (is(owner, "object")) return entryOf(owner.entries.has(name) ? owner : budget.weigh(owner), name);
     if (!is(owner, "file")) return undefined;
     if (!owner.isThis || name === "file") return FILE_FIELDS.get(name)?.(owner.file, files);
     return name === "note" ? files.properties(owner.file) : files.property(owner.file, name);
   }
 
   #formula(name: string): Value {
-    this.#results ??= new Map();
-    if (!this.#results.has(name)) {
-      this.#results.set(
+    const results = (this.#results ??= new Map());
+    if (!results.has(name))
+      results.set(
         name,
         attempt(() => this.evaluate(this.#formulas.get(name)!)),
       );
-    }
-    const result = this.#results.get(name)!;
+    const result = results.get(name)!;
     if (result instanceof ValueFault) throw result;
     return result;
   }

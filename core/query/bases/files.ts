@@ -1,3 +1,4 @@
+import { getOrAdd, memo } from "../../base/collections.ts";
 import { extensionOf, folderOf, nameKey, withoutNoteExtension } from "../../base/paths.ts";
 import type { LinkGraph } from "../../links/graph.ts";
 import { wholeWikilink } from "../../markdown/link-text.ts";
@@ -39,11 +40,6 @@ function tagValue(name: string): Value {
   return { type: "tag", name };
 }
 
-function remember<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item): Item {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key)!;
-}
-
 /** The vault as one query sees it: its files, their properties and their links, as values. */
 export class Files {
   /** The properties that some note was asked for in vain. */
@@ -53,7 +49,7 @@ export class Files {
   readonly #graph: LinkGraph;
   readonly #types: ReadonlyMap<string, unknown>;
   readonly #sources = new Map<string, Set<string>>();
-  readonly #nameKeys = new Map<string, string>();
+  readonly #key = memo(nameKey);
 
   /** `types` is the `types` of Obsidian's types.json. */
   constructor(files: readonly VaultFile[], graph: LinkGraph, types: object) {
@@ -87,7 +83,7 @@ export class Files {
 
   /** The paths of the other files that link to this one. */
   sources(path: string): ReadonlySet<string> {
-    return remember(this.#sources, path, () => new Set(this.#graph.linksTo(path, true)));
+    return getOrAdd(this.#sources, path, () => new Set(this.#graph.linksTo(path, true)));
   }
 
   backlinks(file: VaultFile): LinkValue[] {
@@ -102,10 +98,6 @@ export class Files {
     const found = Object.keys(file.properties).find((key) => this.#key(key) === wanted);
     if (found === undefined) this.missed.add(name);
     return found;
-  }
-
-  #key(name: string): string {
-    return remember(this.#nameKeys, name, () => nameKey(name));
   }
 
   property(file: VaultFile, wanted: string): Value {

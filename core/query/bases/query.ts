@@ -7,7 +7,6 @@ import type { VaultFiles } from "../../vault/vault.ts";
 import { quote, ValueFault } from "../faults.ts";
 import { cellShare, fitCell } from "../table.ts";
 import { Budget } from "./budget.ts";
-import { createCollate } from "./compare.ts";
 import { type Base, parseBase } from "./definition.ts";
 import { Files } from "./files.ts";
 import type { BaseRequest, BaseResult, TablePage } from "./load.ts";
@@ -36,7 +35,6 @@ export async function runBase(vault: VaultFiles, request: BaseRequest): Promise<
     budget: new Budget(all.length),
     nowMs: Date.now(),
     thisFile,
-    collate: createCollate(),
   };
   const views = base.views.length > 1 ? base.views.map(({ name }) => name) : undefined;
   try {

@@ -1,5 +1,5 @@
+import { getOrAdd } from "../../base/collections.ts";
 import { MynoteError } from "../../base/errors.ts";
-import { nameKey } from "../../base/paths.ts";
 import { forEachInSlices, sortInSlices } from "../../base/slices.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { type DateValue, difference } from "./dates.ts";
@@ -12,7 +12,7 @@ import { Filter } from "./filter.ts";
 import type { QueryContext } from "./functions/arguments.ts";
 import { STATISTICS, unique } from "./functions/list.ts";
 import { member, parseExpression } from "./parse.ts";
-import { is, isEmpty, type Value } from "./values.ts";
+import { entryOf, is, isEmpty, type Value } from "./values.ts";
 
 export type Summary = (values: Value[]) => Value;
 
@@ -98,12 +98,6 @@ export function columnId(id: string): string {
   const [owner, name] = splitId(id);
   const isBare = owner === "note" && !/^(?:path$|group$|(?:note|file|formula)\.)/.test(name);
   return isBare ? name : `${owner}.${name}`;
-}
-
-function entryOf(value: Value, key: string): Value {
-  if (!is(value, "object")) return null;
-  const { entries } = value;
-  return entries.get(key) ?? [...entries].find(([other]) => nameKey(other) === nameKey(key))?.[1] ?? null;
 }
 
 export async function runView(
@@ -207,8 +201,8 @@ export async function runView(
   });
 
   // A limit of 0 is how Obsidian saves "show all".
-  const rows = (await sortRows(shown, sorters, query)).slice(0, view.limit || undefined);
-  const groups = grouper ? await groupRows(rows, grouper, query) : undefined;
+  const rows = (await sortRows(shown, sorters)).slice(0, view.limit || undefined);
+  const groups = grouper ? await groupRows(rows, grouper) : undefined;
   if (placeOf) groups?.sort((a, b) => placeOf(a.value) - placeOf(b.value));
   const ordered = groups?.flatMap((group) => group.rows) ?? rows;
   return { columns, rows: ordered, matched: matches.length, excluded, groups, summaries, problems, unknown };
@@ -229,22 +223,18 @@ interface Sorter {
 }
 
 /** Empty values go last in either direction. */
-function compareIn({ sign }: Sorter, left: SortKey, right: SortKey, { collate }: QueryContext): number {
-  return compareKeys(left, right, collate) * (left === null || right === null ? 1 : sign);
+function compareIn({ sign }: Sorter, left: SortKey, right: SortKey): number {
+  return compareKeys(left, right) * (left === null || right === null ? 1 : sign);
 }
 
-async function sortRows(
-  rows: readonly Row[],
-  sorters: readonly Sorter[],
-  query: QueryContext,
-): Promise<Row[]> {
+async function sortRows(rows: readonly Row[], sorters: readonly Sorter[]): Promise<Row[]> {
   const keyed: { row: Row; keys: SortKey[] }[] = [];
   await forEachInSlices(rows, (row) => {
     keyed.push({ row, keys: sorters.map((sorter) => sortKeyOf(sorter.value(row))) });
   });
   const sorted = await sortInSlices(keyed, (a, b) => {
     for (let index = 0; index < sorters.length; index++) {
-      const result = compareIn(sorters[index]!, a.keys[index]!, b.keys[index]!, query);
+      const result = compareIn(sorters[index]!, a.keys[index]!, b.keys[index]!);
       if (result !== 0) return result;
     }
     return a.row.file.path < b.row.file.path ? -1 : 1;
@@ -252,16 +242,14 @@ async function sortRows(
   return sorted.map(({ row }) => row);
 }
 
-async function groupRows(rows: readonly Row[], grouper: Sorter, query: QueryContext): Promise<Group[]> {
+async function groupRows(rows: readonly Row[], grouper: Sorter): Promise<Group[]> {
   const groups = new Map<string, Group & { order: SortKey }>();
   await forEachInSlices(rows, (row) => {
     const found = grouper.value(row);
     const value = isEmpty(found) ? null : found;
     // `status: done` and `status: [done]` are one group.
     const key = keyOf(Array.isArray(value) && value.length === 1 ? value[0]! : value);
-    const group = groups.get(key);
-    if (group) group.rows.push(row);
-    else groups.set(key, { value, rows: [row], order: sortKeyOf(value) });
+    getOrAdd(groups, key, () => ({ value, rows: [], order: sortKeyOf(value) })).rows.push(row);
   });
-  return sortInSlices([...groups.values()], (a, b) => compareIn(grouper, a.order, b.order, query));
+  return sortInSlices([...groups.values()], (a, b) => compareIn(grouper, a.order, b.order));
 }

@@ -1,3 +1,4 @@
+import { nameKey } from "../../base/paths.ts";
 import type { VaultFile } from "../../vault/types.ts";
 import { dateText, type DateValue, type Duration, durationText, millisecondsOf } from "./dates.ts";
 
@@ -61,6 +62,15 @@ export function stringOf(value: Value): string | undefined {
   if (is(value, "link")) return value.target;
   if (is(value, "tag")) return `#${value.name}`;
   return typeof value === "object" && value !== null && "text" in value ? value.text : undefined;
+}
+
+/** An object's entry, by a key in any letter case. Other values have none. */
+export function entryOf(value: Value, key: string): Value {
+  if (!is(value, "object")) return null;
+  const { entries } = value;
+  if (entries.has(key)) return entries.get(key)!;
+  const wanted = nameKey(key);
+  return [...entries].find(([other]) => nameKey(other) === wanted)?.[1] ?? null;
 }
 
 export function isEmpty(value: Value): boolean {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
+import { hasCode, messageOf, MynoteError, orNothing } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
 import { joinPath } from "../../base/paths.ts";
 import { Containment } from "./containment.ts";
@@ -55,19 +55,19 @@ export class HiddenRecords {
 
   /** Undefined when nothing is there. */
   idOf(path: string): string | undefined {
-    return unlessUnreadable(() => idAt(this.#placeOf(path)));
+    return orNothing(() => idAt(this.#placeOf(path)));
   }
 
   /** All that is at and below a path, but for dot-names. `stamps` gets what a file's coming or going would change. */
   list(path: string, stamps?: Stamps): { path: string; id: string; isFolder: boolean }[] {
     const found = [];
     const ahead = [{ path, place: this.#placeOf(path), isFolder: undefined as boolean | undefined }];
-    for (const { path, place, isFolder = unlessUnreadable(() => probe(place))?.isDirectory() } of ahead) {
+    for (const { path, place, isFolder = orNothing(() => probe(place))?.isDirectory() } of ahead) {
       if (isFolder || found.length === 0) stamps?.set(place, stampAt(place));
-      const id = unlessUnreadable(() => idAt(place));
+      const id = orNothing(() => idAt(place));
       if (id !== undefined) found.push({ path, id, isFolder: isFolder === true });
       if (!isFolder) continue;
-      for (const child of unlessUnreadable(() => fs.readdirSync(place, { withFileTypes: true })) ?? []) {
+      for (const child of orNothing(() => fs.readdirSync(place, { withFileTypes: true })) ?? []) {
         const name = (behindPlaceholder(child.name) ?? child.name).normalize("NFC");
         const next = { path: joinPath(path, name), place: `${place}/${child.name}` };
         if (!name.startsWith(".")) ahead.push({ ...next, isFolder: child.isDirectory() });
@@ -78,8 +78,8 @@ export class HiddenRecords {
 
   /** Every entry that has been used with this vault, by any client. */
   entries(): string[] {
-    const names = unlessUnreadable(() => fs.readdirSync(this.#folder)) ?? [];
-    return names.flatMap((name) => unlessUnreadable(() => parse(join(this.#folder, name)).entry) ?? []);
+    const names = orNothing(() => fs.readdirSync(this.#folder)) ?? [];
+    return names.flatMap((name) => orNothing(() => parse(join(this.#folder, name)).entry) ?? []);
   }
 
   /** Undefined for an entry that has never matched. */
@@ -108,7 +108,7 @@ export class HiddenRecords {
   }
 
   #placeOf(path: string): string {
-    return this.vault.placeOf(unlessUnreadable(() => this.vault.spell(path)) ?? path);
+    return this.vault.placeOf(orNothing(() => this.vault.spell(path)) ?? path);
   }
 }
 
@@ -119,7 +119,7 @@ export function isAsStamped(stamps: Stamps): boolean {
 
 /** Undefined while a further change might not show. */
 function stampAt(place: string): string | undefined {
-  const stats = unlessUnreadable(() => probe(place));
+  const stats = orNothing(() => probe(place));
   if (!stats) return "";
   return isFresh(stats) ? undefined : stampOf(stats);
 }
@@ -128,14 +128,6 @@ function stampAt(place: string): string | undefined {
 function idAt(place: string): string | undefined {
   const stats = fs.lstatSync(place, { bigint: true, throwIfNoEntry: false });
   return stats && (stats.ino && stats.birthtimeNs ? `${stats.ino}:${stats.birthtimeNs}` : "");
-}
-
-function unlessUnreadable<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }
 
 function parse(file: string): HiddenRecord {

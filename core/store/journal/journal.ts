@@ -3,7 +3,7 @@ import nodePath from "node:path";
 import { z } from "zod";
 import { addItem } from "../../base/collections.ts";
 import { DAY_MS } from "../../base/dates.ts";
-import { MynoteError } from "../../base/errors.ts";
+import { MynoteError, orNothing } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
 import { MEGABYTE } from "../../base/limits.ts";
 import { extensionOf } from "../../base/paths.ts";
@@ -314,11 +314,7 @@ export class Journal {
       timeMs: z.number(),
       operations: z.array(operationSchema()),
     });
-    try {
-      return this.#schema.parse(JSON.parse(firstLine(place)));
-    } catch {
-      return undefined;
-    }
+    return orNothing(() => this.#schema!.parse(JSON.parse(firstLine(place))));
   }
 }
 

@@ -26,13 +26,13 @@ test("nodes and edges are read, and look-alikes elsewhere are not", () => {
     })}`,
   );
   assert.deepEqual(
-    canvas.nodes.map((node) => [node.id, node.file?.value, node.subpath?.value, node.text]),
+    canvas.nodes.map((node) => [node.id?.value, node.file?.value, node.subpath?.value, node.text]),
     [
       ["1", "a.md", "#H", undefined],
       [undefined, undefined, undefined, undefined],
     ],
   );
-  assert.deepEqual([canvas.edges[0].toNode, canvas.edges[0].label.value], ["2", "to"]);
+  assert.deepEqual([canvas.edges[0].toNode.value, canvas.edges[0].label.value], ["2", "to"]);
 });
 
 test("an empty or broken canvas has no nodes", () => {

@@ -13,7 +13,6 @@ export interface QueryContext {
   readonly budget: Budget;
   readonly nowMs: number;
   readonly thisFile: VaultFile | undefined;
-  readonly collate: (left: string, right: string) => number;
 }
 
 export interface CallContext {

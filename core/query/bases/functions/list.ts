@@ -1,3 +1,4 @@
+import { distinctBy } from "../../../base/collections.ts";
 import { isTagWithin } from "../../../markdown/tag-names.ts";
 import { isNumericText, ValueFault } from "../../faults.ts";
 import { compareKeys, equals, keyOf, sortKeyOf } from "../compare.ts";
@@ -58,18 +59,13 @@ function holds(list: Value[], wanted: Value, { query }: CallContext): boolean {
 }
 
 export function unique(list: Value[]): Value[] {
-  const firsts = new Map<string, Value>();
-  for (const item of list) {
-    const key = keyOf(item);
-    if (!firsts.has(key)) firsts.set(key, item);
-  }
-  return [...firsts.values()];
+  return distinctBy(list, keyOf);
 }
 
 function sort(list: Value[], _: Value[], { query }: CallContext): Value[] {
   query.budget.spend(list.length * Math.log2(list.length + 1));
   const keyed = list.map((item) => ({ item, key: sortKeyOf(item) }));
-  return keyed.sort((a, b) => compareKeys(a.key, b.key, query.collate)).map(({ item }) => item);
+  return keyed.sort((a, b) => compareKeys(a.key, b.key)).map(({ item }) => item);
 }
 
 /** `filter`, `map` and `reduce` are not here: they evaluate their argument once for each item. */

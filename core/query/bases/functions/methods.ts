@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../base/collections.ts";
 import { folderOf, isWithin, nameKey, trimSlashes } from "../../../base/paths.ts";
 import { isTagWithin } from "../../../markdown/tag-names.ts";
 import type { VaultFile } from "../../../vault/types.ts";
@@ -141,48 +142,27 @@ const REGEX_METHODS: Methods<RegExp> = {
 /** Gives undefined when the value is not of the method's type. */
 type Overload = (self: Value, args: Value[], call: CallContext) => Value | undefined;
 
-export interface MethodFamily {
-  readonly min: number;
-  readonly max: number;
-  readonly overloads: readonly Overload[];
-}
+/** Methods of one name take the same number of arguments on every type. */
+export const METHODS = new Map<string, { min: number; max: number; overloads: Overload[] }>();
 
-function overloadsOf<Self>(
-  methods: Methods<Self>,
-  narrow: (value: Value) => Self | undefined,
-): [string, MethodFamily][] {
-  return Object.entries(methods).map(([name, [min, max, run]]) => {
-    const overload: Overload = (value, args, call) => {
+function addMethods<Self>(methods: Methods<Self>, narrow: (value: Value) => Self | undefined): void {
+  for (const [name, [min, max, run]] of Object.entries(methods)) {
+    getOrAdd(METHODS, name, () => ({ min, max, overloads: [] })).overloads.push((value, args, call) => {
       const self = narrow(value);
       return self === undefined ? undefined : run(self, args, call);
-    };
-    return [name, { min, max, overloads: [overload] }];
-  });
-}
-
-function familiesOf(entries: [string, MethodFamily][]): Map<string, MethodFamily> {
-  const families = new Map<string, MethodFamily>();
-  for (const [name, family] of entries) {
-    families.set(name, {
-      ...family,
-      overloads: [...(families.get(name)?.overloads ?? []), ...family.overloads],
     });
   }
-  return families;
 }
 
-/** Methods of one name take the same number of arguments on every type. */
-export const METHODS: ReadonlyMap<string, MethodFamily> = familiesOf([
-  ...overloadsOf(ANY_METHODS, (value) => value),
-  ...overloadsOf(LIST_METHODS, (value) => (Array.isArray(value) ? value : undefined)),
-  ...overloadsOf(STRING_METHODS, stringOf),
-  ...overloadsOf(NUMBER_METHODS, plainNumber),
-  ...overloadsOf(DATE_METHODS, (value) => (is(value, "date") ? value : undefined)),
-  ...overloadsOf(FILE_METHODS, (value) => (is(value, "file") ? value.file : undefined)),
-  ...overloadsOf(LINK_METHODS, (value) => (is(value, "link") ? value : undefined)),
-  ...overloadsOf(OBJECT_METHODS, (value) => (is(value, "object") ? value : undefined)),
-  ...overloadsOf(REGEX_METHODS, (value) => (is(value, "regexp") ? value.regex : undefined)),
-]);
+addMethods(ANY_METHODS, (value) => value);
+addMethods(LIST_METHODS, (value) => (Array.isArray(value) ? value : undefined));
+addMethods(STRING_METHODS, stringOf);
+addMethods(NUMBER_METHODS, plainNumber);
+addMethods(DATE_METHODS, (value) => (is(value, "date") ? value : undefined));
+addMethods(FILE_METHODS, (value) => (is(value, "file") ? value.file : undefined));
+addMethods(LINK_METHODS, (value) => (is(value, "link") ? value : undefined));
+addMethods(OBJECT_METHODS, (value) => (is(value, "object") ? value : undefined));
+addMethods(REGEX_METHODS, (value) => (is(value, "regexp") ? value.regex : undefined));
 
 export function callMethod(name: string, self: Value, args: Value[], call: CallContext): Value {
   // People write a list of one as the item alone. `[[Art]]` must then not be found in `[[Artists]]`.

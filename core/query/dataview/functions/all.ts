@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import { memo } from "../../../base/collections.ts";
 import { quote, ValueFault } from "../../faults.ts";
 import { Literals } from "../literals.ts";
 import { type Context, indexInto } from "../operators.ts";
@@ -53,14 +54,10 @@ function rounding(round: (value: number) => number, ...others: Overload[]): Over
 }
 
 /** Making a format takes far longer than using it. There are only so many codes of three letters. */
-const currencyFormats = new Map<string, Intl.NumberFormat>();
+const currencyFormat = memo((currency) => new Intl.NumberFormat(undefined, { style: "currency", currency }));
 
 function money(amount: number, code: string): string {
-  const currency = code.toUpperCase();
-  const format =
-    currencyFormats.get(currency) ?? new Intl.NumberFormat(undefined, { style: "currency", currency });
-  currencyFormats.set(currency, format);
-  return format.format(amount);
+  return currencyFormat(code.toUpperCase()).format(amount);
 }
 
 const fallback = on("any any", (value, other) => value ?? other);

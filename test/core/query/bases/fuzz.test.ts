@@ -4,7 +4,7 @@ import { MynoteError } from "../../../../core/base/errors.ts";
 import { LinkGraph } from "../../../../core/links/graph.ts";
 import { Budget } from "../../../../core/query/bases/budget.ts";
 import { Checker } from "../../../../core/query/bases/check.ts";
-import { createCollate, equals, keyOf, sortKeyOf } from "../../../../core/query/bases/compare.ts";
+import { equals, keyOf, sortKeyOf } from "../../../../core/query/bases/compare.ts";
 import { Evaluator } from "../../../../core/query/bases/evaluate.ts";
 import { Files } from "../../../../core/query/bases/files.ts";
 import { GLOBALS } from "../../../../core/query/bases/functions/global.ts";
@@ -21,10 +21,9 @@ async function evaluator(t) {
   });
   const [file] = await vault.list();
   const files = new Files([file], await vault.index(LinkGraph), {});
-  const collate = createCollate();
   return (source) => {
     const expression = new Checker(new Map(), true).check(parseExpression(source));
-    const query = { files, budget: new Budget(1), nowMs: 0, thisFile: file, collate };
+    const query = { files, budget: new Budget(1), nowMs: 0, thisFile: file };
     return attempt(() => new Evaluator(query, new Map(), file).evaluate(expression));
   };
 }

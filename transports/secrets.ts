@@ -1,3 +1,5 @@
+// The secrets that the server keeps for its own user, and how one is checked.
+import { timingSafeEqual } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { userFolders } from "../core/config/folders.ts";
@@ -20,4 +22,10 @@ export function readPrivate(file: string): string | undefined {
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
   }
+}
+
+/** Takes a time that tells nothing of the secret but its length. */
+export function isSameSecret(secret: string, given: string): boolean {
+  const [a, b] = [Buffer.from(secret), Buffer.from(given)];
+  return a.length === b.length && timingSafeEqual(a, b);
 }
