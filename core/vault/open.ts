@@ -10,7 +10,7 @@ import { Extracts } from "./extracts.ts";
 import { FileCache } from "./file-cache.ts";
 import { HiddenPlaces } from "./hidden-places.ts";
 import { Scanner } from "./scanner.ts";
-import type { Sight, View } from "./view.ts";
+import type { Visibility, View } from "./view.ts";
 import { Views } from "./views.ts";
 
 /** What all the clients of one vault share. Making it looks at the hidden places, and at no other file. */
@@ -60,11 +60,11 @@ export class OpenVault {
     this.hidden.hiding(hiddenPathsOf(config));
   }
 
-  view(sight: Sight): View {
-    this.hidden.assertNoneMissing(sight.hiddenPaths ?? []);
+  view(visibility: Visibility): View {
+    this.hidden.assertNoneMissing(visibility.hiddenPaths ?? []);
     void this.extracts.prune();
     void this.embeddings?.prune();
-    return this.#views.of(sight);
+    return this.#views.of(visibility);
   }
 
   async close(): Promise<void> {

@@ -10,7 +10,7 @@ import { AttachmentFile, decode, type Decoded, kindOf, missingFile } from "./fil
 import type { OpenVault } from "./open.ts";
 import { Instructions } from "./policy.ts";
 import type { VaultFile } from "./types.ts";
-import { type Sight, View } from "./view.ts";
+import { type Visibility, View } from "./view.ts";
 
 const TURN_MS = 8;
 
@@ -160,12 +160,15 @@ export class Transaction implements FileSource {
   }
 
   /** The shared view until something is staged. After that, each index that is asked for is fed anew. */
-  view(sight: Sight): View {
-    if (this.#pending.size === 0) return (this.outer ?? this.vault).view(sight);
+  view(visibility: Visibility): View {
+    if (this.#pending.size === 0) return (this.outer ?? this.vault).view(visibility);
     const { views, ...contents } = (this.#future ??= this.#foresee());
-    let view = views.get(sight.viewKey);
+    let view = views.get(visibility.viewKey);
     if (!view)
-      views.set(sight.viewKey, (view = new View(contents, sight, this.vault.warn, { isBrief: true })));
+      views.set(
+        visibility.viewKey,
+        (view = new View(contents, visibility, this.vault.warn, { isBrief: true })),
+      );
     return view;
   }
 

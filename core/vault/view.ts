@@ -6,11 +6,11 @@ import type { VaultFile, VaultIndex } from "./types.ts";
 
 /** A plugin that declares its index anew for each call would otherwise add one for ever. */
 const MAX_INDEXES = 32;
-/** An index that works this long with no end in sight is broken. */
+/** An index that works this long with no end in visibility is broken. */
 const BUSY_MS = { base: 60_000, perFile: 5 };
 
 /** What a view needs of a policy. With no `shown`, each file is shown whole. */
-export type Sight = Pick<PathPolicy, "viewKey" | "isHidden"> &
+export type Visibility = Pick<PathPolicy, "viewKey" | "isHidden"> &
   Partial<Pick<PathPolicy, "shown" | "hiddenPaths">>;
 
 type Contents = Pick<Catalogue, "files" | "folders" | "problems">;
@@ -41,11 +41,16 @@ export class View {
   readonly #worksAhead: boolean;
 
   /** A view that will soon be dropped does no more work than its callers wait for. */
-  constructor(catalogue: Contents, sight: Sight, warn: (message: string) => void, { isBrief = false } = {}) {
+  constructor(
+    catalogue: Contents,
+    visibility: Visibility,
+    warn: (message: string) => void,
+    { isBrief = false } = {},
+  ) {
     this.#worksAhead = !isBrief;
-    this.#shown = (file) => sight.shown?.(file) ?? file;
+    this.#shown = (file) => visibility.shown?.(file) ?? file;
     this.#catalogue = catalogue;
-    this.#isHidden = sight.isHidden;
+    this.#isHidden = visibility.isHidden;
     this.#warn = warn;
   }
 

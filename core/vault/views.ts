@@ -1,5 +1,5 @@
 import type { Catalogue } from "./catalogue.ts";
-import { type Sight, View } from "./view.ts";
+import { type Visibility, View } from "./view.ts";
 
 /** A client that connects anew for each call finds its indexes again, if it is among the last few to have called. */
 const LINGER = { views: 2, ms: 60_000 };
@@ -12,14 +12,14 @@ export class Views {
   /** Nothing is hidden in it. Every change across files plans on it, so it stays. */
   readonly #whole: View;
   readonly #partial = new Map<string, WeakRef<View>>();
-  readonly #held = new WeakMap<Sight, View>();
+  readonly #held = new WeakMap<Visibility, View>();
   /** In order of last use. */
   readonly #lingering = new Set<View>();
   readonly #expiry = setTimeout(() => this.#lingering.clear(), LINGER.ms).unref();
-  readonly #make: (sight: Sight) => View;
+  readonly #make: (visibility: Visibility) => View;
 
   constructor(catalogue: Catalogue, warn: (message: string) => void) {
-    this.#make = (sight) => new View(catalogue, sight, warn);
+    this.#make = (visibility) => new View(catalogue, visibility, warn);
     this.#whole = this.#make({ viewKey: "", isHidden: () => false });
     catalogue.subscribe((path, file) => {
       this.#whole.notice(path, file);
@@ -27,11 +27,11 @@ export class Views {
     });
   }
 
-  of(sight: Sight): View {
-    if (sight.viewKey === "") return this.#whole;
-    let view = this.#partial.get(sight.viewKey)?.deref();
-    if (!view) this.#partial.set(sight.viewKey, new WeakRef((view = this.#make(sight))));
-    this.#held.set(sight, view);
+  of(visibility: Visibility): View {
+    if (visibility.viewKey === "") return this.#whole;
+    let view = this.#partial.get(visibility.viewKey)?.deref();
+    if (!view) this.#partial.set(visibility.viewKey, new WeakRef((view = this.#make(visibility))));
+    this.#held.set(visibility, view);
     this.#lingering.delete(view);
     this.#lingering.add(view);
     if (this.#lingering.size > LINGER.views) this.#lingering.delete(this.#lingering.values().next().value!);
