@@ -71,7 +71,7 @@ const BUILT_IN: readonly TableEntry[] = [
   },
   {
     id: "pdf",
-    version: 2,
+    version: 3,
     extensions: ["pdf"],
     timeoutMs: 600_000,
     async extract(bytes, job) {

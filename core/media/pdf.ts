@@ -1,6 +1,7 @@
 import type { PDFiumDocument } from "@hyzyla/pdfium";
 import { messageOf, MynoteError } from "../base/errors.ts";
 import type { PageRange } from "./extractors.ts";
+import { isXfaForm, PdfPage } from "./pdf-page.ts";
 
 /** A slow PDF gives fewer pages in one reply. */
 const TIME_SHARE_MS = 3000;
@@ -9,6 +10,9 @@ export interface PdfText {
   readonly totalPages: number;
   /** From page `first` on. A scanned page has no text. */
   readonly texts: string[];
+  /** The pages whose fonts do not say what their characters mean. */
+  readonly garbled: number[];
+  readonly isXfa: boolean;
 }
 
 /**
@@ -32,13 +36,15 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PageR
     const last = Math.min(first + count - 1, totalPages);
     const deadline = performance.now() + TIME_SHARE_MS;
     const texts: string[] = [];
+    const garbled: number[] = [];
     for (let page = first, length = 0; page <= last; page++) {
-      const text = tidy(document.getPage(page - 1).getText());
-      texts.push(text);
+      const { text, isGarbled } = new PdfPage(document, page - 1).read();
+      texts.push(tidy(text));
+      if (isGarbled) garbled.push(page);
       length += text.length;
       if (length >= enough || performance.now() > deadline) break;
     }
-    return { totalPages, texts };
+    return { totalPages, texts, garbled, isXfa: isXfaForm(document) };
   } catch (error) {
     const cause =
       (error as Error).name === "RuntimeError" ? "it is damaged or too complex" : messageOf(error);
@@ -67,11 +73,12 @@ function oneCharacterPerGlyph(text: string): string {
   );
 }
 
-/** PDFium marks a word that was hyphenated across lines, and may give vertical writing a line per character. */
+/** PDFium may give vertical writing a line per character. */
 export function tidy(text: string): string {
   return oneCharacterPerGlyph(text)
     .replace(/\r\n?/g, "\n")
-    .replaceAll("\uFFFE", "")
+    .replace(/\u00ad\n/g, "-\n")
+    .replace(/[^\t\n\P{Cc}]|[\p{Cs}\u00ad\uFFFE]/gu, "")
     .replace(/(?:^[\u3001-\u9fff\ufe10-\uff60]\n){4,}(?=[\u3001-\u9fff\ufe10-\uff60]$)/gm, (column) =>
       column.replaceAll("\n", ""),
     );

@@ -20,7 +20,7 @@ const FULL = `The attachments have over ${MAX_VAULT_CHARS / 1e6} million charact
 export interface NotSearched {
   /** They are still being read in the background. */
   waiting?: number;
-  /** Damaged, locked, too large, not downloaded, or withheld by secret mode. */
+  /** Damaged or garbled, locked, too large, not downloaded, or withheld by secret mode. */
   unreadable?: number;
   /** Pictures, and PDFs with scanned pages. This and the next are given only when little was found. */
   pictures?: number;
@@ -252,6 +252,9 @@ export class AttachmentBacklog {
       entry.extract = extract.unread?.length ? extract : undefined;
       if (!hasWords && !entry.extract && extract.format === "pages")
         return this.#giveUp(entry, "It has no text.");
+      // What could be read of such a PDF is searched, but a miss is not certain.
+      if (!entry.extract && extract.format === "pages" && extract.warning)
+        return this.#giveUp(entry, extract.warning);
       this.#move(entry, entry.extract ? "picture" : "searched");
       if (entry.extract && this.#readsPictures) this.startSoon(this.#vault!);
     } catch (error) {

@@ -31,7 +31,7 @@ test("jobs that overlap get their own results, and one past the memory limit fai
   ]);
   assert.equal(image.value.width, 30);
   assert.match(bomb.reason.message, /too complex/);
-  assert.deepEqual(text.value, { totalPages: 1, texts: ["見出し"] });
+  assert.deepEqual(text.value, { totalPages: 1, texts: ["見出し"], garbled: [], isXfa: false });
 });
 
 test("a job that runs out of time is stopped", async () => {
@@ -41,9 +41,9 @@ test("a job that runs out of time is stopped", async () => {
   });
 });
 
-test("vertical writing and hyphenated words are joined, and short lines are not", () => {
+test("vertical writing is joined, and short lines are not", () => {
   assert.equal(
-    tidy("題名\r\n縦\r\n書\r\nき\r\nの\r\n文\r\n。\r\nman\uFFFEaged"),
+    tidy("題名\r\n縦\r\n書\r\nき\r\nの\r\n文\r\n。\r\nman\u00adaged"),
     "題名\n縦書きの文。\nmanaged",
   );
   assert.equal(tidy("上\r\n中\r\n下"), "上\n中\n下");

@@ -102,8 +102,8 @@ test("a hidden PDF is neither found nor counted, and secret mode reads none", as
 
 test("only the lines that the layout broke are joined", () => {
   assert.equal(
-    unwrap("One long \nline.\nNext\f\0point\n漢 字\nかな\n"),
-    "One long line.\nNext  point\n漢字かな",
+    unwrap("One long line in New \nYork.\nNext\f\0point by Dr.\nWho\n\n漢 字、\n2027\n年\n"),
+    "One long line in New York.\nNext  point by Dr. Who\n漢字、2027年",
   );
 });
 
