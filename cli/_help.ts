@@ -54,7 +54,8 @@ works until you press Ctrl-C. It takes a free port unless you give --port.`,
   index: {
     summary: "Read the text in pictures and scans, for search",
     details: `It works offline, and can be stopped and run again. From then on, the server
-reads this vault's new pictures by itself, until you run it with --remove.`,
+reads this vault's new pictures by itself, until you run it with --remove.
+With an embedding server set, it also embeds the notes.`,
   },
   log: {
     summary: "List the changes that agents made",

@@ -3,6 +3,7 @@ import { counted } from "../core/base/text.ts";
 import { isInFolder } from "../core/config/folders.ts";
 import type { Vault } from "../core/runtime/handle.ts";
 import { SearchIndex } from "../core/search/index/search-index.ts";
+import { MeaningIndex } from "../core/search/meaning.ts";
 import type { OpenVault } from "../core/vault/open.ts";
 import type { Invocation } from "./_commands.ts";
 import { loadWithVault } from "./_launch.ts";
@@ -20,11 +21,14 @@ export async function run({ flags, output }: Invocation): Promise<number> {
     const names = Object.keys(runtime.config.vaults);
     for (const name of names) {
       if (names.length > 1) say(paint("bold", name));
-      const shared = runtime.vault(name);
+      const [vault, shared] = [session.vault(name), runtime.vault(name)];
       if (flags.remove) {
         shared.extracts.pictures.turnOff();
         say("The text in pictures is no longer read or searched.");
-      } else if (!(await readAttachments(session.vault(name), shared, say, signal))) {
+      } else if (
+        !(await readAttachments(vault, shared, say, signal)) ||
+        !(await embedNotes(vault, say, signal))
+      ) {
         say("Stopped. What was read is kept. Run this again to go on, or leave the rest to the server.");
         return 1;
       }
@@ -71,5 +75,23 @@ async function readAttachments(
     ...problems.slice(0, MAX_PROBLEMS).map(([path, cause]) => plain(`  ${path}: ${cause}`)),
     ...(problems.length > MAX_PROBLEMS ? [`  and ${problems.length - MAX_PROBLEMS} more`] : []),
   );
+  return true;
+}
+
+/** False if it was stopped. */
+async function embedNotes(vault: Vault, say: (line: string) => void, signal: AbortSignal): Promise<boolean> {
+  if (!vault.embeddings) return true;
+  const index = await vault.index(MeaningIndex);
+  const left = (): number => index.progress.total - index.progress.done;
+  await index.load(vault.embeddings);
+  if (!(await withBar("Embedding notes", index.embedAll(vault.embeddings), left, signal))) return false;
+  if (index.failure) {
+    const { code, message } = index.failure;
+    throw new MynoteError(
+      code,
+      `${message} Not embedded: ${counted(left(), "note")}. \`mynote-mcp doctor\` says more.`,
+    );
+  }
+  say(`${counted(index.progress.done, "note")} can be searched by meaning.`);
   return true;
 }

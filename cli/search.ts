@@ -54,6 +54,7 @@ function summaryOf(found: SearchResult & { inlineFields?: string }): string[] {
     pictures &&
       `Not searched: ${counted(pictures, "file")} with pictures or scans. \`mynote-mcp index\` reads their text.`,
     otherKinds && `Not searched: ${counted(otherKinds, "file")} of other kinds.`,
+    found.meaning,
     found.inlineFields,
   ];
   return [
