@@ -67,7 +67,8 @@ export async function openFile(
   if (file.kind === "note") return readNote(vault, file, target, options, budget.textBytes);
 
   const { path, name, size } = file;
-  const mayHaveSections = file.kind === "attachment" && vault.attachments.hasExtractor(path);
+  const mayHaveSections =
+    file.kind === "attachment" && vault.attachments.hasExtractor(path) && !isPicture(path);
   if (options.block !== undefined || (options.section !== undefined && !mayHaveSections))
     throw noSections(path);
   const facts = {
@@ -107,7 +108,8 @@ async function attachmentText(
   maxBytes: number,
 ): Promise<Content> {
   const mimeType = mimeTypeOf(path) ?? "";
-  if (/^(audio|video)\//.test(mimeType)) return {};
+  const hasExtractor = vault.attachments.hasExtractor(path);
+  if (!hasExtractor && /^(audio|video)\//.test(mimeType)) return {};
   if (vault.options.hideSecrets) return { warning: WITHHELD };
   const isPdf = mimeType === "application/pdf";
   /** The file as it is, if it is text. */
@@ -117,7 +119,7 @@ async function attachmentText(
     if (bytes.includes(0) || !isUtf8(bytes)) return undefined;
     return { kind: "text", ...readText(bytes.toString(), options, maxBytes) };
   };
-  if (!vault.attachments.hasExtractor(path)) {
+  if (!hasExtractor) {
     const cause = size > MAX_NOTE_BYTES ? "is over 16 MB" : "is not UTF-8 text";
     return (await source()) ?? { warning: `This file ${cause}, so it is not shown.` };
   }

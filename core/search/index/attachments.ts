@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { unlessEmpty } from "../../base/collections.ts";
 import { hasCode, messageOf } from "../../base/errors.ts";
-import { awaitEachInSlices, forEachInSlices } from "../../base/slices.ts";
+import { forEachInSlices } from "../../base/slices.ts";
 import { LinkGraph } from "../../links/graph.ts";
 import type { Extract } from "../../media/extractors.ts";
 import { kindOf } from "../../vault/files.ts";
@@ -13,6 +14,7 @@ import { Document } from "../document.ts";
 const DELAY_MS = 3000;
 /** A search waits a little for a few files, such as one that was just saved, and never for a library. */
 const WAIT = { files: 3, ms: 2000 };
+const CACHE_READS_AT_ONCE = 8;
 const MAX_VAULT_CHARS = 100_000_000;
 const FULL = `The attachments have over ${MAX_VAULT_CHARS / 1e6} million characters in all.`;
 
@@ -203,7 +205,8 @@ export class AttachmentBacklog {
     await forEachInSlices(graph ? [...this.#entries.values()] : [], (entry) => {
       if (entry.isLinked === !isLinked(entry.file.path) && this.#isCurrent(entry)) this.#startOver(entry);
     });
-    await awaitEachInSlices([...this.#in.fresh], (entry) => {
+    const readable: Entry[] = [];
+    await forEachInSlices([...this.#in.fresh], (entry) => {
       const { path } = entry.file;
       if (!attachments.hasExtractor(path)) return this.#move(entry, "otherKind");
       if (attachments.background.isPicture(path)) {
@@ -212,8 +215,11 @@ export class AttachmentBacklog {
         if (entry.isLinked === false)
           return this.#giveUp(entry, "Secret mode reads only the pictures that a note shows.");
       }
-      return this.#settle(entry, () => attachments.background.saved(path));
+      readable.push(entry);
     });
+    await pLimit(CACHE_READS_AT_ONCE).map(readable, (entry) =>
+      this.#settle(entry, () => attachments.background.saved(entry.file.path)),
+    );
   }
 
   async #extractAll({ attachments }: VaultFiles): Promise<void> {

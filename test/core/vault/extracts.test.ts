@@ -33,6 +33,12 @@ test("a list of texts is read and found by page", async (t) => {
   assert.equal((await v.call("search_notes", { query: "three" })).results[0].page, 3);
 });
 
+test("an extractor can give the words of a recording", async (t) => {
+  const plugins = [extractor(() => "hello", { extensions: ["mp3"] })];
+  const v = await openVault(t, { "talk.mp3": "" }, { plugins });
+  assert.equal((await v.call("read_note", { note: "talk.mp3" })).content, "hello");
+});
+
 test("a plugin that takes over PDFs leaves nothing behind when it is removed", async (t) => {
   const place = { vault: scratch(), cacheDir: scratch() };
   const plugins = [extractor(() => "estuary", { id: "pdf", extensions: ["pdf"] })];
