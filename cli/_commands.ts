@@ -2,39 +2,49 @@ import type { Writable } from "node:stream";
 import { parseArgs } from "node:util";
 import { messageOf } from "../core/base/errors.ts";
 
-const TEXT = { type: "string" } as const;
-const SWITCH = { type: "boolean" } as const;
+interface Flag {
+  /** What the help calls its value. A flag without one is a switch. */
+  readonly value?: string;
+  readonly short?: string;
+  readonly help: string;
+}
 
 const SETTINGS = {
-  vault: TEXT,
-  config: TEXT,
-  client: TEXT,
-  port: TEXT,
-  host: TEXT,
-  "read-only": SWITCH,
-  toolsets: TEXT,
-  demo: SWITCH,
+  vault: { value: "PATH", help: "The vault's folder, or its name in Obsidian" },
+  config: { value: "FILE", help: "A config file" },
+  client: { value: "NAME", help: "Use the policy of this entry under `clients`" },
+  port: { value: "PORT", help: "The port of `serve` (7391)" },
+  host: { value: "ADDRESS", help: "The address to listen on (127.0.0.1)" },
+  "read-only": { help: "Offer no tool that writes" },
+  toolsets: { value: "LIST", help: "Toolset names with commas between, or `all`" },
+  demo: { help: "Use a scratch copy of the sample vault" },
 };
 /** A command takes only those of these that it names. */
 const OWN = {
-  json: SWITCH,
-  limit: TEXT,
-  folder: TEXT,
-  since: TEXT,
-  reason: TEXT,
-  "dry-run": SWITCH,
-  "skip-conflicts": SWITCH,
-  write: SWITCH,
-  http: SWITCH,
-  remove: SWITCH,
-  force: SWITCH,
-  "forget-missing": SWITCH,
+  json: { help: "Print JSON, for a script" },
+  limit: { value: "N", help: "How many to print, or `all`" },
+  folder: { value: "PATH", help: "Look only in this folder of the vault" },
+  since: { value: "DATE", help: "Only changes from this date or time on" },
+  reason: { value: "TEXT", help: "Tell the agent why" },
+  "dry-run": { help: "Show what would change, and change nothing" },
+  "skip-conflicts": { help: "Leave the files that cannot go back, and undo the rest" },
+  write: { help: "Change the client's settings file, after a backup" },
+  http: { help: "Register the URL of `serve` instead" },
+  remove: { help: "Take back what this command set up" },
+  force: { help: "Drop the limits that an earlier run set" },
+  "forget-missing": { help: "Serve again, though the hidden files that it lists are gone" },
 };
-const FLAGS = { ...SETTINGS, ...OWN, help: { ...SWITCH, short: "h" }, version: { ...SWITCH, short: "v" } };
+const ALL = {
+  ...SETTINGS,
+  ...OWN,
+  help: { short: "h", help: "Print this help, or that of a command" },
+  version: { short: "v", help: "Print the version" },
+};
 
 export type Flags = {
-  [Name in keyof typeof FLAGS]?: (typeof FLAGS)[Name] extends typeof TEXT ? string : boolean;
+  [Name in keyof typeof ALL]?: "value" extends keyof (typeof ALL)[Name] ? string : boolean;
 };
+export const FLAGS: Readonly<Record<keyof Flags, Flag>> = ALL;
 
 export const SETTING_FLAGS = Object.keys(SETTINGS) as (keyof Flags)[];
 
@@ -127,8 +137,11 @@ function mistakeIn(name: CommandName, flags: Flags, operands: readonly string[])
 }
 
 function parseFlags(args: string[]): { values: Flags; positionals: string[] } {
+  const options = Object.entries(FLAGS).map(
+    ([name, flag]) => [name, { ...flag, type: flag.value ? "string" : "boolean" }] as const,
+  );
   try {
-    return parseArgs({ args, options: FLAGS, allowPositionals: true });
+    return parseArgs({ args, options: Object.fromEntries(options), allowPositionals: true });
   } catch (error) {
     const advice = args[0] === "search" ? " Put a query that has a -word after `--`." : "";
     throw new UsageError(`${messageOf(error).split(/\.\s/)[0]}.${advice}`);

@@ -1,30 +1,4 @@
-import { COMMANDS, type CommandName, type Flags, SETTING_FLAGS } from "./_commands.ts";
-
-/** For each flag, the name of its value and what it does. */
-const FLAGS: Record<keyof Flags, [value: string, help: string]> = {
-  vault: ["PATH", "The vault's folder, or its name in Obsidian"],
-  config: ["FILE", "A config file"],
-  client: ["NAME", "Use the policy of this entry under `clients`"],
-  port: ["PORT", "The port of `serve` (7391)"],
-  host: ["ADDRESS", "The address to listen on (127.0.0.1)"],
-  "read-only": ["", "Offer no tool that writes"],
-  toolsets: ["LIST", "Toolset names with commas between, or `all`"],
-  demo: ["", "Use a scratch copy of the sample vault"],
-  json: ["", "Print JSON, for a script"],
-  limit: ["N", "How many to print, or `all`"],
-  folder: ["PATH", "Look only in this folder of the vault"],
-  since: ["DATE", "Only changes from this date or time on"],
-  reason: ["TEXT", "Tell the agent why"],
-  "dry-run": ["", "Show what would change, and change nothing"],
-  "skip-conflicts": ["", "Leave the files that cannot go back, and undo the rest"],
-  write: ["", "Change the client's settings file, after a backup"],
-  http: ["", "Register the URL of `serve` instead"],
-  remove: ["", "Take back what this command set up"],
-  force: ["", "Drop the limits that an earlier run set"],
-  "forget-missing": ["", "Serve again, though the hidden files that it lists are gone"],
-  help: ["", "Print this help, or that of a command"],
-  version: ["", "Print the version"],
-};
+import { type CommandName, COMMANDS, type Flags, FLAGS, SETTING_FLAGS } from "./_commands.ts";
 
 interface Page {
   readonly summary: string;
@@ -128,7 +102,7 @@ function row(words: readonly string[], help: string): string {
 }
 
 function flagRows(names: readonly (keyof Flags)[]): string[] {
-  return names.map((name) => row([`--${name}`, FLAGS[name][0]], FLAGS[name][1]));
+  return names.map((name) => row([`--${name}`, FLAGS[name].value ?? ""], FLAGS[name].help));
 }
 
 /** The help of one command, or for none, of the program. */
