@@ -7,11 +7,10 @@ import { applySplices } from "../markdown/spans.ts";
 import type { Span, Splice } from "../markdown/types.ts";
 import { pluginData } from "../obsidian/settings.ts";
 import { usualMark } from "../obsidian/tasks/facts.ts";
-import { type BaseRequest, queryBase } from "../query/bases/load.ts";
+import type { BaseRequest } from "../query/bases/locate.ts";
 import type { ScriptLimits } from "../query/dataview/js/run.ts";
 import { unsupported } from "../query/faults.ts";
 import { markdownTable, shownOf } from "../query/table.ts";
-import { queryTasks } from "../query/tasks/load.ts";
 import { searchNotes } from "../search/search-notes.ts";
 import type { Note } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -146,6 +145,7 @@ export async function baseTable(
   request: BaseRequest,
   maxBytes = Infinity,
 ): Promise<string> {
+  const { queryBase } = await import("../query/bases/query.ts");
   const { rows, columns, displayNames, total, problems } = await queryBase(vault, {
     ...request,
     limit: MAX_ROWS,
@@ -160,6 +160,7 @@ export async function baseTable(
 }
 
 async function taskList(vault: VaultFiles, query: string, from: string, maxBytes: number): Promise<string> {
+  const { queryTasks } = await import("../query/tasks/query.ts");
   const result = await queryTasks(vault, { query, this: from, limit: MAX_TASKS });
   const { tasks, total, entries = total, excluded, inTemplates } = result;
   const explanation = within(result.explanation ?? [], maxBytes / 2);

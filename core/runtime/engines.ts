@@ -15,9 +15,11 @@ import { listTasks } from "../obsidian/tasks/list.ts";
 import { setTaskStatus } from "../obsidian/tasks/update.ts";
 import type { MentionLinker } from "../organize/link-mentions.ts";
 import type { StaleFile } from "../organize/types.ts";
-import { queryBase } from "../query/bases/load.ts";
-import { queryDataview } from "../query/dataview/load.ts";
-import { queryTasks } from "../query/tasks/load.ts";
+import type { BaseRequest } from "../query/bases/locate.ts";
+import type { BaseResult } from "../query/bases/query.ts";
+import type { DataviewResult } from "../query/dataview/present.ts";
+import type { DataviewRequest } from "../query/dataview/query.ts";
+import type { TasksRequest, TasksResult } from "../query/tasks/query.ts";
 import { readOne } from "../read/file.ts";
 import { readSeveral } from "../read/several.ts";
 import type { Picked, Selectors } from "../search/pick.ts";
@@ -60,9 +62,12 @@ const ENGINES = {
   /** Reads one page of a file of any kind, as a model can use it. */
   open: readOne,
   openSeveral: readSeveral,
-  queryBase,
-  queryDataview,
-  queryTasks,
+  queryBase: async (vault: VaultFiles, request: BaseRequest): Promise<BaseResult> =>
+    (await import("../query/bases/query.ts")).queryBase(vault, request),
+  queryDataview: async (vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> =>
+    (await import("../query/dataview/query.ts")).queryDataview(vault, request),
+  queryTasks: async (vault: VaultFiles, request: TasksRequest): Promise<TasksResult> =>
+    (await import("../query/tasks/query.ts")).queryTasks(vault, request),
   tasks: listTasks,
   setTaskStatus,
   /** The lines that name a note and do not link to it. */

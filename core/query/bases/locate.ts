@@ -6,7 +6,21 @@ import { byNameOrLink, hasLinkParts } from "../../markdown/link-text.ts";
 import { missingFile } from "../../vault/files.ts";
 import type { Note, VaultFile } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
-import type { BaseRequest } from "./load.ts";
+
+export interface BaseRequest {
+  /** A `.base` file, or a note that holds or embeds a base; `#View` may follow. */
+  readonly base?: string;
+  /** A base's YAML. */
+  readonly source?: string;
+  readonly view?: string;
+  /** Which of a note's bases, from 1. */
+  readonly block?: number;
+  /** The file that `this` stands for. */
+  readonly this?: string;
+  readonly includeExcluded?: boolean;
+  readonly offset?: number;
+  readonly limit?: number;
+}
 
 export interface BaseSource {
   readonly text: string;

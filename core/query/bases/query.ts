@@ -1,6 +1,6 @@
 import { MynoteError } from "../../base/errors.ts";
 import { jsonBytes } from "../../base/json.ts";
-import { page, pageBytes } from "../../base/page.ts";
+import { page, pageBytes, type Rest } from "../../base/page.ts";
 import { nameKey } from "../../base/paths.ts";
 import { LinkGraph } from "../../links/graph.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
@@ -9,8 +9,7 @@ import { cellShare, fitCell } from "../table.ts";
 import { Budget } from "./budget.ts";
 import { type Base, parseBase } from "./definition.ts";
 import { Files } from "./files.ts";
-import type { BaseRequest, BaseResult, TablePage } from "./load.ts";
-import { type BaseSource, findFile, locateBases } from "./locate.ts";
+import { type BaseRequest, type BaseSource, findFile, locateBases } from "./locate.ts";
 import { type Cell, columnId, type Group, type Row, runView, type Table } from "./table.ts";
 import { isEmpty, toJson } from "./values.ts";
 
@@ -20,7 +19,42 @@ interface Choice {
   readonly view: Base["views"][number];
 }
 
-export async function runBase(vault: VaultFiles, request: BaseRequest): Promise<BaseResult> {
+/** By column, then by the summary's name. */
+type Summaries = Record<string, Record<string, unknown>>;
+
+interface TablePage extends Rest {
+  columns: string[];
+  displayNames?: Record<string, string>;
+  /** Each has `path`, and its cells that are not empty by column. */
+  rows: ({ path: string } & Record<string, unknown>)[];
+  total: number;
+  /** How many files passed the filters, when the view's own `limit` or `groupOrder` cut them to `total`. */
+  matched?: number;
+  /** How many more rows the vault's "Excluded files" setting holds back. */
+  excluded?: number;
+  /** The groups that have a row on this page. */
+  groups?: { value: unknown; total: number; summaries?: Summaries }[];
+  totalGroups?: number;
+  summaries?: Summaries;
+  /** Names the columns that could not be worked out. */
+  warning?: string;
+  problems?: { total: number; first: { path: string; message: string }[] };
+}
+
+export interface BaseResult extends TablePage {
+  base?: string;
+  /** How many bases the note has, when there are several. */
+  blocks?: number;
+  view: string;
+  /** Every view's name, when there are several. */
+  views?: string[];
+  /** When there are no rows, the properties that notes lacked. */
+  missed?: string[];
+  this?: string;
+}
+
+/** Runs one view of a base. */
+export async function queryBase(vault: VaultFiles, request: BaseRequest): Promise<BaseResult> {
   // Resolving a link needs only the files' names, so most bases never wait for the whole graph.
   const graph = await vault.index(LinkGraph, { wait: false });
   const sources = await locateBases(vault, graph, request);

@@ -1,4 +1,5 @@
 import { isRecord } from "../../base/json.ts";
+import type { PageRequest } from "../../base/page.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { unfenced } from "../../markdown/block-text.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
@@ -6,11 +7,10 @@ import { findFile } from "../bases/locate.ts";
 import { attempt, invalid, ValueFault } from "../faults.ts";
 import { compile } from "./evaluate.ts";
 import { Execution } from "./execute.ts";
-import type { DataviewRequest, DataviewResult } from "./load.ts";
 import type { Context } from "./operators.ts";
 import { Pages, withIndexes } from "./pages.ts";
 import { Parser } from "./parse.ts";
-import { inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
+import { type DataviewResult, inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
 import { checkRows, Sources } from "./sources.ts";
 import { type Fields, is, type Value } from "./values.ts";
 import { type Settings, Work } from "./work.ts";
@@ -22,7 +22,14 @@ const DEFAULT_SETTINGS: Settings = {
   tableIdColumnName: "File",
 };
 
-export async function runQuery(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
+export interface DataviewRequest extends Omit<PageRequest, "maxBytes"> {
+  readonly query: string;
+  /** The note that `this` stands for. */
+  readonly this?: string;
+}
+
+/** Runs a Dataview query. */
+export async function queryDataview(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
   const from = request.this === undefined ? "" : (await findFile(vault, request.this)).path;
   const { query, offset, limit } = request;
   return withIndexes(async () => toPage(await outcomeOf(vault, unfenced(query), from), { offset, limit }));

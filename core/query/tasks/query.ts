@@ -1,17 +1,17 @@
 import { addItem } from "../../base/collections.ts";
 import { jsonBytes } from "../../base/json.ts";
-import { page, pageBytes } from "../../base/page.ts";
+import { page, pageBytes, type PageRequest, type Rest } from "../../base/page.ts";
 import { sortInSlices } from "../../base/slices.ts";
 import { clip } from "../../base/text.ts";
 import { templateTest } from "../../obsidian/settings.ts";
 import { taskNotesOf } from "../../obsidian/tasknotes/settings.ts";
+import type { ListedTask } from "../../obsidian/tasks/facts.ts";
 import { tasksSettings } from "../../obsidian/tasks/settings.ts";
 import type { Note } from "../../vault/types.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
 import { WorkBudget } from "../budget.ts";
 import { rangeReader } from "./dates.ts";
 import { type Filter, mapRows, type Search } from "./filters.ts";
-import type { TasksRequest, TasksResult } from "./load.ts";
 import { parseQuery, type Query } from "./parse.ts";
 import { allRows, compareKeys, type Row } from "./rows.ts";
 
@@ -31,7 +31,36 @@ interface Group {
   readonly rows: readonly Row[];
 }
 
-export async function runTasks(vault: VaultFiles, request: TasksRequest): Promise<TasksResult> {
+export interface TasksRequest extends PageRequest {
+  /** The text of a `tasks` block. */
+  readonly query: string;
+  /** The note that holds the block, for its placeholders and its `TQ_` properties. */
+  readonly this?: string;
+  /** Only these tasks may be in the result. */
+  readonly among?: readonly { path: string; line?: number }[];
+  /** Also takes the tasks of excluded files and of templates. */
+  readonly includeExcluded?: boolean;
+}
+
+export interface TasksResult extends Rest {
+  /** How many tasks the query shows, after its own limits. */
+  total: number;
+  /** How many passed the filters, when the query's own limits cut them to `total`. */
+  matched?: number;
+  /** How many entries `tasks` has over all pages, when some tasks stand in several groups. */
+  entries?: number;
+  /** `group` has one name for each `group by`, joined by ` > `. */
+  tasks: (ListedTask & { group?: string; urgency?: number })[];
+  explanation?: string[];
+  notice?: string;
+  warning?: string;
+  /** How many more passed the filters in the vault's "Excluded files", and in templates. */
+  excluded?: number;
+  inTemplates?: number;
+}
+
+/** Runs a query in the Tasks plugin's language. */
+export async function queryTasks(vault: VaultFiles, request: TasksRequest): Promise<TasksResult> {
   const settings = await tasksSettings(vault);
   const note = request.this === undefined ? undefined : await vault.read(request.this);
   const query = parseQuery(request.query, note, settings, await rangeReader());
