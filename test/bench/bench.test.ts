@@ -8,6 +8,7 @@ import { closing } from "./client.ts";
 import { generateNotes } from "./generate/notes.ts";
 import { percentile } from "./measure.ts";
 import { CASES, timeCase } from "./tools/cases.ts";
+import { addFixtures } from "./tools/fixtures.ts";
 import { embed } from "./tools/routes.ts";
 import { copyVault, generateVault } from "./vaults.ts";
 import { drawWorkload } from "./workload.ts";
@@ -60,8 +61,9 @@ test("every built-in tool that works offline has a case", () => {
 
 test("the product accepts every case, and the cases leave the vault as it was", async () => {
   const vault = generateVault(scratch(), 20, 1);
-  const files = readFiles(vault);
   const workload = drawWorkload(vault, 20, 1);
+  addFixtures(vault);
+  const files = readFiles(vault);
   await closing(embed(vault), async (connection) => {
     for (const [serial, each] of CASES.entries()) await timeCase(connection, each, workload, serial);
   });

@@ -2,6 +2,7 @@
 import type { Call, Connection } from "../client.ts";
 import { timed } from "../measure.ts";
 import { nth, type Workload } from "../workload.ts";
+import { FIXTURES, HELD, taskNote } from "./fixtures.ts";
 
 export const TOOLSETS = ["notes", "edit", "graph", "organize", "explore", "claude-code", "semantic"];
 
@@ -20,12 +21,16 @@ views:
 interface Turn {
   id: string;
   query: string;
+  /** Three other queries. */
+  also: string[];
   /** One of the vault's own notes. */
   note: string;
   /** One of the vault's own notes that has backlinks. */
   linked: string;
   /** A path that nothing has yet. */
   fresh: string;
+  /** Just before the turn began. */
+  start: string;
 }
 
 export interface Case {
@@ -43,9 +48,11 @@ function turnOf({ queries, notes, linked }: Workload, serial: number): Turn {
   return {
     id,
     query: nth(queries, serial),
+    also: [1, 2, 3].map((step) => nth(queries, serial + step)),
     note: nth(notes, serial),
     linked: nth(linked, serial),
     fresh: `Bench/${id}.md`,
+    start: new Date().toISOString(),
   };
 }
 
@@ -87,8 +94,29 @@ const folderOf = ({ id }: Turn) => `Bench/Folder ${id}`;
 const withFolder = (turn: Turn): Call[] => [["mkdir", { path: folderOf(turn) }]];
 const firstWord = (query: string) => query.split(" ")[0];
 
+const asCall = ([tool, args]: Call) => ({ tool, arguments: args });
+const tenOf = ({ id }: Turn) => Array.from({ length: 10 }, (_, n) => `${id} ${n}`);
+/** One change that makes ten notes, and for each another that links to it. */
+const withTenLinkedNotes = (turn: Turn): Call[] => {
+  const writes = tenOf(turn).flatMap((name) => [
+    write(`Bench/${name}.md`, sample(turn.id)),
+    write(`Bench/To ${name}.md`, `See [[${name}#Plan]].\n`),
+  ]);
+  return [["batch", { calls: writes.map(asCall) }]];
+};
+
 const READS: Case[] = [
   { tool: "read_note", args: ({ note }) => ({ note }) },
+  ...["docx", "pdf", "csv", "txt"].map((extension) => ({
+    tool: "read_note",
+    variant: extension,
+    args: () => ({ note: `${FIXTURES}/Ledger.${extension}` }),
+  })),
+  {
+    tool: "read_note",
+    variant: "DataviewJS",
+    args: () => ({ note: `${FIXTURES}/Dashboard.md`, expandEmbeds: true }),
+  },
   { tool: "search_notes", args: ({ query }) => ({ query, limit: 10 }) },
   { tool: "search_notes", variant: "ranked", args: ({ query }) => ({ query, match: "ranked" }) },
   {
@@ -96,6 +124,12 @@ const READS: Case[] = [
     variant: "regex",
     args: ({ query }) => ({ query: `/${firstWord(query)}.*\\d/`, limit: 10 }),
   },
+  {
+    tool: "search_notes",
+    variant: "also",
+    args: ({ query, also }) => ({ query, also, limit: 10 }),
+  },
+  { tool: "search_notes", variant: "attachments", args: () => ({ query: "quarterly ledger", limit: 10 }) },
   { tool: "search_notes", variant: "no query", args: () => ({ limit: 10 }) },
   { tool: "search_fragments", args: ({ query }) => ({ query }) },
   { tool: "list_tags", args: () => ({}) },
@@ -103,6 +137,12 @@ const READS: Case[] = [
   { tool: "get_note_info", args: ({ linked }) => ({ note: linked }) },
   { tool: "vault_overview", args: () => ({}) },
   { tool: "list_tasks", args: () => ({ status: "open" }) },
+  {
+    tool: "list_tasks",
+    variant: "TaskNotes",
+    args: () => ({ folder: `${FIXTURES}/Tasks`, dueBefore: "today" }),
+  },
+  { tool: "list_tasks", variant: "Tasks query", args: () => ({ query: "not done\nsort by path" }) },
   { tool: "query_base", args: () => ({ source: BASE }) },
   {
     tool: "query_dataview",
@@ -146,6 +186,11 @@ const READS: Case[] = [
 
 const WRITES: Case[] = [
   { tool: "write_note", args: ({ fresh, id }) => ({ path: fresh, content: sample(id) }) },
+  {
+    tool: "write_note",
+    variant: "held for approval",
+    args: ({ id }) => ({ path: `${HELD}/${id}.md`, content: sample(id) }),
+  },
   { tool: "create_note", args: ({ id, query }) => ({ prefix: id, content: query, tags: ["bench"] }) },
   { tool: "append_to_note", args: ({ note, query }) => ({ note, content: query }) },
   { tool: "append_to_daily", args: ({ query }) => ({ content: query }) },
@@ -160,6 +205,12 @@ const WRITES: Case[] = [
     tool: "update_task",
     before: withNote,
     args: ({ fresh }) => ({ note: fresh, line: TASK_LINE, status: "done" }),
+  },
+  {
+    tool: "update_task",
+    variant: "TaskNotes",
+    before: ({ fresh }) => [write(fresh, taskNote("open"))],
+    args: ({ fresh }) => ({ note: fresh, status: "done" }),
   },
   {
     tool: "edit_section",
@@ -183,6 +234,13 @@ const WRITES: Case[] = [
   { tool: "check_vault", changes: 0, args: () => ({}) },
   { tool: "undo", changes: -1, before: withNote, args: () => ({}) },
   {
+    tool: "undo",
+    variant: "since",
+    changes: -2,
+    before: withLinkedNote,
+    args: ({ start }) => ({ since: start }),
+  },
+  {
     tool: "move_note",
     before: withLinkedNote,
     args: ({ fresh, id }) => ({ from: fresh, to: `Bench/Moved ${id}.md` }),
@@ -201,6 +259,28 @@ const WRITES: Case[] = [
     tool: "update_notes",
     before: withLinkedNote,
     args: ({ id }) => ({ tags: [id], set: { status: "done" } }),
+  },
+  {
+    tool: "update_notes",
+    variant: "linkMentionsOf",
+    before: (turn) => [...withNote(turn), write(`Bench/On ${turn.id}.md`, `We spoke of ${turn.id} today.\n`)],
+    args: ({ fresh }) => ({ folder: "/", linkMentionsOf: fresh }),
+  },
+  {
+    tool: "batch",
+    variant: "10 moves",
+    before: withTenLinkedNotes,
+    args: (turn) => ({
+      calls: tenOf(turn).map((name) => asCall(["move_note", { from: name, to: `Bench/Moved ${name}.md` }])),
+    }),
+  },
+  {
+    tool: "batch",
+    variant: "10 merges",
+    before: withTenLinkedNotes,
+    args: (turn) => ({
+      calls: tenOf(turn).map((name) => asCall(["merge_notes", { from: name, into: `To ${name}` }])),
+    }),
   },
   {
     tool: "batch",

@@ -1,5 +1,5 @@
 // The ways into the product other than plain stdio.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -15,8 +15,20 @@ import {
   textOf,
 } from "../client.ts";
 import { TOOLSETS } from "./cases.ts";
+import { HELD } from "./fixtures.ts";
 
-export const FLAGS = ["--toolsets", TOOLSETS.join(",")];
+const FLAGS = ["--toolsets", TOOLSETS.join(",")];
+const ENV = { MYNOTE_APPROVE_PATHS: HELD };
+
+export function startStdio(vault: string, home: string, port?: string): Promise<Server> {
+  return spawnServer({ ...mynote("stdio", vault, { port, flags: FLAGS }), env: ENV }, home);
+}
+
+/** What the owner types in a shell, which starts a process of its own. */
+export function approve(vault: string, home: string, pending: string): void {
+  const [command, ...args] = mynote("approve", vault).command;
+  execFileSync(command, [...args, pending], { env: { ...environment(home), ...ENV } });
+}
 
 export interface Resident {
   pid: number;
@@ -29,7 +41,10 @@ export interface Resident {
 export async function startResident(vault: string): Promise<Resident> {
   const home = newHome();
   const [command, ...args] = mynote("serve", vault, { flags: [...FLAGS, "--host", "127.0.0.1"] }).command;
-  const child = spawn(command, args, { env: environment(home), stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(command, args, {
+    env: { ...environment(home), ...ENV },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const exited = once(child, "exit");
   // Unlike a stdio server, it would outlive an interrupted benchmark.
   process.once("exit", () => child.kill());
@@ -44,7 +59,7 @@ export async function startResident(vault: string): Promise<Resident> {
   return {
     pid: child.pid!,
     async bridge() {
-      const server = await spawnServer(mynote("stdio", vault, { port: url.port, flags: FLAGS }), home);
+      const server = await startStdio(vault, home, url.port);
       if (server.log().includes("Bridged")) return server;
       await server.close();
       throw new Error(`stdio did not bridge.\n${server.log()}`);
@@ -60,6 +75,11 @@ export async function embed(vault: string): Promise<Connection> {
   const { createMynote } = await import(new URL("../../../dist/mod.js", import.meta.url).href);
   const home = newHome();
   const folders = { stateDir: path.join(home, "state"), cacheDir: path.join(home, "cache") };
-  const { callTool, close } = await createMynote({ vault, toolsets: TOOLSETS, ...folders });
+  const { callTool, close } = await createMynote({
+    vault,
+    toolsets: TOOLSETS,
+    approvePaths: [HELD],
+    ...folders,
+  });
   return { call: async (tool, args) => textOf(tool, await callTool(tool, args)), close };
 }

@@ -1,20 +1,13 @@
 // Times every tool over every route, and the life of the process around them. One index is alive at a time.
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  environment,
-  closing,
-  type Connection,
-  mynote,
-  newHome,
-  type Server,
-  spawnServer,
-} from "../client.ts";
+import { environment, closing, type Connection, mynote, newHome, type Server } from "../client.ts";
 import { cpuMsOf, cpuPercentOf, median, memoryOf, percentile, settle, timed } from "../measure.ts";
 import { figure, progress, table, verdict } from "../report.ts";
 import { nth, type Workload } from "../workload.ts";
 import { type Case, CASES, timeCase } from "./cases.ts";
-import { embed, FLAGS, startResident } from "./routes.ts";
+import { HELD } from "./fixtures.ts";
+import { approve, embed, startResident, startStdio } from "./routes.ts";
 
 const ROUTES = ["stdio", "bridge", "http", "websocket", "embedded"] as const;
 const MOST_WARM_CALLS = 30;
@@ -85,13 +78,14 @@ export class Survey {
   }
 
   async #overStdio() {
-    const start = () => spawnServer(mynote("stdio", this.#vault, { flags: FLAGS }), newHome());
+    const start = (home = newHome()) => startStdio(this.#vault, home);
     const handshakes = [];
     for (let round = 0; round < this.#rounds; round++) {
       handshakes.push(await closing(start(), (server) => server.handshakeMs));
     }
     this.#note("spawn to handshake, in-process", median(handshakes), "ms");
-    await closing(start(), async (server) => {
+    const home = newHome();
+    await closing(start(home), async (server) => {
       await this.#watchIndexing(server);
       this.#note("resident memory, indexed", memoryOf(server.pid).steady, "MB", 1200);
       await this.#timeSeries("search p50", 15, this.#workload.queries, (query) =>
@@ -100,6 +94,9 @@ export class Survey {
       await this.#timeSeries("single-note write p50", 30, this.#workload.notes.slice(0, 40), (note) =>
         server.call("append_to_note", { note, content: "One more line." }),
       );
+      const held = await server.call("write_note", { path: `${HELD}/Approved.md`, content: "Text" });
+      const approval = await timed(() => approve(this.#vault, home, JSON.parse(held).pending));
+      this.#note("`mynote-mcp approve`, from a shell", approval.ms, "ms");
       await this.#timeTools("stdio", server);
       await settle(server.pid);
       this.#note("idle CPU", await cpuPercentOf(server.pid, IDLE_MS), "%", 1);
