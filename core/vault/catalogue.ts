@@ -123,7 +123,7 @@ export class Catalogue {
     return version !== undefined && orNothing(() => this.#store.stat(path))?.version === version;
   }
 
-  /** `refresh`, for the first reading of the vault. Later versions come and go, and would leave holes in `#texts`. */
+  /** `refresh`, for the first reading of a large vault. Later versions come and go, and would leave holes in `#texts`. */
   load(path: string): void {
     if (kindOf(path) !== "note" || this.files.has(path)) return this.refresh(path);
     try {

@@ -8,6 +8,7 @@ import type { Listing, Location } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { Rescans } from "./rescans.ts";
 import { exclusionTest, parseSetting } from "./settings.ts";
+import { LEAST_FILES_TO_STORE } from "./stored-text.ts";
 
 /** `.obsidian/` is not watched, so its one setting that affects every file is polled when used. */
 const SETTINGS_POLL_MS = 200;
@@ -214,7 +215,7 @@ export class Scanner {
 
   #refresh(path: string): void {
     if (this.#isClosed) return;
-    if (this.isLoaded) this.#catalogue.refresh(path);
+    if (this.isLoaded || this.total < LEAST_FILES_TO_STORE) this.#catalogue.refresh(path);
     else this.#catalogue.load(path);
   }
 

@@ -1,5 +1,7 @@
 import { MEGABYTE } from "../base/limits.ts";
 
+/** A smaller vault would save little, and each search would pay for decoding the notes that it shows. */
+export const LEAST_FILES_TO_STORE = 10_000;
 /** A longer note is slow to decode, and most searches read it, so it is held as a string. */
 export const MAX_STORED_BYTES = 64 * 1024;
 

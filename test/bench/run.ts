@@ -90,7 +90,9 @@ async function main() {
   } else {
     report = comparisonTable(await compare(adapters, vault, workload, rounds), workload.queries.length);
   }
-  console.log(`${workload.summary}; seed ${seed}${values.jobs ? "" : `; start-up rounds: ${rounds}`}. ${machine()}.\n\n${report}`);
+  console.log(
+    `${workload.summary}; seed ${seed}${values.jobs ? "" : `; start-up rounds: ${rounds}`}. ${machine()}.\n\n${report}`,
+  );
 }
 
 // Leaving by `exit` removes the scratch folders, which can be large.

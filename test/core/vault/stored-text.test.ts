@@ -2,9 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { MAX_STORED_BYTES } from "../../../core/vault/stored-text.ts";
+import { LEAST_FILES_TO_STORE, MAX_STORED_BYTES } from "../../../core/vault/stored-text.ts";
 import { seeded } from "../../support/random.ts";
 import { openVault } from "../../support/vault.ts";
+
+const FILLER = Object.fromEntries(
+  Array.from({ length: LEAST_FILES_TO_STORE }, (_, n) => [`filler/${n}.bin`, ""]),
+);
 
 test("each note of a large vault is listed with the text that was saved", async (t) => {
   const random = seeded(3);
@@ -18,18 +22,34 @@ test("each note of a large vault is listed with the text that was saved", async 
   };
   for (let n = 0; n < 200; n++)
     files[`n${n}.md`] = `${n}\n${random.some(1, 9, () => random.pick(pieces)).join("")}`.repeat(n * 10);
-  for (const hideSecrets of [false, true]) {
-    const v = await openVault(t, files, { hideSecrets });
-    const notes = await v.vault.notes();
-    assert.deepEqual(Object.fromEntries(notes.map(({ path, text }) => [path, text])), files);
-    for (const { path, size } of notes) assert.equal(size, Buffer.byteLength(files[path]));
-  }
+  const refused = { "old mac.md": "a\rb", "latin.md": Buffer.from("caf\xe9\n", "latin1") };
+  const v = await openVault(t, { ...FILLER, ...files, ...refused, "key.md": "> [!secret]\n> hunter2\n" });
+  const textsOf = async ({ vault }) => {
+    const notes = await vault.notes();
+    return Object.fromEntries(notes.map(({ path, text, size }) => [path, { text, size }]));
+  };
+  const texts = await textsOf(v);
+  for (const [path, text] of Object.entries(files))
+    assert.deepEqual(texts[path], { text, size: Buffer.byteLength(text) });
+  assert.equal(texts["old mac.md"], undefined);
+  assert.equal(texts["latin.md"].text, "caf\uFFFD\n");
+  assert.equal(await v.vault.skipped(), 2);
+
+  const masked = await textsOf(await openVault(t, {}, { vault: v.root, hideSecrets: true }));
+  assert.doesNotMatch(masked["key.md"].text, /hunter2/);
+  assert.equal(masked["key.md"].size, Buffer.byteLength(masked["key.md"].text));
+  for (const path of Object.keys(files)) assert.deepEqual(masked[path], texts[path]);
+
+  await v.call("append_to_note", { note: "bom", content: "More" });
+  assert.equal(v.files()["bom.md"], "\uFEFF# Title\r\n\r\nMore\r\n");
 });
 
 test("what the tools keep of each note does not hold on to its text", async (t) => {
   setFlagsFromString("--expose-gc");
   const heapUsed = () => (runInNewContext("gc")(), process.memoryUsage().heapUsed);
   const [count, length] = [400, 50_000];
+  // A string with an emoji takes two bytes for each character.
+  const halfOfAll = count * length;
   const note = (n: number) => `---
 summary: A property of note ${n} with a long value
 aliases: [Another name for note ${n}]
@@ -49,11 +69,8 @@ a file that it names ${n}.png
 
 ${"word ".repeat(length / 5)}
 `;
-  const vaultOf = (size: number) =>
-    openVault(
-      t,
-      Object.fromEntries(Array.from({ length: size }, (_, n) => [`A note with the number ${n}.md`, note(n)])),
-    );
+  const notes = (size: number) =>
+    Object.fromEntries(Array.from({ length: size }, (_, n) => [`A note with the number ${n}.md`, note(n)]));
   const calls = [
     ["search_notes", { query: "heading that is long" }],
     ["search_notes", { query: "section:(heading) task:(long) [summary]" }],
@@ -68,13 +85,15 @@ ${"word ".repeat(length / 5)}
     ["check_vault", {}],
   ] as const;
   // The small vault has the code loaded beforehand.
-  const [small, large] = [await vaultOf(2), await vaultOf(count)];
+  const [small, large] = [await openVault(t, notes(2)), await openVault(t, { ...FILLER, ...notes(count) })];
+  const empty = heapUsed();
   await large.vault.list();
+  assert.ok(heapUsed() - empty < halfOfAll);
   for (const [tool, args] of calls) {
     await small.call(tool, args);
     const before = heapUsed();
     await large.call(tool, args);
     const kept = heapUsed() - before;
-    assert.ok(kept < (count * length) / 2, `${tool} ${JSON.stringify(args)} kept ${kept} bytes`);
+    assert.ok(kept < halfOfAll, `${tool} ${JSON.stringify(args)} kept ${kept} bytes`);
   }
 });
