@@ -7,7 +7,7 @@ import { lacksPart, type Near, nearestFile, nearestPart } from "../links/nearest
 import { rewriteLinks } from "../links/rewrite.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { isUnfilled } from "../markdown/placeholder.ts";
-import { type Check, groupBy, type LazyFinding, MAX_NAMED, type Mend, noteAt, type Scene } from "./scene.ts";
+import { type Check, type Findings, groupBy, MAX_NAMED, type Mend, noteAt, type Scene } from "./scene.ts";
 
 /** The change that rewrites one link of a note. */
 function respelled(
@@ -103,13 +103,17 @@ async function linkFindings(
   scene: Scene,
   kind: keyof Suspects,
   describe: (link: OutgoingLink, from: string) => object,
-): Promise<LazyFinding[]> {
+): Promise<Findings> {
   if (!suspectsOf.has(scene)) suspectsOf.set(scene, findSuspects(scene));
   const outgoing = memo((path) => scene.graph.outgoing(path));
-  return (await suspectsOf.get(scene)!)[kind].map(({ path, index, written }) => () => {
-    const link = outgoing(path)[index];
-    return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
-  });
+  const suspects = (await suspectsOf.get(scene)!)[kind];
+  const finding =
+    ({ path, index, written }: Suspect) =>
+    () => {
+      const link = outgoing(path)[index];
+      return { path, line: link?.line, link: written, ...(link && describe(link, path)) };
+    };
+  return { length: suspects.length, slice: (start, end) => suspects.slice(start, end).map(finding) };
 }
 
 export const missingFiles: Check = (scene) => {

@@ -2,6 +2,9 @@
 import { unlessEmpty } from "../base/collections.ts";
 import { nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
+import { NONE } from "../markdown/spans.ts";
+import type { VaultFile } from "../vault/types.ts";
+import type { Facts } from "./facts.ts";
 import { type Check, groupBy, groupByFile, type LazyFinding, MAX_NAMED, type Mend, noteAt } from "./scene.ts";
 
 export const invalidYaml: Check = ({ files, facts }) =>
@@ -11,14 +14,22 @@ export const invalidYaml: Check = ({ files, facts }) =>
   });
 
 export const mixedTypes: Check = async (scene) => {
+  const typesOf = ({ path }: VaultFile): Facts["types"] => scene.facts.get(path)?.types ?? NONE;
+  // Notes share their lists of types, so these are few.
+  const declared = groupBy([...new Set(scene.files.map(typesOf))].flat(), ([property]) => nameKey(property));
+  const mixed = new Set(
+    [...declared.values()].filter((all) => all.some(([, type]) => type !== all[0]![1])).flat(),
+  );
   const uses = await groupByFile(
     scene.files,
-    ({ path }) => (scene.facts.get(path)?.types ?? []).map(([property, type]) => ({ path, property, type })),
+    (file) =>
+      typesOf(file)
+        .filter((each) => mixed.has(each))
+        .map(([property, type]) => ({ path: file.path, property, type })),
     ({ property }) => nameKey(property),
   );
-  return uses.flatMap((all) => {
+  return uses.map((all) => {
     const byType = [...groupBy(all, ({ type }) => type)].sort(([, a], [, b]) => b.length - a.length);
-    if (byType.length < 2) return [];
     return () => {
       const odd = byType.slice(1).flatMap(([, each]) => each);
       const { path, property, type } = odd[0]!;
@@ -54,24 +65,26 @@ function tagForms(tag: string): string[] {
 }
 
 export const similarTags: Check = async ({ files, facts }) => {
-  const tags = await groupByFile(
-    files,
-    ({ path }) => (facts.get(path)?.tags ?? []).map((tag) => ({ path, tag })),
-    ({ tag }) => nameKey(tag),
-  );
-  tags.sort((a, b) => b.length - a.length);
+  const byKey = new Map<string, { path: string; tag: string; count: number }>();
+  await forEachInSlices(files, ({ path }) => {
+    for (const tag of facts.get(path)?.tags ?? []) {
+      const key = nameKey(tag);
+      (byKey.get(key) ?? byKey.set(key, { path, tag, count: 0 }).get(key)!).count++;
+    }
+  });
+  const tags = [...byKey.values()].sort((a, b) => b.count - a.count);
   const commonest = new Map<string, (typeof tags)[number]>();
   const findings: LazyFinding[] = [];
   await forEachInSlices(tags, (own) => {
-    const { path, tag } = own[0]!;
+    const { path, tag, count } = own;
     const forms = tagForms(tag);
     const like = forms.map((form) => commonest.get(form)).find(Boolean);
     for (const form of like ? [] : forms) commonest.set(form, own);
     if (!like) return;
-    const to = like[0]!.tag;
+    const to = like.tag;
     const mend: Mend | undefined =
       tagForms(to)[0] === forms[0] ? { action: "renameTag", from: tag, to } : undefined;
-    findings.push(() => ({ tag, count: own.length, path, like: to, likeCount: like.length, mend }));
+    findings.push(() => ({ tag, count, path, like: to, likeCount: like.count, mend }));
   });
   return findings;
 };

@@ -34,7 +34,8 @@ export interface Finding {
 
 /** A finding is worked out only when it is shown, since the search for a mend is costly. */
 export type LazyFinding = () => Finding;
-export type Check = (scene: Scene) => LazyFinding[] | Promise<LazyFinding[]>;
+export type Findings = Pick<LazyFinding[], "length" | "slice">;
+export type Check = (scene: Scene) => Findings | Promise<Findings>;
 
 export const MAX_NAMED = 5;
 /** A larger attachment is not read. */
