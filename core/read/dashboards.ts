@@ -120,6 +120,8 @@ async function withResults(
   from: string,
   { maxBytes, stopAt }: ScriptLimits,
 ): Promise<string> {
+  // Most of such a text will be cut.
+  if (text.length > 4 * maxBytes) return text;
   const queries = await findQueries(vault, { text, parsed: parseNote(text) }, { start: 0, end: text.length });
   const share = (maxBytes - jsonBytes(text)) / queries.length;
   const splices: Splice[] = [];

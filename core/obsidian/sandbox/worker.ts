@@ -6,7 +6,10 @@ import type { Guest } from "./protocol.ts";
 
 /** Each guest, and each library that guests load on demand, as one script. The build puts them here, as JSON. */
 declare const SANDBOX_SCRIPTS: string;
-declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
+declare const WebAssembly: {
+  Memory: new (pages: { initial: number; maximum: number }) => never;
+  instantiate: (...args: unknown[]) => Promise<{ module: object }>;
+};
 
 /** In pages of 64 KB: 16 MB to begin with, and 128 MB at most. */
 const MEMORY = { initial: 256, maximum: 2048 };
@@ -41,7 +44,18 @@ function sortTexts(texts: string): string {
   return JSON.stringify((JSON.parse(texts) as string[]).sort(new Intl.Collator().compare));
 }
 
+/** The package compiles its engine out of reach, so the compiled module is taken as it passes. */
+function handOverEngine(): void {
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = async (...args) => {
+    const result = await instantiate(...args);
+    parentPort!.postMessage({ engine: result.module });
+    return result;
+  };
+}
+
 async function run(): Promise<void> {
+  if (process.versions.bun === undefined) handOverEngine();
   const wasmMemory = new WebAssembly.Memory(MEMORY);
   const engine = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
   const runtime = engine.newRuntime({ maxStackSizeBytes: STACK_BYTES });
