@@ -1,5 +1,5 @@
 import { drawingOf } from "./plugin-notes.ts";
-import { applySplices } from "./spans.ts";
+import { applySplices, finder } from "./spans.ts";
 import type { ParsedNote, Span } from "./types.ts";
 
 /** Far longer than any word, hash or identifier that someone would search for. */
@@ -61,7 +61,9 @@ function lineBreaksIn(text: string, { start, end }: Span): string {
 /** Any long run covers one of the places that are looked at, so prose is passed over almost unread. */
 function encodedRuns(text: string): Span[] {
   const runs: Span[] = [];
+  const nextSpace = finder(text, " ");
   for (let at = LEAST_ENCODED / 2, floor = 0; at < text.length; at += LEAST_ENCODED / 2) {
+    if (nextSpace(at) - at < LEAST_ENCODED / 2) continue;
     ENCODED_RUN.lastIndex = at;
     ENCODED_RUN.test(text);
     const end = ENCODED_RUN.lastIndex;

@@ -15,6 +15,7 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { nameKey } from "../../core/base/paths.ts";
 import type { HeldCall } from "../../core/runtime/call.ts";
 import type { Runtime, Session } from "../../core/runtime/runtime.ts";
@@ -42,9 +43,14 @@ const SCHEMAS = {
 const ANSWER_MS = 45_000;
 const QUIET_MS = 10 * 60_000;
 
+/** The SDK would otherwise spend milliseconds of each handshake on making one. */
+const jsonSchemaValidator: Pick<AjvJsonSchemaValidator, "getValidator"> = {
+  getValidator: (schema) => new AjvJsonSchemaValidator().getValidator(schema),
+};
+
 export async function connect(runtime: Runtime, session: Session, send: Send): Promise<Adapter> {
   const instructions = instructionsFor(runtime, session);
-  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
+  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions, jsonSchemaValidator });
   const answers = new Map<unknown, (result?: unknown) => void>();
   let quietUntil = 0;
   // Not the SDK's own request, whose ids start anew with each server: a late answer must fit no later question.

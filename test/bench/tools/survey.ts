@@ -1,7 +1,7 @@
 // Times every tool over every route, and the life of the process around them. One index is alive at a time.
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { environment, closing, type Connection, mynote, newHome, type Server } from "../client.ts";
+import { environment, closing, type Connection, newHome, type Server } from "../client.ts";
 import { cpuMsOf, cpuPercentOf, median, memoryOf, percentile, settle, timed } from "../measure.ts";
 import { figure, progress, table, verdict } from "../report.ts";
 import { nth, type Workload } from "../workload.ts";
