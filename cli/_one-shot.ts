@@ -27,7 +27,7 @@ export function callOptions(): CallOptions {
   return { signal: cancel.signal, agent: "command line" };
 }
 
-/** A server reads attachments in the background, but a command has no later. So it waits for them, and asks again. */
+/** A server reads attachments in the background, but a command ends with its answer. So it waits for them, and asks again. */
 export function completely<Reply>(
   session: Session,
   { tool, args, signal }: { tool: string; args: Args; signal: AbortSignal | undefined },

@@ -1,4 +1,5 @@
 import { counted } from "../core/base/text.ts";
+import { isDividerLine } from "../core/markdown/tables.ts";
 import type { SearchResult } from "../core/search/search-notes.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer, joined, limitIn } from "./_one-shot.ts";
@@ -29,7 +30,7 @@ function describeHit(hit: SearchResult["results"][number]): string[] {
   const where = embeddedIn ? `in ${embeddedIn.join(", ")}` : heading;
   const under = where ? `  ${paint("cyan", where)}` : "";
   // The rule below a table's header says nothing.
-  const lines = snippet?.split("\n").filter((line) => !/^\|[-:| ]*…?$/.test(line)) ?? [];
+  const lines = snippet?.split("\n").filter((line) => !isDividerLine(line)) ?? [];
   return [
     paint("bold", path) + place + under,
     ...lines.map((line) => `  ${fitted(plain(line.replace(/\s+/g, " ")), 2)}`),

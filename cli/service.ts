@@ -30,7 +30,7 @@ export async function run({ flags, operands: [action], output }: Invocation): Pr
   return ACTIONS[action!]!(process.platform === "darwin" ? launchd() : systemd(process.env), output, flags);
 }
 
-/** Refuses what `serve` would, since a service that cannot start fails out of sight. */
+/** Refuses what `serve` would, since nobody sees the error of a service that cannot start. */
 async function describeService(flags: Flags): Promise<Service & { url: string }> {
   const { launch, config, words, variables, secrets } = await describeInstallation("serve", flags);
   assertMayConnect(launch, "network");

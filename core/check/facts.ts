@@ -3,6 +3,7 @@ import { Backlog } from "../base/collections.ts";
 import { contentHash } from "../base/hash.ts";
 import { nameKey } from "../base/paths.ts";
 import { referencesIn } from "../links/references.ts";
+import { mayHoldFence } from "../markdown/block-text.ts";
 import { parseCanvas } from "../markdown/canvas.ts";
 import { decodePath } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
@@ -98,7 +99,7 @@ export class Health implements VaultIndex {
       const spelled = new Set(names);
       for (const name of mediaNamesIn(JSON.stringify(properties))) if (!spelled.has(name)) names.push(name);
     }
-    const hasBlock = kind === "base" || text.includes("```") || text.includes("~~~");
+    const hasBlock = kind === "base" || mayHoldFence(text);
     const mayRun = hasBlock || mayHoldQuery(text) || text.includes("<%");
     return {
       digest: plain === "" ? undefined : contentHash(plain),

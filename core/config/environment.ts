@@ -69,7 +69,7 @@ export function unknownVariables(env: Environment): string[] {
   return Object.keys(env).filter((name) => /^mynote_/i.test(name) && !VARIABLE_NAMES.includes(name));
 }
 
-/** MYNOTE_READ_ONLY would leave the vault open in silence. Unlike names are the user's own, or a platform's. */
+/** MYNOTE_READ_ONLY would leave the vault open in silence. A name that resembles none of ours is left alone. */
 function refuseNearMisses(env: Environment): void {
   const plain = (name: string): string => name.toUpperCase().replace(/(?<=VAULT)_?PATH$|S$|_/g, "");
   for (const name of Object.keys(env).filter((key) => /^mynote/i.test(key) && env[key])) {

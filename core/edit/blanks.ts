@@ -1,14 +1,12 @@
 // A template leaves places for text to come: empty bullets and boxes, and the cursor.
-import { asItem, isEmptyItem, itemParts } from "../markdown/block-text.ts";
+import { asItem, isEmptyItem, itemParts, marginOf } from "../markdown/block-text.ts";
 import { lineEnd, lineStart, replaceSpan, withEol } from "../markdown/lines.ts";
 import type { Node } from "../markdown/nodes.ts";
+import { MAY_HOLD_EMPTY_ITEM } from "../markdown/quick-tests.ts";
 import { isHeading, isTableRow, markerOf, nodesOf, topNodes, withMarker } from "../markdown/structure.ts";
 import type { ParsedNote, Span } from "../markdown/types.ts";
 import { blockOf, type Edited, insertBelow, replaceLines } from "./place.ts";
 import { isPluginNote } from "./plugin-data.ts";
-
-/** A quick test that spares parsing: some line ends in a list marker or a box. */
-const MAY_HOLD_BLANK = /(?:^[ \t]*(?:[-*+]|\d+[.)])|\[ \])[ \t]*\r?$/m;
 
 /**
  * Puts new items in place of the empty ones that end a span's last list. With `takesProse`, a paragraph becomes
@@ -21,7 +19,7 @@ export function fillEmptyItems(
   takesProse: boolean,
 ): Edited | undefined {
   const { text } = parsed;
-  if (!MAY_HOLD_BLANK.test(text.slice(span.start, span.end)) || isPluginNote(parsed)) return undefined;
+  if (!MAY_HOLD_EMPTY_ITEM.test(text.slice(span.start, span.end)) || isPluginNote(parsed)) return undefined;
   const nodes = nodesOf(text).filter(
     ({ parent, start }) => !parent && start >= span.start && start < span.end,
   );
@@ -69,7 +67,8 @@ export function insertAtCursor(parsed: ParsedNote, cursor: number, content: stri
   const typed = (lines: string): Edited => ({
     text: replaceSpan(text, { start: cursor, end: cursor }, lines, eol),
   });
-  if (/^[ \t]*>[ \t>]*$/.test(before)) return typed(block.replaceAll("\n", `\n${before}`));
+  if (before.includes(">") && marginOf(before) === before)
+    return typed(block.replaceAll("\n", `\n${before}`));
   const isPhrase = !block.includes("\n") && topNodes(block)[0]?.kind === "paragraph";
   return isPhrase && !around.some(isHeading)
     ? typed(block)

@@ -73,7 +73,7 @@ export function asCards(block: string, lane?: Lane): Edited {
   };
 }
 
-/** Passes an edit on, unless it leaves more of a board's cards out of sight than there were. */
+/** Returns the edit, or throws if the board would then have more cards that its plugin does not show. */
 export function keepingCards(before: ParsedNote, edited: Edited): Edited {
   const strays = boardOf(before)?.strays.length;
   if (strays === undefined || (boardOf(parseNote(edited.text))?.strays.length ?? 0) <= strays) return edited;
@@ -120,7 +120,7 @@ function lostData(before: ParsedNote, after: ParsedNote): string | undefined {
   return isSound ? undefined : isDrawing(before) ? "scene" : "settings";
 }
 
-/** Passes an edit on, unless it drops or spoils the data of a board or a drawing. */
+/** Returns the edit, or throws if it drops or spoils the data of a board or a drawing. */
 export function keepingData(before: ParsedNote, edited: Edited): Edited {
   const lost = isPluginNote(before) ? lostData(before, parseNote(edited.text)) : undefined;
   if (!lost) return edited;

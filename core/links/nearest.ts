@@ -56,7 +56,7 @@ export function nearestFile(paths: Iterable<string>): (target: string) => Near |
 
 /** The heading or block of a note that is nearest to a subpath, as a subpath. */
 export function nearestPart(note: ParsedNote, subpath: string): Near | undefined {
-  if (subpath.startsWith("#^"))
+  if (subpathKind(subpath) === "block")
     return nearestAmong(
       note.blocks.map(({ id }) => `#^${id}`),
       letters,
@@ -73,7 +73,7 @@ export function lacksPart(note: ParsedNote, subpath: string | undefined): boolea
   // A footnote is no part, and a drawing's plugin has subpaths of its own.
   if (!subpath || /^#*$/.test(subpath) || subpathKind(subpath) === "footnote") return false;
   if (resolveSubpath(note, subpath) || isDrawing(note)) return false;
-  if (!subpath.startsWith("#^")) return true;
+  if (subpathKind(subpath) !== "block") return true;
   // Real vaults link to ids that end any line of a block, even with no space before them. Doubt is no finding.
   const ids = note.text.matchAll(new RegExp(`(?<!#)${escapeRegExp(subpath.slice(1))}[ \\t]*$`, "gim"));
   return [...ids].every(({ index }) => note.regions.some(({ start, end }) => start <= index && index < end));

@@ -42,6 +42,11 @@ export function frameOf(text: string, block: Block): Frame {
   return { quote, indent, marker, checkbox, end: item.end };
 }
 
+/** The indentation and the quote marks with which a line starts. */
+export function marginOf(line: string): string {
+  return /^[ \t>]*/.exec(line)![0];
+}
+
 /** Parts a text's first list marker and its box, each with its space, from the rest. Other text is all words. */
 export function itemParts(text: string): { marker: string; checkbox: string; words: string } {
   const sign = markerOf(text, { start: 0, end: text.length });

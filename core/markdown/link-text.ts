@@ -64,3 +64,12 @@ export async function byNameOrLink<Result>(
 export function wikilinksAsText(text: string): string {
   return text.replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
 }
+
+/** A text without the marks of a link or of emphasis at its start. The Tasks plugin sorts descriptions by this. */
+export function withPlainStart(text: string): string {
+  if (!/^[[*=_]/.test(text)) return text;
+  return [/^\*\*([^*]+)\*\*/, /^\*([^*]+)\*/, /^==([^=]+)==/, /^__([^_]+)__/, /^_([^_]+)_/].reduce(
+    (plain, emphasis) => plain.replace(emphasis, "$1"),
+    text.replace(/^\[\[?(?:[^\]|]*\|)?([^\]]*)\]\]?/, "$1"),
+  );
+}

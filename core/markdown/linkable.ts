@@ -48,3 +48,8 @@ export function linkableProse(parsed: ParsedNote, others: readonly Span[]): (Spa
     return free;
   });
 }
+
+/** Whether a wikilink between these two texts would stay one. After `!`, for one, it would be an embed. */
+export function mayLinkBetween(before: string, after: string): boolean {
+  return !/[!\\^#[]$/.test(before) && !/^[(\]]/.test(after);
+}

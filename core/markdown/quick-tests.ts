@@ -8,6 +8,8 @@ export const MAY_SHAPE = /^[\s>*+\d.)-]*(?:#+(?:\s|$)|```|~~~|<|[=-]+\s*$)|\^|%%
 export const MAY_LINK_IN_HEADING = /\n(?<!\n\r?\n)[ \t>]*(?:=+|-+)[ \t]*$|#[ \t](?:.{0,300}[[<]|.{300})/m;
 /** What makes code, maths, a comment, HTML or frontmatter of some lines, once they are taken out of their note. */
 export const MAY_HIDE_LINKS = /^[ \t>-]+|[`~$]|%%|(?<!\]\()</gm;
+/** Some line ends in a list marker or an open box. */
+export const MAY_HOLD_EMPTY_ITEM = /(?:^[ \t]*(?:[-*+]|\d+[.)])|\[ \])[ \t]*\r?$/m;
 export const MAY_HOLD_TASK = /\[.\](?!\S)/u;
 /** The date signs of a plain bullet are inline fields too, and need no colons. */
 export const MAY_HOLD_FIELD = /::|[➕🛫⏳⌛📅📆🗓✅]/u;

@@ -21,7 +21,7 @@ export interface Secret extends Span {
   readonly setting: string;
 }
 
-/** Starts the setting of a secret in what may or may not be code. */
+/** The start of `setting` for a secret in text that may be code. */
 export const IN_CODE = "code";
 
 const ANY_SECRET_TITLE = new RegExp(SECRET_TITLE.source, "gi");

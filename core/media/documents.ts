@@ -1,9 +1,9 @@
 // Turns documents into text on the decoder's thread. Each converter loads when it is first needed.
 import { isUtf8 } from "node:buffer";
 import { MynoteError } from "../base/errors.ts";
+import { plainTable } from "../markdown/tables.ts";
 import { type Extract, MAX_EXTRACT_CHARS, tooMuchText } from "./extractors.ts";
 import type { OfficePackage } from "./office/package.ts";
-import { markdownTable } from "./tables.ts";
 
 const CONVERTERS = {
   word: office(async (file) => (await import("./office/word.ts")).wordMarkdown(file)),
@@ -55,5 +55,5 @@ async function csvMarkdown(text: string): Promise<string> {
   const { default: papa } = await import("papaparse");
   const { data, errors } = papa.parse<string[]>(text.replaceAll("\r\n", "\n"), { skipEmptyLines: "greedy" });
   // After a stray quote, the cells would be cut in the wrong places.
-  return errors.some(({ type }) => type === "Quotes") ? text : markdownTable(data);
+  return errors.some(({ type }) => type === "Quotes") ? text : plainTable(data);
 }

@@ -5,7 +5,7 @@ import { parseHTML } from "linkedom";
 import { defaultTreeAdapter, parse, serialize } from "parse5";
 import TurndownService from "turndown";
 import { MynoteError } from "../base/errors.ts";
-import { markdownTable } from "./tables.ts";
+import { plainTable } from "../markdown/tables.ts";
 
 interface Element {
   readonly nodeName: string;
@@ -41,7 +41,7 @@ function table(content: string, element: Element): string {
   if (rows.every((row) => row.length < 2) || element.querySelector("table, pre, h1, h2, h3")) {
     return `\n\n${caption}\n\n${rows.flat().join("\n\n")}\n\n`;
   }
-  return `\n\n${caption}\n\n${markdownTable(rows)}\n\n`;
+  return `\n\n${caption}\n\n${plainTable(rows)}\n\n`;
 }
 
 function converter(): TurndownService {

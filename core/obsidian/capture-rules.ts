@@ -4,7 +4,7 @@ import { nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { asItem, itemParts } from "../markdown/block-text.ts";
 import { trimBlankLines, withEol } from "../markdown/lines.ts";
 import { splitLevel } from "../markdown/section.ts";
-import { isHeading, topNodes } from "../markdown/structure.ts";
+import { isHeading, isTableRow, topNodes } from "../markdown/structure.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { fieldsOf, listOf, pluginData, textOf } from "./settings.ts";
 
@@ -106,7 +106,7 @@ export function inForm(content: string, { marker, checkbox, before, after }: Cap
   const formed = entries.map((entry) => {
     const own = isList ? itemParts(entry) : { marker: "", checkbox: "", words: entry };
     // A fence, a quote or a table cannot start behind the time.
-    const gap = isList || (nodes[0]!.kind === "paragraph" && !block.startsWith("|")) ? "" : "\n";
+    const gap = isList || (nodes[0]!.kind === "paragraph" && !isTableRow(block)) ? "" : "\n";
     const lead = STARTS_WITH_TIME.test(own.words) && /\d:\d\d/.test(before) ? "" : before;
     const words = (gap ? lead.trimEnd() : lead) + gap + own.words + after;
     if (own.marker) return own.marker + (own.checkbox || checkbox) + words;

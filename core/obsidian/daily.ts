@@ -75,7 +75,7 @@ export async function settingsInUse(
   return (await periodSettings(vault, period)) ?? habitSettings(vault, period, orDefault);
 }
 
-/** The pattern that the vault's dated notes follow. A prefix in the config is a choice, and stands. */
+/** The pattern that the vault's dated notes follow. A prefix that the config sets goes before it. */
 async function habitSettings(
   vault: VaultFiles,
   period: Period,
@@ -219,7 +219,7 @@ function asStart(filled: Filled): Start {
   return { ...filled, ...takeCursor(filled.text) };
 }
 
-/** The path comes from the settings, so it is not the caller's to know. Nor is it true that there is no such note. */
+/** Refuses a hidden path without naming it, since it comes from the settings. "No such note" could be untrue. */
 function unlessHidden(vault: VaultFiles, path: string, period: Period): string {
   if (!vault.hides(path)) return path;
   throw new MynoteError("FORBIDDEN", `The place for that ${period}'s note is closed to this client.`);
@@ -292,7 +292,7 @@ async function hasIsoWeek53(vault: VaultFiles, own?: PeriodSettings): Promise<bo
 }
 
 async function localeOfNotes(vault: VaultFiles, own?: PeriodSettings): Promise<string | undefined> {
-  // Broken daily settings must not stop a note that is no day's.
+  // Broken daily settings must not stop a note that is not a daily one.
   const settings =
     own && hasWords(own.format) ? own : await settingsInUse(vault, "day", false).catch(() => undefined);
   if (!settings || !hasWords(settings.format)) return undefined;

@@ -6,8 +6,9 @@ import { namesOf, namesPattern } from "../links/mentions.ts";
 import { FileNames } from "../links/resolver.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { isDrawing } from "../markdown/plugin-notes.ts";
-import { linkableProse } from "../markdown/linkable.ts";
+import { linkableProse, mayLinkBetween } from "../markdown/linkable.ts";
 import { applySplices, shift } from "../markdown/spans.ts";
+import { escapePipes } from "../markdown/tables.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import { findFields } from "../obsidian/tasks/fields.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -54,7 +55,7 @@ export async function mentionLinker(vault: VaultFiles, name: string): Promise<Me
         if (!(spellings.has(nameKey(label)) || spellings.has(label.normalize())) || !standsAlone(text, span))
           continue;
         const link = formatLink(resolver, note.path, path, style, { label });
-        splices.push({ ...span, text: isRow ? link.replace("|", "\\|") : link });
+        splices.push({ ...span, text: isRow ? escapePipes(link) : link });
       }
     }
     if (splices.length === 0) return { text, count: 0 };
@@ -75,8 +76,7 @@ function standsAlone(text: string, { start, end }: Span): boolean {
     text.slice(start, end),
     text.slice(end, end + CONTEXT),
   ];
-  // After `!` a link would embed the note.
-  if (/[!\\^#[]$/.test(before) || /^[(\]]/.test(after)) return false;
+  if (!mayLinkBetween(before, after)) return false;
   if (JOINED_BEFORE.test(before) || JOINED_AFTER.test(after)) return false;
   const [first, last] = [name[0]!, name.at(-1)!];
   if (HANGUL.test(first) && HANGUL.test(before.slice(-1))) return false;

@@ -6,7 +6,7 @@ import { stemKey } from "../links/resolver.ts";
 import { trimBlankLines } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { isBoard } from "../markdown/plugin-notes.ts";
-import { resolveSubpath } from "../markdown/section.ts";
+import { resolveSubpath, subpathKind } from "../markdown/section.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { definitionsIn, stillCited } from "../markdown/structure.ts";
 import { factsOf, shownText } from "../obsidian/tasks/facts.ts";
@@ -118,7 +118,10 @@ async function carry(
   const follow: Follow = (subpath) =>
     subpath && leaving.has(subpath.toLowerCase())
       ? { goes: true, subpath: renames.anchor(subpath) ?? subpath }
-      : { goes: subpath?.startsWith("#^") === true && resolveSubpath(going, subpath) !== undefined, subpath };
+      : {
+          goes: !!subpath && subpathKind(subpath) === "block" && resolveSubpath(going, subpath) !== undefined,
+          subpath,
+        };
   const relocation = await relocationOf(gate, new Map());
   if (going.blocks.length + leaving.size > 0) relocation.stems.add(stemKey(source.path));
   const plan = { source, to, relocation, carried: renames.text, rest: applySplices(rest, unshared) };

@@ -1,6 +1,6 @@
 import { jsonBytes } from "../base/json.ts";
 import { page } from "../base/page.ts";
-import { escapeCell } from "../markdown/escapes.ts";
+import { escapeCell, tableRow } from "../markdown/tables.ts";
 
 const MIN_CELL_BYTES = 60;
 
@@ -33,8 +33,8 @@ export function cellText(value: unknown): string {
 
 /** The lines of a Markdown table. */
 export function markdownTable(header: readonly string[], rows: readonly (readonly unknown[])[]): string[] {
-  return [header, header.map(() => "---"), ...rows.map((row) => row.map(cellText))].map(
-    (cells) => `| ${cells.map(escapeCell).join(" | ")} |`,
+  return [header, header.map(() => "---"), ...rows.map((row) => row.map(cellText))].map((cells) =>
+    tableRow(cells.map(escapeCell)),
   );
 }
 

@@ -67,7 +67,7 @@ export class Client {
     this.policy = this.#policyIn(instance.vault());
   }
 
-  /** Whose drafts are whose. */
+  /** The key under which this caller's drafts are kept. */
   get owner(): unknown {
     return this.caller.stateless ? (this.caller.client ?? "") : this;
   }

@@ -1,6 +1,7 @@
 import { guardRegex } from "../base/regex.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { lineCounter } from "../markdown/lines.ts";
+import { ROW_BREAK } from "../markdown/tables.ts";
 import type { Span } from "../markdown/types.ts";
 import { type Document, plainText } from "./document.ts";
 import { foldWithOffsets } from "./fold.ts";
@@ -21,8 +22,6 @@ const USUAL_WORD_CHARS = 32;
 const BINDING = /[\w/.=%-]/;
 /** How far a cut may move to fall between words. */
 const SLACK = 12;
-/** The line break before or after a row of a table, whose cells would otherwise run into the next row. */
-const ROW_BREAK = /\n(?:(?=\|)|(?<=\|\r?\n))/;
 
 /** What to show: exact matches of `leaves` or, if there are none to look for, the best gathering of `terms`. */
 export interface Sought {

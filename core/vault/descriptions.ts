@@ -1,7 +1,7 @@
 import { isWithin, nameKey, rebased, trimSlashes } from "../base/paths.ts";
-import { escapeCell, unescapeCell } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
+import { cellsOf, cellText, escapeCell, isDivider, tableRow, unescapeCell } from "../markdown/tables.ts";
 import type { ParsedNote, Span, Splice } from "../markdown/types.ts";
 import type { VaultFiles } from "./vault.ts";
 
@@ -9,7 +9,6 @@ export const DESCRIPTIONS_PATH = "_directory_descriptions.md";
 
 const HEADER = ["| パス | 説明 |", "| --- | --- |"];
 const IN_BACKTICKS = /^`(.*)`$/;
-const DIVIDER_CELL = /^:?-+:?$/;
 
 /** Gives a folder's description, if it has one. */
 export type Descriptions = (folder: string) => string | undefined;
@@ -26,7 +25,7 @@ interface Table {
   readonly end: number;
 }
 
-/** A description is a nicety, so a file that cannot be read gives none rather than failing a listing. */
+/** A file that cannot be read gives no descriptions, so that a listing does not fail over them. */
 export async function readDescriptions(vault: Pick<VaultFiles, "file">): Promise<Descriptions> {
   const file = await vault.file(DESCRIPTIONS_PATH).catch(() => undefined);
   return file?.kind === "note" ? descriptionsIn(file.parsed) : () => undefined;
@@ -35,7 +34,7 @@ export async function readDescriptions(vault: Pick<VaultFiles, "file">): Promise
 export function descriptionsIn(note: ParsedNote): Descriptions {
   const byFolder = new Map<string, string>();
   for (const row of findTable(note)?.rows.toReversed() ?? []) {
-    byFolder.set(folderKeyOf(note, row), unescapeCell(cellText(note, row.cells[1])));
+    byFolder.set(folderKeyOf(note, row), unescapeCell(cellText(note.text, row.cells[1])));
   }
   return (folder) => byFolder.get(folderKey(folder)) || undefined;
 }
@@ -56,11 +55,11 @@ export function withDescription(text: string, folder: string, description: strin
       rows.map((row) => removalOf(note, row)),
     );
   }
-  const newRow = `| ${escapeCell(trimSlashes(folder))}/ | ${cell} |`;
+  const newRow = tableRow([`${escapeCell(trimSlashes(folder))}/`, cell]);
   const [row] = rows;
   if (row) {
     const old = row.cells[1];
-    if (old && cellText(note, old) === cell) return text;
+    if (old && cellText(note.text, old) === cell) return text;
     return applySplices(text, [old ? { ...old, text: ` ${cell} ` } : { ...row, text: newRow }]);
   }
   if (table) return applySplices(text, [{ start: table.end, end: table.end, text: eol + newRow }]);
@@ -88,7 +87,7 @@ export function withFolderMoved(
     const folder = moves.get(row);
     if (folder === undefined) return taken.has(folderKeyOf(note, row)) ? [removalOf(note, row)] : [];
     const cell = row.cells[0]!;
-    const written = cellText(note, cell).replace(IN_BACKTICKS, "$1");
+    const written = cellText(note.text, cell).replace(IN_BACKTICKS, "$1");
     const start = text.indexOf(written, cell.start);
     return [{ start, end: start + written.length, text: `${escapeCell(folder)}/` }];
   });
@@ -145,11 +144,14 @@ function findTable(note: ParsedNote): Table | undefined {
     note.regions.some((region) => region.start <= start && start < region.end);
   for (let line = 1; line < note.lineCount; line++) {
     const header = rowAt(note, line);
-    if (!header || cellText(note, header.cells[0]) !== "パス" || cellText(note, header.cells[1]) !== "説明")
+    if (
+      !header ||
+      cellText(note.text, header.cells[0]) !== "パス" ||
+      cellText(note.text, header.cells[1]) !== "説明"
+    )
       continue;
     const divider = rowAt(note, line + 1);
-    if (!divider?.cells.every((cell) => DIVIDER_CELL.test(cellText(note, cell))) || isExample(header))
-      continue;
+    if (!divider || !isDivider(note.text, divider.cells) || isExample(header)) continue;
     const rows: Row[] = [];
     for (let row = rowAt(note, line + 2); row; row = rowAt(note, row.line + 1)) rows.push(row);
     return { rows, end: (rows.at(-1) ?? divider).end };
@@ -159,27 +161,15 @@ function findTable(note: ParsedNote): Table | undefined {
 
 function rowAt(note: ParsedNote, line: number): Row | undefined {
   if (line > note.lineCount) return undefined;
-  const { start, end } = note.lineSpan(line);
-  const cells: Span[] = [];
-  let cellStart = start;
-  for (const { 0: sign, index } of note.text.slice(start, end).matchAll(/\\.|\|/g)) {
-    if (sign !== "|") continue;
-    cells.push({ start: cellStart, end: start + index });
-    cellStart = start + index + 1;
-  }
-  if (cells.length === 0) return undefined;
-  // The outer pipes are optional.
-  if (cellText(note, cells[0]) === "") cells.shift();
-  if (cellText(note, { start: cellStart, end }) !== "") cells.push({ start: cellStart, end });
-  return { start, end, line, cells };
-}
-
-function cellText(note: ParsedNote, cell: Span | undefined): string {
-  return cell ? note.text.slice(cell.start, cell.end).trim() : "";
+  const span = note.lineSpan(line);
+  const cells = cellsOf(note.text, span);
+  return cells && { ...span, line, cells };
 }
 
 function folderIn(note: ParsedNote, row: Row): string {
-  return trimSlashes(unescapeCell(cellText(note, row.cells[0]).replace(IN_BACKTICKS, "$1"))).normalize("NFC");
+  return trimSlashes(unescapeCell(cellText(note.text, row.cells[0]).replace(IN_BACKTICKS, "$1"))).normalize(
+    "NFC",
+  );
 }
 
 function folderKeyOf(note: ParsedNote, row: Row): string {

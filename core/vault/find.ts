@@ -5,7 +5,7 @@ import { nameKey, nameOf, titleOf, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
 import { byNameOrLink } from "../markdown/link-text.ts";
-import { findBlock, findSection, resolveSubpath } from "../markdown/section.ts";
+import { findBlock, findSection, resolveSubpath, subpathKind } from "../markdown/section.ts";
 import type { Block, Heading, Span } from "../markdown/types.ts";
 import { kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
@@ -51,7 +51,7 @@ export function find(gate: Gate, request: string, options: FindOptions = {}): Pr
 /** What a link's `#Heading` or `#^id` leads to. A miss throws, with what the note has instead. */
 export function partAt({ parsed, path }: Note, subpath: string | undefined): Span | undefined {
   if (!subpath || subpath === "#") return undefined;
-  const find = subpath.startsWith("#^") ? findBlock : findSection;
+  const find = subpathKind(subpath) === "block" ? findBlock : findSection;
   return spanOf(resolveSubpath(parsed, subpath) ?? find(parsed, subpath.slice(1), { path }));
 }
 

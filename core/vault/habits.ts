@@ -14,11 +14,11 @@ const MAX_FOLDERS = 24;
 const MAX_ROOT_ENTRIES = 160;
 const MAX_FOLDER_ENTRIES = 12;
 const MAX_NOTES_READ = 24;
-const MAX_GLANCE_BYTES = 64_000;
+const MAX_SAMPLED_NOTE_BYTES = 64_000;
 /** For a slow drive. */
-const MAX_GLANCE_MS = 200;
+const MAX_SAMPLING_MS = 200;
 const FRESH_MS = 60_000;
-/** Fewer notes are no habit. */
+/** The fewest notes that count as a habit. */
 const HABIT = 3;
 
 interface Habits extends Pick<VaultOptions, "tagStyle" | "filesByFolder" | "namesByTitle"> {
@@ -61,7 +61,7 @@ function appSettingsOf({ store }: Gate): unknown {
  * passed over, since the scan reports it.
  */
 function sampleHabits(gate: Gate): Habits {
-  const until = performance.now() + MAX_GLANCE_MS;
+  const until = performance.now() + MAX_SAMPLING_MS;
   const isExcluded = exclusionTest(appSettingsOf(gate));
   const counts = (path: string, isFolder: boolean): boolean =>
     (isFolder || kindOf(path) === "note") &&
@@ -121,7 +121,7 @@ function tagPlaceIn(
   { store, shared }: Gate,
   path: string,
 ): "line" | "frontmatter" | "untaggedFrontmatter" | undefined {
-  const raw = store.read(path, MAX_GLANCE_BYTES).bytes.toString();
+  const raw = store.read(path, MAX_SAMPLED_NOTE_BYTES).bytes.toString();
   const text = shared.config.hideSecrets ? maskSecrets(raw, "note").text : raw;
   const frontmatter = findFrontmatter(text);
   if (findTagLine(text, frontmatter)) return "line";

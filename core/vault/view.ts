@@ -6,7 +6,7 @@ import type { VaultFile, VaultIndex } from "./types.ts";
 
 /** A plugin that declares its index anew for each call would otherwise add one for ever. */
 const MAX_INDEXES = 32;
-/** An index that works this long with no end in sight is broken. */
+/** An index that works this long without finishing is broken. */
 const BUSY_MS = { base: 60_000, perFile: 5 };
 
 /** What a view needs of a policy. With no `shown`, each file is shown whole. */

@@ -1,6 +1,6 @@
 import { format, getFormatFromId, isDateFormat } from "numfmt";
+import { plainTable } from "../../markdown/tables.ts";
 import { MAX_EXTRACT_CHARS, tooMuchText } from "../extractors.ts";
-import { markdownTable } from "../tables.ts";
 import { below, damaged, type OfficePackage, paragraphsOf, textOf, type XmlElement } from "./package.ts";
 
 /** Old Macs count days from 1904, and all others from 1900. */
@@ -35,7 +35,7 @@ export function excelMarkdown(office: OfficePackage): string {
       .flatMap((part) => office.elements(part.path, "comment"));
     return [
       heading,
-      markdownTable(rowsOf(office, path, counted)),
+      plainTable(rowsOf(office, path, counted)),
       ...comments.map((comment) => `Comment on ${comment.attributes.ref}: ${textOf(comment)}`),
       ...office.related(path, "drawing").flatMap((part) => paragraphsOf(office, part.path)),
     ];

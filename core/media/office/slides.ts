@@ -1,4 +1,4 @@
-import { markdownTable } from "../tables.ts";
+import { plainTable } from "../../markdown/tables.ts";
 import { below, damaged, type OfficePackage, paragraphsOf, textOf, type XmlElement } from "./package.ts";
 
 /** Each slide under its number and title, with the speaker's notes and the comments below. */
@@ -47,7 +47,7 @@ function roleOf(shape: XmlElement): string | undefined {
 function shapeMarkdown(shape: XmlElement): string {
   if (shape.name === "tbl") {
     const cellText = (cell: XmlElement): string => below(cell, "p").map(textOf).join("\n").trim();
-    return markdownTable(below(shape, "tr").map((row) => below(row, "tc").map(cellText)));
+    return plainTable(below(shape, "tr").map((row) => below(row, "tc").map(cellText)));
   }
   const isList = roleOf(shape) === "body";
   const lines = below(shape, "p").map((paragraph) => {

@@ -25,7 +25,7 @@ const IN_PROGRESS = /progress|doing|^active|^started|進行|作業中|进行/i;
 
 export interface TaskNote {
   readonly path: string;
-  /** It has none, since the whole note is the task. */
+  /** Always absent, since the whole note is the task. */
   readonly line?: undefined;
   readonly status: TaskStatus;
   /** The vault's own word, where that is another. */

@@ -5,6 +5,7 @@ import { foldSpelling } from "../../edit/fold.ts";
 import { editLine } from "../../edit/part.ts";
 import type { Edited } from "../../edit/place.ts";
 import { refuseInvalidYaml } from "../../edit/properties.ts";
+import { marginOf } from "../../markdown/block-text.ts";
 import { filledLines, lineEnd, nextLine } from "../../markdown/lines.ts";
 import { holdsPlaceholder } from "../../markdown/placeholder.ts";
 import { applySplices } from "../../markdown/spans.ts";
@@ -144,8 +145,7 @@ function refuseRepeat(
 }
 
 function hasChildren({ text }: ParsedNote, task: Task): boolean {
-  const indentAt = (start: number): number =>
-    /^[ \t>]*/.exec(text.slice(start, lineEnd(text, start)))![0].length;
+  const indentAt = (start: number): number => marginOf(text.slice(start, lineEnd(text, start))).length;
   const below = filledLines(text, { start: nextLine(text, task.end), end: text.length });
   return below !== undefined && indentAt(below.start) > indentAt(task.start);
 }

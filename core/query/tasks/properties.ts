@@ -1,5 +1,6 @@
 import { localDate } from "../../base/dates.ts";
 import { folderOf, withoutNoteExtension } from "../../base/paths.ts";
+import { withPlainStart } from "../../markdown/link-text.ts";
 import { dayOf } from "../../obsidian/tasks/recurrence.ts";
 import { STATUS_TYPES } from "../../obsidian/tasks/settings.ts";
 import { DATE_FIELDS, type Day, dayKey, type Row } from "./rows.ts";
@@ -62,15 +63,6 @@ function earliestDate({ start, scheduled, due }: Row): Day {
   return days.length > 0 ? Math.min(...days) : undefined;
 }
 
-/** A description sorts as it is shown, where it starts with a link or with emphasis. */
-function sortedDescription({ description }: Row): string {
-  if (!/^[[*=_]/.test(description)) return description;
-  return [/^\*\*([^*]+)\*\*/, /^\*([^*]+)\*/, /^==([^=]+)==/, /^__([^_]+)__/, /^_([^_]+)_/].reduce(
-    (text, emphasis) => text.replace(emphasis, "$1"),
-    description.replace(/^\[\[?(?:[^\]|]*\|)?([^\]]*)\]\]?/, "$1"),
-  );
-}
-
 /** The hash that the plugin uses, so that both shuffle alike on one day. */
 function shuffled({ wholeDescription }: Row): number {
   const text = `${localDate(new Date())} ${wholeDescription}`;
@@ -100,7 +92,10 @@ export const PROPERTIES: ReadonlyMap<string, Property> = new Map(
     },
     ...Object.fromEntries(DATE_FIELDS.map((name) => [name, dateProperty(name, (row) => row[name])])),
     happens: dateProperty("happens", earliestDate),
-    description: { text: ({ description }) => description, sort: sortedDescription },
+    description: {
+      text: ({ description }) => description,
+      sort: ({ description }) => withPlainStart(description),
+    },
     priority: {
       sort: ({ priority }) => priority,
       group: {

@@ -2,6 +2,7 @@ import { memo } from "../../base/collections.ts";
 import { DAY_MS, localDate } from "../../base/dates.ts";
 import { awaitEachInSlices, sortInSlices } from "../../base/slices.ts";
 import { compareText } from "../../base/text.ts";
+import { marginOf } from "../../markdown/block-text.ts";
 import { MAY_HOLD_TASK } from "../../markdown/quick-tests.ts";
 import { matchAt } from "../../markdown/spans.ts";
 import { type ListedTask, type ReadTask, taskReader } from "../../obsidian/tasks/facts.ts";
@@ -131,7 +132,7 @@ function rowOf(
   const rule = listed.recurrence ?? "";
   // A rule counts from the task's main date, so that must be a real one.
   const canCount = !Number.isNaN(due ?? scheduled ?? start) || withoutWhenDone(rule) !== rule;
-  const indent = /^[\s>]*/.exec(note.text.slice(task.start, task.markSpan.start))![0];
+  const indent = marginOf(note.text.slice(task.start, task.markSpan.start));
   return {
     listed,
     note,
