@@ -4,6 +4,7 @@ import { isWithin, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts
 import { guardRegex } from "../base/regex.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { jsonStrings } from "../markdown/canvas.ts";
+import { escapeFor } from "../markdown/escapes.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { readYaml } from "../markdown/properties.ts";
 import {
@@ -218,13 +219,18 @@ export async function addedScripts(
   if ([...written.values()].every((code) => code.size === 0)) return added;
 
   const known = new Set<string>();
-  await forEachInSlices(new Set([...steps.map(({ path }) => path), ...sources]), (path) => {
+  const learn = (path: string, bytes: Buffer): void =>
+    codeOf(path, bytes).forEach((_, code) => known.add(code));
+  const read = new Set(sources);
+  await forEachInSlices(new Set([...steps.map(({ path }) => path), ...read]), (path) => {
     const bytes = kindOf(path) === "attachment" ? undefined : saved(path);
-    for (const code of bytes ? codeOf(path, bytes).keys() : []) known.add(code);
+    if (!bytes) return;
+    learn(path, bytes);
+    // A template's command that could not run here stays in its property, as a quoted string.
+    if (read.has(path) && bytes.includes("<%"))
+      for (const quote of `"'`) learn(path, Buffer.from(escapeFor(quote, bytes.toString())));
   });
-  await forEachInSlices(restored, ([path, bytes]) =>
-    codeOf(path, bytes).forEach((_, code) => known.add(code)),
-  );
+  await forEachInSlices(restored, ([path, bytes]) => learn(path, bytes));
   let patterns: RegExp[] | undefined;
   const isFilledIn = (code: string): boolean =>
     (patterns ??= [...known].flatMap((each) => filledPattern(each) ?? [])).some((pattern) =>

@@ -171,6 +171,7 @@ test("the owner's code may stay, move, come back and come from a template", asyn
     ...plugins({ dataview: DATAVIEW, "templater-obsidian": { templates_folder: "T" } }),
     "a.md": `---\r\nbar: "\`$= bar()\`"\r\n---\r\n# One\r\n${code.replaceAll("\n", "\r\n")}\r\n# Two\r\n`,
     "b.md": `b\n\n%%\n${code}\n%%\n`,
+    "T/unrun.md": '---\nbanner: "<% tp.user.pick("a") %>"\nplace: <% tp.user.find("b") %>\n---\n',
     "Header.md": "h\n",
     "T/uses.md": '<% tp.file.include("[[Header]]") %>\n',
     "T/day.md": `${F}dataviewjs\nshow("{{title}}", "<% tp.system.prompt('x') %>")\n${F}\n`,
@@ -183,6 +184,7 @@ test("the owner's code may stay, move, come back and come from a template", asyn
     ["merge_notes", { from: "c", into: "b" }],
     ["move_note", { from: "Header", to: "見出し" }],
     ["write_note", { path: "1月 plan", template: "day", answers: ["2027-01-04"] }],
+    ["write_note", { path: "half", template: "unrun" }],
     ["write_note", { path: "b", content: "gone", overwrite: true }],
     ["undo", {}],
   ];
