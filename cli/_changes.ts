@@ -1,12 +1,16 @@
 // What `log`, `show` and `undo` share: a change as `history` gives it, and how its files are printed.
 import type { PendingChange } from "../core/approval/approvals.ts";
+import { MynoteError } from "../core/base/errors.ts";
 import type { Rest } from "../core/base/page.ts";
+import { counted } from "../core/base/text.ts";
 import type { PastChange } from "../core/organize/types.ts";
+import type { Session } from "../core/runtime/runtime.ts";
 import type { FileDiff } from "../core/vault/types.ts";
 import { paint, plain } from "./_terminal.ts";
 
 type ChangedFile = FileDiff & {
   readonly unavailable?: string;
+  readonly files?: number;
   readonly script?: string;
   readonly conflict?: string;
 };
@@ -65,6 +69,19 @@ const VERBS: Record<FileDiff["action"], string> = {
   rmdir: "removed folder",
 };
 
+/** The whole id of the one change, saved or waiting, that starts with four or more characters. */
+export async function fullId(session: Session, start: string | undefined): Promise<string | undefined> {
+  if (!start || !/^[\da-f]{4,11}$/.test(start)) return start;
+  const vault = session.vault();
+  const ids = [
+    ...(await vault.changes()).map(({ change }) => change),
+    ...(await vault.pending()).map(({ pending }) => pending),
+  ];
+  const candidates = [...new Set(ids.filter((id) => id.startsWith(start)))];
+  if (candidates.length <= 1) return candidates[0] ?? start;
+  throw new MynoteError("AMBIGUOUS", `Several changes start with "${start}".`, { candidates });
+}
+
 /** The cells of a change's first line. */
 export function headOf({ change, time, tool, client = "", undone, partlyUndone, undoes }: Change): string[] {
   const state = [undoes && `undoes ${undoes}`, undone && "undone", partlyUndone && "partly undone"]
@@ -79,8 +96,8 @@ export function headOf({ change, time, tool, client = "", undone, partlyUndone, 
   ];
 }
 
-export function actionOf({ action, path, to }: ChangedFile): string {
-  return `${VERBS[action]} ${path}${to === undefined ? "" : ` -> ${to}`}`;
+export function actionOf({ action, path, to, files }: ChangedFile): string {
+  return `${VERBS[action]} ${path}${to === undefined ? "" : ` -> ${to}`}${files ? ` (${counted(files, "file")})` : ""}`;
 }
 
 export function diffOf(file: ChangedFile): string[] {

@@ -1,6 +1,6 @@
 import { counted } from "../core/base/text.ts";
 import type { Previewed } from "../core/vault/types.ts";
-import { diffOf } from "./_changes.ts";
+import { diffOf, fullId } from "./_changes.ts";
 import { type Invocation, UsageError } from "./_commands.ts";
 import { answer } from "./_one-shot.ts";
 import { paint, plain } from "./_terminal.ts";
@@ -38,7 +38,7 @@ export function run(invocation: Invocation): Promise<number> {
   const args = { change, since, notes: notes.length > 0 ? notes : undefined, skipConflicts, dryRun };
   return answer(
     invocation,
-    (ask) => ask<Reply>("undo", args),
+    async (ask, session) => ask<Reply>("undo", { ...args, change: await fullId(session, change) }),
     (reply) => describe(reply, args.dryRun),
   );
 }

@@ -79,6 +79,11 @@ function policyOf(runtime: Runtime, client: string | undefined): string {
   const places = writePaths
     ? writePaths.map((entry) => `in "${entry}"`).join(", ") || "nowhere"
     : "everywhere";
-  const access = canWrite(session) ? `writes ${places}` : "read-only";
+  const { covers, over, scripts } = session.policy.approval;
+  const waits = [covers && "in approvePaths", over < Infinity && `over ${counted(over, "file")}`].filter(
+    Boolean,
+  );
+  const asks = `${waits.length > 0 ? `, asks first ${waits.join(" and ")}` : ""}${scripts ? "" : ", trusts scripts"}`;
+  const access = canWrite(session) ? `writes ${places}${asks}` : "read-only";
   return `${access}; hides ${hidden.join(", ") || "nothing"}; ${counted(tools, "tool")}`;
 }

@@ -11,30 +11,16 @@ import { relocationOf } from "../organize/relink.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { TRASH } from "../store/disk/names.ts";
 import type { Decision, Part, Pending, Reason } from "../store/pending.ts";
-import { unifiedDiff } from "../vault/diffs.ts";
-import { decodeVersion, kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import { Instructions } from "../vault/policy.ts";
 import type { Plan } from "../vault/runner.ts";
-import type { FileDiff } from "../vault/types.ts";
 import { type Choice, decided, divided, pathsIn, stillWaiting, undecided } from "./decisions.ts";
+import { filesOf, type PendingFile } from "./files.ts";
 import { replay, type Replayed } from "./replay.ts";
 
 const MIN_PREFIX = 4;
 const MAX_REASON = 1000;
 const MAX_NAMED = 20;
-
-export interface PendingFile extends Pick<FileDiff, "path" | "action" | "to"> {
-  /** The text as it is and as it would be, with secrets masked. With a `conflict`, as the agent saw and left it. */
-  readonly before?: string | undefined;
-  readonly after?: string | undefined;
-  /** The plugin that would run the code that it gains. */
-  readonly script?: string | undefined;
-  /** Why it cannot be approved. */
-  readonly conflict?: string | undefined;
-  /** The same, with a unified diff in place of the texts. */
-  readonly diff: () => FileDiff & Pick<PendingFile, "script" | "conflict">;
-}
 
 export interface PendingChange {
   readonly pending: string;
@@ -233,37 +219,6 @@ function alreadyDecided({ id, parts, decisions }: Pending): MynoteError {
       ? `What was shown of ${id} no longer waits. Look at it again.`
       : `The change ${id} ${state}.`;
   return new MynoteError("CONFLICT", message, { change: verdict === "approved" ? change : undefined });
-}
-
-/** One entry for each thing done to a file. Several edits of one file show as one. */
-async function filesOf(gate: Gate, parts: readonly Part[]): Promise<PendingFile[]> {
-  const { each } = await replay(
-    gate.shared,
-    parts.flatMap(({ steps }) => steps),
-  );
-  const scripts = new Map(parts.flatMap((part) => Object.entries(part.scripts)));
-  const files: Omit<PendingFile, "diff">[] = [];
-  const written = new Map<string, number>();
-  await forEachInSlices(each, ({ kept: { kind, path, to, silent }, conflict, ...bytes }) => {
-    if (gate.isUnseen({ kind, path, silent }) || gate.policy.isHidden(path)) return;
-    const [type, script] = [kindOf(path), scripts.get(path)];
-    const [before, after] = [bytes.before, bytes.after].map((version) => {
-      if (!version || type === "attachment") return script && version?.toString();
-      return gate.policy.shown(decodeVersion(path, type, version, gate.shared.config.hideSecrets).file).text;
-    });
-    const index = kind === "replace" ? written.get(path) : undefined;
-    if (index !== undefined)
-      files[index] = { ...files[index]!, after, conflict: files[index]!.conflict ?? conflict };
-    else if (isWithin(path, TRASH)) files.push({ path: to!, action: "create", conflict });
-    else files.push({ path, action: kind, to, before, after, script, conflict });
-    if (kind === "create" || kind === "replace") written.set(path, index ?? files.length - 1);
-    else for (const other of written.keys()) if (isWithin(other, path)) written.delete(other);
-  });
-  return files.map((file) => {
-    const { before, after, ...facts } = file;
-    const hasText = before !== undefined || after !== undefined;
-    return { ...file, diff: () => ({ ...facts, ...(hasText && unifiedDiff(file.path, before, after)) }) };
-  });
 }
 
 /** The settings may have changed since, so this asks the policy of the change's author as well as the owner's. */

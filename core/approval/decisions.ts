@@ -12,9 +12,10 @@ export interface Choice {
   readonly paths?: readonly string[] | undefined;
 }
 
-/** Leaves out the files whose links are mended out of sight. */
+/** Edits come last, as a move says more than the links that it mends. Those mended out of sight are left out. */
 export function pathsIn(parts: readonly Part[]): string[] {
-  const paths = parts.flatMap(({ steps }) => steps.filter(({ silent }) => !silent).flatMap(pathsOf));
+  const shown = parts.flatMap(({ steps }) => steps.filter(({ silent }) => !silent));
+  const paths = shown.sort((a, b) => +(a.kind === "replace") - +(b.kind === "replace")).flatMap(pathsOf);
   return [...new Set(paths)].filter((path) => !isWithin(path, TRASH));
 }
 

@@ -76,7 +76,7 @@ export async function hold(
     steps: await keptSteps(gate.shared, waiting, steps),
   };
   // What the call has saved already has its id.
-  const id = saved.length > 0 ? part.revision : origin.id;
+  const id = saved.length > 0 || held ? part.revision : origin.id;
   const { client, agent, blindTo } = origin;
   const [first = { id, author: gate.author, client, agent, blindTo, decisions: [] }, ...others] = joined;
   const pending = { ...first, parts: [...joined.flatMap(({ parts }) => parts), part] };

@@ -86,7 +86,7 @@ for (const sdk of ERAS) {
       (await call("history")).waiting.items.map((each) => each.pending),
       [pending],
     );
-    assert.match(await shell("undo", pending), /^0 Took back/);
+    assert.match(await shell("undo", pending.slice(0, 4)), /^0 Took back/);
     assert.deepEqual(place.files(), { "a.md": "a\n" });
   });
 

@@ -36,15 +36,19 @@ export async function questionAbout(
   const approvals = await session.approvals(held.vault, agent);
   const { revision, files } = approvals.find(held.id) ?? {};
   if (!revision || !files) return undefined;
-  const all = (await files()).toSorted((a, b) => +!a.script - +!b.script);
+  const all = (await files()).toSorted(
+    (a, b) => +!a.script - +!b.script || +(a.action === "replace") - +(b.action === "replace"),
+  );
+  const total = all.reduce((sum, file) => sum + (file.files ?? 1), 0);
   const diffs = all.slice(0, SHOWN.files).map((file) => {
-    const { action, path, to, diff = "" } = file.diff();
-    return `${action} ${path}${to === undefined ? "" : ` -> ${to}`}\n${diff.replace(/^(?:.*\n){2}/, "")}`;
+    const { action, path, to, files: count, diff = "" } = file.diff();
+    const details = `${to === undefined ? "" : ` -> ${to}`}${count ? ` (${counted(count, "file")})` : ""}`;
+    return `${action} ${path}${details}\n${diff.replace(/^(?:.*\n){2}/, "")}`;
   });
   const text = diffs.join("\n");
   const isCut = all.length > SHOWN.files || text.length > SHOWN.characters;
   const message = [
-    `Save this change to ${counted(all.length, "file")}? It waits for you because ${whyHeld(held)}.`,
+    `Save this change to ${counted(total, "file")}? It waits for you because ${whyHeld(held)}.`,
     ...(isCut ? [`Only its start is shown here. \`mynote-mcp show ${held.id}\` shows all of it.`] : []),
     clip(text, SHOWN.characters),
   ].join("\n\n");

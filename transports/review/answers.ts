@@ -174,9 +174,9 @@ export class Answers {
     const pending = (await this.#session.approvals(this.#vault, this.#agent)).find(id);
     if (pending?.revision !== revision)
       throw new MynoteError("CONFLICT", "This change is no longer as it was listed.");
-    return (await pending.files()).map(({ before, after, ...file }) => ({
+    return (await pending.files()).map(({ texts, ...file }) => ({
       ...file,
-      isLinkRepair: () => differsOnlyInLinks(before, after),
+      isLinkRepair: () => differsOnlyInLinks(...texts()),
       diff: async () => file.diff(),
     }));
   }

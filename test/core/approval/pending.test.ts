@@ -27,9 +27,9 @@ test("a write under approvePaths waits, and lands as one change that can be undo
   assert.ok((await vault.call("append_to_note", { note: "b", content: "free" })).change);
 
   const [file] = await vault.approvals.list()[0].files();
-  assert.deepEqual([file.path, file.before, file.after], ["Work/a.md", NOTE, `${NOTE}\nthird\n`]);
+  assert.deepEqual([file.path, ...file.texts()], ["Work/a.md", NOTE, `${NOTE}\nthird\n`]);
   const decision = await vault.approve(pending.slice(0, 5));
-  assert.equal(vault.files()["Work/a.md"], file.after);
+  assert.equal(vault.files()["Work/a.md"], file.texts()[1]);
   assert.deepEqual(vault.approvals.list(), []);
   await vault.owner.call("undo", { change: decision.change });
   assert.equal(vault.files()["Work/a.md"], NOTE);
@@ -264,7 +264,7 @@ test("an undo waits too, and undoing a write that waits withdraws it", async (t)
   await vault.call("append_to_note", { note: "a", content: "two" });
   assert.equal((await vault.fail("batch", { calls: [{ tool: "undo", arguments: {} }] })).code, "UNSUPPORTED");
   assert.equal((await vault.call("undo")).undid, pending);
-  assert.equal((await vault.approvals.list()[0].files())[0].after, "a\n\none\n");
+  assert.equal((await vault.approvals.list()[0].files())[0].texts()[1], "a\n\none\n");
   await vault.approvals.reject(pending);
   assert.match((await vault.fail("undo")).message, /has since been rejected/);
   assert.match(vault.files()["free.md"], /kept/);
@@ -282,7 +282,10 @@ test("what waits is the owner's alone to read, holds no secret, and expires", as
   await vault.call("move_note", { from: "b", to: "c" });
   const { folder } = vault.approvals;
   assert.doesNotMatch(
-    JSON.stringify([readFiles(stateDir), await vault.approvals.list()[0].files()]),
+    JSON.stringify([
+      readFiles(stateDir),
+      (await vault.approvals.list()[0].files()).map((file) => file.texts()),
+    ]),
     /hunter2|tulip|swordfish/,
   );
   const [place] = fs.readdirSync(folder).map((name) => join(folder, name));
@@ -316,4 +319,13 @@ test("only so many changes can wait, and a damaged one stops no other", async (t
   assert.equal((await vault.call("append_to_note", { note: "a", content: "more" })).pending, pending);
   assert.equal(vault.approvals.list().length, 1);
   assert.match(vault.logged[0], /damaged/);
+});
+
+test("a change that no longer fits shows its author no text that has become a secret", async (t) => {
+  const vault = await guarded(t, { "a.md": "pin 4711\n" }, { hideSecrets: true });
+  const { pending } = await vault.call("replace_in_note", { note: "a", oldText: "4711", newText: "4711!" });
+  assert.match(await vault.text("history", { change: pending }), /4711/);
+  vault.write({ "a.md": "pin ==4711==\n" });
+  const { files } = await vault.call("history", { change: pending });
+  assert.deepEqual(files.map(Object.keys), [["path", "action", "conflict"]]);
 });
