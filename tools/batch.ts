@@ -11,6 +11,8 @@ export default defineTool({
     "Run several edits or other writing tools together, in order, as one change: all are saved, or none.",
   toolset: "edit",
   effect: "destructive",
+  // It holds the write lock, and must let go before another server gives up waiting for that.
+  timeoutMs: 45_000,
   input: {
     calls: z
       .array(z.strictObject({ tool: z.string(), arguments: z.record(z.string(), z.unknown()) }))

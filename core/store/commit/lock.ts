@@ -10,7 +10,8 @@ import { isStorable } from "../disk/names.ts";
 import { identityAt, probe } from "../disk/probe.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "../errors.ts";
 
-export const LOCK_TIMEOUT_MS = 30_000;
+/** Longer than a batch may run, and shorter than a client waits for a reply. */
+export const LOCK_TIMEOUT_MS = 50_000;
 
 /** One lock for all the processes of a machine that write to the vault at a real path. */
 export class VaultLock {
