@@ -1,9 +1,10 @@
 // Turns a plan's steps into a form that can wait, and back into steps for the vault as it is by then.
 import { isUtf8 } from "node:buffer";
+import { memo } from "../base/collections.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
-import { isWithin } from "../base/paths.ts";
+import { folderOf, isWithin, nameKey } from "../base/paths.ts";
 import { awaitEachInSlices } from "../base/slices.ts";
 import { mergeTexts } from "../edit/three-way.ts";
 import { aroundLinkPaths } from "../markdown/loose-links.ts";
@@ -11,9 +12,10 @@ import { maskSecrets } from "../markdown/secrets.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
 import { TRASH } from "../store/disk/names.ts";
 import { applyDelta, reverseDelta } from "../store/journal/delta.ts";
+import { pathsOf } from "../store/journal/operations.ts";
 import type { KeptStep } from "../store/pending.ts";
 import type { Step } from "../store/types.ts";
-import { kindOf } from "../vault/files.ts";
+import { kindOf, missingFile } from "../vault/files.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { Transaction } from "../vault/transaction.ts";
 import { codeIn, runningPlugins } from "./scripts.ts";
@@ -127,8 +129,14 @@ export async function replay(
 ): Promise<{ steps: Step[]; each: Replayed[] }> {
   const tx = new Transaction(shared, undefined);
   const each: Replayed[] = [];
+  // A link in a folder's place could lead anywhere.
+  const isReal = memo(
+    (folder) =>
+      !folder || isWithin(folder, TRASH) || nameKey(shared.store.locate(folder).path) === nameKey(folder),
+  );
   await awaitEachInSlices(kept, async (step) => {
     try {
+      if (!pathsOf(step).map(folderOf).every(isReal)) throw missingFile(step.path);
       each.push({ kept: step, ...(await replayStep(tx, step)) });
     } catch (error) {
       const cause = evictedPlace(error) === undefined ? undefined : error;

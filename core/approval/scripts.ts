@@ -196,10 +196,11 @@ export async function addedScripts(
   steps: readonly Step[],
   { plugins, sources, restored, isMasked }: Judging,
 ): Promise<Record<string, string>> {
-  const codeOf = (path: string, bytes: Buffer): Map<string, string> => {
+  const codeOf = (path: string, bytes: Buffer, quote?: string): Map<string, string> => {
     const kind = kindOf(path);
-    const masks = isMasked && kind !== "attachment";
-    return codeIn(path, masks ? Buffer.from(maskSecrets(bytes.toString(), kind).text) : bytes, plugins);
+    if (kind === "attachment" || !(isMasked || quote)) return codeIn(path, bytes, plugins);
+    const text = isMasked ? maskSecrets(bytes.toString(), kind).text : bytes.toString();
+    return codeIn(path, Buffer.from(escapeFor(quote, text)), plugins);
   };
   const saved = (path: string): Buffer | undefined => {
     try {
@@ -219,16 +220,15 @@ export async function addedScripts(
   if ([...written.values()].every((code) => code.size === 0)) return added;
 
   const known = new Set<string>();
-  const learn = (path: string, bytes: Buffer): void =>
-    codeOf(path, bytes).forEach((_, code) => known.add(code));
+  const learn = (...args: Parameters<typeof codeOf>): void =>
+    codeOf(...args).forEach((_, code) => known.add(code));
   const read = new Set(sources);
   await forEachInSlices(new Set([...steps.map(({ path }) => path), ...read]), (path) => {
     const bytes = kindOf(path) === "attachment" ? undefined : saved(path);
     if (!bytes) return;
     learn(path, bytes);
     // A template's command that could not run here stays in its property, as a quoted string.
-    if (read.has(path) && bytes.includes("<%"))
-      for (const quote of `"'`) learn(path, Buffer.from(escapeFor(quote, bytes.toString())));
+    if (read.has(path) && bytes.includes("<%")) for (const quote of `"'`) learn(path, bytes, quote);
   });
   await forEachInSlices(restored, ([path, bytes]) => learn(path, bytes));
   let patterns: RegExp[] | undefined;

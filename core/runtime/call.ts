@@ -134,7 +134,9 @@ export class Call {
   }
 
   async #withWaiting(result: unknown): Promise<unknown> {
-    const waiting = await this.#waiting(false);
+    const { tool } = this.#entry;
+    // A write may have found nothing to do only because it waits already.
+    const waiting = await this.#waiting(tool.effect !== "read" && !tool.guide && this.#plans.length === 0);
     if (waiting && typeof result === "string") return `${result}\n[waiting: ${JSON.stringify(waiting)}]`;
     return waiting && isRecord(result) ? { waiting, ...result } : result;
   }

@@ -62,6 +62,7 @@ function stageText<File extends Note | DataFile>(
   { path, kind }: Location,
   transform: Transform<File>,
 ): Staged<File> {
+  gate.asked.add(path);
   if (kind === "file") tx.instructions.assertNotLinked(path);
   const opened = kind === "missing" ? undefined : gate.policy.opened(gate.catalogue.open(path));
   const before = opened?.file as File | undefined;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { defineTool } from "../../../core/runtime/tool.ts";
-import { readFiles, scratch } from "../../support/scratch.ts";
+import { isWindows, readFiles, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
 const NOTE = "# One\n\nfirst\n\n# Two\n\nsecond\n";
@@ -328,4 +328,24 @@ test("a change that no longer fits shows its author no text that has become a se
   vault.write({ "a.md": "pin ==4711==\n" });
   const { files } = await vault.call("history", { change: pending });
   assert.deepEqual(files.map(Object.keys), [["path", "action", "conflict"]]);
+});
+
+test("a write that is repeated while it waits does not pass for saved", async (t) => {
+  const vault = await guarded(t, { "a.md": "a\n" });
+  const { pending } = await vault.call("update_frontmatter", { note: "a", set: { x: 1 } });
+  for (const [tool, args] of [
+    ["update_frontmatter", { note: "a" }],
+    ["update_notes", { folder: "/" }],
+  ] as const)
+    assert.equal((await vault.call(tool, { ...args, set: { x: 1 } })).waiting[0].pending, pending);
+});
+
+test("a folder that has become a link is neither read nor written", { skip: isWindows }, async (t) => {
+  const vault = await guarded(t, { "F/a.md": NOTE, "P/keep.md": "" }, { hiddenPaths: ["P"] });
+  const { pending } = await vault.call("replace_in_note", { note: "a", oldText: "second", newText: "2nd" });
+  fs.renameSync(join(vault.root, "F"), join(vault.root, "P/F"));
+  fs.symlinkSync("P/F", join(vault.root, "F"));
+  vault.write({ "P/F/a.md": NOTE.replace("first", "4711") });
+  assert.doesNotMatch(await vault.text("history", { change: pending }), /4711|first/);
+  await assert.rejects(vault.approve(pending), { code: "CONFLICT" });
 });
