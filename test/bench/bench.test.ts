@@ -4,11 +4,11 @@ import path from "node:path";
 import { test } from "node:test";
 import { builtins } from "../../tools/_index.ts";
 import { needsLinks, readFiles, scratch } from "../support/scratch.ts";
-import { closing } from "./client.ts";
+import { type Call, closing } from "./client.ts";
 import { generateNotes } from "./generate/notes.ts";
 import { percentile } from "./measure.ts";
 import { CASES, timeCase } from "./tools/cases.ts";
-import { addFixtures } from "./tools/fixtures.ts";
+import { addFixtures, HELD } from "./tools/fixtures.ts";
 import { embed } from "./tools/routes.ts";
 import { copyVault, generateVault } from "./vaults.ts";
 import { drawWorkload } from "./workload.ts";
@@ -68,4 +68,21 @@ test("the product accepts every case, and the cases leave the vault as it was", 
     for (const [serial, each] of CASES.entries()) await timeCase(connection, each, workload, serial);
   });
   assert.deepEqual(readFiles(vault), files);
+});
+
+test("the fixtures give results, so that no case times an error", async () => {
+  const vault = scratch();
+  addFixtures(vault);
+  await closing(embed(vault), async ({ call }) => {
+    const reply = async (...args: Call) => JSON.parse(await call(...args));
+    for (const extension of ["docx", "pdf", "csv", "txt"])
+      assert.match(
+        await call("read_note", { note: `Ledger.${extension}` }),
+        /Item 1 of the quarterly ledger/,
+      );
+    assert.equal((await reply("list_tasks", { status: "open" })).total, 50);
+    const { expansions } = await reply("read_note", { note: "Dashboard", expandEmbeds: true });
+    assert.match(expansions[0].text, /\| Note/);
+    assert.ok((await reply("write_note", { path: `${HELD}/a.md`, content: "" })).pending);
+  });
 });

@@ -8,15 +8,15 @@ export const FIXTURES = "Bench fixtures";
 export const HELD = `${FIXTURES}/Held`;
 
 const LINES = Array.from({ length: 500 }, (_, n) => `Item ${n} of the quarterly ledger was checked.`);
-const RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument";
+const SCHEMAS = "http://schemas.openxmlformats.org";
 
 const wordFile = () =>
   zipSync({
     "_rels/.rels": Buffer.from(
-      `<Relationships><Relationship Id="a" Type="${RELATION}" Target="word/document.xml"/></Relationships>`,
+      `<Relationships xmlns="${SCHEMAS}/package/2006/relationships"><Relationship Id="a" Type="${SCHEMAS}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>`,
     ),
     "word/document.xml": Buffer.from(
-      `<w:document><w:body>${LINES.map((line) => `<w:p><w:r><w:t>${line}</w:t></w:r></w:p>`).join("")}</w:body></w:document>`,
+      `<w:document xmlns:w="${SCHEMAS}/wordprocessingml/2006/main"><w:body>${LINES.map((line) => `<w:p><w:r><w:t>${line}</w:t></w:r></w:p>`).join("")}</w:body></w:document>`,
     ),
   });
 
