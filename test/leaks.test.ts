@@ -137,7 +137,7 @@ const PRYING = {
     ...[
       `dv.list(dv.pages().map((p) => [p.file.path, p.code, p.file.size, p.file.tags, p.file.inlinks, p.file.lists.text].join()))`,
       `dv.span(JSON.stringify([dv.page("Aurora"), dv.io.normalize("Aurora.md", "Private/a.md"), dv.tryEvaluate("[[Aurora]].code")]))`,
-      `dv.span(JSON.stringify([app.metadataCache.resolvedLinks["n.md"], app.metadataCache.unresolvedLinks["n.md"]]))`,
+      `dv.span(JSON.stringify([app.metadataCache.resolvedLinks, app.metadataCache.unresolvedLinks]))`,
       `dv.span([await dv.io.load("n.md"), await dv.io.load("Private/Aurora.md"), await dv.io.csv("Private/Aurora.csv")].join())`,
       `dv.span(await app.vault.adapter.read("Private/Aurora.md"))`,
       `dv.span(app.vault.getAllLoadedFiles().map((file) => file.path).sort().join())`,
