@@ -8,7 +8,7 @@ Generated from the definitions in \`tools/\` by \`npm run docs\`. Required argum
 
 ## What all tools share
 
-\`note\` takes a path, name, alias or link in any letter case, and a read may add \`#Heading\`, \`#^block\` or \`#page=3\`. Arguments may also be written in \`snake_case\`. A date is \`YYYY-MM-DD\`, an ISO 8601 time, \`today\`, \`yesterday\` or \`tomorrow\`, in the server's time zone unless it has an offset. The arguments of a \`semantic\` action go beside \`action\` or under \`params\`.
+\`note\` takes a path, name, alias or link in any letter case, and a read may add \`#Heading\`, \`#^block\` or \`#page=3\`. Arguments may also be written in \`snake_case\`. An optional one counts as absent if it is \`null\`, an empty name, or an empty list beside another empty argument. A date is \`YYYY-MM-DD\`, an ISO 8601 time, \`today\`, \`yesterday\` or \`tomorrow\`, in the server's time zone unless it has an offset. The arguments of a \`semantic\` action go beside \`action\` or under \`params\`.
 
 A reply is one block of JSON, except in the \`claude-code\` toolset. Paths start at the top of the vault, and lines count from 1.
 
