@@ -97,10 +97,7 @@ export class Rescans {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#isClosed || (!this.missesChanges && Date.now() - this.#askedAt > IDLE_MS)) return;
-    const restMs = Math.max(
-      MIN_REST_MS,
-      this.#costMs * REST_FACTOR[this.missesChanges ? "unwatched" : "watched"],
-    );
-    this.#timer = setTimeout(() => void this.#run(), restMs).unref();
+    const restMs = this.#costMs * REST_FACTOR[this.missesChanges ? "unwatched" : "watched"];
+    this.#timer = setTimeout(() => void this.#run(), Math.max(MIN_REST_MS, restMs)).unref();
   }
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
-import { MultiMap } from "../base/collections.ts";
+import { getOrAdd, MultiMap } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, isWithin, joinPath, nameKey, nameOf, rebased } from "../base/paths.ts";
@@ -163,13 +163,8 @@ export class Transaction implements FileSource {
   view(visibility: Visibility): View {
     if (this.#pending.size === 0) return (this.outer ?? this.vault).view(visibility);
     const { views, ...contents } = (this.#future ??= this.#foresee());
-    let view = views.get(visibility.viewKey);
-    if (!view)
-      views.set(
-        visibility.viewKey,
-        (view = new View(contents, visibility, this.vault.warn, { isBrief: true })),
-      );
-    return view;
+    const make = (): View => new View(contents, visibility, this.vault.warn, { isBrief: true });
+    return getOrAdd(views, visibility.viewKey, make);
   }
 
   #at(path: string): Pending | undefined {
