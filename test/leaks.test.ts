@@ -78,6 +78,18 @@ const CALLS = [
   ["edit_section", { note: "n", heading: "Open", mode: "prepend", content: "first" }],
   ["update_notes", { folder: "/", addToList: { seen: "all" }, dryRun: true }],
   ["batch", { calls: [{ tool: "append_to_note", arguments: { note: "n", content: "x" } }], dryRun: true }],
+  ["update_notes", { folder: "/", linkMentionsOf: "Target", dryRun: true }],
+  ["update_notes", { query: "[code:500] OR #hus", set: { seen: true }, dryRun: true }],
+  [
+    "batch",
+    {
+      calls: ["Target", "A", "B", "C", "D", "E"].map((from, at) => ({
+        tool: "move_note",
+        arguments: { from, to: "ABCDEF"[at] },
+      })),
+      dryRun: true,
+    },
+  ],
   ["move_note", { from: "Target", to: "Moved", dryRun: true }],
   ["merge_notes", { from: "Target", into: "n", dryRun: true }],
   ["merge_notes", { from: "n", into: "Target", dryRun: true }],
