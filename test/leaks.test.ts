@@ -83,9 +83,9 @@ const CALLS = [
   [
     "batch",
     {
-      calls: ["Target", "A", "B", "C", "D", "E"].map((from, at) => ({
+      calls: ["Target", "U", "V", "W", "X", "Y"].map((from, at) => ({
         tool: "move_note",
-        arguments: { from, to: "ABCDEF"[at] },
+        arguments: { from, to: "UVWXYZ"[at] },
       })),
       dryRun: true,
     },
