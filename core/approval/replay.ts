@@ -217,7 +217,7 @@ function merged(
   const bytes = Buffer.from(text);
   const plugins = runningPlugins(store);
   const [code, ...known] = [bytes, current, planned].map((each) => codeIn(path, each, plugins));
-  if ([...code!.keys()].some((piece) => !known.some((own) => own.has(piece)))) return undefined;
+  if ([...code!].some((piece) => !known.some((own) => own.has(piece)))) return undefined;
   const secrets = (each: Buffer): string =>
     masked(path, each)
       .secrets.map((secret) => aroundLinkPaths(secret).join())

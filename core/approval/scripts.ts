@@ -1,4 +1,5 @@
 // Text that we save is run by Obsidian's plugins, outside every permission. This finds such code in a plan.
+import { orNothing } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { isWithin, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { guardRegex } from "../base/regex.ts";
@@ -12,6 +13,7 @@ import {
   comparableCode,
   filledPattern,
   quickAddScripts,
+  readingsOf,
   runnableCode,
   templaterCommands,
 } from "../markdown/runnable.ts";
@@ -144,22 +146,22 @@ function makesScript(from: string, to: string, plugin: Runs): boolean {
   return (isScriptFile(to, plugin) && !isScriptFile(from, plugin)) || placesOf(plugin).some(enters);
 }
 
-/** Each piece of code in a file, with the plugin that would run it. */
-export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): Map<string, string> {
+/** Each piece of code in a file, after a line that names the plugin which would run it. */
+export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): Set<string> {
   const kind = kindOf(path);
   const loader = plugins.find((plugin) => isScriptFile(path, plugin));
-  if (loader) return new Map([[`${path}\n${bytes.toString()}`, loader.name]]);
-  const found = new Map<string, string>();
+  if (loader) return new Set([`${loader.name}\n${path}\n${bytes.toString()}`]);
+  const found = new Set<string>();
   if (kind === "attachment" || kind === "base") return found;
   const text = bytes.toString();
-  const notes = (kind === "note" ? [text] : Array.from(jsonStrings(text), ({ value }) => value)).map(
-    parseNote,
-  );
+  const texts = kind === "note" ? [text] : Array.from(jsonStrings(text), ({ value }) => value);
+  const notes = texts.flatMap(readingsOf).map(parseNote);
   const [{ frontmatter } = {}] = notes;
   const yaml = frontmatter ? text.slice(0, frontmatter.end) : "";
   // Plugins render a property's value, in which an escape can stand for any character.
   if (kind === "note" && frontmatter && yaml.includes("\\"))
-    for (const { value } of readYaml(text, frontmatter).strings) notes.push(parseNote(value));
+    for (const { value } of readYaml(text, frontmatter).strings)
+      notes.push(...readingsOf(value).map(parseNote));
 
   for (const plugin of plugins) {
     const { name, anywhere, property, pick = (code: string): string[] => [code] } = plugin;
@@ -169,9 +171,8 @@ export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): M
       const value = yamlProblem && yaml.includes(property) ? yaml : properties[property];
       if (value) pieces.push([value].flat().map(String).join("\n"));
     }
-    for (const code of pieces.flatMap(pick)) found.set(comparableCode(code), name);
+    for (const code of pieces.flatMap(pick).map(comparableCode)) if (code) found.add(`${name}\n${code}`);
   }
-  found.delete("");
   return found;
 }
 
@@ -196,35 +197,30 @@ export async function addedScripts(
   steps: readonly Step[],
   { plugins, sources, restored, isMasked }: Judging,
 ): Promise<Record<string, string>> {
-  const codeOf = (path: string, bytes: Buffer, quote?: string): Map<string, string> => {
+  const codeOf = (path: string, bytes: Buffer, quote?: string): Set<string> => {
     const kind = kindOf(path);
     if (kind === "attachment" || !(isMasked || quote)) return codeIn(path, bytes, plugins);
     const text = isMasked ? maskSecrets(bytes.toString(), kind).text : bytes.toString();
     return codeIn(path, Buffer.from(escapeFor(quote, text)), plugins);
   };
-  const saved = (path: string): Buffer | undefined => {
-    try {
-      return store.read(path, MAX_NOTE_BYTES).bytes;
-    } catch {
-      return undefined;
-    }
-  };
-  const written = new Map<string, Map<string, string>>();
+  // A batch can write two files under one path, with a move between them.
+  const written: [path: string, pieces: Set<string>][] = [];
   const added: Record<string, string> = {};
   await forEachInSlices(steps, (step) => {
-    if ("bytes" in step) written.set(step.path, codeOf(step.path, step.bytes));
+    if ("bytes" in step) written.push([step.path, codeOf(step.path, step.bytes)]);
     if (step.kind !== "move") return;
     const loader = plugins.find((plugin) => makesScript(step.path, step.to, plugin));
     if (loader) added[step.path] = loader.name;
   });
-  if ([...written.values()].every((code) => code.size === 0)) return added;
+  if (written.every(([, pieces]) => pieces.size === 0)) return added;
 
   const known = new Set<string>();
   const learn = (...args: Parameters<typeof codeOf>): void =>
-    codeOf(...args).forEach((_, code) => known.add(code));
+    codeOf(...args).forEach((code) => known.add(code));
   const read = new Set(sources);
   await forEachInSlices(new Set([...steps.map(({ path }) => path), ...read]), (path) => {
-    const bytes = kindOf(path) === "attachment" ? undefined : saved(path);
+    const bytes =
+      kindOf(path) === "attachment" ? undefined : orNothing(() => store.read(path, MAX_NOTE_BYTES).bytes);
     if (!bytes) return;
     learn(path, bytes);
     // A template's command that could not run here stays in its property, as a quoted string.
@@ -237,8 +233,8 @@ export async function addedScripts(
       guardRegex(pattern, code, (text) => pattern.test(text)),
     );
   await forEachInSlices(written, ([path, pieces]) => {
-    const [, plugin] = [...pieces].find(([code]) => !known.has(code) && !isFilledIn(code)) ?? [];
-    if (plugin) added[path] = plugin;
+    const piece = [...pieces].find((code) => !known.has(code) && !isFilledIn(code));
+    if (piece) added[path] = piece.slice(0, piece.indexOf("\n"));
   });
   return added;
 }

@@ -23,6 +23,17 @@ export interface CodeSyntax {
   readonly prefix?: string | undefined;
 }
 
+/** A text, and what a renderer may make of it: a lone CR ends a line, and a comment's two sides join. */
+export function readingsOf(text: string): string[] {
+  const lines = text.replace(/\r(?!\n)/g, "\n");
+  return [...new Set([text, lines, lines.replace(/%%[^]*?%%/g, "")])];
+}
+
+/** In HTML, a browser also reads a character reference that has no `;`, or any number of zeros. */
+function decoded(text: string): string {
+  return decodeString(text.replace(/&(?:(lt|gt)|(#)0*(\d+)|(#x)0*([\da-f]+));?/gi, "&$1$2$3$4$5;"));
+}
+
 /** The code in a note's fences, inline code and `<code>` elements, and in the fences that plugins render as notes. */
 export function runnableCode(parsed: ParsedNote, syntax: CodeSyntax): string[] {
   const found: string[][] = [];
@@ -70,6 +81,7 @@ function codeIn(parsed: ParsedNote, syntax: CodeSyntax, depth: number, isUnclear
 
   const found: string[] = [];
   const read: Region[] = [];
+  const blocks: Region[] = [];
   const unclearFrom = isUnclear ? 0 : (UNCLEAR.exec(text)?.index ?? Infinity);
   const runs = new RegExp(`^${language}`, "i");
   for (const region of parsed.regions) {
@@ -85,18 +97,20 @@ function codeIn(parsed: ParsedNote, syntax: CodeSyntax, depth: number, isUnclear
         found.push(inner);
     else if (!fence && start > unclearFrom && (text[start] !== "`" || code.includes("\n"))) continue;
     read.push(region);
+    if (fence || text[start] !== "`") blocks.push(region);
   }
 
   // What is left lies in properties, HTML or comments, whose Markdown some plugins render all the same.
-  const rest = blank(text, read, " ");
-  const strayFence = rest.search(openerOf(syntax));
+  const strayFence = blank(text, read, " ").search(openerOf(syntax));
   if (strayFence >= 0) found.push(text.slice(strayFence));
+  // A link, a formula or a table's cell can swallow a backtick, so any other may be the one that opens code.
+  const rest = blank(text, blocks, " ");
   const inline = new RegExp(`(?<!\`)(\`+)[\\s>]*${marked}[^]*?(?:(?<!\`)\\1(?!\`)|$)`, "g");
   for (const [code] of rest.matchAll(inline)) found.push(code);
   // With another tag inside it, an element's end is uncertain.
-  for (const { 0: element, index } of rest.matchAll(/<code\b(?:[^<]*<\/code>|[^]*)/gi)) {
+  for (const { 0: element, index } of rest.matchAll(/<code\b(?!>`)(?:[^<]*<\/code>|[^]*)/gi)) {
     const written = text.slice(index, index + element.length);
-    const shown = decodeString(written);
+    const shown = decoded(written);
     if (new RegExp(`language-${language}`, "i").test(shown) || (prefix && shown.includes(prefix[0]!)))
       found.push(written);
   }
@@ -109,7 +123,7 @@ export function templaterCommands(text: string): string[] {
     source.slice(0, source.lastIndexOf("%>") + 2).match(pattern) ?? [];
   const commands = commandsIn(text, /<%[^]*?%>/g);
   if (!/[&\\]/.test(text)) return commands;
-  return [...commands, ...commandsIn(decodeString(text), /<%[-_]?\s*[*~]?\+[^]*?%>/g)];
+  return [...commands, ...commandsIn(decoded(text), /<%[-_]?\s*[*~]?\+[^]*?%>/g)];
 }
 
 /** QuickAdd looks for its fence as plain text, wherever it stands. */
@@ -132,6 +146,7 @@ export function comparableCode(code: string): string {
 /** Matches a template's code once its variables and commands have been filled in with harmless text. */
 export function filledPattern(code: string): RegExp | undefined {
   const parts = code.split(/(?:<%[^]*?%>|\{\{[^{}\n]*\}\})+/);
-  if (parts.length === 1 || parts.every((part) => part === "")) return undefined;
+  // The first line names the plugin.
+  if (parts.length === 1 || /^.*\n$/.test(parts.join(""))) return undefined;
   return new RegExp(`^${parts.map(escapeRegExp).join(HARMLESS)}$`, "u");
 }

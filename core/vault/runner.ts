@@ -151,8 +151,12 @@ export class ChangeRunner {
       };
       let isHeld = false;
       const holdsBack = async (steps: readonly Step[]): Promise<boolean> => {
+        // The first steps mend links in newer text, so they bring nothing back.
+        const mended = new Set(options.first?.map((step) => "bytes" in step && step.bytes));
         const restored = steps.flatMap((step) =>
-          "bytes" in step ? [[step.path, beforeMerge.get(step.path) ?? step.bytes] as const] : [],
+          "bytes" in step && !mended.has(step.bytes)
+            ? [[step.path, beforeMerge.get(step.path) ?? step.bytes] as const]
+            : [],
         );
         const tookBack = options.parts ?? [{ id: change.id }];
         return (isHeld = steps.length > 0 && (await this.#hold({ origin, steps, tookBack }, { restored })));

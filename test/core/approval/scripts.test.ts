@@ -26,6 +26,9 @@ const RUNS: [plugin: string, settings: object, texts: string[]][] = [
       "`<%`${run()}`%>",
       "&lt;%+ run() %&gt;",
       "<\\%+ run() %>",
+      "<div>&lt%+ run() %&#62</div>",
+      "<div>&#x00000003c;%+ run() %&gt;</div>",
+      "&lt;%%a comment%%%+ run() %&gt;",
     ],
   ],
   [
@@ -46,6 +49,11 @@ const RUNS: [plugin: string, settings: object, texts: string[]][] = [
       `${F}js\n\n$= run()\n${F}`,
       "a\n\n    $= run()\n",
       "<code>&#36;= run()</code>",
+      "<div><code>&#36= run()</code></div>",
+      `${F}text\r${F}\r${F}dataviewjs\rrun()\r${F}\n${F}\n`,
+      "[[a`]] `$= run()` b",
+      "$a`b$ <code>$= run()</code> `",
+      "| ` | `$= run()` |\n|-|-|\n",
       '<pre><code class="language-dataviewjs">run()</code></pre>',
       '---\nbar: "`$= run()`"\n---\n',
       '---\nbar: "\\x60\\x24= run()\\x60"\n---\n',
@@ -163,6 +171,28 @@ test("the resulting text is judged, whichever tool makes it", async (t) => {
   }
   await assert.rejects(vault.vault.create("embedded", "<% run() %>"), { code: "PENDING" });
   assert.deepEqual(vault.files(), before);
+});
+
+test("code does not get in under a reused path, as another plugin's, or in a link that an undo mends", async (t) => {
+  const name = "a`$=run()`b";
+  const { call } = await openVault(t, {
+    ...plugins({ dataview: DATAVIEW, "execute-code": {} }),
+    "sample.md": `${F}js\nrun()\n${F}\n`,
+    [`${name}.md`]: "text\n",
+  });
+  const calls = [
+    { tool: "write_note", arguments: { path: "x", content: "`$= run()`" } },
+    { tool: "move_note", arguments: { from: "x", to: "y" } },
+    { tool: "write_note", arguments: { path: "x", content: "plain" } },
+  ];
+  assert.ok((await call("batch", { calls })).pending);
+  await call("undo");
+  assert.ok(
+    (await call("replace_in_note", { note: "sample", oldText: "js", newText: "dataviewjs" })).pending,
+  );
+  const { change } = await call("move_note", { from: name, to: "plain" });
+  await call("write_note", { path: "linking", content: "[[plain]]" });
+  assert.ok((await call("undo", { change })).pending);
 });
 
 test("the owner's code may stay, move, come back and come from a template", async (t) => {
