@@ -10,6 +10,7 @@ import {
   withoutNoteExtension,
 } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
+import { joinWarnings } from "../base/text.ts";
 import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -210,9 +211,24 @@ async function periodNote(
     date,
     defaultTags: [],
     path,
-    template: async (answers) =>
-      automaticTemplate(vault, await path(), answers, async () => filling, template).then(asStart),
+    async template(answers) {
+      const filled = await automaticTemplate(vault, await path(), answers, async () => filling, template);
+      const doubt = await doubtAboutWeek(vault, calendar(date), format);
+      return asStart({ ...filled, warning: joinWarnings(filled.warning, doubt) });
+    },
   };
+}
+
+/** American English is also what a server gets when its client passes on no locale. */
+async function doubtAboutWeek(
+  vault: VaultFiles,
+  day: moment.Moment,
+  format: string,
+): Promise<string | undefined> {
+  const isInDoubt =
+    tokensOf(format).includes("w") && /^en(?:$|-x-)/.test(day.locale()) && day.week() !== day.isoWeek();
+  if (!isInDoubt || (vault.options.daily.locale ?? (await weekSettings(vault)).locale)) return undefined;
+  return `This is week ${day.week()} as America counts, and week ${day.isoWeek()} in Europe and China. If Obsidian shows another week, undo this and ask the owner to set daily.locale.`;
 }
 
 function asStart(filled: Filled): Start {

@@ -295,10 +295,12 @@ test("weeks are numbered as in the system's locale, and digits stay plain", asyn
   for (const [LC_ALL, path] of [
     ["de_DE.UTF-8", "2027-W01.md"],
     ["ar_EG.UTF-8", "2027-W02.md"],
+    ["C", "2027-W02.md"],
   ]) {
     const entry = json({ content: "x", date: "2027-01-04", period: "week" });
     const { stdout } = await run(t, site(), ["call", "append_to_daily", entry], { env: { LC_ALL } });
     assert.equal(JSON.parse(stdout).path, path);
+    assert.equal(/week 2 as America counts, and week 1 /.test(stdout), path === "2027-W02.md");
   }
 });
 
