@@ -40,6 +40,8 @@ export default defineActions({
     to: z.string(),
     change: z.string(),
     since: z.string(),
+    notes: z.array(z.string()),
+    skipConflicts: z.boolean(),
     before: z.boolean(),
     query: z.string(),
     strategy: z.enum(FRAGMENT_STRATEGIES),
@@ -109,9 +111,10 @@ export default defineActions({
     },
     undo: {
       effect: "destructive",
-      takes: "change?",
+      takes: "change?, since?, notes?, skipConflicts?",
       says: "Took the change back",
-      run: ({ change }, { call }) => call(undo, { change }),
+      run: ({ change, since, notes, skipConflicts }, { call }) =>
+        call(undo, { change, since, notes, skipConflicts }),
     },
     history: {
       effect: "read",

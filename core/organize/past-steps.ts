@@ -1,19 +1,15 @@
 // What became of the files that earlier changes wrote.
 import { addItem } from "../base/collections.ts";
+import { orNothing } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { isWithin, rebased } from "../base/paths.ts";
-import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
-import { maskSecrets } from "../markdown/secrets.ts";
+import { forEachInSlices } from "../base/slices.ts";
 import type { Journalled, Recorded } from "../store/journal/journal.ts";
-import { stepOf } from "../store/journal/operations.ts";
+import { type FileIds, stepOf } from "../store/journal/operations.ts";
 import type { Change, StepSummary } from "../store/types.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
-import { lineKeys } from "./withheld-lines.ts";
-
-/** A file's time can be this much older than the change that wrote it, on a drive with a coarse clock. */
-const CLOCK_SLACK_MS = 10_000;
 
 export interface PastStep {
   readonly change: Change;
@@ -97,70 +93,48 @@ export function follow(
 }
 
 /**
- * The steps whose note may have been renamed by another program, after which a new note took its name. A sync tool
- * or an editor can also make a note anew, so such a note passes if it has most of the old lines and no other has as many.
+ * The steps whose note may have been renamed by another program, after which another note took its name. Between two
+ * of our writes, and since the last, a note is surely the same only if it kept its text or its id on disk.
  */
 export async function newcomersAmong(
-  gate: Gate,
+  { store }: Gate,
   steps: readonly PastStep[],
   fates: ReadonlyMap<PastStep, Fate>,
 ): Promise<Set<PastStep>> {
   const found = new Set<PastStep>();
-  const own = new Set(steps.map((each) => fates.get(each)!.path));
-  let others: { mtimeMs: number; lines: () => Set<string> }[] | undefined;
-
-  await awaitEachInSlices(steps, async (each) => {
+  await forEachInSlices(steps, (each) => {
     const { path, isLost, later } = fates.get(each)!;
-    const kind = kindOf(path);
-    if (isLost || kind === "attachment" || (each.step.kind !== "replace" && each.step.kind !== "move"))
-      return;
-    const stat = gate.store.stat(path);
-    if (!stat || stat.size > MAX_NOTE_BYTES) return;
-    const isBornLater = stat.birthtimeMs > each.change.timeMs;
-    // Windows gives a new file the creation time of one that had its name a moment before.
-    if (!isBornLater && process.platform !== "win32") return;
-
-    const current = gate.store.read(path, MAX_NOTE_BYTES).bytes;
-    const keysOf = (bytes: Buffer): string[] =>
-      lineKeys(gate.shared.config.hideSecrets ? maskSecrets(bytes.toString(), kind).text : bytes.toString());
-    const writes = [each, ...later.filter(({ step }) => step.kind === "replace")];
-    for (const [at, write] of writes.entries()) {
-      const left = textLeftBy(write, current);
-      const next = at + 1 < writes.length ? writes[at + 1]!.record().versions(current).before : current;
-      if (!left && write.step.kind === "move" && isBornLater && !isUnchanged(write, current)) found.add(each);
-      if (!left || !next || left.equals(next)) continue;
-      const lines = keysOf(left);
-      const kept = new Set(keysOf(next));
-      const lost = lines.filter((line) => !kept.has(line)).length;
-      // The watcher may not have told of the rename yet.
-      if (!others) await gate.wholeView();
-      others ??= (await gate.view()).files().flatMap((file) => {
-        let keys: Set<string> | undefined;
-        if (file.kind === "attachment" || own.has(file.path)) return [];
-        return { mtimeMs: file.mtimeMs, lines: () => (keys ??= new Set(lineKeys(file.text))) };
-      });
-      const since = write.step.kind === "move" ? 0 : write.change.timeMs - CLOCK_SLACK_MS;
-      const isRival = (other: Set<string>): boolean => {
-        let room = isBornLater ? lost : lost - 1;
-        return room >= 0 && lines.every((line) => other.has(line) || --room >= 0);
-      };
-      if (isBornLater && lost * 2 > lines.length) found.add(each);
-      else
-        await forEachInSlices(others, (other) => {
-          if (other.mtimeMs >= since && !found.has(each) && isRival(other.lines())) found.add(each);
-        });
-    }
+    if (isLost || kindOf(path) === "attachment" || !["replace", "move"].includes(each.step.kind)) return;
+    const file = orNothing(() => store.read(path, MAX_NOTE_BYTES));
+    const [first, ...rest] = [each, ...later].flatMap(versionsOf);
+    if (!file || !first) return;
+    const now = contentHash(file.bytes);
+    if (now === first.after) return;
+    const isSame = (last: Versions, hash: string | undefined, id: string | undefined): boolean =>
+      hash === last.after ||
+      // The first release recorded no ids.
+      ((last.found ?? last.written)
+        ? !!id && [last.found, last.written].includes(id)
+        : file.birthtimeMs <= each.change.timeMs);
+    const isUnbroken = rest.every(
+      (next, at) => !next.before || isSame(rest[at - 1] ?? first, next.before, next.found),
+    );
+    if (!isUnbroken || !isSame(rest.at(-1) ?? first, now, store.idOf(path))) found.add(each);
   });
   return found;
 }
 
-function textLeftBy({ record }: PastStep, current: Buffer): Buffer | undefined {
-  const { operation } = record();
-  if (operation.kind !== "move") return record().versions(current).after;
-  return operation.copies?.[0] && record().copy(operation.copies[0], current);
+/** The hashes of a step's file. One that it made or restored has no `before`. */
+interface Versions extends FileIds {
+  readonly before: string | undefined;
+  readonly after: string | undefined;
 }
 
-function isUnchanged({ record }: PastStep, current: Buffer): boolean {
+function versionsOf({ step, record }: PastStep): Versions | [] {
   const { operation } = record();
-  return operation.kind === "move" && operation.fingerprint === contentHash(current);
+  const moved = operation.kind === "move" ? operation.fingerprint : undefined;
+  if (moved === "folder" || step.kind === "mkdir" || step.kind === "rmdir") return [];
+  const before = "before" in operation ? operation.before.hash : moved;
+  const after = "after" in operation ? operation.after.hash : moved;
+  return { ...operation, before: step.kind === "create" ? undefined : before, after };
 }

@@ -28,7 +28,11 @@ export function conflictOf(
   const isHidden = gate.policy.isHidden(fate.path);
   const path = cause === "name taken" || isHidden ? step.path : fate.path;
   if (cause === "newcomer")
-    return { path, cause: "replaced", reason: "was renamed or deleted, and this seems to be another file" };
+    return {
+      path,
+      cause: "replaced",
+      reason: "was made anew by another program, with other text, so it may be another file",
+    };
   const later = fate.later.filter((each) => !each.change.undone && !gate.isUnseen(each.step));
   const isAboutPlace = fate.isLost || step.kind === "move" || cause === "name taken";
   const blamed =

@@ -130,13 +130,18 @@ async function planUndo(
   const isGuarded =
     gate.shared.config.hideSecrets && (stateless || parts.some(({ id }) => !history.includes(id)));
   const newcomers = await newcomersAmong(gate, chosen, fates);
+  const doubtful = new Set([...newcomers].map((each) => places.get(each)!.path));
   const back = await planMoveBack(gate, chosen, fates);
   const [merged, blocked] = [new Set<string>(), new Array<Blocked>()];
   const relinkedPaths = new Set(back?.steps.map(({ path }) => path));
   const pathOf = (each: PastStep): string | null | undefined => {
     const { path, isLost } = places.get(each)!;
     const { kind, path: own, to = own } = each.step;
-    if (isLost || newcomers.has(each) || (path !== to && gate.policy.isHidden(path) && !each.step.silent))
+    if (
+      isLost ||
+      (kind === "move" && newcomers.has(each)) ||
+      (path !== to && gate.policy.isHidden(path) && !each.step.silent)
+    )
       return null;
     if (path === to) return undefined;
     // Going back would take away a later move as well.
@@ -158,7 +163,7 @@ async function planUndo(
       if (isGuarded) assertKeepsSecrets(path, texts.current, texts.before);
       const after = back?.relinked(path, texts.after) ?? texts.after;
       merged.add(path);
-      const result = withoutChange(gate, path, { ...texts, after });
+      const result = doubtful.has(path) ? undefined : withoutChange(gate, path, { ...texts, after });
       // The links lead back already, so their old spelling need not return to a line that was edited since.
       const isRepaired =
         relinkedPaths.has(path) && differsOnlyInLinks(texts.before.toString(), texts.after.toString());

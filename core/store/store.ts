@@ -7,6 +7,7 @@ import { hasUnfinished } from "./commit/recover.ts";
 import { Unrestored } from "./commit/unrestored.ts";
 import { withWriter } from "./commit/writer.ts";
 import { Containment } from "./disk/containment.ts";
+import { lastingIdAt } from "./disk/probe.ts";
 import { readFile, readPluginSettings, readSetting, statFile } from "./disk/read.ts";
 import { Spellings } from "./disk/spellings.ts";
 import { peek, walk } from "./disk/walk.ts";
@@ -63,6 +64,12 @@ export class Store {
   /** This and the next two take paths that `locate`, `walk` or `watch` gave. */
   stat(path: string): FileStat | undefined {
     return statFile(this.#site.containment, path);
+  }
+
+  /** To compare with the ids in the journal. */
+  idOf(path: string): string | undefined {
+    const { containment } = this.#site;
+    return lastingIdAt(containment.placeOf(containment.spell(path) ?? path));
   }
 
   /** Throws, without reading, beyond `maxBytes` and for an evicted file, which `withDownloads` would fetch. */

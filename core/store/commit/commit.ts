@@ -5,7 +5,7 @@ import { hasCode, messageOf, MynoteError } from "../../base/errors.ts";
 import { folderOf, nameOf } from "../../base/paths.ts";
 import { awaitEachInSlices } from "../../base/slices.ts";
 import { allEnded, concurrently, patiently } from "../disk/pacing.ts";
-import { probe, stampOf } from "../disk/probe.ts";
+import { lastingIdAt, probe, stampOf } from "../disk/probe.ts";
 import { bytesAt } from "../disk/read.ts";
 import {
   announceWrite,
@@ -21,11 +21,12 @@ import {
 import { alreadyExists, changedMeanwhile, reasonOf } from "../errors.ts";
 import { startsWith } from "../journal/delta.ts";
 import type { Origin } from "../journal/journal.ts";
-import { blame, pathsOf, stepOf } from "../journal/operations.ts";
+import { blame, type Operation, pathsOf, stepOf } from "../journal/operations.ts";
 import { Intent, newToken, reusingNames, type Site } from "./intent.ts";
 import type { Planned } from "./planner.ts";
 import { rollBack } from "./recover.ts";
 import { settle } from "./settle.ts";
+import type { Entry } from "./tree.ts";
 
 /** Carries out a plan, all or none. Needs the vault's lock. */
 export async function commit(site: Site, plan: readonly Planned[], origin: Origin): Promise<void> {
@@ -75,12 +76,16 @@ async function carryOut(site: Site, plan: readonly Planned[], origin: Origin, in
   const { token, folder, operations } = intent.header;
   // A lone operation is atomic by itself, so its intent only has to lead to the temporary files.
   const isCompound = plan.length > 1;
+  // On macOS every fsync empties the drive's cache, which the flush of the intent does for all the files.
+  const writesThrough = isCompound && process.platform === "darwin";
+  const writes = writesThrough ? [] : [...plan.entries()].filter(([, planned]) => planned.after);
+  const journalled = await stageAll(plan, intent, writesThrough);
   await allEnded([
-    stageAll(plan, intent),
+    concurrently(writes, ([index, planned]) => blaming(planned, () => flushFile(intent.staged(index)))),
     site.journal.draft(
       token,
       origin,
-      operations,
+      journalled,
       plan.flatMap(({ literals }) => literals ?? []),
     ),
   ]);
@@ -114,15 +119,22 @@ async function carryOut(site: Site, plan: readonly Planned[], origin: Origin, in
   await intent.flush();
 }
 
-async function stageAll(plan: readonly Planned[], intent: Intent): Promise<void> {
-  const writes = [...plan.entries()].filter(([, planned]) => planned.after);
-  // On macOS every fsync empties the drive's cache, which the flush of the intent does for all the files.
-  const writesThrough = plan.length > 1 && process.platform === "darwin";
-  await awaitEachInSlices(writes, ([index, planned]) =>
-    blaming(planned, () => stage(intent.staged(index), planned, writesThrough)),
-  );
-  if (writesThrough) return;
-  await concurrently(writes, ([index, planned]) => blaming(planned, () => flushFile(intent.staged(index))));
+/** Writes the new files, and gives the operations with their files' ids. */
+async function stageAll(
+  plan: readonly Planned[],
+  intent: Intent,
+  writesThrough: boolean,
+): Promise<Operation[]> {
+  const ids = new Map<Entry, string | undefined>();
+  const operations: Operation[] = [];
+  await awaitEachInSlices(plan, async (planned, index) => {
+    const { operation, entry, after } = planned;
+    if (after) await blaming(planned, () => stage(intent.staged(index), planned, writesThrough));
+    if (after) ids.set(entry, lastingIdAt(intent.staged(index)));
+    const found = entry.origin && lastingIdAt(entry.origin.place);
+    operations.push(entry.kind === "file" ? { ...operation, found, written: ids.get(entry) } : operation);
+  });
+  return operations;
 }
 
 function apply(site: Site, { operation, before }: Planned, index: number, intent: Intent): void {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { hasCode } from "../../base/errors.ts";
+import { hasCode, orNothing } from "../../base/errors.ts";
 
 /** What is at a place, links not followed; undefined when nothing is. */
 export function probe(place: string): fs.Stats | undefined {
@@ -21,6 +21,15 @@ export function identityAt(place: string): string | undefined {
   const stats = probe(place);
   if (!stats?.ino) return undefined;
   return identityOf(Number.isSafeInteger(stats.ino) ? stats : fs.lstatSync(place, { bigint: true }));
+}
+
+/**
+ * Stays with a file through renames and saves in place, and passes to no other. Undefined on a drive without ids.
+ * Linux reuses inodes, and there a time of birth never changes.
+ */
+export function lastingIdAt(place: string): string | undefined {
+  const stats = orNothing(() => fs.lstatSync(place, { bigint: true }));
+  return stats?.ino ? `${stats.ino}:${process.platform === "linux" ? stats.birthtimeNs : ""}` : undefined;
 }
 
 /** Equal for two looks at a file or folder whose content did not change between them. */

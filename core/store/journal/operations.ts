@@ -17,21 +17,29 @@ export interface Copy extends Content {
   readonly inner: string;
 }
 
+/** The ids on disk of the file that a commit found and of the one that it wrote. Either may end up in place. */
+export interface FileIds {
+  found?: string | undefined;
+  written?: string | undefined;
+}
+
 /** One atomic act on the disk, by disk path. The journal and the intent file store these as they are. */
-export type Operation =
-  | { kind: "create"; path: string; after: Content }
-  | {
-      kind: "replace";
-      path: string;
-      before: Content;
-      after: Content;
-      restore: Piece[];
-      secrets?: Range[];
-      silent?: true;
-    }
-  | { kind: "remove"; path: string; before: Content; mode: number; mtimeMs: number }
-  | { kind: "move"; path: string; to: string; fingerprint: string; copies?: Copy[] }
-  | { kind: "mkdir" | "rmdir"; path: string; mode?: number; implied?: true };
+export type Operation = FileIds &
+  (
+    | { kind: "create"; path: string; after: Content }
+    | {
+        kind: "replace";
+        path: string;
+        before: Content;
+        after: Content;
+        restore: Piece[];
+        secrets?: Range[];
+        silent?: true;
+      }
+    | { kind: "remove"; path: string; before: Content; mode: number; mtimeMs: number }
+    | { kind: "move"; path: string; to: string; fingerprint: string; copies?: Copy[] }
+    | { kind: "mkdir" | "rmdir"; path: string; mode?: number; implied?: true }
+  );
 
 export function operationSchema(): z.ZodType<Operation> {
   const path = z.string().refine(isStorable);
@@ -42,8 +50,9 @@ export function operationSchema(): z.ZodType<Operation> {
     .string()
     .refine((text) => text === "" || (text.startsWith("/") && isStorable(text.slice(1))));
   const flag = z.literal(true).optional();
+  const ids = { found: z.string().optional(), written: z.string().optional() };
   return z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("create"), path, after: content }),
+    z.object({ kind: z.literal("create"), path, after: content, ...ids }),
     z.object({
       kind: z.literal("replace"),
       path,
@@ -52,14 +61,16 @@ export function operationSchema(): z.ZodType<Operation> {
       restore: z.array(z.union([count, range])),
       secrets: z.array(range).optional(),
       silent: flag,
+      ...ids,
     }),
-    z.object({ kind: z.literal("remove"), path, before: content, mode: count, mtimeMs: z.number() }),
+    z.object({ kind: z.literal("remove"), path, before: content, mode: count, mtimeMs: z.number(), ...ids }),
     z.object({
       kind: z.literal("move"),
       path,
       to: path,
       fingerprint: z.string(),
       copies: z.array(content.extend({ inner })).optional(),
+      ...ids,
     }),
     z.object({ kind: z.enum(["mkdir", "rmdir"]), path, mode: count.optional(), implied: flag }),
   ]);

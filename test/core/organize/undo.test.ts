@@ -161,24 +161,48 @@ test("a note that has moved out of a client's reach is not undone by that client
   assert.deepEqual([v.files()["Out/a.md"], v.files()["Hid/b.md"]], ["1", "2"]);
 });
 
-test("undo leaves alone a newcomer with the name of a note that another program renamed", async (t) => {
+test("undo leaves alone a note that may be a newcomer with the name of one that another program renamed", async (t) => {
   const form = "# Meeting\n\n- agenda\n\n## Notes\n";
-  const v = await openVault(t, {
-    "m.md": `secret plan\n${form}`,
-    "s.md": "one\ntwo\nthree\n",
-    "x.md": "X\n",
+  const names = ["new", "older", "since", "synced", "same", "edited"];
+  const old = Object.fromEntries(names.map((name) => [`${name}.md`, `${form}plan\n`]));
+  const v = await openVault(t, { ...old, "x.md": "X\n", "other.md": "other\n", "z.md": "Z\n" });
+  const changes: Record<string, string> = {};
+  for (const name of names) changes[name] = (await v.session.vault().update(name, () => form)).change;
+  changes.y = (await v.call("move_note", { from: "x", to: "y" })).change;
+  const rename = (from: string, to: string) => fs.renameSync(`${v.root}/${from}.md`, `${v.root}/${to}.md`);
+  for (const name of ["new", "older", "since", "y"]) rename(name, `${name}-old`);
+  const longer = `today\n${form}`;
+  v.write({ "new.md": longer, "since.md": longer, "edited.md": longer, "1.md": longer, "2.md": form });
+  for (const [from, to] of Object.entries({ other: "older", z: "y", 1: "synced", 2: "same" }))
+    rename(from, to);
+  for (const name of ["since", "edited"])
+    await v.session.vault().update(name, ({ text }) => `first\n${text}`);
+
+  const before = v.files();
+  for (const name of ["new", "older", "since", "synced", "y"])
+    assert.match((await v.fail("undo", { change: changes[name] })).message, /may be another file/, name);
+  await v.call("undo", { changes: [changes.same, changes.edited] });
+  assert.deepEqual(v.files(), {
+    ...before,
+    "same.md": `${form}plan\n`,
+    "edited.md": `first\n${longer}plan\n`,
   });
-  const edit = await v.vault.update("m", () => form);
-  const synced = await v.session.vault().update("s", () => "1\ntwo\nthree\n");
-  const moved = await v.call("move_note", { from: "x", to: "y" });
-  await sleep(30);
-  for (const name of ["m", "y"]) fs.renameSync(`${v.root}/${name}.md`, `${v.root}/${name}-old.md`);
-  v.write({ "m.md": `${form}today\n`, "y.md": "another\n", "s.tmp": "1\ntwo\nthree\nfour\n" });
-  fs.renameSync(`${v.root}/s.tmp`, `${v.root}/s.md`);
-  for (const { change } of [edit, moved])
-    assert.match((await v.fail("undo", { change })).message, /another file/);
-  await v.call("undo", { change: synced.change });
-  assert.deepEqual([v.files()["m.md"], v.files()["s.md"]], [`${form}today\n`, "one\ntwo\nthree\nfour\n"]);
+});
+
+test("a move is undone although a sync tool has made anew a note whose link it mended", async (t) => {
+  const v = await openVault(t, { "a.md": "A\n", "i.md": "[[a]]\n" });
+  await v.call("move_note", { from: "a", to: "b" });
+  v.write({ "i.tmp": "[[b]]\nlater\n" });
+  fs.renameSync(`${v.root}/i.tmp`, `${v.root}/i.md`);
+  await v.call("undo", {});
+  assert.deepEqual(v.files(), { "a.md": "A\n", "i.md": "[[a]]\nlater\n" });
+});
+
+test("the semantic toolset undoes some notes of all changes since a time", async (t) => {
+  const v = await openVault(t, { "a.md": "A\n", "b.md": "B\n" }, { toolsets: ["semantic"] });
+  for (const path of ["a", "b"]) await v.call("vault", { action: "update", path, content: "new\n" });
+  await v.call("vault", { action: "undo", since: "yesterday", notes: ["a"] });
+  assert.deepEqual(v.files(), { "a.md": "A\n", "b.md": "new\n" });
 });
 
 test("deleted and merged notes are read and restored after the trash is emptied", async (t) => {

@@ -137,7 +137,7 @@ const japanese: Words = {
   causes: {
     edited: "その後に編集されています",
     moved: "その後に移動または削除されています",
-    replaced: "同じ名前の別のファイルがあります",
+    replaced: "同じ名前の別のファイルの可能性があります",
     lost: "ゴミ箱にも履歴にも残っていません",
   },
   stopped: "サーバーとの接続が切れました。「mynote-mcp review」をもう一度実行してください。",
