@@ -56,8 +56,13 @@ export async function filesOf(gate: Gate, parts: readonly Part[]): Promise<Pendi
     else if (!inner) written.delete(path);
     else for (const file of inner) written.delete(file);
   });
+  // What a conflicting edit was planned on, or took to another file, may have been put out of this client's sight since.
+  const mayConceal = !gate.visit.isOwner && gate.concealed.length > 0;
+  const isStuck = parts.some(({ isWhole }) => isWhole) && files.some(({ conflict }) => conflict);
   return files.map(({ before, after, ...facts }) => {
-    const texts: PendingFile["texts"] = () => [textOf(gate, facts, before), textOf(gate, facts, after)];
+    const isWithheld = mayConceal && (isStuck || facts.conflict);
+    const texts: PendingFile["texts"] = () =>
+      isWithheld ? [undefined, undefined] : [textOf(gate, facts, before), textOf(gate, facts, after)];
     const diff: PendingFile["diff"] = () => {
       const [older, newer] = texts();
       return (older ?? newer) === undefined ? facts : { ...facts, ...unifiedDiff(facts.path, older, newer) };
@@ -66,13 +71,8 @@ export async function filesOf(gate: Gate, parts: readonly Part[]): Promise<Pendi
   });
 }
 
-function textOf(
-  gate: Gate,
-  { path, script, conflict }: FileFacts,
-  bytes: Buffer | undefined,
-): string | undefined {
-  // The text that a conflicting edit was planned on may have been put out of this client's sight since.
-  if (!bytes || (conflict && gate.concealed.length > 0 && !gate.visit.isOwner)) return undefined;
+function textOf(gate: Gate, { path, script }: FileFacts, bytes: Buffer | undefined): string | undefined {
+  if (!bytes) return undefined;
   const kind = kindOf(path);
   if (kind === "attachment") return script && bytes.toString();
   return gate.policy.shown(decodeVersion(path, kind, bytes, gate.shared.config.hideSecrets).file).text;

@@ -2,9 +2,11 @@
 import { randomBytes } from "node:crypto";
 import { MynoteError } from "../base/errors.ts";
 import { folderOf, isWithin, nameKey, rebased, titleOf } from "../base/paths.ts";
+import { carriesText } from "../organize/withheld-lines.ts";
 import { pathsOf } from "../store/journal/operations.ts";
 import type { Part, Pending, Reason } from "../store/pending.ts";
 import type { ChangePart, Step, StepSummary } from "../store/types.ts";
+import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Held, Holding, Plan } from "../vault/runner.ts";
 import { stillWaiting } from "./decisions.ts";
@@ -68,10 +70,7 @@ export async function hold(
     timeMs: Date.now(),
     reasons,
     scripts,
-    isWhole:
-      !!tookBack ||
-      steps.some((step) => step.kind === "move" || step.kind === "rmdir" || "carried" in step) ||
-      undefined,
+    isWhole: !!tookBack || dependOnEachOther(steps) || undefined,
     tookBack,
     steps: await keptSteps(gate.shared, waiting, steps),
   };
@@ -94,6 +93,17 @@ export async function hold(
   const all = [...new Set(pending.parts.flatMap((each) => each.reasons))];
   const plugins = [...new Set(pending.parts.flatMap((each) => Object.values(each.scripts)))];
   return { id: pending.id, call: origin.id, reasons: all, plugins };
+}
+
+/** To save only the half that takes text out of a note would lose that text. */
+function dependOnEachOther(steps: readonly Step[]): boolean {
+  if (steps.some((step) => step.kind === "move" || step.kind === "rmdir" || "carried" in step)) return true;
+  const edits = steps.flatMap((step) =>
+    "bytes" in step && !("silent" in step && step.silent) && kindOf(step.path) !== "attachment"
+      ? [[step.kind === "replace" ? step.before.toString() : "", step.bytes.toString()] as const]
+      : [],
+  );
+  return edits.length > 1 && carriesText(edits, edits);
 }
 
 /** Code that the client cannot see vouches for nothing that it writes, or the outcome would confirm a guess at it. */

@@ -144,6 +144,11 @@ export function aroundLinkPaths(text: string): string[] {
   return text.split(LINK_PATH);
 }
 
+/** What `aroundLinkPaths` leaves out. */
+export function linkPathsIn(text: string): string[] {
+  return text.match(new RegExp(LINK_PATH, "gi")) ?? [];
+}
+
 /** Undoes a URL's percent-encoding. A `%` that starts no escape is itself. */
 export function decodePath(path: string): string {
   const decodeRun = (run: string): string => Buffer.from(run.replaceAll("%", ""), "hex").toString();

@@ -5,7 +5,7 @@ import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { extensionOf, isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import { aroundLinkPaths, decodePath, linkPathsIn } from "../markdown/loose-links.ts";
 import type { Journalled, Recorded } from "../store/journal/journal.ts";
 import { stepOf } from "../store/journal/operations.ts";
 import type { StepSummary } from "../store/types.ts";
@@ -280,7 +280,7 @@ async function filesOf(gate: Gate, events: readonly Event[]): Promise<PastFile[]
       action: step.kind,
       to: step.to,
       undone: event.isUndone || undefined,
-      isLinkRepair: () => differsOnlyInLinks(...textsOf(gate, event)),
+      isLinkRepair: (names) => differsOnlyInLinks(...textsOf(gate, event), names),
       diff: () => diffOf(gate, event),
       before: () => textBefore(gate, event),
     });
@@ -293,15 +293,27 @@ function textsOf(gate: Gate, event: Event): [before: string | undefined, after: 
   return [opened(gate, event.step.path, before)?.file.text, opened(gate, event.step.path, after)?.file.text];
 }
 
-/** Whether two texts are the same but for the paths in their links. */
-export function differsOnlyInLinks(before: string | undefined, after: string | undefined): boolean {
+/** Whether two texts are the same but for the paths in their links. With `names`, each old path must hold one. */
+export function differsOnlyInLinks(
+  before: string | undefined,
+  after: string | undefined,
+  names?: readonly string[],
+): boolean {
   if (before === undefined || after === undefined) return false;
   // Line by line, so that a link which is never closed cannot pass a whole note off as its path.
   const [older, newer] = [before.split("\n"), after.split("\n")];
   const rest = (line: string): string => aroundLinkPaths(line).join("\0");
+  const isNamed = (key: string): boolean => names!.some((name) => key.includes(name));
+  const isRepaired = (line: string, other: string): boolean => {
+    const kept = new Set(linkPathsIn(other));
+    return (
+      rest(line) === rest(other) &&
+      (!names || linkPathsIn(line).every((path) => kept.has(path) || isNamed(nameKey(decodePath(path)))))
+    );
+  };
   return (
     older.length === newer.length &&
-    older.every((line, at) => line === newer[at] || rest(line) === rest(newer[at]!))
+    older.every((line, at) => line === newer[at] || isRepaired(line, newer[at]!))
   );
 }
 

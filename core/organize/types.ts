@@ -123,8 +123,8 @@ export interface PastChange extends Omit<ChangeSummary, "paths"> {
 
 export interface PastFile extends Pick<FileDiff, "path" | "action" | "to"> {
   readonly undone?: true | undefined;
-  /** Whether only the paths in its links changed. */
-  isLinkRepair(): boolean;
+  /** Whether only the paths changed, of links to files with these names, given in lower case. */
+  isLinkRepair(names: readonly string[]): boolean;
   /** `unavailable` says why a change to text has no diff. */
   diff(): Promise<FileDiff & { readonly unavailable?: string }>;
   /** The whole text from before the change, with secrets masked. Throws if there is none to show. */

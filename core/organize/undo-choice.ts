@@ -9,7 +9,7 @@ import type { Change } from "../store/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Fate, PastStep } from "./past-steps.ts";
 import type { UndoRequest } from "./types.ts";
-import { linesLost } from "./withheld-lines.ts";
+import { carriesText, type Texts } from "./withheld-lines.ts";
 
 interface Choice {
   /** From the newest change back to the oldest that is chosen. */
@@ -100,7 +100,7 @@ export function narrowed(
 
 /** A change stays whole where the rest of it repaired links for a skipped step, or holds text that this took out. */
 export function withoutFiles(steps: readonly PastStep[], isSkipped: (step: PastStep) => boolean): PastStep[] {
-  const textsOf = ({ record }: PastStep): [before: string, after: string] => {
+  const textsOf = ({ record }: PastStep): Texts => {
     const { before = "", after = "" } = record().versions(undefined);
     return [before.toString(), after.toString()];
   };
@@ -111,12 +111,7 @@ export function withoutFiles(steps: readonly PastStep[], isSkipped: (step: PastS
     const writes = rest.filter(({ step }) => step.kind === "replace" || step.kind === "create");
     if (skipped.some(({ step }) => step.kind === "move" || (step.kind === "trash" && writes.length > 0)))
       return [];
-    const taken = new Set(skipped.flatMap((each) => linesLost(...textsOf(each))));
-    const holdsTaken = (each: PastStep): boolean => {
-      const [before, after] = textsOf(each);
-      return linesLost(after, before).some((line) => taken.has(line));
-    };
-    return taken.size > 0 && writes.some(holdsTaken) ? [] : rest;
+    return skipped.length > 0 && carriesText(skipped.map(textsOf), writes.map(textsOf)) ? [] : rest;
   });
 }
 

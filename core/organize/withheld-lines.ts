@@ -18,6 +18,8 @@ export interface TextEdit {
   readonly now: () => string;
 }
 
+export type Texts = readonly [before: string, after: string];
+
 export interface EditedTexts {
   readonly timeMs: number;
   /** Whatever is hidden from the reader was hidden from the maker of this change too. */
@@ -104,8 +106,16 @@ export function linesLost(text: string, other: string): string[] {
   return keysOf(own.slice(same)).filter((key) => !kept.has(key));
 }
 
+/** Whether a line that one of the edits `from` took out is brought in by one of the edits `to`. */
+export function carriesText(from: readonly Texts[], to: readonly Texts[]): boolean {
+  const taken = new Set(from.flatMap(([before, after]) => linesLost(before, after)));
+  return (
+    taken.size > 0 && to.some(([before, after]) => linesLost(after, before).some((line) => taken.has(line)))
+  );
+}
+
 /** The lines of a text in the form in which they are compared. */
-export function lineKeys(text: string): string[] {
+function lineKeys(text: string): string[] {
   return keysOf(linesOf(text));
 }
 

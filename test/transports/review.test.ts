@@ -111,11 +111,12 @@ test("changes are grouped by client, and a long pause starts another sitting", a
 });
 
 test("only an edit of links alone is folded away, and a long diff comes in whole", async (t) => {
-  const v = await openVault(t, { "a.md": "", "i.md": "[[a]]\n", "j.md": "[[a]]\n" });
+  const v = await openVault(t, { "a.md": "", "i.md": "[[a]]\n", "j.md": "[[a]]\n", "k.md": "[[i]]\n" });
   const content = "長い行です。\n".repeat(2000);
   const calls = [
     { tool: "move_note", arguments: { from: "a", to: "b" } },
     { tool: "append_to_note", arguments: { note: "j", content } },
+    { tool: "replace_in_note", arguments: { note: "k", oldText: "i", newText: "j" } },
   ];
   const { change: id } = await v.call("batch", { calls });
   const { files, repairs } = await card(v.session, {
@@ -125,7 +126,7 @@ test("only an edit of links alone is folded away, and a long diff comes in whole
     search: "",
     ofRepairs: false,
   });
-  assert.deepEqual([files.map(({ path }) => path), repairs], [["a.md", "j.md"], 1]);
+  assert.deepEqual([files.map(({ path }) => path), repairs], [["a.md", "j.md", "k.md"], 1]);
   let [part, diff] = [files[1], files[1].diff];
   while (part.rest)
     diff += (part = await card(v.session, { ask: "diff", id, index: files[1].index, offset: part.rest }))

@@ -4,7 +4,7 @@ import { parseDateArgument } from "../../core/base/dates.ts";
 import { MynoteError } from "../../core/base/errors.ts";
 import { jsonBytes } from "../../core/base/json.ts";
 import { pageBytes } from "../../core/base/page.ts";
-import { nameKey } from "../../core/base/paths.ts";
+import { nameKey, titleOf } from "../../core/base/paths.ts";
 import { forEachInSlices } from "../../core/base/slices.ts";
 import { fitBytes } from "../../core/base/text.ts";
 import { differsOnlyInLinks } from "../../core/organize/history.ts";
@@ -58,7 +58,7 @@ export function parseQuestion(value: unknown): z.output<typeof QUESTION> {
 
 /** A file of a change, whose texts are read only when they are asked for. */
 interface Source extends Omit<ShownFile, "index" | "diff" | "rest"> {
-  readonly isLinkRepair: () => boolean;
+  readonly isLinkRepair: (names: readonly string[]) => boolean;
   readonly diff: () => Promise<{
     diff?: string | undefined;
     unavailable?: string | undefined;
@@ -121,12 +121,16 @@ export class Answers {
 
   async files({ offset, search, ofRepairs, ...target }: Request<"files">): Promise<Answer<"files">> {
     const sources = await this.#sources(target);
-    const mayRepair = sources.some(({ action }) => action === "move" || action === "trash");
+    // A batch can also point other links elsewhere, which must stay in sight.
+    const moved = sources.flatMap(({ action, path }) =>
+      action === "move" || action === "trash" ? nameKey(titleOf(path)) : [],
+    );
     const [repairs, others] = [new Array<number>(), new Array<number>()];
     await forEachInSlices(sources.entries(), ([index, source]) => {
       const { path, to = "", action, script, conflict } = source;
       if (!nameKey(`${path}\n${to}`).includes(nameKey(search))) return;
-      const isRepair = mayRepair && action === "replace" && !script && !conflict && source.isLinkRepair();
+      const isRepair =
+        moved.length > 0 && action === "replace" && !script && !conflict && source.isLinkRepair(moved);
       (isRepair ? repairs : others).push(index);
     });
     // What needs the owner's eye comes first.
@@ -176,7 +180,7 @@ export class Answers {
       throw new MynoteError("CONFLICT", "This change is no longer as it was listed.");
     return (await pending.files()).map(({ texts, ...file }) => ({
       ...file,
-      isLinkRepair: () => differsOnlyInLinks(...texts()),
+      isLinkRepair: (names) => differsOnlyInLinks(...texts(), names),
       diff: async () => file.diff(),
     }));
   }

@@ -349,3 +349,16 @@ test("a folder that has become a link is neither read nor written", { skip: isWi
   assert.doesNotMatch(await vault.text("history", { change: pending }), /4711|first/);
   await assert.rejects(vault.approve(pending), { code: "CONFLICT" });
 });
+
+test("text on its way to another note is decided as a whole, and is not shown once it has become a secret", async (t) => {
+  const files = { "a.md": NOTE, "t.md": "- [ ] task\n", "u.md": "u\n" };
+  const vault = await guarded(t, files, { hideSecrets: true });
+  const extracted = await vault.call("extract_note", { note: "a", heading: "Two", to: "b" });
+  const moved = await vault.call("update_task", { note: "t", line: 1, toNote: "u" });
+  await assert.rejects(vault.approve(extracted.pending, { paths: ["a.md"] }), /as a whole/);
+  await assert.rejects(vault.approve(moved.pending, { paths: ["t.md"] }), /as a whole/);
+  const shown = async () => JSON.stringify(await vault.call("history", { change: extracted.pending }));
+  assert.match(await shown(), /second/);
+  vault.write({ "a.md": NOTE.replace("second", "> [!secret]\n> second") });
+  assert.doesNotMatch(await shown(), /second/);
+});
