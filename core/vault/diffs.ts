@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { pageBytes } from "../base/page.ts";
+import { compareText } from "../base/text.ts";
 import type { Step } from "../store/types.ts";
 import { decodeVersion, kindOf } from "./files.ts";
 import type { Gate } from "./gate.ts";
@@ -16,6 +17,8 @@ export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknow
   const shown = steps.filter(
     (step) => !("silent" in step && step.silent) && !gate.policy.isHidden(step.path),
   );
+  // Writes first and by path: a file's place among the steps may come from a link that this client cannot see.
+  shown.sort((a, b) => +("bytes" in b) - +("bytes" in a) || ("bytes" in a ? compareText(a.path, b.path) : 0));
   const diffs: FileDiff[] = [];
   let room = pageBytes() * PAGE_SHARE;
   for (const step of shown.slice(0, MAX_DIFFS)) {

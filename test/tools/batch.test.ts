@@ -75,3 +75,15 @@ test("many moves and merges in one batch end as they would one by one", async (t
     assert.equal((await together.call("find_unresolved_links")).total, 0);
   }
 });
+
+test("the order of a preview does not tell that a secret links to a moved note", async (t) => {
+  const calls = [
+    { tool: "move_note", arguments: { from: "a", to: "b" } },
+    { tool: "append_to_note", arguments: { note: "n", content: "x" } },
+  ];
+  const preview = async (secret) => {
+    const v = await openVault(t, { "a.md": "", "n.md": `==${secret}==\n` }, { hideSecrets: true });
+    return (await v.call("batch", { calls, dryRun: true })).diffs;
+  };
+  assert.deepEqual(await preview("[[a]]"), await preview("other"));
+});
