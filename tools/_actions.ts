@@ -43,6 +43,7 @@ function toolOf<Name extends string, Input extends z.ZodRawShape>(
     description: `${summary} Actions: ${names.map((action) => `${action}(${actions[action]!.takes})`).join("; ")}`,
     instructions: definition.instructions,
     toolset: "semantic",
+    standsAlone: true,
     effect: effects.includes("destructive") ? "destructive" : effects.includes("write") ? "write" : "read",
     openWorld: offered.some(({ needs }) => needs === "web"),
     input: { action: z.enum(names), ...Object.fromEntries(fields) } as z.ZodRawShape,

@@ -252,13 +252,10 @@ export class Client {
     return tool.forClient ? tool.forClient({ readOnly, hasToolset: (name) => this.isOn(name) }) : tool;
   }
 
-  /** The semantic tools stay five, and have actions for what would come with them. */
   #hasWritingTool(): boolean {
     return [...this.instance.plugins.tools.values()].some(
       ({ tool }) =>
-        !tool.comesWithWrites &&
-        tool.toolset !== "semantic" &&
-        (this.#offered(tool)?.effect ?? "read") !== "read",
+        !tool.comesWithWrites && !tool.standsAlone && (this.#offered(tool)?.effect ?? "read") !== "read",
     );
   }
 }

@@ -130,11 +130,11 @@ export function register(
     tools.delete(name);
     // Otherwise a tool whose toolset is off would come back through its replacement.
     const toolset = tool.toolset ?? original.tool.toolset;
-    const { othersChanges, hints } = original.tool;
+    const { othersChanges, standsAlone, hints } = original.tool;
     return {
       ...entry,
       replaced: name,
-      tool: { othersChanges, ...tool, toolset, hints: { ...hints, ...tool.hints } },
+      tool: { othersChanges, standsAlone, ...tool, toolset, hints: { ...hints, ...tool.hints } },
     };
   };
   const all = [...builtIns, ...plugins];

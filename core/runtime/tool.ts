@@ -76,6 +76,8 @@ export interface Tool<
   readonly toolset?: string;
   /** Also on, whatever its toolset, for a client that has another tool that writes. */
   readonly comesWithWrites?: boolean;
+  /** Brings no tool that `comesWithWrites`, since it has actions of its own for those. */
+  readonly standsAlone?: boolean;
   /** While its toolset is on, the client may read, or also undo, the changes of other clients. */
   readonly othersChanges?: "read" | "undo";
   readonly effect: Effect;
