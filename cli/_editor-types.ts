@@ -35,6 +35,6 @@ export function offerEditorTypes(folder: string): void {
     const old = existsSync(file) ? readFileSync(file, "utf8") : MARK;
     if (old !== text && old.startsWith(MARK)) writeFileSync(file, text);
   } catch {
-    // The tools run as well without it, so a folder that cannot be written is no fault.
+    // The tools run as well without it, so it does not matter if the folder cannot be written.
   }
 }

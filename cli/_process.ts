@@ -14,7 +14,7 @@ export function claimStdout(): Writable {
   stdout.write = stderr.write.bind(stderr);
   // Bun's console does not go through process.stdout.
   if (process.versions.bun) Object.assign(console, new console.Console(stderr));
-  // A reader that has gone is no crash: the write's callback reports it to whoever cares.
+  // A closed pipe must not crash the process. The write's callback reports it.
   for (const stream of [stdout, stderr, output]) stream.on("error", () => {});
   return output;
 }

@@ -17,7 +17,7 @@ const MAX_RELATED = 100;
 const MAX_REASONS = { words: 5, links: 3, tags: 3 };
 /** The most that each kind of evidence adds. Words give 1 to the note that shares them best. */
 const SHARES = { links: 2, tags: 1, meaning: 1 };
-/** A file that this many link to, or an index page of this length, says nothing of a subject. */
+/** A file that this many link to, or an index page of this length, is too general to suggest a shared subject. */
 const HUB_LINKS = 300;
 const USUAL_LINKS = 20;
 

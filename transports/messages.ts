@@ -71,7 +71,7 @@ export function dropNulls(message: Message | null): void {
   if (message?.params?.arguments === null) delete message.params.arguments;
 }
 
-/** Passes on the message in one line or frame, or answers it with the reason that it is none. */
+/** Passes on the message in one line or frame, or answers with the reason why it is invalid. */
 export function decodeMessage(bytes: Buffer, receive: (message: Message) => void, send: Send): void {
   if (bytes.length > MAX_MESSAGE_BYTES) return send(tooLargeReply(bytes, bytes));
   let value: unknown;

@@ -83,7 +83,7 @@ export async function startResident(
   };
 }
 
-/** Without it the server admits fewer callers, so a home folder that cannot be written is no reason to stop. */
+/** Without it the server admits fewer callers, so it goes on if the home folder cannot be written. */
 function tokenFor({ config, log }: Runtime): string | undefined {
   try {
     return requiresToken(config) ? undefined : ownToken(config.port);

@@ -9,7 +9,7 @@ export function privateFile(name: string): string {
   return join(userFolders({}).state, name);
 }
 
-/** A secret's text. One that another user wrote or could read is none. Windows goes by the folder's rights. */
+/** A secret's text, unless another user wrote it or could read it. On Windows, the folder's rights protect it. */
 export function readPrivate(file: string): string | undefined {
   let descriptor: number | undefined;
   try {

@@ -24,7 +24,7 @@ export function parseDateArgument(text: string, name: string): DateArgument {
     return { date: new Date(now.getFullYear(), now.getMonth(), now.getDate() + nearby - 1), hasTime: false };
   }
   const date = readIsoDate(text.trim());
-  // A year such as 0027 is a slip, and would give a file name that is no date.
+  // A year such as 0027 is a typing error, and its file name would not be read as a date.
   if (date && !text.trim().startsWith("0")) return date;
   throw new MynoteError(
     "INVALID_ARGUMENT",

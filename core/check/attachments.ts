@@ -9,7 +9,7 @@ import type { VaultFiles } from "../vault/vault.ts";
 import { CHOOSES_PICTURES, IS_MEDIA, IS_PICTURE, mediaNamesIn, referencesOf } from "./facts.ts";
 import { type Check, MAX_SOURCE_BYTES, type Scene, trash } from "./scene.ts";
 
-/** Files that are no notes, and may still show an image. */
+/** Files other than notes that may still show an image. */
 const IS_SOURCE = /\.(?:css|html?|[cm]?[jt]sx?|mdx|json|ya?ml|toml|tex|txt|svg|excalidraw|xml)$/i;
 
 /** What notes, canvases and bases say of attachments, beyond the links of the graph. */

@@ -11,7 +11,7 @@ export function comparable(path: string): string {
   return tidyPath(nameKey(path));
 }
 
-/** An entry's plain leading folders, and the glob below them. An entry that is no glob is all `base`. */
+/** An entry's plain leading folders, and the glob below them. An entry without a glob has only a `base`. */
 export function splitGlob(entry: string): { base: string; pattern: string } {
   const names = tidyPath(entry).split("/");
   const depth = GLOB.test(entry) ? names.findIndex((name) => GLOB.test(name)) : names.length;

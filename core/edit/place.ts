@@ -49,7 +49,7 @@ export function insertBelow(parsed: ParsedNote, lastLineEnd: number, given: stri
   return { text: put(parsed, { start: offset, end: offset }, inserted), warning };
 }
 
-/** Puts a block above the line that starts at `offset`. The caller sees to what stands above that. */
+/** Puts a block above the line that starts at `offset`. The caller spaces it from the text above. */
 export function insertAbove(parsed: ParsedNote, offset: number, given: string): Edited {
   const { text } = parsed;
   const block = withMarker(given, markerAround(text, offset));

@@ -154,7 +154,7 @@ function hasHeading(block: string): boolean {
   return topNodes(block).some(isHeading);
 }
 
-/** A plugin's data is no part of the text above it. */
+/** A plugin's data does not belong to the text above it. */
 function aboveFixtures(parsed: ParsedNote, { start, end }: Span): Span {
   const fixture = fixturesOf(parsed).find((each) => each.start >= start);
   return { start, end: Math.min(end, fixture?.start ?? end) };

@@ -164,7 +164,7 @@ function withoutTagLine({ text, eol, bodyStart }: ParsedNote, tagLine: Span): Ed
       };
 }
 
-/** Items that are no tags, such as a template's `{{x}}`, stay; so does each wanted tag's own spelling. */
+/** Items that are not tags, such as a template's `{{x}}`, stay; so does each wanted tag's own spelling. */
 function withTagProperty(parsed: ParsedNote, names: readonly string[]): string {
   if (tagNamesIn(parsed.properties).join(" ") === names.join(" ")) return parsed.text;
   const keys = tagKeys(parsed);

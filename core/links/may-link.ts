@@ -43,7 +43,7 @@ export function mayLinkTo(
   }
   const any = new RegExp(sources.join("|"), "iu");
   return (whole) => {
-    // There is no parsing to spare.
+    // Its links are parsed already, so this test would save nothing.
     if (keptLinks(whole)) return true;
     if (!hasEscape(whole) && !hasEncoding(whole) && !any.test(whole.normalize("NFC"))) return false;
     const text = withoutWebAddresses(whole);

@@ -70,11 +70,11 @@ export function nearestPart(note: ParsedNote, subpath: string): Near | undefined
 
 /** Whether a link into a note asks for a heading or block that is not there. */
 export function lacksPart(note: ParsedNote, subpath: string | undefined): boolean {
-  // A footnote is no part, and a drawing's plugin has subpaths of its own.
+  // Links to footnotes are not checked, and a drawing's plugin has subpaths of its own.
   if (!subpath || /^#*$/.test(subpath) || subpathKind(subpath) === "footnote") return false;
   if (resolveSubpath(note, subpath) || isDrawing(note)) return false;
   if (subpathKind(subpath) !== "block") return true;
-  // Real vaults link to ids that end any line of a block, even with no space before them. Doubt is no finding.
+  // Real vaults link to ids that end any line of a block, even with no space before them. Those are not reported.
   const ids = note.text.matchAll(new RegExp(`(?<!#)${escapeRegExp(subpath.slice(1))}[ \\t]*$`, "gim"));
   return [...ids].every(({ index }) => note.regions.some(({ start, end }) => start <= index && index < end));
 }

@@ -9,7 +9,7 @@ const SHOWN_INLINE = /^!\[\[[^\]]*\.base\b|`\$?=[^=>]/;
 const LINK_OR_TAG = /\[\[[^[\]\n]*\]\]|\[[^[\]\n]*\]\([^()\n]*\)|#[^\s#]+|`[^`\n]*`/g;
 const LABEL = /^[^:：\n]{1,24}[:：]+/gm;
 const ARROW = /<<|>>|[←→«»◀▶⬅➡⏪⏩]/u;
-/** A longer paragraph is no line of links. */
+/** A longer paragraph is not taken for a line of links. */
 const MAX_LINE_LENGTH = 1000;
 
 /** `links` is part of a footer only below one of the others. */

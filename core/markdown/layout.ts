@@ -122,7 +122,7 @@ class Scanner {
   #continuesQuotedFence(): boolean {
     const kind = this.#leaf?.kind;
     if (this.#at >= this.#end || this.#containers[this.#matched]!.kind !== "quote") return false;
-    // In doubt, more of a secret stays hidden.
+    // Where this is uncertain, more of a secret is hidden.
     if (kind === "secret") return this.#fenceInSecret !== "";
     return kind === "fenced" && !matchAt(LINE.RULE, this.#text, this.#at);
   }

@@ -79,7 +79,7 @@ function itemsOf(properties: Properties, name: string): readonly unknown[] {
   return items;
 }
 
-/** The names in `a`, `#a`, `a, b` or `#a #b`. Other text with spaces, and a template's `{{x}}`, is no tag. */
+/** The names in `a`, `#a`, `a, b` or `#a #b`. Other text with spaces, or a template's `{{x}}`, gives none. */
 export function splitTags(value: string): Span[] {
   const names: Span[] = [];
   const isCode = codeTest(value);

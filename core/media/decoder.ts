@@ -27,7 +27,7 @@ export class Decoder {
     return this.#inTurn(() => this.#send({ job, args })) as ReturnType<Jobs[Job]>;
   }
 
-  /** Ends the job in hand, and refuses the rest. */
+  /** Ends the running job, and refuses the rest. */
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.#stop();

@@ -32,7 +32,7 @@ export interface CaptureRule {
   readonly after: string;
 }
 
-/** The rules that could be meant for an entry. Only one that stands alone is certain. */
+/** The rules that could be meant for an entry. The choice is certain only if there is just one. */
 export async function captureRules(
   vault: VaultFiles,
   path: () => Promise<string>,

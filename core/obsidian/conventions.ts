@@ -54,7 +54,7 @@ function shownPlace(vault: VaultFiles, path: string): string {
   return isHidden ? "(closed to this client)" : clip(path, SETTING_LENGTH);
 }
 
-/** Where new things go. A broken settings file is reported, and costs nothing else of the overview. */
+/** Where new things go. A broken settings file is reported, and the rest of the overview is still given. */
 export async function conventions(vault: VaultFiles): Promise<Conventions> {
   try {
     const paths: Partial<Record<Period, string>> = {};

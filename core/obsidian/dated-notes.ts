@@ -4,7 +4,7 @@ import { folderOf, isWithin, nameKey, withoutNoteExtension } from "../base/paths
 import { parseNoteName } from "../base/stamped-names.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 
-/** The format of a root note that has a prefix and a date. It is no Moment format. */
+/** The format of a root note that has a prefix and a date. It is not a Moment format. */
 export const PREFIXED = "prefixed:";
 
 const RECENT_NOTES = 30;

@@ -36,7 +36,7 @@ export async function mentionLinker(vault: VaultFiles, name: string): Promise<Me
   const spellings = new Set(names.map((each) => (/\p{Ll}/u.test(each) ? nameKey(each) : each.normalize())));
   const keys = new Set(names.map(nameKey));
   const anyName = namesPattern(names);
-  // In `Goal Setting`, another note's name, `Goal` is no mention.
+  // `Goal` does not count as a mention inside another note's name, such as `Goal Setting`.
   const longer = (await vault.notes({ withExcluded: true }))
     .map(({ title }) => title)
     .filter((title) => title.search(anyName) >= 0 && !keys.has(nameKey(title)));

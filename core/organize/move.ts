@@ -90,7 +90,7 @@ function assertFolderNoteMoves(gate: Gate, note: Omit<Shift, "isFolder">, folder
   throw new MynoteError("ALREADY_EXISTS", message, { path });
 }
 
-/** Works out afresh what a move that has been made leaves to be mended, by picturing the vault before it. */
+/** Finds what still gives the old path after a move, by resolving links as they were before it. */
 export async function leftByMove(
   gate: Gate,
   oldPath: string,
@@ -188,7 +188,7 @@ function withExtension({ path, isFolder }: Subject, to: string): string {
     throw new MynoteError("INVALID_PATH", `${path} is a folder, but ${to} is a note's name.`, { path });
   }
   const extension = extensionOf(path);
-  // The end of `v1.2` or `Dr. No` is no extension.
+  // The end of `v1.2` or `Dr. No` is not an extension.
   const hasExtension = extensionOf(to) === extension || /^\d?[a-z][a-z\d]{0,7}$/.test(extensionOf(to));
   if (!hasExtension) return extension ? to + path.slice(path.lastIndexOf(".")) : to;
   if (kindOf(to) === kindOf(path)) return to;

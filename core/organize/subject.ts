@@ -76,7 +76,7 @@ export async function findFolder(gate: Gate, whole: View, name: string): Promise
   };
 }
 
-/** The folder that a name leads to, if any. An alias such as `.NET` is no path at all. */
+/** The folder that a name leads to, if any. An alias such as `.NET` is not a valid path. */
 export function folderAt(gate: Gate, name: string): string | undefined {
   try {
     const { path, kind } = gate.locate(name);

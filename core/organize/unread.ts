@@ -8,7 +8,7 @@ import type { View } from "../vault/view.ts";
 /** More than this is for the person to download. */
 const MAX_DOWNLOADS = 16;
 const MAX_NAMED = 20;
-/** A system makes these at the top of a drive, and lets nobody in. */
+/** A system makes these at the top of a drive, and users cannot open them. */
 const SYSTEM_FOLDER = /^(?:lost\+found|System Volume Information|\$RECYCLE\.BIN\/.*)$/i;
 
 /**

@@ -2,7 +2,7 @@ import { MynoteError } from "../base/errors.ts";
 
 /**
  * An expression met a value that it cannot work on. That spoils one cell or one row, and may happen for
- * every file of a vault, so it is no Error: a stack trace would cost more than the expression.
+ * every file of a vault, so it is not an Error: a stack trace would cost more than the expression.
  */
 export class ValueFault {
   readonly message: string;

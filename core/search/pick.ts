@@ -30,7 +30,7 @@ export interface Picked {
   readonly partly: number;
 }
 
-/** In a property's value these are no text. */
+/** In a property's value, these are keywords and not text. */
 const KEYWORDS = new Set(["null", "EMPTY", "TRUE", "FALSE"]);
 /** Many vaults have such a folder and no setting that names it. */
 const TEMPLATE_FOLDER = /(?:^|\/)[^\p{L}/]*(?:templates?|テンプレート|模板)\//iu;

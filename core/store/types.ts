@@ -64,7 +64,7 @@ export type Step =
   | {
       readonly kind: "rmdir";
       readonly path: string;
-      /** A folder that still holds something stays, and that is no error. */
+      /** A folder that still holds something stays, without an error. */
       readonly ifEmpty?: true;
     };
 

@@ -83,7 +83,7 @@ async function findNamed(
     }
   } catch (error) {
     if (!(error instanceof MynoteError) || error.code !== "INVALID_PATH") throw error;
-    // An alias such as ".NET" is no valid path.
+    // An alias such as ".NET" is not a valid path.
     invalid = error;
   }
 

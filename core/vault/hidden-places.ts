@@ -21,7 +21,7 @@ const UNTRACKED = /(?:^|\/)[.~]|(?:~|\.tmp)$/;
 interface Tracked extends HiddenRecord {
   /** By the entry's own name and those that renames gave it. */
   readonly covers: PathTest;
-  /** Hidden files that have gone to nobody knows where. */
+  /** Hidden files that are gone, and whose new place is unknown. */
   readonly missing: readonly string[];
   /** Absent when the entry must be reviewed before its next use. */
   stamps?: Stamps | undefined;

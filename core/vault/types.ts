@@ -183,6 +183,6 @@ export interface VaultWriter {
     path: string,
     transform: (file: DataFile | undefined) => string,
   ): Promise<{ path: string; change?: string }>;
-  /** Makes a new file that is no note; a taken path gains a number. */
+  /** Makes a new attachment; a taken path gains a number. */
   attach(path: string, bytes: Buffer): Promise<{ path: string; change?: string }>;
 }

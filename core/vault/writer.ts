@@ -99,7 +99,7 @@ export function stageNote(
   });
 }
 
-/** The note as this call wrote it. Its hash must not vouch for an outside edit that came just after. */
+/** The note as this call wrote it. Its hash must not cover an outside edit that came just after. */
 function asSaved(
   gate: Gate,
   { result: { path, before, text, bytes }, change }: Committed<Staged<Note>>,

@@ -38,7 +38,7 @@ export class BridgeAcceptor {
     this.#hello = hello;
   }
 
-  /** Lets bridges find this process. If that fails they serve by themselves, so it is no reason to stop. */
+  /** Lets bridges find this process. If that fails they serve by themselves, so this server goes on. */
   publish(address: string, port: number): void {
     if (!isLoopback(address)) return;
     try {

@@ -53,7 +53,7 @@ export function createGuard(config: Config): (request: Arrival) => void {
     }
     if (headers.origin !== undefined && !isFromConnector(config, request)) {
       const origin = URL.parse(headers.origin);
-      // Browsers let any page open a WebSocket, so another port of this machine is a stranger too.
+      // Browsers let any page open a WebSocket, so another port of this machine is not trusted either.
       const isSame =
         origin?.port === host.port &&
         (origin.hostname === host.hostname || (isLoopback(origin.hostname) && isLoopback(host.hostname)));

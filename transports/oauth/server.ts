@@ -58,7 +58,7 @@ export class OAuthServer {
       throw new Refusal(503, "The OAuth grants cannot be read. The server's log has the cause.");
     }
     if (!grant) return undefined;
-    // The store logs a failure. A full disk is no reason to stop a client from reading.
+    // The store logs a failure. A client may still read when the disk is full.
     await this.#grants.noteUse(grant, token).catch(() => {});
     return {
       key: `grant ${grant.id}`,

@@ -16,7 +16,7 @@ export class OAuthStore {
   #cached: { stamp: string; state: State } | undefined;
   #lastFault: string | undefined;
 
-  /** `report` hears of each new fault, as well as its being thrown. */
+  /** Each new fault is passed to `report`, and also thrown. */
   constructor(stateDir: string, report?: (message: string) => void) {
     this.file = join(stateDir, "oauth.json");
     this.#report = report;

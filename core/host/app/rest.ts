@@ -90,7 +90,7 @@ export function restDriver(apiKey: string, apiUrl = DEFAULT_URL): AppDriver {
   }
 
   async function call(method: string, route: string, accept: string, signal: AbortSignal): Promise<Answer> {
-    // Taking a server's word for its own certificate is safe only where nobody can be in between.
+    // Trusting the certificate that a server presents is safe only where the connection cannot be intercepted.
     if (url.protocol === "https:" && isLoopback) {
       certificate ??= succeeded(
         await exchange("/obsidian-local-rest-api.crt", { rejectUnauthorized: false }, signal),

@@ -1,4 +1,4 @@
-// What crosses the wall of the sandbox, whatever the guest. All of it goes as JSON.
+// What passes between the sandbox and its host, for any guest. All of it goes as JSON.
 
 /** The programs that can run inside. The build bundles each into one script. */
 export type Guest = "dataview" | "templater";

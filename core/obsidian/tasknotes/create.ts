@@ -64,7 +64,7 @@ export async function newTask(
   };
 }
 
-/** The plugin's folder may be one, such as an inbox, in which most notes are no tasks. */
+/** The plugin's folder may be shared with other notes, as an inbox is. */
 async function holdsTasks(vault: VaultFiles, name: string, notes: TaskNotes): Promise<boolean> {
   const folder = await vault.folder(name).catch(() => undefined);
   const others = folder === undefined ? [] : await vault.notes({ folder });

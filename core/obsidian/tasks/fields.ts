@@ -46,7 +46,7 @@ export function findFields(text: string, only?: Field["format"]): Field[] {
   if (inline.length === 0 && text.search(SIGN) < 0) return inline;
   const emoji = only === "dataview" ? [] : emojiFields(text);
   const fields = [...inline, ...emoji].sort((a, b) => a.start - b.start);
-  // The Tasks plugin peels emoji fields off the end, so one that ordinary words follow is none.
+  // The Tasks plugin peels emoji fields off the end, so an emoji with ordinary words after it is not a field.
   let end = endOfFields(text);
   let isAtEnd = true;
   return fields

@@ -29,7 +29,7 @@ export async function runTemplater(
     },
   };
   try {
-    // A template shares its world with the code that reports on it, so the report is not trusted.
+    // A template can alter the code that reports on it, so the report is not trusted.
     const { text, path, problems } = (await runInSandbox("templater", host)) as Rendered;
     return { text: text.toWellFormed(), path: path && String(path), problems: problems.map(String) };
   } catch (error) {

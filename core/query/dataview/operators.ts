@@ -16,7 +16,7 @@ import { MICROSECONDS, type Work } from "./work.ts";
 /** What an expression can reach. */
 export interface Context {
   readonly work: Work;
-  /** Where the query stands. */
+  /** Where the query is written. */
   readonly site: Site;
   /** The fields that every row has: `this`. */
   readonly globals: Fields;

@@ -59,7 +59,7 @@ export class Pages implements VaultIndex, Neighbours {
   starred: ReadonlySet<string> = new Set();
   #zone = zoneNow();
   readonly #resolver = new LinkResolver();
-  /** Undefined for a file that is no note. */
+  /** Undefined for a file that is not a note. */
   readonly #pages = new Map<string, Page | undefined>();
   readonly #byTag = new Mentions((note) => this.page(note.path)!.tags.map(tagKey));
   readonly #byStem = new Mentions((note) =>
@@ -147,7 +147,7 @@ export class Pages implements VaultIndex, Neighbours {
     });
   }
 
-  /** Forgets what held until now, and gives the indexes that must hear of the change. */
+  /** Drops the cached results, and gives the indexes that must be updated. */
   #changed(): Mentions[] {
     if (this.#lists.size > 0) this.#lists.clear();
     if (this.#linkers.size > 0) this.#linkers.clear();

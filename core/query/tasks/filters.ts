@@ -70,7 +70,7 @@ export function refuseFunction(line: string): void {
   throw unsupported("`by function` is JavaScript, which is not run. Use the built-in instructions instead.");
 }
 
-/** One filter that is no Boolean combination. Undefined when the line is none. */
+/** One filter, without AND, OR or NOT. Undefined when the line is not a filter. */
 export function simpleFilter(line: string, readRange: RangeReader): Filter | undefined {
   refuseFunction(line);
   const phrase = PHRASES.get(line.toLowerCase());

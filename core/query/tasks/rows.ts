@@ -14,7 +14,7 @@ import type { VaultFiles } from "../../vault/vault.ts";
 
 export const DATE_FIELDS = ["due", "scheduled", "start", "created", "done", "cancelled"] as const;
 
-/** The start of a day in UTC. NaN is a date that the calendar lacks, and undefined is no date. */
+/** The start of a day in UTC. NaN is a date that the calendar lacks, and undefined a missing one. */
 export type Day = number | undefined;
 
 /** A task as the query language sees it. */

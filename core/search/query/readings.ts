@@ -45,7 +45,7 @@ export interface Widening {
 /** For two words and three, and for more. The longer a query, the less likely the right note is to hold it all. */
 const RIVAL_SHARES = { short: [0.6, 0.4], long: 0.25 };
 const SHORT_QUERY_RIVALS = 5;
-/** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`: nobody half remembers these. */
+/** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`. These are searched for exactly. */
 const IDENTIFIER = /[A-Za-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
 /** Such as `inv-2026-07` or `2026-07-28-draft`, which name a thing and not a time. */
 const NAME_WITH_NUMBER = /[a-z][-_]\d{4}[-_]\d|\d{4}[-_][\d_-]+[-_][a-z]/;

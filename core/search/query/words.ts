@@ -15,12 +15,12 @@ export function wordsIn(folded: string): string[] {
   return isUnspaced(folded) ? wordsOfRun(folded).map(({ segment }) => segment) : [folded];
 }
 
-/** Whether a folded word tells of the subject, and is not one that any question may have. */
+/** Whether a folded word names a subject, unlike those that any question may have. */
 export function isTelling(folded: string): boolean {
   return new Probes().within(folded).some(({ kind }) => kind !== "grammar" && kind !== "light");
 }
 
-/** Tells which telling words of a ranked query a match holds in no form or spelling. */
+/** Gives the subject words of a ranked query that a match lacks in every form and spelling. */
 export function wordsLacked(
   { reading, corpus, strictIds, timeliness }: Matches,
   spellings: ReadonlyMap<string, string>,

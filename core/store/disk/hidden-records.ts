@@ -1,4 +1,4 @@
-// What each entry of `hiddenPaths` has hidden, kept in the state folder, and the looks at the disk that check it.
+// What each entry of `hiddenPaths` has hidden, kept in the state folder, and the checks of it against the disk.
 import fs from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";

@@ -39,7 +39,7 @@ export class Watcher {
     this.#spellings = spellings;
     this.#options = options;
     this.#rootIdentity = this.#identityAt("");
-    // No event tells of a disk that is unplugged, or of a vault that comes back.
+    // There is no event for a disk that is unplugged, or for a vault that comes back.
     this.#heartbeat = setInterval(() => this.#check(), HEARTBEAT_MS).unref();
   }
 

@@ -37,7 +37,7 @@ const date = {
     dateFrom(reference, referenceFormat).weekday(weekday).format(format),
 };
 
-/** Only records the wish. Whether the note may go there is decided outside the sandbox. */
+/** Only records the new path. Whether the note may go there is decided outside the sandbox. */
 async function move(to: string, file = target): Promise<void> {
   if (file.path !== target.path) refuse("Moving another note");
   target.path = `${normalizePath(to)}.md`;

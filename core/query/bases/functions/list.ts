@@ -7,7 +7,7 @@ import { is, stringOf, toText, type Value } from "../values.ts";
 import { asNumber, asOptionalNumber, asText, type CallContext, type Methods } from "./arguments.ts";
 import { joinWithin } from "./string.ts";
 
-/** Passes over whatever is no number, and gives nothing when no number is left. */
+/** Skips what is not a number, and gives nothing when no number is left. */
 function overNumbers(calculate: (numbers: number[]) => number): (values: Value[]) => number | null {
   return (values) => {
     const numbers = values.map(plainNumber).filter((number) => number !== undefined);

@@ -65,6 +65,6 @@ export interface Requests extends AppRequests {
   /** The file that a path names, beside `from` or else from the root. */
   locate(path: string, from: string): string | undefined;
   csv(path: string): Wire;
-  /** For each note, how often it links to each file, or to each name that is no file. */
+  /** For each note, how often it links to each file, or to each name that no file has. */
   linkCounts(isResolved: boolean): Record<string, Record<string, number>>;
 }

@@ -46,7 +46,7 @@ export async function runScripts(
       ...requests,
       job: () => ({ ...job, clockShiftMs: 0, settings, functions: [...FUNCTIONS.keys()], maxBytes }),
       async next(shown) {
-        // A script shares its world with the code that reports on it, so the report is not trusted.
+        // A script can alter the code that reports on it, so the report is not trusted.
         if (shown)
           done.push("text" in shown ? { text: shown.text.toWellFormed() } : { error: String(shown.error) });
         while ((waiting[done.length]?.code.length ?? 0) > MAX_SCRIPT_LENGTH)
