@@ -1,6 +1,6 @@
 // Runs tools for a command that answers once and ends.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MynoteError } from "../core/base/errors.ts";
+import { MynoteError, orNothing } from "../core/base/errors.ts";
 import type { Rest } from "../core/base/page.ts";
 import type { UndoConflict } from "../core/organize/types.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
@@ -59,12 +59,8 @@ function isWaitingForFiles(reply: unknown): boolean {
   const [block] = Array.isArray(content) ? content : [];
   if (block?.type !== "text")
     return !!notSearched?.waiting || (result !== undefined && isWaitingForFiles(result));
-  try {
-    return isWaitingForFiles(JSON.parse(block.text));
-  } catch {
-    // Some tools answer in plain text.
-    return false;
-  }
+  // Some tools answer in plain text.
+  return isWaitingForFiles(orNothing(() => JSON.parse(block.text)));
 }
 
 /** Toolsets choose what agents are offered. With fewer, the owner's log would leave out changes in silence. */

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import { orNothing } from "../../core/base/errors.ts";
 import { userFolders } from "../../core/config/folders.ts";
 import { unknownVariables } from "../../core/config/environment.ts";
 import { packageRoot } from "../../core/package.ts";
@@ -55,11 +56,6 @@ function namerOfConfig(flags: Flags, envText: string): string | undefined {
 }
 
 function isOurs(file: string): boolean {
-  if (!existsSync(file)) return false;
-  try {
-    return /^[ \t]*(?:export )?MYNOTE_/m.test(readFileSync(file, "utf8"));
-  } catch {
-    // Another project's: a Python environment of that name, or a file that is not ours to read.
-    return false;
-  }
+  // It may be another project's: a Python environment of that name, or a file that is not ours to read.
+  return /^[ \t]*(?:export )?MYNOTE_/m.test(orNothing(() => readFileSync(file, "utf8")) ?? "");
 }

@@ -1,5 +1,6 @@
 // The checks for links that lead nowhere, or may lead to the wrong file.
-import { memo } from "../base/collections.ts";
+import { getOrAdd, memo } from "../base/collections.ts";
+import { orNothing } from "../base/errors.ts";
 import { nameKey, nameOf, withoutNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import type { OutgoingLink } from "../links/graph.ts";
@@ -7,6 +8,8 @@ import { lacksPart, type Near, nearestFile, nearestPart } from "../links/nearest
 import { rewriteLinks } from "../links/rewrite.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { isUnfilled } from "../markdown/placeholder.ts";
+import { subpathKind } from "../markdown/section.ts";
+import { isTableRow } from "../markdown/structure.ts";
 import { type Check, type Findings, groupBy, MAX_NAMED, type Mend, noteAt, type Scene } from "./scene.ts";
 
 /** The change that rewrites one link of a note. */
@@ -24,17 +27,16 @@ function respelled(
   // A new name in a property might need other quotes.
   if (!note || !link || (link.property && /['"\\]/.test(Object.values(next).join()))) return undefined;
   const oldText = note.text.slice(link.start, link.end);
-  try {
-    const rewritten = rewriteLinks("note", oldText, (each) => (each.target === target ? next : undefined));
-    // The reader still sees the same words. A label's bar would split the cell of a table.
-    const isLabelled = link.syntax !== "wiki" || link.embed || link.label !== undefined;
-    const bar = /^[\s>]*\|/.test(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
-    const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
-    const count = note.text.split(oldText).length - 1;
-    return { action: "replace", note: path, oldText, newText, count: count > 1 ? count : undefined };
-  } catch {
-    return undefined;
-  }
+  const rewritten = orNothing(() =>
+    rewriteLinks("note", oldText, (each) => (each.target === target ? next : undefined)),
+  );
+  if (rewritten === undefined) return undefined;
+  // The reader still sees the same words. A label's bar would split the cell of a table.
+  const isLabelled = link.syntax !== "wiki" || link.embed || link.label !== undefined;
+  const bar = isTableRow(note.text.slice(note.parsed.lineSpan(line).start, link.start)) ? "\\|" : "|";
+  const newText = keepsWords && !isLabelled ? `${rewritten.slice(0, -2)}${bar}${target}]]` : rewritten;
+  const count = note.text.split(oldText).length - 1;
+  return { action: "replace", note: path, oldText, newText, count: count > 1 ? count : undefined };
 }
 
 /** A path as a link gives it: by name alone where that is enough. */
@@ -89,7 +91,7 @@ async function findSuspects(scene: Scene): Promise<Suspects> {
     },
   );
   const lost = intoParts.filter((link) => lacking.has(link));
-  const isToBlock = ({ subpath }: (typeof lost)[number]): boolean => subpath.startsWith("#^");
+  const isToBlock = ({ subpath }: (typeof lost)[number]): boolean => subpathKind(subpath) === "block";
   return {
     missing,
     ambiguous,
@@ -104,9 +106,8 @@ async function linkFindings(
   kind: keyof Suspects,
   describe: (link: OutgoingLink, from: string) => object,
 ): Promise<Findings> {
-  if (!suspectsOf.has(scene)) suspectsOf.set(scene, findSuspects(scene));
   const outgoing = memo((path) => scene.graph.outgoing(path));
-  const suspects = (await suspectsOf.get(scene)!)[kind];
+  const suspects = (await getOrAdd(suspectsOf, scene, findSuspects))[kind];
   const finding =
     ({ path, index, written }: Suspect) =>
     () => {

@@ -1,5 +1,5 @@
 // The checks for properties and tags.
-import { unlessEmpty } from "../base/collections.ts";
+import { getOrAdd, unlessEmpty } from "../base/collections.ts";
 import { nameKey } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { NONE } from "../markdown/spans.ts";
@@ -68,8 +68,7 @@ export const similarTags: Check = async ({ files, facts }) => {
   const byKey = new Map<string, { path: string; tag: string; count: number }>();
   await forEachInSlices(files, ({ path }) => {
     for (const tag of facts.get(path)?.tags ?? []) {
-      const key = nameKey(tag);
-      (byKey.get(key) ?? byKey.set(key, { path, tag, count: 0 }).get(key)!).count++;
+      getOrAdd(byKey, nameKey(tag), () => ({ path, tag, count: 0 })).count++;
     }
   });
   const tags = [...byKey.values()].sort((a, b) => b.count - a.count);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isScalar, parseDocument, type YAMLMap } from "yaml";
+import { distinctBy } from "../base/collections.ts";
 import { MynoteError } from "../base/errors.ts";
 import { isDeeperThan, isRecord } from "../base/json.ts";
 import { nameKey } from "../base/paths.ts";
@@ -119,7 +120,8 @@ export function joinedLists(
 ): unknown[] {
   const items: unknown[] = [first].flat();
   const held = new Set(items.map((item) => keyOf(item)));
-  return [...items, ...[second].flat().filter((item) => held.size < held.add(keyOf(item)).size)];
+  const added = [second].flat().filter((item) => !held.has(keyOf(item)));
+  return [...items, ...distinctBy(added, (item) => keyOf(item))];
 }
 
 /** The note's own spelling of a property's name. To Obsidian, `Status` and `status` are one property. */

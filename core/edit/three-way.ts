@@ -8,6 +8,7 @@ import { canvasData, type CanvasItem } from "../markdown/canvas.ts";
 import { type LinePlace, linePlaces } from "../markdown/line-places.ts";
 import { lineEndingOf, textStart, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import type { TextKind } from "../markdown/types.ts";
 import { type Entry, spliceCanvas } from "./canvas-splice.ts";
 
 /** Comparing takes no breaks, so it stops at a size that it gets through quickly. */
@@ -38,7 +39,7 @@ export function mergeTexts(
   current: string,
   base: string,
   other: string,
-  kind: "note" | "canvas" | "base" = "note",
+  kind: TextKind = "note",
 ): string | undefined {
   if (current === base) return other;
   try {

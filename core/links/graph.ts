@@ -1,4 +1,4 @@
-import { addItem, MultiMap } from "../base/collections.ts";
+import { addItem, getOrAdd, MultiMap } from "../base/collections.ts";
 import { isWithin } from "../base/paths.ts";
 import { forEachInSlices, inSlices, sortInSlices } from "../base/slices.ts";
 import { compareText } from "../base/text.ts";
@@ -159,17 +159,15 @@ export class LinkGraph implements VaultIndex {
   /** Every link to a file from another, by path and line. */
   backlinks(path: string): Backlink[] {
     this.#finish();
-    const stem = stemKey(path);
-    let byTarget = this.#incoming.get(stem);
-    if (!byTarget) {
-      byTarget = new Map();
+    const incoming = getOrAdd(this.#incoming, stemKey(path), (stem) => {
+      const byTarget = new Map<string, Edge[]>();
       for (const edge of this.#edgesByStem.get(stem)) {
         const target = this.#follow(edge);
         if (target !== edge.path) addItem(byTarget, target, edge);
       }
-      this.#incoming.set(stem, byTarget);
-    }
-    return byTarget.get(path)?.sort(byPlace).slice() ?? [];
+      return byTarget;
+    });
+    return incoming.get(path)?.sort(byPlace).slice() ?? [];
   }
 
   /** The other files that a file links to, each once, in the order of their first links. */

@@ -3,7 +3,8 @@ import { escapeRegExp } from "../base/text.ts";
 import { mayHoldFence } from "../markdown/block-text.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { TAG_CHARACTER } from "../markdown/tag-names.ts";
-import { fileSplices, type TextKind } from "./rewrite.ts";
+import type { TextKind } from "../markdown/types.ts";
+import { fileSplices } from "./rewrite.ts";
 import type { Literal } from "./rewrite-base.ts";
 
 const TAKES_A_FULL_PATH = /\binFolder\($|\bfile\.(?:folder|path) *[!=]=$/;

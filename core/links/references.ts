@@ -8,10 +8,10 @@ import { parseNote } from "../markdown/parse.ts";
 import { mayBeRun } from "../markdown/queries.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
 import { templateCode } from "../markdown/template-code.ts";
-import type { ParsedNote, Region, Span } from "../markdown/types.ts";
+import type { ParsedNote, Region, Span, TextKind } from "../markdown/types.ts";
 import { Place } from "./file-links.ts";
 import { keptLinks } from "./note-links.ts";
-import { type Reference, rewriteLinks, type TextKind } from "./rewrite.ts";
+import { type Reference, rewriteLinks } from "./rewrite.ts";
 
 /** A line of a file, with its links blanked out. */
 export interface Leftover {

@@ -4,8 +4,8 @@ import { withoutRepeatedTags } from "../edit/tags.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { applySplices } from "../markdown/spans.ts";
 import { isTagName, isTagWithin, tagKey, withoutHash } from "../markdown/tag-names.ts";
-import type { Splice, Tag } from "../markdown/types.ts";
-import { fileSplices, type TextKind } from "./rewrite.ts";
+import type { Splice, Tag, TextKind } from "../markdown/types.ts";
+import { fileSplices } from "./rewrite.ts";
 import type { Literal } from "./rewrite-base.ts";
 
 const TAKES_TAGS = /\b(?:hasTag|tags\)?\.contains(?:Any|All)?)\(,?$/;

@@ -1,4 +1,4 @@
-import { countWhile } from "../base/collections.ts";
+import { countWhile, getOrAdd } from "../base/collections.ts";
 import { folderOf, nameKey, nameOf } from "../base/paths.ts";
 import { compareText } from "../base/text.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
@@ -180,10 +180,8 @@ class Choice {
 /** The namesakes once some files have gone, and others have come. Those that this touches are settled now. */
 export function changedNames(named: Namesakes, gone: Iterable<string>, come: Iterable<string>): Namesakes {
   const changed = new Map<string, Set<string>>();
-  const namesakesOf = (path: string): Set<string> => {
-    const name = keyOf(nameOf(path));
-    return changed.get(name) ?? changed.set(name, new Set(named(name))).get(name)!;
-  };
+  const namesakesOf = (path: string): Set<string> =>
+    getOrAdd(changed, keyOf(nameOf(path)), (name) => new Set(named(name)));
   for (const path of gone) namesakesOf(path).delete(path);
   for (const path of come) namesakesOf(path).add(path);
   return (name) => (changed.has(name) ? [...changed.get(name)!] : named(name));

@@ -3,7 +3,7 @@ import { escapeFor, intoSource } from "../markdown/escapes.ts";
 import { wholeWikilink } from "../markdown/link-text.ts";
 import type { LooseLink } from "../markdown/loose-links.ts";
 import { applySplices } from "../markdown/spans.ts";
-import type { Span, Splice } from "../markdown/types.ts";
+import type { Span, Splice, TextKind } from "../markdown/types.ts";
 import { fileOf } from "./file-links.ts";
 import { encodeDestination } from "./generate.ts";
 import { allLinks, linksAfter } from "./note-links.ts";
@@ -114,8 +114,6 @@ function fileCardSplices(text: string, rewriter: Rewriter): Splice[] {
     );
   });
 }
-
-export type TextKind = "note" | "canvas" | "base";
 
 /** Gathers splices from a file's Markdown, which in a canvas is its text cards, and from its bases. */
 export function fileSplices(

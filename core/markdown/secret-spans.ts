@@ -7,9 +7,7 @@ import { SECRET_TITLE } from "./line-patterns.ts";
 import { lineEnd, lineStart, nextLine } from "./lines.ts";
 import { holdsProse, type Node, proseIn } from "./nodes.ts";
 import { finder, matchAt, mergeSpans, shift, spanAt } from "./spans.ts";
-import type { Span } from "./types.ts";
-
-export type SecretFileKind = "note" | "canvas" | "base";
+import type { Span, TextKind } from "./types.ts";
 
 export interface Secret extends Span {
   readonly kind: "highlight" | "callout";
@@ -33,7 +31,7 @@ const UNQUOTED_LINE = /\r?\n(?![ \t]*>|[ \t]+\S)/g;
 const NEXT_YAML_VALUE = /\n(?=\S|[ \t]*-\s)/g;
 
 /** The spans of a file's secrets, in order. */
-export function findSecrets(text: string, kind: SecretFileKind): Secret[] {
+export function findSecrets(text: string, kind: TextKind): Secret[] {
   if (kind === "canvas") return inCanvas(text);
   if (!text.includes("==") && !matchAt(ANY_SECRET_TITLE, text, 0) && !/ad-secret/i.test(text)) return [];
   // An editor shows a lone carriage return as a line break.
@@ -143,7 +141,7 @@ function looseCallouts(
 }
 
 /** YAML or broken JSON, where backticks make no code and a highlight stays within one value. */
-function inData(text: string, kind: SecretFileKind): Secret[] {
+function inData(text: string, kind: TextKind): Secret[] {
   const secrets = looseCallouts(text, 0, UNQUOTED_LINE, () => true);
   let start = 0;
   for (const source of text.split(NEXT_YAML_VALUE)) {

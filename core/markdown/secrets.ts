@@ -2,11 +2,11 @@ import { MynoteError } from "../base/errors.ts";
 import { findFrontmatter } from "./head.ts";
 import { placeholder, PLACEHOLDER } from "./placeholder.ts";
 import { readYaml } from "./properties.ts";
-import { findSecrets, IN_CODE, type Secret, type SecretFileKind } from "./secret-spans.ts";
+import { findSecrets, IN_CODE, type Secret } from "./secret-spans.ts";
 import { applySplices, NONE } from "./spans.ts";
-import type { Masked, Span } from "./types.ts";
+import type { Masked, Span, TextKind } from "./types.ts";
 
-export { findSecrets, type SecretFileKind };
+export { findSecrets };
 
 /** An edit is judged with these in place of the secrets, so that the verdict tells nothing about their text. */
 const STAND_INS = { highlight: "==x==", callout: "> [!secret]" } as const;
@@ -27,7 +27,7 @@ interface Use extends Span {
 }
 
 /** Replaces each `==highlight==` and `[!secret]` callout, however many lines it has, with one `[SECRET:N]`. */
-export function maskSecrets(text: string, kind: SecretFileKind): Masked {
+export function maskSecrets(text: string, kind: TextKind): Masked {
   const spans = findSecrets(text, kind);
   if (spans.length === 0)
     return { text, secrets: NONE, restore: (edited) => restore(edited, text, NONE, kind) };
@@ -53,7 +53,7 @@ export function maskSecrets(text: string, kind: SecretFileKind): Masked {
   };
 }
 
-function restore(edited: string, masked: string, hidden: readonly Hidden[], kind: SecretFileKind): string {
+function restore(edited: string, masked: string, hidden: readonly Hidden[], kind: TextKind): string {
   const original = usesIn(masked, hidden);
   if (edited === masked) return fill(masked, original, (secret) => secret.text).text;
   const uses = usesIn(edited, hidden);
@@ -155,7 +155,7 @@ interface Trial {
 function tryOut(
   masked: string,
   uses: readonly Use[],
-  kind: SecretFileKind,
+  kind: TextKind,
   textOf: (secret: Hidden) => string,
 ): Trial {
   const { text, places } = fill(masked, uses, textOf);

@@ -121,3 +121,6 @@ export interface Masked {
   /** Puts the secrets back into an edited text. Throws SECRET_CHANGED if one is lost or would show. */
   restore(edited: string): string;
 }
+
+/** The kinds of file whose text can hold links, tags and secrets. */
+export type TextKind = "note" | "canvas" | "base";

@@ -157,7 +157,8 @@ async function newDeadLinks(
   const refreshed = new Set<string>();
   const noteAt = (path: string): ParsedNote | undefined => {
     // A note that was just saved is read afresh each time, and may have thousands of links into it.
-    if (refreshed.size < refreshed.add(path).size) gate.shared.catalogue.refresh(path);
+    if (!refreshed.has(path)) gate.shared.catalogue.refresh(path);
+    refreshed.add(path);
     const file = gate.policy.shown(catalogue.known(path));
     return file?.kind === "note" ? file.parsed : undefined;
   };
@@ -179,7 +180,7 @@ async function newDeadLinks(
   });
   if (dead.length === 0) return dead;
 
-  // A link that was dead already is not news, even if it came from another file of the change or a move respelled it.
+  // A link that was broken before is not reported, even if it came from another file of the change or a move respelled it.
   const carried = steps.flatMap((step) => ("carried" in step && step.carried) || []);
   const hasMoved = carried.length > 0 || steps.some(({ kind }) => kind === "move");
   const keyOf = ({ target, subpath }: Finding["link"]): string =>

@@ -1,4 +1,5 @@
 // Narrows a change across files to those that it may concern, so that its cost does not follow the vault's size.
+import { getOrAdd } from "../base/collections.ts";
 import { nameOf } from "../base/paths.ts";
 import { inSlices } from "../base/slices.ts";
 import { mayMention } from "../links/may-link.ts";
@@ -7,6 +8,7 @@ import { WordFilter } from "../links/word-filter.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Transaction } from "../vault/transaction.ts";
 import type { DataFile, Note, VaultFile } from "../vault/types.ts";
+import { NOTHING_HIDDEN } from "../vault/view.ts";
 
 /** Making the filters costs about as much as this many searches of every text. */
 const SEARCHES_BEFORE_FILTERS = 4;
@@ -15,11 +17,14 @@ const MAX_STEMS = 64;
 const BYTES_PER_STEP = 100_000;
 
 /** Kept only as long as one change of many steps. */
-const learned = new WeakMap<Transaction, { searches: number; filters: WeakMap<VaultFile, WordFilter> }>();
+const learned = new WeakMap<
+  Transaction,
+  { searches: number; filters: WeakMap<Note | DataFile, WordFilter> }
+>();
 
 /** Every file, hidden ones too, as the change under way has them. */
 export function allFiles(gate: Gate): VaultFile[] {
-  return (gate.runner.transaction ?? gate.shared).view({ viewKey: "", isHidden: () => false }).files();
+  return (gate.runner.transaction ?? gate.shared).view(NOTHING_HIDDEN).files();
 }
 
 /** Finds the vault's files by name, hidden ones too, for a resolver that learns only the names it is asked for. */
@@ -72,7 +77,10 @@ export async function filesNaming(
 function textTest(gate: Gate, names: readonly string[]): (file: Note | DataFile) => boolean {
   let tx = gate.runner.transaction;
   while (tx?.outer) tx = tx.outer;
-  const known = (tx && learned.get(tx)) ?? { searches: 0, filters: new WeakMap<VaultFile, WordFilter>() };
+  const known = (tx && learned.get(tx)) ?? {
+    searches: 0,
+    filters: new WeakMap<Note | DataFile, WordFilter>(),
+  };
   if (tx) learned.set(tx, known);
   if (known.searches++ < SEARCHES_BEFORE_FILTERS) {
     const mentions = mayMention(names);
@@ -80,8 +88,7 @@ function textTest(gate: Gate, names: readonly string[]): (file: Note | DataFile)
   }
   const words = names.map((name) => WordFilter.wordsOf(name));
   return (file) => {
-    let filter = known.filters.get(file);
-    if (!filter) known.filters.set(file, (filter = new WordFilter(file.text)));
+    const filter = getOrAdd(known.filters, file, ({ text }) => new WordFilter(text));
     for (const each of words) if (filter.hasAll(each)) return true;
     return false;
   };

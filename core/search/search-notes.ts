@@ -1,4 +1,4 @@
-import { unlessEmpty } from "../base/collections.ts";
+import { distinctBy, unlessEmpty } from "../base/collections.ts";
 import { jsonBytes } from "../base/json.ts";
 import { page, pageBytes } from "../base/page.ts";
 import { dayReader } from "../obsidian/daily.ts";
@@ -180,7 +180,7 @@ function union(searches: readonly Search[], more: readonly Candidate[]): Results
     .map(resultsOf)
     .flatMap(({ ids, at }) => ids.map(at))
     .concat(more);
-  const unique = [...new Map(all.reverse().map((each) => [each.document.file.path, each])).values()];
+  const unique = distinctBy(all, ({ document }) => document.file.path);
   return {
     ids: [...unique.keys()],
     documents: unique.map(({ document }) => document),

@@ -1,4 +1,4 @@
-import { addCount } from "../base/collections.ts";
+import { addCount, getOrAdd } from "../base/collections.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import type { VaultFile } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -51,8 +51,7 @@ export async function similarByWords(vault: VaultFiles, file: VaultFile): Promis
   for (const { word, mentions, holders, weight } of terms) {
     for (const at of holders) {
       const id = mentions.ids[at]!;
-      const similar = found.get(id) ?? { file: documents[id]!.file, score: 0, words: [] };
-      found.set(id, similar);
+      const similar = getOrAdd(found, id, () => ({ file: documents[id]!.file, score: 0, words: [] }));
       const inTitle = mentions.title[at]! / FULL;
       const inText =
         (mentions.worth[at]! / lengthFactor(lengths[id]!, average) + mentions.emphasis[at]!) / FULL;

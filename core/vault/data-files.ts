@@ -95,7 +95,8 @@ function canvasFaults(text: string): string[] {
   ): string => {
     const what = `${kind} ${JSON.stringify(item.id) ?? "without an id"}`;
     faults.push(...faultsBy(schema, item, what));
-    if (ids.size === ids.add(item.id).size) faults.push(`${what}: the id is used twice`);
+    if (ids.has(item.id)) faults.push(`${what}: the id is used twice`);
+    ids.add(item.id);
     return what;
   };
   const [nodeIds, edgeIds] = [new Set(), new Set()];

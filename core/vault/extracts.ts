@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { getOrAdd } from "../base/collections.ts";
 import { unlessAborted } from "../base/deadline.ts";
 import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
 import { extensionOf } from "../base/paths.ts";
@@ -103,10 +104,9 @@ export class Extracts {
     const { file } = source;
     const saved = await this.saved(file);
     if (saved) return saved;
-    const making =
-      this.#making.get(file) ?? this.#make(source, thread).finally(() => this.#making.delete(file));
-    this.#making.set(file, making);
-    return making;
+    return getOrAdd(this.#making, file, () =>
+      this.#make(source, thread).finally(() => this.#making.delete(file)),
+    );
   }
 
   /** Like `text`, but of a long book that is not in the cache it may give only the pages in `range`. */

@@ -5,7 +5,7 @@ import { extensionOf, nameOf, titleOf } from "../base/paths.ts";
 import { textOf, type TextSource } from "../base/text.ts";
 import { parseNote, refuseTooDense } from "../markdown/parse.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
-import type { Masked, ParsedNote } from "../markdown/types.ts";
+import type { Masked, ParsedNote, TextKind } from "../markdown/types.ts";
 import type { FileStat, Snapshot } from "../store/types.ts";
 import { MAX_STORED_BYTES, type TextStore } from "./stored-text.ts";
 import type { Attachment, DataFile, Note, VaultFile } from "./types.ts";
@@ -136,19 +136,14 @@ export interface Decoded {
 }
 
 /** Decodes a version of a file that is not on disk, such as a past or a planned one. */
-export function decodeVersion(
-  path: string,
-  kind: "note" | "canvas" | "base",
-  bytes: Buffer,
-  hideSecrets: boolean,
-): Decoded {
+export function decodeVersion(path: string, kind: TextKind, bytes: Buffer, hideSecrets: boolean): Decoded {
   const snapshot = { bytes, size: bytes.length, mtimeMs: 0, birthtimeMs: 0, version: 0 };
   return decode(path, kind, snapshot, { hideSecrets, excluded: false });
 }
 
 export function decode(
   path: string,
-  kind: "note" | "canvas" | "base",
+  kind: TextKind,
   snapshot: Snapshot,
   { hideSecrets, excluded, checked }: { hideSecrets: boolean; excluded: boolean; checked?: string },
 ): Decoded {

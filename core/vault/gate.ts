@@ -10,7 +10,7 @@ import type { OpenVault } from "./open.ts";
 import type { PathPolicy } from "./policy.ts";
 import { ChangeRunner, type Checkpoint, type Plan, type PlanState } from "./runner.ts";
 import type { VaultFile } from "./types.ts";
-import type { View } from "./view.ts";
+import { NOTHING_HIDDEN, type View } from "./view.ts";
 
 /** The tool call on whose behalf the vault is used. */
 export interface Visit {
@@ -28,7 +28,7 @@ export interface Visit {
   readonly isOwner?: boolean | undefined;
   /** Absent where no write waits for approval. */
   readonly checkpoint?: Checkpoint | undefined;
-  /** Hears of each plan that is no part of another change, once it has been dealt with. */
+  /** Called with each outermost plan, once it has been dealt with. */
   readonly onPlan?: (plan: Plan, state: PlanState) => void;
   /** Once the call is cancelled or out of time, it may not write. */
   readonly deadline: Deadline;
@@ -116,7 +116,7 @@ export class Gate {
   async wholeView(): Promise<View> {
     await this.view();
     await (this.runner.transaction ?? this.shared.scanner).verify();
-    return (this.runner.transaction ?? this.shared).view({ viewKey: "", isHidden: () => false });
+    return (this.runner.transaction ?? this.shared).view(NOTHING_HIDDEN);
   }
 
   /** Where a caller's path leads. A hidden one is missing, and keeps the caller's spelling. */

@@ -1,4 +1,5 @@
 // Where a vault files its notes and keeps their tags. The handshake needs this, so it reads only a sample.
+import { getOrAdd } from "../base/collections.ts";
 import { orNothing } from "../base/errors.ts";
 import { tidyPath, titleOf } from "../base/paths.ts";
 import { parseNoteName } from "../base/stamped-names.ts";
@@ -30,8 +31,7 @@ interface Habits extends Pick<VaultOptions, "tagStyle" | "filesByFolder" | "name
 const seen = new WeakMap<OpenVault, Map<string, { habits: Habits; at: number }>>();
 
 export function habitsOf(gate: Gate): Habits {
-  const views = seen.get(gate.shared) ?? new Map<string, { habits: Habits; at: number }>();
-  seen.set(gate.shared, views);
+  const views = getOrAdd(seen, gate.shared, () => new Map());
   const last = views.get(gate.policy.viewKey);
   if (last && performance.now() - last.at < FRESH_MS) return last.habits;
   const habits = sampleHabits(gate);

@@ -164,3 +164,5 @@ export class View {
     }
   }
 }
+
+export const NOTHING_HIDDEN: Visibility = { viewKey: "", isHidden: () => false };

@@ -1,5 +1,5 @@
 import type { Catalogue } from "./catalogue.ts";
-import { type Visibility, View } from "./view.ts";
+import { NOTHING_HIDDEN, View, type Visibility } from "./view.ts";
 
 /** A client that connects anew for each call finds its indexes again, if it is among the last few to have called. */
 const LINGER = { views: 2, ms: 60_000 };
@@ -20,7 +20,7 @@ export class Views {
 
   constructor(catalogue: Catalogue, warn: (message: string) => void) {
     this.#make = (visibility) => new View(catalogue, visibility, warn);
-    this.#whole = this.#make({ viewKey: "", isHidden: () => false });
+    this.#whole = this.#make(NOTHING_HIDDEN);
     catalogue.subscribe((path, file) => {
       this.#whole.notice(path, file);
       for (const view of this.#living()) view.notice(path, file);

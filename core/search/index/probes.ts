@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { getOrAdd } from "../../base/collections.ts";
 import { DENSE, KATAKANA, runEnd, runsOf, runStart, type Script } from "./tokens.ts";
 
 /** How much of a word each kind of piece of a query counts for in a score. */
@@ -61,7 +62,7 @@ const NEAR_FORM = 4;
 const AS_PREFIX = 3;
 const INSIDE = 1;
 const IN_COMPOUND = 6;
-/** A token that is longer than the word by more than this is no form of it. */
+/** A token that is longer than the word by more than this is not a form of it. */
 const LONGEST_ENDING = 8;
 
 const LONGEST_KEPT = 40;
@@ -216,9 +217,7 @@ export class Probes {
   }
 
   #get(word: string, script: Script, kind: Kind): Probe {
-    const key = `${kind} ${word}`;
-    if (!this.#known.has(key)) this.#known.set(key, new Probe(word, script, kind));
-    return this.#known.get(key)!;
+    return getOrAdd(this.#known, `${kind} ${word}`, () => new Probe(word, script, kind));
   }
 }
 

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { getOrAdd } from "../../base/collections.ts";
 import { guardRegexBatch, guardRegexOver } from "../../base/regex.ts";
 import { inSlices } from "../../base/slices.ts";
 import { blocksOf } from "../../markdown/structure.ts";
@@ -185,8 +186,7 @@ class Evaluator {
   }
 
   #test(regex: RegExp, text: string): Verdict {
-    if (!this.batches.has(regex)) this.batches.set(regex, { texts: [], found: [] });
-    const batch = this.batches.get(regex)!;
+    const batch = getOrAdd(this.batches, regex, () => ({ texts: [], found: [] }));
     const index = batch.texts.push(plainText(text).normalize()) - 1;
     return () => batch.found[index]!;
   }

@@ -1,4 +1,4 @@
-import { addCount, addItem } from "../../base/collections.ts";
+import { addCount, addItem, getOrAdd } from "../../base/collections.ts";
 import { withoutWebAddresses } from "../../markdown/link-syntax.ts";
 import type { Document } from "../document.ts";
 import type { TextQuery } from "./parse.ts";
@@ -37,8 +37,7 @@ export async function languagesUnlike(
 ): Promise<string[] | undefined> {
   const script = scriptOf(words.map(({ folded }) => folded).join(" "), 1);
   if (!script) return undefined;
-  if (!samples.has(documents)) samples.set(documents, sampleOf(documents));
-  const sample = samples.get(documents)!;
+  const sample = getOrAdd(samples, documents, () => sampleOf(documents));
   const enough = RARE_SHARE * [...sample.values()].flat().length;
   // Japanese can be asked for in ideographs alone.
   const alike = (script === "Han" ? ["Han", "Kana"] : [script]).flatMap((name) => sample.get(name) ?? []);

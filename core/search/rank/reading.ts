@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/collections.ts";
 import type { Span } from "../../markdown/types.ts";
 import type { Document } from "../document.ts";
 import { type Folded, foldWithOffsets } from "../fold.ts";
@@ -42,7 +43,7 @@ export class Reader {
 
   constructor(terms: readonly Term[], { documents }: Corpus) {
     this.#terms = terms;
-    this.#longParts = longParts.get(documents) ?? longParts.set(documents, []).get(documents)!;
+    this.#longParts = getOrAdd(longParts, documents, () => []);
   }
 
   text(text: string): Reading {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/collections.ts";
 import type { Mentions } from "../index/mentions.ts";
 import { FULL, type Probe } from "../index/probes.ts";
 import { type Corpus, WITH_TEXT } from "../index/search-index.ts";
@@ -64,12 +65,12 @@ export function scoreDocuments(
 ): Scores {
   const scores = new Float64Array(corpus.states.length);
   if (probes.length === 0) return { terms: [], scores };
-  const { total, average } = sizeOf(corpus);
+  const { total, average } = getOrAdd(sizes, corpus.states, () => sizeOf(corpus));
   const factors = lengthFactors(corpus, ids, average);
   const terms = [...new Set(probes)].map((probe) => {
     const mentions = corpus.mentions.get(probe)!;
-    if (!importances.has(mentions)) importances.set(mentions, importance(mentions, corpus.states, total));
-    const term = { probe, weight: probe.share * importances.get(mentions)! };
+    const weight = getOrAdd(importances, mentions, () => importance(mentions, corpus.states, total));
+    const term = { probe, weight: probe.share * weight };
     addScores(scores, term, mentions, factors, corpus.titleLengths);
     return term;
   });
@@ -85,7 +86,6 @@ export function scoreDocuments(
 }
 
 function sizeOf({ states, lengths }: Corpus): Size {
-  if (sizes.has(states)) return sizes.get(states)!;
   let total = 0;
   let chars = 0;
   for (let id = 0; id < states.length; id++) {
@@ -93,7 +93,7 @@ function sizeOf({ states, lengths }: Corpus): Size {
     total++;
     chars += lengths[id]!;
   }
-  return sizes.set(states, { total, average: chars / total || 1 }).get(states)!;
+  return { total, average: chars / total || 1 };
 }
 
 /** The factors are 0 for documents that are not to be scored. */

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { addItem } from "../../base/collections.ts";
 import { nameKey } from "../../base/paths.ts";
 import { identityOf, isFresh, probe, stampOf } from "./probe.ts";
 
@@ -75,10 +76,7 @@ export class Spellings {
 
     const stamp = isFresh(stats) ? undefined : stampOf(stats);
     const byKey = new Map<string, string[]>();
-    for (const name of fs.readdirSync(folder)) {
-      const key = nameKey(name);
-      byKey.set(key, byKey.get(key)?.concat(name) ?? [name]);
-    }
+    for (const name of fs.readdirSync(folder)) addItem(byKey, nameKey(name), name);
     const names = { byKey, identity, listedCount: byKey.size, listedAtMs: Date.now(), stamp };
     this.#folders.delete(folder);
     if (byKey.size >= MIN_KEPT_NAMES) this.#folders.set(folder, names);

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FileSystemAdapter } from "fast-glob";
+import { addItem } from "../../base/collections.ts";
 import { joinPath } from "../../base/paths.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { isAbsent, reasonOf, vaultUnavailable } from "../errors.ts";
@@ -142,7 +143,7 @@ async function sortInto(
     else if (name.includes("\\")) skip(name, "its name holds a backslash");
     else if (name.includes("\uFFFD") && !probe(`${place}/${entry.name}`)) skip(name, "its name is not UTF-8");
     else if (name === entry.name) add(entry, name);
-    else unnormalised.set(name, [...(unnormalised.get(name) ?? []), entry]);
+    else addItem(unnormalised, name, entry);
   }
   if (unnormalised.size === 0 && placeholders.length === 0) return subfolders;
 
