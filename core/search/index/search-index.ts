@@ -26,6 +26,8 @@ interface Measures {
   readonly titleLengths: Int32Array;
   /** 1 where the text has a backslash, with which YAML can spell a name that the text does not hold. */
   readonly escapes: Uint8Array;
+  /** 1 for the text of a picture. */
+  readonly pictures: Uint8Array;
 }
 
 /** The vault at one moment, by document id. */
@@ -51,6 +53,7 @@ export class SearchIndex implements VaultIndex {
     lengths: new Int32Array(64),
     titleLengths: new Int32Array(64),
     escapes: new Uint8Array(64),
+    pictures: new Uint8Array(64),
   };
   #postings = new Postings();
   /** Ids below this are in the postings. */
@@ -217,14 +220,20 @@ function read(id: number, document: Document, measures: Measures): [title: strin
   measures.lengths[id] = text.length;
   measures.titleLengths[id] = title.length;
   measures.escapes[id] = Number(text.includes("\\"));
+  measures.pictures[id] = Number(document.format === "picture");
   return [title, text];
 }
 
 function mapMeasures(
-  { lengths, titleLengths, escapes }: Measures,
+  { lengths, titleLengths, escapes, pictures }: Measures,
   change: <Items extends Int32Array | Uint8Array>(items: Items) => Items,
 ): Measures {
-  return { lengths: change(lengths), titleLengths: change(titleLengths), escapes: change(escapes) };
+  return {
+    lengths: change(lengths),
+    titleLengths: change(titleLengths),
+    escapes: change(escapes),
+    pictures: change(pictures),
+  };
 }
 
 function weightOf(document: Document): number {

@@ -97,16 +97,11 @@ function sizeOf({ states, lengths }: Corpus): Size {
 }
 
 /** The factors are 0 for documents that are not to be scored. */
-function lengthFactors(
-  { lengths, documents }: Corpus,
-  ids: readonly number[],
-  average: number,
-): Float32Array {
+function lengthFactors({ lengths, pictures }: Corpus, ids: readonly number[], average: number): Float32Array {
   const factors = new Float32Array(lengths.length);
   for (let index = 0; index < ids.length; index++) {
     const id = ids[index]!;
-    const factor = lengthFactor(lengths[id]!, average);
-    factors[id] = documents[id]!.format === "picture" ? factor + PICTURE_FACTOR : factor;
+    factors[id] = lengthFactor(lengths[id]!, average) + pictures[id]! * PICTURE_FACTOR;
   }
   return factors;
 }
