@@ -49,6 +49,7 @@ export const EMBEDDED_CODE: Readonly<Record<string, readonly EmbeddedCode[]>> = 
     code("imageproc, color_quant and tiff", "Copyright (c) 2015, 2016, 2018 PistonDevelopers", "MIT"),
     code(APACHE_CRATES, "Copyright the authors of these Rust crates", "Apache-2.0"),
   ],
+  // These are the submodules in its `third_party` folder.
   "tesseract.js-core": [
     code("Tesseract", "Copyright Hewlett-Packard, Google and the Tesseract contributors", "Apache-2.0"),
     code("Leptonica", "Copyright (C) 2001-2020 Leptonica", "Leptonica"),

@@ -1,5 +1,6 @@
 // Turns documents into text on the decoder's thread. Each converter loads when it is first needed.
 import { isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { MynoteError } from "../base/errors.ts";
 import { plainTable } from "../markdown/tables.ts";
 import { type Extract, MAX_EXTRACT_CHARS, tooMuchText } from "./extractors.ts";
@@ -10,8 +11,8 @@ const CONVERTERS = {
   excel: office(async (file) => (await import("./office/excel.ts")).excelMarkdown(file)),
   slides: office(async (file) => (await import("./office/slides.ts")).slidesMarkdown(file)),
   html: async (bytes) => markdown((await import("./html.ts")).savedPage(bytes)),
-  csv: async (bytes) => markdown(await csvMarkdown(utf8(bytes))),
-  text: async (bytes) => ({ format: "plain", texts: [utf8(bytes)] }),
+  csv: async (bytes) => markdown(await csvMarkdown(decoded(bytes))),
+  text: async (bytes) => ({ format: "plain", texts: [decoded(bytes)] }),
 } satisfies Record<string, (bytes: Uint8Array) => Promise<Extract>>;
 
 export type DocumentKind = keyof typeof CONVERTERS;
@@ -44,10 +45,12 @@ function office(convert: (file: OfficePackage) => Promise<string>): (bytes: Uint
   };
 }
 
-function utf8(bytes: Uint8Array): string {
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw new MynoteError("UNSUPPORTED", "This file is not UTF-8 text, so it is not shown.");
-  return new TextDecoder().decode(bytes);
+/** A byte order mark says that it is UTF-16, as Windows saves "Unicode" text. */
+function decoded(bytes: Uint8Array): string {
+  const text = legacyHookDecode(bytes);
+  if (text.includes("\0") || (text.includes("\ufffd") && !isUtf8(bytes)))
+    throw new MynoteError("UNSUPPORTED", "This file is not UTF-8 or UTF-16 text, so it is not shown.");
+  return text;
 }
 
 async function csvMarkdown(text: string): Promise<string> {

@@ -1,7 +1,7 @@
 // Search by meaning. Each view has its own index, so only text that a client may see is sent, and it is masked.
 import { hasCode, messageOf, type MynoteError } from "../base/errors.ts";
 import { awaitEachInSlices, forEachInSlices } from "../base/slices.ts";
-import { counted } from "../base/text.ts";
+import { counted, fitBytes } from "../base/text.ts";
 import type { Span } from "../markdown/types.ts";
 import type { Embeddings, Vector } from "../vault/embeddings.ts";
 import type { Note, VaultFile, VaultIndex } from "../vault/types.ts";
@@ -9,7 +9,7 @@ import type { VaultFiles } from "../vault/vault.ts";
 import { Document } from "./document.ts";
 import { passagesOf } from "./passages.ts";
 import { findMatches } from "./query/find.ts";
-import { readingsOf } from "./query/readings.ts";
+import { IDENTIFIER, readingsOf } from "./query/readings.ts";
 import type { SearchOptions } from "./search-notes.ts";
 
 /** llama.cpp refuses an input of over 512 tokens by default, and a token is at least a byte. */
@@ -82,7 +82,7 @@ export class MeaningIndex implements VaultIndex {
     return (this.#loading ??= awaitEachInSlices([...this.#unchecked], async (path) => {
       this.#unchecked.delete(path);
       const note = this.#waiting.get(path);
-      if (note) await this.#admit(note, (texts) => server.saved(path, texts));
+      if (note) await this.#admit(note, server, false);
     }).finally(() => (this.#loading = undefined)));
   }
 
@@ -114,7 +114,7 @@ export class MeaningIndex implements VaultIndex {
     const work = async (): Promise<void> => {
       for (let note; !this.failure && (note = notes.next().value);) {
         const { path } = note;
-        await this.#admit(note, (texts) => server.ofNote(path, texts)).catch((error: unknown) => {
+        await this.#admit(note, server, true).catch((error: unknown) => {
           fail(error);
           // To the back, so that a note which the server always refuses does not hold up the others.
           const current = this.#waiting.get(path);
@@ -127,24 +127,19 @@ export class MeaningIndex implements VaultIndex {
       this.embedSoon(server, DELAY_MS.afterFailure);
   }
 
-  async #admit(note: Note, get: (texts: string[]) => Promise<Vector[] | undefined>): Promise<void> {
+  async #admit(note: Note, server: Embeddings, maySend: boolean): Promise<void> {
     const { parsed, text } = new Document(note);
     const most = Math.floor((BYTES.passage * text.length) / Buffer.byteLength(text)) || 1;
     const spans = passagesOf(parsed, most * 0.6, most).slice(0, MAX_PASSAGES);
     // A note with no text has its title.
     if (spans.length === 0) spans.push({ start: text.length, end: text.length });
-    const title = firstBytes(note.title, BYTES.title);
-    const vectors = await get(
-      spans.map(({ start, end }) => firstBytes(`${title}\n${text.slice(start, end)}`, BYTES.input)),
-    );
+    const title = fitBytes(note.title, BYTES.title);
+    const texts = spans.map(({ start, end }) => fitBytes(`${title}\n${text.slice(start, end)}`, BYTES.input));
+    const vectors = await server.ofNote(note.path, texts, maySend);
     if (!vectors || this.#waiting.get(note.path) !== note) return;
     this.delete(note.path);
     this.#embedded.set(note.path, { spans, vectors });
   }
-}
-
-function firstBytes(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
 
 function cosine(a: Vector, b: Vector): number {
@@ -182,10 +177,12 @@ export async function nearToQuery(
   const server = vault.embeddings;
   if (!server || match !== "ranked" || sort !== "relevance") return undefined;
   const { wanted, required } = readingsOf(query, options.match).at(-1)!;
-  if (wanted.length === 0 || wanted.some(({ text }) => text.startsWith("#"))) return undefined;
+  const words = wanted.map(({ text }) => text);
+  if (words.every((word) => IDENTIFIER.test(word)) || words.some((word) => word.startsWith("#")))
+    return undefined;
   const { index, notice } = await readyIndex(vault, server);
   try {
-    const vector = await server.ofQuery(firstBytes(wanted.map(({ text }) => text).join(" "), BYTES.input));
+    const vector = await server.ofQuery(fitBytes(words.join(" "), BYTES.input));
     const { ids, documents } = await findMatches(vault, [{ match: "all", required, wanted: [] }], options);
     const allowed = new Map(ids.map((id) => [documents[id]!.file.path, documents[id]!]));
     const nearest = await index.nearest(vector, (path) => allowed.has(path));

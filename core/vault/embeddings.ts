@@ -29,26 +29,22 @@ export class Embeddings {
     return (await this.#request([query], TIMEOUT_MS.query))[0]!;
   }
 
-  /** The vectors of a note's passages, if the cache has them all. */
-  async saved(path: string, passages: readonly string[]): Promise<Vector[] | undefined> {
-    const known = await this.#known(path);
-    const vectors = passages.flatMap((text) => known.get(this.#keyOf(text)) ?? []);
-    return vectors.length === passages.length ? vectors : undefined;
-  }
-
-  /** Only the passages that the note did not have before are sent. */
-  async ofNote(path: string, passages: readonly string[]): Promise<Vector[]> {
-    const known = await this.#known(path);
-    const missing = [...new Set(passages)].filter((text) => !known.has(this.#keyOf(text)));
+  /** The vectors of a note's passages. It sends only those that the cache lacks, or without `maySend` gives up. */
+  async ofNote(path: string, passages: readonly string[], maySend: boolean): Promise<Vector[] | undefined> {
+    this.#closing.signal.throwIfAborted();
+    const keyOf = (text: string): string => contentHash(`${this.#settings.model}\n${text}`);
+    const lines = (await this.#cache.read(path))?.toString().split("\n") ?? [];
+    const known = new Map(lines.map((line) => line.split(" ") as [key: string, base64: string]));
+    const missing = [...new Set(passages)].filter((text) => !known.get(keyOf(text)));
+    if (missing.length > 0 && !maySend) return undefined;
     for (let at = 0; at < missing.length; at += PASSAGES_PER_REQUEST) {
       const texts = missing.slice(at, at + PASSAGES_PER_REQUEST);
-      const vectors = await this.#request(texts, TIMEOUT_MS.passages);
-      texts.forEach((text, index) => known.set(this.#keyOf(text), vectors[index]!));
+      for (const [index, vector] of (await this.#request(texts, TIMEOUT_MS.passages)).entries())
+        known.set(keyOf(texts[index]!), Buffer.from(vector).toString("base64"));
     }
-    const entries = passages.map((text) => this.#keyOf(text)).map((key) => [key, known.get(key)!] as const);
-    const saved = entries.map(([key, vector]) => `${key} ${Buffer.from(vector).toString("base64")}`);
-    if (missing.length > 0) this.#cache.write(path, saved.join("\n"));
-    return entries.map(([, vector]) => vector);
+    const keys = passages.map(keyOf);
+    if (missing.length > 0) this.#cache.write(path, keys.map((key) => `${key} ${known.get(key)}`).join("\n"));
+    return keys.map((key) => new Int8Array(Buffer.from(known.get(key)!, "base64")));
   }
 
   prune(): Promise<void> {
@@ -59,33 +55,21 @@ export class Embeddings {
     this.#closing.abort(new MynoteError("CANCELLED", "The vault was closed."));
   }
 
-  #keyOf(text: string): string {
-    return contentHash(`${this.#settings.model}\n${text}`);
-  }
-
-  async #known(path: string): Promise<Map<string, Vector>> {
-    this.#closing.signal.throwIfAborted();
-    const lines = (await this.#cache.read(path))?.toString().split("\n") ?? [];
-    return new Map(
-      lines
-        .map((line) => line.split(" "))
-        .map(([key, bytes = ""]) => [key!, new Int8Array(Buffer.from(bytes, "base64"))]),
-    );
-  }
-
   /** An error's message is for agents. Its `said` is for the owner alone, since a server may repeat the key. */
   async #request(input: readonly string[], timeoutMs: number): Promise<Vector[]> {
     const { url, model, key } = this.#settings;
     const address = new URL(url);
     address.pathname = address.pathname.replace(/(?:\/embeddings)?\/?$/, "/embeddings");
     let [status, body] = [0, ""];
+    // Node collects a timeout that only `AbortSignal.any` holds, and it then never fires. So it is read again below.
+    const timeout = AbortSignal.timeout(timeoutMs);
     try {
       const response = await fetch(address, {
         method: "POST",
         headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
         body: JSON.stringify({ model, input }),
         redirect: "error",
-        signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(timeoutMs)]),
+        signal: AbortSignal.any([this.#closing.signal, timeout]),
       });
       status = response.status;
       body = await response.text();
@@ -94,7 +78,8 @@ export class Embeddings {
       return input.map((_, at) => directionOf(data.find(({ index }) => index === at)!.embedding));
     } catch (error) {
       this.#closing.signal.throwIfAborted();
-      const message = status ? `gave no embeddings (status ${status})` : "did not answer";
+      const waited = timeout.aborted ? ` in ${timeoutMs / 1000} seconds` : "";
+      const message = status ? `gave no embeddings (status ${status})` : `did not answer${waited}`;
       const said = status ? body.slice(0, 300) : String((error as Error).cause ?? error);
       throw new MynoteError("UNAVAILABLE", `The embedding server ${message}.`, { said });
     }

@@ -46,7 +46,7 @@ export interface Widening {
 const RIVAL_SHARES = { short: [0.6, 0.4], long: 0.25 };
 const SHORT_QUERY_RIVALS = 5;
 /** Such as `INV-204`, `max_retries`, `useEffect` or `a.ts`. These are searched for exactly. */
-const IDENTIFIER = /[A-Za-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
+export const IDENTIFIER = /[A-Za-z][-_./:]?\d|\d[-_./:]\d|\w[_./@]\w|[a-z][A-Z]/;
 /** Such as `inv-2026-07` or `2026-07-28-draft`, which name a thing and not a time. */
 const NAME_WITH_NUMBER = /[a-z][-_]\d{4}[-_]\d|\d{4}[-_][\d_-]+[-_][a-z]/;
 
@@ -202,7 +202,9 @@ export function wordingsOf(query = "", also: readonly string[] = []): [string, .
 export function withOperatorsOf(first: QueryReading, reading: QueryReading): QueryReading {
   const isWords = (part: Query): boolean =>
     "parts" in part ? part.parts.every(isWords) : part.type === "text" && !part.matchCase;
-  const operators = first.match === "regex" ? [] : partsOf(first.required).filter((part) => !isWords(part));
+  // A ranked reading has its `#tags` among its words.
+  const parts = [...partsOf(first.required), ...first.wanted.map(withTags)];
+  const operators = first.match === "regex" ? [] : parts.filter((part) => !isWords(part));
   const { wider } = reading;
   return {
     ...reading,

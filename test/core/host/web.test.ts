@@ -176,3 +176,15 @@ test("time is limited at every stage, and a call can be cancelled", async (t) =>
   const cancelling = await site(t, () => cancel.abort(new Error("stop")));
   await assert.rejects(cancelling.get("/", {}, {}, cancel.signal), /stop/);
 });
+
+test("a page that takes too long to convert is given up", async (t) => {
+  const { get } = await site(t, sending("<p>text"));
+  // The thread's clock runs out at once, which spares the test a page that takes ten seconds.
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  const clock = t.mock.method(AbortSignal, "timeout", (ms) =>
+    ms === 10_000 ? AbortSignal.abort() : timeout(ms),
+  );
+  await assert.rejects(get(), { code: "TIMEOUT", message: /too intricate/ });
+  clock.mock.restore();
+  assert.equal((await get()).content, "text");
+});

@@ -200,3 +200,29 @@ test("damaged files give text or a clear error", async () => {
   }
   assert.ok(outcomes.has("read") && outcomes.has("UNSUPPORTED"));
 });
+
+test("text that Windows saved as UTF-16 reads as any other", async () => {
+  const little = Buffer.from("\uFEFF品名\t数\r\n茶\t2\r\n", "utf16le");
+  for (const bytes of [little, Buffer.from(little).swap16()])
+    assert.deepEqual((await documentText(bytes, "csv")).texts, ["| 品名 | 数 |\n| --- | --- |\n| 茶 | 2 |"]);
+  await assert.rejects(documentText(little.subarray(2), "text"), { code: "UNSUPPORTED" });
+});
+
+test("no word of a CSV or HTML file is lost, however its marks fall", async () => {
+  const random = seeded(28);
+  const marks = {
+    csv: [",", ";", "\t", '"', "\n", "\r\n", "|", " "],
+    html: "<p>,</p>,<table>,<tr>,<td>,<th>,</table>,<ul>,<li>,<h2>,<pre>,<b>,</b>,<br>,<caption>,&amp;,|".split(
+      ",",
+    ),
+  };
+  for (let round = 0; round < 400; round++) {
+    const kind = round % 2 ? "csv" : "html";
+    const source = random
+      .some(1, 14, (at) => (random.chance(0.6) ? random.pick(marks[kind]) : `w${at}x`))
+      .join("");
+    const { texts } = await documentText(Buffer.from(source), kind);
+    for (const word of source.match(/w\d+x/g) ?? [])
+      assert.ok(texts[0].includes(word), JSON.stringify(source));
+  }
+});

@@ -5,6 +5,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { eventually, needsFetch, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
@@ -62,6 +64,8 @@ test("meaning is fused with words, under the same filters and operators", needsF
   );
   for (const args of [{ query: "car -tag:old" }, { query: "car", match: "all" }, { query: '"car"' }])
     assert.deepEqual(pathsOf(await v.call("search_notes", args)), ["c.md"]);
+  await v.call("search_notes", { query: "INV-204" });
+  assert.ok(!server.inputs.includes("INV-204"), "an identifier is meant exactly");
   assert.deepEqual(pathsOf(await v.call("search_notes", { query: "car", tags: ["old"] })), ["b.md"]);
   assert.deepEqual((await v.call("related_notes", { note: "c" })).results, [
     { path: "b.md", linked: false, nearInMeaning: true },
@@ -122,3 +126,18 @@ test("when the server fails or is down, search answers by words and says so", ne
     /3 notes could be found only by words/,
   );
 });
+
+test(
+  "a search gives up on a server that never answers, even after garbage collection",
+  needsFetch,
+  async (t) => {
+    const { http, v, settled } = await open(t, FILES);
+    await settled();
+    setFlagsFromString("--expose-gc");
+    http.removeAllListeners("request").on("request", () => runInNewContext("gc()"));
+    const reply = await v.call("search_notes", { query: "car" });
+    http.closeAllConnections();
+    assert.deepEqual(pathsOf(reply), ["c.md"]);
+    assert.match(reply.meaning, /did not answer in 5 seconds/);
+  },
+);

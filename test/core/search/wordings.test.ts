@@ -40,6 +40,8 @@ test("filters, operators and exclusions hold for each wording", async (t) => {
     const found = pathsOf(await v.call("search_notes", { ...args, also }));
     assert.deepEqual(found.sort(), home, args.query);
   }
+  const tagged = await v.call("search_notes", { query: "zzz #home", also });
+  assert.deepEqual(pathsOf(tagged).sort(), home);
   const { fragments } = await v.call("search_fragments", { query: "housing path:Home", also });
   assert.deepEqual(fragments.map(({ path }) => path).sort(), home);
   const inOne = await v.call("search_fragments", { query: "housing", also, note: "家賃" });
