@@ -201,3 +201,44 @@ test("a field is each page's own in whatever order pages are read, and keys sort
     { files },
   );
 });
+
+test("a failure that nothing waits for is reported, wherever the call stands", (t) => {
+  const fails = "async function f() { await 0; missing() }\n";
+  const calls = ["f()", "if (1) f()", "void f()", "1 && f()", "f?.()", "[1].map(f)", "[1].forEach(() => f())"];
+  return holds(
+    t,
+    [
+      ...calls.map((call): [string, RegExp] => [`${fails}${call}\ndv.span("a")`, /^!.*missing/]),
+      ['dv.io.load("Frank.md").then(() => missing()); dv.span("a")', /^!.*missing/],
+      ['await dv.view("bad"); dv.span("a")', /^!.*missing/],
+      [`${fails}f().catch(() => dv.span("caught"))\ntry { await f() } catch {}`, "caught"],
+      ['const g = async () => dv.span("g(); async")\ng()\n;(g)()', "g(); asyncg(); async"],
+    ],
+    { files: { "bad.js": `${fails}f()\ndv.span("b")` } },
+  );
+});
+
+test("whatever elements a script nests, none of its words is lost", async (t) => {
+  const random = seeded(28);
+  const tags = "div p span b a ul ol li h2 pre blockquote table tbody tr td details button".split(" ");
+  let words = 0;
+  const built = (depth) =>
+    depth === 0 || random.chance(0.3)
+      ? `"w${words++}x"`
+      : `el("${random.pick(tags)}", ${random.some(1, 3, () => built(depth - 1)).join()})`;
+  const el = "const el = (tag, ...nodes) => { const e = createEl(tag); e.append(...nodes); return e };";
+  for (let round = 0; round < 3; round++) {
+    const scripts = random.some(25, 25, () => `${el} dv.container.append(${built(3)})`);
+    for (const [index, text] of (await shown(t, scripts)).entries())
+      assert.deepEqual(text.match(/w\d+x/g), scripts[index].match(/w\d+x/g), scripts[index]);
+  }
+});
+
+test("a table keeps the rows that were given as HTML", (t) =>
+  holds(t, [
+    [
+      'const t = dv.el("table", ""); t.insertRow().insertCell().append("a"); t.createEl("tbody").innerHTML = "<tr><td>b</td></tr>"',
+      /<td>a<.*<td>b</,
+    ],
+    ['dv.el("table", "").createEl("tbody").insertRow().insertCell().append("a")', "| a |\n| --- |"],
+  ]));

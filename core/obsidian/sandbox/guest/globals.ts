@@ -41,11 +41,13 @@ export function installGlobals(): void {
   for (const name of MISSING)
     Object.defineProperty(globalThis, name, { get: () => refuse(name), configurable: true });
   installIntl();
-  const forEach = Reflect.get(Array.prototype, "forEach") as (visit: unknown, self: unknown) => void;
+  const forEach = Reflect.get(Array.prototype, "forEach") as (visit: unknown) => void;
   extend(Array.prototype, {
     forEach(this: unknown[], visit: (...args: unknown[]) => unknown, self?: unknown) {
-      const isAsync = Reflect.get(visit, Symbol.toStringTag) === "AsyncFunction";
-      forEach.call(this, isAsync ? (...args: unknown[]) => watch(visit.apply(self, args)) : visit, self);
+      forEach.call(this, (item: unknown, index: number) => {
+        const result = visit.call(self, item, index, this);
+        if (result instanceof Promise) void watch(result);
+      });
     },
   });
 

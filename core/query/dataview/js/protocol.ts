@@ -50,6 +50,8 @@ export interface Requests extends AppRequests {
   job(): ScriptJob;
   /** Hands in what the last script rendered, and takes the next. */
   next(shown?: Shown): Script | undefined;
+  /** The code, changed so that no failure of its asynchronous work goes unseen. */
+  watched(code: string): string;
   pages(source: string): number[];
   page(link: string, from: string): number | undefined;
   /** One field of up to `count` objects, from the one numbered `id`. Without a key, the names of their fields. */

@@ -76,6 +76,7 @@ async function engineFor(vault: VaultFiles, from: string): Promise<Engine> {
   const answer = (work: () => Value): Wire => codec.encode(valueOf(work, context), context);
   const sources = (): Sources => new Sources(vault, pages, context);
   const requests: Engine["requests"] = {
+    watched: async (code) => (await import("./watched.ts")).watched(code),
     async pages(source) {
       context.work.nextRow();
       const found = await sources().find(new Parser(source, context.site).source());

@@ -28,8 +28,13 @@ const TYPES = [
   "Html",
 ];
 
+function watched(code: string): string {
+  return /\b(?:async|then)\b/.test(code) ? ask("watched", code) : code;
+}
+
 /** Runs a script, and gives the value of its last statement. */
-export async function execute(code: string, dv: object): Promise<unknown> {
+export async function execute(source: string, dv: object): Promise<unknown> {
+  const code = watched(source);
   let hasBegun = false;
   try {
     // Outside an async function, `await (x)` would be taken for a call.
@@ -227,7 +232,7 @@ export function dvFor(root: Element): object {
   async function runView(name: string, input: unknown): Promise<void> {
     const path = ask("resolve", `${name}.js`, job.path) ?? ask("resolve", `${name}/view.js`, job.path);
     if (!path) throw new Error(`There is no view ${name}.js or ${name}/view.js`);
-    const code = ask("read", path);
+    const code = watched(ask("read", path));
     const shown: unknown = await new AsyncFunction("dv", "input", `{${code}\n}`)(whole, input);
     if (shown) render(shown, dv.container);
   }

@@ -24,6 +24,12 @@ function install(): void {
   }
   const createEl = (tag: string, options?: Options): Element => new Element(tag, options);
   Object.assign(globalThis, {
+    __dropped(value: unknown) {
+      // A list of promises is what `map` makes of an async function.
+      const all: unknown[] = Array.isArray(value) && value[0] instanceof Promise ? value : [value];
+      for (const item of all) if (item instanceof Promise) void watch(item);
+      return value;
+    },
     luxon,
     obsidian,
     // The plugin lets scripts see these too.
@@ -60,7 +66,7 @@ async function show({ code, isInline }: Script): Promise<Shown> {
   await watch((async () => (text = toMarkdown(container, job.maxBytes)))());
   // What a script makes of a refusal is not what Obsidian shows.
   const [problem] = [...report.refusals, ...report.problems];
-  if (problem) return { error: `${problem}.` };
+  if (problem) return { error: problem.replace(/\.?$/, ".") };
   return isDone ? { text } : { error: "The script waits for something that never happens." };
 }
 

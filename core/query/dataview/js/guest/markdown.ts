@@ -119,6 +119,10 @@ function descendants(element: Element): Child[] {
   return element.nodes.flatMap((node) => (node instanceof Element ? [node, ...descendants(node)] : node));
 }
 
+function isElement(node: Child, tag: RegExp): node is Element {
+  return node instanceof Element && tag.test(node.tag);
+}
+
 function markdownOf(node: Child, viewBytes: number): string {
   if (typeof node === "function") return node(viewBytes);
   if (typeof node === "string") return node.replace(/<style\b[^]*?<\/style>/gi, "");
@@ -127,9 +131,13 @@ function markdownOf(node: Child, viewBytes: number): string {
   if (/^(?:img|input|progress|meter|select)$/.test(tag)) return node.outerHTML;
   if (tag === "br" || tag === "hr") return tag === "br" ? "\n" : "\n\n---\n\n";
   const inner = (child: Child): string => markdownOf(child, viewBytes);
-  if (tag === "table" && nodes.every((child) => child instanceof Element)) {
-    const rows = node.children.flatMap((child) => (child.tag === "tr" ? child : child.children));
-    const [first, ...others] = rows.map((row) => (row.children.length > 0 ? row.children : row.nodes));
+  if (tag === "table") {
+    const rows = nodes.flatMap((child) => (isElement(child, /^t(?:head|body|foot)$/) ? child.nodes : child))
+      // `dv.el("table", "")` starts with an empty span.
+      .filter((row) => isElement(row, /^tr$/) || inner(row).trim() !== "");
+    // Rows that were given as HTML, or a caption, have no place in a Markdown table.
+    if (!rows.every((row) => isElement(row, /^tr$/))) return `\n\n${node.outerHTML}\n\n`;
+    const [first, ...others] = rows.map((row) => row.nodes);
     return first ? inner(view(others, tableRow, tableHead(first))) : "";
   }
   const text = nodes.map(inner).join("");
