@@ -1,5 +1,6 @@
 import { countWhile } from "../base/collections.ts";
 import { proseIn } from "./nodes.ts";
+import { isBoard } from "./plugin-notes.ts";
 import { mergeSpans, shift } from "./spans.ts";
 import { definitionsIn, nodesOf, notPlainText } from "./structure.ts";
 import { templateCode } from "./template-code.ts";
@@ -23,7 +24,10 @@ const MARKED = new RegExp(
 /** The stretches of paragraphs and tables in which a link would change nothing else, apart from `others`. */
 export function linkableProse(parsed: ParsedNote, others: readonly Span[]): (Span & { isRow: boolean })[] {
   const { text } = parsed;
-  const prose = nodesOf(text).flatMap((node) => (node.kind === "paragraph" ? proseIn(text, node) : []));
+  // Outside its cards, the text of a Kanban board is settings, such as a lane's `**Complete**`.
+  const prose = nodesOf(text).flatMap((node) =>
+    node.kind === "paragraph" && (node.parent || !isBoard(parsed)) ? proseIn(text, node) : [],
+  );
   const marked = prose.flatMap(({ start, source }) =>
     Array.from(source.matchAll(MARKED), ({ 0: found, index }) =>
       shift({ start: index, end: index + found.length }, start),

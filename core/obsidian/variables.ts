@@ -14,9 +14,9 @@ const CORE_VARIABLE = /^(date|time)(?::(.+))?$/i;
 const PERIODIC_VARIABLE = /^\s*([a-z]+)\s*(?:([+-]\d{1,5})([yqmwdhs]))?\s*(?::(.+))?$/i;
 /** Stands for a caller's text while code runs and YAML is parsed. To both, private-use characters are plain text. */
 const MARK = /\u{f8f0}(\d+)\u{f8f1}/gu;
-/** Stands where a template leaves the cursor, until `takeCursor`. */
-export const CURSOR = "\u{f8f2}";
-const CURSOR_COMMAND = /^<%\s*tp\.file\.cursor\((\d*)\);?\s*[-_]?%>$/;
+/** Stands where a template leaves a cursor, until `takeCursor`. The lowest number is visited first. */
+const CURSOR = /\u{f8f4}(\d*)\u{f8f5}/gu;
+export const FIRST_CURSOR = "\u{f8f4}\u{f8f5}";
 /** A title that can do nothing as code. */
 const DATE_LIKE = /^\d[\d\-_WQ]*$/;
 /** Text that YAML would take for more than text. A number or a list of words may be meant as one. */
@@ -95,7 +95,7 @@ export async function expandTemplate(text: string, variables: Variables, code?: 
     return isInCode && (code?.isTitleSafe || DATE_LIKE.test(title)) ? title : markFor(0);
   });
   if (!code) return fillMarks(output, [title]);
-  output = await code.run(withCursorMark(output));
+  output = await code.run(output);
   const isRisky = (given: string): boolean =>
     YAML_SYNTAX.test(given) && /[\p{L}\p{N}]/u.test(given) && !text.includes(given);
   const risky = [title, ...code.answers].filter(isRisky).sort((a, b) => b.length - a.length);
@@ -111,23 +111,14 @@ export async function expandTemplate(text: string, variables: Variables, code?: 
   return fillMarks(output, texts);
 }
 
-/** The cursor's command gives no text, so a mark before the first to be visited keeps its place. */
-function withCursorMark(text: string): string {
-  const { bodyStart } = parseNote(text);
-  const [first] = templateCode(text)
-    .flatMap(({ start, end }) => {
-      const order = CURSOR_COMMAND.exec(text.slice(start, end))?.[1];
-      return order === undefined || start < bodyStart ? [] : { start, order: Number(order) };
-    })
-    .sort((a, b) => a.order - b.order);
-  return first ? text.slice(0, first.start) + CURSOR + text.slice(first.start) : text;
-}
-
-/** Takes the mark out of a filled template. Its place counts from the end, so that the note's head may still change. */
+/** Takes the marks out of a filled template. The place counts from the end, so that the note's head may still change. */
 export function takeCursor(marked: string): { text: string; cursorFromEnd?: number } {
-  const text = marked.replaceAll(CURSOR, "");
-  const at = marked.indexOf(CURSOR);
-  return at < 0 || at < parseNote(text).bodyStart ? { text } : { text, cursorFromEnd: text.length - at };
+  const text = marked.replace(CURSOR, "");
+  const { bodyStart } = parseNote(marked);
+  const [first] = [...marked.matchAll(CURSOR)]
+    .filter(({ index }) => index >= bodyStart)
+    .sort((a, b) => Number(a[1]) - Number(b[1]));
+  return { text, cursorFromEnd: first && marked.slice(first.index).replace(CURSOR, "").length };
 }
 
 function markFor(index: number): string {

@@ -150,6 +150,7 @@ test("content goes to the template's first cursor", async (t) => {
   const files = {
     ".obsidian/plugins/templater-obsidian/data.json": "{}",
     ".obsidian/daily-notes.json": '{"template":"T"}',
+    "Part.md": `Topic: ${cursor}\n`,
   };
   const v = await openVault(t, files);
   let count = 0;
@@ -168,6 +169,9 @@ test("content goes to the template's first cursor", async (t) => {
     [`Topic: ${cursor}\n\nend`, "a", "Topic: a\n\nend"],
     [`# ${cursor}\n\nend`, "a", "# \n\na\n\nend"],
     [`x${cursor}y`, "", "xy"],
+    [`<% tp.file.include("[[Part]]") %>\nend`, "a", "Topic: a\n\nend"],
+    [`<%* if (0) { %>${cursor}<%* } %>Topic: <%* tR += tp.file.cursor(2) %>\n\nend`, "a", "Topic: a\n\nend"],
+    [`---\nk: "${cursor}"\ntags: [${cursor}]\n---\n`, "", '---\nk: ""\ntags: []\n---\n'],
     [`- ${cursor}\n\nend`, "a", "- a\n\nend"],
   ]) {
     v.write({ "T.md": template });

@@ -204,7 +204,15 @@ test("a field is each page's own in whatever order pages are read, and keys sort
 
 test("a failure that nothing waits for is reported, wherever the call stands", (t) => {
   const fails = "async function f() { await 0; missing() }\n";
-  const calls = ["f()", "if (1) f()", "void f()", "1 && f()", "f?.()", "[1].map(f)", "[1].forEach(() => f())"];
+  const calls = [
+    "f()",
+    "if (1) f()",
+    "void f()",
+    "1 && f()",
+    "f?.()",
+    "[1].map(f)",
+    "[1].forEach(() => f())",
+  ];
   return holds(
     t,
     [

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseNote } from "../../core/markdown/parse.ts";
+import { firstDay, loadRules } from "../../core/obsidian/tasks/recurrence.ts";
 import { seeded } from "../support/random.ts";
 import { openVault } from "../support/vault.ts";
 
@@ -108,6 +109,7 @@ test("what cannot be done to a task note is refused with its cause", async (t) =
     "B.md": task("recurrence: FREQ=DAILY"),
     "C.md": task("scheduled: 2027-03-10\nrecurrence: FREQ=SECONDLY"),
     "D.md": task("a: [b"),
+    "E.md": task("scheduled: 2027-03-10\nrecurrence:\n  frequency: weekly"),
   };
   const v = await open(t, files);
   for (const [args, message] of [
@@ -117,6 +119,7 @@ test("what cannot be done to a task note is refused with its cause", async (t) =
     [{ note: "B" }, /from no day/],
     [{ note: "C" }, /daily or longer/],
     [{ note: "D" }, /not valid YAML/],
+    [{ note: "E" }, /frequency.* is not a daily or longer/],
   ] as const)
     assert.match((await v.fail("update_task", { note: "A", status: "done", ...args })).message, message);
   assert.deepEqual(v.files(), { [DATA]: "{}", ...files });
@@ -255,4 +258,20 @@ test("a base's unknown column is empty, while an unknown name in a filter is an 
   assert.deepEqual(rows, [{ path: "T.md", status: "open" }]);
   assert.match(warning, /"file.tasks" is left empty.*"formula.a".*"formula.b"/);
   assert.match((await v.fail("query_base", { source: base("formula.a > 0") })).message, /no file\.tasks/);
+});
+
+test("a daily rule keeps its weekdays and leap days, from any year", async () => {
+  const rules = await loadRules();
+  for (let year = 1970; year < 2110; year += 3) {
+    const dtstart = new Date(Date.UTC(year, 5));
+    for (const rule of ["FREQ=DAILY;BYDAY=FR;BYMONTHDAY=13", "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=29"]) {
+      const options = rules.parseString(rule);
+      const expected = new rules({ ...options, dtstart }).after(dtstart, true);
+      assert.equal(
+        firstDay(rules, options, +dtstart, () => true),
+        +expected,
+        `${year} ${rule}`,
+      );
+    }
+  }
 });

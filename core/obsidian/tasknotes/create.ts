@@ -6,7 +6,7 @@ import { tagNamesIn } from "../../markdown/properties.ts";
 import { distinctTags, withoutHash } from "../../markdown/tag-names.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
 import { fieldsOf, listOf, pathOf, textOf } from "../settings.ts";
-import { CURSOR } from "../variables.ts";
+import { FIRST_CURSOR } from "../variables.ts";
 import { asProperty, commaList, type Properties, type TaskNotes, taskNotesOf } from "./settings.ts";
 import { withStart } from "./update.ts";
 
@@ -59,7 +59,7 @@ export async function newTask(
   );
   return {
     template: chosen.useBodyTemplate ? pathOf(chosen.bodyTemplate) || undefined : undefined,
-    variables: variables.set("details", CURSOR),
+    variables: variables.set("details", FIRST_CURSOR),
     withDefaults: (text) => withDefaults(text, place, notes, defaults),
   };
 }

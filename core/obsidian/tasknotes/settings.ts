@@ -11,10 +11,6 @@ import { PRIORITIES, type Priority } from "../tasks/fields.ts";
 
 export type Properties = Readonly<Record<string, unknown>>;
 
-const FIELDS = [
-  "title status priority due scheduled contexts projects timeEstimate timeEntries completedDate dateCreated",
-  "dateModified recurrence recurrence_anchor recurrence_parent complete_instances skipped_instances",
-];
 const USUAL_STATUSES = ["none", "open", "in-progress", "done"].map((value) => ({
   value,
   isCompleted: value === "done",
@@ -45,8 +41,6 @@ export class TaskNotes {
   readonly data: Properties;
   /** The property and the value that make a note a task. */
   readonly mark: [key: string, value: string];
-  /** Each field's property in this vault, by its default name. */
-  readonly #keys: ReadonlyMap<string, string>;
   readonly #statuses: readonly { value: string; status: TaskStatus }[];
   readonly #excluded: readonly string[];
 
@@ -56,10 +50,6 @@ export class TaskNotes {
       data.taskIdentificationMethod === "property"
         ? [textOf(data.taskPropertyName) ?? "", textOf(data.taskPropertyValue) ?? ""]
         : ["tags", textOf(data.taskTag) ?? "task"];
-    const mapping = fieldsOf(data.fieldMapping);
-    const camel = (field: string): string => field.replace(/_(.)/, (_, next: string) => next.toUpperCase());
-    const fields = FIELDS.flatMap((names) => names.split(" "));
-    this.#keys = new Map(fields.map((field) => [field, textOf(mapping[camel(field)]) ?? field]));
     this.#statuses = listOf(data.customStatuses ?? USUAL_STATUSES).map((status) => ({
       value: scalarOf(status.value) ?? "",
       status: kindOf(status),
@@ -67,8 +57,10 @@ export class TaskNotes {
     this.#excluded = commaList(data.excludedFolders).map((folder) => nameKey(tidyPath(folder)));
   }
 
+  /** A field's property in this vault, by its default name. */
   key(field: string): string {
-    return this.#keys.get(field) ?? field;
+    const setting = field.replace(/_(.)/, (_, next: string) => next.toUpperCase());
+    return textOf(fieldsOf(this.data.fieldMapping)[setting]) ?? field;
   }
 
   text(properties: Properties, field: string): string | undefined {

@@ -1,6 +1,7 @@
 // Follows sections 4 and 5 of github.com/callumalpass/tasknotes-spec.
 import { localDate } from "../../base/dates.ts";
 import { MynoteError } from "../../base/errors.ts";
+import { isRecord } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Edited } from "../../edit/place.ts";
 import { setProperties } from "../../edit/properties.ts";
@@ -37,6 +38,9 @@ export function updateTaskNote(
 ): Edited {
   const { properties } = parsed;
   const rule = notes.text(properties, "recurrence");
+  // A rule in another form would be passed over, and the whole series finished in place of one day.
+  const written = properties[notes.key("recurrence")];
+  if (isRecord(written) || (rule && !/FREQ=/i.test(rule))) throw unknownRule(rule ?? JSON.stringify(written));
   const isUnderWay = notes.statusOf(notes.text(properties, "status")) === "open";
   const isOfOneDay =
     rule && change.status !== "in_progress" && (change.status !== "open" || change.date || isUnderWay);
@@ -175,7 +179,11 @@ function optionsOf(rule: string, rules: Rules): ReturnType<Rules["parseString"]>
   } catch {
     // The parser throws on a part that it does not know.
   }
-  throw new MynoteError(
+  throw unknownRule(rule);
+}
+
+function unknownRule(rule: string): MynoteError {
+  return new MynoteError(
     "UNSUPPORTED",
     `The task's recurrence ${JSON.stringify(clip(rule, 100))} is not a daily or longer rule such as FREQ=WEEKLY;BYDAY=FR.`,
   );

@@ -4,6 +4,12 @@ import { orNothing } from "../../base/errors.ts";
 
 /** The calendar, weekdays included, repeats every 400 years. */
 const CYCLE_MS = 146_097 * DAY_MS;
+/** The years from 1985 to 2083 have the same calendar as those from 9901 to 9999. */
+const OUR_TIME = {
+  from: Date.UTC(1985, 0),
+  to: Date.UTC(2050, 0),
+  shift: Date.UTC(9901, 0) - Date.UTC(1985, 0),
+};
 
 export type Rules = typeof RRule;
 
@@ -51,8 +57,9 @@ export function firstDay(
   start: number,
   isWanted: (day: number) => boolean,
 ): number | undefined {
-  // A rule that no day meets is tried until the year 9999, for seconds. So it starts in the last cycle.
-  const shift = Math.floor((Date.UTC(9900, 0) - start) / CYCLE_MS) * CYCLE_MS;
+  // A rule that no day meets is tried until the year 9999, for seconds. So it starts close to that year.
+  const isDailyNow = options.freq === rules.DAILY && start >= OUR_TIME.from && start < OUR_TIME.to;
+  const shift = isDailyNow ? OUR_TIME.shift : Math.floor((Date.UTC(9900, 0) - start) / CYCLE_MS) * CYCLE_MS;
   const until = options.until ? new Date(options.until.getTime() + shift) : null;
   let found: number | undefined;
   new rules({ ...options, dtstart: new Date(start + shift), until }, true).all((date) => {

@@ -53,7 +53,8 @@ const file = {
   last_modified_date: fileDate,
   folder: (whole = false) => (whole ? folderOf(target.path) || "/" : nameOf(folderOf(target.path))),
   path: (relative = false) => (relative ? target.path : refuse("The path on disk")),
-  cursor: () => "",
+  // A mark for `takeCursor`.
+  cursor: (order?: number) => `\u{f8f4}${Number.isInteger(order) ? Math.abs(order!) : ""}\u{f8f5}`,
   cursor_append: (text: string) => void (pass.appended += text),
   selection: () => "",
   exists: async (path: string) => entryAt(path) !== null,

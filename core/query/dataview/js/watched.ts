@@ -3,7 +3,11 @@ import { orNothing } from "../../../base/errors.ts";
 import { applySplices } from "../../../markdown/spans.ts";
 import type { Splice } from "../../../markdown/types.ts";
 
-const LENIENT = { ecmaVersion: "latest", allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true } as const;
+const LENIENT = {
+  ecmaVersion: "latest",
+  allowReturnOutsideFunction: true,
+  allowAwaitOutsideFunction: true,
+} as const;
 const MAY_CALL = /^(?:Call|Chain|Logical|Conditional)Expression$/;
 
 /**
@@ -14,7 +18,12 @@ export function watched(code: string): string {
   const splices: Splice[] = [];
   const visit = (node: unknown): void => {
     if (typeof node !== "object" || !node) return;
-    const { type, operator, expression, argument } = node as { type?: string; operator?: string; expression?: Node; argument?: Node };
+    const { type, operator, expression, argument } = node as {
+      type?: string;
+      operator?: string;
+      expression?: Node;
+      argument?: Node;
+    };
     const value = type === "ExpressionStatement" ? expression : operator === "void" ? argument : undefined;
     const isDropped = value && MAY_CALL.test(value.type);
     if (isDropped) splices.push({ start: value.start, end: value.start, text: " __dropped(" });

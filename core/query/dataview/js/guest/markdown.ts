@@ -132,7 +132,8 @@ function markdownOf(node: Child, viewBytes: number): string {
   if (tag === "br" || tag === "hr") return tag === "br" ? "\n" : "\n\n---\n\n";
   const inner = (child: Child): string => markdownOf(child, viewBytes);
   if (tag === "table") {
-    const rows = nodes.flatMap((child) => (isElement(child, /^t(?:head|body|foot)$/) ? child.nodes : child))
+    const rows = nodes
+      .flatMap((child) => (isElement(child, /^t(?:head|body|foot)$/) ? child.nodes : child))
       // `dv.el("table", "")` starts with an empty span.
       .filter((row) => isElement(row, /^tr$/) || inner(row).trim() !== "");
     // Rows that were given as HTML, or a caption, have no place in a Markdown table.
