@@ -44,7 +44,7 @@ With an embedding server set, it also embeds the notes.`,
   approve: {
     summary: "Save a change that waits for you",
     details: `\`mynote-mcp log\` gives the ID, and its first characters are enough. After
-\`show\`, it saves only what was shown. Give paths to save only those files.`,
+\`show\` or \`log\`, it saves only what was shown. Give paths to save only those files.`,
   },
   reject: {
     summary: "Drop a change that waits for you",

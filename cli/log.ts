@@ -22,11 +22,18 @@ export async function run(invocation: Invocation): Promise<number> {
   const args = { note: operands[0], since: flags.since };
   return answer(
     invocation,
-    async (ask, session): Promise<History> => ({
-      ...(await joined("changes", limit, (offset) => ask<History>("history", { ...args, offset }))),
+    async (ask, session): Promise<History> => {
+      const history = await joined("changes", limit, (offset) =>
+        ask<History>("history", { ...args, offset }),
+      );
+      const approvals = await session.approvals();
       // All of them, which a tool's reply has no room for.
-      waiting: unlessEmpty(await session.vault().pending()),
-    }),
+      const waiting = approvals.list();
+      // A change whose diff was read stays at that revision.
+      for (const { pending, revision, shown } of waiting)
+        if (!shown) await approvals.noteShown(pending, revision!);
+      return { ...history, waiting: unlessEmpty(waiting) };
+    },
     (history) => [...describeWaiting(history), ...describe(history)],
   );
 }

@@ -26,7 +26,7 @@ export interface PendingChange {
   readonly pending: string;
   /** Names what waits now. Absent once all of it has been decided. */
   readonly revision: string | undefined;
-  /** The revision that the owner last read in a shell. */
+  /** The revision that the owner last read in a shell, or else first saw listed there. */
   readonly shown: string | undefined;
   readonly tool: string | undefined;
   readonly client: string | undefined;
@@ -79,10 +79,7 @@ export class Approvals {
     const gate = this.#newGate();
     const approve = async (commit: (plan: Plan) => Promise<void>): Promise<Decided> => {
       const { pending, parts } = this.#chosen(id, choice);
-      const { steps, each } = await replay(
-        gate.shared,
-        parts.flatMap((part) => part.steps),
-      );
+      const { steps, each } = await replay(gate.shared, parts);
       assertAllowed(gate, pending, each);
       refuseConflicts(gate, pending, [...each, ...(await linksLeftBehind(gate, each))]);
       const { client, agent, blindTo } = pending;
@@ -232,10 +229,8 @@ function assertAllowed(gate: Gate, { id, client }: Pending, replayed: readonly R
   const policy = client === undefined ? gate.policy : gate.policy.narrowed(clients[client]!);
   const instructions = new Instructions(gate.store.root);
   policy.assertNotReadOnly();
-  for (const {
-    kept: { path, to = path, silent },
-    inner = [],
-  } of replayed) {
+  for (const { kept, inner = [] } of replayed) {
+    const { path, to = path, silent } = kept;
     if (silent && !policy.isInWritePaths(path))
       throw new MynoteError(
         "FORBIDDEN",
@@ -258,11 +253,8 @@ function refuseConflicts(gate: Gate, { id }: Pending, all: readonly Conflict[]):
   if (conflicts.length === 0) return;
   const named = conflicts.filter(({ kept }) => !kept.silent && !gate.policy.isHidden(kept.path));
   const lines = [...new Set(named.map(({ kept, conflict }) => `${kept.path}: ${conflict}`))];
-  const listed = [
-    ...lines.slice(0, MAX_NAMED),
-    ...(lines.length > MAX_NAMED ? [`And ${lines.length - MAX_NAMED} more.`] : []),
-  ];
-  const message = `Nothing was saved, because the vault has changed since ${id} was planned. ${listed.join(" ")}`;
+  const more = lines.length > MAX_NAMED ? ` And ${lines.length - MAX_NAMED} more.` : "";
+  const message = `Nothing was saved, because the vault has changed since ${id} was planned. ${lines.slice(0, MAX_NAMED).join(" ")}${more}`;
   const error = new MynoteError("CONFLICT", message.trim(), {
     paths: [...new Set(named.map(({ kept }) => kept.path))],
   });

@@ -26,10 +26,7 @@ export interface PendingFile extends FileFacts {
 
 /** One entry for each thing done to a file. Several edits of one file show as one. */
 export async function filesOf(gate: Gate, parts: readonly Part[]): Promise<PendingFile[]> {
-  const { each } = await replay(
-    gate.shared,
-    parts.flatMap(({ steps }) => steps),
-  );
+  const { each } = await replay(gate.shared, parts);
   const scripts = new Map(parts.flatMap((part) => Object.entries(part.scripts)));
   const files: (FileFacts & Pick<Replayed, "before" | "after">)[] = [];
   const written = new Map<string, number>();
@@ -41,16 +38,8 @@ export async function filesOf(gate: Gate, parts: readonly Part[]): Promise<Pendi
     else if (isWithin(path, TRASH)) files.push({ path: to!, action: "create", conflict });
     else {
       const count = inner?.filter((file) => !gate.policy.isHidden(file)).length;
-      files.push({
-        path,
-        action: kind,
-        to,
-        files: count,
-        script: scripts.get(path),
-        conflict,
-        before,
-        after,
-      });
+      const script = scripts.get(path);
+      files.push({ path, action: kind, to, files: count, script, conflict, before, after });
     }
     if (kind === "create" || kind === "replace") written.set(path, index ?? files.length - 1);
     else if (!inner) written.delete(path);

@@ -31,10 +31,7 @@ export async function waitingSteps(gate: Gate, isStale: boolean): Promise<Step[]
   const version = versionOf(parts);
   const known = replayed.get(gate);
   if (known?.version === version && !isStale) return known.steps;
-  const { steps } = await replay(
-    gate.shared,
-    parts.flatMap((part) => part.steps),
-  );
+  const { steps } = await replay(gate.shared, parts);
   replayed.set(gate, { version, steps });
   return steps;
 }
@@ -192,10 +189,7 @@ async function refuseConflicting(
   const paths = new Set(steps.flatMap(pathsOf));
   for (const { id, parts } of joined) {
     if (!parts.some((part) => part.steps.some(({ path }) => paths.has(path)))) continue;
-    const { each } = await replay(
-      gate.shared,
-      parts.flatMap((part) => part.steps),
-    );
+    const { each } = await replay(gate.shared, parts);
     const { kept, conflict } =
       each.find((step) => step.conflict && paths.has(step.kept.path) && !step.kept.silent) ?? {};
     if (!kept) continue;

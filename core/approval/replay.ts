@@ -9,11 +9,12 @@ import { awaitEachInSlices } from "../base/slices.ts";
 import { mergeTexts } from "../edit/three-way.ts";
 import { aroundLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
+import { linesLost } from "../organize/withheld-lines.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
 import { TRASH } from "../store/disk/names.ts";
 import { applyDelta, reverseDelta } from "../store/journal/delta.ts";
 import { pathsOf } from "../store/journal/operations.ts";
-import type { KeptStep } from "../store/pending.ts";
+import type { KeptStep, Part } from "../store/pending.ts";
 import type { Step } from "../store/types.ts";
 import { kindOf, missingFile } from "../vault/files.ts";
 import type { OpenVault } from "../vault/open.ts";
@@ -108,13 +109,8 @@ export async function keptSteps(
       kept.push({ kind, path, silent, seen: contentHash(before), ...base, ...edit });
     } else {
       const { to, ifEmpty } = step as KeptStep;
-      kept.push({
-        kind,
-        path,
-        to,
-        ifEmpty,
-        seen: takesFiles(step) ? (await takenBy(tx, step)).seen : undefined,
-      });
+      const seen = takesFiles(step) ? (await takenBy(tx, step)).seen : undefined;
+      kept.push({ kind, path, to, ifEmpty, seen });
     }
     tx.stage([step]);
   });
@@ -125,7 +121,7 @@ export async function keptSteps(
 /** Fits kept steps to the files as they are now. `steps` leaves out those that conflict. */
 export async function replay(
   shared: OpenVault,
-  kept: readonly KeptStep[],
+  parts: readonly Part[],
 ): Promise<{ steps: Step[]; each: Replayed[] }> {
   const tx = new Transaction(shared, undefined);
   const each: Replayed[] = [];
@@ -134,6 +130,7 @@ export async function replay(
     (folder) =>
       !folder || isWithin(folder, TRASH) || nameKey(shared.store.locate(folder).path) === nameKey(folder),
   );
+  const kept = parts.flatMap(({ steps }) => steps);
   await awaitEachInSlices(kept, async (step) => {
     try {
       if (!pathsOf(step).map(folderOf).every(isReal)) throw missingFile(step.path);
@@ -212,8 +209,11 @@ function merged(
   const kind = kindOf(path);
   const [current, base, planned] = versions;
   if (kind === "attachment" || !versions.every((each) => isUtf8(each))) return undefined;
-  const text = mergeTexts(current.toString(), base.toString(), planned.toString(), kind);
-  if (text === undefined) return undefined;
+  const [now, old] = [current.toString(), base.toString()];
+  const text = mergeTexts(now, old, planned.toString(), kind);
+  // With none of its lines left, it may be another note that has taken the name.
+  const lost = linesLost(old, now).length;
+  if (text === undefined || (lost > 0 && lost === linesLost(old, "").length)) return undefined;
   const bytes = Buffer.from(text);
   const plugins = runningPlugins(store);
   const [code, ...known] = [bytes, current, planned].map((each) => codeIn(path, each, plugins));

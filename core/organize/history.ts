@@ -7,13 +7,13 @@ import { extensionOf, isWithin, nameKey, rebased, tidyPath, withNoteExtension } 
 import { forEachInSlices } from "../base/slices.ts";
 import { aroundLinkPaths, decodePath, linkPathsIn } from "../markdown/loose-links.ts";
 import type { Journalled, Recorded } from "../store/journal/journal.ts";
-import { stepOf } from "../store/journal/operations.ts";
 import type { StepSummary } from "../store/types.ts";
 import { unifiedDiff } from "../vault/diffs.ts";
 import { type Decoded, decodeVersion, kindOf } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { WithheldLines, type EditedTexts, linesLost, type TextEdit } from "./withheld-lines.ts";
+import { stepsOf } from "./past-steps.ts";
 import type { HistoryFilter, PastChange, PastFile } from "./types.ts";
 
 const NOT_KEPT = "The journal does not hold this version of the file.";
@@ -54,6 +54,7 @@ interface Versions<Text = Buffer> {
 
 export async function history(gate: Gate, filter: HistoryFilter): Promise<PastChange[]> {
   const { note, since, change: id, own } = filter;
+  gate.policy.assertNoneMissing();
   const wanted = note === undefined ? undefined : await existing(gate, note);
   const trail = new Trail(gate);
   const found: { entry: Journalled; events: Event[] }[] = [];
@@ -154,18 +155,16 @@ class Trail {
   }
 
   /** Gives the steps that this client may know of, oldest first. */
-  add({ change, recorded }: Journalled): Event[] {
+  add(entry: Journalled): Event[] {
     const { policy } = this.#gate;
-    let records: Recorded[] | undefined;
+    const { change } = entry;
     const takesFileAway = change.steps.some(({ kind }) => kind === "move" || kind === "trash");
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
     this.edited.push({ timeMs: change.timeMs, sawNoMore: this.#gate.sawNoMore(change), edits });
-    for (const [position, step] of [...change.steps.entries()].reverse()) {
+    for (const { position, step, record } of stepsOf(entry).reverse()) {
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
-      const record = (): Recorded =>
-        (records ??= recorded().filter((each) => stepOf(each.operation)))[position]!;
       const isUndone = change.undoneBy.has(position);
       const event = {
         isUndone,

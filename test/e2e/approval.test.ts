@@ -88,6 +88,12 @@ for (const sdk of ERAS) {
     );
     assert.match(await shell("undo", pending.slice(0, 4)), /^0 Took back/);
     assert.deepEqual(place.files(), { "a.md": "a\n" });
+
+    const listed = (await call("write_note", { path: "listed", content: "1" })).pending;
+    await shell("log");
+    await call("append_to_note", { note: "listed", content: "2" });
+    assert.match(await shell("approve", listed), /More of it waits/);
+    assert.equal(place.files()["listed.md"], "1");
   });
 
   test(`${sdk}: a client that calls every tool and reads every resource approves nothing`, async (t) => {

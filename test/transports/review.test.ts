@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { createHmac } from "node:crypto";
 import { test } from "node:test";
 import { answerCard } from "../../transports/review/card.ts";
@@ -88,6 +89,13 @@ test("a card lists only the changes that its client's history would", async (t) 
     (await card(session, { ask: "diff", id: change, index: 0, offset: 0 })).error.code,
     "INVALID_ARGUMENT",
   );
+});
+
+test("while hidden files are missing, the card says so, and lists no empty history", async (t) => {
+  const v = await openVault(t, { "Private/a.md": "a", "b.md": "b" }, { hiddenPaths: ["Private"] });
+  await v.call("append_to_note", { note: "b", content: "x" });
+  fs.rmSync(`${v.root}/Private/a.md`);
+  assert.equal((await card(v.session, { ask: "list", offset: 0 })).error.code, "HIDDEN_FILES_MISSING");
 });
 
 test("changes are grouped by client, and a long pause starts another sitting", async (t) => {

@@ -362,3 +362,10 @@ test("text on its way to another note is decided as a whole, and is not shown on
   vault.write({ "a.md": NOTE.replace("second", "> [!secret]\n> second") });
   assert.doesNotMatch(await shown(), /second/);
 });
+
+test("an edit is not approved into a note that has nothing in common with the one it was planned on", async (t) => {
+  const vault = await guarded(t, { "a.md": "planned on\n" });
+  const { pending } = await vault.call("append_to_note", { note: "a", content: "more" });
+  vault.write({ "a.md": "another note\n" });
+  await assert.rejects(vault.approve(pending), { code: "CONFLICT" });
+});
