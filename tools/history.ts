@@ -54,24 +54,13 @@ async function textBefore(change: string, files: readonly PastFile[], start: num
   return { change, path: file.path, text: text.slice(start, end), ...restFrom(end, text.length) };
 }
 
-function pendingSummary({
-  files: _files,
-  shown: _shown,
-  isWhole: _isWhole,
-  paths,
-  reasons,
-  decisions,
-  ...facts
-}: PendingChange) {
-  return {
-    ...facts,
-    reasons: facts.revision ? reasons : undefined,
-    paths: brief(paths, LISTED.pathBytes),
-    decisions:
-      decisions.length > 0
-        ? decisions.map((each) => ({ ...each, paths: brief(each.paths, LISTED.pathBytes) }))
-        : undefined,
+function pendingSummary({ pending, revision, tool, client, agent, time, ...rest }: PendingChange) {
+  const decisions = rest.decisions.map((each) => ({ ...each, paths: brief(each.paths, LISTED.pathBytes) }));
+  const waiting = {
+    reasons: revision ? rest.reasons : undefined,
+    paths: brief(rest.paths, LISTED.pathBytes),
   };
+  return { pending, revision, tool, client, agent, time, ...waiting, decisions: decisions[0] && decisions };
 }
 
 export default defineTool({

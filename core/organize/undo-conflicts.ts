@@ -10,6 +10,11 @@ import { shownPaths } from "./undo-choice.ts";
 
 const CONFLICTS_IN_MESSAGE = 3;
 const CONFLICTS_LISTED = 20;
+const LATER: Record<string, [UndoConflict["cause"], verb: string]> = {
+  replace: ["edited", "edited"],
+  move: ["moved", "moved"],
+  create: ["replaced", "made anew"],
+};
 
 /** A step that cannot be taken back, with what became of its file. */
 export interface Blocked {
@@ -28,11 +33,7 @@ export function conflictOf(
   const isHidden = gate.policy.isHidden(fate.path);
   const path = cause === "name taken" || isHidden ? step.path : fate.path;
   if (cause === "newcomer")
-    return {
-      path,
-      cause: "replaced",
-      reason: "was made anew by another program, with other text, so it may be another file",
-    };
+    return { path, cause: "replaced", reason: "was made anew by another program, and may be another file" };
   const later = fate.later.filter((each) => !each.change.undone && !gate.isUnseen(each.step));
   const isAboutPlace = fate.isLost || step.kind === "move" || cause === "name taken";
   const blamed =
@@ -42,24 +43,19 @@ export function conflictOf(
     return { path, cause: "replaced", reason: "another file has this name now" };
   if (blamed && !isHidden && mayName(blamed.change)) {
     const { id, tool, timeMs } = blamed.change;
-    const { kind } = blamed.step;
-    const verb = { replace: "edited", move: "moved", create: "made anew" }[kind as string] ?? "deleted";
-    const found = kind === "replace" ? "edited" : kind === "create" ? "replaced" : "moved";
-    return {
-      path,
-      cause: found,
-      reason: `was ${verb} by the later change ${id} (${tool}, ${localDateTime(timeMs)})`,
-      change: id,
-    };
+    const [found, verb] = LATER[blamed.step.kind] ?? ["moved", "deleted"];
+    const reason = `was ${verb} by the later change ${id} (${tool}, ${localDateTime(timeMs)})`;
+    return { path, cause: found, reason, change: id };
   }
   if (step.kind === "trash")
     return { path, cause: "lost", reason: "is no longer in the trash, and the journal has no copy" };
   const stat = isHidden ? undefined : gate.store.stat(path);
   if (!stat) return { path, cause: "moved", reason: "has been moved, deleted or added to since" };
+  const when = localDateTime(stat.mtimeMs);
   return {
     path,
     cause: "edited",
-    reason: `was edited ${blamed ? "later" : "outside this server"} (${localDateTime(stat.mtimeMs)})`,
+    reason: `was edited ${blamed ? "later" : "outside this server"} (${when})`,
   };
 }
 

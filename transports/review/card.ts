@@ -2,7 +2,7 @@
 import { MynoteError } from "../../core/base/errors.ts";
 import { asMynoteError, errorReply, type ToolReply } from "../../core/runtime/reply.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
-import { Answers, parseQuestion } from "./answers.ts";
+import { answersFor, parseQuestion } from "./answers.ts";
 import { isSigned } from "./key.ts";
 
 export { VIEW } from "./page.ts";
@@ -15,16 +15,14 @@ export async function answerCard(
 ): Promise<ToolReply> {
   try {
     const question = parseQuestion(JSON.parse(json));
-    const answers = new Answers(session, question.vault, agent);
     if (question.ask === "undo" || question.ask === "status")
       throw new MynoteError("INVALID_ARGUMENT", `A card cannot ask for ${question.ask}.`);
     if (question.ask === "decide" && !isSigned(session.instance.config.stateDir, question, question.proof))
       throw new MynoteError("FORBIDDEN", "Only the owner can decide a change. Nothing was done.", {
         needsKey: true,
       });
-    return {
-      content: [{ type: "text", text: JSON.stringify(await answers[question.ask](question as never)) }],
-    };
+    const answer = await answersFor(session, question.vault, agent)[question.ask](question as never);
+    return { content: [{ type: "text", text: JSON.stringify(answer) }] };
   } catch (error) {
     return errorReply(asMynoteError(error, "history"));
   }

@@ -12,7 +12,7 @@ import { isOwnUser } from "../http/peer.ts";
 import { Refusal, sendJson } from "../http/refusal.ts";
 import { isLoopback } from "../loopback.ts";
 import { isSameSecret } from "../secrets.ts";
-import { Answers, parseQuestion } from "./answers.ts";
+import { answersFor, parseQuestion } from "./answers.ts";
 import { approvalKey } from "./key.ts";
 
 /** The whole view as one HTML file, which the build puts here. */
@@ -83,15 +83,11 @@ async function answer(session: Session, body: unknown): Promise<object> {
   const question = parseQuestion(body);
   const { vault } = question;
   if (question.ask === "undo") {
-    const { changes, notes, skipConflicts } = question;
-    const named = Object.keys(session.instance.config.vaults).length > 1 && { vault };
-    return (await session.call(
-      "undo",
-      { changes, notes, skipConflicts, ...named },
-      { agent: AGENT },
-    )) as object;
+    const { ask: tool, ...args } = question;
+    if (Object.keys(session.instance.config.vaults).length === 1) delete args.vault;
+    return (await session.call(tool, args, { agent: AGENT })) as object;
   }
-  if (question.ask !== "status") return new Answers(session, vault)[question.ask](question as never);
+  if (question.ask !== "status") return answersFor(session, vault)[question.ask](question as never);
   const { stateDir } = session.instance.config;
   const folders = [
     new Journal(stateDir, session.instance.vault(vault).store.root).folder,

@@ -1,6 +1,7 @@
-// What the view asks of the server, and what it gets. The page sends it over HTTP, and the card as a tool call.
+// What the server answers the view.
+import type { Asked } from "./questions.ts";
 
-export type Action = "create" | "replace" | "move" | "trash" | "remove" | "mkdir" | "rmdir";
+type Action = "create" | "replace" | "move" | "trash" | "remove" | "mkdir" | "rmdir";
 
 export interface FileRow {
   readonly path: string;
@@ -56,35 +57,8 @@ export interface Sitting {
   readonly canUndo: boolean;
 }
 
-/** The arguments of the `history` call that a card shows. */
-export interface Filter {
-  readonly note?: string | undefined;
-  readonly since?: string | undefined;
-  readonly change?: string | undefined;
-}
-
-/** A past change or, with `revision`, a pending one as it was listed. */
-export interface Target {
-  readonly id: string;
-  readonly revision?: string | undefined;
-}
-
-export interface Decision {
-  readonly verdict: "approve" | "reject";
-  readonly id: string;
-  readonly revision: string;
-  readonly paths?: readonly string[] | undefined;
-  readonly reason?: string | undefined;
-}
-
-export interface Undo {
-  readonly changes: readonly string[];
-  readonly notes?: readonly string[] | undefined;
-  readonly skipConflicts?: boolean | undefined;
-}
-
-export interface Questions {
-  list(request: Filter & { offset: number }): {
+interface Answers {
+  list: {
     vault: string;
     vaults: string[];
     /** The obsidian:// link to the vault. */
@@ -95,24 +69,20 @@ export interface Questions {
     next: number | undefined;
   };
   /** A page of a change's link repairs, or of its other files. `repairs` counts the first kind. */
-  files(request: Target & { offset: number; search: string; ofRepairs: boolean }): {
-    files: ShownFile[];
-    total: number;
-    repairs: number;
-    conflicts: number;
-  };
-  diff(request: Target & { index: number; offset: number }): Pick<ShownFile, "diff" | "rest">;
-  sitting(request: { id: string }): { changes: string[] };
-  /** The card signs its decisions with the owner's key. */
-  decide(request: Decision & { proof?: string }): object;
-  undo(request: Undo): { warning?: string; pending?: string };
+  files: { files: ShownFile[]; total: number; repairs: number; conflicts: number };
+  diff: Pick<ShownFile, "diff" | "rest" | "unavailable">;
+  sitting: { changes: string[] };
+  decide: object;
+  undo: { warning?: string; pending?: string };
   /** Only on the page. `stamp` differs once there is something new to list. */
-  status(request: object): { stamp: string; key: string };
+  status: { stamp: string; key: string };
 }
 
-export type Question = keyof Questions;
-export type Request<Name extends Question> = Parameters<Questions[Name]>[0];
-export type Answer<Name extends Question> = ReturnType<Questions[Name]>;
+export type Question = Asked["ask"];
+export type Request<Name extends Question> = Omit<Extract<Asked, { ask: Name }>, "ask">;
+export type Answer<Name extends Question> = Answers[Name];
+export type Target = Pick<Request<"diff">, "id" | "revision">;
+export type Decision = Request<"decide">;
 
 export interface Failure {
   readonly code: string;

@@ -1,18 +1,14 @@
 // One sitting of past changes, with the buttons that take them back.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Failure, Past, Undo } from "../protocol.ts";
+import type { Failure, Past, Request } from "../protocol.ts";
 import { Problem, useFailure, useReview } from "./context.tsx";
 import { countToName, Files, Paths } from "./files.tsx";
 import { dayAndTime } from "./words.ts";
 
-export function Sitting({
-  changes,
-  opened,
-}: {
-  changes: readonly Past[];
-  opened: string | undefined;
-}): VNode {
+type Undo = Request<"undo">;
+
+export function Sitting({ changes, opened }: { changes: Past[]; opened?: string | undefined }): VNode {
   const { ask, canUndo, isBusy, words } = useReview();
   const { client, sitting } = changes[0]!;
   /** The changes that the owner is asked about. Any that come later stay. */

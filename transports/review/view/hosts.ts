@@ -1,30 +1,17 @@
 // The two places in which the view runs: a browser tab, and a frame in a chat that speaks MCP Apps.
-import {
-  type Answer,
-  type Decision,
-  type Failure,
-  type Filter,
-  type Question,
-  type Request,
-  signedText,
-} from "../protocol.ts";
+import type { Answer, Decision, Failure, Question, Request } from "../protocol.ts";
+import { signedText } from "../protocol.ts";
 
 export interface Host {
   readonly isCard: boolean;
   /** Rejects with a `Failure`. */
-  readonly ask: <Name extends Question>(
-    name: Name,
-    request: Request<Name> & { vault?: string | undefined },
-  ) => Promise<Answer<Name>>;
+  readonly ask: <Name extends Question>(name: Name, request: Request<Name>) => Promise<Answer<Name>>;
   /** Where a plain link cannot be followed. */
   readonly open?: (url: string) => void;
 }
 
 /** What a host tells the view, at the start or later. */
-export interface Setting extends Filter {
-  readonly vault?: string | undefined;
-  readonly locale?: string | undefined;
-}
+export type Setting = Omit<Request<"list">, "offset"> & { readonly locale?: string | undefined };
 
 function unwrapped<Value>(value: { error?: Failure }): Value {
   if (value.error) throw value.error;
@@ -103,13 +90,9 @@ export async function cardHost(onSetting: (setting: Setting) => void): Promise<H
     const { id, method, params, result, error } = data;
     if (method === "ui/notifications/host-context-changed") adopt(params);
     else if (method === "ui/notifications/tool-input") {
-      const { note, since, change, vault } = params.arguments ?? {};
-      onSetting({
-        note: note || undefined,
-        since: since || undefined,
-        change: change || undefined,
-        vault: vault || undefined,
-      });
+      // A model may fill an unused argument with null or "".
+      for (const name of ["note", "since", "change", "vault"])
+        onSetting({ [name]: params.arguments?.[name] || undefined });
     } else if (method === undefined) {
       if (error) waiting.get(id)?.reject(error);
       else waiting.get(id)?.resolve(result as never);
@@ -138,7 +121,7 @@ export async function cardHost(onSetting: (setting: Setting) => void): Promise<H
     isCard: true,
     open: (url) => void request("ui/open-link", { url }).catch(() => {}),
     async ask(ask, given) {
-      const proof = ask === "decide" ? await proofOf(given as Decision) : undefined;
+      const proof = ask === "decide" ? await proofOf(given as never) : undefined;
       // An undo is the client's own tool, so that the host and the client's policy judge it as they always do.
       const call =
         ask === "undo"

@@ -1,7 +1,7 @@
 // The view that the review page and the chat's card both show.
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Answer, Past } from "../protocol.ts";
+import type { Answer } from "../protocol.ts";
 import { Problem, type Review, ReviewContext, useFailure } from "./context.tsx";
 import { Sitting } from "./history.tsx";
 import { cardHost, type Host, pageHost, type Setting } from "./hosts.ts";
@@ -74,9 +74,7 @@ function App({ host, setting }: { host: Host; setting: Setting }): VNode {
     }
   };
   const review = { ...host, ask, words, write, isBusy, uri: list?.uri ?? "", canUndo: !!list?.canUndo };
-  const sittings = new Map<string, Past[]>();
-  for (const each of list?.past.slice(0, wanted) ?? [])
-    sittings.set(each.sitting.id, [...(sittings.get(each.sitting.id) ?? []), each]);
+  const sittings = Map.groupBy(list?.past.slice(0, wanted) ?? [], ({ sitting }) => sitting.id);
 
   return (
     <ReviewContext.Provider value={review}>

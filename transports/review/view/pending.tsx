@@ -29,7 +29,7 @@ export function Pending({ latest, startsOpen }: { latest: Waiting; startsOpen: b
           </small>
         </span>
         {shown.reasons.map((reason) => (
-          <span class={`tag ${reason === "script" ? "remove" : "waits"}`}>{words.reasons[reason]}</span>
+          <span class={`tag ${reason === "script" ? "bad" : "warn"}`}>{words.reasons[reason]}</span>
         ))}
       </summary>
       {shown.revision !== latest.revision && (
@@ -77,6 +77,9 @@ function Choice({ shown, renew }: { shown: Waiting; renew: () => void }): VNode 
     if (event.key === "Enter" && !event.isComposing) confirm(event);
     if (event.key === "Escape" && !event.isComposing) setAsking(undefined);
   };
+  const fieldFor = (name: "key" | "reason"): object => {
+    return { name, ref: focus, placeholder: words[name], "aria-label": words[name], onKeyDown };
+  };
 
   return (
     <>
@@ -90,25 +93,8 @@ function Choice({ shown, renew }: { shown: Waiting; renew: () => void }): VNode 
       {asking ? (
         <div class="actions" key="form">
           {needsKey && <p>{words.keyNeeded}</p>}
-          {needsKey && (
-            <input
-              ref={focus}
-              name="key"
-              type="password"
-              placeholder={words.key}
-              aria-label={words.key}
-              onKeyDown={onKeyDown}
-            />
-          )}
-          {asking === "reject" && (
-            <input
-              ref={focus}
-              name="reason"
-              placeholder={words.reason}
-              aria-label={words.reason}
-              onKeyDown={onKeyDown}
-            />
-          )}
+          {needsKey && <input type="password" {...fieldFor("key")} />}
+          {asking === "reject" && <input {...fieldFor("reason")} />}
           <button onClick={() => setAsking(undefined)}>{words.cancel}</button>
           <button class={asking === "reject" ? "danger" : "primary"} disabled={isBusy} onClick={confirm}>
             {words[asking](countToName(paths, count))}
