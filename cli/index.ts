@@ -54,27 +54,19 @@ async function readAttachments(
   pictures.turnOn();
   const { attachments } = await vault.index(SearchIndex, { wait: false });
   await attachments.catchUp(vault);
-  const isDone =
-    (await withBar(
-      "Reading documents",
-      attachments.readDocuments(vault),
-      () => attachments.waiting,
-      signal,
-    )) &&
-    (await withBar("Reading pictures", attachments.readAll(vault), () => attachments.picturesLeft, signal));
-  if (!isDone) return false;
+  const [waiting, pictureCount] = [() => attachments.waiting, () => attachments.picturesLeft];
+  if (!(await withBar("Reading documents", attachments.readDocuments(vault), waiting, signal))) return false;
+  if (!(await withBar("Reading pictures", attachments.readAll(vault), pictureCount, signal))) return false;
 
   const { searched, problems } = attachments;
   const added = pictures.languages.map((file) => file.split(".")[0]);
   say(
     `Done: ${counted(searched, "attachment")} read. From now on, the server reads new pictures by itself.`,
     `Languages: ${[...new Set(["eng", "jpn", ...added])].join(", ")}. To add one, put its .traineddata file in ${plain(pictures.languagesFolder)}`,
-    ...(problems.length > 0
-      ? [paint("yellow", `${counted(problems.length, "file")} could not be read:`)]
-      : []),
-    ...problems.slice(0, MAX_PROBLEMS).map(([path, cause]) => plain(`  ${path}: ${cause}`)),
-    ...(problems.length > MAX_PROBLEMS ? [`  and ${problems.length - MAX_PROBLEMS} more`] : []),
   );
+  if (problems.length > 0) say(paint("yellow", `${counted(problems.length, "file")} could not be read:`));
+  for (const [path, cause] of problems.slice(0, MAX_PROBLEMS)) say(plain(`  ${path}: ${cause}`));
+  if (problems.length > MAX_PROBLEMS) say(`  and ${problems.length - MAX_PROBLEMS} more`);
   return true;
 }
 

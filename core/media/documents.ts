@@ -34,11 +34,8 @@ function office(convert: (file: OfficePackage) => Promise<string>): (bytes: Uint
     try {
       const file = new OfficePackage(bytes);
       const text = await convert(file);
-      const notRead = [...file.notRead];
-      return {
-        ...markdown(text),
-        warning: notRead.length > 0 ? `Not shown: ${notRead.join(", ")}.` : undefined,
-      };
+      const notRead = [...file.notRead].join(", ");
+      return { ...markdown(text), warning: notRead ? `Not shown: ${notRead}.` : undefined };
     } catch (error) {
       throw error instanceof MynoteError ? error : damaged();
     }

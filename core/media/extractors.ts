@@ -35,6 +35,8 @@ export interface Extract {
   readonly unread?: readonly number[];
   /** The added languages with which the others were read. */
   readonly readWith?: string;
+  /** Identifies the bytes from which they were read. */
+  readonly readFrom?: string;
 }
 
 export interface PageRange {

@@ -26,20 +26,18 @@ export async function extractPdf(bytes: Buffer, { decoder, signal, range }: Job)
   }
   const pages: string[] = [];
   const allGarbled: number[] = [];
-  let warning: string | undefined;
-  for (let total = 1, chars = 0; pages.length < total;) {
+  for (let chars = 0; ;) {
     signal.throwIfAborted();
     const request = { first: pages.length + 1, count: PAGES_PER_JOB, enough: MAX_EXTRACT_CHARS };
     const { totalPages, texts, garbled, isXfa } = await decoder.run("pdfText", bytes, request);
-    total = totalPages;
     for (const text of texts) chars += text.length;
     if (chars > MAX_EXTRACT_CHARS) throw tooMuchText();
-    if (total > MAX_PAGES) throw new MynoteError("TOO_LARGE", `The PDF has over ${MAX_PAGES} pages.`);
+    if (totalPages > MAX_PAGES) throw new MynoteError("TOO_LARGE", `The PDF has over ${MAX_PAGES} pages.`);
     pages.push(...texts);
     allGarbled.push(...garbled);
-    warning = warningOf(allGarbled, isXfa);
+    if (pages.length >= totalPages)
+      return { format: "pages", texts: pages, warning: warningOf(allGarbled, isXfa) };
   }
-  return { format: "pages", texts: pages, warning };
 }
 
 function warningOf(garbled: readonly number[], isXfa: boolean): string | undefined {

@@ -21,9 +21,10 @@ export interface DailyEntry extends DayRequest {
   readonly answers?: readonly string[];
 }
 
-export interface Captured extends EditReport, Pick<Appended, "heading" | "createdHeading"> {
+export interface Captured extends Omit<EditReport, "created">, Pick<Appended, "heading" | "createdHeading"> {
   readonly filename: string;
   readonly title: string;
+  readonly created: boolean;
   readonly date: string;
   readonly prefix?: string;
   /** Where the entry starts. */
@@ -34,10 +35,7 @@ export interface Captured extends EditReport, Pick<Appended, "heading" | "create
 }
 
 /** Adds an entry to a period's note, which is made from its template if it is missing. */
-export async function appendToDaily(
-  vault: VaultFiles,
-  entry: DailyEntry,
-): Promise<Omit<Captured, "created"> & { created: boolean }> {
+export async function appendToDaily(vault: VaultFiles, entry: DailyEntry): Promise<Captured> {
   const daily = await dailyNote(vault, entry);
   const template = await daily.template(entry.answers);
   const usable = usableTags(entry.tags ?? daily.defaultTags);
@@ -69,16 +67,9 @@ export async function appendToDaily(
   );
   const { path, ...edit } = describeEdit(saved);
   const { name: filename, title } = saved.note;
-  const details = {
-    date: localDate(daily.date),
-    prefix: daily.prefix,
-    line,
-    heading,
-    createdHeading,
-    placedBy,
-    warning,
-  };
-  return { path, filename, title, ...edit, created: !saved.before, ...details };
+  const day = { date: localDate(daily.date), prefix: daily.prefix };
+  const place = { line, heading, createdHeading, placedBy };
+  return { path, filename, title, ...edit, created: !saved.before, ...day, ...place, warning };
 }
 
 /** The caller's heading decides, else a plugin's rule, else a new note's cursor. Else it goes above the footer. */

@@ -86,6 +86,15 @@ export class MeaningIndex implements VaultIndex {
     }).finally(() => (this.#loading = undefined)));
   }
 
+  /** Takes in all that is cached, sets about the rest, and gives what a reply should say of that. */
+  async catchUp(server: Embeddings): Promise<string | undefined> {
+    await this.load(server);
+    if (this.#waiting.size === 0) return undefined;
+    const cause = this.failure?.message ?? "They are being embedded.";
+    if (!this.failure) void this.embedAll(server);
+    return `${counted(this.#waiting.size, "note")} could be found only by words. ${cause}`;
+  }
+
   /** The nearest first. */
   async nearest(to: Vector, accepts: (path: string) => boolean): Promise<Near[]> {
     const found: (Near & { closeness: number })[] = [];
@@ -153,20 +162,6 @@ function cosine(a: Vector, b: Vector): number {
   return product / Math.sqrt(aSquared * bSquared) || 0;
 }
 
-/** The index with all that is cached, and what a reply should say of the rest. */
-async function readyIndex(
-  vault: VaultFiles,
-  server: Embeddings,
-): Promise<{ index: MeaningIndex; notice?: string }> {
-  const index = await vault.index(MeaningIndex);
-  await index.load(server);
-  const { done, total } = index.progress;
-  if (done === total) return { index };
-  const cause = index.failure?.message ?? "They are being embedded.";
-  if (!index.failure) void index.embedAll(server);
-  return { index, notice: `${counted(total - done, "note")} could be found only by words. ${cause}` };
-}
-
 /** Undefined for a search that is meant exactly. Filters, operators and quoted phrases hold as they do for words. */
 export async function nearToQuery(
   vault: VaultFiles,
@@ -180,7 +175,8 @@ export async function nearToQuery(
   const words = wanted.map(({ text }) => text);
   if (words.every((word) => IDENTIFIER.test(word)) || words.some((word) => word.startsWith("#")))
     return undefined;
-  const { index, notice } = await readyIndex(vault, server);
+  const index = await vault.index(MeaningIndex);
+  const notice = await index.catchUp(server);
   try {
     const vector = await server.ofQuery(fitBytes(words.join(" "), BYTES.input));
     const { ids, documents } = await findMatches(vault, [{ match: "all", required, wanted: [] }], options);
@@ -199,7 +195,8 @@ export async function nearToNote(
   path: string,
 ): Promise<{ paths: string[]; notice?: string }> {
   if (!vault.embeddings) return { paths: [] };
-  const { index, notice } = await readyIndex(vault, vault.embeddings);
+  const index = await vault.index(MeaningIndex);
+  const notice = await index.catchUp(vault.embeddings);
   const vector = index.vectorOf(path);
   const nearest = vector ? await index.nearest(vector, (other) => other !== path) : [];
   return { paths: nearest.map((near) => near.path), notice };

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { getOrAdd } from "../base/collections.ts";
 import { unlessAborted } from "../base/deadline.ts";
-import { hasCode, messageOf, MynoteError } from "../base/errors.ts";
+import { hasCode, messageOf, MynoteError, orNothing } from "../base/errors.ts";
+import { contentHash } from "../base/hash.ts";
 import { extensionOf } from "../base/paths.ts";
 import type { Config } from "../config/schema.ts";
 import type { Decoder } from "../media/decoder.ts";
@@ -28,8 +29,8 @@ const PICTURE_TIMEOUT_MS = 180_000;
 /** Each has a thread of its own, so that a reader never waits in line behind the background. */
 type Thread = "foreground" | "background" | "pictures";
 
-/** What the cache holds for one version of a file. A file that can never be read is not tried again. */
-type Outcome = Extract | { readonly code: string; readonly message: string };
+/** What the cache holds for a path. A file that can never be read is not tried again. */
+type Entry = { readonly versions: string } & (Extract | { readonly code: string; readonly message: string });
 
 /** An attachment that a client may see, and a way to get its bytes. */
 export interface Source {
@@ -37,10 +38,7 @@ export interface Source {
   readonly read: () => Promise<Buffer>;
 }
 
-/**
- * Gets the text out of a vault's attachments, and keeps it on disk for the owner alone. Each path has one entry,
- * whose first line gives the versions of the extractor and the file.
- */
+/** Gets the text out of a vault's attachments, and keeps it on disk for the owner alone. */
 export class Extracts {
   table = extractorTable([]);
   readonly pictures: PictureReading;
@@ -49,6 +47,8 @@ export class Extracts {
   readonly #decoders: Partial<Record<Thread, Promise<Decoder>>> = {};
   /** So that clients who see different files share the work on those that they both see. */
   readonly #making = new Map<Attachment, Promise<Extract>>();
+  /** What was read from pictures that have left their paths, by `readFrom`. They may turn up at others. */
+  readonly #earlier = new Map<string, Extract>();
   readonly #closing = new AbortController();
   #reloads = 0;
 
@@ -85,18 +85,12 @@ export class Extracts {
   /** The text if it is in the cache. Throws what the extractor threw, if it is known to fail. */
   async saved(file: Attachment): Promise<Extract | undefined> {
     this.#closing.signal.throwIfAborted();
-    const versions = this.#versionLine(file);
-    const outcome = await this.#cache
-      .read(file.path)
-      .then((entry) => entry?.toString() ?? "")
-      .then((entry) =>
-        entry.startsWith(versions) ? (JSON.parse(entry.slice(versions.length)) as Outcome) : undefined,
-      )
-      .catch(() => undefined);
-    if (outcome && "code" in outcome) throw new MynoteError(outcome.code, outcome.message);
-    const isCurrent =
-      outcome && (outcome.readWith === undefined || outcome.readWith === this.pictures.languages.join());
-    return isCurrent ? outcome : this.isPicture(file.path) ? UNREAD_PICTURE : undefined;
+    const entry = entryOf(await this.#cache.read(file.path));
+    if (entry?.versions === this.#versionsOf(file)) {
+      if ("code" in entry) throw new MynoteError(entry.code, entry.message);
+      if (entry.readWith === undefined || entry.readWith === this.pictures.languages.join()) return entry;
+    }
+    return this.isPicture(file.path) ? UNREAD_PICTURE : undefined;
   }
 
   /** The whole text, from the cache or else the file. */
@@ -115,29 +109,33 @@ export class Extracts {
       // A book that is too long to search can still be read in parts.
       if (!hasCode(error, "TOO_LARGE")) throw error;
     });
-    if (saved) return saved;
-    const versions = this.#versionLine(source.file);
-    const extract = await this.#run(source.file, await source.read(), "foreground", range);
-    if (extract.totalPages === undefined) this.#save(source.file, versions, extract);
-    return extract;
+    return saved ?? this.#make(source, "foreground", range);
   }
 
   /** Reads the next unread picture or page of `known`, unless another process has got further. Each is saved at once. */
   recognise({ file, read }: Source, known: Extract): Promise<Extract> {
     return this.pictures.inTurn(this.#closing.signal, async () => {
+      const [versions, readWith] = [this.#versionsOf(file), this.pictures.languages.join()];
+      const isFurther = (other?: Extract): other is Extract =>
+        other?.readWith === readWith && other.unread!.length < known.unread!.length;
       const saved = await this.saved(file);
-      if (saved?.unread && saved.unread.length < known.unread!.length) return saved;
+      if (isFurther(saved)) return saved;
+      const bytes = await read();
+      const readFrom = known.readFrom ?? `${this.#extractorFor(file).version} ${contentHash(bytes)}`;
+      const earlier = this.#earlier.get(readFrom);
+      if (isFurther(earlier)) return this.#save(file, { ...earlier, versions });
       const [index, ...unread] = known.unread as [number, ...number[]];
       const page = known.format === "pages" ? index : undefined;
-      const [versions, readWith] = [this.#versionLine(file), this.pictures.languages.join()];
-      const [decoder, bytes] = [await this.decoder("pictures"), await read()];
       let { warning } = known;
-      const text = await decoder
+      const text = await (
+        await this.decoder("pictures")
+      )
         .run("recognise", bytes, this.pictures.languageFiles, page)
         .catch((error: MynoteError) => {
-          if (error.details.mayPass || error.code === "INVALID_CONFIG") throw error;
+          const { code, message, details } = error;
+          if (details.mayPass || code === "INVALID_CONFIG") throw error;
           if (page === undefined) {
-            this.#save(file, versions, { code: error.code, message: error.message });
+            this.#save(file, { code, message, versions });
             throw error;
           }
           warning = "Some scanned pages could not be read.";
@@ -146,9 +144,7 @@ export class Extracts {
       const texts = known.texts.map((old, at) =>
         at === index && text.length > old.trim().length ? text : old,
       );
-      const extract = { ...known, texts, warning, unread, readWith };
-      this.#save(file, versions, extract);
-      return extract;
+      return this.#save(file, { ...known, texts, warning, unread, readWith, readFrom, versions });
     });
   }
 
@@ -158,7 +154,10 @@ export class Extracts {
   }
 
   prune(): Promise<void> {
-    return this.#cache.prune();
+    return this.#cache.prune((bytes) => {
+      const entry = entryOf(bytes) as Extract | undefined;
+      if (entry?.readFrom) this.#earlier.set(entry.readFrom, entry);
+    });
   }
 
   async close(): Promise<void> {
@@ -166,52 +165,31 @@ export class Extracts {
     for (const decoder of Object.values(this.#decoders)) await (await decoder).close();
   }
 
-  async #make({ file, read }: Source, thread: Thread): Promise<Extract> {
-    const versions = this.#versionLine(file);
-    const save = (outcome: Outcome): void => this.#save(file, versions, outcome);
-    const bytes = await read();
-    try {
-      const extract = await this.#run(file, bytes, thread);
-      save(extract);
-      return extract;
-    } catch (error) {
-      if (error instanceof MynoteError && !error.details.mayPass)
-        save({ code: error.code, message: error.message });
-      throw error;
-    }
-  }
-
-  async #run(file: Attachment, bytes: Buffer, thread: Thread, range?: PageRange): Promise<Extract> {
-    const extractor = this.#extractorFor(file);
+  async #make({ file, read }: Source, thread: Thread, range?: PageRange): Promise<Extract> {
+    const [extractor, versions, bytes] = [this.#extractorFor(file), this.#versionsOf(file), await read()];
     const { id, timeoutMs = DEFAULT_TIMEOUT_MS } = extractor;
-    const limit = new AbortController();
-    const timer = setTimeout(
-      () => limit.abort(new Error(`it took over ${timeoutMs / 1000} seconds`)),
-      timeoutMs,
-    );
-    const cancel = (): void => limit.abort(this.#closing.signal.reason);
-    this.#closing.signal.addEventListener("abort", cancel);
+    const timeout = AbortSignal.timeout(Math.ceil(timeoutMs));
+    const signal = AbortSignal.any([this.#closing.signal, timeout]);
     try {
-      const { signal } = limit;
       const job = { path: file.path, signal, decoder: await this.decoder(thread), range };
-      const extract = await unlessAborted(Promise.resolve(extractor.extract(bytes, job)), signal);
+      const extract = await unlessAborted(extractor.extract(bytes, job), signal);
       if (extract.texts.reduce((sum, text) => sum + text.length, 0) > MAX_EXTRACT_CHARS) throw tooMuchText();
-      return extract;
+      return extract.totalPages === undefined ? this.#save(file, { ...extract, versions }) : extract;
     } catch (error) {
-      if (error instanceof MynoteError && hasCode(error, "UNSUPPORTED", "TOO_LARGE", "CANCELLED"))
+      if (error instanceof MynoteError && hasCode(error, "UNSUPPORTED", "TOO_LARGE", "CANCELLED")) {
+        const { code, message, details } = error;
+        if (!range && !details.mayPass) this.#save(file, { code, message, versions });
         throw error;
-      throw new MynoteError("UNSUPPORTED", `The extractor "${id}" failed: ${messageOf(error)}.`, {
-        mayPass: true,
-      });
-    } finally {
-      clearTimeout(timer);
-      this.#closing.signal.removeEventListener("abort", cancel);
+      }
+      const cause = timeout.aborted ? `it took over ${timeoutMs / 1000} seconds` : messageOf(error);
+      throw new MynoteError("UNSUPPORTED", `The extractor "${id}" failed: ${cause}.`, { mayPass: true });
     }
   }
 
-  #save(file: Attachment, versions: string, outcome: Outcome): void {
-    if (this.#closing.signal.aborted || this.#catalogue.known(file.path) !== file) return;
-    this.#cache.write(file.path, versions + JSON.stringify(outcome));
+  #save<Saved extends Entry>(file: Attachment, entry: Saved): Saved {
+    if (!this.#closing.signal.aborted && this.#catalogue.known(file.path) === file)
+      this.#cache.write(file.path, JSON.stringify(entry));
+    return entry;
   }
 
   #extractorFor({ path }: Attachment): TableEntry {
@@ -220,8 +198,12 @@ export class Extracts {
     throw new MynoteError("UNSUPPORTED", `No text can be got out of a file like ${path}.`, { path });
   }
 
-  #versionLine(file: Attachment): string {
+  #versionsOf(file: Attachment): string {
     const { id, version } = this.#extractorFor(file);
-    return `${id} ${version} ${file.size} ${file.mtimeMs}\n`;
+    return `${id} ${version} ${file.size} ${file.mtimeMs}`;
   }
+}
+
+function entryOf(bytes: Buffer | undefined): Entry | undefined {
+  return orNothing(() => bytes && (JSON.parse(bytes.toString()) as Entry));
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs/promises";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { contentHash } from "../base/hash.ts";
 import { isInFolder } from "../config/folders.ts";
 import { replaceFile } from "../store/disk/replace-file.ts";
@@ -39,11 +40,16 @@ export class FileCache {
   }
 
   /** Deletes the entries of files that are gone, now and from now on. The catalogue must be complete. */
-  async prune(): Promise<void> {
+  async prune(onDelete?: (entry: Buffer) => void): Promise<void> {
     const folder = this.#folder;
     if (!folder || this.#isPruned) return;
     this.#isPruned = true;
-    const remove = (name: string): Promise<void> => fs.rm(join(folder, name)).catch(() => {});
+    const inTurn = pLimit(1);
+    const remove = (name: string): Promise<void> =>
+      inTurn(async () => {
+        onDelete?.(await fs.readFile(join(folder, name)));
+        await fs.rm(join(folder, name));
+      }).catch(() => {});
     this.#catalogue.subscribe((path, file, before) => {
       if (!file && before?.kind === this.#kind) void remove(contentHash(path));
     });

@@ -248,5 +248,5 @@ test("a table keeps the rows that were given as HTML", (t) =>
       'const t = dv.el("table", ""); t.insertRow().insertCell().append("a"); t.createEl("tbody").innerHTML = "<tr><td>b</td></tr>"',
       /<td>a<.*<td>b</,
     ],
-    ['dv.el("table", "").createEl("tbody").insertRow().insertCell().append("a")', "| a |\n| --- |"],
+    ['dv.el("table", "").createEl("tbody").insertRow().insertCell().append("a")', /^\| a \|\n\| --- \|/],
   ]));

@@ -35,9 +35,7 @@ export async function recognise(
     const paper = greyOf({ pixels, width, height });
     const lines = legible(engine.read(paper, "page"));
     // A few words on a tinted ground are not seen as a paragraph.
-    return (lines.length > 0 ? lines : legible(engine.read(withoutBackground(paper), "scattered"))).join(
-      "\n",
-    );
+    return lines.join("\n") || legible(engine.read(withoutBackground(paper), "scattered")).join("\n");
   }
   const grey = greyOf(
     await pixelsOf(bytes, (area) => Math.min(ENLARGED.times, Math.sqrt(ENLARGED.pixels / area))),

@@ -11,9 +11,7 @@ import { asProperty, commaList, type Properties, type TaskNotes, taskNotesOf } f
 import { withStart } from "./update.ts";
 
 const DAYS_AHEAD: Properties = { today: 0, tomorrow: 1, "next-week": 7 };
-const TEMPLATE_FIELDS = "status priority contexts tags timeEstimate dueDate scheduledDate parentNote".split(
-  " ",
-);
+const TEMPLATE_FIELDS = "status priority contexts tags timeEstimate dueDate scheduledDate parentNote";
 
 export interface NewTask {
   /** The path of the plugin's template for a task's body. */
@@ -33,10 +31,8 @@ export async function newTask(
   const notes = await taskNotesOf(vault).catch(() => undefined);
   if (!notes) return undefined;
   // Subfolders may be named by date or project.
-  const folder = (pathOf(notes.data.tasksFolder ?? "TaskNotes/Tasks") ?? "").replace(
-    /\/?[^/]*(?:\{\{|YYYY).*/,
-    "",
-  );
+  const setting = pathOf(notes.data.tasksFolder ?? "TaskNotes/Tasks") ?? "";
+  const folder = setting.replace(/\/?[^/]*(?:\{\{|YYYY).*/, "");
   const place = tidyPath(path.normalize("NFC"));
   if (!isWithin(nameKey(place), nameKey(folder)) || notes.excludes(place) || (await vault.file(path)))
     return undefined;
@@ -52,7 +48,7 @@ export async function newTask(
       .join(", ")
       .replace(/[^\p{L}\p{N} ,@/_-]/gu, "");
   const variables = new Map(
-    TEMPLATE_FIELDS.map((name) => [
+    TEMPLATE_FIELDS.split(" ").map((name) => [
       name,
       name.endsWith("Date") ? (notes.day(values, name.slice(0, -4)) ?? "") : shown(name),
     ]),

@@ -256,11 +256,9 @@ export class AttachmentBacklog {
       entry.chars = length;
       if (hasWords) this.#admit(document);
       entry.extract = extract.unread?.length ? extract : undefined;
-      if (!hasWords && !entry.extract && extract.format === "pages")
-        return this.#giveUp(entry, "It has no text.");
-      // What could be read of such a PDF is searched, but a miss is not certain.
-      if (!entry.extract && extract.format === "pages" && extract.warning)
-        return this.#giveUp(entry, extract.warning);
+      // What could be read of a PDF with a warning is searched, but a miss is not certain.
+      const problem = hasWords ? extract.warning : "It has no text.";
+      if (problem && !entry.extract && extract.format === "pages") return this.#giveUp(entry, problem);
       this.#move(entry, entry.extract ? "picture" : "searched");
       if (entry.extract && this.#readsPictures) this.startSoon(this.#vault!);
     } catch (error) {

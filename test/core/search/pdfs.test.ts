@@ -77,7 +77,7 @@ test("each version is read once into a private cache, which drops a deleted file
   rmSync(join(v.root, "a.pdf"));
   await settled(await openVault(t, { "b.pdf": pdf(["delta"]) }, config), { query: "delta" });
   assert.deepEqual(
-    entriesOf(config.cacheDir).map((path) => JSON.parse(readFileSync(path, "utf8").split("\n")[1]).texts[0]),
+    entriesOf(config.cacheDir).map((path) => JSON.parse(readFileSync(path, "utf8")).texts[0]),
     ["delta"],
   );
 });

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Decoder } from "../../../core/media/decoder.ts";
 import { SearchIndex } from "../../../core/search/index/search-index.ts";
 import { seeded } from "../../support/random.ts";
-import { scratch } from "../../support/scratch.ts";
+import { eventually, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 import { png, scan, screenshot } from "../media/fixtures.ts";
 
@@ -118,4 +118,26 @@ test("a change of languages has the pictures read again, and a broken language i
   writeFileSync(file, "<html>Not found</html>");
   await assert.rejects(v.runtime.vault().extracts.checkLanguages(), /deu.traineddata is not language data/);
   assert.deepEqual(await found(v, "harbour"), []);
+});
+
+test("a picture that is moved, while a server runs or before, is not read again", async (t) => {
+  const jobs = t.mock.method(Decoder.prototype, "run");
+  const place = places();
+  const pruned = () => eventually(() => assert.doesNotMatch(kept(place.cacheDir), /harbour/));
+  const first = await openVault(t, { "a.png": await screenshot("harbour") }, place);
+  picturesOf(first).turnOn();
+  await readAll(first);
+  await first.call("move_note", { from: "a.png", to: "files/b.png" });
+  await pruned();
+  await readAll(first);
+  assert.deepEqual(await found(first, "harbour"), ["files/b.png"]);
+  await first.runtime.close();
+
+  renameSync(join(place.vault, "files/b.png"), join(place.vault, "c.png"));
+  const second = await openVault(t, {}, place);
+  await found(second, "harbour");
+  await pruned();
+  await readAll(second);
+  assert.deepEqual(await found(second, "harbour"), ["c.png"]);
+  assert.equal(jobs.mock.calls.filter((call) => call.arguments[0] === "recognise").length, 1);
 });

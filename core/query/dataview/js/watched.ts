@@ -3,11 +3,6 @@ import { orNothing } from "../../../base/errors.ts";
 import { applySplices } from "../../../markdown/spans.ts";
 import type { Splice } from "../../../markdown/types.ts";
 
-const LENIENT = {
-  ecmaVersion: "latest",
-  allowReturnOutsideFunction: true,
-  allowAwaitOutsideFunction: true,
-} as const;
 const MAY_CALL = /^(?:Call|Chain|Logical|Conditional)Expression$/;
 
 /**
@@ -18,17 +13,14 @@ export function watched(code: string): string {
   const splices: Splice[] = [];
   const visit = (node: unknown): void => {
     if (typeof node !== "object" || !node) return;
-    const { type, operator, expression, argument } = node as {
-      type?: string;
-      operator?: string;
-      expression?: Node;
-      argument?: Node;
-    };
+    const { type, operator, expression, argument } = node as Record<string, Node | string | undefined>;
     const value = type === "ExpressionStatement" ? expression : operator === "void" ? argument : undefined;
-    const isDropped = value && MAY_CALL.test(value.type);
+    const isDropped = typeof value === "object" && MAY_CALL.test(value.type);
     if (isDropped) splices.push({ start: value.start, end: value.start, text: " __dropped(" });
     Object.values(node).forEach(visit);
     if (isDropped) splices.push({ start: value.end, end: value.end, text: ")" });
   };
-  return orNothing(() => (visit(parse(code, LENIENT)), applySplices(code, splices))) ?? code;
+  const options = { allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true };
+  visit(orNothing(() => parse(code, { ecmaVersion: "latest", ...options })));
+  return applySplices(code, splices);
 }

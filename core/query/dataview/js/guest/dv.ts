@@ -4,7 +4,7 @@ import { messageOf } from "../../../../base/errors.ts";
 import { app } from "../../../../obsidian/sandbox/guest/app.ts";
 import { only, refuse, watch } from "../../../../obsidian/sandbox/guest/host.ts";
 import { DataArray, isGroup } from "./data-array.ts";
-import { Element, type Options } from "./dom.ts";
+import { type Child, Element, type Options } from "./dom.ts";
 import { bullet, inline, tableHead, tableRow, type Task, taskLines, view } from "./markdown.ts";
 import { decode, encode, remote } from "./remote.ts";
 import { ask, clone, compare, isEqual, job, Link, Pair, textOf, typeOf } from "./values.ts";
@@ -14,19 +14,7 @@ type Path = string | Link;
 type QueryResult = { type: string; headers?: string[]; values: unknown[] };
 
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
-const TYPES = [
-  "String",
-  "Number",
-  "Boolean",
-  "Date",
-  "Duration",
-  "Null",
-  "Array",
-  "Link",
-  "Object",
-  "Function",
-  "Html",
-];
+const TYPES = "String Number Boolean Date Duration Null Array Link Object Function Html".split(" ");
 
 function watched(code: string): string {
   return /\b(?:async|then)\b/.test(code) ? ask("watched", code) : code;
@@ -187,6 +175,7 @@ const data = {
 /** The `dv` of one block. It also stands for the plugin's own API, whose views take the element to render into. */
 export function dvFor(root: Element): object {
   const place = (given: unknown): Element => (given instanceof Element ? given : dv.container);
+  const addView = (into: unknown, child: Child): void => void place(into).createDiv().nodes.push(child);
   const dv = {
     ...data,
     container: root,
@@ -205,23 +194,20 @@ export function dvFor(root: Element): object {
     paragraph: (value: unknown, options?: Options): Element => dv.el("p", value, options),
     span: (value: unknown, options?: Options): Element => dv.el("span", value, options),
     list(items?: List, into?: Element): void {
-      if (items)
-        place(into)
-          .createDiv()
-          .nodes.push(view(taken(items), bullet));
+      if (items) addView(into, view(taken(items), bullet));
     },
     table(headers?: List, rows?: Iterable<List>, into?: Element): void {
-      place(into)
-        .createDiv()
-        .nodes.push(view(taken(rows ?? []) as List[], tableRow, tableHead(taken(headers || []))));
+      addView(into, view(taken(rows ?? []) as List[], tableRow, tableHead(taken(headers || []))));
     },
     taskList(tasks: List, byFile = true, into?: Element): void {
       const all = new DataArray([...tasks]);
       const grouped =
         byFile && !all.values.every(isGroup) ? all.groupBy((task) => Link.file((task as Task).path)) : all;
-      place(into)
-        .createDiv()
-        .nodes.push(view(taskLines(grouped, 4, true), (write) => write()));
+      const rows = taskLines(grouped, 4, true);
+      addView(
+        into,
+        view(rows, (write) => write()),
+      );
     },
     /** The host runs the queries that a script renders. */
     execute: async (text: string, into?: Element) =>

@@ -8,15 +8,7 @@ import { Link, Pair, textOf, typeOf } from "./values.ts";
 const MAX_DEPTH = 4;
 const MIN_VIEW_BYTES = 400;
 const BLOCK = /^(?:p|div|section|article|header|footer|main|nav|center|details|summary|figure|d[ltd]|form)$/;
-const MARKS: Readonly<Record<string, string>> = {
-  b: "**",
-  strong: "**",
-  i: "*",
-  em: "*",
-  code: "`",
-  s: "~~",
-  del: "~~",
-};
+const MARKS = { b: "**", strong: "**", i: "*", em: "*", code: "`", s: "~~", del: "~~" };
 
 export interface Task {
   readonly path: string;
@@ -157,7 +149,8 @@ function markdownOf(node: Child, viewBytes: number): string {
   if (tag === "button") return `<button>${text}</button>`;
   // Each text is rendered by itself, so one that starts a block of Markdown starts a line.
   if (BLOCK.test(tag) || /^\s*(?:```|~~~|#+ |> |[-*] |\|)|\n\s*\S/.test(text)) return `\n\n${text}\n\n`;
-  return Object.hasOwn(MARKS, tag) ? MARKS[tag] + text + MARKS[tag] : text;
+  const mark = Object.hasOwn(MARKS, tag) ? MARKS[tag as keyof typeof MARKS] : "";
+  return mark + text + mark;
 }
 
 /** The tables and lists of a block share its room. */
