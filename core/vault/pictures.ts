@@ -41,7 +41,7 @@ export class PictureReading {
   }
 
   turnOff(): void {
-    fs.rmSync(this.#mark, { recursive: true, force: true });
+    if (this.isOn) fs.rmdirSync(this.#mark);
   }
 
   /** Runs `work` while no other process reads a picture of this vault. */

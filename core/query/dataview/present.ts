@@ -1,22 +1,12 @@
 import { DateTime, Duration } from "luxon";
 import { jsonBytes, within } from "../../base/json.ts";
-import { page, pageBytes, type PageRequest, type Rest } from "../../base/page.ts";
+import { page, pageBytes, type PageRequest } from "../../base/page.ts";
 import { clip, counted } from "../../base/text.ts";
 import { cellShare, cellText, fitCell, markdownTable, shownOf } from "../table.ts";
 import { Item } from "./items.ts";
+import type { DataviewResult } from "./types.ts";
 import { durationText, entriesOf, ExternalLink, type Fields, is, Link, type Value } from "./values.ts";
 import { MICROSECONDS, type Work } from "./work.ts";
-
-export interface DataviewResult extends Rest {
-  type: "list" | "table" | "task" | "calendar";
-  columns: string[];
-  /** Each has a cell for every column. */
-  rows: unknown[][];
-  total: number;
-  /** The rows that were left out because an expression failed for them. */
-  dropped?: { total: number; first: { path?: string; message: string }[] };
-  notice?: string;
-}
 
 /** A query's whole answer. A row of TASK has a key for each of `columns`, and then the task. */
 export interface Outcome extends Pick<DataviewResult, "type" | "columns"> {

@@ -1,5 +1,4 @@
 import { isRecord } from "../../base/json.ts";
-import type { PageRequest } from "../../base/page.ts";
 import { forEachInSlices } from "../../base/slices.ts";
 import { unfenced } from "../../markdown/block-text.ts";
 import type { VaultFiles } from "../../vault/vault.ts";
@@ -10,8 +9,9 @@ import { Execution } from "./execute.ts";
 import type { Context } from "./operators.ts";
 import { Pages, withIndexes } from "./pages.ts";
 import { Parser } from "./parse.ts";
-import { type DataviewResult, inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
+import { inlineText, type Outcome, toMarkdown, toPage } from "./present.ts";
 import { checkRows, Sources } from "./sources.ts";
+import type { DataviewRequest, DataviewResult } from "./types.ts";
 import { type Fields, is, type Value } from "./values.ts";
 import { type Settings, Work } from "./work.ts";
 
@@ -21,12 +21,6 @@ const DEFAULT_SETTINGS: Settings = {
   defaultDateTimeFormat: "h:mm a - MMMM dd, yyyy",
   tableIdColumnName: "File",
 };
-
-export interface DataviewRequest extends Omit<PageRequest, "maxBytes"> {
-  readonly query: string;
-  /** The note that `this` stands for. */
-  readonly this?: string;
-}
 
 /** Runs a Dataview query. */
 export async function queryDataview(vault: VaultFiles, request: DataviewRequest): Promise<DataviewResult> {
