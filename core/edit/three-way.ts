@@ -135,6 +135,11 @@ function mergeMarkdown(sides: Three<readonly string[]>): string[] {
   const placesIn = (lines: readonly string[]): LinePlace[] => linePlaces(parseNote(`${lines.join("\n")}\n`));
   const places = each(sides, placesIn);
   const all = hunksOf(sides);
+  for (const [at, { start, side }] of all.entries()) {
+    const last = all[at - 1];
+    const isInOnePiece = last && last.end <= start && start <= (places[1][last.end - 1]?.joinedUntil ?? -1);
+    if (isInOnePiece && last.side !== side) throw new Overlap();
+  }
   const hunks = apart(all, (first, second) => {
     const isOneLine = [first.end - first.start, first.items.length, second.items.length].every(
       (n) => n === 1,

@@ -11,11 +11,14 @@ export interface LinePlace {
   parent: number | undefined;
   /** Stays the same when a heading is reworded or a task is ticked, which leaves what is below them in place. */
   role?: string;
+  /** The last line of the code, or of the wrapped sentence, that it is part of. */
+  joinedUntil?: number | undefined;
 }
 
 /** One entry for each line. */
 export function linePlaces(note: ParsedNote): LinePlace[] {
   const { text, frontmatter, lineCount } = note;
+  const lines = text.split("\n");
   const indexAt = (offset: number): number => Math.min(note.lineAt(offset), lineCount) - 1;
   const places = Array.from({ length: lineCount }, (): LinePlace => ({ kind: "blank", parent: undefined }));
   const fill = (first: number, last: number, place: Partial<LinePlace>): void => {
@@ -32,6 +35,10 @@ export function linePlaces(note: ParsedNote): LinePlace[] {
     const kind = node.kind === "paragraph" && isTable(text, node) ? "table" : node.kind;
     fill(first, last, { kind });
     if (kind !== "paragraph") fill(first + 1, last, { parent: first });
+    if (kind === "fenced" || kind === "math") fill(first, last, { joinedUntil: last });
+    // Lines that lead to no full stop are more like a list than a sentence.
+    for (let at = last, end; kind === "paragraph" && at >= first; at--)
+      places[at]!.joinedUntil = end = /[.!?。！？]$/.test(lines[at]!.trimEnd()) ? at : end;
   }
   for (const { line, start, end, markSpan } of note.tasks)
     places[line - 1]!.role = text.slice(start, markSpan.start) + text.slice(markSpan.end, end);
