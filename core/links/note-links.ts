@@ -10,6 +10,8 @@ import type { Span, Splice } from "../markdown/types.ts";
 const LONG_TEXT = 20_000;
 const MAX_KEPT = 8;
 const KEPT_MS = 1000;
+/** Each is checked against its whole line, which may be the whole note. With more, parsing again is quicker. */
+const MAX_SPLICES = 32;
 
 /** The last used first. */
 let kept: { text: string; links: readonly LooseLink[] }[] = [];
@@ -27,6 +29,7 @@ export function keptLinks(text: string): readonly LooseLink[] | undefined {
 export function linksAfter(before: string, splices: readonly Splice[], after: string): readonly LooseLink[] {
   const links = keptLinks(before);
   kept = kept.filter((each) => each.links !== links);
+  if (splices.length > MAX_SPLICES) return allLinks(after);
   const inOrder = splices.toSorted((a, b) => a.start - b.start);
   const byStart = new Map(inOrder.map(({ start, text }) => [start, text]));
   const isPlain = ({ syntax, property, start, targetSpan }: LooseLink): boolean =>
