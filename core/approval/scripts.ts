@@ -1,4 +1,5 @@
 // Text that we save is run by Obsidian's plugins, outside every permission. This finds such code in a plan.
+import { isUtf8 } from "node:buffer";
 import { orNothing } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { isWithin, nameKey, tidyPath, withNoteExtension } from "../base/paths.ts";
@@ -152,8 +153,13 @@ export function codeIn(path: string, bytes: Buffer, plugins: readonly Runs[]): S
   const loader = plugins.find((plugin) => isScriptFile(path, plugin));
   if (loader) return new Set([`${loader.name}\n${path}\n${bytes.toString()}`]);
   const found = new Set<string>();
-  if (kind === "attachment" || kind === "base") return found;
+  if (kind === "attachment" && !isUtf8(bytes)) return found;
   const text = bytes.toString();
+  // Templater takes any file for a template.
+  if (kind === "attachment" || kind === "base")
+    return new Set(
+      plugins.flatMap(({ name, anywhere }) => anywhere?.(text).map((code) => `${name}\n${code}`) ?? []),
+    );
   const texts = kind === "note" ? [text] : Array.from(jsonStrings(text), ({ value }) => value);
   const notes = texts.flatMap(readingsOf).map(parseNote);
   const [{ frontmatter } = {}] = notes;

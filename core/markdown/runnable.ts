@@ -135,11 +135,14 @@ export function quickAddScripts(text: string): string[] {
 const HARMLESS = "[\\p{L}\\p{N}\\p{M} _:.,/#+-]{0,255}";
 const LINK = new RegExp(`\\[\\[${HARMLESS}\\]\\]`, "gu");
 
-/** A form of code that stays equal when it is indented, quoted or saved with CRLF, or a move mends its links. */
+/**
+ * A form of code that stays equal when it is indented, quoted or saved with CRLF, or a move mends its links. A link
+ * keeps its extension, since a command that includes a picture runs whatever hides in it.
+ */
 export function comparableCode(code: string): string {
   return code
     .replace(/^[ \t>]+|\r(?=\n)/gm, "")
-    .replace(LINK, "[[]]")
+    .replace(LINK, (link) => `[[${link.match(/\.[^./#\]]+/g)?.join("") ?? ""}]]`)
     .trim();
 }
 

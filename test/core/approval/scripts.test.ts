@@ -148,6 +148,7 @@ test("the resulting text is judged, whichever tool makes it", async (t) => {
     "own.md": `${F}dataviewjs\nown()\n${F}\n`,
     "plain.md": "run()\n",
     "x.txt": "run()",
+    "includes.md": '<% tp.file.include("[[plain]]") %>',
     "Box/Scripts/y.md": "run()\n",
   };
   const vault = await openVault(t, files);
@@ -159,6 +160,9 @@ test("the resulting text is judged, whichever tool makes it", async (t) => {
     ["update_notes", { notes: ["own"], oldText: "own()", newText: "run()" }],
     ["edit_canvas", { canvas: "c.canvas", nodes: [{ text: `${F}dataviewjs\nrun()\n${F}` }] }],
     ["save_attachment", { filename: "view.js", base64: btoa("run()") }],
+    ["save_attachment", { filename: "template.txt", base64: btoa("<%* run() %>") }],
+    ["write_note", { path: "t.base", content: "# <%* run() %>\nviews: []\n" }],
+    ["replace_in_note", { note: "includes", oldText: "plain", newText: "crafted.png" }],
     ["move_note", { from: "x.txt", to: "x.js" }],
     ["move_note", { from: "plain", to: "Excalidraw/Scripts/plain" }],
     ["move_note", { from: "Box/", to: "Excalidraw" }],
