@@ -20,8 +20,8 @@ const CONTEXT = 24;
 const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u;
 const HANGUL = /\p{sc=Hang}/u;
 const KOREAN_PARTICLE = /^(?:은|는|이|가|을|를|의|에|에서|에게|와|과|도|로|으로|부터|까지)(?!\p{L})/u;
-/** A sign that joins a word to the next, as in `a-b`, `a.md`, `a?b=c` or `mailto:a`, or that starts a path, a handle or a code. */
-const JOINED_BEFORE = /[a-z\d][-_./?=:]$|(?:^|\s)[~.]*\/$|\s:$|[@&]$/i;
+/** A sign that makes a word part of something else, as in `a-b`, `a?b=c`, `mailto:a`, `~/a`, `.md` or `@a`. */
+const JOINED_BEFORE = /[a-z\d][-_./?=:]$|(?:^|[\s(*])(?:[~.]*\/|[.:])$|[@&]$/i;
 const JOINED_AFTER = /^[-_./\\@][a-z\d]/i;
 
 let segmenter: Intl.Segmenter | undefined;

@@ -243,7 +243,7 @@ test("what is more than prose keeps its mentions", (t) =>
     "Goals subGoal Goal-line a_Goal Goal.md me@Goal.org https://x.org/Goal Wow!Goal Goal Setting",
     "[the Goal](https://x.org) [![a](https://x.org/a.png) Goal](https://x.org) [Goal][r] ^Goal\n\n[r]: x 'Goal'",
     'Goal:: 1\nfor:: Goal\n(for:: Goal) <a href="x">Goal</a> {{Goal}} <% Goal %>\n- [ ] x 🆔 Goal',
-    "x.org/a?b=Goal&c x.org?Goal mailto:Goal @Goal &Goal; :Goal: ~/Goal ../Goal",
+    "x.org/a?b=Goal&c x.org?Goal mailto:Goal @Goal &Goal; :Goal: ~/Goal ../Goal a .goal file",
     "---\nkanban-plugin: board\n---\n## Done\n\n**Goal**\n- [x] <<Goal>>",
     "---\nexcalidraw-plugin: parsed\n---\nGoal\n\n%%\n## Drawing\n```json\n{}\n```\n%%",
   ]));
