@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { userFolders } from "../core/config/folders.ts";
 import { resolveConfig } from "../core/config/resolve.ts";
-import { createRuntime } from "../core/runtime/runtime.ts";
-import type { Runtime, Session } from "../core/runtime/runtime.ts";
+import { createRuntime, type Runtime, type Session } from "../core/runtime/runtime.ts";
 import { builtins } from "../tools/_index.ts";
 import type { Launch } from "../transports/bridge/hello.ts";
 import type { Backend } from "../transports/bridge/relay.ts";

@@ -82,12 +82,12 @@ export class Approvals {
       const { steps, each } = await replay(gate.shared, parts);
       assertAllowed(gate, pending, each);
       refuseConflicts(gate, pending, [...each, ...(await linksLeftBehind(gate, each))]);
-      const { client, agent, blindTo } = pending;
+      const { client, agent, concealed } = pending;
       const isFirst = pending.decisions.every(({ verdict }) => verdict !== "approved");
       const change = isFirst ? pending.id : randomBytes(6).toString("hex");
       const { revision, paths } = choice;
       gate.shared.pending.save({ ...pending, approving: { revision, paths: paths && [...paths], change } });
-      const origin = { id: change, tool: toolsOf(parts), client, agent, blindTo };
+      const origin = { id: change, tool: toolsOf(parts), client, agent, concealed };
       if (steps.length > 0) await commit({ origin, steps, tookBack: parts[0]!.tookBack });
       return this.#record(pending, choice, {
         verdict: "approved",

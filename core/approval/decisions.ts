@@ -12,7 +12,7 @@ export interface Choice {
   readonly paths?: readonly string[] | undefined;
 }
 
-/** Edits come last, as a move says more than the links that it mends. Those mended out of sight are left out. */
+/** Edits come last, as a move says more than the links that it mends. Silent steps are left out. */
 export function pathsIn(parts: readonly Part[]): string[] {
   const shown = parts.flatMap(({ steps }) => steps.filter(({ silent }) => !silent));
   const paths = shown.sort((a, b) => +(a.kind === "replace") - +(b.kind === "replace")).flatMap(pathsOf);

@@ -48,7 +48,7 @@ export async function hold(
     scripts = await scriptsIn(gate, steps, restored);
   const reasons = reasonsFor(gate, steps, saved, scripts);
   const touches = touchedBy(steps);
-  // A move may mend links out of sight. So that joining does not tell where, it then joins all else that waits.
+  // A move may mend links that the client cannot see. It joins all that waits, so that what it joins reveals nothing.
   const mayTouch = ({ parts }: Pending): boolean =>
     reasons.length > 0 &&
     gate.concealed.length > 0 &&
@@ -73,8 +73,8 @@ export async function hold(
   };
   // What the call has saved already has its id.
   const id = saved.length > 0 || held ? part.revision : origin.id;
-  const { client, agent, blindTo } = origin;
-  const [first = { id, author: gate.author, client, agent, blindTo, decisions: [] }, ...others] = joined;
+  const { client, agent, concealed } = origin;
+  const [first = { id, author: gate.author, client, agent, concealed, decisions: [] }, ...others] = joined;
   const pending = { ...first, parts: [...joined.flatMap(({ parts }) => parts), part] };
   gate.shared.pending.assertRoomFor(pending);
   gate.shared.pending.save(pending);

@@ -1,13 +1,13 @@
 // Turns a plan's steps into a form that can wait, and back into steps for the vault as it is by then.
 import { isUtf8 } from "node:buffer";
 import { memo } from "../base/collections.ts";
-import { hasCode, messageOf } from "../base/errors.ts";
+import { hasCode, messageOf, orNothing } from "../base/errors.ts";
 import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, isWithin, nameKey } from "../base/paths.ts";
 import { awaitEachInSlices } from "../base/slices.ts";
 import { mergeTexts } from "../edit/three-way.ts";
-import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import { aroundLinkPaths, withoutLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import { linesLost } from "../organize/withheld-lines.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
@@ -19,6 +19,7 @@ import type { Step } from "../store/types.ts";
 import { kindOf, missingFile } from "../vault/files.ts";
 import type { OpenVault } from "../vault/open.ts";
 import { Transaction } from "../vault/transaction.ts";
+import { NOTHING_HIDDEN } from "../vault/view.ts";
 import { codeIn, runningPlugins } from "./scripts.ts";
 
 /** What became of one kept step. */
@@ -37,7 +38,6 @@ export interface Replayed {
 
 const GONE = "It has been moved or deleted since.";
 const EMPTY = Buffer.alloc(0);
-const EVERYTHING = { viewKey: "", isHidden: (): boolean => false };
 
 function masked(path: string, bytes: Buffer): ReturnType<typeof maskSecrets> {
   const kind = kindOf(path);
@@ -70,7 +70,7 @@ async function takenBy(
   await tx.vault.scanner.ready();
   await tx.verify();
   const inner = tx
-    .view(EVERYTHING)
+    .view(NOTHING_HIDDEN)
     .files()
     .flatMap((file) => (isWithin(file.path, path) ? file.path : []))
     .sort();
@@ -192,12 +192,10 @@ function baseOf(
   current: Buffer,
 ): Buffer | undefined {
   if (contentHash(current) === seen) return current;
-  try {
-    const bytes = isMasked ? Buffer.from(masked(path, current).restore(base.toString())) : base;
-    return contentHash(bytes) === seen ? bytes : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = isMasked
+    ? orNothing(() => Buffer.from(masked(path, current).restore(base.toString())))
+    : base;
+  return bytes && contentHash(bytes) === seen ? bytes : undefined;
 }
 
 /** Two edits that are apart can still make code, or unmask a secret, that neither did alone. */
@@ -218,10 +216,6 @@ function merged(
   const plugins = runningPlugins(store);
   const [code, ...known] = [bytes, current, planned].map((each) => codeIn(path, each, plugins));
   if ([...code!].some((piece) => !known.some((own) => own.has(piece)))) return undefined;
-  const secrets = (each: Buffer): string =>
-    masked(path, each)
-      .secrets.map((secret) => aroundLinkPaths(secret).join())
-      .sort()
-      .join();
+  const secrets = (each: Buffer): string => masked(path, each).secrets.map(withoutLinkPaths).sort().join();
   return config.hideSecrets && secrets(bytes) !== secrets(current) ? undefined : bytes;
 }

@@ -144,6 +144,11 @@ export function aroundLinkPaths(text: string): string[] {
   return text.split(LINK_PATH);
 }
 
+/** Equal for two texts that differ only in the paths of their links. */
+export function withoutLinkPaths(text: string): string {
+  return aroundLinkPaths(text).join("\0");
+}
+
 /** What `aroundLinkPaths` leaves out. */
 export function linkPathsIn(text: string): string[] {
   return text.match(new RegExp(LINK_PATH, "gi")) ?? [];

@@ -5,15 +5,15 @@ import { contentHash } from "../base/hash.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { extensionOf, isWithin, nameKey, rebased, tidyPath, withNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
-import { aroundLinkPaths, decodePath, linkPathsIn } from "../markdown/loose-links.ts";
-import type { Journalled, Recorded } from "../store/journal/journal.ts";
+import { aroundLinkPaths, decodePath, linkPathsIn, withoutLinkPaths } from "../markdown/loose-links.ts";
+import type { Journalled } from "../store/journal/journal.ts";
 import type { StepSummary } from "../store/types.ts";
 import { unifiedDiff } from "../vault/diffs.ts";
 import { type Decoded, decodeVersion, kindOf } from "../vault/files.ts";
 import { find } from "../vault/find.ts";
 import type { Gate } from "../vault/gate.ts";
 import { WithheldLines, type EditedTexts, linesLost, type TextEdit } from "./withheld-lines.ts";
-import { stepsOf } from "./past-steps.ts";
+import { type PastStep, stepsOf } from "./past-steps.ts";
 import type { HistoryFilter, PastChange, PastFile } from "./types.ts";
 
 const NOT_KEPT = "The journal does not hold this version of the file.";
@@ -35,16 +35,12 @@ interface Life {
 }
 
 /** One step of a change. */
-interface Event {
-  readonly step: StepSummary;
+interface Event extends PastStep {
   readonly life: Life;
-  /** Among the events of its file, and among the steps of its change. */
+  /** Among the events of its file. */
   readonly index: number;
-  readonly position: number;
   readonly isUndone: boolean;
   readonly mayRepairLinks: boolean;
-  readonly timeMs: number;
-  readonly record: () => Recorded;
 }
 
 interface Versions<Text = Buffer> {
@@ -162,20 +158,13 @@ class Trail {
     const events: Event[] = [];
     const edits: (() => TextEdit | undefined)[] = [];
     this.edited.push({ timeMs: change.timeMs, sawNoMore: this.#gate.sawNoMore(change), edits });
-    for (const { position, step, record } of stepsOf(entry).reverse()) {
+    for (const past of stepsOf(entry).reverse()) {
+      const { position, step } = past;
       const { kind, path, to } = step;
       const life = this.#lifeAfter(step);
       const isUndone = change.undoneBy.has(position);
-      const event = {
-        isUndone,
-        mayRepairLinks: step.silent ?? takesFileAway,
-        step,
-        life,
-        index: life.events.length,
-        position,
-        timeMs: change.timeMs,
-        record,
-      };
+      const mayRepairLinks = step.silent ?? takesFileAway;
+      const event = { ...past, life, index: life.events.length, isUndone, mayRepairLinks };
       life.events.push(event);
       life.isHidden ||= policy.isHidden(to ?? path);
       const isShown = !life.isHidden && !policy.isHidden(path) && !this.#gate.isUnseen(step);
@@ -241,7 +230,7 @@ class Trail {
         if (!isCopied && !bytesAt(this.#gate, rebased(place, from, operation.to.normalize("NFC")))) continue;
         isGone = false;
         found.add(event);
-      } else if (index < oldest || bornMs <= event.timeMs + 1) found.add(event);
+      } else if (index < oldest || bornMs <= event.change.timeMs + 1) found.add(event);
       else break;
       place = rebased(place, to, from);
       if (policy.isHidden(place)) break;
@@ -301,12 +290,11 @@ export function differsOnlyInLinks(
   if (before === undefined || after === undefined) return false;
   // Line by line, so that a link which is never closed cannot pass a whole note off as its path.
   const [older, newer] = [before.split("\n"), after.split("\n")];
-  const rest = (line: string): string => aroundLinkPaths(line).join("\0");
   const isNamed = (key: string): boolean => names!.some((name) => key.includes(name));
   const isRepaired = (line: string, other: string): boolean => {
     const kept = new Set(linkPathsIn(other));
     return (
-      rest(line) === rest(other) &&
+      withoutLinkPaths(line) === withoutLinkPaths(other) &&
       (!names || linkPathsIn(line).every((path) => kept.has(path) || isNamed(nameKey(decodePath(path)))))
     );
   };
@@ -352,7 +340,7 @@ async function shownVersions(gate: Gate, event: Event): Promise<Versions<string>
   if (!gate.shared.config.hideSecrets) return readable;
 
   const secretsOf = (file: Decoded | undefined): string[] =>
-    (file?.masked?.secrets ?? []).map((secret) => aroundLinkPaths(secret).join("\0"));
+    (file?.masked?.secrets ?? []).map(withoutLinkPaths);
   const now = opened(
     gate,
     life.path,

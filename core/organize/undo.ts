@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { unlessEmpty } from "../base/collections.ts";
+import { getOrAdd, unlessEmpty } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { mergeTexts } from "../edit/three-way.ts";
-import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import { aroundLinkPaths, withoutLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
+import type { Journalled } from "../store/journal/journal.ts";
 import { pathsOf } from "../store/journal/operations.ts";
 import type { Change, ChangePart, Step, UndoOptions } from "../store/types.ts";
 import { diffsOf } from "../vault/diffs.ts";
@@ -108,18 +109,13 @@ async function planUndo(
   await assertMayUndo(gate, chosen, places, fates);
 
   const byChange = new Map<string, Map<number, PastStep>>();
-  for (const each of chosen)
-    byChange.set(each.change.id, (byChange.get(each.change.id) ?? new Map()).set(each.position, each));
+  for (const each of chosen) getOrAdd(byChange, each.change.id, () => new Map()).set(each.position, each);
   // A change without steps is an undo that found nothing to do.
   const entries = journal.filter(
     ({ change }) => byChange.has(change.id) || (change.steps.length === 0 && standing.has(change.id)),
   );
-  for (const entry of entries) {
-    const steps = [...(byChange.get(entry.change.id)?.values() ?? [])];
-    await assertBringsNothingBack(gate, entry.change, () =>
-      takesTextOut(gate, entry, new Set(steps.map(({ position }) => position))),
-    );
-  }
+  for (const entry of entries)
+    await assertBringsNothingBack(gate, entry, new Set(byChange.get(entry.change.id)?.keys()));
   const parts = entries.map(({ change: { id, steps } }): ChangePart => {
     const positions = [...(byChange.get(id)?.keys() ?? [])];
     return { id, steps: positions.length < steps.length ? positions : undefined };
@@ -209,7 +205,7 @@ function assertKeepsSecrets(path: string, current: Buffer, restored: Buffer | un
   const kind = kindOf(path);
   if (kind === "attachment") return;
   const secretsIn = (bytes: Buffer | undefined): string[] =>
-    maskSecrets(bytes?.toString() ?? "", kind).secrets.map((secret) => aroundLinkPaths(secret).join("\0"));
+    maskSecrets(bytes?.toString() ?? "", kind).secrets.map(withoutLinkPaths);
   const before = secretsIn(current);
   const after = secretsIn(restored);
   const kept = new Set(after);
@@ -256,10 +252,11 @@ async function assertMayUndo(
 /** A client that saw more may have taken text out in order to conceal it. The first release did not record this. */
 async function assertBringsNothingBack(
   gate: Gate,
-  change: Change,
-  removesText: () => Promise<boolean>,
+  entry: Journalled,
+  positions: ReadonlySet<number>,
 ): Promise<void> {
-  if (!change.blindTo || gate.sawNoMore(change) || !(await removesText())) return;
+  const { change } = entry;
+  if (!change.concealed || gate.sawNoMore(change) || !(await takesTextOut(gate, entry, positions))) return;
   throw new MynoteError(
     gate.shared.config.hideSecrets ? "SECRET_CHANGED" : "FORBIDDEN",
     `The change ${change.id} was made with less hidden than now, and the text that it removed may have gone to a ` +

@@ -11,10 +11,9 @@ import { PathPolicy } from "../vault/policy.ts";
 import type { Held } from "../vault/runner.ts";
 import type { VaultOptions } from "../vault/types.ts";
 import type { Instance } from "./instance.ts";
-import type { ShownNotes } from "./memory.ts";
+import type { Memory, ShownNotes } from "./memory.ts";
 import { listingOf, type Registered, type ToolListing } from "./registry.ts";
 import type { Effect, Tool } from "./tool.ts";
-import type { Memory } from "./memory.ts";
 
 const MAX_HISTORY = 1000;
 const MAX_AGENT_NAME = 80;

@@ -66,7 +66,7 @@ function headerSchema() {
     author: text,
     client: text.optional(),
     agent: text.optional(),
-    blindTo: z.array(text).readonly().optional(),
+    concealed: z.array(text).readonly().optional(),
     parts: z.array(part),
     decisions: z.array(decision),
     shown: text.optional(),

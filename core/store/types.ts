@@ -76,8 +76,8 @@ export interface ChangeOrigin {
   readonly client?: string;
   /** The name that the client gave for itself. It is only shown, and grants nothing. */
   readonly agent?: string;
-  /** What was hidden from the client that made it. The name is that of the stored format. */
-  readonly blindTo?: readonly string[];
+  /** What was hidden from the client that made it. */
+  readonly concealed?: readonly string[];
 }
 
 /**

@@ -75,7 +75,7 @@ export class Gate {
     return history.includes(id) || (stateless && name !== undefined && client === name);
   }
 
-  /** Tells whose pending changes are whose, across restarts. Callers that share it have the same rights. */
+  /** Identifies the maker of a pending change, across restarts. Callers that share it have the same rights. */
   get author(): string {
     const { client, agent } = this.visit;
     return contentHash(JSON.stringify([client, agent, this.concealed, this.policy.writePaths]));
@@ -102,8 +102,8 @@ export class Gate {
   }
 
   /** Whether the maker of a change could see no more than this client, as far as the journal tells. */
-  sawNoMore({ blindTo = [] }: ChangeOrigin): boolean {
-    return this.concealed.every((each) => blindTo.includes(each));
+  sawNoMore({ concealed = [] }: ChangeOrigin): boolean {
+    return this.concealed.every((each) => concealed.includes(each));
   }
 
   /** The files that this client can see, once all have been read. */

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
-import { hasCode, MynoteError } from "../base/errors.ts";
+import { hasCode, MynoteError, orNothing } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { pathsOf } from "../store/journal/operations.ts";
@@ -301,8 +301,8 @@ export class ChangeRunner {
 
   #nextOrigin(): ChangeOrigin {
     const { tool, client, agent } = this.#gate.visit;
-    const blindTo = this.#gate.concealed;
-    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent, blindTo };
+    const { concealed } = this.#gate;
+    return this.#origin ?? { id: randomBytes(6).toString("hex"), tool, client, agent, concealed };
   }
 
   /** The write has happened, so a failure to look again must not be reported as its failure. */
@@ -320,10 +320,6 @@ export class ChangeRunner {
   }
 
   #isFolder(path: string): boolean {
-    try {
-      return this.#gate.store.locate(path).kind === "folder";
-    } catch {
-      return false;
-    }
+    return orNothing(() => this.#gate.store.locate(path))?.kind === "folder";
   }
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import nodePath from "node:path";
 import { z } from "zod";
-import { addItem } from "../../base/collections.ts";
+import { addItem, getOrAdd } from "../../base/collections.ts";
 import { DAY_MS } from "../../base/dates.ts";
 import { MynoteError, orNothing } from "../../base/errors.ts";
 import { contentHash } from "../../base/hash.ts";
@@ -83,20 +83,11 @@ export class Journal {
     }
   }
 
-  /** Writes an entry that stays out of sight until `publish`. */
+  /** Writes an entry that is not listed until `publish`. */
   async draft(token: string, origin: Origin, operations: Operation[], literals: Buffer[]): Promise<void> {
-    const { id, tool, client, agent, blindTo, undoes, parts } = origin;
-    const header: Header = {
-      id,
-      tool,
-      client,
-      agent,
-      blindTo,
-      undoes,
-      parts,
-      timeMs: Date.now(),
-      operations,
-    };
+    // `blindTo` is the stored format's name for it.
+    const { id, tool, client, agent, concealed: blindTo, undoes, parts } = origin;
+    const header = { id, tool, client, agent, blindTo, undoes, parts, timeMs: Date.now(), operations };
     const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...literals]);
     try {
       await withFile(this.#draftPlace(token), "wx", 0o600, (descriptor) => {
@@ -275,15 +266,13 @@ export class Journal {
     for (const name of names.toSorted().reverse()) {
       const [, microseconds, size, change] = ENTRY_NAME.exec(name) ?? [];
       if (change === undefined) continue;
-      const files = byChange.get(change) ?? [];
-      files.unshift({
+      getOrAdd(byChange, change, () => []).unshift({
         microseconds: microseconds!,
         change,
         place: `${this.folder}/${name}`,
         timeMs: Number(microseconds) / 1000,
         size: Number(size),
       });
-      byChange.set(change, files);
     }
     return byChange;
   }
@@ -303,17 +292,19 @@ export class Journal {
 
   /** Undefined for an entry that is damaged, or was pruned a moment ago. */
   #readHeader(place: string): Header | undefined {
-    this.#schema ??= z.object({
-      id: z.string(),
-      tool: z.string(),
-      client: z.string().optional(),
-      agent: z.string().optional(),
-      blindTo: z.array(z.string()).optional(),
-      undoes: z.string().optional(),
-      parts: z.array(z.object({ id: z.string(), steps: z.array(z.int()).optional() })).optional(),
-      timeMs: z.number(),
-      operations: z.array(operationSchema()),
-    });
+    this.#schema ??= z
+      .object({
+        id: z.string(),
+        tool: z.string(),
+        client: z.string().optional(),
+        agent: z.string().optional(),
+        blindTo: z.array(z.string()).optional(),
+        undoes: z.string().optional(),
+        parts: z.array(z.object({ id: z.string(), steps: z.array(z.int()).optional() })).optional(),
+        timeMs: z.number(),
+        operations: z.array(operationSchema()),
+      })
+      .transform(({ blindTo, ...header }) => ({ ...header, concealed: blindTo }));
     return orNothing(() => this.#schema!.parse(JSON.parse(firstLine(place))));
   }
 }
