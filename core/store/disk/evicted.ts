@@ -2,6 +2,7 @@
 // reading it blocks until it has been downloaded, which may be never.
 import fs from "node:fs";
 import { finished } from "node:stream/promises";
+import pLimit from "p-limit";
 import { hasCode } from "../../base/errors.ts";
 import { driveOf } from "./drive.ts";
 import { windows } from "./native.ts";
@@ -12,12 +13,11 @@ const IN_THE_CLOUD = 0x1000 | 0x40000 | 0x400000;
 const BLOCK_BYTES = 512;
 const DOWNLOAD_TIMEOUT_MS = 20_000;
 /** A read cannot be cancelled, and all of a process's file work shares four threads. So the limit is for the whole process. */
-const MAX_DOWNLOADS = 2;
+const inTurn = pLimit(2);
 
 /** Files that had no blocks even after they were read, such as compressed ones. */
 const blockless = new Set<string>();
 const downloads = new Map<string, Promise<boolean>>();
-const reads = new Set<Promise<unknown>>();
 
 /** The one test for a file whose content is not on this device. */
 export function isEvicted(place: string, stats: fs.Stats): boolean {
@@ -76,11 +76,8 @@ function download(place: string): Promise<boolean> {
 }
 
 async function readThrough(place: string): Promise<void> {
-  while (reads.size >= MAX_DOWNLOADS) await Promise.race(reads).catch(() => {});
   // To its end, since Windows may fetch only the part that is read.
-  const read = finished(fs.createReadStream(place).resume()).finally(() => reads.delete(read));
-  reads.add(read);
-  await read;
+  await inTurn(() => finished(fs.createReadStream(place).resume()));
   const stats = fs.lstatSync(place);
   if (isEvicted(place, stats)) blockless.add(keyOf(stats));
 }
