@@ -45,7 +45,7 @@ export async function filesOf(gate: Gate, parts: readonly Part[]): Promise<Pendi
     else if (!inner) written.delete(path);
     else for (const file of inner) written.delete(file);
   });
-  // What a conflicting edit was planned on, or took to another file, may have been put out of this client's sight since.
+  // What a conflicting edit was planned on, or took to another file, may have been concealed from this client since.
   const mayConceal = !gate.visit.isOwner && gate.concealed.length > 0;
   const isStuck = parts.some(({ isWhole }) => isWhole) && files.some(({ conflict }) => conflict);
   return files.map(({ before, after, ...facts }) => {

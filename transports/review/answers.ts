@@ -94,7 +94,7 @@ export function answersFor(session: Session, vault: string | undefined, agent?: 
 
     async files({ offset, search, ofRepairs, ...target }) {
       const sources = await sourcesOf(target);
-      // A batch can also point other links elsewhere, which must stay in sight.
+      // A batch can also point other links elsewhere, and those edits must still be shown.
       const moved = sources.flatMap(({ action, path }) =>
         action === "move" || action === "trash" ? nameKey(titleOf(path)) : [],
       );
