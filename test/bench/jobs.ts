@@ -27,8 +27,14 @@ export async function timeJobs(vault: string, { queries, notes }: Workload): Pro
   await launched("the first search", queries.find((query) => /^[a-z]{5,}$/.test(query)) ?? queries[0]);
   await launched("the answer to a question in Japanese", QUESTIONS.Japanese);
   await launched("the answer to a question in English", QUESTIONS.English, async (server) => {
-    const time = async (job: string, ...call: Call) =>
-      record(job, (await timed(() => server.call(...call))).ms, server);
+    const time = (job: string, ...call: Call) =>
+      timed(() => server.call(...call)).then(
+        ({ ms }) => record(job, ms, server),
+        (error) => {
+          rows.push([job, "**failed**", String(error)]);
+          process.exitCode = 1;
+        },
+      );
     await time("a second question, at once", "search_notes", {
       query: QUESTIONS.English.replace("two", "three"),
     });
