@@ -242,9 +242,13 @@ export class Call {
   }
 
   /** The latest change in the default vault may not be the client's latest, so `undo` does not guess. */
-  #forSession(whole: Vault, gate: Gate): Vault {
+  #forSession(handle: Vault, gate: Gate): Vault {
     const { name: vault } = gate.shared;
-    const handle = withOwnChanges(recordingSaves(whole, this.#session.shown(vault)), gate, this.#session);
+    // The handle is new, and this call's alone.
+    Object.assign(handle, recordingSaves(handle, this.#session.shown(vault)));
+    if (!this.#session.mayUseOthersChanges("undo"))
+      Object.assign(handle, ownChanges({ ...handle }, gate, this.#session));
+    const undoSaved = handle.undo;
     const undo: Vault["undo"] = async (id, options = {}) => {
       const changed = this.#session.changedVaults();
       if (id === undefined && !this.#namesVault && changed.some((name) => name !== vault)) {
@@ -253,10 +257,10 @@ export class Call {
       }
       const held = this.#session.heldWrites(vault);
       const meansHeld = id === undefined && !options.since && held.length > 0;
-      if (!meansHeld && !(typeof id === "string" && gate.hasPending)) return handle.undo(id, options);
-      return (await (await loadPending()).withdraw(gate, id, held, options)) ?? handle.undo(id, options);
+      if (!meansHeld && !(typeof id === "string" && gate.hasPending)) return undoSaved(id, options);
+      return (await (await loadPending()).withdraw(gate, id, held, options)) ?? undoSaved(id, options);
     };
-    return { ...handle, undo };
+    return Object.assign(handle, { undo });
   }
 
   /** A tool that writes builds on the caller's pending changes. One that only reads is shown what is saved. */
@@ -303,9 +307,8 @@ export class Call {
   }
 }
 
-/** Lists and undoes only the client's own changes, unless one of its tools gives it more. */
-function withOwnChanges(handle: Vault, gate: Gate, client: Client): Vault {
-  if (client.mayUseOthersChanges("undo")) return handle;
+/** Lists and undoes only the client's own changes. */
+function ownChanges(handle: Vault, gate: Gate, client: Client): Partial<Vault> {
   const changes: Vault["changes"] = async () =>
     (await handle.changes()).filter(({ change, client }) => gate.isOwn(change, client));
   const history: Vault["history"] = (filter) =>
@@ -318,7 +321,7 @@ function withOwnChanges(handle: Vault, gate: Gate, client: Client): Vault {
     const message = `This client has made no change "${other}". Undoing another's needs the ${toolset} toolset.`;
     throw new MynoteError("FORBIDDEN", message);
   };
-  return { ...handle, changes, history, undo };
+  return { changes, history, undo };
 }
 
 function stackOf(error: unknown): string | undefined {

@@ -27,17 +27,16 @@ export interface Vault extends VaultFiles, Organizer, Engines {
 /** `wrap` adds to the handle, and what it gives is also the `tx` of a change. */
 export function vaultHandle(gate: Gate, wrap = (vault: Vault): Vault => vault): Vault {
   const files = vaultOf(gate);
-  const vault: Vault = wrap({
-    ...files,
-    ...organizer(gate),
-    ...enginesOf(files),
+  const own: Pick<Vault, "links" | "pending" | "change"> = {
     links: (options) => files.index(LinkGraph, options),
     async pending(id) {
       const approvals = new (await import("../approval/approvals.ts")).Approvals(() => gate);
       return id === undefined ? approvals.list() : [approvals.find(id) ?? []].flat();
     },
     change: (work, options) => changeBy(gate, () => work(vault), options),
-  });
+  };
+  // Every call gets a handle, and spreading this many members takes twenty times as long.
+  const vault = wrap(Object.assign(enginesOf(files), files, organizer(gate), own));
   return vault;
 }
 

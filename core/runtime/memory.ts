@@ -73,16 +73,15 @@ export class ShownLog {
   }
 }
 
-/** The same handle, telling `shown` of each note that it saves. */
-export function recordingSaves(vault: Vault, shown: ShownNotes): Vault {
+/** The same methods, telling `shown` of each note that they save. */
+export function recordingSaves({ update, write }: Vault, shown: ShownNotes): Pick<Vault, "update" | "write"> {
   const record = (saved: Saved): Saved => {
     shown.wrote(saved);
     return saved;
   };
   return {
-    ...vault,
-    update: (...args) => vault.update(...args).then(record),
-    write: (...args) => vault.write(...args).then(record),
+    update: (...args) => update(...args).then(record),
+    write: (...args) => write(...args).then(record),
   };
 }
 

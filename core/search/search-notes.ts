@@ -129,10 +129,9 @@ export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}
     vault,
     ordered.slice(offset).map(({ document }) => document),
   );
-  const { items, next } = page(ordered, { offset, limit, maxBytes }, ({ hit, document }) => ({
-    ...hit(),
-    embeddedIn: embeddedIn(document),
-  }));
+  const { items, next } = page(ordered, { offset, limit, maxBytes }, ({ hit, document }) =>
+    document.file.kind === "note" ? hit() : { ...hit(), embeddedIn: embeddedIn(document) },
+  );
   return {
     match: isRanked && options.match === undefined ? "ranked" : reading.match,
     total: all.ids.length,
@@ -249,7 +248,8 @@ function hitAt(
     line: place.line,
     page: place.page,
     heading: place.heading?.slice(0, characterStart(place.heading, MAX_HEADING_CHARS)),
-    ...how,
+    missing: how.missing,
+    foundBy: how.foundBy,
   };
   const room = HIT_CHARS - JSON.stringify(hit).length;
   hit.snippet = place.excerpt(Math.min(Math.max(room, SNIPPET_CHARS.least), SNIPPET_CHARS.most)) || undefined;
