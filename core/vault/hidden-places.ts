@@ -1,5 +1,5 @@
 import { messageOf, MynoteError } from "../base/errors.ts";
-import { isWithin, joinPath, rebased } from "../base/paths.ts";
+import { isWithin, joinPath, nameKey, nameOf, rebased } from "../base/paths.ts";
 import { hiding, type PathTest, splitGlob } from "../config/path-entries.ts";
 import {
   type HiddenRecord,
@@ -12,8 +12,11 @@ import { TRASH } from "../store/disk/names.ts";
 import type { Store } from "../store/store.ts";
 import type { StepSummary } from "../store/types.ts";
 import type { Catalogue } from "./catalogue.ts";
+import { Newcomers } from "./newcomers.ts";
 
 const REVIEW_DELAY_MS = 500;
+/** Folders that are made this close together came in one copy of the vault. */
+const TOGETHER_MS = 1000;
 /** Dot-names are never served, and editors and sync tools make and delete the others as they save. */
 const UNTRACKED = /(?:^|\/)[.~]|(?:~|\.tmp)$/;
 
@@ -23,6 +26,8 @@ interface Tracked extends HiddenRecord {
   readonly covers: PathTest;
   /** Hidden files that are gone, and whose new place is unknown. */
   readonly missing: readonly string[];
+  /** The place of each hidden file, by its name. */
+  readonly names: ReadonlyMap<string, string>;
   /** Absent when the entry must be reviewed before its next use. */
   stamps?: Stamps | undefined;
 }
@@ -37,6 +42,7 @@ export class HiddenPlaces {
   readonly #catalogue: Catalogue;
   readonly #onChanged: () => void;
   readonly #warn: (message: string) => void;
+  readonly #newcomers: Newcomers;
   readonly #tracked = new Map<string, Tracked>();
   /** Entries whose files the catalogue has seen change. */
   readonly #touched = new Set<string>();
@@ -59,6 +65,7 @@ export class HiddenPlaces {
     this.#catalogue = catalogue;
     this.#onChanged = onChanged;
     this.#warn = warn;
+    this.#newcomers = new Newcomers(records, catalogue, (timeMs) => this.#stepsSince(timeMs), onChanged);
     catalogue.subscribe((path, file) => {
       this.#isCatalogueChecked = false;
       for (const tracked of this.#tracked.values()) {
@@ -78,8 +85,10 @@ export class HiddenPlaces {
       // A file that was read before the last check cannot be one that has gone since.
       if (!this.#isCatalogueChecked || !this.#catalogue.files.has(path)) this.#check();
       return entries.some((entry) => {
-        const { missing, covers } = this.#tracked.get(entry)!;
-        return missing.length > 0 || covers(path);
+        const { missing, covers, names } = this.#tracked.get(entry)!;
+        return (
+          missing.length > 0 || covers(path) || this.#mayComeFrom(path, names.get(nameKey(nameOf(path))))
+        );
       });
     };
   }
@@ -127,6 +136,13 @@ export class HiddenPlaces {
     this.#touched.clear();
   }
 
+  /** A sync tool can deliver a file under its folder's new name before it deletes the one in the hidden `place`. */
+  #mayComeFrom(path: string, place: string | undefined): boolean {
+    if (place === undefined) return false;
+    const arrivalMs = this.#newcomers.arrivalOf(path);
+    return arrivalMs !== undefined && arrivalMs > this.#records.bornMs(place) + TOGETHER_MS;
+  }
+
   #check(): void {
     if (this.#isCheckedThisTick || this.#tracked.size === 0) return;
     this.#isCheckedThisTick = this.#isCatalogueChecked = true;
@@ -169,9 +185,20 @@ export class HiddenPlaces {
     const sinceMs = missing.length > 0 ? record.sinceMs : startedAtMs;
     if (JSON.stringify(places) !== JSON.stringify(stored?.places ?? []))
       this.#save({ entry, places, sinceMs });
+    const names = new Map(
+      places.flatMap(({ path, files }) => files.map(([file]) => [nameKey(nameOf(file)), path] as const)),
+    );
 
     // A move of ours shows on the disk before it does in the journal, so a loss is looked into again.
-    const tracked = { entry, places, sinceMs, covers, missing, stamps: lost.length > 0 ? undefined : stamps };
+    const tracked = {
+      entry,
+      places,
+      sinceMs,
+      covers,
+      missing,
+      names,
+      stamps: lost.length > 0 ? undefined : stamps,
+    };
     this.#tracked.set(entry, tracked);
     const isAsBefore =
       earlier?.places.length === places.length && !earlier.missing.length === !missing.length;

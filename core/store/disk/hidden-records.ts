@@ -58,6 +58,11 @@ export class HiddenRecords {
     return orNothing(() => idAt(this.#placeOf(path)));
   }
 
+  /** Zero when nothing is there, or the disk does not say. */
+  bornMs(path: string): number {
+    return orNothing(() => probe(this.#placeOf(path)))?.birthtimeMs ?? 0;
+  }
+
   /** All that is at and below a path, but for dot-names. `stamps` gets what a file's coming or going would change. */
   list(path: string, stamps?: Stamps): { path: string; id: string; isFolder: boolean }[] {
     const found = [];

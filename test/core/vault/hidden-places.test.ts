@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hiding } from "../../../core/config/path-entries.ts";
 import { copyFiles, eventually, scratch, writeFiles } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
@@ -106,6 +107,24 @@ for (const [how, lose] of Object.entries(LOSSES)) {
     assert.deepEqual(await seen(edited), ["open.md"]);
   });
 }
+
+test("a hidden file's namesake in a new folder is withheld for a while, unless a tool wrote it", async (t) => {
+  const config = { vault: scratch(PRIVATE), stateDir: scratch(), hiddenPaths: ["Private"] };
+  const v = await openVault(t, {}, config);
+  assert.deepEqual(await seen(v), ["open.md"]);
+  await sleep(1100);
+  v.write({ "Own/Deep/B.md": "word hush, edited", "Own/c.md": "word" });
+  assert.equal((await v.fail("read_note", { note: "Own/Deep/B.md" })).code, "FILE_NOT_FOUND");
+  await v.call("write_note", { path: "Own/a", content: "word" });
+  await v.call("move_note", { from: "open", to: "Mine/b" });
+  const open = ["Mine/b.md", "Own/a.md", "Own/c.md"];
+  await eventually(async () => assert.deepEqual(await seen(v), open));
+  assert.deepEqual(await seen(await openVault(t, {}, config)), open);
+
+  t.mock.timers.enable({ apis: ["Date"], now: Date.now() + 120_000 });
+  await v.call("read_note", { note: "Own/Deep/B.md" });
+  assert.deepEqual(await seen(v), [...open, "Own/Deep/B.md"].sort());
+});
 
 test("a stopped client gets the same error from every kind of tool, and no name", async (t) => {
   const v = await openVault(t, PRIVATE, { hiddenPaths: ["Private"] });
