@@ -91,6 +91,9 @@ const CALLS = [
     },
   ],
   ["move_note", { from: "Target", to: "Moved", dryRun: true }],
+  ["move_note", { from: "d/", to: "e", dryRun: true }],
+  ["batch", { calls: [{ tool: "move_note", arguments: { from: "d/", to: "e" } }], dryRun: true }],
+  ...[false, true].map((permanent) => ["delete_note", { note: "d/", permanent, dryRun: true }]),
   ["merge_notes", { from: "Target", into: "n", dryRun: true }],
   ["merge_notes", { from: "n", into: "Target", dryRun: true }],
   ["extract_note", { note: "n", heading: "Open", to: "Part", dryRun: true }],
@@ -410,6 +413,36 @@ test("with every write waiting for approval, replies and the state folder hold n
   }
 });
 
+test("whether a change waits, and what it joins, reveals no concealed link", async (t) => {
+  const write = (note) => ["append_to_note", { note, content: "more" }];
+  const menders = [
+    ["move_note", { from: "Target", to: "Moved" }],
+    ["rename_heading", { note: "Target", from: "Top", to: "Head" }],
+    ["extract_note", { note: "Target", heading: "Top", to: "Part" }],
+  ];
+  const other = ["rename_heading", { note: "Other", from: "Top", to: "Head" }];
+  for (const [file, config, mark] of [
+    ["n.md", { hideSecrets: true }, "=="],
+    ["Private/p.md", { hiddenPaths: ["Private"] }, ""],
+  ]) {
+    for (const mend of menders) {
+      for (const [approvePaths, calls] of [
+        [[file], [mend]],
+        [["n"], [write("n"), mend]],
+        [["Target"], [mend, write("n")]],
+        [["Other"], [other, mend]],
+      ]) {
+        const replies = (link) => {
+          const files = { "n.md": "n\n", "Target.md": "t\n# Top\nx\n", "Other.md": "# Top\n" };
+          const linking = { [file]: `${mark}${link} [[Other#Top]]${mark}\n` };
+          return transcript(t, { ...files, ...linking }, { ...config, approvePaths }, calls);
+        };
+        assertAlike(await replies("[[Target#Top]]"), await replies("none"));
+      }
+    }
+  }
+});
+
 /** All that the review page and the card show of some past and pending changes. */
 async function reviewed(t, files, config) {
   const v = await openVault(t, files, onceHidden(config.hiddenPaths ?? [], config));
@@ -433,8 +466,8 @@ async function reviewed(t, files, config) {
       return JSON.parse(text);
     };
     const { waiting, past } = await ask({ ask: "list", offset: 0 });
-    // Where something is concealed, a move joins the other change that waits.
-    assert.deepEqual([waiting.length, past.length], [Object.keys(config).length > 0 ? 1 : 2, 2]);
+    // A move joins a change to a note with secrets.
+    assert.deepEqual([waiting.length, past.length], [config.hideSecrets ? 1 : 2, 2]);
     for (const note of GUESSES) await ask({ ask: "list", offset: 0, note });
     for (const { id, revision } of [...waiting, ...past]) {
       for (const search of ["", ...GUESSES])

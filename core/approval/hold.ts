@@ -4,8 +4,9 @@ import { MynoteError } from "../base/errors.ts";
 import { folderOf, isWithin, nameKey, rebased, titleOf } from "../base/paths.ts";
 import { carriesText } from "../organize/withheld-lines.ts";
 import { pathsOf } from "../store/journal/operations.ts";
-import type { Part, Pending, Reason } from "../store/pending.ts";
+import type { KeptStep, Part, Pending, Reason } from "../store/pending.ts";
 import type { ChangePart, Step, StepSummary } from "../store/types.ts";
+import { DESCRIPTIONS_PATH } from "../vault/descriptions.ts";
 import { kindOf } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Held, Holding, Plan } from "../vault/runner.ts";
@@ -48,11 +49,12 @@ export async function hold(
     scripts = await scriptsIn(gate, steps, restored);
   const reasons = reasonsFor(gate, steps, saved, scripts);
   const touches = touchedBy(steps);
-  // A move may mend links that the client cannot see. It joins all that waits, so that what it joins reveals nothing.
+  // Plans join where a link that the client cannot see might be mended, so that joining reveals none.
+  const own = { steps, mendsLinks: (gate.mendsLinks && gate.concealed.length > 0) || undefined };
+  const conceals = ({ steps, mendsLinks }: typeof own | Part): boolean =>
+    !!mendsLinks || steps.some((step) => mayConceal(gate, step));
   const mayTouch = ({ parts }: Pending): boolean =>
-    reasons.length > 0 &&
-    gate.concealed.length > 0 &&
-    [steps, ...parts.map((part) => part.steps)].some((each) => each.some(({ kind }) => kind === "move"));
+    own.mendsLinks ? parts.some(conceals) : parts.some(({ mendsLinks }) => mendsLinks) && conceals(own);
   const joined = joinable(gate).filter(
     (each) => !tookBack && (each.id === held?.id || mayTouch(each) || touches(each)),
   );
@@ -68,6 +70,7 @@ export async function hold(
     reasons,
     scripts,
     isWhole: !!tookBack || dependOnEachOther(steps) || undefined,
+    mendsLinks: own.mendsLinks,
     tookBack,
     steps: await keptSteps(gate.shared, waiting, steps),
   };
@@ -90,6 +93,12 @@ export async function hold(
   const all = [...new Set(pending.parts.flatMap((each) => each.reasons))];
   const plugins = [...new Set(pending.parts.flatMap((each) => Object.values(each.scripts)))];
   return { id: pending.id, call: origin.id, reasons: all, plugins };
+}
+
+/** Whether a step is on a file that the client sees only in part. */
+function mayConceal({ policy }: Gate, step: Step | KeptStep): boolean {
+  if (step.path === DESCRIPTIONS_PATH && policy.viewKey !== "") return true;
+  return "masked" in step || ("secrets" in step && !!step.secrets?.length);
 }
 
 /** To save only the half that takes text out of a note would lose that text. */
@@ -134,8 +143,8 @@ function reasonsFor(
 ): Reason[] {
   const { covers, over } = gate.policy.approval;
   const { files, folders } = gate.shared.catalogue;
-  // To wait for a link that is mended inside a secret would confirm a guess at that secret.
-  const counts = (step: StepSummary): boolean => !step.silent || gate.policy.isHidden(step.path);
+  // To wait for a link that is mended in a secret or a hidden file would reveal that link.
+  const counts = (step: StepSummary): boolean => !step.silent;
   /** Each file of the steps, by the paths that it has before and after. */
   const filesOf = (all: readonly StepSummary[]): string[][] =>
     all.filter(counts).flatMap((step) => {

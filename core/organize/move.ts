@@ -61,8 +61,9 @@ export function move(gate: Gate, request: string, destination: string, options: 
     const affected = await filesAffected(gate, relocation, shifts, (path) => moves.has(path));
     const drafts = await relink(gate, affected, edits, relocation, shifts);
     const stale = await staleAfter(gate, shownOf(gate, affected), drafts, relocation, shifts);
-    for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path) });
-    if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to });
+    const partOf = { kind: "move", path: from, to } as const;
+    for (const path of subject.parts) edits.add({ kind: "move", path, to: moved(path), partOf });
+    if (subject.parts.length === 0) edits.add({ kind: "mkdir", path: to, partOf });
     if (folderNote) {
       const path = isWithin(folderNote.from, from) ? moved(folderNote.from) : folderNote.from;
       edits.add({ kind: "move", path, to: folderNote.to });

@@ -26,9 +26,9 @@ export function remove(
       gate.policy.assertWritable(file);
       assertHoldsNoSecret(gate, file);
     });
-    for (const part of options.permanent ? files : subject.parts) {
-      edits.add({ kind: options.permanent ? "remove" : "trash", path: part });
-    }
+    const partOf = { kind: "trash", path } as const;
+    if (options.permanent) for (const file of files) edits.add({ kind: "remove", path: file });
+    else for (const part of subject.parts) edits.add({ kind: "trash", path: part, partOf });
     // The journal cannot hold dot-files, so they are never removed for good, and their folder stays.
     for (const folder of options.permanent ? subject.folders.toReversed() : []) {
       edits.add({ kind: "rmdir", path: folder, ifEmpty: true });

@@ -73,6 +73,7 @@ export async function rewriteFiles(
     if (change) headings.set(path, change);
   });
 
+  if (rewrite.links || headings.size > 0) gate.mendsLinks = true;
   if (headings.size > 0) {
     const resolver = new LinkResolver([], namesakesIn(gate));
     const stems = new Set([...headings.keys()].map(stemKey));

@@ -46,6 +46,8 @@ function headerSchema() {
     scripts: z.record(text, text),
     /** Its steps depend on each other. */
     isWhole: flag,
+    /** It may mend links that its client cannot see. */
+    mendsLinks: flag,
     /** What it takes back, if it is an undo. */
     tookBack: z
       .array(z.object({ id: text, steps: z.array(count).readonly().optional() }))

@@ -44,7 +44,10 @@ export interface Listing {
  * No step replaces a file that it has not read. Missing parent folders are made, and undo removes them.
  * `move` and `trash` take a file or a whole folder, `remove` a file, and `rmdir` an empty folder.
  */
-export type Step =
+export type Step = {
+  /** For a part of a folder that does not go whole, the step that a preview shows in its place. */
+  readonly partOf?: Step;
+} & (
   | { readonly kind: "create"; readonly path: string; readonly bytes: Buffer }
   | {
       readonly kind: "replace";
@@ -66,7 +69,8 @@ export type Step =
       readonly path: string;
       /** A folder that still holds something stays, without an error. */
       readonly ifEmpty?: true;
-    };
+    }
+);
 
 export interface ChangeOrigin {
   /** Commits with one id form one change, which one undo takes back. */

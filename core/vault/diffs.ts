@@ -14,8 +14,9 @@ const MAX_MS = 200;
 
 /** The first few steps of a change as this client may see them, and how many more there are. */
 export function diffsOf(gate: Gate, steps: readonly Step[]): Pick<Changed<unknown>, "diffs" | "moreDiffs"> {
-  const shown = steps.filter(
-    (step) => !("silent" in step && step.silent) && !gate.policy.isHidden(step.path),
+  // A folder that holds a hidden file goes in parts, and is not removed. The preview must not show that.
+  const shown = [...new Set(steps.map((step) => step.partOf ?? step))].filter(
+    (step) => !("silent" in step && step.silent) && !("ifEmpty" in step) && !gate.policy.isHidden(step.path),
   );
   // Writes first and by path: a file's place among the steps may come from a link that this client cannot see.
   shown.sort((a, b) => +("bytes" in b) - +("bytes" in a) || ("bytes" in a ? compareText(a.path, b.path) : 0));

@@ -47,6 +47,8 @@ export class Gate {
   readonly runner = new ChangeRunner(this);
   /** The files that the caller has asked for. */
   readonly asked = new Set<string>();
+  /** Whether the call has looked for links to mend, even if it found none. */
+  mendsLinks = false;
 
   constructor(shared: OpenVault, policy: PathPolicy, visit: Visit) {
     this.shared = shared;
