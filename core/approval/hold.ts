@@ -40,7 +40,7 @@ export async function waitingSteps(gate: Gate, isStale: boolean): Promise<Step[]
 export async function hold(
   gate: Gate,
   plan: Plan,
-  { saved, waiting, held, check, restored = [] }: Holding,
+  { saved, waiting, held, check, dryRun, restored = [] }: Holding,
 ): Promise<Held | undefined> {
   const { origin, steps, tookBack } = plan;
   let scripts = gate.policy.approval.scripts ? await scriptsIn(gate, steps, []) : {};
@@ -59,6 +59,7 @@ export async function hold(
     (each) => !tookBack && (each.id === held?.id || mayTouch(each) || touches(each)),
   );
   if (reasons.length === 0 && joined.length === 0) return undefined;
+  if (dryRun) return { id: origin.id, call: origin.id, reasons, plugins: [...new Set(Object.values(scripts))] };
 
   await refuseConflicting(gate, joined, steps);
   await check?.();

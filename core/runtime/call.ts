@@ -109,7 +109,7 @@ export class Call {
     }
     this.#session.remember(vault, args, result);
     const message = tool.guide?.(args, result);
-    result = await this.#withBrokenLinks(result);
+    result = await this.#withWouldWait(await this.#withBrokenLinks(result));
     const next =
       message === undefined ? [] : await this.#hints({ args, result: Object(result) as Args }, vault);
     const guided = (own: unknown, said = message): unknown =>
@@ -131,6 +131,14 @@ export class Call {
       );
     this.#options.onHeld?.({ ...held, vault: gate.shared.name, resultAfter });
     return resultAfter();
+  }
+
+  async #withWouldWait(result: unknown): Promise<unknown> {
+    const held = [...this.#gates.values()].find(({ runner }) => runner.wouldWait)?.runner.wouldWait;
+    if (!held) return result;
+    const approval = `The real write would wait for the owner, because ${(await loadPending()).whyHeld(held)}.`;
+    if (typeof result === "string") return `${result}\n${approval}`;
+    return isRecord(result) ? { approval, ...result } : result;
   }
 
   async #withWaiting(result: unknown): Promise<unknown> {

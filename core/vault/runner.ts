@@ -45,6 +45,8 @@ export interface Holding {
   readonly waiting: readonly Step[];
   /** For an undo, the texts that its files once had. */
   readonly restored?: readonly (readonly [path: string, bytes: Buffer])[];
+  /** The plan is only judged, and is not kept. */
+  readonly dryRun?: boolean | undefined;
   /** Throws where the commit would. */
   readonly check?: () => Promise<void>;
 }
@@ -83,6 +85,8 @@ export function ifNotSaved(revert: () => void): void {
 
 /** Plans and commits the writes of one call, which together are one change. */
 export class ChangeRunner {
+  /** Why the call's last dry run would wait, if it were made. */
+  wouldWait: Held | undefined;
   readonly #gate: Gate;
   #origin: ChangeOrigin | undefined;
   readonly #saved: StepSummary[] = [];
@@ -159,7 +163,7 @@ export class ChangeRunner {
             : [],
         );
         const tookBack = options.parts ?? [{ id: change.id }];
-        return (isHeld = steps.length > 0 && (await this.#hold({ origin, steps, tookBack }, { restored })));
+        return (isHeld = steps.length > 0 && (await this.#hold({ origin, steps, tookBack }, { restored, dryRun: options.dryRun })));
       };
       this.#assertNotOver();
       const steps = await (this.#writing = writer.undo(change.id, origin, {
@@ -228,8 +232,9 @@ export class ChangeRunner {
         const check = (): Promise<void> =>
           writer.commit([...(this.#waiting?.steps ?? []), ...steps], origin, { dryRun: true });
         try {
-          if (dryRun) await check().then(() => this.#report(plan, "previewed"));
-          else if (await (this.#writing = this.#hold(plan, { check }))) await this.#report(plan, "held");
+          if (dryRun) await check();
+          const isHeld = await (this.#writing = this.#hold(plan, { check, dryRun }));
+          if (dryRun || isHeld) await this.#report(plan, dryRun ? "previewed" : "held");
           else await this.#commit(writer, plan);
           return planned;
         } catch (error) {
@@ -255,7 +260,7 @@ export class ChangeRunner {
     }
   }
 
-  async #hold(plan: Plan, more: Pick<Holding, "check" | "restored">): Promise<boolean> {
+  async #hold(plan: Plan, more: Pick<Holding, "check" | "restored" | "dryRun">): Promise<boolean> {
     this.#assertNotOver();
     const holding = {
       saved: this.#saved,
@@ -264,7 +269,8 @@ export class ChangeRunner {
       ...more,
     };
     const held = await this.#gate.visit.checkpoint?.hold(this.#gate, plan, holding);
-    if (!held) return false;
+    if (more.dryRun) this.wouldWait = held;
+    if (!held || more.dryRun) return false;
     this.#held = held;
     if (this.#buildsOnPending && !plan.tookBack)
       (this.#waiting ??= new Transaction(this.#gate.shared, undefined)).stage(plan.steps);

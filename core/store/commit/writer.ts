@@ -75,7 +75,7 @@ export async function withWriter<T>(
               return { kind: "move", path: operation.path.normalize("NFC"), to: step.path };
             return step ? ({ ...step, ...(after && { before, bytes: after }) } as Step) : [];
           });
-          if (!options?.dryRun && !(await options?.holdsBack?.(steps)))
+          if (!(await options?.holdsBack?.(steps)) && !options?.dryRun)
             await commit(site, plan, { ...origin, undoes: id, parts: options?.parts });
           // To callers, a file that comes back from the trash is new.
           return steps.map((step) =>

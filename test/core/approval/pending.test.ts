@@ -369,3 +369,18 @@ test("an edit is not approved into a note that has nothing in common with the on
   vault.write({ "a.md": "another note\n" });
   await assert.rejects(vault.approve(pending), { code: "CONFLICT" });
 });
+
+test("a dry run says that the write would wait, and keeps nothing", async (t) => {
+  const vault = await guarded(t, { "W/a.md": "a\n", "b.md": "b\n" }, { approvePaths: ["W"] });
+  const { change } = await vault.owner.call("append_to_note", { note: "a", content: "more" });
+  for (const [tool, args] of [
+    ["move_note", { from: "a", to: "z" }],
+    ["update_notes", { folder: "/", set: { x: 1 } }],
+    ["undo", { change }],
+  ] as const) {
+    const { approval, pending } = await vault.call(tool, { ...args, dryRun: true });
+    assert.match(approval, /would wait .* needs approval/, tool);
+    assert.deepEqual([pending, vault.approvals.list()], [undefined, []]);
+  }
+  assert.equal((await vault.call("move_note", { from: "b", to: "z", dryRun: true })).approval, undefined);
+});
