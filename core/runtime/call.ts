@@ -68,10 +68,10 @@ export class Call {
       const changes = await Promise.all([...this.#gates.values()].map((gate) => gate.runner.settled()));
       const change = changes.find(Boolean);
       const error = withRestartAdvice(asMynoteError(thrown, tool));
-      const pending = [...this.#gates.values()].find(({ runner }) => runner.held)?.runner.held?.id;
-      if (pending) {
-        error.message += ` What it wrote before that is not saved, and waits for the owner as ${pending}.`;
-        error.details.pending = pending;
+      const pending = [...this.#gates.values()].flatMap(({ runner }) => runner.held?.id ?? []);
+      if (pending.length > 0) {
+        error.message += ` What it wrote before that is not saved, and waits for the owner as ${pending.join(" and ")}.`;
+        error.details.pending = pending[0];
       }
       if (!change) throw error;
       throw new MynoteError(error.code, `${error.message} The call had already made a change.`, {
@@ -117,7 +117,7 @@ export class Call {
         ? own
         : withImages({ result: own, workflow: { message: said, suggested_next: next } }, imagesOf(own));
 
-    const gate = [...this.#gates.values()].find(({ runner }) => runner.held);
+    const [gate, ...others] = [...this.#gates.values()].filter(({ runner }) => runner.held);
     if (!gate) return guided(await this.#withWaiting(result));
     const [held, saved, { heldResult }] = [
       gate.runner.held!,
@@ -126,8 +126,8 @@ export class Call {
     ];
     const resultAfter = (decision?: Decided | string): unknown =>
       guided(
-        heldResult(result, held, saved, decision),
-        Object(decision).verdict === "approved" ? message : "Not saved",
+        heldResult(result, held, saved, decision, others),
+        Object(decision).verdict === "approved" && others.length === 0 ? message : "Not saved",
       );
     this.#options.onHeld?.({ ...held, vault: gate.shared.name, resultAfter });
     return resultAfter();

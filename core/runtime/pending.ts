@@ -29,12 +29,16 @@ function heldNotice(held: Held, saved: string | undefined): string {
   );
 }
 
-/** A tool's result, put right: the tool took its write for saved. `decision` was made at once, or says why it failed. */
+/**
+ * A tool's result, put right: the tool took its write for saved. `decision` was made at once, or says why it failed.
+ * The call is held in the vaults of `others` too.
+ */
 export function heldResult(
   result: unknown,
   held: Held,
   saved: string | undefined,
-  decision?: Decided | string,
+  decision: Decided | string | undefined,
+  others: readonly Gate[],
 ): unknown {
   const isDecided = typeof decision === "object" && ["approved", "rejected"].includes(decision.verdict);
   const { verdict, change = saved, reason } = isDecided ? decision : {};
@@ -42,9 +46,11 @@ export function heldResult(
     approved: "The owner approved this, and it is saved.",
     rejected: `The owner rejected this, so ${saved ? `only change ${saved} is` : "nothing is"} saved.${reason ? ` The reason: ${reason}` : ""}`,
   };
-  const notice =
-    notices[verdict ?? ""] ??
-    joinWarnings(heldNotice(held, saved), typeof decision === "string" ? decision : undefined)!;
+  const notice = joinWarnings(
+    notices[verdict ?? ""] ?? heldNotice(held, saved),
+    typeof decision === "string" ? decision : undefined,
+    ...others.map(({ shared, runner }) => `What it wrote in the vault "${shared.name}" waits apart, as ${runner.held!.id}.`),
+  )!;
   if (typeof result === "string") {
     const told = result.replace(
       ` (change ${held.call})`,

@@ -384,3 +384,21 @@ test("a dry run says that the write would wait, and keeps nothing", async (t) =>
   }
   assert.equal((await vault.call("move_note", { from: "b", to: "z", dryRun: true })).approval, undefined);
 });
+
+test("a call that is held in two vaults names both changes", async (t) => {
+  const both = defineTool({
+    name: "both",
+    description: "Writes in two vaults.",
+    effect: "write",
+    input: {},
+    async run(_args, { call }) {
+      for (const vault of ["one", "two"]) await call("write_note", { vault, path: "n", content: "n" });
+      return {};
+    },
+  });
+  const vault = await guarded(t, {}, { vaults: { one: scratch(), two: scratch() }, plugins: [both] });
+  const { pending, approval } = await vault.call("both");
+  const [second] = (await vault.owner.session.approvals("two")).list();
+  assert.equal(pending, vault.approvals.list()[0].pending);
+  assert.match(approval, new RegExp(`"two" waits apart, as ${second.pending}`));
+});
