@@ -58,11 +58,12 @@ async function takenBy(
   tx: Transaction,
   { kind, path }: Step | KeptStep,
 ): Promise<{ seen: string; inner?: string[] }> {
-  const contentOf = (file: string): string | number => {
+  const contentOf = (file: string): string => {
     if (kind === "move") return "";
-    return kindOf(file) === "attachment"
-      ? (tx.current(file)?.size ?? "")
-      : contentHash(tx.read(file, MAX_NOTE_BYTES).bytes);
+    if (kindOf(file) !== "attachment" || tx.hasWritten(file)) return contentHash(tx.read(file, MAX_NOTE_BYTES).bytes);
+    // It may be huge, or in the cloud.
+    const { size, mtimeMs } = tx.current(file) ?? {};
+    return `${size} ${mtimeMs}`;
   };
   const found = kindAt(tx, path);
   if (found !== "folder")

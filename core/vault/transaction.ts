@@ -70,6 +70,10 @@ export class Transaction implements FileSource {
     return this.#steps.filter((step) => step.kind !== "replace" || !step.before.equals(step.bytes));
   }
 
+  hasWritten(path: string): boolean {
+    return this.#writes.has(path);
+  }
+
   /** Takes steps that have been checked against the policy. */
   stage(steps: readonly Step[]): void {
     this.assertOpen();

@@ -402,3 +402,15 @@ test("a call that is held in two vaults names both changes", async (t) => {
   assert.equal(pending, vault.approvals.list()[0].pending);
   assert.match(approval, new RegExp(`"two" waits apart, as ${second.pending}`));
 });
+
+test("a deletion is not approved once an attachment is another of the same size", async (t) => {
+  const vault = await guarded(t, { "F/p.png": "old" });
+  fs.utimesSync(join(vault.root, "F/p.png"), 1e9, 1e9);
+  const { pending } = await vault.call("delete_note", { note: "F/p.png" });
+  vault.write({ "F/p.png": "new" });
+  await assert.rejects(vault.approve(pending), /changed since/);
+  await vault.approvals.reject(pending);
+  const { path } = await vault.call("save_attachment", { filename: "q.bin", base64: "AP8A" });
+  await vault.approve((await vault.call("delete_note", { note: path })).pending);
+  assert.equal(vault.files()[path], undefined);
+});
