@@ -8,6 +8,7 @@ import { canvasData, type CanvasItem } from "../markdown/canvas.ts";
 import { type LinePlace, linePlaces } from "../markdown/line-places.ts";
 import { lineEndingOf, textStart, withoutBom } from "../markdown/lines.ts";
 import { parseNote } from "../markdown/parse.ts";
+import { stillCited } from "../markdown/structure.ts";
 import type { TextKind } from "../markdown/types.ts";
 import { type Entry, spliceCanvas } from "./canvas-splice.ts";
 
@@ -72,6 +73,10 @@ function mergeLines(texts: Three<string>, kind: "note" | "base"): string {
     return yamlProblem ? text.slice(0, frontmatter!.end).trimEnd() : { ...properties };
   };
   if (!isEqual(valuesIn(lines), mergeValues(each(sides, valuesIn)))) throw new Overlap();
+  // One side may have removed a footnote or link definition that the other has come to cite.
+  const undefinedIn = (text: string): string[] => stillCited(base, text).map(({ label }) => label);
+  const known = new Set([current, other].flatMap(undefinedIn));
+  if (undefinedIn(lines.join("\n")).some((label) => !known.has(label))) throw new Overlap();
   const endsAsBase = current === "" || current.endsWith("\n") === base.endsWith("\n");
   const end = lines.length > 0 && (endsAsBase ? other : current).endsWith("\n") ? eol : "";
   return current.slice(0, textStart(current)) + lines.join(eol) + end;

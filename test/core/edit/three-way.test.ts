@@ -18,6 +18,8 @@ const NOTES = [
   ["- Fruit\n", "- Cars\n", "- Cars\n  - Fiat\n", undefined],
   ["- a\n- b\n\nx\n", "- a\n\nx\n", "- a\n\ny\n", "- a\n- b\n\ny\n"],
   ["- [ ] a\n", "- [x] a\n", "- [x] a\n  - [ ] sub\n", "- [ ] a\n  - [ ] sub\n"],
+  ["a\n\nb\n\nc\n", "a\n\nb\n\nc[^1]\n\n[^1]: n\n", "a[^1]\n\nb\n\nc[^1]\n\n[^1]: n\n", undefined],
+  ["a\n\nb\n\nc\n", "a\n\nb\n\nc[^1]\n\n[^1]: n\n", "A\n\nb\n\nc[^1]\n\n[^1]: n\n", "A\n\nb\n\nc\n"],
   ["# A\n", "# A\n# B\n", "# A\n# B\nunder B\n", undefined],
   ["# Old\nx\n", "# New\nx\n", "# New\nx\ny\n", "# Old\nx\ny\n"],
   ["x\n\n", "x\n\n|h|\n|-|\n", "x\n\n|h|\n|-|\n|mine|\n", undefined],
