@@ -23,8 +23,8 @@ export async function run({ flags, output }: Invocation): Promise<number> {
       if (names.length > 1) say(paint("bold", name));
       const [vault, shared] = [session.vault(name), runtime.vault(name)];
       if (flags.remove) {
-        shared.extracts.pictures.turnOff();
-        say("The text in pictures is no longer read or searched.");
+        await shared.extracts.forgetPictures();
+        say("The text in pictures and scanned pages is deleted from the cache, and is no longer read.");
       } else if (
         !(await readAttachments(vault, shared, say, signal)) ||
         !(await embedNotes(vault, say, signal))

@@ -60,7 +60,12 @@ export class Extracts {
 
   /** Changes when the same files may give other texts. */
   get revision(): string {
-    return `${this.#reloads} ${this.pictures.isOn && this.pictures.languages.join()}`;
+    return `${this.#reloads} ${this.#readsWith}`;
+  }
+
+  /** The added languages, or false while pictures are not read. */
+  get #readsWith(): string | false {
+    return this.pictures.isOn && this.pictures.languages.join();
   }
 
   isPicture(path: string): boolean {
@@ -88,7 +93,7 @@ export class Extracts {
     const entry = entryOf(await this.#cache.read(file.path));
     if (entry?.versions === this.#versionsOf(file)) {
       if ("code" in entry) throw new MynoteError(entry.code, entry.message);
-      if (entry.readWith === undefined || entry.readWith === this.pictures.languages.join()) return entry;
+      if (entry.readWith === undefined || entry.readWith === this.#readsWith) return entry;
     }
     return this.isPicture(file.path) ? UNREAD_PICTURE : undefined;
   }
@@ -153,6 +158,12 @@ export class Extracts {
     await (await this.decoder("pictures")).run("loadLanguages", this.pictures.languageFiles);
   }
 
+  /** Stops reading pictures and scanned pages, and deletes what was read from them. */
+  forgetPictures(): Promise<void> {
+    this.pictures.turnOff();
+    return this.#cache.deleteIf((bytes) => "readWith" in (entryOf(bytes) ?? {}));
+  }
+
   prune(): Promise<void> {
     return this.#cache.prune((bytes) => {
       const entry = entryOf(bytes) as Extract | undefined;
@@ -187,6 +198,7 @@ export class Extracts {
   }
 
   #save<Saved extends Entry>(file: Attachment, entry: Saved): Saved {
+    if ("readWith" in entry && !this.pictures.isOn) return entry;
     if (!this.#closing.signal.aborted && this.#catalogue.known(file.path) === file)
       this.#cache.write(file.path, JSON.stringify(entry));
     return entry;

@@ -39,6 +39,15 @@ export class FileCache {
     }
   }
 
+  async deleteIf(test: (entry: Buffer) => boolean): Promise<void> {
+    const folder = this.#folder;
+    for (const name of folder ? await fs.readdir(folder).catch(() => []) : []) {
+      const place = join(folder!, name);
+      const entry = await fs.readFile(place).catch(() => undefined);
+      if (entry && test(entry)) await fs.rm(place, { force: true });
+    }
+  }
+
   /** Deletes the entries of files that are gone, now and from now on. The catalogue must be complete. */
   async prune(onDelete?: (entry: Buffer) => void): Promise<void> {
     const folder = this.#folder;

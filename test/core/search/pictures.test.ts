@@ -65,8 +65,10 @@ test("pictures and scans are found below the notes, with the notes that show the
   await v.vault.file("files/shot.png");
   await readAll(v);
   assert.deepEqual([await found(v, "estuary"), await found(v, "timetable")], [["files/shot.png"], []]);
-  picturesOf(v).turnOff();
-  assert.deepEqual(await found(v, "estuary"), []);
+  await v.runtime.vault().extracts.forgetPictures();
+  await readAll(v);
+  assert.deepEqual(await found(v, "estuary OR lanterns"), []);
+  assert.doesNotMatch(kept(v.runtime.config.cacheDir), /estuary|lanterns/);
 });
 
 test("two servers share the work, and go on from the page where a third stopped", async (t) => {
