@@ -45,6 +45,6 @@ export default defineTool({
       unchecked > 0
         ? `${unchecked} templates or excluded files were not checked. Give their folder to check them.`
         : undefined;
-    return { checked, ...results, notice, warning };
+    return { interrupted: vault.interrupted(), checked, ...results, notice, warning };
   },
 });

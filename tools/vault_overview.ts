@@ -59,6 +59,7 @@ export default defineVaultWide({
       .map(({ path, mtimeMs }) => ({ path, modified: localDateTime(mtimeMs) }));
     return {
       vault: name,
+      interrupted: vault.interrupted(),
       ownerRules: await ownerRules(vault),
       notes: byKind.note.length,
       attachments: byKind.attachment.length || undefined,

@@ -59,7 +59,8 @@ export async function hold(
     (each) => !tookBack && (each.id === held?.id || mayTouch(each) || touches(each)),
   );
   if (reasons.length === 0 && joined.length === 0) return undefined;
-  if (dryRun) return { id: origin.id, call: origin.id, reasons, plugins: [...new Set(Object.values(scripts))] };
+  if (dryRun)
+    return { id: origin.id, call: origin.id, reasons, plugins: [...new Set(Object.values(scripts))] };
 
   await refuseConflicting(gate, joined, steps);
   await check?.();

@@ -60,7 +60,8 @@ async function takenBy(
 ): Promise<{ seen: string; inner?: string[] }> {
   const contentOf = (file: string): string => {
     if (kind === "move") return "";
-    if (kindOf(file) !== "attachment" || tx.hasWritten(file)) return contentHash(tx.read(file, MAX_NOTE_BYTES).bytes);
+    if (kindOf(file) !== "attachment" || tx.hasWritten(file))
+      return contentHash(tx.read(file, MAX_NOTE_BYTES).bytes);
     // It may be huge, or in the cloud.
     const { size, mtimeMs } = tx.current(file) ?? {};
     return `${size} ${mtimeMs}`;

@@ -49,7 +49,10 @@ export function heldResult(
   const notice = joinWarnings(
     notices[verdict ?? ""] ?? heldNotice(held, saved),
     typeof decision === "string" ? decision : undefined,
-    ...others.map(({ shared, runner }) => `What it wrote in the vault "${shared.name}" waits apart, as ${runner.held!.id}.`),
+    ...others.map(
+      ({ shared, runner }) =>
+        `What it wrote in the vault "${shared.name}" waits apart, as ${runner.held!.id}.`,
+    ),
   )!;
   if (typeof result === "string") {
     const told = result.replace(

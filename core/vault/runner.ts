@@ -163,7 +163,9 @@ export class ChangeRunner {
             : [],
         );
         const tookBack = options.parts ?? [{ id: change.id }];
-        return (isHeld = steps.length > 0 && (await this.#hold({ origin, steps, tookBack }, { restored, dryRun: options.dryRun })));
+        return (isHeld =
+          steps.length > 0 &&
+          (await this.#hold({ origin, steps, tookBack }, { restored, dryRun: options.dryRun })));
       };
       this.#assertNotOver();
       const steps = await (this.#writing = writer.undo(change.id, origin, {

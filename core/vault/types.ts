@@ -156,6 +156,8 @@ export interface VaultReader {
   /** How many files or folders could not be read; undefined for none. */
   skipped(): Promise<number | undefined>;
   unreadable(): Promise<{ path: string; reason: string }[]>;
+  /** What to tell the user while an interrupted change is not rolled back in full. It names no file. */
+  interrupted(): string | undefined;
   /** The one current instance of an index. Its `work` is finished first, or with `wait: false` goes on behind. */
   index<T extends VaultIndex>(type: new () => T, options?: { wait?: boolean }): Promise<T>;
 }

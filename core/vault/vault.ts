@@ -14,6 +14,10 @@ import { parseSetting } from "./settings.ts";
 import type { FileFilter, Note, VaultFile, VaultOptions, VaultReader, VaultWriter } from "./types.ts";
 import { writer } from "./writer.ts";
 
+const INTERRUPTED =
+  "An interrupted change could not be rolled back in full, so some notes or links may be half changed. " +
+  "Ask the owner to run `mynote-mcp doctor`, which lists them and their earlier versions.";
+
 /** A vault's files as one client may use them. Containment, the client's policy and secret masking are applied. */
 export interface VaultFiles extends VaultReader, VaultWriter {
   readonly options: VaultOptions;
@@ -110,6 +114,7 @@ export function reader(gate: Gate): VaultReader {
     hides: (path) => gate.policy.hidesRequest(path),
     skipped: async () => (await gate.view()).problems().length || undefined,
     unreadable: async () => (await gate.view()).problems().map(([path, reason]) => ({ path, reason })),
+    interrupted: () => (gate.store.unrestored().length > 0 ? INTERRUPTED : undefined),
     index: async (type, options) => gate.whileIndexing((await gate.view()).index(type, options?.wait)),
   };
 }

@@ -86,6 +86,7 @@ export function answersFor(session: Session, vault: string | undefined, agent?: 
         vaults: Object.keys(session.instance.config.vaults),
         uri: appOf(open).uri(),
         canUndo: session.toolNames().includes("undo"),
+        isInterrupted: open.store.unrestored().length > 0,
         waiting: offset > 0 ? [] : waiting.map(waitingOf),
         past,
         next: offset + past.length < listed.length ? offset + past.length : undefined,

@@ -64,6 +64,8 @@ interface Answers {
     /** The obsidian:// link to the vault. */
     uri: string;
     canUndo: boolean;
+    /** An interrupted change is not rolled back in full. */
+    isInterrupted: boolean;
     waiting: Waiting[];
     past: Past[];
     next: number | undefined;

@@ -396,7 +396,11 @@ test("a call that is held in two vaults names both changes", async (t) => {
       return {};
     },
   });
-  const vault = await guarded(t, {}, { vaults: { one: scratch(), two: scratch() }, plugins: [both] });
+  const vault = await guarded(
+    t,
+    {},
+    { vaults: { one: scratch(), two: scratch() }, defaultVault: "one", plugins: [both] },
+  );
   const { pending, approval } = await vault.call("both");
   const [second] = (await vault.owner.session.approvals("two")).list();
   assert.equal(pending, vault.approvals.list()[0].pending);

@@ -4,6 +4,8 @@ import test, { type TestContext } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { seeded } from "../../support/random.ts";
 import { readFiles, scratch } from "../../support/scratch.ts";
+import { answerCard } from "../../../transports/review/card.ts";
+import { openVault } from "../../support/vault.ts";
 import { attach, isWindows, setUp, startChild } from "./_support.ts";
 import { withPlainRenames } from "../../support/drives.ts";
 import { create, interceptWrites, replace, SCENE, SCRIPTS, systemError } from "./_writes.ts";
@@ -146,6 +148,24 @@ test("a rollback keeps what the user wrote after the kill", async (t) => {
   const [{ folder, lines }] = store.unrestored();
   assert.deepEqual(readFiles(`${folder}/earlier`), { "a.md": "A\n", "b.md": "B\n" });
   assert.deepEqual(lines.map((line) => line.split(":")[0]).toSorted(), ["a.md", "b.md"]);
+});
+
+test("agents and the owner's page hear of what was not put back, by no name, until it is cleared", async (t) => {
+  const { store, at, root, stateDir } = await halfDone(t);
+  fs.writeFileSync(at("a.md"), "edited\n");
+  await store.recover();
+  const v = await openVault(t, {}, { vault: root, stateDir, hiddenPaths: ["a.md"] });
+  const isShown = async () =>
+    (await answerCard(v.session, '{"ask":"list","offset":0}', undefined)).content[0].text.includes(
+      '"isInterrupted":true',
+    );
+  for (const tool of ["vault_overview", "check_vault"]) {
+    assert.match((await v.call(tool)).interrupted, /mynote-mcp doctor/);
+    assert.doesNotMatch(await v.text(tool), /\ba\.md/);
+  }
+  assert.ok(await isShown());
+  fs.rmSync(store.unrestored()[0].folder, { recursive: true });
+  assert.deepEqual([(await v.call("vault_overview")).interrupted, await isShown()], [undefined, false]);
 });
 
 test("a rollback has nothing to keep of files that another program has put back", async (t) => {

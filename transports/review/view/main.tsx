@@ -105,6 +105,7 @@ function App({ host, setting }: { host: Host; setting: Setting }): VNode {
           )}
         </header>
         <Problem failure={outage ?? failure} />
+        {list?.isInterrupted && <p class="notice bad">{words.interrupted}</p>}
         {waiting.length > 0 && (
           <h2>
             {words.waiting} <span class="count">{waiting.length}</span>

@@ -11,6 +11,8 @@ const english = {
   waiting: "Waiting for you",
   history: "History",
   someone: "An agent",
+  interrupted:
+    "An interrupted change could not be rolled back in full. Run mynote-mcp doctor to see the files.",
   empty: "No changes yet",
   emptyHint: "When an agent changes a note, you can read it and take it back here.",
   older: "Show older changes",
@@ -88,6 +90,8 @@ const japanese: Words = {
   waiting: "承認待ち",
   history: "履歴",
   someone: "エージェント",
+  interrupted:
+    "中断された変更の一部を元に戻せませんでした。mynote-mcp doctor で対象のファイルを確認してください。",
   empty: "まだ変更はありません",
   emptyHint: "エージェントがノートを変更すると、ここで内容を確認し、元に戻せます。",
   older: "以前の変更を表示",
