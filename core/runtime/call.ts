@@ -256,7 +256,7 @@ export class Call {
     Object.assign(handle, recordingSaves(handle, this.#session.shown(vault)));
     if (!this.#session.mayUseOthersChanges("undo"))
       Object.assign(handle, ownChanges({ ...handle }, gate, this.#session));
-    const undoSaved = handle.undo;
+    const undoSaved = handle.undo.bind(handle);
     const undo: Vault["undo"] = async (id, options = {}) => {
       const changed = this.#session.changedVaults();
       if (id === undefined && !this.#namesVault && changed.some((name) => name !== vault)) {

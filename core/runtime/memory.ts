@@ -74,7 +74,8 @@ export class ShownLog {
 }
 
 /** The same methods, telling `shown` of each note that they save. */
-export function recordingSaves({ update, write }: Vault, shown: ShownNotes): Pick<Vault, "update" | "write"> {
+export function recordingSaves(vault: Vault, shown: ShownNotes): Pick<Vault, "update" | "write"> {
+  const [update, write] = [vault.update.bind(vault), vault.write.bind(vault)];
   const record = (saved: Saved): Saved => {
     shown.wrote(saved);
     return saved;
