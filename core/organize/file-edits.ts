@@ -111,7 +111,8 @@ export class FileEdits {
       const message = "Links would have to change where this client may not write. Nothing was changed.";
       throw new MynoteError("FORBIDDEN", message);
     }
-    return [...this.#edits, ...this.#steps];
+    // The edits came in the order in which the files were first read, which differs from run to run.
+    return [...this.#edits.toSorted((a, b) => compareText(a.path, b.path)), ...this.#steps];
   }
 }
 

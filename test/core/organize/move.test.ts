@@ -409,3 +409,25 @@ moves("two bare names rename a note in its folder", { "P/Old.md": "x" }, "Old", 
   "P/New.md": "x",
 });
 moves("a leading slash is the root", { "P/Old.md": "x" }, "Old", "/New", { "P/Old.md": null, "New.md": "x" });
+
+test("the order in which files were found shows in no preview and no history", async (t) => {
+  const replies = async (names: string[]) => {
+    const v = await openVault(t, { "T.md": "" });
+    await v.call("list_notes");
+    for (const name of names) {
+      v.write({ [name]: "[[T]] #tag\n" });
+      await v.vault.file(name);
+    }
+    const seen = [];
+    for (const [tool, args] of [
+      ["move_note", { from: "T", to: "U" }],
+      ["rename_tag", { from: "tag", to: "new" }],
+    ] as const) {
+      seen.push((await v.call(tool, { ...args, dryRun: true })).diffs);
+      const { change } = await v.call(tool, args);
+      seen.push((await v.call("history", { change })).files.map(({ path }) => path));
+    }
+    return seen;
+  };
+  assert.deepEqual(await replies(["a/n.md", "b/m.md"]), await replies(["b/m.md", "a/n.md"]));
+});
