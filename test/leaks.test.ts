@@ -424,14 +424,14 @@ test("whether a change waits, and what it joins, reveals no concealed link", asy
   for (const [file, config, mark] of [
     ["n.md", { hideSecrets: true }, "=="],
     ["Private/p.md", { hiddenPaths: ["Private"] }, ""],
-  ]) {
+  ] as const) {
     for (const mend of menders) {
       for (const [approvePaths, calls] of [
         [[file], [mend]],
         [["n"], [write("n"), mend]],
         [["Target"], [mend, write("n")]],
         [["Other"], [other, mend]],
-      ]) {
+      ] as [string[], unknown[][]][]) {
         const replies = (link) => {
           const files = { "n.md": "n\n", "Target.md": "t\n# Top\nx\n", "Other.md": "# Top\n" };
           const linking = { [file]: `${mark}${link} [[Other#Top]]${mark}\n` };
