@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import { hasCode, MynoteError, orNothing } from "../base/errors.ts";
-import { folderOf } from "../base/paths.ts";
+import { folderOf, isWithin, nameKey } from "../base/paths.ts";
 import { withDownloads } from "../store/disk/evicted.ts";
 import { pathsOf } from "../store/journal/operations.ts";
 import type {
@@ -232,7 +232,7 @@ export class ChangeRunner {
         if (steps.length === 0) return planned;
         const plan = { origin, steps };
         const check = (): Promise<void> =>
-          writer.commit([...(this.#waiting?.steps ?? []), ...steps], origin, { dryRun: true });
+          writer.commit([...neededBy(steps, this.#waiting?.steps ?? []), ...steps], origin, { dryRun: true });
         try {
           if (dryRun) await check();
           const isHeld = await (this.#writing = this.#hold(plan, { check, dryRun }));
@@ -330,4 +330,11 @@ export class ChangeRunner {
   #isFolder(path: string): boolean {
     return orNothing(() => this.#gate.store.locate(path))?.kind === "folder";
   }
+}
+
+/** The pending steps that a check of `steps` depends on. Writes to other files have had their own check. */
+function neededBy(steps: readonly Step[], waiting: readonly Step[]): readonly Step[] {
+  if (steps.length !== 1 || ![...waiting, ...steps].every((step) => "bytes" in step)) return waiting;
+  const own = nameKey(steps[0]!.path);
+  return waiting.filter(({ path }) => isWithin(own, nameKey(path)) || isWithin(nameKey(path), own));
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { defineTool } from "../../../core/runtime/tool.ts";
+import { Planner } from "../../../core/store/commit/planner.ts";
 import { isWindows, readFiles, scratch } from "../../support/scratch.ts";
 import { openVault } from "../../support/vault.ts";
 
@@ -417,4 +418,13 @@ test("a deletion is not approved once an attachment is another of the same size"
   const { path } = await vault.call("save_attachment", { filename: "q.bin", base64: "AP8A" });
   await vault.approve((await vault.call("delete_note", { note: path })).pending);
   assert.equal(vault.files()[path], undefined);
+});
+
+test("a write is checked against the pending files in its way, and not against the others", async (t) => {
+  const vault = await guarded(t);
+  for (const path of ["a", "b", "F.md/c"]) await vault.call("write_note", { path, content: "x" });
+  const planned = t.mock.method(Planner.prototype, "create");
+  await vault.call("write_note", { path: "d", content: "x" });
+  assert.equal(planned.mock.callCount(), 1);
+  for (const path of ["A.md/inner", "f"]) await vault.fail("write_note", { path, content: "x" });
 });
