@@ -109,7 +109,8 @@ export class Latecomers {
     } catch (error) {
       if (isLastLook) this.#warn(`Cannot check for a late write to "${held.diskPath}": ${reasonOf(error)}.`);
     } finally {
-      if (isLastLook && this.#held.delete(held)) fs.closeSync(held.descriptor);
+      // Closing frees the file's blocks, which takes as long as a flush. Nothing was written, so it cannot lose data.
+      if (isLastLook && this.#held.delete(held)) fs.close(held.descriptor, () => {});
     }
   }
 
