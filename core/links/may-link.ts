@@ -1,5 +1,8 @@
+import { lineStart, nextLine } from "../markdown/lines.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath } from "../markdown/loose-links.ts";
+import { matchAt } from "../markdown/spans.ts";
+import type { Span } from "../markdown/types.ts";
 import { keptLinks } from "./note-links.ts";
 
 /** Beyond this many names, looking for each costs more than parsing. */
@@ -62,6 +65,20 @@ export function mayMention(stems: readonly string[]): (text: string) => boolean 
   const any = new RegExp([...stems.map(longestWord), "(?!)"].join("|"), "iu");
   const isAscii = stems.every((stem) => /^[\0-\x7f]*$/.test(wordsOf(stem)[0] ?? ""));
   return (text) => any.test(isAscii ? text : text.normalize("NFC")) || hasEscape(text) || hasEncoding(text);
+}
+
+/** Finds the lines of a text that may give one of the stems, plainly or percent-encoded. */
+export function linesMentioning(stems: readonly string[]): (text: string) => Span[] {
+  const any = new RegExp([...stems.map(longestWord), ENCODED_LETTER.source].join("|"), "giu");
+  return (text) => {
+    if (text.normalize("NFC") !== text) return [{ start: 0, end: text.length }];
+    const lines: Span[] = [];
+    for (let at = 0, found; at < text.length && (found = matchAt(any, text, at));) {
+      at = nextLine(text, found.index);
+      lines.push({ start: lineStart(text, found.index), end: at });
+    }
+    return lines;
+  };
 }
 
 function hasEscape(text: string): boolean {

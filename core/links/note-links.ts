@@ -5,7 +5,7 @@ import { lineStart } from "../markdown/lines.ts";
 import { isPlainTarget, MAY_ENCLOSE } from "../markdown/link-syntax.ts";
 import { type LooseLink, looseLinks } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
-import type { Span, Splice } from "../markdown/types.ts";
+import type { Splice } from "../markdown/types.ts";
 
 const LONG_TEXT = 20_000;
 const MAX_KEPT = 8;
@@ -25,7 +25,7 @@ export function keptLinks(text: string): readonly LooseLink[] | undefined {
   return kept.find((each) => each.text === text)?.links;
 }
 
-/** The links of `after`, which is `before` with some parts of its links replaced. */
+/** The links of `after`, which is `before` with some parts of its links replaced. Those of `before` are used up. */
 export function linksAfter(before: string, splices: readonly Splice[], after: string): readonly LooseLink[] {
   const links = keptLinks(before);
   kept = kept.filter((each) => each.links !== links);
@@ -44,19 +44,20 @@ export function linksAfter(before: string, splices: readonly Splice[], after: st
   const growth = [0];
   for (const { start, end, text } of inOrder) growth.push(growth.at(-1)! + text.length - (end - start));
   const at = (offset: number): number => offset + growth[countWhile(inOrder, ({ end }) => end <= offset)]!;
-  const placed = ({ start, end }: Span): Span => ({ start: at(start), end: at(end) });
-  const moved = (link: LooseLink): LooseLink => ({
-    ...link,
-    start: at(link.start),
-    end: at(link.end),
-    target: byStart.get(link.targetSpan.start) ?? link.target,
-    targetSpan: placed(link.targetSpan),
-    subpathSpan: link.subpathSpan && placed(link.subpathSpan),
-  });
-  return keep(
-    after,
-    links.map((link) => (link.end < inOrder[0]!.start ? link : moved(link))),
-  );
+  const move = (span: { start: number; end: number }): void => {
+    span.start = at(span.start);
+    span.end = at(span.end);
+  };
+  // Copies of thousands of links would cost more to collect than all the rest of the work.
+  for (const link of links) {
+    if (link.end < inOrder[0]!.start) continue;
+    const target = byStart.get(link.targetSpan.start);
+    if (target !== undefined) Object.assign(link, { target });
+    move(link);
+    move(link.targetSpan);
+    if (link.subpathSpan) move(link.subpathSpan);
+  }
+  return keep(after, links);
 }
 
 function keep(text: string, links: readonly LooseLink[]): readonly LooseLink[] {

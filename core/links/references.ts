@@ -3,7 +3,7 @@ import { markdownStart } from "../markdown/head.ts";
 import { roughRegions } from "../markdown/inline.ts";
 import { lineCounter } from "../markdown/lines.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
-import { decodePath, looseLinks, plainWikiTargets } from "../markdown/loose-links.ts";
+import { decodePath, type LooseLink, looseLinks, plainWikiTargets } from "../markdown/loose-links.ts";
 import { parseNote } from "../markdown/parse.ts";
 import { mayBeRun } from "../markdown/queries.ts";
 import { blank, matchAt, mergeSpans } from "../markdown/spans.ts";
@@ -59,11 +59,19 @@ export function hasLink(
   text: string,
   test: (target: string, isUrl?: boolean) => boolean,
 ): boolean {
-  const plain = kind === "note" && !keptLinks(text) ? plainWikiTargets(text) : undefined;
+  const plain = kind === "note" ? plainWikiTargets(text) : undefined;
   return (
     plain?.some((target) => test(target)) ??
     linksIn(kind, text).some(({ target, isUrl }) => test(target, isUrl))
   );
+}
+
+/** A note with its links blanked out. A label is left in, since it may hold an image. */
+export function withoutLinks(text: string, links: readonly LooseLink[]): string {
+  const spans = links
+    .filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
+    .map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
+  return blank(text, mergeSpans(spans), " ");
 }
 
 /** The references of a file that the graph leaves out: loose links, and the mentions in each line that `mayLink`. */
@@ -122,11 +130,8 @@ export function leftoversIn(
   // Most notes have no such line even with their links left in, which spares finding those.
   const rough = roughRegions(text, markdownStart(text, note.frontmatter));
   if (!splitAt(text, queriesOf(note, rough)).some(isWanted)) return [];
-  const spans = [...note.links, ...looseLinks(text)]
-    .filter(({ target }) => !NOT_A_VAULT_FILE.test(target))
-    // A label is left in, since it may hold an image.
-    .map((link) => (link.syntax === "markdown" ? link.targetSpan : link));
-  return splitAt(blank(text, mergeSpans(spans), " "), queriesOf(note, note.regions)).filter(isWanted);
+  const links = keptLinks(text) ?? [...note.links, ...looseLinks(text)];
+  return splitAt(withoutLinks(text, links), queriesOf(note, note.regions)).filter(isWanted);
 }
 
 function splitAt(text: string, queries: readonly Span[]): Leftover[] {

@@ -41,8 +41,10 @@ function noteSplices(text: string, rewriter: Rewriter): Splice[] {
   const splices: Splice[] = [];
   const expected = allLinks(text).map((link): Reference => {
     const isUrl = link.syntax === "html" || link.syntax === "definition";
-    const { target = link.target, subpath = link.subpath } =
-      rewriter({ target: link.target, subpath: link.subpath, isUrl }) ?? {};
+    const reference = { target: link.target, subpath: link.subpath, isUrl };
+    const next = rewriter(reference);
+    if (!next) return reference;
+    const { target = link.target, subpath = link.subpath } = next;
     if (target !== link.target) splices.push(respell(text, link, link.targetSpan, target));
     if (subpath && subpath !== link.subpath) splices.push(respell(text, link, link.subpathSpan!, subpath));
     return { target, subpath };

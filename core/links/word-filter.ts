@@ -1,4 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
+import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath } from "../markdown/loose-links.ts";
 import { keyOf } from "./resolver.ts";
@@ -21,6 +22,9 @@ const DECODERS: readonly [mark: string, decode: (text: string) => string][] = [
   ["%", decodePath],
 ];
 
+/** Longer than a file's name with every character escaped. */
+const CHUNK = 2048;
+
 /**
  * The words of a text, as a Bloom filter: it may claim a word that the text lacks, but never denies one that it has.
  * A word is a run of ASCII letters and digits, or any one character beyond ASCII.
@@ -28,15 +32,24 @@ const DECODERS: readonly [mark: string, decode: (text: string) => string][] = [
 export class WordFilter {
   readonly #bits: Int32Array;
 
-  constructor(whole: string) {
-    let text = withoutWebAddresses(whole);
+  constructor(text: string) {
     // One or two bits for each character make a false claim of a whole name rare.
     this.#bits = new Int32Array(2 ** Math.max(32 - Math.clz32(text.length) - 5, 1));
-    this.#add(text);
-    for (const [mark, decode] of DECODERS) {
-      const decoded = text.includes(mark) ? decode(text) : text;
-      if (decoded !== text) this.#add((text = decoded));
-    }
+    this.#addSpellings(text);
+  }
+
+  /** A filter for the next version of this one's text. Of a long text, only the lines around the edit are read. */
+  edited(before: string, after: string): WordFilter {
+    if (after.length < 4 * CHUNK || after.length > this.#bits.length * 64) return new WordFilter(after);
+    const shared = Math.min(before.length, after.length) - CHUNK;
+    const isSame = (start: number, end?: number): boolean =>
+      before.slice(start, end) === after.slice(start, end);
+    let [head, tail] = [0, 0];
+    while (head < shared && isSame(head, head + CHUNK)) head += CHUNK;
+    while (head + tail < shared && isSame(-tail - CHUNK, -tail || undefined)) tail += CHUNK;
+    const start = lineStart(after, Math.max(head - CHUNK, 0));
+    this.#addSpellings(after.slice(start, lineEnd(after, after.length - Math.max(tail - CHUNK, 0))));
+    return this;
   }
 
   /** A name's words, for `hasAll`. Its signs are left out, since a link can spell them in many ways. */
@@ -57,6 +70,15 @@ export class WordFilter {
     return true;
   }
 
+  #addSpellings(whole: string): void {
+    let text = withoutWebAddresses(whole);
+    this.#add(text);
+    for (const [mark, decode] of DECODERS) {
+      const decoded = text.includes(mark) ? decode(text) : text;
+      if (decoded !== text) this.#add((text = decoded));
+    }
+  }
+
   #add(text: string): void {
     const bits = this.#bits;
     const last = bits.length - 1;
@@ -65,7 +87,7 @@ export class WordFilter {
 }
 
 function maskOf(hash: number): number {
-  return (1 << hash) | (1 << (hash >>> 5));
+  return (1 << hash) | (1 << (hash >>> 5)) | (1 << (Math.imul(hash, 0x2c1b3c6d) >>> 27));
 }
 
 /** Hashes each word of a text in lower case, and each two in a row, since a long note has nearly every word. */

@@ -108,7 +108,7 @@ export interface FenceText {
 /** The note's code blocks in one language. */
 export function fencesOf(parsed: ParsedNote, language: string): FenceText[] {
   const { text } = parsed;
-  if (!new RegExp(`[\`~][ \\t]*${escapeRegExp(language)}`).test(text)) return [];
+  if (!mayHoldFence(text) || !new RegExp(`[\`~][ \\t]*${escapeRegExp(language)}`).test(text)) return [];
   return parsed.regions
     .filter(({ fence }) => fence?.info.split(/\s/, 1)[0] === language)
     .map((region) => fenceText(text, region));

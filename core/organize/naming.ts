@@ -1,5 +1,4 @@
 // Narrows a change across files to those that it may concern, so that its cost does not follow the vault's size.
-import { getOrAdd } from "../base/collections.ts";
 import { nameOf } from "../base/paths.ts";
 import { inSlices } from "../base/slices.ts";
 import { mayMention } from "../links/may-link.ts";
@@ -16,11 +15,14 @@ const SEARCHES_BEFORE_FILTERS = 4;
 const MAX_STEMS = 64;
 const BYTES_PER_STEP = 100_000;
 
+interface Learned {
+  searches: number;
+  /** By path, each with the last version of the file that it has read. */
+  readonly filters: Map<string, { file: Note | DataFile; filter: WordFilter }>;
+}
+
 /** Kept only as long as one change of many steps. */
-const learned = new WeakMap<
-  Transaction,
-  { searches: number; filters: WeakMap<Note | DataFile, WordFilter> }
->();
+const learned = new WeakMap<Transaction, Learned>();
 
 /** Every file, hidden ones too, as the change under way has them. */
 export function allFiles(gate: Gate): VaultFile[] {
@@ -77,10 +79,7 @@ export async function filesNaming(
 function textTest(gate: Gate, names: readonly string[]): (file: Note | DataFile) => boolean {
   let tx = gate.runner.transaction;
   while (tx?.outer) tx = tx.outer;
-  const known = (tx && learned.get(tx)) ?? {
-    searches: 0,
-    filters: new WeakMap<Note | DataFile, WordFilter>(),
-  };
+  const known: Learned = (tx && learned.get(tx)) ?? { searches: 0, filters: new Map() };
   if (tx) learned.set(tx, known);
   if (known.searches++ < SEARCHES_BEFORE_FILTERS) {
     const mentions = mayMention(names);
@@ -88,8 +87,12 @@ function textTest(gate: Gate, names: readonly string[]): (file: Note | DataFile)
   }
   const words = names.map((name) => WordFilter.wordsOf(name));
   return (file) => {
-    const filter = getOrAdd(known.filters, file, ({ text }) => new WordFilter(text));
-    for (const each of words) if (filter.hasAll(each)) return true;
+    let last = known.filters.get(file.path);
+    if (last?.file !== file) {
+      const filter = last?.filter.edited(last.file.text, file.text) ?? new WordFilter(file.text);
+      known.filters.set(file.path, (last = { file, filter }));
+    }
+    for (const each of words) if (last.filter.hasAll(each)) return true;
     return false;
   };
 }

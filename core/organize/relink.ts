@@ -2,6 +2,7 @@ import { MynoteError } from "../base/errors.ts";
 import { folderOf } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { type LinkStyle, linkStyleOf } from "../links/generate.ts";
+import { keptLinks } from "../links/note-links.ts";
 import { mayHoldBase, movePathsInBases } from "../links/queries.ts";
 import { hasLink } from "../links/references.ts";
 import { type Namesakes, stemKey } from "../links/resolver.ts";
@@ -63,10 +64,11 @@ export function relink(
   shifts: readonly Shift[],
   mayChange: (path: string) => boolean = () => true,
 ): Promise<NewTexts> {
-  // Finding a file's links costs less than reading it afresh.
+  // Finding a file's links costs less than reading it afresh. Links that are kept need no finding.
   const mustChange = ({ kind, path, text }: Note | DataFile): boolean =>
-    relocation.mayAffect(text) &&
-    hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined);
+    keptLinks(text) !== undefined ||
+    (relocation.mayAffect(text) &&
+      hasLink(kind, text, (target, isUrl) => relocation.retarget(target, path, isUrl) !== undefined));
   const mayFilter = ({ kind, text }: Note | DataFile): boolean =>
     mayHoldBase(kind, text) && /inFolder\(|file\.(?:folder|path)/.test(text);
   const folders = shifts.filter(({ isFolder }) => isFolder);

@@ -2,12 +2,14 @@ import { unlessEmpty } from "../base/collections.ts";
 import { isWithin, nameKey, withoutNoteExtension } from "../base/paths.ts";
 import { forEachInSlices } from "../base/slices.ts";
 import { compareText, escapeRegExp } from "../base/text.ts";
-import { mayHold } from "../links/may-link.ts";
+import { linesMentioning, mayHold } from "../links/may-link.ts";
+import { keptLinks } from "../links/note-links.ts";
 import { oldPathPattern } from "../links/queries.ts";
-import { type Leftover, leftoversIn, mentionsIn } from "../links/references.ts";
+import { type Leftover, leftoversIn, mentionsIn, withoutLinks } from "../links/references.ts";
 import type { Relocation } from "../links/retarget.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
-import type { TextKind } from "../markdown/types.ts";
+import { spanAt } from "../markdown/spans.ts";
+import type { Span, TextKind } from "../markdown/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Shift } from "./relink.ts";
 import type { NewTexts } from "./rewrite-files.ts";
@@ -31,6 +33,8 @@ export type FileText =
 interface Staleness {
   /** A quick test that spares parsing most files. */
   concerns(path: string, text: string): boolean;
+  /** The only lines in which it may be. */
+  readonly linesIn?: ((text: string) => Span[]) | undefined;
   isStale(leftover: Leftover, path: string): boolean;
   newPath?(path: string): string;
 }
@@ -46,12 +50,24 @@ export async function staleFiles(
     if (file.kind === "attachment") return;
     const { path } = file;
     const text = drafts.get(path)?.shown ?? file.text;
-    if (!staleness.concerns(path, text)) return;
+    if (!staleness.concerns(path, file.kind === "note" ? suspectPart(text, staleness) : text)) return;
     const found = leftoversIn(file.kind, text, (leftover) => staleness.isStale(leftover, path));
     if (found[0])
       stale.push({ path: staleness.newPath?.(path) ?? path, count: found.length, line: found[0].line });
   });
   return stale.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** A long index mostly has the name only in a link. Where its links are known, that spares reading it further. */
+function suspectPart(text: string, { linesIn }: Staleness): string {
+  const links = keptLinks(text);
+  if (!links || !linesIn) return text;
+  const lines = linesIn(text);
+  const rest = withoutLinks(
+    text,
+    links.filter(({ start }) => spanAt(lines, start)),
+  );
+  return lines.map(({ start, end }) => rest.slice(start, end)).join("");
 }
 
 /** What a move leaves for a person to mend. `files` are those that the caller sees, by their paths before it. */
@@ -70,6 +86,7 @@ export async function staleAfter(
     return next !== undefined && !gate.policy.isHidden(next.leadsTo);
   };
   const queriesToCheck = await staleFiles(files, drafts, {
+    linesIn: shifts.some(({ isFolder }) => isFolder) ? undefined : linesMentioning([...relocation.stems]),
     concerns: (path, text) =>
       relocation.newPath(path) !== path ||
       relocation.mayAffect(text) ||

@@ -53,6 +53,8 @@ export class Transaction implements FileSource {
   readonly #pending = new Map<string, Pending>();
   readonly #namesakes = new MultiMap<string, string>();
   readonly #spellings = new Map<string, string>();
+  /** Shared with the outer change, so that each version that is written is decoded once. */
+  readonly #decoded: WeakMap<Buffer, Decoded>;
   #future: Future | undefined;
   #verified: Promise<void> | undefined;
   readonly #queue = pLimit(1);
@@ -62,6 +64,7 @@ export class Transaction implements FileSource {
     this.vault = vault;
     this.id = id;
     this.outer = outer;
+    this.#decoded = outer ? outer.#decoded : new WeakMap();
     this.instructions = outer?.instructions ?? new Instructions(vault.store.root);
   }
 
@@ -137,10 +140,16 @@ export class Transaction implements FileSource {
 
   open(path: string): Decoded {
     const kind = kindOf(path);
-    if (!this.#at(path) || kind === "attachment") return this.vault.catalogue.open(path);
+    const pending = this.#at(path);
+    if (!pending || kind === "attachment") return this.vault.catalogue.open(path);
+    const written = pending.kind === "file" && typeof pending.content !== "string" && pending.content;
+    const known = written && this.#decoded.get(written);
+    if (known && known.file.path === path) return known;
     const { config, catalogue } = this.vault;
     const options = { hideSecrets: config.hideSecrets, excluded: catalogue.isExcluded(path) };
-    return decode(path, kind, this.read(path, MAX_NOTE_BYTES), options);
+    const decoded = decode(path, kind, this.read(path, MAX_NOTE_BYTES), options);
+    if (written) this.#decoded.set(written, decoded);
+    return decoded;
   }
 
   read(path: string, maxBytes: number): Snapshot {

@@ -131,6 +131,29 @@ test("no quick test denies a name that a link gives, however it is spelled", () 
   assert.equal(new WordFilter("The map of a road. ".repeat(9)).hasAll(WordFilter.wordsOf("road map")), false);
 });
 
+test("a word filter that follows a long text's edits has every name that the text links to", () => {
+  const random = seeded(9);
+  const spellings = [(n) => `[[road${n} map${n}]]`, (n) => `[x](r%6Fad${n}%20map${n}.md)`];
+  for (let round = 0; round < 20; round++) {
+    let text = `${"-".repeat(random.int(20, 3000))}\n`.repeat(random.int(5, 200));
+    let filter = new WordFilter(text);
+    for (let n = 0; n < 20; n++) {
+      const link = random.pick(spellings)(n);
+      // In two edits, of which the second holds only a part of the name.
+      const [at, cut] = [random.pick([0, 2040, text.length, random.int(0, text.length)]), random.int(1, 9)];
+      for (const [offset, part] of [
+        [at, link.slice(0, cut)],
+        [at + cut, link.slice(cut)],
+      ]) {
+        const after = text.slice(0, offset) + part + text.slice(offset);
+        filter = filter.edited(text, after);
+        text = after;
+      }
+      assert.ok(filter.hasAll(WordFilter.wordsOf(`road${n} map${n}`)), link);
+    }
+  }
+});
+
 test("the links that are carried over to a long note's next version are those that parsing finds", () => {
   const random = seeded(5);
   const pieces = "[[a]],[[a b]],![[c|x]],[[a#h]],[t](,),[r]: ,<i x=,>,`,$,%%, ,\n,\n\n,| ,[t](a),# ".split(
