@@ -443,6 +443,30 @@ test("whether a change waits, and what it joins, reveals no concealed link", asy
   }
 });
 
+test("the order of a batch's files reveals no link in a secret", async (t) => {
+  const calls = [
+    { tool: "move_note", arguments: { from: "Target", to: "Moved" } },
+    ...["m", "n"].map((note) => ({ tool: "append_to_note", arguments: { note, content: "more" } })),
+  ];
+  const replies = async (link, approvePaths) => {
+    const files = { "Target.md": "", "m.md": "m\n", "n.md": `==${link}==\n` };
+    const v = await openVault(t, files, { hideSecrets: true, approvePaths });
+    const { change, pending } = await v.call("batch", { calls });
+    const asked = [
+      ["history", {}],
+      ["history", { change: change ?? pending }],
+      ["undo", { list: true }],
+      ["undo", {}],
+    ];
+    if (change) assert.match(v.files()["n.md"] as string, /^==(?:\[\[Moved\]\]|none)==\n\nmore/);
+    const lines = [];
+    for (const [tool, args] of asked) lines.push(steady(await v.text(tool, args)));
+    return { lines };
+  };
+  for (const approvePaths of [undefined, ["/"]])
+    assertAlike(await replies("[[Target]]", approvePaths), await replies("none", approvePaths));
+});
+
 /** All that the review page and the card show of some past and pending changes. */
 async function reviewed(t, files, config) {
   const v = await openVault(t, files, onceHidden(config.hiddenPaths ?? [], config));

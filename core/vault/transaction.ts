@@ -207,9 +207,15 @@ export class Transaction implements FileSource {
   }
 
   #write(step: Write): void {
-    const index = this.#writes.get(step.path) ?? this.#steps.length;
+    let index = this.#writes.get(step.path) ?? this.#steps.length;
     const earlier = this.#steps[index] as Write | undefined;
-    this.#steps[index] = earlier ? joined(earlier, step) : step;
+    let write = earlier ? joined(earlier, step) : step;
+    if (earlier?.kind === "replace" && earlier.silent && step.kind === "replace" && !step.silent) {
+      // In the silent step's place, the write would show that a concealed link was mended there.
+      this.#steps[index] = { ...earlier, bytes: earlier.before };
+      [index, write] = [this.#steps.length, { ...write, path: step.path }];
+    }
+    this.#steps[index] = write;
     this.#writes.set(step.path, index);
     this.#put(step.path, { kind: "file", content: step.bytes });
   }
