@@ -1,6 +1,7 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
+import { detached } from "./text.ts";
 
 /** Sixteen hex digits that identify a text. */
 export function contentHash(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest().toString("hex", 0, 8);
+  return detached(hash("sha256", content).slice(0, 16));
 }
