@@ -81,6 +81,11 @@ export class Latecomers {
     this.#timer = undefined;
   }
 
+  /** Brings back at once what has arrived for some notes. The others wait for the next sweep. */
+  inspect(diskPaths: ReadonlySet<string>): void {
+    for (const held of this.#held) if (diskPaths.has(held.diskPath)) this.#inspect(held, false);
+  }
+
   close(): void {
     this.sweep(Infinity);
   }

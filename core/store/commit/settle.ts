@@ -48,7 +48,7 @@ export async function settle(site: Site, plan: readonly Planned[], intent: Inten
   if (process.platform === "darwin" && returning.size > 0) await intent.flush();
   else await concurrently(returning, (file) => attempt(file, () => flushFile(file.aside)));
   await awaitEachInSlices([...returning], (file) => attempt(file, () => swapBack(site, file)));
-  site.latecomers.sweep();
+  site.latecomers.inspect(new Set(plan.map(({ entry }) => entry.diskPath)));
 }
 
 function canReturn({ aside, before, entry }: Displaced): boolean {

@@ -89,10 +89,12 @@ export class Containment {
   /** The disk path of an existing vault path, with no link followed and letter case as given. */
   spell(path: string): string | undefined {
     let diskPath = "";
+    let stats: fs.Stats | undefined;
     for (const name of path ? path.split("/") : []) {
       const folder = this.placeOf(diskPath);
-      if (!probe(folder)?.isDirectory()) return undefined;
-      const spelled = probe(`${folder}/${name}`) ? name : this.#otherForm(folder, name);
+      if (!(stats ?? probe(folder))?.isDirectory()) return undefined;
+      stats = probe(`${folder}/${name}`);
+      const spelled = stats ? name : this.#otherForm(folder, name);
       if (spelled === undefined) return undefined;
       diskPath = joinPath(diskPath, spelled);
     }

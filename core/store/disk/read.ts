@@ -78,6 +78,8 @@ export function readPluginSettings(vault: Containment, id: string): string | und
 function settingsText(vault: Containment, name: string): string | undefined {
   const path = `.obsidian/${name}`;
   try {
+    // Every write looks for some that are mostly absent, and a thrown error costs more than the look.
+    if (!probe(vault.placeOf(path))) return undefined;
     const place = realPath(vault.placeOf(path));
     // A link may lead to another settings folder of this vault, but not to some other file.
     if (!vault.diskPathOf(place)?.endsWith(`/${name}`)) return undefined;
