@@ -38,6 +38,7 @@ export function drawWorkload(vault: string, queryCount: number, seed: number): W
     const name = path.basename(note, ".md");
     byName.set(name, byName.has(name) ? undefined : note);
   }
+  const isNote = new Set(paths);
   const segmenter = new Intl.Segmenter("ja", { granularity: "word" });
   const queries = distinct("words", WARM_UP + queryCount, () =>
     drawQuery(random, segmenter, body(random.pick(paths))),
@@ -54,7 +55,10 @@ export function drawWorkload(vault: string, queryCount: number, seed: number): W
     linked: distinct("links", SAMPLE, () => {
       const source = random.pick(paths);
       const link = random.pick([...body(source).matchAll(/\[\[([^[\]|#]+)/g)]);
-      const target = link && byName.get(link[1]);
+      if (!link) return undefined;
+      // Of several namesakes, a link leads to the one beside it.
+      const beside = path.posix.join(path.posix.dirname(source), `${link[1]}.md`);
+      const target = byName.get(link[1]) ?? (isNote.has(beside) ? beside : undefined);
       return target === source ? undefined : target;
     }),
   };
