@@ -62,7 +62,8 @@ export function mayLinkTo(
 
 /** A quicker and looser test than `mayLinkTo`. It is false only for a text that lacks a word of every stem. */
 export function mayMention(stems: readonly string[]): (text: string) => boolean {
-  const any = new RegExp([...stems.map(longestWord), "(?!)"].join("|"), "iu");
+  // An alternative that never matches would stop the engine from skipping ahead, and cost seven times as much.
+  const any = new RegExp(stems.length > 0 ? stems.map(longestWord).join("|") : "(?!)", "iu");
   const isAscii = stems.every((stem) => /^[\0-\x7f]*$/.test(wordsOf(stem)[0] ?? ""));
   return (text) => any.test(isAscii ? text : text.normalize("NFC")) || hasEscape(text) || hasEncoding(text);
 }
