@@ -1,5 +1,7 @@
 // The jobs that grow with the vault, each run once and from cold.
+import { readFileSync } from "node:fs";
 import path from "node:path";
+import { parseNote } from "../../core/markdown/parse.ts";
 import { type Call, closing, mynote, newHome, type Server, spawnServer } from "./client.ts";
 import { memoryOf, settle, timed } from "./measure.ts";
 import { figure, progress, table } from "./report.ts";
@@ -53,6 +55,10 @@ export async function timeJobs(vault: string, { queries, notes }: Workload): Pro
     await time(`a \`batch\` of ${moves.length} moves`, "batch", { calls: moves });
     await time("its `undo`", "undo", {});
     const merges = notes
+      // A merge refuses frontmatter that is not valid.
+      .filter(
+        (note, index) => index === 0 || !parseNote(readFileSync(path.join(vault, note), "utf8")).yamlProblem,
+      )
       .map((from, index) => (index === 0 ? movedPath(from) : from))
       .map((from, index) => ({ tool: "merge_notes", arguments: { from, into: `Bench/Into ${index}.md` } }));
     const targets = merges.map(({ arguments: { into } }) => ({
