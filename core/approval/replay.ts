@@ -7,7 +7,7 @@ import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { folderOf, isWithin, nameKey } from "../base/paths.ts";
 import { awaitEachInSlices } from "../base/slices.ts";
 import { mergeTexts } from "../edit/three-way.ts";
-import { aroundLinkPaths, withoutLinkPaths } from "../markdown/loose-links.ts";
+import { partsOfSecrets, withoutLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import { linesLost } from "../organize/withheld-lines.ts";
 import { evictedPlace } from "../store/disk/evicted.ts";
@@ -44,9 +44,8 @@ function masked(path: string, bytes: Buffer): ReturnType<typeof maskSecrets> {
   return maskSecrets(bytes.toString(), kind === "attachment" ? "note" : kind);
 }
 
-/** Of a secret whose links a move mends, both versions hold all but the links' paths. */
 function secretsIn(path: string, bytes: Buffer): string[] {
-  return [...new Set(masked(path, bytes).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]))];
+  return [...new Set(partsOfSecrets(masked(path, bytes).secrets))];
 }
 
 function kindAt(tx: Transaction, path: string): string {

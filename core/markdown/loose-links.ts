@@ -144,6 +144,11 @@ export function aroundLinkPaths(text: string): string[] {
   return text.split(LINK_PATH);
 }
 
+/** What must stay out of stored changes. Of a secret whose links are mended, both versions hold all but the paths. */
+export function partsOfSecrets(secrets: readonly string[]): string[] {
+  return secrets.flatMap((secret) => [secret, ...aroundLinkPaths(secret)]);
+}
+
 /** Equal for two texts that differ only in the paths of their links. */
 export function withoutLinkPaths(text: string): string {
   return aroundLinkPaths(text).join("\0");

@@ -1,7 +1,7 @@
 import { MynoteError } from "../base/errors.ts";
 import { MAX_NOTE_BYTES } from "../base/limits.ts";
 import { compareText } from "../base/text.ts";
-import { aroundLinkPaths } from "../markdown/loose-links.ts";
+import { partsOfSecrets } from "../markdown/loose-links.ts";
 import type { Step } from "../store/types.ts";
 import { type Decoded, notUtf8 } from "../vault/files.ts";
 import type { Gate } from "../vault/gate.ts";
@@ -70,8 +70,7 @@ export class FileEdits {
       throw new MynoteError("TOO_LARGE", `${path} would pass the size limit for a note.`, { path });
     }
     if (count > 0) this.#updated.push({ path: listedAs, count });
-    // The journal leaves out what both versions hold, which of a rewritten secret is all but its links' paths.
-    const secrets = opened.masked?.secrets.flatMap((secret) => [secret, ...aroundLinkPaths(secret)]);
+    const secrets = opened.masked && partsOfSecrets(opened.masked.secrets);
     this.#edits.push({
       kind: "replace",
       path,

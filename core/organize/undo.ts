@@ -3,7 +3,7 @@ import { getOrAdd, unlessEmpty } from "../base/collections.ts";
 import { localDateTime } from "../base/dates.ts";
 import { hasCode, MynoteError } from "../base/errors.ts";
 import { mergeTexts } from "../edit/three-way.ts";
-import { aroundLinkPaths, withoutLinkPaths } from "../markdown/loose-links.ts";
+import { partsOfSecrets, withoutLinkPaths } from "../markdown/loose-links.ts";
 import { maskSecrets } from "../markdown/secrets.ts";
 import type { Journalled } from "../store/journal/journal.ts";
 import { pathsOf } from "../store/journal/operations.ts";
@@ -196,7 +196,7 @@ function withoutChange(
   assertKeepsSecrets(path, current, bytes);
   return {
     bytes,
-    secrets: maskSecrets(now, kind).secrets.flatMap((each) => [each, ...aroundLinkPaths(each)]),
+    secrets: partsOfSecrets(maskSecrets(now, kind).secrets),
   };
 }
 
