@@ -32,17 +32,18 @@ export class Embeddings {
   /** The vectors of a note's passages. It sends only those that the cache lacks, or without `maySend` gives up. */
   async ofNote(path: string, passages: readonly string[], maySend: boolean): Promise<Vector[] | undefined> {
     this.#closing.signal.throwIfAborted();
-    const keyOf = (text: string): string => contentHash(`${this.#settings.model}\n${text}`);
+    const keys = passages.map((text) => contentHash(`${this.#settings.model}\n${text}`));
     const lines = (await this.#cache.read(path))?.toString().split("\n") ?? [];
     const known = new Map(lines.map((line) => line.split(" ") as [key: string, base64: string]));
-    const missing = [...new Set(passages)].filter((text) => !known.get(keyOf(text)));
+    const texts = new Map(keys.map((key, index) => [key, passages[index]!]));
+    const missing = [...texts.keys()].filter((key) => !known.get(key));
     if (missing.length > 0 && !maySend) return undefined;
     for (let at = 0; at < missing.length; at += PASSAGES_PER_REQUEST) {
-      const texts = missing.slice(at, at + PASSAGES_PER_REQUEST);
-      for (const [index, vector] of (await this.#request(texts, TIMEOUT_MS.passages)).entries())
-        known.set(keyOf(texts[index]!), Buffer.from(vector).toString("base64"));
+      const batch = missing.slice(at, at + PASSAGES_PER_REQUEST);
+      const input = batch.map((key) => texts.get(key)!);
+      for (const [index, vector] of (await this.#request(input, TIMEOUT_MS.passages)).entries())
+        known.set(batch[index]!, Buffer.from(vector).toString("base64"));
     }
-    const keys = passages.map(keyOf);
     if (missing.length > 0) this.#cache.write(path, keys.map((key) => `${key} ${known.get(key)}`).join("\n"));
     return keys.map((key) => new Int8Array(Buffer.from(known.get(key)!, "base64")));
   }
