@@ -18,9 +18,12 @@ interface Choice {
   readonly standing: ReadonlyMap<string, (position: number) => boolean>;
 }
 
-export function shownPaths(gate: Gate, { steps }: Change): string[] {
-  const paths = steps.filter((step) => !gate.isUnseen(step)).flatMap(pathsOf);
-  return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
+/** Whether the caller sees any file of a change. With `own`, it must also have made the change. */
+export function isOffered(gate: Gate, { id, client, steps }: Change, own: boolean | undefined): boolean {
+  if (own && !gate.isOwn(id, client)) return false;
+  return steps.some(
+    (step) => !gate.isUnseen(step) && pathsOf(step).some((path) => !gate.policy.isHidden(path)),
+  );
 }
 
 export function chooseChanges(
@@ -37,9 +40,7 @@ export function chooseChanges(
     const { change } = entry;
     if (ids ? range.size === ids.size : change.timeMs < since!.getTime()) break;
     journal.push(entry);
-    const isOffered = (): boolean =>
-      (!own || gate.isOwn(change.id, change.client)) && shownPaths(gate, change).length > 0;
-    if ((!ids || ids.has(change.id)) && isOffered()) range.set(change.id, change);
+    if ((!ids || ids.has(change.id)) && isOffered(gate, change, own)) range.set(change.id, change);
   }
   const missing = [...(ids ?? [])].find((id) => !range.has(id));
   if (missing !== undefined) throw notInJournal(missing);

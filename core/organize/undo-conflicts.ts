@@ -2,11 +2,10 @@
 import { localDateTime } from "../base/dates.ts";
 import { MynoteError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
-import type { Change } from "../store/types.ts";
 import type { Gate } from "../vault/gate.ts";
 import type { Fate, PastStep } from "./past-steps.ts";
 import type { UndoConflict, UndoRequest } from "./types.ts";
-import { shownPaths } from "./undo-choice.ts";
+import { isOffered } from "./undo-choice.ts";
 
 const CONFLICTS_IN_MESSAGE = 3;
 const CONFLICTS_LISTED = 20;
@@ -28,8 +27,6 @@ export function conflictOf(
   { step: { step }, fate, cause }: Blocked,
   { own }: UndoRequest,
 ): UndoConflict {
-  const mayName = (change: Change): boolean =>
-    shownPaths(gate, change).length > 0 && (!own || gate.isOwn(change.id, change.client));
   const isHidden = gate.policy.isHidden(fate.path);
   const path = cause === "name taken" || isHidden ? step.path : fate.path;
   if (cause === "newcomer")
@@ -39,9 +36,10 @@ export function conflictOf(
   const blamed =
     later.findLast((each) => isAboutPlace && each.step.kind !== "replace") ??
     later.findLast((each) => each.step.kind === "replace");
-  if (cause === "name taken" && (step.kind === "move" || !blamed || !mayName(blamed.change)))
+  const mayName = blamed && isOffered(gate, blamed.change, own);
+  if (cause === "name taken" && (step.kind === "move" || !mayName))
     return { path, cause: "replaced", reason: "another file has this name now" };
-  if (blamed && !isHidden && mayName(blamed.change)) {
+  if (mayName && !isHidden) {
     const { id, tool, timeMs } = blamed.change;
     const [found, verb] = LATER[blamed.step.kind] ?? ["moved", "deleted"];
     const reason = `was ${verb} by the later change ${id} (${tool}, ${localDateTime(timeMs)})`;

@@ -15,7 +15,7 @@ import { Instructions } from "../vault/policy.ts";
 import { differsOnlyInLinks, takesTextOut } from "./history.ts";
 import { type Fate, follow, newcomersAmong, type PastStep, stepsOf } from "./past-steps.ts";
 import type { ChangeSummary, Relinked, UndoConflict, UndoRequest, Undone } from "./types.ts";
-import { chooseChanges, narrowed, shownPaths, withoutFiles } from "./undo-choice.ts";
+import { chooseChanges, narrowed, withoutFiles } from "./undo-choice.ts";
 import { type Blocked, conflictOf, refusal } from "./undo-conflicts.ts";
 import { planMoveBack } from "./undo-links.ts";
 
@@ -26,6 +26,11 @@ export function changes(gate: Gate): ChangeSummary[] {
     const { id, tool, client, timeMs, undone } = change;
     return [{ change: id, tool, client, time: localDateTime(timeMs), undone: undone || undefined, paths }];
   });
+}
+
+function shownPaths(gate: Gate, { steps }: Change): string[] {
+  const paths = steps.filter((step) => !gate.isUnseen(step)).flatMap(pathsOf);
+  return [...new Set(paths)].filter((path) => !gate.policy.isHidden(path)).sort();
 }
 
 interface UndoPlan {
