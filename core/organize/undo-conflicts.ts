@@ -60,14 +60,16 @@ export function conflictOf(
 export function refusal(conflicts: readonly UndoConflict[], rest: number): MynoteError {
   const named = conflicts.slice(0, CONFLICTS_IN_MESSAGE).map(({ path, reason }) => `${path}: ${reason}.`);
   const more = conflicts.length - named.length;
+  const isLost = conflicts.length > 0 && conflicts.every(({ cause }) => cause === "lost");
+  const advice = conflicts.some(({ change }) => change)
+    ? "You can undo the later change first."
+    : "The history has the old text.";
   const message = [
-    "Nothing was undone, because later work is in the way.",
+    isLost ? "Nothing was undone." : "Nothing was undone, because later work is in the way.",
     ...named,
     more > 0 && `${counted(more, "more file")} cannot go back either.`,
     rest > 0 && `To undo the other ${rest > 1 ? `${rest} files` : "file"}, add skipConflicts.`,
-    conflicts.some(({ change }) => change)
-      ? "You can undo the later change first."
-      : "The history has the old text.",
+    isLost ? "Only a backup can bring back what has left the trash." : advice,
   ];
   const listed = conflicts.slice(0, CONFLICTS_LISTED);
   return new MynoteError("CONFLICT", message.filter(Boolean).join(" "), {

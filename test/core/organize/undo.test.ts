@@ -221,6 +221,21 @@ test("deleted and merged notes are read and restored after the trash is emptied"
   assert.deepEqual(v.files(), { ...files, ".trash/a.md": "a namesake" });
 });
 
+test("an attachment that has left the trash is refused as lost, with no promise of its old text", async (t) => {
+  const v = await openVault(t, { "p.png": "picture", "d/q.png": "picture" });
+  const changes: string[] = [];
+  for (const note of ["p.png", "d/"]) changes.push((await v.call("delete_note", { note })).change);
+  fs.rmSync(`${v.root}/.trash`, { recursive: true });
+  v.write({ ".trash/p.png": "a namesake" });
+  for (const change of changes) {
+    const { code, message, conflicts } = await v.fail("undo", { change });
+    assert.deepEqual([code, conflicts[0].cause], ["CONFLICT", "lost"]);
+    assert.match(message, /no longer in the trash.*backup/);
+    assert.doesNotMatch(message, /later work|history/);
+  }
+  assert.deepEqual(v.files(), { ".trash/p.png": "a namesake" });
+});
+
 test("a refusal names each file and the later change, and the rest can be undone", async (t) => {
   const v = await openVault(t, { "a.md": "#x\n", "b.md": "#x\n", "c.md": "#x\n" });
   const { change } = await v.call("rename_tag", { from: "x", to: "y" });
