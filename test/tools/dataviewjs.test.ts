@@ -226,6 +226,36 @@ test("a failure that nothing waits for is reported, wherever the call stands", (
   );
 });
 
+test("a promise that is kept fails its block, unless something takes up the failure", (t) => {
+  const fails = "async function f() { await 0; missing() }\n";
+  const unheeded = [
+    "const p = f()",
+    "let p; p = f()",
+    "const all = []; all.push(f())",
+    "const all = [1].map(f)",
+    "const o = { p: f?.() }",
+    "0, f()",
+    "const p = f().finally(() => {})",
+    "const p = Promise.all([f()])",
+    "new Map([[1, 2]]).forEach(f)",
+    "new Set([1]).forEach(f)",
+  ];
+  const heeded = [
+    "const p = f(); await 0; await 0; try { await p } catch {}",
+    "const p = f(); p.catch(() => {}); const get = () => p; get()",
+    "const all = [1, 2].map(f); await Promise.allSettled(all)",
+    "const g = async () => f(); await g().catch(() => {})",
+    "const none = null; none?.a().b(); new (new Function())(); String.raw`${[].join()}`",
+  ];
+  return holds(t, [
+    ['new Promise(() => missing()); dv.span("a")', /^!.*missing/],
+    ...unheeded.map((code): [string, RegExp] => [`${fails}${code}\ndv.span("a")`, /^!.*missing/]),
+    ...heeded.map((code): [string, string] => [`${fails}${code}\ndv.span("a")`, "a"]),
+    [`${fails}window.earlier = f; dv.span("a")`, "a"],
+    ['earlier(); dv.span("a")', /^!.*missing/],
+  ]);
+});
+
 test("whatever elements a script nests, none of its words is lost", async (t) => {
   const random = seeded(28);
   const tags = "div p span b a ul ol li h2 pre blockquote table tbody tr td details button".split(" ");

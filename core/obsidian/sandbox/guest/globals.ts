@@ -41,15 +41,17 @@ export function installGlobals(): void {
   for (const name of MISSING)
     Object.defineProperty(globalThis, name, { get: () => refuse(name), configurable: true });
   installIntl();
-  const forEach = Reflect.get(Array.prototype, "forEach") as (visit: unknown) => void;
-  extend(Array.prototype, {
-    forEach(this: unknown[], visit: (...args: unknown[]) => unknown, self?: unknown) {
-      forEach.call(this, (item: unknown, index: number) => {
-        const result = visit.call(self, item, index, this);
-        if (result instanceof Promise) void watch(result);
-      });
-    },
-  });
+  for (const { prototype } of [Array, Map, Set]) {
+    const forEach = Reflect.get(prototype, "forEach") as (visit: unknown) => void;
+    extend(prototype, {
+      forEach(this: object, visit: (...args: unknown[]) => unknown, self?: unknown) {
+        forEach.call(this, (item: unknown, key: unknown) => {
+          const result = visit.call(self, item, key, this);
+          if (result instanceof Promise) void watch(result);
+        });
+      },
+    });
+  }
 
   // Obsidian adds these.
   extend(String.prototype, { contains: Reflect.get(String.prototype, "includes") });

@@ -3,22 +3,16 @@ import { orNothing } from "../../../base/errors.ts";
 import { applySplices } from "../../../markdown/spans.ts";
 import type { Splice } from "../../../markdown/types.ts";
 
-const MAY_CALL = /^(?:Call|Chain|Logical|Conditional)Expression$/;
-
-/**
- * QuickJS says nothing when a promise that nobody waits for fails. So each value that a statement drops goes through
- * the guest's `__dropped`. Code that does not parse is left for QuickJS to report.
- */
+/** Passes each call's value through the guest's `__made`. Code that does not parse is left for QuickJS to report. */
 export function watched(code: string): string {
   const splices: Splice[] = [];
-  const visit = (node: unknown): void => {
+  const visit = (node: unknown, role?: string): void => {
     if (typeof node !== "object" || !node) return;
-    const { type, operator, expression, argument } = node as Record<string, Node | string | undefined>;
-    const value = type === "ExpressionStatement" ? expression : operator === "void" ? argument : undefined;
-    const isDropped = typeof value === "object" && MAY_CALL.test(value.type);
-    if (isDropped) splices.push({ start: value.start, end: value.start, text: " __dropped(" });
-    Object.values(node).forEach(visit);
-    if (isDropped) splices.push({ start: value.end, end: value.end, text: ")" });
+    const { type, start, end } = node as Node;
+    // Only the last call of a chain, since brackets around another would end the effect of a `?.`.
+    if ((type === "CallExpression" || type === "NewExpression") && role !== "object" && role !== "callee")
+      splices.push({ start, end: start, text: " __made(" }, { start: end, end, text: ")" });
+    for (const [key, child] of Object.entries(node)) visit(child, key);
   };
   const options = { allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true };
   visit(orNothing(() => parse(code, { ecmaVersion: "latest", ...options })));

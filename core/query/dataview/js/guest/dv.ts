@@ -16,8 +16,12 @@ type QueryResult = { type: string; headers?: string[]; values: unknown[] };
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
 const TYPES = "String Number Boolean Date Duration Null Array Link Object Function Html".split(" ");
 
+/** It stays set, since a later script may call what an earlier one has defined. */
+let usesPromises = false;
+
 function watched(code: string): string {
-  return /\b(?:async|then)\b/.test(code) ? ask("watched", code) : code;
+  usesPromises ||= /\b(?:async|then|Promise)\b|\.(?:catch|finally)\b/.test(code);
+  return usesPromises ? ask("watched", code) : code;
 }
 
 /** Runs a script, and gives the value of its last statement. */

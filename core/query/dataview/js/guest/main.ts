@@ -7,10 +7,12 @@ import type { Script, Shown } from "../protocol.ts";
 import { Element, type Options } from "./dom.ts";
 import { dvFor, execute } from "./dv.ts";
 import { inline, toMarkdown } from "./markdown.ts";
+import { followPromises, watchUnheeded } from "./promises.ts";
 import { ask, job, Link } from "./values.ts";
 
 function install(): void {
   installGlobals();
+  followPromises();
   luxon.Settings.defaultLocale = job.locale;
   const api = dvFor(new Element("div"));
   const plugins = only("app.plugins.plugins", { dataview: { api, settings: job.settings } });
@@ -24,12 +26,6 @@ function install(): void {
   }
   const createEl = (tag: string, options?: Options): Element => new Element(tag, options);
   Object.assign(globalThis, {
-    __dropped(value: unknown) {
-      // A list of promises is what `map` makes of an async function.
-      const all: unknown[] = Array.isArray(value) && value[0] instanceof Promise ? value : [value];
-      for (const item of all) if (item instanceof Promise) void watch(item);
-      return value;
-    },
     luxon,
     obsidian,
     // The plugin lets scripts see these too.
@@ -61,6 +57,8 @@ async function show({ code, isInline }: Script): Promise<Shown> {
       if (isInline && value !== undefined) container.append(value instanceof Element ? value : inline(value));
     }),
   ).then(() => (isDone = true));
+  await idle();
+  watchUnheeded();
   await idle();
   let text = "";
   await watch((async () => (text = toMarkdown(container, job.maxBytes)))());
