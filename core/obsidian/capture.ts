@@ -60,6 +60,7 @@ export async function appendToDaily(vault: VaultFiles, entry: DailyEntry): Promi
   const names = rules.map((it) => it.heading ?? it.name).join(", ");
   const warning = joinWarnings(
     ...(saved.before ? [] : [template.warning, usable.warning]),
+    daily.warning,
     added.warning,
     rules.length > 1
       ? `The vault captures to several places: ${clip(names, 300)}. Give heading to choose one.`

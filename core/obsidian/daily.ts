@@ -10,7 +10,6 @@ import {
   withoutNoteExtension,
 } from "../base/paths.ts";
 import { cleanPrefix, noteFilename, parseNoteName } from "../base/stamped-names.ts";
-import { joinWarnings } from "../base/text.ts";
 import { DEFAULT_DAILY_PREFIX } from "../config/schema.ts";
 import type { VaultFile, VaultIndex } from "../vault/types.ts";
 import type { VaultFiles } from "../vault/vault.ts";
@@ -59,6 +58,8 @@ interface DailyNote {
   readonly prefix?: string;
   readonly defaultTags: readonly string[];
   readonly path: () => Promise<string>;
+  /** Why this may not be the note that Obsidian would open. */
+  readonly warning?: string;
   /** The text to start from, should the note have to be made. */
   readonly template: (answers?: readonly string[]) => Promise<Start>;
 }
@@ -207,15 +208,15 @@ async function periodNote(
     return found ?? unlessHidden(vault, expected, period);
   };
   const filling = { now: calendar(atThisTime(date)), variables, isTitleSafe: true };
+  // A note that exists under a name with its day in it is the right one, however weeks are counted.
+  const isCertain = !index && tokensOf(format).includes("D");
   return {
     date,
     defaultTags: [],
     path,
-    async template(answers) {
-      const filled = await automaticTemplate(vault, await path(), answers, async () => filling, template);
-      const doubt = await doubtAboutWeek(vault, calendar(date), format);
-      return asStart({ ...filled, warning: joinWarnings(filled.warning, doubt) });
-    },
+    warning: isCertain ? undefined : await doubtAboutWeek(vault, calendar(date), format),
+    template: async (answers) =>
+      automaticTemplate(vault, await path(), answers, async () => filling, template).then(asStart),
   };
 }
 
@@ -228,7 +229,7 @@ async function doubtAboutWeek(
   const isInDoubt =
     tokensOf(format).includes("w") && /^en(?:$|-x-)/.test(day.locale()) && day.week() !== day.isoWeek();
   if (!isInDoubt || (vault.options.daily.locale ?? (await weekSettings(vault)).locale)) return undefined;
-  return `This is week ${day.week()} as America counts, and week ${day.isoWeek()} in Europe and China. If Obsidian shows another week, undo this and ask the owner to set daily.locale.`;
+  return `This is week ${day.week()} as America counts, and week ${day.isoWeek()} in Europe and China. If Obsidian shows another week, undo any change to this note and ask the owner to set daily.locale.`;
 }
 
 function asStart(filled: Filled): Start {

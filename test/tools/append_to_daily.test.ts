@@ -304,6 +304,21 @@ test("weeks are numbered as in the system's locale, and digits stay plain", asyn
   }
 });
 
+test("a week's number that is a guess is named even where its note exists", async (t) => {
+  const entry = { content: "x", date: "2027-01-04" };
+  const files = {
+    [PERIODIC]: json({ weekly: { enabled: true }, daily: { enabled: true, format: "[W]ww/YYYY-MM-DD" } }),
+    ...notes("2027-W01", "2027-W02", "W02/2027-01-04"),
+  };
+  const v = await openVault(t, files);
+  const week = await v.call("append_to_daily", { ...entry, period: "week" });
+  assert.deepEqual([week.path, week.created], ["2027-W02.md", false]);
+  assert.match(week.warning, /week 2 as America counts, and week 1 /);
+  assert.equal((await v.call("append_to_daily", entry)).warning, undefined);
+  const chosen = await openVault(t, files, { daily: { locale: "en" } });
+  assert.equal((await chosen.call("append_to_daily", { ...entry, period: "week" })).warning, undefined);
+});
+
 test("the built program fills in a title that stands in frontmatter", async (t) => {
   const place = site({ [DAILY]: json({ template: "T" }), "T.md": "---\nday: {{title}}\n---\n" });
   await run(t, place, ["call", "append_to_daily", json({ content: "x", date })]);
