@@ -7,7 +7,7 @@ import { cleanPrefix } from "../base/stamped-names.ts";
 import { clip } from "../base/text.ts";
 import type { VaultFiles } from "../vault/vault.ts";
 import { settingsInUse } from "./daily.ts";
-import { attachmentFolder, type Period, PERIODS, templaterSettings } from "./settings.ts";
+import { attachmentFolder, fieldsOf, type Period, PERIODS, templaterSettings } from "./settings.ts";
 import { listTemplates } from "./templates.ts";
 
 const BYTES = { templates: 160, folderTemplates: 200, excludedBy: 120, otherPlugins: 4000 };
@@ -109,7 +109,7 @@ async function templater(vault: VaultFiles, templateFolder: string | undefined):
 
 /** Where files are hidden, an entry could name one, so only those that start a visible path are given. */
 async function exclusions(vault: VaultFiles): Promise<string[]> {
-  const { userIgnoreFilters: filters } = Object(await vault.setting("app.json")) as Record<string, unknown>;
+  const { userIgnoreFilters: filters } = fieldsOf(await vault.setting("app.json"));
   const entries = Array.isArray(filters) ? filters.filter((entry) => typeof entry === "string") : [];
   if (!vault.options.hidesFiles) return entries;
   const excluded = (await vault.list({ withExcluded: true })).filter((file) => file.excluded);

@@ -1,4 +1,5 @@
 // The TaskNotes plugin keeps each task as a note. Its settings say which notes those are, and how to read them.
+import { unlessEmpty } from "../../base/collections.ts";
 import { dayIn } from "../../base/dates.ts";
 import { isWithin, nameKey, tidyPath } from "../../base/paths.ts";
 import { tagNamesIn } from "../../markdown/properties.ts";
@@ -141,7 +142,6 @@ export class TaskNotes {
     };
     const status = this.statusOn(properties, this.occurrence(properties));
     const name = shown("status");
-    const projects = this.list(properties, "projects").slice(0, 10).map(shownText);
     return {
       path,
       status,
@@ -153,7 +153,7 @@ export class TaskNotes {
       scheduled: shown("scheduled"),
       done: shown("completedDate"),
       recurrence: shown("recurrence"),
-      projects: projects.length > 0 ? projects : undefined,
+      projects: unlessEmpty(this.list(properties, "projects").slice(0, 10).map(shownText)),
     };
   }
 }

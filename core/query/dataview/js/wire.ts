@@ -1,4 +1,5 @@
 import { DateTime, Duration } from "luxon";
+import { getOrAdd } from "../../../base/collections.ts";
 import { FileFields } from "../page.ts";
 import type { Context } from "../operators.ts";
 import { ExternalLink, type Fields, is, Link, type Value } from "../values.ts";
@@ -10,8 +11,7 @@ export class Codec {
   readonly #ids = new Map<Fields, number>();
 
   idOf(fields: Fields): number {
-    if (!this.#ids.has(fields)) this.#ids.set(fields, this.objects.push(fields) - 1);
-    return this.#ids.get(fields)!;
+    return getOrAdd(this.#ids, fields, () => this.objects.push(fields) - 1);
   }
 
   field(fields: Fields, key: string, context: Context): Wire {
