@@ -77,16 +77,16 @@ export async function answer<Reply>(
   describe: (reply: Reply) => string[],
 ): Promise<number> {
   const launch = await loadForOwner(flags);
+  const getReply = (session: Session): Promise<Reply> => {
+    const options = callOptions();
+    const ask = (tool: string, args: Args): Promise<unknown> =>
+      completely(session, { tool, args, signal: options.signal }, (onProgress) =>
+        session.call(tool, args, { ...options, onProgress }),
+      );
+    return get(ask as Ask, session);
+  };
   try {
-    const reply = await withSession(launch, (_agents, runtime) => {
-      const session = runtime.connect({ client: launch.client, local: true, stateless: true, isOwner: true });
-      const options = callOptions();
-      const ask = (tool: string, args: Args): Promise<unknown> =>
-        completely(session, { tool, args, signal: options.signal }, (onProgress) =>
-          session.call(tool, args, { ...options, onProgress }),
-        );
-      return get(ask as Ask, session);
-    });
+    const reply = await withSession(launch, getReply, { isOwner: true });
     output.write(flags.json ? asJson(reply) : asText(describe(reply)));
     return 0;
   } catch (error) {

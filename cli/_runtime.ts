@@ -24,10 +24,12 @@ export async function openRuntime({ input }: Launch): Promise<Runtime> {
 export async function withSession<Result>(
   launch: Launch,
   use: (session: Session, runtime: Runtime) => Result | Promise<Result>,
+  { isOwner = false } = {},
 ): Promise<Result> {
   const runtime = await openRuntime(launch);
   try {
-    return await use(runtime.connect({ client: launch.client, local: true, stateless: true }), runtime);
+    const session = runtime.connect({ client: launch.client, local: true, stateless: true, isOwner });
+    return await use(session, runtime);
   } finally {
     await runtime.close();
   }

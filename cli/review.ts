@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
+import type { Runtime, Session } from "../core/runtime/runtime.ts";
 import { canShowUser } from "../transports/http/peer.ts";
 import { serveReviewPage } from "../transports/review/page.ts";
 import type { Invocation } from "./_commands.ts";
 import { loadForOwner } from "./_one-shot.ts";
 import { stopRequested } from "./_process.ts";
-import { openRuntime } from "./_runtime.ts";
+import { withSession } from "./_runtime.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
@@ -12,10 +13,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
 };
 
 export async function run({ flags, output }: Invocation): Promise<void> {
-  const launch = await loadForOwner(flags);
-  const runtime = await openRuntime(launch);
-  try {
-    const session = runtime.connect({ client: launch.client, local: true, stateless: true, isOwner: true });
+  const serve = async (session: Session, runtime: Runtime): Promise<void> => {
     // The configured port is the resident process's.
     const page = await serveReviewPage(session, flags.port === undefined ? 0 : runtime.config.port);
     output.write(`${page.link}\n`);
@@ -29,7 +27,6 @@ export async function run({ flags, output }: Invocation): Promise<void> {
     }
     await stopRequested();
     await page.close();
-  } finally {
-    await runtime.close();
-  }
+  };
+  await withSession(await loadForOwner(flags), serve, { isOwner: true });
 }
