@@ -2,6 +2,7 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
 import { printable } from "../core/base/log.ts";
+import { counted } from "../core/base/text.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -37,6 +38,13 @@ export function aligned(rows: readonly (readonly string[])[]): string[] {
   );
   const padded = (cell: string, at: number): string => cell + " ".repeat(widths![at]! - stringWidth(cell));
   return rows.map((row) => row.map(padded).join("  ").trimEnd());
+}
+
+/** The first items, indented, and a count of the others: `and 2 more`, or with a noun `and 2 more files`. */
+export function firstOf(items: readonly string[], most: number, noun?: string): string[] {
+  const more = items.length - most;
+  const rest = more > 0 ? [`and ${noun ? counted(more, `more ${noun}`) : `${more} more`}`] : [];
+  return [...items.slice(0, most), ...rest].map((item) => `  ${item}`);
 }
 
 export function asText(lines: readonly string[]): string {

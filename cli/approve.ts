@@ -3,7 +3,7 @@ import type { Approvals, Decided } from "../core/approval/approvals.ts";
 import { counted } from "../core/base/text.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer } from "./_one-shot.ts";
-import { paint, plain } from "./_terminal.ts";
+import { firstOf, paint, plain } from "./_terminal.ts";
 
 const MAX_LISTED = 20;
 
@@ -45,11 +45,9 @@ function decide(
 }
 
 function describe({ pending, verdict, paths, change, waiting }: Reply): string[] {
-  const more = paths.length - MAX_LISTED;
   return [
     `${verdict === "approved" ? "Saved" : "Rejected"} ${paint("yellow", pending)}:`,
-    ...paths.slice(0, MAX_LISTED).map((path) => `  ${plain(path)}`),
-    ...(more > 0 ? [`  and ${counted(more, "more file")}`] : []),
+    ...firstOf(paths, MAX_LISTED, "file").map(plain),
     ...(change ? [`To take it back, run \`mynote-mcp undo ${change}\`.`] : []),
     ...(waiting
       ? [

@@ -10,7 +10,7 @@ import { loadWithVault } from "./_launch.ts";
 import { callOptions } from "./_one-shot.ts";
 import { withBar } from "./_progress.ts";
 import { withSession } from "./_runtime.ts";
-import { asText, paint, plain } from "./_terminal.ts";
+import { asText, firstOf, paint, plain } from "./_terminal.ts";
 
 const MAX_PROBLEMS = 10;
 
@@ -64,9 +64,13 @@ async function readAttachments(
     `Done: ${counted(searched, "attachment")} read. From now on, the server reads new pictures by itself.`,
     `Languages: ${[...new Set(["eng", "jpn", ...added])].join(", ")}. To add one, put its .traineddata file in ${plain(pictures.languagesFolder)}`,
   );
-  if (problems.length > 0) say(paint("yellow", `${counted(problems.length, "file")} could not be read:`));
-  for (const [path, cause] of problems.slice(0, MAX_PROBLEMS)) say(plain(`  ${path}: ${cause}`));
-  if (problems.length > MAX_PROBLEMS) say(`  and ${problems.length - MAX_PROBLEMS} more`);
+  if (problems.length > 0) {
+    const causes = problems.map(([path, cause]) => plain(`${path}: ${cause}`));
+    say(
+      paint("yellow", `${counted(causes.length, "file")} could not be read:`),
+      ...firstOf(causes, MAX_PROBLEMS),
+    );
+  }
   return true;
 }
 

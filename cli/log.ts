@@ -5,7 +5,7 @@ import { counted } from "../core/base/text.ts";
 import { actionOf, type Change, headOf, waitingLines } from "./_changes.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer, joined, limitIn } from "./_one-shot.ts";
-import { aligned, plain } from "./_terminal.ts";
+import { aligned, firstOf, plain } from "./_terminal.ts";
 
 const USUAL_LIMIT = 20;
 const PATHS_LISTED = 3;
@@ -41,14 +41,10 @@ export async function run(invocation: Invocation): Promise<number> {
 function describeWaiting({ waiting }: History): string[] {
   if (!waiting) return [];
   return [
-    ...waiting.flatMap((change) => {
-      const more = change.paths.length - PATHS_LISTED;
-      const lines = [
-        ...change.paths.slice(0, PATHS_LISTED),
-        ...(more > 0 ? [`and ${counted(more, "more file")}`] : []),
-      ];
-      return [...waitingLines(change), ...lines.map((line) => `  ${plain(line)}`)];
-    }),
+    ...waiting.flatMap((change) => [
+      ...waitingLines(change),
+      ...firstOf(change.paths, PATHS_LISTED, "file").map(plain),
+    ]),
     "",
     `Not saved yet: ${counted(waiting.length, "change")}.`,
     "`mynote-mcp show ID` shows one. Decide with `mynote-mcp approve ID` or `reject ID`.",

@@ -1,4 +1,5 @@
 import type { Writable } from "node:stream";
+import { firstOf } from "../_terminal.ts";
 
 const LISTED = 20;
 
@@ -17,19 +18,19 @@ export class Report {
   }
 
   ok(finding: string, items: readonly string[] = []): void {
-    this.#print("ok", [finding, ...listed(items)]);
+    this.#print("ok", [finding, ...firstOf(items, LISTED)]);
   }
 
   /** Something to look at, with which the server still works. */
   warn(finding: string, remedy: string, items: readonly string[] = []): void {
     this.warnings++;
-    this.#print("warn", [finding, ...listed(items), `-> ${remedy}`]);
+    this.#print("warn", [finding, ...firstOf(items, LISTED), `-> ${remedy}`]);
   }
 
   /** Something that stops the server from doing its job. */
   fault(finding: string, remedy: string, items: readonly string[] = []): void {
     this.faults++;
-    this.#print("FAULT", [finding, ...listed(items), `-> ${remedy}`]);
+    this.#print("FAULT", [finding, ...firstOf(items, LISTED), `-> ${remedy}`]);
   }
 
   #print(label: string, lines: readonly string[]): void {
@@ -37,9 +38,4 @@ export class Report {
     const plain = lines.map((line) => line.replace(/\p{Cc}+/gu, " "));
     this.#output.write(`  ${label.padEnd(6)}${plain.join("\n        ")}\n`);
   }
-}
-
-function listed(items: readonly string[]): string[] {
-  const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
-  return [...items.slice(0, LISTED), ...more].map((item) => `  ${item}`);
 }
