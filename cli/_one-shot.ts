@@ -1,6 +1,7 @@
 // Runs tools for a command that answers once and ends.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MynoteError, orNothing } from "../core/base/errors.ts";
+import { MynoteError } from "../core/base/errors.ts";
+import { parseIfJson } from "../core/base/json.ts";
 import type { Rest } from "../core/base/page.ts";
 import type { UndoConflict } from "../core/organize/types.ts";
 import type { CallOptions } from "../core/runtime/call.ts";
@@ -60,7 +61,7 @@ function isWaitingForFiles(reply: unknown): boolean {
   if (block?.type !== "text")
     return !!notSearched?.waiting || (result !== undefined && isWaitingForFiles(result));
   // Some tools answer in plain text.
-  return isWaitingForFiles(orNothing(() => JSON.parse(block.text)));
+  return isWaitingForFiles(parseIfJson(block.text));
 }
 
 /** Toolsets choose what agents are offered. With fewer, the owner's log would leave out changes in silence. */

@@ -1,5 +1,6 @@
 // `approve` and `reject`.
 import type { Approvals, Decided } from "../core/approval/approvals.ts";
+import { unlessEmpty } from "../core/base/collections.ts";
 import { counted } from "../core/base/text.ts";
 import type { Invocation } from "./_commands.ts";
 import { answer } from "./_one-shot.ts";
@@ -36,7 +37,7 @@ function decide(
     async (_ask, session): Promise<Reply> => {
       const approvals = await session.approvals();
       const paths = files.map((path) => path.normalize("NFC"));
-      const decision = await act(approvals, id, paths.length > 0 ? paths : undefined);
+      const decision = await act(approvals, id, unlessEmpty(paths));
       const { pending, revision, paths: waiting } = approvals.find(id)!;
       return { pending, ...decision, ...(revision && { waiting }) };
     },

@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../core/base/collections.ts";
 import { counted } from "../core/base/text.ts";
 import type { Previewed } from "../core/vault/types.ts";
 import { diffOf, fullId } from "./_changes.ts";
@@ -35,7 +36,7 @@ export function run(invocation: Invocation): Promise<number> {
   const notes = [...invocation.operands];
   const change = since === undefined ? notes.shift() : undefined;
   if (!change && !since) throw new UsageError("undo needs ID or --since.", "undo");
-  const args = { change, since, notes: notes.length > 0 ? notes : undefined, skipConflicts, dryRun };
+  const args = { change, since, notes: unlessEmpty(notes), skipConflicts, dryRun };
   return answer(
     invocation,
     async (ask, session) => ask<Reply>("undo", { ...args, change: await fullId(session, change) }),

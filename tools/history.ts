@@ -1,5 +1,5 @@
 import { defineTool, jsonBytes, MynoteError, pageBytes, parseDateArgument, type Vault, z } from "mynote-mcp";
-import { fittingEnd, restFrom } from "mynote-mcp/unstable";
+import { fittingEnd, restFrom, unlessEmpty } from "mynote-mcp/unstable";
 import { offset } from "./_arguments.ts";
 import { brief } from "./_lists.ts";
 
@@ -60,7 +60,7 @@ function pendingSummary({ pending, revision, tool, client, agent, time, ...rest 
     reasons: revision ? rest.reasons : undefined,
     paths: brief(rest.paths, LISTED.pathBytes),
   };
-  return { pending, revision, tool, client, agent, time, ...waiting, decisions: decisions[0] && decisions };
+  return { pending, revision, tool, client, agent, time, ...waiting, decisions: unlessEmpty(decisions) };
 }
 
 export default defineTool({

@@ -10,6 +10,7 @@ import {
   Server,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { getOrAdd } from "../../core/base/collections.ts";
 import { MynoteError } from "../../core/base/errors.ts";
 import type { HeldCall } from "../../core/runtime/call.ts";
 import { errorReply } from "../../core/runtime/reply.ts";
@@ -108,9 +109,9 @@ function createServer(runtime: Runtime, session: Session): Server {
 
 /** The client repeats the call with the answer. Its `requestState` is a random key, so it holds nothing to forge. */
 function inputRequired(session: Session, question: Question): object {
-  const open = questions.get(session) ?? new Map<string, Question>();
+  const open = getOrAdd(questions, session, () => new Map());
   const requestState = randomUUID();
-  questions.set(session, open.set(requestState, question));
+  open.set(requestState, question);
   if (open.size > MAX_QUESTIONS) open.delete(open.keys().next().value!);
   return { resultType: "input_required", inputRequests: { decision: question.request }, requestState };
 }
