@@ -63,6 +63,11 @@ function pendingSummary({ pending, revision, tool, client, agent, time, ...rest 
   return { pending, revision, tool, client, agent, time, ...waiting, decisions: unlessEmpty(decisions) };
 }
 
+/** Such a change has kept its id in the journal. */
+function isApprovedInOneGo({ pending, revision, decisions }: PendingChange): boolean {
+  return !revision && decisions.length === 1 && decisions[0]!.change === pending;
+}
+
 export default defineTool({
   name: "history",
   description:
@@ -96,15 +101,11 @@ export default defineTool({
       );
       return { waiting, ...rest, changes: items };
     }
-    // A change that was approved in one go has kept its id.
     const [held] = pending;
-    const isSaved =
-      !held || (held.decisions.length === 1 && held.decisions[0]!.change === held.pending && !held.revision);
-    const changes = !isSaved
-      ? []
-      : await vault
-          .history({ note, since: from, change })
-          .catch((error: unknown) => (held ? [] : Promise.reject(error)));
+    const filter = { note, since: from, change };
+    let changes: readonly PastChange[] = [];
+    if (!held) changes = await vault.history(filter);
+    else if (isApprovedInOneGo(held)) changes = await vault.history(filter).catch(() => []);
     if (held && changes.length === 0) {
       const { items, ...rest } = await pageOf(await held.files(), offset, Infinity, async (file) =>
         file.diff(),
