@@ -6,17 +6,19 @@ import { recoveryRules } from "./_recovery.ts";
 const MAX_NOTES = 50;
 
 /** The path of a period's note, which must exist. */
-async function findDailyNote(vault: Vault, request: DayRequest): Promise<string> {
+async function findDailyNote(vault: Vault, request: DayRequest): Promise<{ path: string; warning?: string }> {
   const daily = await vault.dailyNote(request);
   const path = await daily.path();
   const file = await vault.file(path);
-  if (file) return file.path;
+  const { warning } = daily;
+  if (file) return { path: file.path, warning };
   const day = localDate(daily.date);
   const what = `the ${request.period ?? "day"} of ${day}`;
   const named = (await vault.notes()).filter(({ title }) => title.includes(day)).map((note) => note.path);
   throw new MynoteError("FILE_NOT_FOUND", `There is no note for ${what} yet; append_to_daily makes it.`, {
     path,
     notesWithThatDate: named.length > 0 ? named.sort().slice(0, MAX_NOTES) : undefined,
+    warning,
   });
 }
 
@@ -46,6 +48,9 @@ export default defineTool({
       throw new MynoteError("INVALID_ARGUMENT", "Give exactly one of note, notes and date.");
     }
     if (notes) return vault.openSeveral(notes, options, memory.shown);
-    return vault.open(note ?? (await findDailyNote(vault, { date, period })), options, memory.shown);
+    if (note !== undefined) return vault.open(note, options, memory.shown);
+    const { path, warning } = await findDailyNote(vault, { date, period });
+    const reading = await vault.open(path, options, memory.shown);
+    return warning ? { ...reading, warning: `${warning} ${reading.warning ?? ""}`.trim() } : reading;
   },
 });

@@ -315,6 +315,11 @@ test("a week's number that is a guess is named even where its note exists", asyn
   assert.deepEqual([week.path, week.created], ["2027-W02.md", false]);
   assert.match(week.warning, /week 2 as America counts, and week 1 /);
   assert.equal((await v.call("append_to_daily", entry)).warning, undefined);
+  assert.equal((await v.call("read_note", { date: entry.date, period: "week" })).warning, week.warning);
+  assert.match(
+    (await v.fail("read_note", { date: "2027-01-11", period: "week" })).warning,
+    /week 3 as America/,
+  );
   const chosen = await openVault(t, files, { daily: { locale: "en" } });
   assert.equal((await chosen.call("append_to_daily", { ...entry, period: "week" })).warning, undefined);
 });
