@@ -114,11 +114,13 @@ function forPerson({ code, message, details }: MynoteError): string {
     );
   const more = Number(details.total) - conflicts.length;
   return [
-    "Nothing was undone, because later work is in the way.",
+    "Nothing was undone, because these files cannot go back:",
     ...conflicts.map(({ path, reason }) => `  ${plain(`${path}: ${reason}`)}`),
     ...(more > 0 ? [`  and ${more} more`] : []),
     ...(details.rest ? ["To undo the other files, add --skip-conflicts."] : []),
-    "Undo a later change first, or take the old text from `mynote-mcp show ID`.",
+    conflicts.every(({ cause }) => cause === "lost")
+      ? "Only a backup can bring back what has left the trash."
+      : "Undo a later change first, or take the old text from `mynote-mcp show ID`.",
   ].join("\n");
 }
 

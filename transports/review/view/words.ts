@@ -66,7 +66,7 @@ const english = {
   cancel: "Cancel",
   done: { approve: "Approved and saved", reject: "Rejected", undo: "Undone" },
   held: "This waits for your approval",
-  blocked: "Nothing was undone. Later work is in the way:",
+  blocked: "Nothing was undone. These files cannot go back:",
   causes: undefined as Record<string, string> | undefined,
   stopped: "This page has lost its server. Run “mynote-mcp review” again.",
   locked: "Open the link that “mynote-mcp review” printed.",
@@ -137,7 +137,7 @@ const japanese: Words = {
   cancel: "キャンセル",
   done: { approve: "承認して保存しました", reject: "却下しました", undo: "元に戻しました" },
   held: "承認待ちになりました",
-  blocked: "その後の変更と重なるため、元に戻していません。",
+  blocked: "次のファイルを戻せないため、何も元に戻していません。",
   causes: {
     edited: "その後に編集されています",
     moved: "その後に移動または削除されています",
