@@ -136,6 +136,10 @@ export class Store {
     return Unrestored.all(this.#site.journal.folder);
   }
 
+  get journalFolder(): string {
+    return this.#site.journal.folder;
+  }
+
   /** The journal, newest first. */
   changes(): Iterable<Change> {
     return this.#site.journal.changes();

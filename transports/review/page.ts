@@ -6,7 +6,6 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { asMynoteError } from "../../core/runtime/reply.ts";
 import type { Session } from "../../core/runtime/runtime.ts";
-import { Journal } from "../../core/store/journal/journal.ts";
 import { readMessages } from "../http/body.ts";
 import { isOwnUser } from "../http/peer.ts";
 import { Refusal, sendJson } from "../http/refusal.ts";
@@ -90,7 +89,7 @@ async function answer(session: Session, body: unknown): Promise<object> {
   if (question.ask !== "status") return answersFor(session, vault)[question.ask](question as never);
   const { stateDir } = session.instance.config;
   const folders = [
-    new Journal(stateDir, session.instance.vault(vault).store.root).folder,
+    session.instance.vault(vault).store.journalFolder,
     (await session.approvals(vault)).folder,
   ];
   const stamp = folders.map((folder) => fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs).join();
