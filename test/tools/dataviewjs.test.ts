@@ -267,7 +267,9 @@ test("whatever elements a script nests, none of its words is lost", async (t) =>
   const el = "const el = (tag, ...nodes) => { const e = createEl(tag); e.append(...nodes); return e };";
   for (let round = 0; round < 3; round++) {
     const scripts = random.some(25, 25, () => `${el} dv.container.append(${built(3)})`);
-    for (const [index, text] of (await shown(t, scripts)).entries())
+    const texts = await shown(t, scripts);
+    assert.equal(texts.length, scripts.length);
+    for (const [index, text] of texts.entries())
       assert.deepEqual(text.match(/w\d+x/g), scripts[index].match(/w\d+x/g), scripts[index]);
   }
 });

@@ -193,6 +193,7 @@ test("any rule gives a later day, its end or a named error", async (t) => {
     "INTERVAL=0 INTERVAL=-1 INTERVAL=3 BYDAY=MO,2TU BYDAY=X BYMONTHDAY=31 BYSETPOS=0 COUNT=1 UNTIL=x UNTIL=20270401 BYHOUR=1,2 DTSTART:20271399 DTSTART:00010101 X".split(
       " ",
     );
+  let moved = 0;
   for (let seed = 1; seed <= 40; seed++) {
     const random = seeded(seed);
     const rule = [
@@ -206,7 +207,9 @@ test("any rule gives a later day, its end or a named error", async (t) => {
       warning,
     } = JSON.parse((await v.reply("update_task", { note: `${seed}.md`, status: "done" })).text);
     assert.ok(error ? error.code === "UNSUPPORTED" : warning || after.scheduled > "2027-03-10", rule);
+    if (after?.scheduled > "2027-03-10") moved++;
   }
+  assert.ok(moved >= 10, `${moved} tasks moved`);
 });
 
 test("a new note in the tasks folder gets the defaults that it lacks", async (t) => {

@@ -246,7 +246,8 @@ test("neither a pending template, an undo's merge nor a redo lets code in", asyn
   });
   assert.ok((await vault.call("replace_in_note", { note: "a", oldText: "end", newText: content })).change);
   const undo = await vault.reply("undo", { change });
-  assert.ok(undo.isError || JSON.parse(undo.text).pending);
+  const { error, pending: held } = JSON.parse(undo.text);
+  assert.ok(error ? error.code === "CONFLICT" : held, undo.text);
   assert.match(vault.files()["a.md"], /`text/);
 
   const owner = vault.connect({ isOwner: true });

@@ -114,6 +114,7 @@ test("when a second edit touches the first, a merge invents no line and gives no
 
 test("edits of different lines always merge, and a merge loses no line that was typed", () => {
   const random = seeded(7);
+  let kept = 0;
   for (let round = 0; round < 1000; round++) {
     const base = Array.from({ length: random.int(2, 14) }, (_, at) => `line${at}`);
     const owners = base.map(() => random.int(0, 3));
@@ -127,6 +128,9 @@ test("edits of different lines always merge, and a merge loses no line that was 
       );
     const ours = edit("mine");
     const merged = mergeTexts(ours.join("\n"), base.join("\n"), edit("old").join("\n"))?.split("\n");
-    for (const line of ours) if (merged && line.startsWith("mine")) assert.ok(merged.includes(line));
+    const typed = merged ? ours.filter((line) => line.startsWith("mine")) : [];
+    for (const line of typed) assert.ok(merged.includes(line));
+    kept += typed.length;
   }
+  assert.ok(kept > 50, `${kept} typed lines were merged`);
 });

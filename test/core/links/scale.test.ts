@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { LinkGraph } from "../../../core/links/graph.ts";
 import { LinkResolver } from "../../../core/links/resolver.ts";
 import { Link } from "../../../core/query/dataview/values.ts";
@@ -23,8 +24,11 @@ test("orphans and backlinks are found among 50,000 namesakes", { timeout: 120_00
   }
   const orphans = await graph.orphans();
   assert.equal(orphans.filter((path) => path.endsWith("/index.md")).length, count / 2 - 1);
-  for (let n = 1; n < count; n += 2)
+  for (let n = 1; n < count; n += 2) {
     assert.deepEqual(graph.linksTo(`site/d${n}/index.md`), [`site/d${n}/page.md`, `site/p${n}.md`]);
+    // The time limit can only end a test between turns.
+    await nextTurn();
+  }
 });
 
 test("Dataview's inlinks look at each link a few times, however many namesakes there are", async (t) => {
