@@ -33,6 +33,7 @@ export async function pdfText(bytes: Uint8Array, { first, count, enough }: PageR
   try {
     const document = await openPdf(bytes);
     const totalPages = document.getPageCount();
+    if (totalPages === 0) throw new Error("it has no pages, and may be damaged");
     const last = Math.min(first + count - 1, totalPages);
     const deadline = performance.now() + TIME_SHARE_MS;
     const texts: string[] = [];

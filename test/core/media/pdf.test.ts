@@ -126,6 +126,16 @@ test("text whose font gives it no meaning is reported, by reading and by search"
   assert.equal((await search(v, "invoice")).total, 1);
 });
 
+test("a PDF whose list of pages is lost is reported as damaged, and not as a wrong page number", async (t) => {
+  // Without a sound table of offsets, PDFium would refuse the file by itself.
+  const body = "%PDF-1.4\n1 0 obj\n<</Type/Catalog>>\nendobj\n";
+  const table = "xref\n0 2\n0000000000 65535 f \n0000000009 00000 n \n";
+  const trailer = `trailer\n<</Root 1 0 R/Size 2>>\nstartxref\n${body.length}\n%%EOF`;
+  const v = await openVault(t, { "a.pdf": body + table + trailer });
+  assert.match((await v.call("read_note", { note: "a.pdf" })).warning, /could not be read: it has no pages/);
+  assert.equal((await search(v, "invoice")).notSearched.unreadable, 1);
+});
+
 test("no letter is lost, wherever the glyphs stand and the lines break", () => {
   const random = seeded(9);
   const letters = (text: string) =>
