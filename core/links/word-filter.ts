@@ -1,4 +1,5 @@
 import { decodeString } from "micromark-util-decode-string";
+import { sharedEnds } from "../base/text.ts";
 import { lineEnd, lineStart } from "../markdown/lines.ts";
 import { withoutWebAddresses } from "../markdown/link-syntax.ts";
 import { decodePath } from "../markdown/loose-links.ts";
@@ -41,12 +42,7 @@ export class WordFilter {
   /** A filter for the next version of this one's text. Of a long text, only the lines around the edit are read. */
   edited(before: string, after: string): WordFilter {
     if (after.length < 4 * CHUNK || after.length > this.#bits.length * 64) return new WordFilter(after);
-    const shared = Math.min(before.length, after.length) - CHUNK;
-    const isSame = (start: number, end?: number): boolean =>
-      before.slice(start, end) === after.slice(start, end);
-    let [head, tail] = [0, 0];
-    while (head < shared && isSame(head, head + CHUNK)) head += CHUNK;
-    while (head + tail < shared && isSame(-tail - CHUNK, -tail || undefined)) tail += CHUNK;
+    const [head, tail] = sharedEnds(before, after);
     const start = lineStart(after, Math.max(head - CHUNK, 0));
     this.#addSpellings(after.slice(start, lineEnd(after, after.length - Math.max(tail - CHUNK, 0))));
     return this;
