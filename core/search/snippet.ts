@@ -44,19 +44,17 @@ export interface Place {
 
 /** The best place to show of a document: in its body if anything matches there, else its head, else its start. */
 export function placeIn(document: Document, sought: Sought, width: number): Place {
-  const { parsed } = document;
+  const { parsed, text: source } = document;
   const clean = sought.leaves.some((leaf) => leaf.type === "regex")
     ? (text: string) => plainText(text).normalize()
     : plainText;
-  const text = clean(document.text);
+  const text = clean(source);
   const cleanOffset = (offset: number): number =>
-    text === document.text ? offset : clean(document.text.slice(0, offset)).length;
+    text === source ? offset : clean(source.slice(0, offset)).length;
   const bodyStart = cleanOffset(parsed.bodyStart);
   const part = matchingPart(sought.query, document) ?? bestPage(document, sought);
   const read: Read = (start, end) =>
-    text === document.text
-      ? sought.reader.part(document, start, end)
-      : sought.reader.text(text.slice(start, end));
+    text === source ? sought.reader.part(document, start, end) : sought.reader.text(text.slice(start, end));
   const find = (start: number, end: number): Span | undefined => {
     const match = firstMatch(text.slice(start, end), sought.leaves);
     if (match) return { start: start + match.start, end: start + match.end };
@@ -233,6 +231,9 @@ function wordHits(folded: string, from: number, words: readonly string[]): Hit[]
   return hits;
 }
 
+/** Any run of white space but a lone space, which is most of them and needs no replacing. */
+const UNEVEN_SPACE = /[ \t\r\n]{2,}|[\t\r\n]/g;
+
 /** About `width` units that hold the match, from the start of its line if that is near. */
 function cut(text: string, floor: number, matchStart: number, matchEnd: number, width: number): string {
   const lead = Math.max(Math.floor((width - (matchEnd - matchStart)) / 2), 0);
@@ -255,7 +256,7 @@ function cut(text: string, floor: number, matchStart: number, matchEnd: number, 
     .slice(start, end)
     .trim()
     .split(ROW_BREAK)
-    .map((line) => line.replace(/[ \t\r\n]+/g, " ").trim())
+    .map((line) => line.replace(UNEVEN_SPACE, " ").trim())
     .filter(Boolean)
     .join("\n");
   const endsLine = end === text.length || text[end] === "\n";
