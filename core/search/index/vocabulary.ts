@@ -199,11 +199,13 @@ export class Seams {
       const seams = [0, ANY_BEFORE, ANY_AFTER, ANY_BEFORE | ANY_AFTER].map((hidden) =>
         seamAt(units, at, hidden),
       );
-      for (let id = 0; id < count; id++) {
-        if (marks[id] !== 0 && !seams.some((seam) => this.#bits[this.#itemOf(id, seam)]! & (1 << seam)))
-          marks[id] = 0;
-      }
+      for (let id = 0; id < count; id++) if (marks[id] !== 0 && !this.#hasAny(id, seams)) marks[id] = 0;
     }
+  }
+
+  #hasAny(id: number, seams: readonly number[]): boolean {
+    for (const seam of seams) if (this.#bits[this.#itemOf(id, seam)]! & (1 << seam)) return true;
+    return false;
   }
 
   #itemOf(id: number, seam: number): number {
