@@ -117,7 +117,8 @@ export async function searchNotes(vault: VaultFiles, options: SearchOptions = {}
   let ordered: Candidate[];
   if (sort !== "relevance" || searches.every(({ matches }) => matches.terms.length === 0)) {
     const order = sort === "relevance" ? "date" : sort;
-    ordered = firstInOrder(all.ids, count, all.documents, order, await dayReader(vault)).map(all.at);
+    const dayOf = order === "date" ? await dayReader(vault) : undefined;
+    ordered = firstInOrder(all.ids, count, all.documents, order, dayOf).map(all.at);
   } else if (others.length + byMeaning.length === 0) ordered = best(first, count);
   else {
     const lists = searches.map((search) => best(search, Math.max(count, FUSION_DEPTH)));
