@@ -180,9 +180,10 @@ export class Client {
 
   /** The tools whose toolsets give a right over other clients' changes. */
   toolsFor(right: Tool["othersChanges"]): Tool[] {
-    return [...this.instance.plugins.tools.values()].flatMap(({ tool }) =>
-      tool.othersChanges === right ? tool : [],
-    );
+    const tools: Tool[] = [];
+    for (const { tool } of this.instance.plugins.tools.values())
+      if (tool.othersChanges === right) tools.push(tool);
+    return tools;
   }
 
   mayUseOthersChanges(right: Tool["othersChanges"]): boolean {
